@@ -1,0 +1,3 @@
+//! Every integration test, in one binary. Each runs the `skillwatch` program as a user would.
+
+mod support;

@@ -1,0 +1,97 @@
+//! `skillwatch serve` as a child process.
+
+use std::fs::File;
+use std::process::ExitStatus;
+use std::time::Duration;
+
+use rustix::process::{Pid, Signal, kill_process};
+use serde_json::Value;
+use tempfile::NamedTempFile;
+use tokio::process::Child;
+
+use super::Workspace;
+
+/// Generous, because it only ends tests that have already failed.
+const PATIENCE: Duration = Duration::from_secs(120);
+
+pub struct Daemon {
+    /// As in `http://127.0.0.1:40001`.
+    pub url: String,
+    child: Child,
+    log: NamedTempFile,
+}
+
+impl Daemon {
+    pub async fn start(workspace: &Workspace) -> Self {
+        let log = NamedTempFile::new().unwrap();
+        let child = workspace
+            .command(&["serve", "--listen", "127.0.0.1:0", "--log-format", "json"])
+            .stderr(File::create(log.path()).unwrap())
+            .spawn()
+            .unwrap();
+        let mut daemon = Self { url: String::new(), child, log };
+        let listening = daemon.logged("listening").await;
+        daemon.url = format!("http://{}", listening["address"].as_str().unwrap());
+        daemon
+    }
+
+    pub fn pid(&self) -> u32 {
+        self.child.id().unwrap()
+    }
+
+    pub fn log(&self) -> String {
+        std::fs::read_to_string(self.log.path()).unwrap()
+    }
+
+    /// Waits for the first log line with this message.
+    pub async fn logged(&self, message: &str) -> Value {
+        eventually(message, async || {
+            let log = self.log();
+            let mut lines = log.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
+            lines.find(|line| line["message"] == message)
+        })
+        .await
+    }
+
+    /// Waits until a monitor, as `/api/v1/monitors` gives it, meets a condition.
+    pub async fn monitor(&self, name: &str, wanted: impl Fn(&Value) -> bool) -> Value {
+        eventually(name, async || {
+            let reply = reqwest::get(format!("{}/api/v1/monitors", self.url)).await.unwrap();
+            let fleet: Value = reply.json().await.unwrap();
+            let mut monitors = fleet["monitors"].as_array().unwrap().iter();
+            monitors.find(|monitor| monitor["name"] == name && wanted(monitor)).cloned()
+        })
+        .await
+    }
+
+    pub async fn state(&self, name: &str, state: &str) -> Value {
+        self.monitor(name, |monitor| monitor["state"] == state).await
+    }
+
+    pub async fn stop(&mut self, signal: Signal) -> ExitStatus {
+        kill_process(Pid::from_raw(self.pid() as i32).unwrap(), signal).unwrap();
+        self.child.wait().await.unwrap()
+    }
+}
+
+impl Drop for Daemon {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            eprintln!("--- the daemon's log ---\n{}", self.log());
+        }
+    }
+}
+
+/// Asks until there is an answer.
+pub async fn eventually<T>(what: &str, mut ask: impl AsyncFnMut() -> Option<T>) -> T {
+    let asking = async {
+        loop {
+            if let Some(answer) = ask().await {
+                return answer;
+            }
+            tokio::time::sleep(Duration::from_millis(50)).await;
+        }
+    };
+    let answer = tokio::time::timeout(PATIENCE, asking).await;
+    answer.unwrap_or_else(|_| panic!("gave up waiting for {what}"))
+}

@@ -1,0 +1,97 @@
+//! A workspace in a temporary folder, and the program run against it.
+
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+
+use serde_json::Value;
+use tempfile::TempDir;
+use tokio::process::Command;
+
+pub struct Workspace {
+    dir: TempDir,
+    env: Vec<(String, String)>,
+}
+
+/// A finished command.
+#[derive(Debug)]
+pub struct Ran {
+    pub code: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Workspace {
+    pub fn new() -> Self {
+        let dir = tempfile::tempdir().unwrap();
+        Self { dir, env: Vec::new() }
+    }
+
+    pub fn with_env(mut self, name: &str, value: &str) -> Self {
+        self.env.push((name.into(), value.into()));
+        self
+    }
+
+    pub fn root(&self) -> &Path {
+        self.dir.path()
+    }
+
+    pub fn path(&self, file: &str) -> PathBuf {
+        self.root().join(file)
+    }
+
+    pub fn write(&self, file: &str, content: impl AsRef<[u8]>) -> &Self {
+        let path = self.path(file);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, content).unwrap();
+        self
+    }
+
+    pub fn read(&self, file: &str) -> String {
+        std::fs::read_to_string(self.path(file)).unwrap_or_else(|error| panic!("{file}: {error}"))
+    }
+
+    pub fn skill(&self, name: &str, contract: &str, steps: &str) -> &Self {
+        self.write(&format!("skills/{name}/contract.yaml"), contract)
+            .write(&format!("skills/{name}/steps.yaml"), steps)
+    }
+
+    /// Copies a folder of this repository, such as `skills/shop`, to `to` in the workspace.
+    pub fn copy(&self, from: &str, to: &str) -> &Self {
+        let from = Path::new(env!("CARGO_MANIFEST_DIR")).join(from);
+        for entry in walkdir::WalkDir::new(&from) {
+            let path = entry.unwrap().into_path();
+            if path.is_file() {
+                let below = path.strip_prefix(&from).unwrap().display();
+                self.write(&format!("{to}/{below}"), std::fs::read(&path).unwrap());
+            }
+        }
+        self
+    }
+
+    pub fn command(&self, args: &[&str]) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_skillwatch"));
+        command.arg("--dir").arg(self.root()).args(args);
+        command.envs(self.env.clone()).stdin(Stdio::null()).kill_on_drop(true);
+        command
+    }
+
+    pub async fn cli(&self, args: &[&str]) -> Ran {
+        let output = self.command(args).output().await.unwrap();
+        Ran {
+            code: output.status.code().unwrap_or(-1),
+            stdout: String::from_utf8(output.stdout).unwrap(),
+            stderr: String::from_utf8(output.stderr).unwrap(),
+        }
+    }
+
+    /// Runs a command with `--json`.
+    pub async fn json(&self, args: &[&str]) -> Value {
+        self.cli(&[args, &["--json"]].concat()).await.json()
+    }
+}
+
+impl Ran {
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}: {self:#?}"))
+    }
+}
