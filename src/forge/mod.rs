@@ -1,0 +1,251 @@
+//! Pull requests on GitHub and Gitea. Branches and commits go through git, not through here.
+//!
+//! The two forges share their routes and fields. Each has a file for what differs: the client,
+//! and how to find the pull request of a branch.
+
+mod gitea;
+mod github;
+#[cfg(test)]
+mod tests;
+
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use reqwest::Method;
+use secrecy::{ExposeSecret, SecretString};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde_json::{Value, json};
+use url::Url;
+
+use gitea::Gitea;
+use github::Github;
+
+/// For one request, or for all the pages of one list.
+const DEADLINE: Duration = Duration::from_secs(30);
+/// In characters. The forges refuse longer titles and bodies.
+const MAX_TITLE: usize = 255;
+const MAX_BODY: usize = 65_536;
+/// A proxy may answer with a whole web page.
+const MAX_ERROR: usize = 600;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Kind {
+    Github,
+    Gitea,
+}
+
+/// One repository on a forge.
+pub struct Forge {
+    client: Client,
+    token: SecretString,
+}
+
+/// What a pull request should say. `head` and `base` are branches of the repository.
+#[derive(Clone, Debug)]
+pub struct Draft {
+    pub head: String,
+    pub base: String,
+    pub title: String,
+    pub body: String,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct PullRequest {
+    pub number: u64,
+    /// Its page, for people.
+    pub url: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Standing {
+    Open,
+    Merged,
+    /// Without a merge.
+    Closed,
+}
+
+enum Client {
+    Github(Github),
+    Gitea(Gitea),
+}
+
+/// A pull request as both forges give it.
+#[derive(Deserialize)]
+struct Pull {
+    number: u64,
+    html_url: String,
+    state: String,
+    merged: Option<bool>,
+    title: Option<String>,
+    body: Option<String>,
+    head: Branch,
+    base: Branch,
+}
+
+#[derive(Deserialize)]
+struct Branch {
+    #[serde(rename = "ref")]
+    name: String,
+    /// Gitea only.
+    repo_id: Option<i64>,
+}
+
+impl Forge {
+    /// `api_url` is the API's root, as in `https://api.github.com` or `https://HOST/api/v1`, and
+    /// `repository` is `owner/name`. Sends nothing, but needs a tokio runtime.
+    pub fn new(kind: Kind, api_url: &Url, repository: &str, token: &SecretString) -> Result<Self> {
+        let (owner, name) = repository
+            .split_once('/')
+            .filter(|(owner, name)| is_name(owner) && is_name(name))
+            .with_context(|| format!("the repository must be owner/name, not `{repository}`"))?;
+        // A token read from a file ends in a newline. Any other would make octocrab panic.
+        let token = token.expose_secret().trim();
+        ensure!(!token.is_empty(), "the forge's token is empty");
+        ensure!(
+            token.bytes().all(|byte| byte.is_ascii_graphic()),
+            "the forge's token holds a space, a line break or a character outside ASCII"
+        );
+        let token = SecretString::from(token);
+        let client = match kind {
+            Kind::Github => Client::Github(Github::new(api_url, owner, name, &token)?),
+            Kind::Gitea => Client::Gitea(Gitea::new(api_url, owner, name, &token)?),
+        };
+        Ok(Self { client, token })
+    }
+
+    /// Updates the open pull request of the draft's branch, or else opens one.
+    pub async fn ensure_pull_request(&self, draft: &Draft) -> Result<PullRequest> {
+        let draft = &Draft {
+            title: clip(&draft.title, MAX_TITLE),
+            body: clip(&draft.body, MAX_BODY),
+            ..draft.clone()
+        };
+        let pull = match self.find_open(&draft.head).await? {
+            Some(open) => self.update(open, draft).await?,
+            None => self.create(draft).await?,
+        };
+        Ok(PullRequest { number: pull.number, url: pull.html_url })
+    }
+
+    /// `reviewer` is a login or `org/team`, with or without `@`.
+    pub async fn request_review(&self, number: u64, reviewer: &str) -> Result<()> {
+        let reviewer = reviewer.trim().trim_start_matches('@');
+        let body = match reviewer.split_once('/') {
+            Some((_org, team)) => json!({ "team_reviewers": [team] }),
+            None => json!({ "reviewers": [reviewer] }),
+        };
+        self.send(Method::POST, &format!("pulls/{number}/requested_reviewers"), Some(body))
+            .await
+            .with_context(|| format!("cannot ask {reviewer} to review pull request {number}"))
+            .map(|IgnoredAny| ())
+    }
+
+    pub async fn standing(&self, number: u64) -> Result<Standing> {
+        let pull: Pull = self
+            .send(Method::GET, &format!("pulls/{number}"), None)
+            .await
+            .with_context(|| format!("cannot read pull request {number}"))?;
+        Ok(match (pull.merged, pull.state.as_str()) {
+            (Some(true), _) => Standing::Merged,
+            (_, "closed") => Standing::Closed,
+            _ => Standing::Open,
+        })
+    }
+
+    /// Closes a pull request and says why, unless it is merged or closed already.
+    pub async fn close(&self, number: u64, note: &str) -> Result<()> {
+        if self.standing(number).await? != Standing::Open {
+            return Ok(());
+        }
+        // Closed first, so that a caller who tries again never leaves the note twice.
+        let IgnoredAny = self
+            .send(Method::PATCH, &format!("pulls/{number}"), Some(json!({ "state": "closed" })))
+            .await
+            .with_context(|| format!("cannot close pull request {number}"))?;
+        let comment = json!({ "body": clip(note, MAX_BODY) });
+        self.send(Method::POST, &format!("issues/{number}/comments"), Some(comment))
+            .await
+            .with_context(|| format!("closed pull request {number}, but cannot comment on it"))
+            .map(|IgnoredAny| ())
+    }
+
+    async fn find_open(&self, head: &str) -> Result<Option<Pull>> {
+        let found = match &self.client {
+            Client::Github(github) => self.guard(github.find_open(head)).await,
+            Client::Gitea(gitea) => self.guard(gitea.find_open(head)).await,
+        };
+        found.with_context(|| format!("cannot look for a pull request of {head}"))
+    }
+
+    async fn create(&self, draft: &Draft) -> Result<Pull> {
+        let Draft { head, base, title, body } = draft;
+        let fields = json!({ "head": head, "base": base, "title": title, "body": body });
+        let error = match self.send(Method::POST, "pulls", Some(fields)).await {
+            Ok(created) => return Ok(created),
+            Err(error) => error,
+        };
+        // The reply may have been lost, or another replica may have been quicker. Looking again
+        // settles both, whatever the error says.
+        match self.find_open(head).await {
+            Ok(Some(open)) => self.update(open, draft).await,
+            Ok(None) | Err(_) => {
+                Err(error.context(format!("cannot open a pull request of {head}")))
+            }
+        }
+    }
+
+    async fn update(&self, open: Pull, draft: &Draft) -> Result<Pull> {
+        let mut changes = serde_json::Map::new();
+        for (field, now, wanted) in [
+            ("title", open.title.as_ref(), &draft.title),
+            ("body", open.body.as_ref(), &draft.body),
+            ("base", Some(&open.base.name), &draft.base),
+        ] {
+            if now != Some(wanted) {
+                changes.insert(field.into(), wanted.as_str().into());
+            }
+        }
+        if changes.is_empty() {
+            return Ok(open);
+        }
+        self.send(Method::PATCH, &format!("pulls/{}", open.number), Some(changes.into()))
+            .await
+            .with_context(|| format!("cannot update pull request {}", open.number))
+    }
+
+    /// One request, never repeated. `route` is below the repository's own.
+    async fn send<T>(&self, method: Method, route: &str, body: Option<Value>) -> Result<T>
+    where
+        T: serde::de::DeserializeOwned,
+    {
+        match &self.client {
+            Client::Github(github) => self.guard(github.send(method, route, body)).await,
+            Client::Gitea(gitea) => self.guard(gitea.send(method, route, body)).await,
+        }
+    }
+
+    /// Adds the deadline, and takes the token out of an error in case the server echoed it.
+    async fn guard<T>(&self, call: impl Future<Output = Result<T>>) -> Result<T> {
+        let outcome = tokio::time::timeout(DEADLINE, call)
+            .await
+            .map_err(|_| anyhow!("the forge did not answer within {}s", DEADLINE.as_secs()))?;
+        outcome.map_err(|error| {
+            let message = format!("{error:#}").replace(self.token.expose_secret(), "[token]");
+            anyhow!(clip(&message, MAX_ERROR))
+        })
+    }
+}
+
+/// Whether this can be an owner's or a repository's name, and so one segment of a route.
+fn is_name(name: &str) -> bool {
+    !matches!(name, "" | "." | "..")
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
+}
+
+fn clip(text: &str, max_chars: usize) -> String {
+    if text.chars().count() <= max_chars {
+        return text.into();
+    }
+    text.chars().take(max_chars - 1).chain(['…']).collect()
+}
