@@ -1,0 +1,55 @@
+# Each target installs what it lacks. Downloads are kept in ~/.cache/skillwatch-tests, or in
+# SKILLWATCH_TEST_CACHE.
+
+MAKEFLAGS += --no-print-directory
+NEED := tests/tools/system.sh
+NODE_BIN := tests/node_modules/.bin
+BENCH := --ignored --nocapture --test-threads=1
+
+.PHONY: demo test interop lint lint-rust lint-js node-tools bench bench-heal bench-relocate
+
+# A bundled shop is redesigned and healed, then really breaks.
+demo:
+	@$(NEED) build browser git
+	cargo run -- demo
+
+test:
+	@$(NEED) build browser git
+	cargo test
+
+# Against real outside programs: Gitea, Mailpit, and apps in two versions.
+interop: node-tools
+	@$(NEED) build browser git python
+	@for name in gitea mailpit github-openapi; do tests/tools/outside.sh $$name >/dev/null || exit; done
+	cargo test --test it interop:: -- --ignored
+
+lint: lint-rust lint-js
+
+lint-rust:
+	@$(NEED) build
+	cargo fmt --check
+	cargo clippy --all-targets -- --deny warnings
+
+lint-js: node-tools
+	$(NODE_BIN)/eslint --config tests/eslint.config.mjs --max-warnings 0 .
+	$(NODE_BIN)/tsc --project tests/tsconfig.page.json
+	$(NODE_BIN)/tsc --project tests/tsconfig.node.json
+
+node-tools:
+	@$(NEED) node
+	@tests/tools/node-tools.sh
+
+# Replay speed, beside Playwright's.
+bench: node-tools
+	@$(NEED) build browser git
+	cargo test --release --test it bench::speed -- $(BENCH)
+
+# Healing, on real apps in two versions.
+bench-heal:
+	@$(NEED) build browser git node python
+	cargo test --test it bench::heal -- $(BENCH)
+
+# Relocation, on the labelled elements in DATA=DIR.
+bench-relocate:
+	@$(NEED) build
+	@tests/tools/bench-relocate.sh "$(DATA)"

@@ -1,0 +1,34 @@
+//! Real web apps in two versions, run by the scripts in `tests/apps`.
+
+use std::path::Path;
+
+use tokio::process::Command;
+
+use super::server::Server;
+
+/// Killed on drop.
+pub struct App {
+    /// As in `http://127.0.0.1:40001`.
+    pub url: String,
+    server: Server,
+}
+
+impl App {
+    /// Serves version `old` or `new` of an app with fresh data, installing it first if need be.
+    pub async fn start(name: &str, version: &str, port: u16) -> Self {
+        let script = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/apps/{name}.sh"));
+        // Apart from the start, so that a slow download does not count against its deadline.
+        let install = Command::new(&script).arg(version).output().await.unwrap();
+        assert!(install.status.success(), "{}", String::from_utf8_lossy(&install.stderr));
+
+        let mut command = Command::new(&script);
+        command.arg(version).arg(port.to_string());
+        let server = Server::start(command, port).await;
+        Self { url: server.url.clone(), server }
+    }
+
+    /// Returns once the port is free for another version.
+    pub async fn stop(self) {
+        self.server.stop().await;
+    }
+}
