@@ -1,0 +1,2 @@
+extends: examples/price
+start: "{{ base_url }}/catalogue"

@@ -1,0 +1,178 @@
+//! `fill`, `select`, `check` and `press`, on every kind of field.
+
+use super::stage::Stage;
+
+#[tokio::test]
+async fn fill_replaces_and_clears() {
+    let page =
+        "<input id=a value=old><textarea id=b>old</textarea><input id=c type=email value=o@ld>
+        <input id=d type=number value=1><input id=e value=old>
+        <script>oninput = () => document.title = JSON.stringify([a, b, c, d, e].map(f => f.value))
+        </script>";
+    let steps = [
+        "fill: { css: '#a', value: 007 }",
+        r#"fill: { css: '#b', value: "two\nlines" }"#,
+        "fill: { css: '#c', value: a@b.example }",
+        "fill: { css: '#d', value: 1.10 }",
+        "fill: { css: '#e', value: '' }",
+    ];
+    Stage::page(page).await.titled(&steps, r#"["007","two\nlines","a@b.example","1.10",""]"#).await;
+}
+
+#[tokio::test]
+async fn any_unicode_is_found_filled_typed_and_read() {
+    let text = "Zoë e\u{301} 東京 مرحبا 👩‍👩‍👧 \"<&>\\";
+    let page = "<label>Größe 名前 <input oninput='out.textContent = value'></label><p id=out></p>";
+    let steps = [
+        &format!("fill: {{ label: GRÖßE 名前, value: '{text}' }}"),
+        "read: { css: '#out', into: filled }",
+        &format!("fill: {{ label: größe 名前, value: '{text}!', typed: true }}"),
+        "read: { css: '#out', into: typed }",
+    ];
+    Stage::page(page)
+        .await
+        .run(&steps)
+        .await
+        .gave("filled", text)
+        .gave("typed", format!("{text}!"));
+}
+
+#[tokio::test]
+async fn typed_fill_sends_a_key_event_for_each_character() {
+    let page = "<input onkeyup='if (event.key.length == 1) document.title += event.key'>";
+    let steps = ["fill: { role: textbox, value: aB 1-é, typed: true }"];
+    Stage::page(page).await.titled(&steps, "aB 1-é").await;
+}
+
+#[tokio::test]
+async fn typed_fill_follows_focus_through_the_boxes_of_a_code() {
+    let page = "<form oninput='event.target.nextElementSibling?.focus();
+        document.title = [...this].map(box => box.value).join()'
+        ><input maxlength=1><input maxlength=1><input maxlength=1></form>";
+    let steps = ["fill: { role: textbox, nth: 1, value: 123, typed: true }"];
+    Stage::page(page).await.titled(&steps, "1,2,3").await;
+}
+
+#[tokio::test]
+async fn controlled_fields_see_the_change() {
+    // As React does: an event counts only if the value differs from the last one that script set.
+    let page = "<input aria-label=Name><input type=date aria-label=Day><script>
+        const native = Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, 'value');
+        for (const field of document.querySelectorAll('input')) {
+          let tracked = '';
+          Object.defineProperty(field, 'value', { get: () => native.get.call(field),
+            set(value) { tracked = value; native.set.call(field, value) } });
+          document.addEventListener('input', ({ target }) => {
+            if (target == field && field.value != tracked) document.title += ` ${tracked = field.value}`;
+          });
+        }</script>";
+    let steps = ["fill: { label: Name, value: Ada }", "fill: { label: Day, value: 2031-02-03 }"];
+    Stage::page(page).await.titled(&steps, "Ada 2031-02-03").await;
+}
+
+#[tokio::test]
+async fn date_and_time_fields_take_iso_values_and_refuse_others() {
+    let page = "<form onchange='document.title += ` ${event.target.value}`'><input type=date>
+        <input type=time><input type=datetime-local><input type=month><input type=color></form>";
+    let stage = Stage::page(page).await;
+    let steps = [
+        "fill: { css: input, nth: 1, value: 2031-02-03 }",
+        "fill: { css: input, nth: 2, value: '14:30' }",
+        "fill: { css: input, nth: 3, value: '2031-02-03T14:30' }",
+        "fill: { css: input, nth: 4, value: 2031-02 }",
+        "fill: { css: input, nth: 5, value: '#ff0000' }",
+    ];
+    stage.titled(&steps, "2031-02-03 14:30 2031-02-03T14:30 2031-02 #ff0000").await;
+    let run = stage.run(&["fill: { css: input, nth: 1, value: tomorrow }, timeout: 2s"]).await;
+    run.did_not_pass().at_step(2);
+}
+
+#[tokio::test]
+async fn contenteditable_is_filled() {
+    let page = "<div contenteditable aria-label=Note oninput='document.title = innerText'>
+        <p>old <b>text</b></p></div>";
+    Stage::page(page).await.titled(&["fill: { label: Note, value: new }"], "new").await;
+}
+
+#[tokio::test]
+async fn fill_waits_for_a_read_only_field_and_refuses_what_is_no_field() {
+    let page = "<input id=f readonly oninput='document.title = value'><p>Text</p>
+        <script>setTimeout(() => f.readOnly = false, 500)</script>";
+    let stage = Stage::page(page).await;
+    stage.titled(&["fill: { role: textbox, value: late }"], "late").await;
+    stage.run(&["fill: { text: Text, value: x }, timeout: 2s"]).await.failed("drift");
+}
+
+#[tokio::test]
+async fn fill_does_not_type_into_a_field_that_steals_the_focus() {
+    let page = "<input id=a onfocus='this.onfocus = null; b.focus()'><input id=b>
+        <script>oninput = () => document.title = `${a.value}|${b.value}`</script>";
+    Stage::page(page).await.titled(&["fill: { css: '#a', value: mine }"], "mine|").await;
+}
+
+#[tokio::test]
+async fn select_takes_a_label_or_a_value_and_waits_for_the_option() {
+    let page = "<label>Size <select id=s onchange='document.title += ` ${value}`'>
+        <option value=s>Small<option value=m>Medium<option value=l>Large</select></label>
+        <script>setTimeout(() => s.add(new Option('Huge', 'xl')), 700)</script>";
+    let stage = Stage::page(page).await;
+    let steps = [
+        "select: { label: Size, value: Medium }",
+        "select: { role: combobox, name: Size, value: l }",
+        "select: { label: Size, value: Huge }",
+    ];
+    stage.titled(&steps, "m l xl").await;
+    let run = stage.run(&["select: { label: Size, value: Tiny }, timeout: 2s"]).await;
+    run.failed("drift").says("Tiny").says("Medium");
+}
+
+#[tokio::test]
+async fn check_and_uncheck_click_only_when_the_state_differs() {
+    let page = "<form onchange='document.title += ` ${event.target.name}:${event.target.checked}`'>
+        <label><input type=checkbox name=a>A</label><label><input type=checkbox name=b checked>B</label>
+        <label><input type=radio name=c>C</label></form><div role=switch aria-checked=false
+          onclick='ariaChecked = `true`; document.title += ` d`'>D</div>";
+    let steps = [
+        "check: { label: A }",
+        "check: { label: A }",
+        "check: { label: B }",
+        "uncheck: { label: B }",
+        "uncheck: { label: B }",
+        "check: { role: radio, name: C }",
+        "check: { role: switch }",
+        "check: { role: switch }",
+    ];
+    Stage::page(page).await.titled(&steps, "a:true b:false c:true d").await;
+}
+
+#[tokio::test]
+async fn styled_checkbox_is_checked_through_the_label_that_covers_it() {
+    let page = "<label style='position:relative'><input type=checkbox style='opacity:0'
+        onchange='document.title = checked'><span style='position:absolute; inset:0'></span>Agree</label>";
+    Stage::page(page).await.titled(&["check: { label: Agree }"], "true").await;
+}
+
+#[tokio::test]
+async fn check_that_does_not_take_fails_after_one_click() {
+    let stage = Stage::page("<input type=checkbox onclick='fetch(`/hit`); return false'>").await;
+    stage.run(&["check: { role: checkbox }, timeout: 3s"]).await.failed("drift").at_step(2);
+    assert_eq!(stage.count("GET /hit"), 1);
+}
+
+#[tokio::test]
+async fn press_sends_keys_and_chords_to_the_focus_or_a_target() {
+    let page = "<form onsubmit='document.title += ` ${a.value}|${b.value}`; return false'>
+        <input id=a><input id=b><button>Send</button></form><script>
+        onkeydown = e => { if (e.ctrlKey && e.key == 'k') document.title += e.code }</script>";
+    let steps = [
+        "press: Control+k",
+        "fill: { css: '#a', value: abc }",
+        "press: Backspace",
+        "press: Tab",
+        "press: x",
+        "press: Control+a",
+        "press: Z",
+        "press: { css: '#a', key: Enter }",
+    ];
+    Stage::page(page).await.titled(&steps, "KeyK ab|Z").await;
+}

@@ -1,0 +1,70 @@
+//! `http` steps.
+
+use axum::Json;
+use axum::http::{HeaderMap, Method, StatusCode};
+use axum::routing::{any, get};
+use serde_json::json;
+
+use super::stage::{Stage, header, pages};
+
+async fn api() -> Stage {
+    let echo = async |method: Method, headers: HeaderMap, body: String| {
+        let [kind, key, cookie] = ["content-type", "x-key", "cookie"].map(|h| header(&headers, h));
+        Json(json!({ "request": format!("{method} {kind} {key} {body}"), "cookie": cookie }))
+    };
+    let page = "<script>document.title = document.cookie; document.cookie = 'page=1'</script>";
+    let site = pages(&[("/", page)])
+        .route("/echo", any(echo))
+        .route("/items", get(Json(json!({ "items": [{ "id": 1 }, { "id": 2 }] }))))
+        .route("/text", get("plain"))
+        .route("/login", get(([("set-cookie", "api=1; Path=/")], "welcome")))
+        .route("/down", get(StatusCode::SERVICE_UNAVAILABLE))
+        .route("/busy", get(StatusCode::TOO_MANY_REQUESTS))
+        .route("/never", get(std::future::pending::<()>));
+    Stage::serve(site).await
+}
+
+#[tokio::test]
+async fn skill_of_http_steps_starts_no_browser() {
+    let stage = api().await.env("SKILLWATCH_CHROME", "/no/such/browser");
+    let steps = [
+        "http: { url: $URL/text, into: text }",
+        "http: { url: $URL/items, select: '$.items[0].id', into: one }",
+        "http: { url: $URL/items, select: '$.items[*].id', into: many }",
+        "http: { url: $URL/echo, method: PUT, headers: { X-Key: k }, json: { n: 1, id: 'a{{ one }}' }, \
+            select: $.request, into: json }",
+        "http: { url: $URL/echo, method: POST, form: { q: a b&c }, select: $.request, into: form }",
+        "http: { url: $URL/login }",
+        "http: { url: $URL/echo, select: $.cookie, into: cookie }",
+    ];
+    let run = stage.contract("expect: [{ page: status, equals: 200 }]").run_only(&steps).await;
+    run.gave("text", "plain").gave("one", 1).gave("many", json!([1, 2])).gave("cookie", "api=1");
+    run.gave("json", r#"PUT application/json k {"n":1,"id":"a1"}"#);
+    run.gave("form", "POST application/x-www-form-urlencoded  q=a+b%26c");
+}
+
+#[tokio::test]
+async fn http_steps_and_pages_share_cookies() {
+    let steps = [
+        "http: { url: $URL/login }",
+        "open: $URL/",
+        "eval: { script: document.title, into: page_saw }",
+        "http: { url: $URL/echo, select: $.cookie, into: api_saw }",
+    ];
+    let run = api().await.run_only(&steps).await;
+    let sent = run.gave("page_saw", "api=1").json["outputs"]["api_saw"].as_str().unwrap();
+    assert!(sent.contains("api=1") && sent.contains("page=1"), "{sent}");
+}
+
+#[tokio::test]
+async fn failed_request_has_a_cause() {
+    let stage = api().await;
+    for (step, cause) in [
+        ("http: { url: $URL/down }", "outage"),
+        ("http: { url: $URL/never }, timeout: 1s", "outage"),
+        ("http: { url: $URL/busy }", "blocked"),
+        ("http: { url: $URL/items, select: $.renamed, into: x }", "drift"),
+    ] {
+        stage.run_only(&[step]).await.failed(cause).at_step(1);
+    }
+}

@@ -1,0 +1,98 @@
+//! `read` and `eval`.
+
+use axum::routing::get;
+use serde_json::json;
+
+use super::stage::{Stage, pages};
+
+#[tokio::test]
+async fn read_gives_text_a_fields_value_an_attribute_or_a_number() {
+    let page = "<h1>  Trail\n <b>Mug</b><span hidden>old</span></h1><input value=typed>
+        <a href=/mug data-sku=007>More</a><p>Total: $1,234.50</p><i>−3 °C</i>";
+    let steps = [
+        "read: { role: heading, into: text }",
+        "read: { role: textbox, into: value }",
+        "read: { role: link, attribute: data-sku, into: sku }",
+        "read: { css: p, as: number, into: total }",
+        "read: { css: i, as: number, into: cold }",
+    ];
+    let run = Stage::page(page).await.run(&steps).await;
+    run.gave("text", "Trail Mug").gave("value", "typed").gave("sku", "007");
+    run.gave("total", 1234.5).gave("cold", -3);
+}
+
+#[tokio::test]
+async fn number_is_waited_for_and_text_without_one_fails() {
+    let page =
+        "<p id=p>…</p><i>Sold out</i><script>setTimeout(() => p.textContent = 12, 400)</script>";
+    let stage = Stage::page(page).await;
+    stage.run(&["read: { css: p, as: number, into: n }"]).await.gave("n", 12);
+    let run = stage.run(&["read: { css: i, as: number, into: n }, timeout: 2s"]).await;
+    run.did_not_pass().at_step(2).says("Sold out");
+}
+
+#[tokio::test]
+async fn list_is_read_once_it_has_settled() {
+    let page = "<ul id=list><li>1</ul><script>
+        const add = text => list.insertAdjacentHTML('beforeend', `<li>${text}`);
+        setTimeout(async () => { add(2); add(await (await fetch('/last')).text()) }, 400)</script>";
+    let stage = Stage::serve(pages(&[("/", page)]).route("/last", get("3"))).await;
+    let run = stage.run(&["read: { css: li, all: true, as: number, into: rows }"]).await;
+    run.gave("rows", json!([1, 2, 3]));
+}
+
+#[tokio::test]
+async fn empty_list_is_drift_unless_the_contract_admits_it() {
+    let stage = Stage::page("<ul></ul>").await;
+    let read = "read: { css: li, all: true, into: rows }";
+    stage.run(&[&format!("{read}, timeout: 2s")]).await.failed("drift").at_step(2);
+    let admitting = "expect: [{ output: rows, count: { max: 5 } }]";
+    stage.run_with(admitting, &[read]).await.gave("rows", json!([]));
+}
+
+#[tokio::test]
+async fn fields_make_each_match_a_record() {
+    let page = "<ul><li><a href=/a>Mug</a> <b>$4.50</b><li><a href=/b>Stove</a></ul>";
+    let fields = "fields: { name: { role: link }, link: { css: a, attribute: href }, \
+        price: { css: b, as: number } }";
+    let steps = [
+        &*format!("read: {{ css: li, all: true, into: rows, {fields} }}"),
+        &format!("read: {{ css: li, nth: 1, into: row, {fields} }}"),
+    ];
+    let mug = json!({ "name": "Mug", "link": "/a", "price": 4.5 });
+    let stove = json!({ "name": "Stove", "link": "/b", "price": null });
+    Stage::page(page).await.run(&steps).await.gave("rows", json!([mug, stove])).gave("row", mug);
+}
+
+#[tokio::test]
+async fn more_reads_a_list_that_grows_without_doubling_or_dropping_equal_rows() {
+    let page = "<ul id=list><li>a<li>a</ul><button onclick='setTimeout(() => {
+        list.insertAdjacentHTML(`beforeend`, `<li>b<li>a`);
+        if (list.children.length == 6) this.disabled = true }, 200)'>More</button>";
+    let steps = ["read: { css: li, all: true, into: rows, more: { click: { text: More } } }"];
+    Stage::page(page).await.run(&steps).await.gave("rows", json!(["a", "a", "b", "a", "b", "a"]));
+}
+
+#[tokio::test]
+async fn eval_awaits_its_script_and_gives_json() {
+    let steps = [
+        "eval: { script: 'document.title', into: title }",
+        "eval: { script: 'Promise.resolve({ n: app.n + 1, list: [null] })', into: record }",
+    ];
+    let run =
+        Stage::page("<title>Shop</title><script>app = { n: 1 }</script>").await.run(&steps).await;
+    run.gave("title", "Shop").gave("record", json!({ "n": 2, "list": [null] }));
+}
+
+#[tokio::test]
+async fn eval_gets_inputs_as_arguments_never_as_code() {
+    let stage = Stage::page("<p>").await.contract(r#"inputs: { word: { default: "'); boom(`" } }"#);
+    let run = stage.run(&["eval: { script: '({ word }) => word', into: echo }"]).await;
+    run.gave("echo", "'); boom(`");
+}
+
+#[tokio::test]
+async fn script_that_throws_fails_its_step() {
+    let run = Stage::page("<p>").await.run(&["eval: { script: 'missing.call()', into: x }"]).await;
+    run.did_not_pass().at_step(2).says("missing is not defined");
+}
