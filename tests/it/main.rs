@@ -1,4 +1,6 @@
 //! Every integration test, in one binary. Each runs the `skillwatch` program as a user would.
 
+mod interop;
+mod pull_request;
 mod replay;
 mod support;

@@ -2,12 +2,23 @@
 
 mod apps;
 mod daemon;
+mod git;
+mod git_http;
+mod github;
+mod library;
+mod mail;
 mod server;
 mod site;
+mod story;
 mod workspace;
 
 pub use apps::App;
 pub use daemon::{Daemon, eventually};
+pub use git::{commit_all, git};
+pub use github::{Call, Fault, Github, Pull};
+pub use library::Library;
+pub use mail::Mail;
 pub use server::Server;
 pub use site::{Site, free_port};
+pub use story::Story;
 pub use workspace::{Ran, Workspace};

@@ -1,0 +1,25 @@
+//! Tests against real outside programs. They are ignored by default: run `make interop`.
+
+mod gitea;
+mod github_openapi;
+mod mailpit;
+mod upgrade;
+
+use std::path::{Path, PathBuf};
+
+/// The path of a program or file that `tests/tools/outside.sh` knows, installed if need be.
+async fn outside(name: &str) -> PathBuf {
+    let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/tools/outside.sh");
+    output_of(tokio::process::Command::new(script).arg(name)).await.into()
+}
+
+async fn output_of(command: &mut tokio::process::Command) -> String {
+    let output = command.output().await.unwrap();
+    let stdout = String::from_utf8_lossy(&output.stdout);
+    assert!(
+        output.status.success(),
+        "{command:?}: {stdout}{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
+    stdout.trim().into()
+}
