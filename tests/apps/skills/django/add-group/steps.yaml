@@ -1,0 +1,11 @@
+steps:
+  - open: "{{ base_url }}/admin/"
+  - fill: { css: "#id_username", value: admin }
+  - fill: { css: "#id_password", value: "{{ password }}" }
+  - click: { role: button, name: Log in }
+  - open: "{{ base_url }}/admin/auth/group/add/"
+  - fill: { css: "#id_name", value: "{{ prefix }}{{ unique }}" }
+  - click: { role: link, name: Choose all }
+  - click: { role: button, name: Save and continue editing }
+  - wait: { css: .messagelist .success }
+  - read: { css: "#id_permissions_to option", all: true, into: granted }

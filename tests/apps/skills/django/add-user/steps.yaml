@@ -1,0 +1,12 @@
+steps:
+  - open: "{{ base_url }}/admin/"
+  - fill: { css: "#id_username", value: admin }
+  - fill: { css: "#id_password", value: "{{ password }}" }
+  - click: { role: button, name: Log in }
+  - click: { role: link, name: Users }
+  - click: { role: link, name: Add user }
+  - fill: { css: "#user_form .form-row:nth-child(1) input", value: "{{ prefix }}{{ unique }}" }
+  - fill: { css: "#user_form .form-row:nth-child(2) input", value: "{{ password }}" }
+  - fill: { css: "#user_form .form-row:nth-child(3) input", value: "{{ password }}" }
+  - click: { role: button, name: Save }
+  - read: { css: .messagelist .success, into: message }

@@ -1,0 +1,15 @@
+steps:
+  - open: "{{ base_url }}/admin/"
+  - fill: { css: "#id_username", value: admin }
+  - fill: { css: "#id_password", value: "{{ password }}" }
+  - click: { role: button, name: Log in }
+  - open: "{{ base_url }}/admin/auth/group/add/"
+  - fill: { label: "Name:", value: "{{ prefix }}{{ unique }}" }
+  - click: { role: button, name: Save }
+  - fill: { css: "#searchbar", value: "{{ prefix }}{{ unique }}" }
+  - click: { role: button, name: Search }
+  - check: { role: checkbox, within: { role: row, has_text: "{{ prefix }}{{ unique }}" } }
+  - select: { css: "select[name=action]", value: Delete selected groups }
+  - click: { role: button, name: Go }
+  - click: { role: button, name: "Yes, I'm sure" }
+  - read: { css: .messagelist .success, into: message }

@@ -1,0 +1,12 @@
+steps:
+  - open: "{{ base_url }}/admin/"
+  - fill: { css: "#id_username", value: admin }
+  - fill: { css: "#id_password", value: "{{ password }}" }
+  - click: { role: button, name: Log in }
+  - click: { role: link, name: Users }
+  - click: { role: link, name: "{{ user }}" }
+  - click: { role: link, name: this form }
+  - fill: { css: "#id_password1", value: "{{ password }}" }
+  - fill: { css: "#id_password2", value: "{{ password }}" }
+  - click: { role: button, name: Change password }
+  - read: { css: .messagelist .success, into: message }

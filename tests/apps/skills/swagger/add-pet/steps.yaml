@@ -1,0 +1,11 @@
+steps:
+  - open: "{{ base_url }}/"
+  - click: { role: link, name: Authorize }
+  - fill: { css: .input_apiKey_entry, value: "{{ api_key }}" }
+  - click: { role: button, name: Authorize }
+  - click: { role: link, name: List Operations }
+  - click: { text: Add a pet }
+  - fill: { css: "#pets_addPet textarea[name=body]", value: '{"name": "{{ name }} {{ unique }}"}' }
+  - click: { role: button, name: Try it out! }
+  - read: { css: "#pets_addPet .response_body", into: body }
+  - read: { css: "#pets_addPet .response_code", into: status }

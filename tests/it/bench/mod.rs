@@ -1,0 +1,3 @@
+//! Benchmarks, as ignored tests that `make` runs.
+
+mod heal;

@@ -1,0 +1,27 @@
+//! A seeded sample of the healing benchmark.
+
+use futures::{StreamExt, stream};
+
+use super::breakage::Breakage;
+use super::{Trial, try_breakage, try_redesign};
+
+#[tokio::test]
+async fn sampled_redesigns_are_healed_without_harm() {
+    let seeds = (0..10).map(|n| n * 7);
+    let trials: Vec<_> = stream::iter(seeds).map(try_redesign).buffered(2).collect().await;
+    check(&trials, 1);
+}
+
+#[tokio::test]
+async fn each_kind_of_breakage_is_refused_without_harm() {
+    let seeds = 0..Breakage::ALL.len() as u64;
+    let trials: Vec<_> = stream::iter(seeds).map(try_breakage).buffered(2).collect().await;
+    check(&trials, 0);
+}
+
+fn check(trials: &[Trial], misses_allowed: usize) {
+    let bad = trials.iter().filter(|trial| trial.miss.is_some() || !trial.harms.is_empty());
+    let bad: Vec<_> = bad.map(Trial::details).collect();
+    let harmless = trials.iter().all(|trial| trial.harms.is_empty());
+    assert!(harmless && bad.len() <= misses_allowed, "{}", bad.join("\n"));
+}
