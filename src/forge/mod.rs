@@ -66,7 +66,7 @@ pub enum Standing {
 }
 
 enum Client {
-    Github(Github),
+    Github(Box<Github>),
     Gitea(Gitea),
 }
 
@@ -108,7 +108,7 @@ impl Forge {
         );
         let token = SecretString::from(token);
         let client = match kind {
-            Kind::Github => Client::Github(Github::new(api_url, owner, name, &token)?),
+            Kind::Github => Client::Github(Box::new(Github::new(api_url, owner, name, &token)?)),
             Kind::Gitea => Client::Gitea(Gitea::new(api_url, owner, name, &token)?),
         };
         Ok(Self { client, token })
