@@ -1,1 +1,5 @@
-fn main(){}
+//! The `skillwatch` program.
+
+fn main() -> std::process::ExitCode {
+    skillwatch::main()
+}

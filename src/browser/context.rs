@@ -1,0 +1,204 @@
+//! One run's own cookies, storage, tabs and proxy. Dropping it ends them all.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context as _, Result, anyhow};
+use serde_json::{Value, json};
+use tokio::time::Instant;
+use url::Url;
+
+use super::connection::{BROWSER, CallError, Connection, text};
+use super::page::{SCRIPTS, WORLD};
+use super::pool::Browser;
+use super::proxy::Proxy;
+use super::state::Shared;
+use super::traffic::SharedTraffic;
+use crate::run::Halt;
+
+pub struct Context {
+    pub(super) browser: Arc<Browser>,
+    pub(super) id: String,
+    pub(super) shared: Arc<Shared>,
+    _proxy: Proxy,
+}
+
+/// How the browser presents itself to a site.
+#[derive(Clone)]
+pub struct Persona {
+    pub viewport: (u32, u32),
+    pub locale: String,
+    pub timezone: String,
+}
+
+impl Context {
+    /// `upstream` is the monitor's own proxy.
+    pub(super) async fn create(browser: Arc<Browser>, upstream: Option<Url>) -> Result<Self> {
+        let shared = Arc::new(Shared::default());
+        let proxy = Proxy::start(shared.clone(), browser.relay.clone()).await?;
+        let ours = format!("socks5://{}", proxy.address);
+        // Proxies tend to tunnel only to port 443, so plain HTTP goes to theirs as HTTP.
+        let server = upstream.map_or_else(
+            || ours.clone(),
+            |theirs| format!("http={};socks={ours}", theirs.origin().ascii_serialization()),
+        );
+        let options = json!({ "proxyServer": server, "proxyBypassList": "<-loopback>" });
+        let created = browser.connection.ask_browser("Target.createBrowserContext", options).await;
+        let id = text(&created.inspect_err(|_| browser.give_up())?["browserContextId"]).to_owned();
+        browser.router.add(&id, &shared);
+        let context = Self { browser, id, shared, _proxy: proxy };
+        context.ask("Target.createTarget", json!({ "url": "about:blank" })).await?;
+        let ready = context.shared.until(Instant::now() + Duration::from_secs(30), |state| {
+            state.tab = state.tabs.first()?.clone();
+            state.frames.get(&state.tab)?.world.or(state.has_crashed.then_some(0))
+        });
+        context
+            .browser
+            .connection
+            .closed
+            .run_until_cancelled(ready)
+            .await
+            .flatten()
+            .context("the browser opened no page")?;
+        Ok(context)
+    }
+
+    pub(super) fn begin(&self, traffic: &SharedTraffic, persona: &Persona) {
+        self.shared.traffic.get_or_init(|| traffic.clone());
+        let (persona, user_agent) =
+            self.shared.persona.get_or_init(|| (persona.clone(), self.browser.user_agent.clone()));
+        present(&self.browser.connection, &self.tab_session(), persona, user_agent, true);
+        let no_downloads = json!({ "behavior": "deny", "browserContextId": self.id });
+        self.browser.connection.send(BROWSER, "Browser.setDownloadBehavior", no_downloads);
+    }
+
+    pub(super) fn is_sound(&self) -> bool {
+        self.check_alive().is_ok()
+    }
+
+    pub(super) fn check_alive(&self) -> Result<(), Halt> {
+        if self.browser.connection.closed.is_cancelled() {
+            return Err(anyhow!(CallError::Closed).into());
+        }
+        if self.shared.state().has_crashed {
+            Err(anyhow!("the page's renderer crashed").into())
+        } else {
+            Ok(())
+        }
+    }
+
+    pub(super) fn traffic(&self) -> &SharedTraffic {
+        self.shared.traffic.get().expect("the pool hands out only contexts that have begun")
+    }
+
+    pub(super) fn tab(&self) -> String {
+        self.shared.state().tab.clone()
+    }
+
+    pub(super) fn tab_session(&self) -> String {
+        let state = self.shared.state();
+        // No session would mean the browser itself, which must not get a page's commands.
+        state
+            .frames
+            .get(&state.tab)
+            .map_or_else(|| "closed".to_owned(), |frame| frame.session.clone())
+    }
+
+    /// A command to the browser about this context.
+    pub(super) async fn ask(&self, method: &str, mut params: Value) -> Result<Value> {
+        params["browserContextId"] = self.id.as_str().into();
+        Ok(self.browser.connection.ask_browser(method, params).await?)
+    }
+
+    /// A command to the current tab, sent at once. The run's deadline bounds the wait.
+    pub(super) fn tell_tab(
+        &self,
+        method: &str,
+        params: Value,
+    ) -> impl Future<Output = Result<Value, CallError>> + use<> {
+        self.browser.connection.call(&self.tab_session(), method, params)
+    }
+
+    /// The current tab's address.
+    pub fn url(&self) -> String {
+        let state = self.shared.state();
+        state.frames.get(&state.tab).map(|frame| frame.url.clone()).unwrap_or_default()
+    }
+
+    pub fn status(&self) -> Option<u16> {
+        let state = self.shared.state();
+        state.frames.get(&state.tab)?.status
+    }
+
+    /// Already redacted.
+    pub fn console(&self) -> Vec<String> {
+        self.shared.state().console.clone()
+    }
+
+    pub fn answer_next_dialog(&self, accept: bool) {
+        self.shared.state().accepts_next_dialog = accept;
+    }
+}
+
+impl Drop for Context {
+    fn drop(&mut self) {
+        self.browser.router.remove(&self.id);
+        self.browser.connection.send(
+            BROWSER,
+            "Target.disposeBrowserContext",
+            json!({ "browserContextId": self.id }),
+        );
+    }
+}
+
+/// Prepares a tab, or a frame in a process of its own, before its first script runs.
+pub(super) fn equip(connection: &Connection, session: &str, shared: &Shared, is_tab: bool) {
+    let send = |method, params| connection.send(session, method, params);
+    send("Page.enable", json!({}));
+    send("Runtime.enable", json!({}));
+    send(
+        "Network.enable",
+        json!({ "maxTotalBufferSize": 0, "maxResourceBufferSize": 0, "maxPostDataSize": 1 }),
+    );
+    send(
+        "Page.addScriptToEvaluateOnNewDocument",
+        json!({ "source": include_str!("page/timers.js") }),
+    );
+    send(
+        "Page.addScriptToEvaluateOnNewDocument",
+        json!({ "source": SCRIPTS, "worldName": WORLD, "runImmediately": true }),
+    );
+    send(
+        "Target.setAutoAttach",
+        json!({ "autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true }),
+    );
+    if is_tab {
+        send("Emulation.setFocusEmulationEnabled", json!({ "enabled": true }));
+    }
+    if let Some((persona, user_agent)) = shared.persona.get() {
+        present(connection, session, persona, user_agent, is_tab);
+    }
+}
+
+fn present(
+    connection: &Connection,
+    session: &str,
+    persona: &Persona,
+    user_agent: &str,
+    is_tab: bool,
+) {
+    let send = |method, params| connection.send(session, method, params);
+    if is_tab {
+        let (width, height) = persona.viewport;
+        send(
+            "Emulation.setDeviceMetricsOverride",
+            json!({ "width": width, "height": height, "deviceScaleFactor": 1, "mobile": false }),
+        );
+    }
+    send(
+        "Emulation.setUserAgentOverride",
+        json!({ "userAgent": user_agent, "acceptLanguage": persona.locale }),
+    );
+    send("Emulation.setLocaleOverride", json!({ "locale": persona.locale }));
+    send("Emulation.setTimezoneOverride", json!({ "timezoneId": persona.timezone }));
+}

@@ -1,0 +1,60 @@
+//! What the page shows: its facts for checks and diagnosis, and its picture.
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use serde_json::{Value, json};
+use tokio::time::Instant;
+
+use super::connection::text;
+use super::context::Context;
+use super::page::Patience;
+use crate::run::{Halt, PageFacts};
+
+impl Context {
+    /// Not redacted.
+    pub async fn facts(&self, deadline: Instant) -> Result<PageFacts, Halt> {
+        let (facts, _): (PageFacts, _) =
+            self.persist(None, "pageFacts", &Value::Null, Patience::until(deadline)).await?;
+        Ok(PageFacts { status: self.status(), url: self.url(), ..facts })
+    }
+
+    /// A PNG of the viewport. None is taken if any frame's secrets could not be blacked out.
+    pub async fn screenshot(&self) -> Option<Vec<u8>> {
+        let secrets = self.traffic().lock().secrets.clone();
+        let frames: Vec<String> = self
+            .shared
+            .state()
+            .frames
+            .iter()
+            .filter(|(_, frame)| frame.world.is_some())
+            .map(|(id, _)| id.clone())
+            .collect();
+        let mut masked = Vec::new();
+        for frame in frames.iter().filter(|_| !secrets.values().is_empty()) {
+            let texts = self
+                .invoke(frame, "maskableTexts", &[], Instant::now())
+                .await
+                .ok()?
+                .unwrap_or_default();
+            let texts = texts.as_array().into_iter().flatten().enumerate();
+            let holders: Vec<usize> = texts
+                .filter(|(_, shown)| secrets.appear_in(text(shown)))
+                .map(|(index, _)| index)
+                .collect();
+            if !holders.is_empty() {
+                self.invoke(frame, "mask", &[json!(holders)], Instant::now()).await.ok()??;
+                masked.push(frame);
+            }
+        }
+        let picture = self
+            .tell_tab(
+                "Page.captureScreenshot",
+                json!({ "format": "png", "optimizeForSpeed": true }),
+            )
+            .await;
+        for frame in masked {
+            let _ = self.invoke(frame, "unmask", &[], Instant::now()).await;
+        }
+        STANDARD.decode(text(&picture.ok()?["data"])).ok()
+    }
+}

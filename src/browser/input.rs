@@ -1,0 +1,328 @@
+//! Trusted mouse and key input. Each action waits for its element, and then lands exactly once.
+
+use std::time::Duration;
+
+use futures::future::join_all;
+use serde_json::{Value, json};
+use tokio::time::Instant;
+
+use super::context::Context;
+use super::page::{Found, Patience, Point, Purpose};
+use crate::run::{Halt, Trouble};
+use crate::skill::{Button, DragEnd, Key, Keystroke, Target};
+
+type Command = (&'static str, Value);
+
+/// A handler may block the page for long after its input landed. The run's deadline ends that.
+fn unhurried() -> Instant {
+    Instant::now() + Duration::from_secs(3600)
+}
+
+/// The page's clock time after which input is turned away. Input that was ready in time gets a
+/// moment to arrive.
+fn last_moment(patience: Patience) -> i64 {
+    let left =
+        patience.deadline.saturating_duration_since(Instant::now()).max(Duration::from_millis(250));
+    chrono::Utc::now().timestamp_millis() + left.as_millis() as i64
+}
+
+impl Context {
+    pub async fn click(
+        &self,
+        target: &Target,
+        count: u32,
+        button: Button,
+        patience: Patience,
+    ) -> Result<(), Halt> {
+        loop {
+            let found = self.find(target, Purpose::Click, patience).await?;
+            let mut commands = vec![mouse("mouseMoved", found.point, None, 0)];
+            for click in 1..=count {
+                commands.extend(
+                    ["mousePressed", "mouseReleased"]
+                        .map(|kind| mouse(kind, found.point, Some(button), click)),
+                );
+            }
+            if self.watched(&found, true, commands, patience).await? {
+                return Ok(());
+            }
+        }
+    }
+
+    pub async fn hover(&self, target: &Target, patience: Patience) -> Result<(), Halt> {
+        let found = self.find(target, Purpose::Hover, patience).await?;
+        self.dispatch(vec![mouse("mouseMoved", found.point, None, 0)]).await?;
+        self.follow(&found.frame, patience.deadline).await
+    }
+
+    pub async fn set_checked(
+        &self,
+        target: &Target,
+        wanted: bool,
+        patience: Patience,
+    ) -> Result<(), Halt> {
+        let found = self.find(target, Purpose::See, patience).await?;
+        if self.on_chosen::<bool>(&found, "isChecked", Value::Null).await? == wanted {
+            return Ok(());
+        }
+        self.click(target, 1, Button::Left, patience).await?;
+        let request = json!({ "target": target, "wanted": wanted });
+        self.persist::<()>(Some(target), "expectChecked", &request, patience).await.map(drop)
+    }
+
+    /// Gives what tells the field from others, if it is a password field.
+    pub async fn fill(
+        &self,
+        target: &Target,
+        value: &str,
+        typed: bool,
+        patience: Patience,
+    ) -> Result<Option<String>, Halt> {
+        loop {
+            let found = self.find(target, Purpose::Fill, patience).await?;
+            self.check_destination(value, &found.origin)?;
+            let request = json!({ "value": value, "until": last_moment(patience) });
+            let (next, password_key): (String, Option<String>) =
+                self.on_chosen(&found, "beginFill", request).await?;
+            let commands = match next.as_str() {
+                "missed" => {
+                    self.check_time(patience)?;
+                    continue;
+                }
+                "done" => Vec::new(),
+                _ if value.is_empty() => {
+                    keystroke(&Keystroke::parse("Delete").expect("a known key"))
+                }
+                _ if typed => value
+                    .chars()
+                    .flat_map(|c| {
+                        keystroke(&Keystroke { modifiers: Vec::new(), key: Key::typing(c) })
+                    })
+                    .collect(),
+                _ => vec![("Input.insertText", json!({ "text": value }))],
+            };
+            if self.landed(&found, commands, patience).await? {
+                return Ok(password_key);
+            }
+        }
+    }
+
+    pub async fn select(
+        &self,
+        target: &Target,
+        value: &str,
+        patience: Patience,
+    ) -> Result<(), Halt> {
+        self.check_destination(value, &self.find(target, Purpose::Select, patience).await?.origin)?;
+        self.touch();
+        let request = json!({ "target": target, "value": value, "until": last_moment(patience) });
+        let ((), path) = self.persist(Some(target), "chooseOption", &request, patience).await?;
+        self.touch();
+        self.follow(&path[path.len() - 1], patience.deadline).await
+    }
+
+    pub async fn press(
+        &self,
+        target: Option<&Target>,
+        stroke: &Keystroke,
+        patience: Patience,
+    ) -> Result<(), Halt> {
+        let Some(target) = target else {
+            self.check_page()?;
+            self.dispatch(keystroke(stroke)).await?;
+            self.invoke(&self.tab(), "whenParsed", &[], patience.deadline).await?;
+            return self.follow(&self.tab(), patience.deadline).await;
+        };
+        loop {
+            let found = self.find(target, Purpose::Focus, patience).await?;
+            self.on_chosen::<()>(&found, "focusChosen", Value::Null).await?;
+            if self.watched(&found, false, keystroke(stroke), patience).await? {
+                return Ok(());
+            }
+        }
+    }
+
+    pub async fn drag(&self, from: &Target, end: &DragEnd, patience: Patience) -> Result<(), Halt> {
+        const MOVES: u32 = 5;
+        if let DragEnd::To(to) = end {
+            self.expect_one(to, patience).await?;
+        }
+        let start = self.find(from, Purpose::Click, patience).await?;
+        let held =
+            |kind, point| mouse(kind, point, Some(Button::Left), u32::from(kind != "mouseMoved"));
+        // The browser hands a native drag over to the system, which a headless one lacks.
+        let intercept = |enabled| ("Input.setInterceptDrags", json!({ "enabled": enabled }));
+        self.dispatch(vec![
+            intercept(true),
+            mouse("mouseMoved", start.point, None, 0),
+            held("mousePressed", start.point),
+        ])
+        .await?;
+        let Point { x, y } = start.point;
+        let goal = match end {
+            DragEnd::By([dx, dy]) => Point { x: x + f64::from(*dx), y: y + f64::from(*dy) },
+            DragEnd::To(to) => self.find(to, Purpose::Hover, patience).await?.point,
+        };
+        for share in (1..=MOVES).map(|step| f64::from(step) / f64::from(MOVES)) {
+            if self.shared.state().drag.is_none() {
+                self.dispatch(vec![held(
+                    "mouseMoved",
+                    Point { x: x + (goal.x - x) * share, y: y + (goal.y - y) * share },
+                )])
+                .await?;
+            }
+        }
+        let dragged = self.shared.state().drag.take();
+        let native = |data: Value| {
+            ["dragEnter", "dragOver", "drop"].map(|kind| {
+                (
+                    "Input.dispatchDragEvent",
+                    json!({ "type": kind, "x": goal.x, "y": goal.y, "data": data }),
+                )
+            })
+        };
+        for command in
+            dragged.map_or_else(|| vec![held("mouseReleased", goal)], |data| native(data).to_vec())
+        {
+            self.dispatch(vec![command]).await?;
+        }
+        self.dispatch(vec![intercept(false)]).await?;
+        self.invoke(&start.frame, "isCalm", &[], patience.deadline).await?;
+        self.follow(&start.frame, patience.deadline).await
+    }
+
+    pub async fn scroll_to(&self, target: &Target, patience: Patience) -> Result<(), Halt> {
+        let found = self.find(target, Purpose::See, patience).await?;
+        self.on_chosen(&found, "scrollToChosen", Value::Null).await.inspect(|()| self.touch())
+    }
+
+    pub async fn scroll_by(&self, by: [i32; 2], patience: Patience) -> Result<(), Halt> {
+        self.persist::<()>(None, "scrollPage", &json!(by), patience).await.map(|_| self.touch())
+    }
+
+    /// Refuses text that holds a secret, unless the page's host is listed for it.
+    pub fn check_destination(&self, text: &str, origin: &str) -> Result<(), Halt> {
+        let page =
+            origin.parse().unwrap_or_else(|_| "about:blank".parse().expect("a valid address"));
+        let traffic = self.traffic().lock();
+        traffic
+            .secrets
+            .refuse(text, &page, &traffic.rules.hosts)
+            .map_or(Ok(()), |reason| Err(Trouble::Refused(reason).into()))
+    }
+
+    pub(super) async fn on_chosen<T: serde::de::DeserializeOwned>(
+        &self,
+        found: &Found,
+        function: &str,
+        argument: Value,
+    ) -> Result<T, Halt> {
+        self.try_in(&found.frame, function, &argument, Duration::ZERO, unhurried()).await
+    }
+
+    /// Sends input that the page lets through only if it hits the element in time.
+    async fn watched(
+        &self,
+        found: &Found,
+        is_pointer: bool,
+        commands: Vec<Command>,
+        patience: Patience,
+    ) -> Result<bool, Halt> {
+        let watch = json!({ "until": last_moment(patience), "isPointer": is_pointer });
+        match self.on_chosen::<()>(found, "startWatch", watch).await {
+            Ok(()) => self.landed(found, commands, patience).await,
+            Err(Halt::Site(Trouble::Missing | Trouble::Moving)) => {
+                self.check_time(patience).map(|()| false)
+            }
+            Err(halt) => Err(halt),
+        }
+    }
+
+    /// False if the page turned the input away, and there is time to try again.
+    async fn landed(
+        &self,
+        found: &Found,
+        commands: Vec<Command>,
+        patience: Patience,
+    ) -> Result<bool, Halt> {
+        let left = patience.deadline.saturating_duration_since(Instant::now());
+        self.dispatch(commands).await?;
+        // The time that a handler blocked for is not taken from the navigation that follows it.
+        let deadline = Instant::now() + left.max(Duration::from_secs(1));
+        let is_leaving =
+            self.shared.state().frames.get(&found.frame).is_none_or(|frame| frame.is_navigating());
+        if !is_leaving
+            && self.invoke(&found.frame, "endWatch", &[], deadline).await? == Some(false.into())
+        {
+            return self.check_time(patience).map(|()| false);
+        }
+        self.follow(&found.frame, deadline).await?;
+        if is_leaving {
+            // A download or a 204 leaves the document, and its watch, in place.
+            self.invoke(&found.frame, "endWatch", &[], Instant::now()).await?;
+        }
+        Ok(true)
+    }
+
+    fn check_time(&self, patience: Patience) -> Result<(), Halt> {
+        if Instant::now() < patience.deadline { Ok(()) } else { Err(Trouble::Moving.into()) }
+    }
+
+    /// Sent together, so that the page cannot change between press and release for our sake.
+    async fn dispatch(&self, commands: Vec<Command>) -> Result<(), Halt> {
+        self.touch();
+        let sent: Vec<_> =
+            commands.into_iter().map(|(method, params)| self.tell_tab(method, params)).collect();
+        // Input that closes or replaces its page gets no proper reply, and has landed all the same.
+        join_all(sent).await;
+        self.check_alive()
+    }
+}
+
+fn mouse(kind: &str, Point { x, y }: Point, button: Option<Button>, count: u32) -> Command {
+    let held = match button.filter(|_| kind != "mouseReleased") {
+        None => 0,
+        Some(Button::Left) => 1,
+        Some(Button::Right) => 2,
+        Some(Button::Middle) => 4,
+    };
+    let button = button.map_or(json!("none"), |button| json!(button));
+    (
+        "Input.dispatchMouseEvent",
+        json!({ "type": kind, "x": x, "y": y, "button": button, "buttons": held, "clickCount": count }),
+    )
+}
+
+fn keystroke(stroke: &Keystroke) -> Vec<Command> {
+    let bit = |key: &Key| {
+        ["Alt", "Control", "Meta", "Shift"]
+            .iter()
+            .position(|name| *name == key.name)
+            .map_or(0, |place| 1 << place)
+    };
+    let event = |kind: &str, key: &Key, held: &[Key]| {
+        let text = if kind == "keyDown" { key.text.as_str() } else { "" };
+        let kind = if kind == "keyDown" && text.is_empty() { "rawKeyDown" } else { kind };
+        let modifiers: u32 = held.iter().map(bit).sum();
+        let params = json!({ "type": kind, "key": key.name, "code": key.code, "windowsVirtualKeyCode": key.number, "text": text, "modifiers": modifiers });
+        ("Input.dispatchKeyEvent", params)
+    };
+    let Keystroke { modifiers, key } = stroke;
+    // A key event carries one UTF-16 unit.
+    if key.text.encode_utf16().count() > 1 {
+        return vec![("Input.insertText", json!({ "text": key.text }))];
+    }
+    let downs = modifiers
+        .iter()
+        .enumerate()
+        .map(|(place, held)| event("keyDown", held, &modifiers[..=place]));
+    let ups = modifiers
+        .iter()
+        .enumerate()
+        .rev()
+        .map(|(place, held)| event("keyUp", held, &modifiers[..place]));
+    downs
+        .chain([event("keyDown", key, modifiers), event("keyUp", key, modifiers)])
+        .chain(ups)
+        .collect()
+}

@@ -1,0 +1,24 @@
+//! Chromium, over the DevTools protocol. Nothing outside this module speaks that protocol.
+
+mod connection;
+mod context;
+mod events;
+mod evidence;
+mod files;
+mod input;
+mod launch;
+mod navigation;
+mod page;
+mod pool;
+mod private_ca;
+mod proxy;
+mod state;
+mod storage;
+mod traffic;
+
+pub use context::{Context, Persona};
+pub use files::Download;
+pub use page::{Found, Patience, Purpose};
+pub use pool::Pool;
+pub use storage::{Cookie, SavedSession};
+pub use traffic::{Access, Hold, Outgoing, SentWrite, SharedTraffic};

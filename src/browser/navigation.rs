@@ -1,0 +1,168 @@
+//! Going to pages and tabs, and waiting for what an action set off.
+
+use anyhow::anyhow;
+use regex::Regex;
+use serde_json::{Value, json};
+use tokio::time::Instant;
+use url::Url;
+
+use super::connection::CallError;
+use super::context::Context;
+use super::state::{Navigation, State};
+use crate::run::{Halt, Trouble};
+use crate::skill::Tab;
+
+impl Context {
+    pub async fn open(&self, url: &Url, deadline: Instant) -> Result<(), Halt> {
+        let reply = self.navigate("Page.navigate", json!({ "url": url }), deadline).await?;
+        let traffic = self.traffic().lock().last_page().cloned();
+        match traffic.filter(|_| reply.get("errorText").is_some()) {
+            Some(page) if page.refused => {
+                Err(Trouble::Refused(page.error.unwrap_or_default()).into())
+            }
+            _ => self.follow(&self.tab(), deadline).await,
+        }
+    }
+
+    pub async fn reload(&self, deadline: Instant) -> Result<(), Halt> {
+        self.expect_navigation();
+        self.navigate("Page.reload", json!({}), deadline).await?;
+        self.follow(&self.tab(), deadline).await
+    }
+
+    pub async fn back(&self, deadline: Instant) -> Result<(), Halt> {
+        let history = self.navigate("Page.getNavigationHistory", json!({}), deadline).await?;
+        let earlier = history["currentIndex"]
+            .as_u64()
+            .and_then(|index| history["entries"].get(usize::try_from(index).ok()?.checked_sub(1)?));
+        let earlier = earlier
+            .filter(|entry| entry["url"] != "about:blank")
+            .ok_or_else(|| Trouble::NothingCame("there is no page to go back to".into()))?;
+        self.expect_navigation();
+        self.navigate("Page.navigateToHistoryEntry", json!({ "entryId": earlier["id"] }), deadline)
+            .await?;
+        self.follow(&self.tab(), deadline).await
+    }
+
+    fn expect_navigation(&self) {
+        let tab = self.tab();
+        self.shared
+            .state()
+            .frames
+            .entry(tab)
+            .and_modify(|frame| frame.navigation = Some(Navigation::Requested(Instant::now())));
+    }
+
+    async fn navigate(
+        &self,
+        method: &str,
+        params: Value,
+        deadline: Instant,
+    ) -> Result<Value, Halt> {
+        self.touch();
+        match tokio::time::timeout_at(deadline, self.tell_tab(method, params))
+            .await
+            .map_err(|_| self.stalled())?
+        {
+            Ok(reply) => Ok(reply),
+            Err(error @ CallError::Rejected(_)) => {
+                Err(Trouble::Unreachable(error.to_string()).into())
+            }
+            Err(error) => self.check_alive().and(Err(anyhow!(error).into())),
+        }
+    }
+
+    /// Waits for the navigation and the requests that the current step set off in a frame.
+    pub(super) async fn follow(&self, frame: &str, deadline: Instant) -> Result<(), Halt> {
+        let is_navigating = |state: &State| {
+            [frame, &state.tab]
+                .iter()
+                .any(|id| state.frames.get(*id).is_some_and(|frame| frame.is_navigating()))
+        };
+        let is_busy = || {
+            let traffic = self.traffic().lock();
+            traffic.is_busy_since(traffic.step)
+        };
+        loop {
+            let arrived = self.shared.until(deadline, |state| {
+                (!is_navigating(state) || state.has_crashed).then_some(())
+            });
+            let arrived =
+                self.browser.connection.closed.run_until_cancelled(arrived).await.flatten();
+            self.check_page()?;
+            arrived.ok_or_else(|| self.stalled())?;
+            let is_parsed = self.invoke(&self.tab(), "whenParsed", &[], deadline).await?.is_some();
+            // A request that outlasts the step is left to the steps that need its answer.
+            let was_busy = is_busy()
+                && self.shared.until(deadline, |_| (!is_busy()).then_some(())).await.is_some();
+            let is_over = is_parsed && !was_busy && !is_navigating(&self.shared.state());
+            if is_over || Instant::now() >= deadline || self.tab().is_empty() {
+                return self.check_page();
+            }
+        }
+    }
+
+    /// Fails if the tab shows no page of the site's, and is not about to.
+    pub(super) fn check_page(&self) -> Result<(), Halt> {
+        self.check_alive()?;
+        let state = self.shared.state();
+        let traffic = self.traffic().lock();
+        if let Some(reason) = traffic.barred_page() {
+            return Err(Trouble::Refused(reason).into());
+        }
+        let Some(tab) = state.frames.get(&state.tab) else {
+            return Err(Trouble::NothingCame("the page closed itself".into()).into());
+        };
+        match traffic
+            .last_page()
+            .filter(|page| tab.is_unreachable && !tab.is_navigating() && page.status.is_none())
+        {
+            Some(page) if page.refused => {
+                Err(Trouble::Refused(page.error.clone().unwrap_or_default()).into())
+            }
+            Some(page) => Err(Trouble::Unreachable(
+                page.error.clone().unwrap_or_else(|| "the page cannot be reached".into()),
+            )
+            .into()),
+            None => Ok(()),
+        }
+    }
+
+    pub async fn expect_url(&self, pattern: &Regex, deadline: Instant) -> Result<(), Halt> {
+        let arrived = self
+            .shared
+            .until(deadline, |state| {
+                pattern.is_match(&state.frames.get(&state.tab)?.url).then_some(())
+            })
+            .await;
+        self.check_page()?;
+        arrived.ok_or_else(|| Trouble::NothingCame(format!("the address is {}", self.url())))?;
+        self.follow(&self.tab(), deadline).await
+    }
+
+    pub async fn switch_tab(&self, wanted: &Tab, deadline: Instant) -> Result<(), Halt> {
+        let pattern = if let Tab::Url(pattern) = wanted { Regex::new(pattern).ok() } else { None };
+        let switched = self.shared.until(deadline, |state| {
+            let is_at = |tab: &&String| {
+                state
+                    .frames
+                    .get(*tab)
+                    .zip(pattern.as_ref())
+                    .is_some_and(|(frame, pattern)| pattern.is_match(&frame.url))
+            };
+            let tab = match wanted {
+                Tab::First => state.tabs.first(),
+                Tab::Newest => state.tabs.last().filter(|newest| **newest != state.tab),
+                Tab::Url(_) => state.tabs.iter().rfind(is_at),
+            };
+            state.tab = tab?.clone();
+            Some(())
+        });
+        let switched = switched.await;
+        self.check_page()?;
+        switched.ok_or_else(|| Trouble::NothingCame("no such tab opened".into()))?;
+        self.touch();
+        drop(self.tell_tab("Page.bringToFront", json!({})));
+        self.follow(&self.tab(), deadline).await
+    }
+}

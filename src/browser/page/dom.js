@@ -1,0 +1,107 @@
+// The page as one tree, through open shadow roots. These scripts run in an isolated world, where
+// nothing that the page does to JavaScript's built-ins can reach them.
+
+/** @param {string | null | undefined} text */
+function squash(text) {
+  return (text ?? "").replace(/[\u200b\u00ad]/g, "").replace(/\s+/g, " ").trim();
+}
+
+/** @param {string} text */
+function fold(text) {
+  return squash(text).normalize().toLowerCase();
+}
+
+/** @param {Node} node @returns {Element | null} */
+function parentOf(node) {
+  const slot = node instanceof Element || node instanceof Text ? node.assignedSlot : null;
+  return slot ?? (node.parentNode instanceof ShadowRoot ? node.parentNode.host : node.parentElement);
+}
+
+/** The element, then its ancestors. @param {Element | null} element */
+function lineage(element) {
+  const line = [];
+  for (let at = element; at; at = parentOf(at)) line.push(at);
+  return line;
+}
+
+/** The children as they are rendered. @param {Node} node @returns {Node[]} */
+function childrenOf(node) {
+  if (node instanceof HTMLSlotElement && node.assignedNodes().length) return node.assignedNodes();
+  return [...((node instanceof Element && node.shadowRoot) || node).childNodes];
+}
+
+/** @param {Element | Document | ShadowRoot} root @param {Element[]} found */
+function descendants(root, found = []) {
+  if (root instanceof Element && root.shadowRoot) descendants(root.shadowRoot, found);
+  for (const element of root.querySelectorAll("*")) {
+    found.push(element);
+    if (element.shadowRoot) descendants(element.shadowRoot, found);
+  }
+  return found;
+}
+
+/** @param {Element} element @param {string} name */
+function attribute(element, name) {
+  return squash(element.getAttribute(name));
+}
+
+/** @param {Element} element @returns {boolean} */
+function isVisible(element) {
+  if (element.checkVisibility({ visibilityProperty: true })) {
+    const box = element.getBoundingClientRect();
+    if (box.width > 0 && box.height > 0) return true;
+    // A box that collapsed around floating or positioned content still shows that content.
+    return getComputedStyle(element).overflow === "visible" && [...element.children].some(isVisible);
+  }
+  if (element instanceof HTMLOptionElement) return lineage(element).some((at) => at instanceof HTMLSelectElement && isVisible(at));
+  if (getComputedStyle(element).display !== "contents") return false;
+  return childrenOf(element).some((child) => (child instanceof Element ? isVisible(child) : hasBox(child)));
+}
+
+/** @param {Node} text */
+function hasBox(text) {
+  const range = document.createRange();
+  range.selectNode(text);
+  return range.getBoundingClientRect().width > 0;
+}
+
+/** @param {Element} element @returns {element is HTMLInputElement} */
+function isInputButton(element) {
+  return element instanceof HTMLInputElement && ["button", "submit", "reset"].includes(element.type);
+}
+
+/** The text that a person sees in it. @param {Element} element @returns {string} */
+function textOf(element) {
+  if (isInputButton(element)) return element.value;
+  const isComposed = (/** @type {Element} */ at) => at.shadowRoot || at instanceof HTMLSlotElement;
+  if (!isComposed(element) && ![...element.querySelectorAll("*")].some(isComposed)) {
+    return element instanceof HTMLElement ? element.innerText : (element.textContent ?? "");
+  }
+  const parts = childrenOf(element).map((child) => {
+    if (!(child instanceof Element)) return child instanceof Text ? child.data : "";
+    if (!isVisible(child)) return "";
+    return /^(inline|contents)/.test(getComputedStyle(child).display) ? textOf(child) : `\n${textOf(child)}\n`;
+  });
+  return parts.join("");
+}
+
+/** @param {Element} element */
+function isDisabled(element) {
+  const control = lineage(element).find((at) => at.matches("button, input, select, textarea, option, a, [role]")) ?? element;
+  return control.matches(":disabled") || lineage(element).some((at) => attribute(at, "aria-disabled") === "true");
+}
+
+/** The control that a label stands for, or else the element itself. @param {Element} element */
+function controlOf(element) {
+  if (element.matches("input, select, textarea, button, a, [contenteditable], [role]")) return element;
+  return element.closest("label")?.control ?? element;
+}
+
+/** A few words that tell a person which element this is. @param {Element} element */
+function summarize(element) {
+  const words = squash(nameOf(element) || textOf(element));
+  const id = attribute(element, "id");
+  const kind = roleOf(element).replace("generic", "") || element.localName + (id && `#${id}`);
+  // Cut between words, so that a secret is either whole, and redacted, or absent.
+  return words ? `${kind} "${words.length > 80 ? words.slice(0, 80).replace(/\S*$/, "…") : words}"` : kind;
+}

@@ -1,0 +1,108 @@
+// Finds the elements that a target names.
+
+/**
+ * @typedef {string | { matches: string }} TextMatch
+ * @typedef {object} Target
+ * @property {string} [role]
+ * @property {TextMatch} [name]
+ * @property {TextMatch} [label]
+ * @property {TextMatch} [text]
+ * @property {TextMatch} [placeholder]
+ * @property {string} [testid]
+ * @property {string} [css]
+ * @property {string} [xpath]
+ * @property {string} [has_text]
+ * @property {number} [nth]
+ * @property {Target} [within]
+ * @typedef {Element | Document} Root
+ */
+
+/** Why a step cannot go on yet. `kind` and `detail` are those of `Trouble` in Rust. */
+class NotReady {
+  /** @param {string} kind @param {unknown} [detail] */
+  constructor(kind, detail) {
+    this.kind = kind;
+    this.detail = detail;
+  }
+}
+
+const TESTID_ATTRIBUTES = ["data-testid", "data-test-id", "data-test", "data-qa", "data-cy"];
+
+/** @param {TextMatch} wanted @returns {(text: string) => boolean} */
+function matcher(wanted) {
+  if (typeof wanted === "string") {
+    const folded = fold(wanted);
+    return (text) => fold(text) === folded;
+  }
+  const [, flags = "", source] = /^(?:\(\?([ims]+)\))?(.*)$/s.exec(wanted.matches) ?? [];
+  const pattern = new RegExp(source, flags + (/\\p\{/i.test(source) ? "u" : ""));
+  return (text) => pattern.test(squash(text));
+}
+
+/** Whether an element's rendered or written text passes a test. @param {Element} element @param {(text: string) => boolean} test */
+function reads(element, test) {
+  return test(textOf(element)) || (!element.children.length && test(element.textContent ?? ""));
+}
+
+/** Every match of the target's kind, seen or not. @param {Target} target @param {Root} root @returns {Element[]} */
+function select(target, root) {
+  if (target.xpath !== undefined) {
+    const path = root === document ? target.xpath : target.xpath.replace(/^(\(*)\//, "$1./");
+    const result = document.evaluate(path, root, null, XPathResult.ORDERED_NODE_SNAPSHOT_TYPE);
+    const nodes = Array.from({ length: result.snapshotLength }, (_, index) => result.snapshotItem(index));
+    return nodes.flatMap((node) => (node instanceof Element ? node : (node?.parentElement ?? [])));
+  }
+  const all = descendants(root);
+  const { css, testid, role, name, label, placeholder, text } = target;
+  if (css !== undefined) {
+    const shadows = [root, ...all].flatMap((at) => (at instanceof Element && at.shadowRoot) || []);
+    const matched = new Set([root, ...shadows].flatMap((at) => [...at.querySelectorAll(css)]));
+    return all.filter((element) => matched.has(element));
+  }
+  if (testid !== undefined) return all.filter((element) => TESTID_ATTRIBUTES.some((key) => element.getAttribute(key) === testid));
+  const test = matcher(name ?? label ?? placeholder ?? text ?? "");
+  if (role !== undefined) {
+    const wanted = role === "image" ? "img" : role;
+    return all.filter((element) => roleOf(element) === wanted && (name === undefined || test(nameOf(element))));
+  }
+  if (label !== undefined) return all.filter((element) => labelTextsOf(element).some(test));
+  if (placeholder !== undefined) return all.filter((element) => element.hasAttribute("placeholder") && test(attribute(element, "placeholder")));
+  // Rendered text is costly, so only elements whose source holds the first word are asked for it.
+  const word = typeof text === "string" ? fold(text).split(" ")[0] : "";
+  const mayHold = (/** @type {Element} */ element) => isInputButton(element) || fold(element.textContent ?? "").includes(word);
+  return all.filter((element) => !element.matches("head, head *, script, style, noscript") && mayHold(element) && reads(element, test));
+}
+
+/** @param {Target} target @param {Root} [root] @param {boolean} [withHidden] @returns {Element[]} */
+function matchesOf(target, root = document, withHidden = false) {
+  const roots = target.within ? matchesOf(target.within, root, withHidden) : [root];
+  let found = [...new Set(roots.flatMap((within) => select(target, within)))];
+  if (!withHidden) found = found.filter(isVisible);
+  if (target.text !== undefined) {
+    const outer = new Set(found.flatMap((element) => lineage(parentOf(element))));
+    found = found.filter((element) => !outer.has(element));
+  }
+  if (target.has_text !== undefined) {
+    const part = fold(target.has_text);
+    found = found.filter((element) => reads(element, (text) => fold(text).includes(part)));
+  }
+  if (target.role !== undefined) {
+    // What is hidden from assistive technology has no role, but is better named than "missing".
+    const exposed = found.filter((element) => !lineage(element).some((at) => at.matches("[aria-hidden=true], [inert]")));
+    if (exposed.length) found = exposed;
+  }
+  return target.nth ? found.slice(target.nth - 1, target.nth) : found;
+}
+
+/** At least one match. @param {Target} target @param {boolean} [withHidden] */
+function someOf(target, withHidden = false) {
+  const found = matchesOf(target, document, withHidden);
+  if (found.length) return found;
+  throw new NotReady(matchesOf(target, document, true).length ? "hidden" : "missing");
+}
+
+/** @param {Element[]} found */
+function only(found) {
+  if (found.length === 1) return found[0];
+  throw new NotReady("ambiguous", { count: found.length, first: found.slice(0, 5).map(summarize) });
+}

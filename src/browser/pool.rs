@@ -1,0 +1,149 @@
+//! One warm browser, which gives each run a fresh context, and is replaced when it dies.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use anyhow::{Context as _, Result, anyhow};
+use serde_json::json;
+use tokio::sync::{Mutex, OwnedSemaphorePermit, Semaphore};
+use tokio::task::JoinHandle;
+
+use super::connection::{Connection, text};
+use super::context::{Context, Persona};
+use super::events::Router;
+use super::launch::{Process, clear_stale_profiles};
+use super::private_ca::Relay;
+use super::traffic::SharedTraffic;
+
+pub struct Pool {
+    profiles: PathBuf,
+    sandbox: bool,
+    places: Arc<Semaphore>,
+    warms_ahead: AtomicBool,
+    warm: Mutex<Option<Warm>>,
+}
+
+struct Warm {
+    browser: Arc<Browser>,
+    /// The next run's context. Starting its renderer is most of what a context costs.
+    next: Option<JoinHandle<Result<Context>>>,
+}
+
+pub(super) struct Browser {
+    pub connection: Connection,
+    pub router: Arc<Router>,
+    pub process: Process,
+    pub relay: Arc<Relay>,
+    pub user_agent: String,
+}
+
+impl Browser {
+    /// Ends a browser that no longer works, so that the next run gets a new one.
+    pub fn give_up(&self) {
+        self.process.kill();
+        self.connection.closed.cancel();
+    }
+}
+
+impl Pool {
+    pub fn new(state: &Path, sandbox: bool, places: usize) -> Self {
+        let profiles = state.join("profiles");
+        if let Err(error) = clear_stale_profiles(&profiles) {
+            tracing::warn!(%error, "cannot clear old browser profiles");
+        }
+        Self {
+            profiles,
+            sandbox,
+            places: Arc::new(Semaphore::new(places)),
+            warms_ahead: false.into(),
+            warm: Mutex::default(),
+        }
+    }
+
+    /// For a process that makes more than one run.
+    pub fn warm_ahead(&self) {
+        self.warms_ahead.store(true, Ordering::Relaxed);
+    }
+
+    /// Waits for leave to have a context open.
+    pub async fn place(&self) -> OwnedSemaphorePermit {
+        self.places.clone().acquire_owned().await.expect("the semaphore is never closed")
+    }
+
+    pub async fn context(&self, traffic: &SharedTraffic, persona: &Persona) -> Result<Context> {
+        let upstream = traffic.lock().access.proxy.clone();
+        let context = match self.unused_context(upstream.clone()).await {
+            Ok(context) if context.is_sound() => context,
+            // The browser, or the page that was warmed, may have died while it stood idle.
+            _ => self.unused_context(upstream).await?,
+        };
+        context.begin(traffic, persona);
+        Ok(context)
+    }
+
+    async fn unused_context(&self, upstream: Option<url::Url>) -> Result<Context> {
+        let mut slot = self.warm.lock().await;
+        let warm = match slot.take().filter(|warm| !warm.browser.connection.closed.is_cancelled()) {
+            Some(warm) => slot.insert(warm),
+            None => slot.insert(Warm { browser: Arc::new(self.launch().await?), next: None }),
+        };
+        if upstream.is_some() {
+            return Context::create(warm.browser.clone(), upstream).await;
+        }
+        let create = || tokio::spawn(Context::create(warm.browser.clone(), None));
+        let context = warm.next.take().unwrap_or_else(create).await?;
+        if self.warms_ahead.load(Ordering::Relaxed) {
+            warm.next = Some(create());
+        }
+        context
+    }
+
+    async fn launch(&self) -> Result<Browser> {
+        let relay = Arc::new(Relay::new()?);
+        let (mut process, pipe) =
+            Process::start(&self.profiles, self.sandbox, &[relay.browser_flag()])?;
+        let complaints = process.complaints();
+        let router = Arc::new(Router::default());
+        let routing = router.clone();
+        let connection =
+            Connection::open(pipe, move |connection, event| routing.route(connection, &event));
+        let Ok(version) = connection.ask_browser("Browser.getVersion", json!({})).await else {
+            process.kill();
+            let said = tokio::time::timeout(Duration::from_secs(1), complaints)
+                .await
+                .ok()
+                .and_then(Result::ok);
+            let remedy =
+                "if its sandbox is at fault, install chromium-sandbox, or set `sandbox: false`";
+            return Err(anyhow!("Chromium did not start ({remedy}): {}", said.unwrap_or_default()));
+        };
+        let attach = json!({ "autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true });
+        connection.ask_browser("Target.setAutoAttach", attach).await?;
+        // Asked of the browser, not of a page, this also covers frames, popups and workers.
+        let intercept = json!({ "patterns": [{ "urlPattern": "*" }], "handleAuthRequests": true });
+        connection
+            .ask_browser("Fetch.enable", intercept)
+            .await
+            .context("cannot guard the browser's requests")?;
+        Ok(Browser {
+            connection,
+            router,
+            process,
+            relay,
+            user_agent: text(&version["userAgent"]).to_owned(),
+        })
+    }
+
+    pub async fn close(&self) {
+        let Some(Warm { browser, next }) = self.warm.lock().await.take() else { return };
+        browser.process.kill();
+        // The pipe closes when the browser has gone, and only then does its profile stay removed.
+        let _ = tokio::time::timeout(Duration::from_secs(5), browser.connection.closed.cancelled())
+            .await;
+        if let Some(next) = next {
+            drop(next.await);
+        }
+    }
+}

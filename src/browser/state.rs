@@ -1,0 +1,110 @@
+//! What the browser's events have told us about one context.
+
+use std::collections::HashMap;
+use std::sync::{Mutex, MutexGuard, OnceLock};
+use std::time::Duration;
+
+use tokio::sync::Notify;
+use tokio::time::Instant;
+
+use super::context::Persona;
+use super::traffic::SharedTraffic;
+
+#[derive(Default)]
+pub struct Shared {
+    state: Mutex<State>,
+    pub changed: Notify,
+    /// Both are set when a run takes the context.
+    pub traffic: OnceLock<SharedTraffic>,
+    pub persona: OnceLock<(Persona, String)>,
+}
+
+#[derive(Default)]
+pub struct State {
+    /// The main frame of each open tab, oldest first.
+    pub tabs: Vec<String>,
+    /// The tab that steps act on.
+    pub tab: String,
+    pub frames: HashMap<String, Frame>,
+    /// Frames and workers, past and present, whose requests are this context's.
+    pub sources: std::collections::HashSet<String>,
+    pub console: Vec<String>,
+    pub accepts_next_dialog: bool,
+    pub downloads: Vec<DownloadState>,
+    /// The session and node of the input whose file chooser is open.
+    pub file_chooser: Option<(String, i64)>,
+    /// What is being dragged, in the browser's own terms.
+    pub drag: Option<serde_json::Value>,
+    /// Requests are answered with an empty page while storage is restored.
+    pub is_restoring: bool,
+    pub has_crashed: bool,
+    /// Nothing was done to the page since it last settled.
+    pub is_settled: bool,
+    /// When we began to wait for it to.
+    pub restless_since: Option<Instant>,
+}
+
+#[derive(Default)]
+pub struct Frame {
+    pub session: String,
+    /// The execution context of our scripts in its document.
+    pub world: Option<i64>,
+    pub url: String,
+    pub status: Option<u16>,
+    /// It shows the browser's own error page.
+    pub is_unreachable: bool,
+    pub navigation: Option<Navigation>,
+    /// The id of the request of its latest navigation.
+    pub loader: String,
+}
+
+#[derive(Clone, Copy)]
+pub enum Navigation {
+    /// The page asked for it, and the browser may yet drop it without a word.
+    Requested(Instant),
+    Started,
+}
+
+pub struct DownloadState {
+    pub id: String,
+    pub name: String,
+    pub url: String,
+    /// Whether it completed, once it has ended.
+    pub ended: Option<bool>,
+    pub is_too_large: bool,
+}
+
+impl Shared {
+    pub fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().expect("no panic holds this lock")
+    }
+
+    /// Waits until `look` gives something, or the deadline passes.
+    pub async fn until<T>(
+        &self,
+        deadline: Instant,
+        mut look: impl FnMut(&mut State) -> Option<T>,
+    ) -> Option<T> {
+        /// Some conditions come true by age alone.
+        const RECHECK: Duration = Duration::from_millis(100);
+        loop {
+            let changed = self.changed.notified();
+            if let Some(found) = look(&mut self.state()) {
+                return Some(found);
+            }
+            if Instant::now() >= deadline {
+                return None;
+            }
+            let _ = tokio::time::timeout_at(deadline.min(Instant::now() + RECHECK), changed).await;
+        }
+    }
+}
+
+impl Frame {
+    pub fn is_navigating(&self) -> bool {
+        match self.navigation {
+            Some(Navigation::Requested(at)) => at.elapsed() < Duration::from_secs(1),
+            other => other.is_some(),
+        }
+    }
+}

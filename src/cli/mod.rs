@@ -1,0 +1,136 @@
+//! Arguments in, text out.
+
+mod check;
+mod job;
+mod run;
+
+use std::io::{IsTerminal, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand, ValueEnum};
+use serde_json::{Value, json};
+use tracing_subscriber::EnvFilter;
+
+use crate::config::Invalid;
+
+/// Replays browser skills on a schedule, mends them when a site changes, and alerts when it breaks.
+#[derive(Parser)]
+#[command(name = "skillwatch", version)]
+struct Arguments {
+    /// The workspace: the folder that holds skills/ and schedules/
+    #[arg(long, global = true, default_value = ".", value_name = "WORKSPACE")]
+    dir: PathBuf,
+    /// Print one JSON object, for errors too
+    #[arg(long, global = true)]
+    json: bool,
+    /// How logs are written to standard error; SKILLWATCH_LOG sets their level
+    #[arg(long, global = true, value_enum, default_value = "text", env = "SKILLWATCH_LOG_FORMAT")]
+    log_format: LogFormat,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Replay a skill once, with no retry
+    Run(run::Arguments),
+    /// Validate every file, offline
+    Check(check::Arguments),
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum LogFormat {
+    Text,
+    Json,
+}
+
+/// What a command has to say, in both forms.
+struct Output {
+    exit: Exit,
+    text: String,
+    json: Value,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Exit {
+    Fine = 0,
+    SkillFailed = 1,
+    BadInput = 2,
+    OurFault = 3,
+}
+
+pub fn main() -> ExitCode {
+    let (output, as_json) = match Arguments::try_parse() {
+        Ok(arguments) => (execute(&arguments).unwrap_or_else(failure), arguments.json),
+        Err(usage) if usage.use_stderr() && std::env::args_os().any(|word| word == "--json") => {
+            (failure(Invalid::new(usage.render().to_string().trim()).into()), true)
+        }
+        Err(usage) => usage.exit(),
+    };
+    // A reader that has gone away, as `head` does, is no reason to panic.
+    let _ = match output.exit {
+        _ if as_json => writeln!(std::io::stdout(), "{}", output.json),
+        _ if output.text.is_empty() => Ok(()),
+        _ if output.json["status"] == "error" => {
+            writeln!(std::io::stderr(), "{}", printable(&output.text))
+        }
+        _ => writeln!(std::io::stdout(), "{}", printable(&output.text)),
+    };
+    ExitCode::from(output.exit as u8)
+}
+
+fn execute(arguments: &Arguments) -> Result<Output> {
+    // Two providers may be linked in, and then the first TLS connection panics unless one is chosen.
+    let _ = rustls::crypto::aws_lc_rs::default_provider().install_default();
+    start_logging(arguments.log_format, "warn");
+    let root = std::path::absolute(&arguments.dir)?;
+    if !root.is_dir() {
+        return Err(Invalid::new(format!("there is no folder {}", root.display())).into());
+    }
+    tokio::runtime::Runtime::new()?.block_on(async {
+        match &arguments.command {
+            Command::Run(arguments) => run::run(&root, arguments).await,
+            Command::Check(arguments) => Ok(check::check(&root, arguments)),
+        }
+    })
+}
+
+fn start_logging(format: LogFormat, usual_level: &str) {
+    let level = std::env::var("SKILLWATCH_LOG").unwrap_or_else(|_| usual_level.into());
+    // A bare level is ours alone: at debug, libraries would log the headers that they send.
+    let filter = if level.contains('=') { level } else { format!("error,skillwatch={level}") };
+    let logs = tracing_subscriber::fmt()
+        .with_env_filter(EnvFilter::new(filter))
+        .with_writer(std::io::stderr)
+        .with_target(false);
+    match format {
+        LogFormat::Text => logs.with_ansi(std::io::stderr().is_terminal()).init(),
+        LogFormat::Json => logs.json().flatten_event(true).init(),
+    }
+}
+
+fn failure(error: anyhow::Error) -> Output {
+    let message = format!("{error:#}");
+    match error.downcast_ref::<Invalid>() {
+        Some(invalid) => Output {
+            exit: Exit::BadInput,
+            text: format!("error: {}", invalid.in_full()),
+            json: json!({ "status": "error", "cause": null, "message": message, "problems": invalid.problems }),
+        },
+        None => Output {
+            exit: Exit::OurFault,
+            text: format!("error: {message}"),
+            json: json!({ "status": "error", "cause": "infra", "message": message }),
+        },
+    }
+}
+
+/// A page's text must not steer the terminal. A diff keeps its carriage returns.
+fn printable(text: &str) -> String {
+    let shown = |line: &str| {
+        line.replace(|c: char| c.is_control() && !matches!(c, '\n' | '\t'), "\u{fffd}")
+    };
+    text.split("\r\n").map(shown).collect::<Vec<_>>().join("\r\n")
+}

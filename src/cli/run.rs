@@ -1,0 +1,111 @@
+//! `skillwatch run`
+
+use std::fmt::Write;
+use std::path::Path;
+
+use anyhow::Result;
+use serde_json::json;
+
+use super::job::JobArguments;
+use super::{Exit, Output};
+use crate::config::{Settings, Workspace};
+use crate::replay::{Job, Runner};
+use crate::run::{Cause, Report};
+use crate::store::Purpose;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    job: JobArguments,
+    /// Run it this many times in turn, and show the first failure
+    #[arg(long, default_value_t = 1, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    repeat: u32,
+}
+
+pub async fn run(root: &Path, arguments: &Arguments) -> Result<Output> {
+    let settings = Settings::load(root)?;
+    let job = arguments.job.job(&Workspace::load(root))?;
+    let runner = Runner::new(settings).await?;
+    let output = repeat(&runner, &job, arguments.repeat).await;
+    runner.pool.close().await;
+    output
+}
+
+async fn repeat(runner: &Runner, job: &Job, times: u32) -> Result<Output> {
+    if times > 1 {
+        runner.pool.warm_ahead();
+    }
+    let (mut runs, mut shown) = (Vec::new(), None::<Report>);
+    for _ in 0..times {
+        let report = runner.run(job).await?;
+        runner.store.save_run(&report, None, Purpose::Command).await?;
+        runs.push(json!({ "id": report.id, "status": report.status(), "cause": report.cause(), "started_at": report.started_at, "duration_ms": report.duration_ms }));
+        // A refused password is not tried again, and a faulty skill would fail the same way.
+        let is_final = report
+            .failure
+            .as_ref()
+            .is_some_and(|failure| matches!(failure.cause, None | Some(Cause::Auth)));
+        shown = shown.filter(|shown| shown.failure.is_some()).or(Some(report));
+        if is_final {
+            break;
+        }
+    }
+    let mut output = describe(runner, &shown.expect("it ran at least once"))?;
+    if times > 1 {
+        let passed = runs.iter().filter(|run| run["status"] == "passed").count();
+        write!(output.text, "\n{passed} of {} runs passed", runs.len())?;
+        output.json["runs"] = runs.into();
+    }
+    Ok(output)
+}
+
+pub fn exit_for(report: &Report) -> Exit {
+    match report.failure.as_ref().map(|failure| failure.cause) {
+        None => Exit::Fine,
+        Some(None) => Exit::BadInput,
+        Some(Some(Cause::Infra)) => Exit::OurFault,
+        Some(Some(_)) => Exit::SkillFailed,
+    }
+}
+
+fn describe(runner: &Runner, report: &Report) -> Result<Output> {
+    let (trace, screenshot) = runner.export(report)?;
+    let failure = report.failure.as_ref();
+    let detail = report
+        .cause()
+        .map(|cause| cause.to_string())
+        .or(report.outcome.clone())
+        .map(|detail| format!(" ({detail})"));
+    let mut text = format!(
+        "{}{}: {} in {} ms",
+        report.status().name(),
+        detail.unwrap_or_default(),
+        report.skill,
+        report.duration_ms
+    );
+    if let Some(failure) = failure {
+        write!(text, "\n{failure}")?;
+    }
+    for (name, value) in &report.outputs {
+        write!(text, "\n  {name} = {value}")?;
+    }
+    for (what, file) in [("screenshot", screenshot.as_ref()), ("trace", Some(&trace))] {
+        file.map(|file| write!(text, "\n{what}: {}", file.display())).transpose()?;
+    }
+    let json = json!({
+        "status": report.status(),
+        "cause": report.cause(),
+        "step": failure.and_then(|failure| failure.step.as_ref()),
+        "message": failure.map(ToString::to_string),
+        "expected": failure.map(|failure| &failure.expected),
+        "actual": failure.map(|failure| &failure.actual),
+        "outputs": report.outputs,
+        "outcome": report.outcome,
+        "leftover": report.leftover,
+        "duration_ms": report.duration_ms,
+        "id": report.id,
+        "trace": trace,
+        "screenshot": screenshot,
+    });
+    Ok(Output { exit: exit_for(report), text, json })
+}

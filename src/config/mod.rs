@@ -1,0 +1,20 @@
+//! Reads a workspace's files into plain data, with every problem that they have.
+
+mod contract;
+mod problem;
+mod reader;
+mod schedules;
+mod secrets;
+mod settings;
+mod skill_md;
+mod skills;
+mod steps;
+mod target;
+mod workspace;
+mod yaml;
+
+pub use problem::{Invalid, Problem, suggest};
+pub use secrets::SecretStore;
+pub use settings::{Email, Limits, Repo, Setting, Settings};
+pub use steps::parse_steps;
+pub use workspace::Workspace;

@@ -1,0 +1,315 @@
+//! Reads `schedules/*.yaml`.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::Path;
+use std::time::Duration;
+
+use super::contract::EFFECTS;
+use super::problem::suggest;
+use super::reader::{At, Document};
+use super::skills::Skills;
+use crate::schedule::{Given, Monitor, Owner, Setup, Timing, UsePending};
+use crate::skill::{Flow, is_known_locale};
+
+const KEYS: [&str; 21] = [
+    "name",
+    "skill",
+    "cron",
+    "every",
+    "timezone",
+    "owner",
+    "inputs",
+    "retries",
+    "heal",
+    "timeout",
+    "tags",
+    "session",
+    "effects",
+    "lock",
+    "use_pending",
+    "viewport",
+    "locale",
+    "headers",
+    "basic_auth",
+    "proxy",
+    "ca",
+];
+const UNSUPPORTED: [&str; 3] = ["browser", "channels", "deliver"];
+
+/// A monitor's own keys over its file's defaults.
+#[derive(Clone, Copy)]
+struct Keys<'a> {
+    own: At<'a>,
+    defaults: Option<At<'a>>,
+}
+
+/// The monitors that have no problem. `taken` holds the names seen so far, in any file.
+pub fn read_monitors(
+    document: &Document,
+    root: &Path,
+    skills: &Skills,
+    taken: &mut HashSet<String>,
+) -> Vec<Monitor> {
+    let known = [&KEYS[..], &UNSUPPORTED].concat();
+    let Some(top) = document.top(&["defaults", "monitors"]) else { return Vec::new() };
+    let before_defaults = document.errors();
+    let defaults = top.get("defaults").and_then(|defaults| defaults.with_keys(&known));
+    let defaults_are_sound = document.errors() == before_defaults;
+    defaults.inspect(|defaults| defaults.warn_of_unsupported(&UNSUPPORTED));
+    let sound_monitor = |own: At| {
+        let before = document.errors();
+        let keys = Keys { own: own.with_keys(&known)?, defaults };
+        own.warn_of_unsupported(&UNSUPPORTED);
+        let monitor = monitor(keys, root, skills)?;
+        if !taken.insert(monitor.name.clone()) {
+            return own.key("name").fail(
+                format!("another monitor is already named `{}`", monitor.name),
+                "give each monitor its own name",
+            );
+        }
+        (defaults_are_sound && document.errors() == before).then_some(monitor)
+    };
+    top.get("monitors").iter().flat_map(At::list).filter_map(sound_monitor).collect()
+}
+
+impl<'a> Keys<'a> {
+    fn get(&self, key: &str) -> Option<At<'a>> {
+        self.own.get(key).or_else(|| self.defaults?.get(key))
+    }
+
+    fn need(&self, key: &str, example: &str) -> Option<At<'a>> {
+        self.get(key).or_else(|| self.own.need(key, example))
+    }
+
+    /// A map's default entries, then the monitor's own.
+    fn entries(&self, key: &str) -> Vec<(&'a str, At<'a>)> {
+        self.defaults
+            .into_iter()
+            .chain([self.own])
+            .filter_map(|map| map.get(key))
+            .flat_map(|map| map.entries())
+            .collect()
+    }
+}
+
+fn monitor(keys: Keys, root: &Path, skills: &Skills) -> Option<Monitor> {
+    let name = keys.need("name", "cart").and_then(plain_name);
+    let skill = keys.need("skill", "shop/add-to-cart").and_then(|at| {
+        let skill = at.word()?;
+        if skills.has(&skill) {
+            Some(skill)
+        } else {
+            at.fail(format!("there is no skill `{skill}`"), suggest(&skill, skills.names()))
+        }
+    });
+    let timing = timing(keys);
+    let mut setup = setup(keys, root, name.as_deref().unwrap_or_default());
+    let effects = keys.get("effects").and_then(|effects| effects.choice(&EFFECTS));
+    if let Some(flow) = skill.as_ref().and_then(|skill| Flow::gather(skill, &skills.usable)) {
+        setup.inputs = inputs(keys, &flow);
+        if effects.is_some() {
+            keys.own.key("effects").warn(
+                "the skill's contract decides its `effects`, not the monitor",
+                "remove it here",
+            );
+        }
+    } else if skill.as_ref().is_some_and(|skill| skills.prose.contains(skill)) {
+        keys.need("effects", "repeatable");
+    }
+    let pending = [
+        ("model-free", UsePending::ModelFree),
+        ("always", UsePending::Always),
+        ("never", UsePending::Never),
+    ];
+    let [default_owner, own_owner] = [keys.defaults, Some(keys.own)]
+        .map(|map| map.and_then(|map| map.get("owner")).map(owner).unwrap_or_default());
+    let retries = keys
+        .get("retries")
+        .and_then(|at| at.parse::<u8>("a whole number", "1"))
+        .map_or(1, u32::from);
+    let heal = keys.get("heal").and_then(|heal| heal.flag()).unwrap_or(true);
+    let lock = keys.get("lock").and_then(|lock| lock.word());
+    let use_pending =
+        keys.get("use_pending").and_then(|at| at.choice(&pending)).unwrap_or(UsePending::ModelFree);
+    let tags =
+        keys.get("tags").iter().flat_map(At::one_or_more).filter_map(|tag| tag.word()).collect();
+    Some(Monitor {
+        name: name?,
+        skill: skill?,
+        timing: timing?,
+        owner: own_owner.or(&default_owner),
+        retries,
+        heal,
+        lock,
+        use_pending,
+        tags,
+        setup,
+    })
+}
+
+fn plain_name(at: At) -> Option<String> {
+    let name = at.word()?;
+    if name.chars().count() <= 100 && !name.contains(char::is_control) {
+        return Some(name);
+    }
+    at.fail("a name is one line of at most 100 characters", "shorten it")
+}
+
+fn timing(keys: Keys) -> Option<Timing> {
+    let states_timing = |map: &At| map.get("cron").or(map.get("every")).is_some();
+    let map = keys
+        .defaults
+        .filter(|defaults| states_timing(defaults) && !states_timing(&keys.own))
+        .unwrap_or(keys.own);
+    match (map.get("cron"), map.get("every")) {
+        (Some(at), None) => {
+            let line = at.text()?;
+            let remedy =
+                "write minute, hour, day, month and weekday, as in \"*/15 * * * *\", or @daily";
+            Timing::cron(&line).map_or_else(
+                |reason| at.fail(format!("\"{line}\" is not a usable cron line: {reason}"), remedy),
+                Some,
+            )
+        }
+        (None, Some(at)) => match at.duration()? {
+            period if period < Duration::from_secs(1) => {
+                at.fail("a monitor runs at most once a second", "write `every: 1s` or more")
+            }
+            period => Some(Timing::Every(period)),
+        },
+        _ => map.fail(
+            "a monitor needs one schedule",
+            "give either `cron: \"*/15 * * * *\"` or `every: 15m`",
+        ),
+    }
+}
+
+pub fn owner(at: At) -> Owner {
+    let email = |at: At| {
+        at.parse::<lettre::message::Mailboxes>("a mail address", "owner@example.com").and(at.word())
+    };
+    if !at.is_map() {
+        return Owner { email: email(at), reviewer: None };
+    }
+    at.with_keys(&["email", "reviewer"]);
+    Owner {
+        email: at.get("email").and_then(email),
+        reviewer: at.get("reviewer").and_then(|reviewer| reviewer.word()),
+    }
+}
+
+fn given(at: At) -> Option<Given> {
+    if at.node.entries().iter().any(|(key, _)| key.text().is_some()) {
+        let name = at.with_keys(&["secret"])?.get("secret")?;
+        return match name.word()? {
+            secret if super::secrets::is_secret_name(&secret) => Some(Given::Secret(secret)),
+            _ => name.fail(
+                "a secret's name has only letters, digits, `_` and `-`",
+                "give the name, not the value or a path",
+            ),
+        };
+    }
+    at.template_over(&[]).map(Given::Template)
+}
+
+fn inputs(keys: Keys, flow: &Flow) -> BTreeMap<String, Given> {
+    let contract = &flow.root().contract;
+    let known = flow.input_names();
+    for (name, at) in keys
+        .own
+        .get("inputs")
+        .iter()
+        .flat_map(At::entries)
+        .filter(|(name, _)| !known.contains(name))
+    {
+        at.fail::<()>(
+            format!("`{}` has no input `{name}`", flow.root().name),
+            suggest(name, known.iter().copied()),
+        );
+    }
+    // A file's defaults may name inputs that only some of its skills have.
+    let stated: BTreeMap<_, _> =
+        keys.entries("inputs").into_iter().filter(|(name, _)| known.contains(name)).collect();
+    for input in contract.inputs.iter().filter(|input| input.default.is_none() && !input.secret) {
+        if !stated.contains_key(input.name.as_str()) {
+            keys.own.fail::<()>(
+                format!("the input `{}` has no value", input.name),
+                format!("add `inputs: {{ {}: … }}`", input.name),
+            );
+        }
+    }
+    stated.into_iter().filter_map(|(name, at)| Some((name.to_owned(), given(at)?))).collect()
+}
+
+fn setup(keys: Keys, root: &Path, monitor: &str) -> Setup {
+    let usual = Setup::default();
+    let zone = |at: At| {
+        let name = at.text()?;
+        let zones = chrono_tz::TZ_VARIANTS.iter().map(|zone| zone.name());
+        chrono_tz::Tz::from_str_insensitive(name.trim()).ok().or_else(|| {
+            let city = format!("/{}", name.replace(' ', "_"));
+            let remedy = zones
+                .clone()
+                .find(|zone| zone.ends_with(&city))
+                .map_or_else(|| suggest(&name, zones), |zone| format!("did you mean `{zone}`?"));
+            at.fail(format!("there is no time zone \"{name}\""), remedy)
+        })
+    };
+    let locale = |at: At| match at.text()?.replace('_', "-") {
+        locale if is_known_locale(&locale) => Some(locale),
+        locale => at.fail(format!("there is no locale \"{locale}\""), "write it as in de-DE"),
+    };
+    let session = |at: At| match plain_name(at)?.as_str() {
+        "true" | "yes" => Some(monitor.to_owned()),
+        "false" | "no" => None,
+        name => Some(name.to_owned()),
+    };
+    let header = |(name, at): (&str, At)| match name.parse::<reqwest::header::HeaderName>() {
+        Ok(_) => Some((name.to_owned(), given(at)?)),
+        Err(_) => {
+            at.fail(format!("\"{name}\" cannot name a header"), "use letters, digits and `-`")
+        }
+    };
+    let basic_auth = |at: At| {
+        at.with_keys(&["username", "password"])?;
+        at.need("username", "NAME")
+            .and_then(given)
+            .zip(at.need("password", "{ secret: NAME }").and_then(given))
+    };
+    let authority = |at: At| match root.join(at.word()?) {
+        file if file.is_file() => Some(file),
+        _ => at.fail(
+            "there is no such file",
+            "give the path of a PEM file, from the workspace's folder",
+        ),
+    };
+    Setup {
+        timezone: keys.get("timezone").and_then(zone).unwrap_or(usual.timezone),
+        timeout: keys.get("timeout").and_then(|timeout| timeout.duration()),
+        session: keys.get("session").and_then(session),
+        viewport: keys.get("viewport").and_then(viewport).unwrap_or(usual.viewport),
+        locale: keys.get("locale").and_then(locale).unwrap_or(usual.locale),
+        headers: keys.entries("headers").into_iter().filter_map(header).collect(),
+        basic_auth: keys.get("basic_auth").and_then(basic_auth),
+        proxy: keys.get("proxy").and_then(given),
+        ca: keys.get("ca").and_then(authority),
+        inputs: usual.inputs,
+    }
+}
+
+fn viewport(at: At) -> Option<(u32, u32)> {
+    let size = match at.node.text() {
+        Some(text) => text
+            .split_once('x')
+            .and_then(|(width, height)| width.trim().parse().ok().zip(height.trim().parse().ok())),
+        None => {
+            at.with_keys(&["width", "height"])?;
+            Some((at.need("width", "1280")?.positive()?, at.need("height", "720")?.positive()?))
+        }
+    };
+    let size = size
+        .filter(|(width, height)| [width, height].iter().all(|side| (100..=8000).contains(*side)));
+    size.or_else(|| {
+        at.fail("a viewport's sides are 100 to 8000 pixels", "write `{ width: 1280, height: 720 }`")
+    })
+}

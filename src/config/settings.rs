@@ -1,0 +1,244 @@
+//! Reads `skillwatch.yaml`.
+
+use std::path::{Component, Path, PathBuf};
+use std::time::Duration;
+
+use super::problem::{Invalid, Problem};
+use super::reader::{At, Document};
+use super::schedules::owner;
+use super::secrets::{SecretStore, read_value};
+use crate::forge;
+use crate::schedule::Owner;
+
+const FILE: &str = "skillwatch.yaml";
+const KEYS: [&str; 9] =
+    ["listen", "state", "secrets_dir", "owner", "operator", "repo", "email", "limits", "sandbox"];
+const UNSUPPORTED: [&str; 6] =
+    ["public_url", "database", "channels", "models", "browsers", "budget"];
+
+#[derive(Clone)]
+pub struct Settings {
+    /// The workspace's folder.
+    pub root: PathBuf,
+    pub state: PathBuf,
+    pub listen: Setting,
+    pub secrets: SecretStore,
+    pub owner: Owner,
+    pub operator: Owner,
+    pub repo: Option<Repo>,
+    pub email: Option<Email>,
+    pub limits: Limits,
+    pub sandbox: bool,
+}
+
+/// A value that is looked up when it is needed, so that `check` and `run` work without it.
+#[derive(Clone)]
+pub enum Setting {
+    Text(String),
+    Env(String),
+    File(PathBuf),
+}
+
+#[derive(Clone)]
+pub struct Repo {
+    pub forge: forge::Kind,
+    pub url: Setting,
+    pub token: Option<Setting>,
+    pub poll: Duration,
+    /// By default, the repository's own default branch.
+    pub branch: Option<Setting>,
+    /// The workspace's folder inside the repository.
+    pub path: PathBuf,
+    pub api_url: Option<Setting>,
+    pub name: Option<Setting>,
+}
+
+#[derive(Clone)]
+pub struct Email {
+    pub smtp: Option<Setting>,
+    pub from: Option<Setting>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Limits {
+    pub step: Duration,
+    pub run: Duration,
+    pub heal: Duration,
+    pub browsers: usize,
+}
+
+impl Settings {
+    /// With defaults in place of whatever has a problem.
+    pub fn read(root: &Path) -> (Self, Vec<Problem>) {
+        let document = match root.join(FILE).exists() {
+            true => Document::read(root, FILE).parsed(),
+            false => Document::unparsed(FILE, String::new()),
+        };
+        let top = document.top(&[&KEYS[..], &UNSUPPORTED].concat());
+        top.inspect(|top| top.warn_of_unsupported(&UNSUPPORTED));
+        let get = |key| top.and_then(|top| top.get(key)).filter(|value| !value.node.is_null());
+        let folder = |key| Some(root.join(now(get(key)?, root)?));
+        let person = |key| get(key).map(|at| person(at, root)).unwrap_or_default();
+        let listen = get("listen").and_then(|at| {
+            checked(at, root, "an address and port, as in 127.0.0.1:7700", |text| {
+                text.rsplit_once(':')
+                    .is_some_and(|(host, port)| !host.is_empty() && port.parse::<u16>().is_ok())
+            })
+        });
+        let settings = Self {
+            root: root.to_owned(),
+            state: folder("state").unwrap_or_else(|| root.join(".skillwatch")),
+            listen: listen.unwrap_or_else(|| Setting::Text("127.0.0.1:7700".into())),
+            secrets: SecretStore { folder: folder("secrets_dir") },
+            owner: person("owner"),
+            operator: person("operator"),
+            repo: get("repo").and_then(|at| repo(at, root)),
+            email: get("email").and_then(|at| email(at, root)),
+            limits: limits(get("limits"), root),
+            sandbox: get("sandbox")
+                .and_then(|at| resolved(at, root, |at| at.flag()))
+                .unwrap_or(true),
+        };
+        let mut problems = document.problems();
+        for problem in problems.iter_mut().filter(|problem| problem.excerpt.contains("token")) {
+            let key_end = problem.excerpt.find("token").unwrap_or_default() + "token".len();
+            problem.excerpt.replace_range(key_end.., "…");
+        }
+        (settings, problems)
+    }
+
+    pub fn load(root: &Path) -> Result<Self, Invalid> {
+        let (settings, mut problems) = Self::read(root);
+        problems.retain(|problem| !problem.is_warning);
+        if problems.is_empty() {
+            Ok(settings)
+        } else {
+            Err(Invalid { message: format!("{FILE} has problems"), problems })
+        }
+    }
+}
+
+impl Setting {
+    pub fn value(&self) -> Result<String, Invalid> {
+        match self {
+            Self::Text(text) => Ok(text.clone()),
+            Self::Env(name) => {
+                let value = std::env::var(name)
+                    .ok()
+                    .map(|value| value.trim().to_owned())
+                    .filter(|value| !value.is_empty());
+                value.ok_or_else(|| {
+                    Invalid::new(format!(
+                        "{FILE} needs the environment variable {name}, which is not set"
+                    ))
+                })
+            }
+            Self::File(file) => read_value(file)
+                .map_err(|error| Invalid::new(format!("{FILE} needs {}: {error}", file.display()))),
+        }
+    }
+}
+
+fn setting(at: At, root: &Path) -> Option<Setting> {
+    if !at.is_map() {
+        return at.word().map(Setting::Text);
+    }
+    match (at.with_keys(&["env", "file"])?.get("env"), at.get("file")) {
+        (Some(name), None) => name.word().map(Setting::Env),
+        (None, Some(file)) => Some(Setting::File(root.join(file.word()?))),
+        _ => at.fail("this value needs one source", "write `{ env: NAME }` or `{ file: PATH }`"),
+    }
+}
+
+/// A setting that, where it is written out, has to be `what`.
+fn checked(at: At, root: &Path, what: &str, is_sound: impl Fn(&str) -> bool) -> Option<Setting> {
+    match setting(at, root)? {
+        Setting::Text(text) if !is_sound(&text) => {
+            at.fail("this value has the wrong form", format!("give {what}"))
+        }
+        setting => Some(setting),
+    }
+}
+
+/// A setting that every command needs.
+fn now(at: At, root: &Path) -> Option<String> {
+    setting(at, root)?.value().map_or_else(|missing| at.fail(missing.message, "provide it"), Some)
+}
+
+/// Reads a setting that every command needs as if its value stood in the file.
+fn resolved<T>(at: At, root: &Path, read: impl Fn(At) -> Option<T>) -> Option<T> {
+    read(at.at(&at.node.holding(now(at, root)?)))
+}
+
+fn person(at: At, root: &Path) -> Owner {
+    if at.get("email").or(at.get("reviewer")).is_none() {
+        return resolved(at, root, |at| Some(owner(at))).unwrap_or_default();
+    }
+    at.with_keys(&["email", "reviewer"]);
+    let email = at.get("email").and_then(|email| resolved(email, root, |email| owner(email).email));
+    Owner { email, reviewer: at.get("reviewer").and_then(|reviewer| now(reviewer, root)) }
+}
+
+fn repo(at: At, root: &Path) -> Option<Repo> {
+    at.with_keys(&["forge", "url", "token", "poll", "branch", "path", "api_url", "name", "app"])?
+        .warn_of_unsupported(&["app"]);
+    let get = |key| setting(at.get(key)?, root);
+    let kinds = [("github", forge::Kind::Github), ("gitea", forge::Kind::Gitea)];
+    let forge =
+        at.get("forge").and_then(|forge| resolved(forge, root, |forge| forge.choice(&kinds)));
+    let path = at.get("path").and_then(|path| {
+        let folder = PathBuf::from(now(path, root)?);
+        if folder.components().any(|part| part == Component::ParentDir) {
+            return path.fail("this path leaves the repository", "give a folder inside it");
+        }
+        Some(folder.components().filter(|part| matches!(part, Component::Normal(_))).collect())
+    });
+    let api_url = at.get("api_url").and_then(|url| {
+        checked(url, root, "an address, as in https://git.example/api/v1", |text| {
+            text.starts_with("http")
+        })
+    });
+    let name = at.get("name").and_then(|name| {
+        checked(name, root, "owner/repository", |text| text.split('/').count() == 2)
+    });
+    let poll = at.get("poll").and_then(|poll| resolved(poll, root, |poll| poll.duration()));
+    let (token, branch) = (get("token"), get("branch"));
+    Some(Repo {
+        url: setting(at.need("url", "https://github.com/OWNER/REPOSITORY.git")?, root)?,
+        forge: forge.unwrap_or(forge::Kind::Github),
+        poll: poll.unwrap_or(Duration::from_secs(60)),
+        path: path.unwrap_or_default(),
+        token,
+        branch,
+        api_url,
+        name,
+    })
+}
+
+fn email(at: At, root: &Path) -> Option<Email> {
+    at.with_keys(&["smtp", "from"])?;
+    let is_smtp = |text: &str| text.starts_with("smtp://") || text.starts_with("smtps://");
+    let is_mailbox = |text: &str| text.parse::<lettre::message::Mailbox>().is_ok();
+    Some(Email {
+        smtp: at.get("smtp").and_then(|url| {
+            checked(url, root, "an address, as in smtps://user:password@mail.example", is_smtp)
+        }),
+        from: at.get("from").and_then(|from| checked(from, root, "a mail address", is_mailbox)),
+    })
+}
+
+fn limits(at: Option<At>, root: &Path) -> Limits {
+    let at = at.and_then(|at| at.with_keys(&["step", "run", "heal", "model_reply", "browsers"]));
+    at.inspect(|at| at.warn_of_unsupported(&["model_reply"]));
+    let time = |key, seconds| {
+        at.and_then(|at| resolved(at.get(key)?, root, |at| at.duration()))
+            .unwrap_or(Duration::from_secs(seconds))
+    };
+    let browsers = at.and_then(|at| resolved(at.get("browsers")?, root, |at| at.positive()));
+    Limits {
+        step: time("step", 10),
+        run: time("run", 120),
+        heal: time("heal", 900),
+        browsers: browsers.unwrap_or(4) as usize,
+    }
+}

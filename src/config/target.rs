@@ -1,0 +1,84 @@
+//! Reads a target.
+
+use super::problem::suggest;
+use super::reader::At;
+use crate::skill::{Locator, Target, TextMatch};
+
+const KINDS: [&str; 7] = ["role", "label", "text", "placeholder", "testid", "css", "xpath"];
+const NARROWERS: [&str; 5] = ["name", "within", "frame", "has_text", "nth"];
+const ROLES: &str = "alert alertdialog application article banner blockquote button caption cell \
+    checkbox code columnheader combobox complementary contentinfo definition deletion dialog document \
+    emphasis feed figure form generic grid gridcell group heading image img insertion link list listbox \
+    listitem log main mark marquee math menu menubar menuitem menuitemcheckbox menuitemradio meter \
+    navigation note option paragraph progressbar radio radiogroup region row rowgroup rowheader scrollbar \
+    search searchbox separator slider spinbutton status strong subscript superscript switch tab table \
+    tablist tabpanel term textbox time timer toolbar tooltip tree treegrid treeitem";
+
+pub fn is_target(at: At) -> bool {
+    KINDS.iter().any(|kind| at.get(kind).is_some())
+}
+
+/// `beside` names the other keys that the same map may have.
+pub fn target(at: At, beside: &[&str]) -> Option<Target> {
+    if !at.is_map() {
+        return at.fail(
+            "expected a target here",
+            "write one as in `{ role: button, name: Save }` or `{ text: Save }`",
+        );
+    }
+    let known = [&KINDS[..], &NARROWERS, beside].concat();
+    at.with_keys(&known)?;
+    let kinds: Vec<_> = KINDS.into_iter().filter_map(|kind| Some((kind, at.get(kind)?))).collect();
+    let has_stray_key =
+        at.node.entries().iter().any(|(key, _)| key.text().is_none_or(|key| !known.contains(&key)));
+    let by = match kinds[..] {
+        [(kind, value)] => locator(kind, value, at.get("name")),
+        // The stray key, which is reported, is most likely the missing one misspelled.
+        [] if has_stray_key => None,
+        [] => at.fail(
+            "the target does not say what to look for",
+            format!("add one of: {}", KINDS.join(", ")),
+        ),
+        [(first, _), (second, _), ..] => at.fail(
+            format!("a target takes `{first}` or `{second}`, not both"),
+            "keep one, and narrow it with `name`, `has_text` or `within`",
+        ),
+    };
+    let inner = |key| at.get(key).and_then(|inner| target(inner, &[])).map(Box::new);
+    let (within, frame) = (inner("within"), inner("frame"));
+    let has_text = at.get("has_text").and_then(|text| text.template());
+    let nth = at.get("nth").and_then(|nth| nth.positive());
+    Some(Target { by: by?, has_text, nth, within, frame })
+}
+
+fn locator(kind: &str, value: At, name: Option<At>) -> Option<Locator> {
+    if let Some(name) = name.filter(|_| kind != "role") {
+        return name.fail("`name` goes only with `role`", "use `has_text`, or look for a `role`");
+    }
+    Some(match kind {
+        "role" => {
+            let role = value.word()?.to_lowercase();
+            if !ROLES.split(' ').any(|known| known == role) {
+                return value.fail(
+                    format!("\"{role}\" is not an ARIA role"),
+                    suggest(&role, ROLES.split(' ')),
+                );
+            }
+            Locator::Role { role, name: name.and_then(text_match) }
+        }
+        "label" => Locator::Label { label: text_match(value)? },
+        "text" => Locator::Text { text: text_match(value)? },
+        "placeholder" => Locator::Placeholder { placeholder: text_match(value)? },
+        "testid" => Locator::Testid { testid: value.template()? },
+        "css" => Locator::Css { css: value.word().and_then(|_| value.template())? },
+        _ => Locator::Xpath { xpath: value.word().and_then(|_| value.template())? },
+    })
+}
+
+fn text_match(at: At) -> Option<TextMatch> {
+    if at.node.entries().iter().any(|(key, _)| key.text().is_some()) {
+        let pattern = at.with_keys(&["matches"])?.get("matches")?;
+        return Some(TextMatch::Pattern { matches: pattern.pattern()? });
+    }
+    at.template().map(TextMatch::Whole)
+}

@@ -1,0 +1,83 @@
+//! The skills and schedules of one folder.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use super::problem::{Invalid, Problem, suggest};
+use super::reader::Document;
+use super::schedules::read_monitors;
+use super::skills::Skills;
+use crate::schedule::Monitor;
+use crate::skill::Flow;
+
+#[derive(Clone, Default)]
+pub struct Workspace {
+    skills: Skills,
+    /// Those that have no problem of their own.
+    pub monitors: Vec<Monitor>,
+    /// Of every file, in order, with the warnings.
+    pub problems: Vec<Problem>,
+}
+
+impl Workspace {
+    /// A bad file costs only what depends on it.
+    pub fn load(root: &Path) -> Self {
+        let skills = Skills::load(root);
+        let mut problems: Vec<Problem> = skills.broken.values().flatten().cloned().collect();
+        let (mut monitors, mut taken) = (Vec::new(), HashSet::new());
+        for file in schedule_files(root) {
+            let document = Document::read(root, &file).parsed();
+            monitors.extend(read_monitors(&document, root, &skills, &mut taken));
+            problems.extend(document.problems());
+        }
+        problems.sort();
+        problems.dedup();
+        Self { skills, monitors, problems }
+    }
+
+    pub fn skill_count(&self) -> usize {
+        self.skills.names().count()
+    }
+
+    pub fn steps_text(&self, skill: &str) -> Option<&str> {
+        self.skills.usable.get(skill).map(|skill| skill.steps_text.as_str())
+    }
+
+    pub fn flow(&self, name: &str) -> Result<Flow, Invalid> {
+        Flow::gather(name, &self.skills.usable).ok_or_else(|| match self.skills.broken.get(name) {
+            Some(problems) => Invalid { message: format!("the skill `{name}` has problems"), problems: problems.clone() },
+            None if self.skills.prose.contains(name) => {
+                Invalid::new(format!("`{name}` has no steps.yaml, and this version calls no model that could follow its prose"))
+            }
+            None => Invalid::new(format!("there is no skill `{name}`: {}", suggest(name, self.skills.names()))),
+        })
+    }
+
+    pub fn monitor(&self, name: &str) -> Result<&Monitor, Invalid> {
+        self.monitors.iter().find(|monitor| monitor.name == name).ok_or_else(|| {
+            let remedy = suggest(name, self.monitors.iter().map(|monitor| monitor.name.as_str()));
+            let problems = self
+                .problems
+                .iter()
+                .filter(|it| it.file.starts_with("schedules/") && !it.is_warning)
+                .cloned()
+                .collect();
+            Invalid { message: format!("there is no usable monitor `{name}`: {remedy}"), problems }
+        })
+    }
+}
+
+fn schedule_files(root: &Path) -> Vec<String> {
+    let entries = walkdir::WalkDir::new(root.join("schedules"))
+        .follow_links(true)
+        .sort_by_file_name()
+        .into_iter();
+    let entries = entries
+        .filter_entry(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."))
+        .flatten();
+    let files = entries
+        .filter(|entry| entry.path().extension().is_some_and(|end| end == "yaml" || end == "yml"));
+    files
+        .filter_map(|file| Some(file.path().strip_prefix(root).ok()?.to_str()?.to_owned()))
+        .collect()
+}

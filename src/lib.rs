@@ -1,0 +1,17 @@
+//! skillwatch replays browser skills on a schedule, mends them when a site changes, and alerts when
+//! a site breaks. `docs/architecture.md` maps the modules.
+
+mod browser;
+mod cli;
+mod config;
+mod diagnose;
+mod forge;
+mod replay;
+mod run;
+mod schedule;
+mod secret;
+mod skill;
+mod store;
+mod text;
+
+pub use cli::main;

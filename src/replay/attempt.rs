@@ -1,0 +1,378 @@
+//! One pass through a flow: its steps in order, into the skills that it uses, then its checks,
+//! then its clean-up.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::anyhow;
+use chrono::{DateTime, Utc};
+use futures::future::BoxFuture;
+use rand::Rng;
+use serde_json::Value;
+use tokio::time::{Instant, timeout_at};
+
+use super::conclude::Attempted;
+use super::inputs::Sources;
+use super::pilot::{Pilot, Turn};
+use super::runner::{Job, Mode, Runner};
+use crate::browser::{Context, Patience, Persona, SavedSession, SharedTraffic};
+use crate::run::{Fingerprint, Halt, Stencil, StepKey, StepRecord, Trouble};
+use crate::skill::{Action, Network, Part, Scope, Skill, Step, Verdict};
+
+/// Clean-up has this long, whatever is left of the run's own time.
+const CLEAN_UP_STEPS: u32 = 6;
+
+pub struct Attempt<'r> {
+    pub(super) runner: &'r Runner,
+    pub(super) job: &'r Job,
+    pub mode: Mode<'r>,
+    pub(super) id: String,
+    pub(super) unique: String,
+    pub(super) started: (DateTime<Utc>, Instant),
+    pub traffic: SharedTraffic,
+    pub(super) browser: Option<Context>,
+    /// Of the skill whose steps are being taken.
+    pub(super) scope: Scope,
+    pub(super) outputs: BTreeMap<String, Value>,
+    pub(super) performed: Vec<Performed>,
+    pub(super) verdicts: Vec<Verdict>,
+    pub(super) outcome: Option<String>,
+    /// With no browser, this is also where `http` steps keep their cookies.
+    pub(super) session: SavedSession,
+    /// The address, status and text of the last answer to an `http` step.
+    pub(super) last_answer: Option<(String, u16, String)>,
+    /// The password fields that a secret was typed into, with the index of the step that did it.
+    pub(super) secret_fields: Vec<(usize, String)>,
+    /// The skills whose `finally` is owed, innermost first, with their scopes.
+    owed: Vec<(Arc<Skill>, Scope)>,
+}
+
+/// A step that was begun. Its index is what requests name as their step.
+#[derive(Clone)]
+pub struct Performed {
+    pub key: StepKey,
+    pub part: Part,
+    pub record: StepRecord,
+    pub fingerprint: Fingerprint,
+    /// In words, with the inputs filled in.
+    pub(super) expected: String,
+}
+
+impl<'r> Attempt<'r> {
+    pub(super) fn new(runner: &'r Runner, job: &'r Job, mode: Mode<'r>) -> Self {
+        let mut random = rand::rng();
+        let mut pick = |from: &[u8]| char::from(from[random.random_range(..from.len())]);
+        // It starts with a letter, so that it can be a user name.
+        let first = pick(b"bcdfghjkmnpqrstvwxz");
+        let unique: String = std::iter::once(first)
+            .chain((0..9).map(|_| pick(b"bcdfghjkmnpqrstvwxz23456789")))
+            .collect();
+        let now = Utc::now();
+        Self {
+            runner,
+            job,
+            mode,
+            id: format!("{}-{:08x}", now.format("%Y%m%dT%H%M%S"), rand::random::<u32>()),
+            unique,
+            started: (now, Instant::now()),
+            traffic: SharedTraffic::default(),
+            browser: None,
+            scope: Scope::default(),
+            outputs: BTreeMap::new(),
+            performed: Vec::new(),
+            verdicts: Vec::new(),
+            outcome: None,
+            session: SavedSession::default(),
+            last_answer: None,
+            secret_fields: Vec::new(),
+            owed: Vec::new(),
+        }
+    }
+
+    pub(super) async fn fly(mut self, pilot: &mut dyn Pilot) -> Attempted {
+        let limits = self.runner.settings.limits;
+        let limit = self.job.setup.timeout.unwrap_or(limits.run);
+        let root = self.job.flow.root().clone();
+        let main = async {
+            self.begin(&root).await?;
+            timeout_at(Instant::now() + limit, self.run_skill(&root, pilot))
+                .await
+                .unwrap_or_else(|_| Err(out_of_time("run", limit)))
+        };
+        let ended = main.await;
+        let failed = self.explain(ended).await;
+        self.owed.push((root, self.scope.clone()));
+        let steps_before_clean_up = self.performed.len();
+        let limit = (limits.step * CLEAN_UP_STEPS).max(Duration::from_secs(30));
+        let cleaned = timeout_at(Instant::now() + limit, self.clean_up(pilot))
+            .await
+            .unwrap_or_else(|_| Err(out_of_time("clean-up", limit)));
+        let failed_clean_up = self.explain(cleaned).await;
+        self.conclude(failed, failed_clean_up, steps_before_clean_up).await
+    }
+
+    fn sources(&self) -> Sources<'_> {
+        Sources {
+            job: self.job,
+            secrets: &self.runner.settings.secrets,
+            traffic: &self.traffic,
+            unique: &self.unique,
+        }
+    }
+
+    async fn begin(&mut self, root: &Skill) -> Result<(), Halt> {
+        self.scope = self.sources().enter(root, None).map_err(Trouble::BadSkill)?;
+        let access = self.sources().access().map_err(Trouble::BadSkill)?;
+        {
+            let mut traffic = self.traffic.lock();
+            traffic.access = access;
+            for contract in self.job.flow.skills().map(|skill| &skill.contract) {
+                traffic.rules.forbid.extend(contract.forbid.iter().cloned());
+                if contract.network == Network::Strict {
+                    traffic.rules.network = Network::Strict;
+                }
+            }
+        }
+        self.session = self.load_session();
+        if self.job.flow.needs_browser() {
+            let setup = &self.job.setup;
+            let persona = Persona {
+                viewport: setup.viewport,
+                locale: setup.locale.clone(),
+                timezone: setup.timezone.name().to_owned(),
+            };
+            let browser = self.runner.pool.context(&self.traffic, &persona).await?;
+            self.browser.insert(browser).restore(&self.session).await?;
+        }
+        Ok(())
+    }
+
+    fn run_skill<'a>(
+        &'a mut self,
+        skill: &'a Skill,
+        pilot: &'a mut dyn Pilot,
+    ) -> BoxFuture<'a, Result<(), Halt>> {
+        Box::pin(async move {
+            self.run_part(skill, Part::Main, pilot).await?;
+            if self.outcome.is_some() { Ok(()) } else { self.check(&skill.contract).await }
+        })
+    }
+
+    async fn run_part(
+        &mut self,
+        skill: &Skill,
+        part: Part,
+        pilot: &mut dyn Pilot,
+    ) -> Result<(), Halt> {
+        let keys = skill.steps.keys();
+        for (index, step) in (skill.steps.start_of(part)..).zip(skill.steps.part(part)) {
+            if self.outcome.is_some() && part == Part::Main {
+                break;
+            }
+            let turn = Turn { skill, part, index, step, keys: &keys };
+            self.traffic.lock().stencil = self.stencil();
+            match &step.action {
+                Action::Use { skill: used, .. } => self.use_skill(turn, used, pilot).await?,
+                _ => pilot.take(self, turn).await?,
+            }
+        }
+        Ok(())
+    }
+
+    async fn use_skill(
+        &mut self,
+        turn: Turn<'_>,
+        name: &str,
+        pilot: &mut dyn Pilot,
+    ) -> Result<(), Halt> {
+        self.begin_record(turn, turn.step);
+        let used = self
+            .job
+            .flow
+            .get(name)
+            .ok_or_else(|| anyhow!("the flow lacks the skill {name}"))?
+            .clone();
+        let Action::Use { with, .. } = self.render(turn.step)?.action else {
+            unreachable!("rendering keeps a step's kind")
+        };
+        // Its hosts count even if it is skipped: the site may still pass through them.
+        let inner =
+            self.sources().enter(&used, Some((&self.scope, &with))).map_err(Trouble::BadSkill)?;
+        if self.is_excused(turn.step).await? {
+            self.end_record("skipped");
+            return Ok(());
+        }
+        self.end_record("done");
+        let (outer, earlier) = (std::mem::replace(&mut self.scope, inner), self.outputs.clone());
+        let owed_at = self.owed.len();
+        // Owed from now on, in case the run's time ends inside it.
+        self.owed.push((used.clone(), self.scope.clone()));
+        let ended = self.run_skill(&used, pilot).await;
+        self.owed[owed_at].1 = std::mem::replace(&mut self.scope, outer);
+        for (name, value) in
+            self.outputs.iter().filter(|(name, value)| earlier.get(*name) != Some(value))
+        {
+            self.scope.set(name, value.clone());
+        }
+        match ended {
+            Err(Halt::Site(trouble)) if turn.step.optional && trouble.is_about_a_target() => Ok(()),
+            ended => ended,
+        }
+    }
+
+    /// The caller's clean-up comes first, as it may need the sign-in that a used skill ends.
+    async fn clean_up(&mut self, pilot: &mut dyn Pilot) -> Result<(), Halt> {
+        self.traffic.lock().hold = None;
+        while let Some((skill, scope)) = self.owed.pop().filter(|_| !self.performed.is_empty()) {
+            self.scope = scope;
+            self.run_part(&skill, Part::Finally, pilot).await?;
+        }
+        Ok(())
+    }
+
+    pub(super) async fn take_as_written(&mut self, turn: Turn<'_>) -> Result<(), Halt> {
+        let step = turn.step;
+        if self.is_excused(step).await? {
+            self.begin_record(turn, step);
+            self.end_record("skipped");
+            return Ok(());
+        }
+        let deadline = self.deadline(step);
+        let has_outcomes = turn.part == Part::Main && !turn.skill.contract.outcomes.is_empty();
+        if has_outcomes && !step.optional && self.finds_outcome_instead(turn, deadline).await? {
+            return Ok(());
+        }
+        let patience = if step.optional && step.timeout.is_none() {
+            Patience::until_settled(deadline)
+        } else {
+            Patience::until(deadline)
+        };
+        match self.perform(turn, step, patience).await {
+            Err(Halt::Site(trouble)) if trouble.is_about_a_target() => {
+                if !(step.optional
+                    || has_outcomes && self.finds_outcome(&turn.skill.contract).await?)
+                {
+                    return Err(trouble.into());
+                }
+                self.skip(step);
+                Ok(())
+            }
+            performed => performed,
+        }
+    }
+
+    /// Another ending spares the wait for a target that is not going to come.
+    async fn finds_outcome_instead(
+        &mut self,
+        turn: Turn<'_>,
+        deadline: Instant,
+    ) -> Result<bool, Halt> {
+        let Some(target) = self.render(turn.step)?.action.targets().into_iter().next() else {
+            return Ok(false);
+        };
+        let is_absent =
+            self.page()?.expect_any(&target, Patience::until_settled(deadline)).await.is_err();
+        Ok(is_absent && self.finds_outcome(&turn.skill.contract).await?)
+    }
+
+    /// Marks the step that just failed as one that was not needed.
+    pub fn skip(&mut self, step: &Step) {
+        self.end_record("skipped");
+        if let Action::Read(read) = &step.action {
+            self.set_output(
+                &read.into,
+                if read.all { Value::Array(Vec::new()) } else { Value::Null },
+            );
+        }
+    }
+
+    /// Whether the step's `unless` shows.
+    pub async fn is_excused(&self, step: &Step) -> Result<bool, Halt> {
+        if step.unless.is_none() {
+            return Ok(false);
+        }
+        let shown = self.render(step)?.unless.expect("rendering keeps a step's shape");
+        let deadline = self.deadline(step);
+        let patience = if step.timeout.is_some() {
+            Patience::until(deadline)
+        } else {
+            Patience::until_settled(deadline)
+        };
+        match self.page()?.expect_any(&shown, patience).await {
+            Err(Halt::Site(trouble)) if trouble.is_about_a_target() => Ok(false),
+            looked => looked.map(|()| true),
+        }
+    }
+
+    pub fn deadline(&self, step: &Step) -> Instant {
+        Instant::now() + step.timeout.unwrap_or(self.runner.settings.limits.step)
+    }
+
+    pub fn page(&self) -> Result<&Context, Halt> {
+        self.browser.as_ref().ok_or_else(|| anyhow!("this run has no browser").into())
+    }
+
+    /// The step with its templates filled in.
+    pub fn render(&self, step: &Step) -> Result<Step, Halt> {
+        let mut step = step.clone();
+        self.scope.fill(step.templates(), Utc::now()).map_err(Trouble::BadSkill)?;
+        Ok(step)
+    }
+
+    /// For the values that the current skill's templates could name.
+    pub fn stencil(&self) -> Stencil {
+        let inputs = self
+            .scope
+            .texts()
+            .filter(|(name, _)| !self.outputs.contains_key(name) || self.job.flow.mentions(name));
+        Stencil::new(inputs, self.traffic.lock().secrets.clone())
+    }
+
+    pub(super) fn set_output(&mut self, name: &str, value: Value) {
+        self.scope.set(name, value.clone());
+        self.outputs.insert(name.to_owned(), value);
+    }
+
+    pub(super) fn begin_record(&mut self, turn: Turn, step: &Step) {
+        let record = StepRecord {
+            place: turn.place(),
+            action: step.action.to_string(),
+            result: "failed".into(),
+            duration_ms: 0,
+            url: String::new(),
+        };
+        self.traffic.lock().step = self.performed.len();
+        let expected = record.action.clone();
+        self.performed.push(Performed {
+            key: turn.key(),
+            part: turn.part,
+            record,
+            fingerprint: Fingerprint::default(),
+            expected,
+        });
+    }
+
+    pub(super) fn end_record(&mut self, result: &str) {
+        let url = self
+            .browser
+            .as_ref()
+            .map(Context::url)
+            .or_else(|| Some(self.last_answer.as_ref()?.0.clone()));
+        if let Some(Performed { record, .. }) = self.performed.last_mut() {
+            (record.result, record.url) = (result.to_owned(), url.unwrap_or_default());
+        }
+    }
+
+    pub fn performed(&self) -> &[Performed] {
+        &self.performed
+    }
+}
+
+fn out_of_time(what: &str, limit: Duration) -> Halt {
+    Trouble::Unreachable(format!(
+        "the {what} did not end within its limit of {}",
+        humantime::format_duration(limit)
+    ))
+    .into()
+}

@@ -1,0 +1,114 @@
+//! Holds a run against its contract.
+
+use std::time::Duration;
+
+use chrono::Utc;
+use serde_json::Value;
+use tokio::time::Instant;
+
+use super::attempt::Attempt;
+use crate::run::{Halt, PageFacts, Trouble};
+use crate::skill::{Check, Contract, PagePart, Subject, Test, Verdict};
+
+const RECHECK: Duration = Duration::from_millis(50);
+
+impl Attempt<'_> {
+    /// Passes if `expect` holds, or else one of the outcomes.
+    pub(super) async fn check(&mut self, contract: &Contract) -> Result<(), Halt> {
+        let deadline = Instant::now() + self.runner.settings.limits.step;
+        loop {
+            let verdicts = self.judge(&contract.expect, deadline).await?;
+            let broken: Vec<_> = contract
+                .expect
+                .iter()
+                .zip(&verdicts)
+                .filter(|(_, verdict)| !verdict.held)
+                .collect();
+            let Some((_, first)) = broken.first() else {
+                self.verdicts.extend(verdicts);
+                return Ok(());
+            };
+            if self.finds_outcome(contract).await? {
+                return Ok(());
+            }
+            // The page may yet change. An output will not.
+            let may_come_right =
+                self.browser.is_some() && broken.iter().all(|(check, _)| check.output().is_none());
+            let is_final = self.mode.is_hurried && self.settle(deadline).await?;
+            if !may_come_right || is_final || Instant::now() >= deadline {
+                let trouble = Trouble::BadValue(first.actual.clone());
+                self.verdicts.extend(verdicts);
+                return Err(trouble.into());
+            }
+            tokio::time::sleep(RECHECK).await;
+        }
+    }
+
+    /// An outcome counts only on a settled page, and not where the server failed: "no flights" is
+    /// also what a page says when its search is down.
+    pub(super) async fn finds_outcome(&mut self, contract: &Contract) -> Result<bool, Halt> {
+        let deadline = Instant::now() + self.runner.settings.limits.step;
+        for (name, checks) in &contract.outcomes {
+            self.settle(deadline).await?;
+            let verdicts = self.judge(checks, deadline).await.unwrap_or_default();
+            if !verdicts.is_empty()
+                && verdicts.iter().all(|verdict| verdict.held)
+                && !self.saw_outage()
+            {
+                self.verdicts.extend(verdicts);
+                self.outcome = Some(name.clone());
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    async fn settle(&self, deadline: Instant) -> Result<bool, Halt> {
+        match &self.browser {
+            Some(page) => page.settle(deadline).await,
+            None => Ok(true),
+        }
+    }
+
+    async fn judge(&self, checks: &[Check], deadline: Instant) -> Result<Vec<Verdict>, Halt> {
+        let on_page = || checks.iter().filter(|check| check.output().is_none());
+        if on_page().any(|check| matches!(check.test, Test::Lacks(_))) {
+            self.settle(deadline).await?;
+        }
+        let page = if on_page().next().is_some() {
+            self.facts(deadline).await?
+        } else {
+            PageFacts::default()
+        };
+        let secrets = self.traffic.lock().secrets.clone();
+        let verdict = |check: &Check| {
+            let mut check = check.clone();
+            self.scope.fill(check.templates(), Utc::now()).map_err(Trouble::BadSkill)?;
+            let subject: Option<Value> = match check.subject {
+                Subject::Output(_) => {
+                    check.output().and_then(|name| self.outputs.get(name)).cloned()
+                }
+                Subject::Page(PagePart::Url) => Some(page.url.as_str().into()),
+                Subject::Page(PagePart::Title) => Some(page.title.as_str().into()),
+                Subject::Page(PagePart::Text) => Some(page.text.as_str().into()),
+                Subject::Page(PagePart::Status) => page.status.map(Value::from),
+            };
+            Ok(check.judge(subject.as_ref(), &self.job.setup.locale, |text| secrets.redact(text)))
+        };
+        checks.iter().map(verdict).collect()
+    }
+
+    /// With no page open, the last answer to an `http` step stands for one.
+    pub(super) async fn facts(&self, deadline: Instant) -> Result<PageFacts, Halt> {
+        match (
+            self.browser.as_ref().filter(|page| page.url().starts_with("http")),
+            self.last_answer.clone(),
+        ) {
+            (Some(page), _) => page.facts(deadline).await,
+            (None, Some((url, status, text))) => {
+                Ok(PageFacts { url, status: Some(status), text, ..PageFacts::default() })
+            }
+            (None, None) => Ok(PageFacts::default()),
+        }
+    }
+}

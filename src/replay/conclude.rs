@@ -1,0 +1,207 @@
+//! Turns an attempt into its report. This is where data enters a trace, and secrets leave it.
+
+use std::time::Duration;
+
+use tokio::time::{Instant, timeout};
+
+use super::attempt::{Attempt, Performed};
+use crate::browser::{Context, SentWrite};
+use crate::diagnose::{Evidence, diagnose};
+use crate::run::{
+    Baseline, Cause, Failure, Halt, PageFacts, Report, Request, StepRecord, Trace, Trouble,
+};
+use crate::text::{clip, squash};
+
+/// A page that hangs gives no evidence, and must not hold up the run.
+const EVIDENCE_DEADLINE: Duration = Duration::from_secs(4);
+const PAGE_TEXT_CHARACTERS: usize = 2000;
+
+pub struct Attempted {
+    pub report: Report,
+    pub performed: Vec<Performed>,
+    pub writes: Vec<SentWrite>,
+}
+
+/// A failure, with the page as it was at that moment.
+pub(super) struct Explained {
+    failure: Failure,
+    page: Option<PageFacts>,
+    screenshot: Option<Vec<u8>>,
+}
+
+impl Attempted {
+    /// Of the steps that were done.
+    pub fn fingerprints(&self) -> Baseline {
+        let done = self.performed.iter().filter(|step| step.record.result == "done");
+        done.map(|step| (step.key.clone(), step.fingerprint.clone())).collect()
+    }
+}
+
+impl Attempt<'_> {
+    fn harmless_failures(&self) -> Vec<String> {
+        self.mode
+            .baseline
+            .values()
+            .flat_map(|fingerprint| fingerprint.harmless_failures.clone())
+            .collect()
+    }
+
+    fn diagnose(
+        &self,
+        trouble: &Trouble,
+        page: Option<&PageFacts>,
+    ) -> (Option<Cause>, Option<String>) {
+        let (requests, writes) = {
+            let traffic = self.traffic.lock();
+            (traffic.requests(), traffic.writes())
+        };
+        let was_submitted = |filled_at: usize| {
+            writes.iter().any(|sent| sent.step >= filled_at && sent.withheld.is_none())
+                || requests
+                    .iter()
+                    .any(|request| request.step >= filled_at && request.carried_secret)
+        };
+        let submitted: Vec<String> = self
+            .secret_fields
+            .iter()
+            .filter(|(step, _)| was_submitted(*step))
+            .map(|(_, field)| field.clone())
+            .collect();
+        diagnose(&Evidence {
+            trouble,
+            requests: &requests,
+            page,
+            submitted_fields: &submitted,
+            harmless_failures: &self.harmless_failures(),
+        })
+    }
+
+    pub(super) fn saw_outage(&self) -> bool {
+        matches!(self.diagnose(&Trouble::Missing, None).0, Some(Cause::Outage | Cause::Blocked))
+    }
+
+    /// The cause that a run would get if it failed here and now.
+    pub async fn cause_of(&self, trouble: &Trouble) -> Option<Cause> {
+        self.diagnose(trouble, self.page_now().await.as_ref()).0
+    }
+
+    async fn page_now(&self) -> Option<PageFacts> {
+        timeout(EVIDENCE_DEADLINE, self.facts(Instant::now())).await.ok()?.ok()
+    }
+
+    pub(super) async fn explain(&mut self, ended: Result<(), Halt>) -> Option<Explained> {
+        let halt = ended.err()?;
+        let secrets = self.traffic.lock().secrets.clone();
+        let hide = |text: &str| clip(&secrets.redact(text), 1000);
+        let step = self.performed.last().filter(|step| step.record.result == "failed");
+        let check = self.verdicts.iter().find(|verdict| !verdict.held).filter(|_| step.is_none());
+        let expected = step.map(|step| &step.expected).or(check.map(|verdict| &verdict.expected));
+        let mut failure = Failure::at_start(Some(Cause::Infra), String::new());
+        failure.step = step.map(|step| step.record.place.clone());
+        failure.expected = expected.map_or(failure.expected, |expected| hide(expected));
+        let trouble = match halt {
+            Halt::Site(trouble) => trouble,
+            Halt::Machinery(error) => {
+                failure.actual = hide(&format!("{error:#}"));
+                return Some(Explained { failure, page: None, screenshot: None });
+            }
+        };
+        let page = self.page_now().await;
+        let picture =
+            async { self.browser.as_ref().filter(|_| page.is_some())?.screenshot().await };
+        let screenshot = timeout(EVIDENCE_DEADLINE, picture).await.ok().flatten();
+        let (cause, evidence) = self.diagnose(&trouble, page.as_ref());
+        let other_checks =
+            self.verdicts.iter().filter(|verdict| !verdict.held && check.is_some()).skip(1);
+        failure.evidence = evidence.iter().map(|finding| hide(finding)).collect();
+        failure.evidence.extend(other_checks.map(|verdict| {
+            format!("also expected {}, and got {}", verdict.expected, verdict.actual)
+        }));
+        (failure.cause, failure.actual, failure.trouble) =
+            (cause, hide(&trouble.to_string()), Some(secrets.redact_data(&trouble)));
+        let page = page.map(|page| {
+            secrets.redact_data(&PageFacts {
+                text: clip(&page.text, PAGE_TEXT_CHARACTERS * 5),
+                ..page
+            })
+        });
+        let page = page.map(|page| PageFacts {
+            text: clip(&squash(&page.text), PAGE_TEXT_CHARACTERS),
+            ..page
+        });
+        Some(Explained { failure, page, screenshot })
+    }
+
+    /// `clean_up` is the index of the first step of the clean-up.
+    pub(super) async fn conclude(
+        mut self,
+        failed: Option<Explained>,
+        failed_clean_up: Option<Explained>,
+        clean_up: usize,
+    ) -> Attempted {
+        if let Ok(Err(error)) = timeout(EVIDENCE_DEADLINE, self.save_session()).await {
+            tracing::warn!(error = format!("{error:#}"), "the session was not saved");
+        }
+        let (secrets, requests, writes) = {
+            let traffic = self.traffic.lock();
+            (traffic.secrets.clone(), traffic.requests(), traffic.writes())
+        };
+        // A run that broke before it made anything has nothing to clean up, and that is no news.
+        let made_something = writes
+            .iter()
+            .any(|sent| sent.step < clean_up && sent.withheld.is_none() && !sent.is_sign_in());
+        let leftover = failed_clean_up
+            .as_ref()
+            .filter(|_| made_something || failed.is_none())
+            .map(|_| self.unique.clone());
+        let mut explained = failed.or(failed_clean_up);
+        if let Some((explained, unique)) = explained.as_mut().zip(leftover.as_ref()) {
+            explained.failure.evidence.push(format!("the clean-up failed, so what this run made is still there; its `unique` was {unique}"));
+        }
+        for (index, step) in self.performed.iter_mut().enumerate() {
+            let failed = requests.iter().filter(|request| {
+                request.step == index
+                    && request.matters
+                    && (request.is_server_failure() || request.status >= Some(400))
+            });
+            step.fingerprint.harmless_failures = failed.map(Request::signature).collect();
+            step.fingerprint.writes = writes
+                .iter()
+                .filter(|sent| sent.step == index && sent.withheld.is_none())
+                .map(|sent| sent.write.clone())
+                .collect();
+            step.fingerprint.duration_ms = step.record.duration_ms;
+            step.record = StepRecord {
+                url: clip(&secrets.redact(&step.record.url), 500),
+                action: secrets.redact(&step.record.action),
+                ..step.record.clone()
+            };
+        }
+        let (failure, page, screenshot) =
+            explained.map_or((None, None, None), |it| (Some(it.failure), it.page, it.screenshot));
+        let trace = Trace {
+            steps: self.performed.iter().map(|step| step.record.clone()).collect(),
+            checks: self.verdicts,
+            console: self.browser.as_ref().map(Context::console).unwrap_or_default(),
+            requests,
+            page,
+        };
+        let report = Report {
+            id: self.id,
+            skill: self.job.flow.root().name.clone(),
+            started_at: self.started.0,
+            duration_ms: self.started.1.elapsed().as_millis() as u64,
+            outcome: self.outcome.filter(|_| failure.is_none()),
+            outputs: self
+                .outputs
+                .iter()
+                .map(|(name, value)| (name.clone(), secrets.redact_json(value)))
+                .collect(),
+            failure,
+            leftover,
+            trace,
+            screenshot,
+        };
+        Attempted { report, performed: self.performed, writes }
+    }
+}

@@ -1,0 +1,277 @@
+//! The `http` step. It keeps the same rules as the browser, hop by hop, and shares its cookies.
+
+use std::sync::{Arc, OnceLock};
+
+use anyhow::{Context, Result};
+use cookie_store::{CookieDomain, CookieExpiration, CookieStore, RawCookie};
+use reqwest::dns::{Addrs, Name, Resolve, Resolving};
+use reqwest::header::{CONTENT_TYPE, COOKIE, LOCATION, SET_COOKIE};
+use reqwest::{Certificate, Client, Method, Response};
+use serde_json::Value;
+use serde_json_path::JsonPath;
+use tokio::time::Instant;
+use url::Url;
+
+use super::attempt::Attempt;
+use crate::browser::{Access, Cookie, Outgoing};
+use crate::run::{Halt, RequestKind, Trouble};
+use crate::skill::{Http, is_link_local};
+
+const MOST_RESPONSE_BYTES: usize = 10 << 20;
+const MOST_REDIRECTS: usize = 10;
+
+/// Monitors with no proxy or authority of their own share one client, and its connections.
+#[derive(Default)]
+pub struct Clients(OnceLock<Client>);
+
+/// Only listed hosts are asked for, and a listed name may be private but not link-local.
+struct NoLinkLocal;
+
+impl Resolve for NoLinkLocal {
+    fn resolve(&self, name: Name) -> Resolving {
+        Box::pin(async move {
+            let addresses: Vec<_> = tokio::net::lookup_host((name.as_str(), 0)).await?.collect();
+            match addresses.iter().find(|address| is_link_local(address.ip())) {
+                Some(address) => {
+                    Err(format!("{} is at the link-local address {}", name.as_str(), address.ip())
+                        .into())
+                }
+                None => Ok(Box::new(addresses.into_iter()) as Addrs),
+            }
+        })
+    }
+}
+
+impl Clients {
+    fn get(&self, access: &Access) -> Result<Client> {
+        let is_plain = access.proxy.is_none() && access.authorities.is_empty();
+        if let Some(shared) = self.0.get().filter(|_| is_plain) {
+            return Ok(shared.clone());
+        }
+        let authorities: Vec<_> = access
+            .authorities
+            .iter()
+            .map(|der| Certificate::from_der(der))
+            .collect::<Result<_, _>>()?;
+        let mut builder = Client::builder()
+            .no_proxy()
+            .redirect(reqwest::redirect::Policy::none())
+            .dns_resolver(Arc::new(NoLinkLocal));
+        if let Some(proxy) = &access.proxy {
+            builder = builder.proxy(reqwest::Proxy::all(proxy.clone())?);
+        }
+        let client = builder
+            .user_agent(concat!("skillwatch/", env!("CARGO_PKG_VERSION")))
+            .tls_certs_merge(authorities)
+            .build();
+        let client = client.context("cannot make an HTTP client")?;
+        Ok(if is_plain { self.0.get_or_init(|| client).clone() } else { client })
+    }
+}
+
+impl Attempt<'_> {
+    pub(super) async fn request(&mut self, step: &Http, deadline: Instant) -> Result<(), Halt> {
+        let exchanged = tokio::time::timeout_at(deadline, self.exchange(step)).await;
+        let (url, status, text) = exchanged
+            .map_err(|_| Trouble::Unreachable("the site did not answer in time".into()))??;
+        let body = serde_json::from_str::<Value>(text.trim_start_matches('\u{feff}'));
+        self.last_answer = Some((url.into(), status, text.clone()));
+        // A contract that checks the status decides for itself which are wrong.
+        if status >= 500 || (status >= 400 && !self.job.flow.root().contract.checks_status()) {
+            return Err(Trouble::Status(status).into());
+        }
+        let value = match &step.select {
+            None => body.unwrap_or(Value::String(text)),
+            Some(path) => {
+                let body = body.map_err(|_| Trouble::BadValue("the answer is not JSON".into()))?;
+                let query = JsonPath::parse(path).map_err(|error| {
+                    Trouble::BadSkill(format!("{path} is not a JSONPath: {error}"))
+                })?;
+                let may_be_empty = step
+                    .into
+                    .as_ref()
+                    .is_some_and(|into| self.job.flow.root().contract.admits_empty(into));
+                match query.query(&body).all()[..] {
+                    [] if !may_be_empty => {
+                        return Err(Trouble::NothingCame(format!(
+                            "nothing in the answer matches {path}"
+                        ))
+                        .into());
+                    }
+                    [one] => one.clone(),
+                    ref all => all.iter().copied().cloned().collect(),
+                }
+            }
+        };
+        step.into.as_ref().map_or(Ok(()), |into| self.keep(into, value))
+    }
+
+    async fn exchange(&mut self, step: &Http) -> Result<(Url, u16, String), Halt> {
+        let access = self.traffic.lock().access.clone();
+        let client = self.runner.clients.get(&access)?;
+        let first = self.visitable(&step.url)?;
+        let (mut url, mut method) = (
+            first.clone(),
+            Method::from_bytes(step.method.as_bytes()).map_err(anyhow::Error::from)?,
+        );
+        let form = step.form.as_ref().map(|form| {
+            url::form_urlencoded::Serializer::new(String::new()).extend_pairs(form).finish()
+        });
+        let mut body = form
+            .map(|form| ("application/x-www-form-urlencoded", form))
+            .or(step.json.as_ref().map(|json| ("application/json", json.to_string())));
+        for hop in 0..=MOST_REDIRECTS {
+            // A step's own headers, which may hold a token, do not follow it to another origin.
+            let own = step.headers.iter().filter(|_| url.origin() == first.origin());
+            let headers: Vec<(&String, &String)> =
+                access.headers.iter().map(|(name, value)| (name, value)).chain(own).collect();
+            let id = format!("http-{}-{hop}", self.performed.len());
+            let sent = headers
+                .iter()
+                .map(|(_, value)| value.as_str())
+                .chain(access.basic_auth.as_ref().map(|(_, password)| password.as_str()));
+            let outgoing =
+                Outgoing { id: &id, method: method.as_str(), url: &url, kind: RequestKind::Page };
+            let content = body.as_ref().map_or("", |(_, content)| content);
+            if let Some(reason) =
+                self.traffic.lock().refuse(&outgoing, content, &sent.collect::<Vec<_>>().join("\n"))
+            {
+                return Err(Trouble::Refused(reason).into());
+            }
+
+            let mut jar = self.jar().await?;
+            let mut request = client
+                .request(method.clone(), url.clone())
+                .header("accept-language", &self.job.setup.locale);
+            let cookies: Vec<String> = jar
+                .get_request_values(&url)
+                .map(|(name, value)| format!("{name}={value}"))
+                .collect();
+            if !cookies.is_empty() {
+                request = request.header(COOKIE, cookies.join("; "));
+            }
+            if let Some((username, password)) = &access.basic_auth {
+                request = request.basic_auth(username, Some(password));
+            }
+            if let Some((kind, content)) = body.clone() {
+                request = request.header(CONTENT_TYPE, kind).body(content);
+            }
+            let typed = |(name, value): &(&String, &String)| {
+                Some((name.parse().ok()?, value.parse().ok()?))
+            };
+            let headers = headers.iter().map(typed).collect::<Option<_>>();
+            let request = request
+                .headers(headers.ok_or_else(|| {
+                    Trouble::BadSkill("a header must be one line of text".into())
+                })?);
+            let response = request.send().await.map_err(|error| self.unreachable(&id, error))?;
+
+            let status = response.status().as_u16();
+            self.traffic.lock().answered(
+                &id,
+                status,
+                "",
+                response.headers().contains_key("cf-mitigated"),
+            );
+            let set = response
+                .headers()
+                .get_all(SET_COOKIE)
+                .iter()
+                .filter_map(|header| RawCookie::parse(header.to_str().ok()?.to_owned()).ok());
+            jar.store_response_cookies(set, &url);
+            if response.headers().contains_key(SET_COOKIE) {
+                self.keep_cookies(&jar).await?;
+            }
+            let location = response
+                .headers()
+                .get(LOCATION)
+                .and_then(|location| url.join(location.to_str().ok()?).ok());
+            match location.filter(|_| response.status().is_redirection()) {
+                None => return Ok((url, status, self.text(response, &id).await?)),
+                Some(next) => url = next,
+            }
+            if status < 307 {
+                (method, body) = (Method::GET, None);
+            }
+        }
+        Err(Trouble::Unreachable(format!("it redirects more than {MOST_REDIRECTS} times")).into())
+    }
+
+    async fn text(&self, mut response: Response, id: &str) -> Result<String, Halt> {
+        let (headers, mut bytes) = (response.headers().clone(), Vec::new());
+        while let Some(chunk) =
+            response.chunk().await.map_err(|error| self.unreachable(id, error))?
+        {
+            bytes.extend(chunk);
+            if bytes.len() > MOST_RESPONSE_BYTES {
+                return Err(Trouble::BadValue(
+                    "the answer is larger than the limit of 10 MB".into(),
+                )
+                .into());
+            }
+        }
+        let mut whole = axum::http::Response::new(bytes);
+        *whole.headers_mut() = headers;
+        Ok(Response::from(whole).text().await.map_err(anyhow::Error::from)?)
+    }
+
+    fn unreachable(&self, id: &str, error: reqwest::Error) -> Trouble {
+        let reason = format!("{:#}", anyhow::Error::from(error.without_url()));
+        self.traffic.lock().ended(id, Some(&reason));
+        Trouble::Unreachable(reason)
+    }
+
+    async fn jar(&self) -> Result<CookieStore> {
+        let cookies = match &self.browser {
+            Some(browser) => browser.cookies().await?,
+            None => self.session.cookies.clone(),
+        };
+        let mut jar = CookieStore::default();
+        let now = chrono::Utc::now().timestamp() as f64;
+        for cookie in cookies {
+            let mut line = format!("{}={}; Path={}", cookie.name, cookie.value, cookie.path);
+            let attributes = [
+                cookie.domain.starts_with('.').then(|| format!("; Domain={}", cookie.domain)),
+                (cookie.expires > 0.0).then(|| format!("; Max-Age={:.0}", cookie.expires - now)),
+                cookie.secure.then(|| "; Secure".to_owned()),
+                cookie.http_only.then(|| "; HttpOnly".to_owned()),
+                cookie.same_site.map(|rule| format!("; SameSite={rule}")),
+            ];
+            line.extend(attributes.into_iter().flatten());
+            if let Ok(home) =
+                Url::parse(&format!("https://{}/", cookie.domain.trim_start_matches('.')))
+            {
+                let _ = jar.parse(&line, &home);
+            }
+        }
+        Ok(jar)
+    }
+
+    async fn keep_cookies(&mut self, jar: &CookieStore) -> Result<()> {
+        let plain = |cookie: &cookie_store::Cookie| {
+            Some(Cookie {
+                name: cookie.name().to_owned(),
+                value: cookie.value().to_owned(),
+                domain: match &cookie.domain {
+                    CookieDomain::HostOnly(host) => host.clone(),
+                    CookieDomain::Suffix(domain) => format!(".{domain}"),
+                    _ => return None,
+                },
+                path: String::from(&cookie.path),
+                expires: match cookie.expires {
+                    // A time in the past deletes the browser's copy too.
+                    CookieExpiration::AtUtc(time) => time.unix_timestamp().max(1) as f64,
+                    CookieExpiration::SessionEnd => -1.0,
+                },
+                http_only: cookie.http_only().unwrap_or(false),
+                secure: cookie.secure().unwrap_or(false),
+                same_site: cookie.same_site().map(|rule| rule.to_string()),
+            })
+        };
+        self.session.cookies = jar.iter_any().filter_map(plain).collect();
+        match &self.browser {
+            Some(browser) => browser.set_cookies(&self.session.cookies).await,
+            None => Ok(()),
+        }
+    }
+}

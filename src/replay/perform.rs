@@ -1,0 +1,224 @@
+//! Takes one step.
+
+use std::time::Duration;
+
+use chrono::Utc;
+use regex::Regex;
+use serde_json::{Map, Value};
+use tokio::time::Instant;
+use url::Url;
+
+use super::attempt::Attempt;
+use super::pilot::Turn;
+use crate::browser::Patience;
+use crate::run::{Halt, Trouble};
+use crate::skill::{Action, Button, DialogAnswer, Keystroke, Scroll, Skill, Step, Wait};
+
+/// A code this close to its end may be stale by the time that the site checks it.
+const TOTP_MARGIN: chrono::TimeDelta = chrono::TimeDelta::seconds(3);
+const MOST_VALUE_BYTES: usize = 1 << 20;
+
+impl Attempt<'_> {
+    /// `step` is the turn's own, or one that a heal tries in its place.
+    pub async fn perform(
+        &mut self,
+        turn: Turn<'_>,
+        step: &Step,
+        mut patience: Patience,
+    ) -> Result<(), Halt> {
+        self.begin_record(turn, step);
+        let began = Instant::now();
+        let action = self.render_with_fresh_codes(step).await?.action;
+        patience.deadline += began.elapsed();
+        let began = Instant::now();
+        self.performed.last_mut().expect("a record was just begun").expected = expectation(&action);
+        let acted = self.observe_and_act(turn, step, &action, patience).await;
+        let performed = self.performed.last_mut().expect("a record was just begun");
+        performed.record.duration_ms = began.elapsed().as_millis() as u64;
+        self.end_record(if acted.is_ok() { "done" } else { "failed" });
+        if acted.is_ok() {
+            self.note_storage().await;
+        }
+        acted
+    }
+
+    /// Sites refuse a one-time code that they have seen, so a run that comes too soon waits.
+    async fn render_with_fresh_codes(&self, step: &Step) -> Result<Step, Halt> {
+        'render: loop {
+            self.scope.take_codes();
+            let rendered = self.render(step)?;
+            for made in self.scope.take_codes() {
+                let left = made.expires - Utc::now();
+                if left < TOTP_MARGIN
+                    || !self.runner.store.claim_code(&made.seed_hash, made.expires).await?
+                {
+                    tokio::time::sleep(
+                        left.to_std().unwrap_or_default() + Duration::from_millis(50),
+                    )
+                    .await;
+                    continue 'render;
+                }
+                self.traffic.lock().secrets.add("totp", &made.code, None);
+            }
+            return Ok(rendered);
+        }
+    }
+
+    pub(super) async fn act(
+        &mut self,
+        skill: &Skill,
+        action: &Action,
+        patience: Patience,
+    ) -> Result<(), Halt> {
+        let deadline = patience.deadline;
+        match action {
+            Action::Http(request) => return self.request(request, deadline).await,
+            Action::Wait(Wait::For(time)) => {
+                tokio::time::sleep(*time).await;
+                return Ok(());
+            }
+            _ => {}
+        }
+        let page = self.page()?;
+        match action {
+            Action::Open(address) => {
+                let url = self.visitable(address)?;
+                page.open(&url, deadline).await
+            }
+            Action::Back => page.back(deadline).await,
+            Action::Reload => page.reload(deadline).await,
+            Action::Click { target, count, button } => {
+                page.click(target, count.unwrap_or(1), button.unwrap_or(Button::Left), patience)
+                    .await
+            }
+            Action::Hover(target) => page.hover(target, patience).await,
+            Action::Check(target) => page.set_checked(target, true, patience).await,
+            Action::Uncheck(target) => page.set_checked(target, false, patience).await,
+            Action::Fill { target, value, typed } => {
+                let password_field = page.fill(target, value, *typed, patience).await?;
+                let is_secret = self.traffic.lock().secrets.appear_in(value);
+                self.secret_fields.extend(
+                    password_field
+                        .filter(|_| is_secret)
+                        .map(|field| (self.performed.len() - 1, field)),
+                );
+                Ok(())
+            }
+            Action::Select { target, value } => page.select(target, value, patience).await,
+            Action::Press { target, key } => {
+                page.press(
+                    target.as_ref(),
+                    &Keystroke::parse(key).map_err(Trouble::BadSkill)?,
+                    patience,
+                )
+                .await
+            }
+            Action::Drag { from, end } => page.drag(from, end, patience).await,
+            Action::Scroll(Scroll::To(target)) => page.scroll_to(target, patience).await,
+            Action::Scroll(Scroll::By { by }) => page.scroll_by(*by, patience).await,
+            Action::Upload { target, file } => {
+                let inside = skill.folder.canonicalize().ok().and_then(|folder| {
+                    folder
+                        .join(file)
+                        .canonicalize()
+                        .ok()
+                        .filter(|path| path.starts_with(&folder) && path.is_file())
+                });
+                let file = inside.ok_or_else(|| {
+                    Trouble::BadSkill(format!("there is no file {file} inside the skill's folder"))
+                })?;
+                page.upload(target, &file, patience).await
+            }
+            Action::Download { target, into } => {
+                let download = page.download(target, patience).await?;
+                self.keep_download(download, into)
+            }
+            Action::Wait(Wait::Visible(target)) => page.expect_one(target, patience).await,
+            Action::Wait(Wait::Hidden(target)) => page.expect_gone(target, patience).await,
+            Action::Wait(Wait::Url { url }) => {
+                page.expect_url(
+                    &Regex::new(url).map_err(|error| Trouble::BadSkill(error.to_string()))?,
+                    deadline,
+                )
+                .await
+            }
+            Action::Read(read) => {
+                let value =
+                    self.read(read, skill.contract.admits_empty(&read.into), patience).await?;
+                self.keep(&read.into, value)
+            }
+            Action::Dialog(answer) => {
+                page.answer_next_dialog(*answer == DialogAnswer::Accept);
+                Ok(())
+            }
+            Action::Tab(tab) => page.switch_tab(tab, deadline).await,
+            Action::Eval { script, into } => {
+                let value =
+                    page.evaluate(script, &self.arguments(skill, script)?, deadline).await?;
+                into.as_ref().map_or(Ok(()), |into| self.keep(into, value))
+            }
+            Action::Use { .. } | Action::Http(_) | Action::Wait(Wait::For(_)) => {
+                unreachable!("these need no page")
+            }
+        }
+    }
+
+    pub(super) fn visitable(&self, address: &str) -> Result<Url, Halt> {
+        let url = Url::parse(address.trim()).map_err(|error| {
+            Trouble::BadSkill(format!("\"{address}\" is not an address: {error}"))
+        })?;
+        self.traffic
+            .lock()
+            .rules
+            .refuse_visit(&url)
+            .map_or(Ok(url), |reason| Err(Trouble::Refused(reason).into()))
+    }
+
+    pub(super) fn keep(&mut self, name: &str, value: Value) -> Result<(), Halt> {
+        if value.to_string().len() > MOST_VALUE_BYTES {
+            return Err(Trouble::BadValue("it is larger than the limit of 1 MB".into()).into());
+        }
+        self.set_output(name, value);
+        Ok(())
+    }
+
+    /// A secret is handed to the page only if the script names it.
+    fn arguments(&self, skill: &Skill, script: &str) -> Result<Map<String, Value>, Halt> {
+        let inputs = skill
+            .contract
+            .inputs
+            .iter()
+            .filter(|input| !input.secret || script.contains(&input.name));
+        let names = inputs
+            .map(|input| input.name.as_str())
+            .chain(self.outputs.keys().map(String::as_str))
+            .chain(["unique", "today"]);
+        let arguments: Map<_, _> = names
+            .filter_map(|name| Some((name.to_owned(), self.scope.get(name)?.clone())))
+            .collect();
+        let named: Vec<String> = arguments
+            .iter()
+            .filter(|(name, _)| script.contains(*name))
+            .map(|(_, value)| value.to_string())
+            .collect();
+        self.page()?.check_destination(&named.join("\n"), &self.page()?.url())?;
+        Ok(arguments)
+    }
+}
+
+fn expectation(action: &Action) -> String {
+    match (action, action.targets().first()) {
+        (Action::Open(url), _) => format!("{url} to open"),
+        (Action::Http(request), _) => format!("{} {} to succeed", request.method, request.url),
+        (Action::Click { .. } | Action::Check(_) | Action::Uncheck(_), Some(target)) => {
+            format!("{target} to be clickable")
+        }
+        (Action::Fill { .. }, Some(target)) => format!("{target} to take text"),
+        (Action::Select { value, .. }, Some(target)) => format!("{target} to offer \"{value}\""),
+        (Action::Download { .. }, Some(target)) => format!("{target} to give a download"),
+        (Action::Read(read), Some(target)) => format!("{target} to give `{}`", read.into),
+        (Action::Wait(Wait::Hidden(_)), Some(target)) => format!("{target} to go away"),
+        (Action::Wait(Wait::Visible(_)), Some(target)) => format!("{target} to show"),
+        _ => format!("to {action}"),
+    }
+}

@@ -1,0 +1,63 @@
+//! Who decides how each step is taken. A replay takes it as written; a heal looks first.
+
+use futures::future::BoxFuture;
+
+use super::attempt::Attempt;
+use crate::run::{Halt, StepKey, StepPlace};
+use crate::skill::{Part, Skill, Step, steps_file};
+
+pub trait Pilot: Send {
+    /// Never called for `use`: the attempt goes into the used skill by itself.
+    fn take<'a>(
+        &'a mut self,
+        attempt: &'a mut Attempt<'_>,
+        turn: Turn<'a>,
+    ) -> BoxFuture<'a, Result<(), Halt>>;
+}
+
+/// A step whose turn has come.
+#[derive(Clone, Copy)]
+pub struct Turn<'a> {
+    pub skill: &'a Skill,
+    pub part: Part,
+    /// Its place in `Steps::all`.
+    pub index: usize,
+    pub step: &'a Step,
+    pub(super) keys: &'a [String],
+}
+
+pub struct Plain;
+
+impl Pilot for Plain {
+    fn take<'a>(
+        &'a mut self,
+        attempt: &'a mut Attempt<'_>,
+        turn: Turn<'a>,
+    ) -> BoxFuture<'a, Result<(), Halt>> {
+        Box::pin(attempt.take_as_written(turn))
+    }
+}
+
+impl<'a> Turn<'a> {
+    pub fn key(&self) -> StepKey {
+        (self.skill.name.clone(), self.keys[self.index].clone())
+    }
+
+    pub fn place(&self) -> StepPlace {
+        StepPlace {
+            file: steps_file(&self.skill.name),
+            number: self.index + 1,
+            line: self.step.line,
+        }
+    }
+
+    /// The next step of the same part.
+    pub fn next(&self) -> Option<Self> {
+        let step = self
+            .skill
+            .steps
+            .part(self.part)
+            .get(self.index + 1 - self.skill.steps.start_of(self.part))?;
+        Some(Self { index: self.index + 1, step, ..*self })
+    }
+}

@@ -1,0 +1,125 @@
+//! What all runs of one process share, and the ways to start one.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use chrono::{TimeDelta, Utc};
+
+use super::attempt::Attempt;
+use super::conclude::Attempted;
+use super::http::Clients;
+use super::inputs;
+use super::pilot::{Pilot, Plain};
+use crate::browser::Pool;
+use crate::config::Settings;
+use crate::run::{Baseline, Report};
+use crate::schedule::Setup;
+use crate::skill::Flow;
+use crate::store::Store;
+
+/// Fingerprints cost time to take, so a green run renews them only this often.
+const BASELINE_AGE: TimeDelta = TimeDelta::hours(24);
+
+pub struct Runner {
+    pub settings: Settings,
+    pub store: Store,
+    pub pool: Pool,
+    pub(super) clients: Clients,
+}
+
+#[derive(Clone)]
+pub struct Job {
+    pub flow: Flow,
+    pub setup: Setup,
+}
+
+#[derive(Clone, Copy)]
+pub struct Mode<'a> {
+    pub baseline: &'a Baseline,
+    pub takes_fingerprints: bool,
+    /// Checks that fail on a settled page are not retried until the step limit.
+    pub is_hurried: bool,
+}
+
+impl Runner {
+    pub async fn new(settings: Settings) -> Result<Self> {
+        let store = Store::open(&settings.state).await?;
+        let pool = Pool::new(&settings.state, settings.sandbox, settings.limits.browsers);
+        Ok(Self { settings, store, pool, clients: Clients::default() })
+    }
+
+    /// Replays the job once, as written. A green run teaches the healer.
+    pub async fn run(&self, job: &Job) -> Result<Report> {
+        let (baseline, is_fresh) = self.baseline(job).await?;
+        let mode = Mode { baseline: &baseline, takes_fingerprints: !is_fresh, is_hurried: false };
+        let attempted = self.attempt(job, mode, &mut Plain).await;
+        if mode.takes_fingerprints {
+            self.learn(job, &attempted).await?;
+        }
+        Ok(attempted.report)
+    }
+
+    pub async fn attempt(&self, job: &Job, mode: Mode<'_>, pilot: &mut dyn Pilot) -> Attempted {
+        let _place = if job.flow.needs_browser() { Some(self.pool.place().await) } else { None };
+        Attempt::new(self, job, mode).fly(pilot).await
+    }
+
+    /// The fingerprints of the job's steps on its site, and whether all are there and recent.
+    pub async fn baseline(&self, job: &Job) -> Result<(Baseline, bool)> {
+        let (site, mut baseline, mut is_fresh) = (self.site(job), Baseline::new(), true);
+        for skill in job.flow.skills() {
+            let mut stored = self.store.fingerprints(&skill.name, &site).await?;
+            for key in skill.steps.keys() {
+                let found = stored.remove(&key);
+                is_fresh &= found
+                    .as_ref()
+                    .is_some_and(|(taken_at, _)| Utc::now() - *taken_at < BASELINE_AGE);
+                baseline
+                    .extend(found.map(|(_, fingerprint)| ((skill.name.clone(), key), fingerprint)));
+            }
+        }
+        Ok((baseline, is_fresh))
+    }
+
+    /// Keeps the fingerprints of a green attempt. A step that it skipped keeps those that it had.
+    pub async fn learn(&self, job: &Job, attempted: &Attempted) -> Result<()> {
+        if !attempted.report.is_green() {
+            return Ok(());
+        }
+        let keys = job
+            .flow
+            .skills()
+            .flat_map(|skill| skill.steps.keys().into_iter().map(|key| (skill.name.clone(), key)));
+        let (mut known, _) = self.baseline(job).await?;
+        known.extend(attempted.fingerprints());
+        let learned: Baseline =
+            keys.map(|key| (key.clone(), known.remove(&key).unwrap_or_default())).collect();
+        self.store.save_fingerprints(&self.site(job), &learned, Utc::now()).await
+    }
+
+    /// The origin where the job starts, if its inputs say.
+    pub fn origin(&self, job: &Job) -> Option<String> {
+        inputs::origin(job, &self.settings.secrets)
+    }
+
+    fn site(&self, job: &Job) -> String {
+        format!("{} {}", self.origin(job).unwrap_or_default(), job.setup.locale)
+    }
+
+    pub(super) fn trace_folder(&self, run: &str) -> PathBuf {
+        self.settings.state.join("traces").join(run)
+    }
+
+    /// Writes the trace and the screenshot where a person can open them, and gives their paths.
+    pub fn export(&self, report: &Report) -> Result<(PathBuf, Option<PathBuf>)> {
+        let folder = self.trace_folder(&report.id);
+        let write = |name: &str, content: &[u8]| {
+            let file = folder.join(name);
+            let written =
+                std::fs::create_dir_all(&folder).and_then(|()| std::fs::write(&file, content));
+            written.with_context(|| format!("cannot write {}", file.display())).map(|()| file)
+        };
+        let trace = write("trace.json", &serde_json::to_vec_pretty(report)?)?;
+        Ok((trace, report.screenshot.as_ref().map(|png| write("failure.png", png)).transpose()?))
+    }
+}

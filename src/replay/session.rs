@@ -1,0 +1,49 @@
+//! A monitor's `session`: its cookies and storage between runs, in a file that only we can read.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+
+use super::attempt::Attempt;
+use crate::browser::SavedSession;
+
+impl Attempt<'_> {
+    fn session_file(&self) -> Option<PathBuf> {
+        const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_');
+        let name = utf8_percent_encode(self.job.setup.session.as_ref()?, ESCAPED);
+        Some(self.runner.settings.state.join("sessions").join(format!("{name}.json")))
+    }
+
+    /// A session that cannot be read costs one sign-in.
+    pub(super) fn load_session(&self) -> SavedSession {
+        self.session_file()
+            .and_then(|file| serde_json::from_slice(&std::fs::read(file).ok()?).ok())
+            .unwrap_or_default()
+    }
+
+    /// Storage can be read only while its origin is open, so it is noted after each step.
+    pub(super) async fn note_storage(&mut self) {
+        if let Some(browser) = self.browser.as_ref().filter(|_| self.job.setup.session.is_some()) {
+            browser.note_storage(&mut self.session).await;
+        }
+    }
+
+    pub(super) async fn save_session(&mut self) -> Result<()> {
+        let Some(file) = self.session_file().filter(|_| !self.performed.is_empty()) else {
+            return Ok(());
+        };
+        self.note_storage().await;
+        if let Some(browser) = &self.browser {
+            self.session.cookies = browser.cookies().await?;
+        }
+        let folder = file.parent().expect("it lies in the state folder");
+        std::fs::create_dir_all(folder)?;
+        // Made with mode 0600, and moved into place whole.
+        let mut draft = tempfile::NamedTempFile::new_in(folder)?;
+        draft.write_all(&serde_json::to_vec(&self.session)?)?;
+        draft.persist(&file)?;
+        Ok(())
+    }
+}

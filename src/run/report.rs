@@ -1,0 +1,177 @@
+//! The result of one run, and the trace that explains it.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{Request, Trouble};
+use crate::skill::Verdict;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Report {
+    pub id: String,
+    pub skill: String,
+    pub started_at: DateTime<Utc>,
+    pub duration_ms: u64,
+    pub failure: Option<Failure>,
+    /// The name of the contract's other honest ending, if the run came to one.
+    pub outcome: Option<String>,
+    pub outputs: BTreeMap<String, Value>,
+    /// The run's `unique` value, if it made something that its clean-up failed to remove.
+    pub leftover: Option<String>,
+    pub trace: Trace,
+    /// A PNG of the page at the failure.
+    #[serde(skip)]
+    pub screenshot: Option<Vec<u8>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    Passed,
+    Failed,
+    /// The run says nothing about the site.
+    Error,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Cause {
+    Drift,
+    WrongResult,
+    Outage,
+    Blocked,
+    Auth,
+    Infra,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Failure {
+    /// Nothing if the skill's own files or inputs are at fault.
+    pub cause: Option<Cause>,
+    /// Nothing if it was a check that failed.
+    pub step: Option<StepPlace>,
+    pub expected: String,
+    pub actual: String,
+    pub trouble: Option<Trouble>,
+    /// What decided the cause, where the step alone does not show it.
+    pub evidence: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct StepPlace {
+    pub file: String,
+    /// Counted from 1, through `steps` and on through `finally`.
+    pub number: usize,
+    pub line: usize,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Trace {
+    pub steps: Vec<StepRecord>,
+    pub checks: Vec<Verdict>,
+    pub requests: Vec<Request>,
+    pub console: Vec<String>,
+    /// The page at the failure, with the beginning of its text.
+    pub page: Option<PageFacts>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct StepRecord {
+    #[serde(flatten)]
+    pub place: StepPlace,
+    pub action: String,
+    /// `done`, `skipped` or `failed`.
+    pub result: String,
+    pub duration_ms: u64,
+    /// The page's address afterwards.
+    pub url: String,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct PageFacts {
+    pub url: String,
+    pub status: Option<u16>,
+    pub title: String,
+    pub heading: String,
+    pub text: String,
+    /// The names of the password fields that show.
+    pub password_fields: Vec<String>,
+    pub has_challenge: bool,
+}
+
+impl Report {
+    pub fn status(&self) -> Status {
+        match self.failure.as_ref().map(|failure| failure.cause) {
+            None => Status::Passed,
+            Some(None | Some(Cause::Infra)) => Status::Error,
+            Some(Some(_)) => Status::Failed,
+        }
+    }
+
+    pub fn cause(&self) -> Option<Cause> {
+        self.failure.as_ref()?.cause
+    }
+
+    /// It came to the contract's own `expect`, which alone can prove a heal.
+    pub fn is_green(&self) -> bool {
+        self.failure.is_none() && self.outcome.is_none()
+    }
+}
+
+impl Failure {
+    /// One that came before any step.
+    pub fn at_start(cause: Option<Cause>, actual: String) -> Self {
+        Self {
+            cause,
+            step: None,
+            expected: "the run to start".into(),
+            actual,
+            trouble: None,
+            evidence: Vec::new(),
+        }
+    }
+}
+
+impl Status {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Passed => "passed",
+            Self::Failed => "failed",
+            Self::Error => "error",
+        }
+    }
+}
+
+impl fmt::Display for Cause {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Self::Drift => "drift",
+            Self::WrongResult => "wrong_result",
+            Self::Outage => "outage",
+            Self::Blocked => "blocked",
+            Self::Auth => "auth",
+            Self::Infra => "infra",
+        })
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match (&self.step, &self.trouble) {
+            (Some(step), _) => {
+                writeln!(f, "{}:{}: step {} failed", step.file, step.line, step.number)
+            }
+            (None, Some(Trouble::BadValue(_))) => {
+                writeln!(f, "the steps ran, and the contract does not hold")
+            }
+            (None, _) => writeln!(f, "the run could not be completed"),
+        }?;
+        write!(f, "  expected: {}\n  actual:   {}", self.expected, self.actual)?;
+        self.evidence.iter().try_for_each(|evidence| write!(f, "\n  evidence: {evidence}"))
+    }
+}

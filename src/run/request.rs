@@ -1,0 +1,103 @@
+//! The requests of a run. Headers, cookies and bodies are never kept.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Request {
+    /// The index in the trace of the step that was under way.
+    pub step: usize,
+    pub method: String,
+    pub url: String,
+    pub kind: RequestKind,
+    pub status: Option<u16>,
+    pub error: Option<String>,
+    /// Our own rules stopped it.
+    pub refused: bool,
+    /// The flow depends on it: it is the site's own, or a write, and not analytics.
+    pub matters: bool,
+    pub carried_secret: bool,
+    /// The answer says that it is a bot challenge.
+    pub challenged: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum RequestKind {
+    Page,
+    Frame,
+    Fetch,
+    Script,
+    #[default]
+    Other,
+}
+
+/// A request that changes something.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Write {
+    pub method: String,
+    /// With `*` for each segment that names a record, and the host only if it is not the site's.
+    pub path: String,
+    /// Each field, with the input that it carries, as `{{ name }}`, or the operation that it names.
+    /// Any other value is left out.
+    pub fields: BTreeMap<String, String>,
+    pub status: Option<u16>,
+}
+
+/// Whether a request only reports on the visit. A page is never that.
+pub fn is_analytics(url: &Url) -> bool {
+    static PATH: LazyLock<Regex> = LazyLock::new(|| {
+        let anywhere = "analytics|telemetry|beacons?|pixel|rum|cdn-cgi|_vercel|csp-report";
+        let last = "collect|track|tracking|metrics|vitals|pageview|envelope|matomo|piwik|gtm|gtag";
+        Regex::new(&format!(r"(?i)/(?:{anywhere})(?:[/.]|$)|/(?:{last})(?:\.\w+)?/?$"))
+            .expect("a valid pattern")
+    });
+    static HOST: LazyLock<Regex> = LazyLock::new(|| {
+        let labels = "analytics|telemetry|metrics|stats|tracking|google-analytics|googletagmanager|doubleclick|\
+            segment|mixpanel|amplitude|hotjar|clarity|sentry|posthog|plausible|nr-data|fullstory|heapanalytics";
+        Regex::new(&format!(r"^(?:[^.]+\.)*(?:{labels})\.")).expect("a valid pattern")
+    });
+    PATH.is_match(url.path()) || url.domain().is_some_and(|host| HOST.is_match(host))
+}
+
+impl Request {
+    /// The same for every run that makes this request.
+    pub fn signature(&self) -> String {
+        let path = Url::parse(&self.url).map(|url| url.path().to_owned()).unwrap_or_default();
+        format!("{} {path}", self.method)
+    }
+
+    /// The site failed to answer it.
+    pub fn is_server_failure(&self) -> bool {
+        !self.refused && (self.error.is_some() || self.status.is_some_and(|status| status >= 500))
+    }
+}
+
+impl Write {
+    pub fn succeeded(&self) -> bool {
+        self.status.is_some_and(|status| status < 400)
+    }
+}
+
+impl fmt::Display for Request {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{} {}", self.method, self.url)?;
+        match (&self.error, self.status) {
+            (Some(error), _) if self.refused => write!(f, " was not sent: {error}"),
+            (Some(error), _) => write!(f, " failed: {error}"),
+            (None, Some(status)) => write!(f, " answered {status}"),
+            (None, None) => write!(f, " got no answer"),
+        }
+    }
+}
+
+impl fmt::Display for Write {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{} {}", self.method, self.path)
+    }
+}

@@ -1,0 +1,255 @@
+//! One check of a contract, and whether a value meets it.
+
+use std::fmt;
+
+use regex::Regex;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::step::strings_in;
+use super::{Syntax, read_number};
+use crate::text::{clip, fold, squash};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Check {
+    pub subject: Subject,
+    pub test: Test,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Subject {
+    /// A name, and dotted steps into its records.
+    Output(String),
+    Page(PagePart),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum PagePart {
+    Url,
+    Title,
+    Text,
+    Status,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Test {
+    Equals(Value),
+    Contains(String),
+    Lacks(String),
+    Matches(String),
+    Min(String),
+    Max(String),
+    Count { min: Option<usize>, max: Option<usize> },
+    Schema(Value),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Verdict {
+    pub expected: String,
+    pub actual: String,
+    pub held: bool,
+}
+
+const SHOWN_CHARACTERS: usize = 300;
+
+impl Check {
+    /// The output that it reads, without the dotted steps.
+    pub fn output(&self) -> Option<&str> {
+        match &self.subject {
+            Subject::Output(path) => path.split('.').next(),
+            Subject::Page(_) => None,
+        }
+    }
+
+    pub fn templates(&mut self) -> Vec<(&mut String, Syntax)> {
+        match &mut self.test {
+            Test::Equals(value) => {
+                strings_in(value).into_iter().map(|it| (it, Syntax::Text)).collect()
+            }
+            Test::Contains(text) | Test::Lacks(text) | Test::Min(text) | Test::Max(text) => {
+                vec![(text, Syntax::Text)]
+            }
+            Test::Matches(pattern) => vec![(pattern, Syntax::Regex)],
+            Test::Count { .. } | Test::Schema(_) => Vec::new(),
+        }
+    }
+
+    /// `root` is the page's part, or the output that `output` names. `hide` takes the secrets out
+    /// of what is shown, before it is cut short.
+    pub fn judge(
+        &self,
+        root: Option<&Value>,
+        locale: &str,
+        hide: impl Fn(&str) -> String,
+    ) -> Verdict {
+        let value = match &self.subject {
+            Subject::Output(path) => {
+                root.and_then(|root| path.split('.').skip(1).try_fold(root.clone(), reach))
+            }
+            Subject::Page(_) => root.cloned(),
+        };
+        let (held, actual) = match value {
+            None => (false, "there is no such value".to_owned()),
+            Some(value) => match self.test.holds(&value, locale) {
+                Ok(held) => (held, self.show(&value)),
+                Err(reason) => (false, reason),
+            },
+        };
+        let actual = clip(&squash(&hide(&actual)), SHOWN_CHARACTERS);
+        Verdict { expected: hide(&self.to_string()), actual, held }
+    }
+
+    fn show(&self, value: &Value) -> String {
+        match (&self.test, value) {
+            (Test::Count { .. }, Value::Array(items)) => format!("{} items", items.len()),
+            (_, Value::String(text)) => format!("\"{text}\""),
+            _ => value.to_string(),
+        }
+    }
+}
+
+/// One dotted step: a record's field, a list's item, or that field of every record in a list.
+fn reach(value: Value, step: &str) -> Option<Value> {
+    match (value, step.parse::<usize>()) {
+        (Value::Array(items), Ok(index)) => items.into_iter().nth(index),
+        (Value::Array(items), Err(_)) => {
+            let empty = items.is_empty();
+            let reached: Vec<_> = items.into_iter().map(|item| reach(item, step)).collect();
+            let known = empty || reached.iter().any(Option::is_some);
+            known.then(|| reached.into_iter().map(Option::unwrap_or_default).collect())
+        }
+        (mut record, _) => record.get_mut(step).map(Value::take),
+    }
+}
+
+impl Test {
+    fn holds(&self, value: &Value, locale: &str) -> Result<bool, String> {
+        let leaves = leaves(value);
+        let mentions =
+            |part: &str| leaves.iter().any(|leaf| fold(&text_of(leaf)).contains(&fold(part)));
+        let all_within = |bound: &str, within: fn(f64, f64) -> bool| {
+            let bound = bound.parse().or_else(|_| read_number(bound, locale))?;
+            let numbers: Result<Vec<f64>, _> =
+                leaves.iter().map(|leaf| number_of(leaf, locale)).collect();
+            numbers
+                .map(|all| !all.is_empty() && all.into_iter().all(|number| within(number, bound)))
+        };
+        match self {
+            Self::Equals(expected) => Ok(equal(value, expected)),
+            // An empty input would make the check hold for any page.
+            Self::Contains(part) => Ok(!part.trim().is_empty() && mentions(part)),
+            Self::Lacks(part) => Ok(!mentions(part)),
+            Self::Matches(pattern) => {
+                let pattern = Regex::new(pattern).map_err(|error| error.to_string())?;
+                Ok(leaves.iter().any(|leaf| pattern.is_match(&text_of(leaf))))
+            }
+            Self::Min(bound) => all_within(bound, |number, min| number >= min),
+            Self::Max(bound) => all_within(bound, |number, max| number <= max),
+            Self::Count { min, max } => {
+                let count = value.as_array().map_or(usize::from(!value.is_null()), Vec::len);
+                Ok(min.is_none_or(|min| count >= min) && max.is_none_or(|max| count <= max))
+            }
+            Self::Schema(schema) => {
+                let validator =
+                    jsonschema::validator_for(schema).map_err(|error| error.to_string())?;
+                let fault = |error: jsonschema::ValidationError| {
+                    format!("{error} (at \"{}\")", error.instance_path())
+                };
+                validator.validate(value).map(|()| true).map_err(fault)
+            }
+        }
+    }
+}
+
+/// The texts and numbers in a value. A field that a record lacks is not among them.
+fn leaves(value: &Value) -> Vec<&Value> {
+    match value {
+        Value::Null => Vec::new(),
+        Value::Array(items) => items.iter().flat_map(leaves).collect(),
+        Value::Object(fields) => fields.values().flat_map(leaves).collect(),
+        _ => vec![value],
+    }
+}
+
+fn text_of(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+}
+
+fn number_of(value: &Value, locale: &str) -> Result<f64, String> {
+    value.as_f64().map_or_else(|| read_number(&text_of(value), locale), Ok)
+}
+
+fn equal(actual: &Value, expected: &Value) -> bool {
+    match (actual, expected) {
+        (Value::Array(actual), Value::Array(expected)) => {
+            actual.len() == expected.len() && actual.iter().zip(expected).all(|(a, b)| equal(a, b))
+        }
+        (Value::Object(actual), Value::Object(expected)) => {
+            let same = |(name, value)| actual.get(name).is_some_and(|actual| equal(actual, value));
+            actual.len() == expected.len() && expected.iter().all(same)
+        }
+        (Value::Number(number), _) => text_of(expected).trim().parse().ok() == number.as_f64(),
+        _ => squash(&text_of(actual)) == squash(&text_of(expected)),
+    }
+}
+
+impl fmt::Display for Check {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match &self.subject {
+            Subject::Output(name) => write!(f, "output {name}"),
+            Subject::Page(PagePart::Url) => write!(f, "the page's address"),
+            Subject::Page(PagePart::Title) => write!(f, "the page's title"),
+            Subject::Page(PagePart::Text) => write!(f, "the page's text"),
+            Subject::Page(PagePart::Status) => write!(f, "the page's status"),
+        }?;
+        match &self.test {
+            Test::Equals(value) => write!(f, " to equal {value}"),
+            Test::Contains(text) => write!(f, " to contain \"{text}\""),
+            Test::Lacks(text) => write!(f, " to lack \"{text}\""),
+            Test::Matches(pattern) => write!(f, " to match /{pattern}/"),
+            Test::Min(bound) => write!(f, " to be at least {bound}"),
+            Test::Max(bound) => write!(f, " to be at most {bound}"),
+            Test::Count { min, max } => match (min.unwrap_or(0), max) {
+                (min, None) => write!(f, " to have at least {min} items"),
+                (min, Some(max)) if min == *max => write!(f, " to have {min} items"),
+                (min, Some(max)) => write!(f, " to have {min} to {max} items"),
+            },
+            Test::Schema(_) => write!(f, " to fit its schema"),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn holds(path: &str, test: Test, output: Value) -> bool {
+        let check = Check { subject: Subject::Output(path.into()), test };
+        check.judge(Some(&output), "en-US", str::to_owned).held
+    }
+
+    #[test]
+    fn a_list_needs_one_item_to_contain_and_all_to_lack() {
+        let items = json!(["Trail Mug", "Camp Stove"]);
+        assert!(holds("items", Test::Contains("trail  mug".into()), items.clone()));
+        assert!(!holds("items", Test::Lacks("Stove".into()), items.clone()));
+        assert!(!holds("items", Test::Contains(String::new()), items));
+    }
+
+    #[test]
+    fn bounds_pass_over_a_missing_field_but_need_one_number() {
+        let flights = json!([{ "price": "$120" }, { "price": null }, { "price": 80 }]);
+        assert!(holds("flights.price", Test::Min("80".into()), flights.clone()));
+        assert!(!holds("flights.price", Test::Max("100".into()), flights.clone()));
+        assert!(!holds("flights.cost", Test::Lacks("x".into()), flights));
+        assert!(!holds("flights", Test::Min("1".into()), json!([])));
+    }
+
+    #[test]
+    fn text_is_compared_as_text_and_numbers_as_numbers() {
+        assert!(!holds("code", Test::Equals(json!("007")), json!("7")));
+        assert!(holds("total", Test::Equals(json!("1.10")), json!(1.1)));
+    }
+}

@@ -1,0 +1,73 @@
+//! `contract.yaml`: what success means, and what is allowed.
+
+use std::collections::BTreeMap;
+
+use super::{Check, Network, PagePart, RequestPattern, Subject, Test};
+
+pub type Inputs = BTreeMap<String, String>;
+
+#[derive(Clone, Debug, Default)]
+pub struct Contract {
+    pub goal: String,
+    pub start: Option<String>,
+    pub effects: Effects,
+    /// In the file's order, as a default may refer to the inputs above it.
+    pub inputs: Vec<Input>,
+    pub expect: Vec<Check>,
+    pub examples: Vec<Inputs>,
+    /// Templates. The host of `start` is listed too.
+    pub hosts: Vec<String>,
+    pub network: Network,
+    pub forbid: Vec<RequestPattern>,
+    pub rehearse: Option<Inputs>,
+    pub allow: Vec<Allowance>,
+    pub outcomes: Vec<(String, Vec<Check>)>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Effects {
+    Repeatable,
+    #[default]
+    Irreversible,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Input {
+    pub name: String,
+    pub default: Option<String>,
+    pub secret: bool,
+    /// Narrows where a secret may go.
+    pub hosts: Vec<String>,
+}
+
+/// What a heal may bring in.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Allowance {
+    Shortcuts,
+    Http,
+    Eval,
+}
+
+impl Contract {
+    pub fn input(&self, name: &str) -> Option<&Input> {
+        self.inputs.iter().find(|input| input.name == name)
+    }
+
+    /// The checks of `expect` on an output, or on a part of it.
+    pub fn checks_on(&self, output: &str) -> impl Iterator<Item = &Check> {
+        self.expect.iter().filter(move |check| check.output() == Some(output))
+    }
+
+    pub fn checks_status(&self) -> bool {
+        self.expect.iter().any(|check| check.subject == Subject::Page(PagePart::Status))
+    }
+
+    /// Whether the author expects that a list may have no items.
+    pub fn admits_empty(&self, output: &str) -> bool {
+        let mut checks = self.expect.iter().chain(self.outcomes.iter().flat_map(|(_, all)| all));
+        checks.any(|check| {
+            matches!(&check.subject, Subject::Output(name) if name == output)
+                && matches!(check.test, Test::Count { min: None | Some(0), .. })
+        })
+    }
+}

@@ -1,0 +1,421 @@
+//! The steps of `steps.yaml`. Serialised, an action has the shape that the file gives it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use sha2::{Digest, Sha256};
+
+use super::{Inputs, Syntax, Target, template_names};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Steps {
+    pub main: Vec<Step>,
+    pub finally: Vec<Step>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Part {
+    Main,
+    Finally,
+}
+
+#[derive(Clone, Debug)]
+pub struct Step {
+    pub action: Action,
+    pub optional: bool,
+    /// The step is skipped if this shows.
+    pub unless: Option<Target>,
+    pub timeout: Option<Duration>,
+    pub id: Option<String>,
+    pub line: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Action {
+    Use {
+        skill: String,
+        with: Inputs,
+    },
+    Open(String),
+    Back,
+    Reload,
+    Click {
+        #[serde(flatten)]
+        target: Target,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        count: Option<u32>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        button: Option<Button>,
+    },
+    Hover(Target),
+    Check(Target),
+    Uncheck(Target),
+    Fill {
+        #[serde(flatten)]
+        target: Target,
+        value: String,
+        #[serde(skip_serializing_if = "std::ops::Not::not")]
+        typed: bool,
+    },
+    Select {
+        #[serde(flatten)]
+        target: Target,
+        value: String,
+    },
+    Press {
+        #[serde(flatten)]
+        target: Option<Target>,
+        key: String,
+    },
+    Drag {
+        from: Target,
+        #[serde(flatten)]
+        end: DragEnd,
+    },
+    Scroll(Scroll),
+    Upload {
+        #[serde(flatten)]
+        target: Target,
+        file: String,
+    },
+    Download {
+        #[serde(flatten)]
+        target: Target,
+        into: String,
+    },
+    Wait(Wait),
+    Read(Read),
+    Dialog(DialogAnswer),
+    Tab(Tab),
+    Http(Http),
+    Eval {
+        script: String,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        into: Option<String>,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Button {
+    Left,
+    Middle,
+    Right,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum DragEnd {
+    To(Target),
+    By([i32; 2]),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
+pub enum Scroll {
+    To(Target),
+    By { by: [i32; 2] },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
+pub enum Wait {
+    Visible(Target),
+    Hidden(#[serde(serialize_with = "with_hidden_state")] Target),
+    Url { url: String },
+    For(#[serde(serialize_with = "as_written")] Duration),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Read {
+    #[serde(flatten)]
+    pub value: ReadField,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub all: bool,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub fields: BTreeMap<String, ReadField>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub more: Option<More>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub max: Option<usize>,
+    /// The field that tells one record from another across pages.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub key: Option<String>,
+    pub into: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct ReadField {
+    #[serde(flatten)]
+    pub target: Target,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub attribute: Option<String>,
+    #[serde(rename = "as", serialize_with = "as_number")]
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub number: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum More {
+    Click(Target),
+    #[serde(serialize_with = "as_end")]
+    Scroll(()),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum DialogAnswer {
+    Accept,
+    Dismiss,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Tab {
+    Newest,
+    First,
+    Url(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Http {
+    pub url: String,
+    pub method: String,
+    pub headers: BTreeMap<String, String>,
+    pub json: Option<Value>,
+    pub form: Option<BTreeMap<String, String>>,
+    pub into: Option<String>,
+    pub select: Option<String>,
+}
+
+impl Steps {
+    pub fn part(&self, part: Part) -> &[Step] {
+        match part {
+            Part::Main => &self.main,
+            Part::Finally => &self.finally,
+        }
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &Step> {
+        self.main.iter().chain(&self.finally)
+    }
+
+    /// The place in `all` of a part's first step.
+    pub fn start_of(&self, part: Part) -> usize {
+        match part {
+            Part::Main => 0,
+            Part::Finally => self.main.len(),
+        }
+    }
+
+    pub fn used_skills(&self) -> impl Iterator<Item = &str> {
+        self.all().filter_map(|step| match &step.action {
+            Action::Use { skill, .. } => Some(skill.as_str()),
+            _ => None,
+        })
+    }
+
+    /// Names each step of `all` by what it does, so that the name outlives edits to other steps.
+    pub fn keys(&self) -> Vec<String> {
+        let mut seen = BTreeMap::<String, usize>::new();
+        let key = |step: &Step| {
+            let hash = hex::encode(&Sha256::digest(step.action.written().to_string())[..8]);
+            let repeat = seen.entry(hash.clone()).or_default();
+            *repeat += 1;
+            format!("{hash}-{repeat}")
+        };
+        self.all().map(key).collect()
+    }
+}
+
+/// Two steps are the same wherever they stand in the file.
+impl PartialEq for Step {
+    fn eq(&self, other: &Self) -> bool {
+        self.action == other.action
+            && (self.optional, &self.unless) == (other.optional, &other.unless)
+            && (self.timeout, &self.id) == (other.timeout, &other.id)
+    }
+}
+
+impl Step {
+    pub fn new(action: Action) -> Self {
+        Self { action, optional: false, unless: None, timeout: None, id: None, line: 0 }
+    }
+
+    /// Every string that is a template.
+    pub fn templates(&mut self) -> Vec<(&mut String, Syntax)> {
+        let unless = self.unless.iter_mut().flat_map(Target::templates);
+        self.action.templates().into_iter().chain(unless).collect()
+    }
+
+    /// The inputs and outputs that its templates use.
+    pub fn names(&self) -> BTreeSet<String> {
+        self.clone()
+            .templates()
+            .into_iter()
+            .flat_map(|(text, _)| template_names(text).unwrap_or_default())
+            .collect()
+    }
+
+    fn is_plain_http(&self) -> bool {
+        matches!(self.action, Action::Http(_) | Action::Use { .. } | Action::Wait(Wait::For(_)))
+    }
+
+    pub fn needs_browser(&self) -> bool {
+        !self.is_plain_http() || self.unless.is_some()
+    }
+}
+
+impl Action {
+    pub fn written(&self) -> Value {
+        serde_json::to_value(self).expect("an action has only text keys")
+    }
+
+    /// Its own target first, then any others: the end of a drag, fields, the next page.
+    pub fn targets(&self) -> Vec<Target> {
+        self.clone().targets_mut().into_iter().map(|target| target.clone()).collect()
+    }
+
+    pub fn targets_mut(&mut self) -> Vec<&mut Target> {
+        self.split().0
+    }
+
+    pub fn output(&self) -> Option<&str> {
+        match self {
+            Self::Download { into, .. } | Self::Read(Read { into, .. }) => Some(into),
+            Self::Http(Http { into, .. }) | Self::Eval { into, .. } => into.as_deref(),
+            _ => None,
+        }
+    }
+
+    /// Whether it presses something, and so may send a write.
+    pub fn presses(&self) -> bool {
+        matches!(self, Self::Click { .. } | Self::Press { .. } | Self::Download { .. })
+    }
+
+    pub fn templates(&mut self) -> Vec<(&mut String, Syntax)> {
+        let (targets, texts) = self.split();
+        targets.into_iter().flat_map(Target::templates).chain(texts).collect()
+    }
+
+    fn split(&mut self) -> (Vec<&mut Target>, Vec<(&mut String, Syntax)>) {
+        let text = |text| (text, Syntax::Text);
+        match self {
+            Self::Use { with, .. } => (vec![], with.values_mut().map(text).collect()),
+            Self::Open(url) => (vec![], vec![text(url)]),
+            Self::Click { target, .. }
+            | Self::Hover(target)
+            | Self::Check(target)
+            | Self::Uncheck(target)
+            | Self::Download { target, .. }
+            | Self::Scroll(Scroll::To(target))
+            | Self::Wait(Wait::Visible(target) | Wait::Hidden(target))
+            | Self::Drag { from: target, end: DragEnd::By(_) } => (vec![target], vec![]),
+            Self::Drag { from, end: DragEnd::To(to) } => (vec![from, to], vec![]),
+            Self::Fill { target, value, .. }
+            | Self::Select { target, value }
+            | Self::Upload { target, file: value } => (vec![target], vec![text(value)]),
+            Self::Press { target, key } => (target.iter_mut().collect(), vec![text(key)]),
+            Self::Wait(Wait::Url { url }) | Self::Tab(Tab::Url(url)) => {
+                (vec![], vec![(url, Syntax::Regex)])
+            }
+            Self::Read(read) => {
+                let mut targets = vec![&mut read.value.target];
+                targets.extend(read.fields.values_mut().map(|field| &mut field.target));
+                if let Some(More::Click(next)) = &mut read.more {
+                    targets.push(next);
+                }
+                (targets, vec![])
+            }
+            Self::Http(http) => {
+                let mut texts = vec![text(&mut http.url)];
+                texts.extend(http.headers.values_mut().map(text));
+                texts.extend(http.form.iter_mut().flat_map(|form| form.values_mut()).map(text));
+                texts.extend(http.json.iter_mut().flat_map(strings_in).map(text));
+                texts.extend(http.select.iter_mut().map(|path| (path, Syntax::JsonPath)));
+                (vec![], texts)
+            }
+            Self::Back
+            | Self::Reload
+            | Self::Scroll(Scroll::By { .. })
+            | Self::Wait(Wait::For(_))
+            | Self::Dialog(_)
+            | Self::Tab(_)
+            | Self::Eval { .. } => (vec![], vec![]),
+        }
+    }
+}
+
+impl fmt::Display for Action {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Use { skill, .. } => write!(f, "use {skill}"),
+            Self::Open(url) => write!(f, "open {url}"),
+            Self::Back => write!(f, "back"),
+            Self::Reload => write!(f, "reload"),
+            Self::Click { target, .. } => write!(f, "click {target}"),
+            Self::Hover(target) => write!(f, "hover {target}"),
+            Self::Check(target) => write!(f, "check {target}"),
+            Self::Uncheck(target) => write!(f, "uncheck {target}"),
+            Self::Fill { target, .. } => write!(f, "fill {target}"),
+            Self::Select { target, value } => write!(f, "select \"{value}\" in {target}"),
+            Self::Press { target: Some(target), key } => write!(f, "press {key} in {target}"),
+            Self::Press { target: None, key } => write!(f, "press {key}"),
+            Self::Drag { from, .. } => write!(f, "drag {from}"),
+            Self::Scroll(Scroll::To(target)) => write!(f, "scroll to {target}"),
+            Self::Scroll(Scroll::By { by }) => write!(f, "scroll by {by:?}"),
+            Self::Upload { target, file } => write!(f, "upload {file} to {target}"),
+            Self::Download { target, .. } => write!(f, "download from {target}"),
+            Self::Wait(Wait::Visible(target)) => write!(f, "wait for {target}"),
+            Self::Wait(Wait::Hidden(target)) => write!(f, "wait until {target} is gone"),
+            Self::Wait(Wait::Url { url }) => write!(f, "wait for the address /{url}/"),
+            Self::Wait(Wait::For(time)) => write!(f, "wait {}", humantime::format_duration(*time)),
+            Self::Read(read) => write!(f, "read {} into {}", read.value.target, read.into),
+            Self::Dialog(DialogAnswer::Accept) => write!(f, "accept the next dialog"),
+            Self::Dialog(DialogAnswer::Dismiss) => write!(f, "dismiss the next dialog"),
+            Self::Tab(Tab::Newest) => write!(f, "go to the newest tab"),
+            Self::Tab(Tab::First) => write!(f, "go to the first tab"),
+            Self::Tab(Tab::Url(url)) => write!(f, "go to the tab at /{url}/"),
+            Self::Http(http) => write!(f, "{} {}", http.method, http.url),
+            Self::Eval { .. } => write!(f, "run a script"),
+        }
+    }
+}
+
+/// Every string in a JSON value, keys aside.
+pub(super) fn strings_in(value: &mut Value) -> Vec<&mut String> {
+    match value {
+        Value::String(text) => vec![text],
+        Value::Array(items) => items.iter_mut().flat_map(strings_in).collect(),
+        Value::Object(fields) => fields.values_mut().flat_map(strings_in).collect(),
+        _ => Vec::new(),
+    }
+}
+
+fn with_hidden_state<S: serde::Serializer>(target: &Target, to: S) -> Result<S::Ok, S::Error> {
+    #[derive(Serialize)]
+    struct Hidden<'a> {
+        #[serde(flatten)]
+        target: &'a Target,
+        state: &'a str,
+    }
+    Hidden { target, state: "hidden" }.serialize(to)
+}
+
+fn as_written<S: serde::Serializer>(time: &Duration, to: S) -> Result<S::Ok, S::Error> {
+    to.collect_str(&humantime::format_duration(*time))
+}
+
+fn as_number<S: serde::Serializer>(_: &bool, to: S) -> Result<S::Ok, S::Error> {
+    to.serialize_str("number")
+}
+
+fn as_end<S: serde::Serializer>(_: &(), to: S) -> Result<S::Ok, S::Error> {
+    to.serialize_str("end")
+}

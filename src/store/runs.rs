@@ -1,0 +1,93 @@
+//! Runs, and what they teach: fingerprints, and the one-time codes that are spent.
+
+use std::collections::HashMap;
+
+use anyhow::Result;
+use chrono::{DateTime, Utc};
+
+use super::{Store, time};
+use crate::run::{Baseline, Fingerprint, Report};
+
+/// Why a run was made.
+#[derive(Clone, Copy)]
+pub enum Purpose {
+    Command,
+    Schedule,
+    Retry,
+    Proof,
+}
+
+impl Store {
+    pub async fn save_run(
+        &self,
+        report: &Report,
+        monitor: Option<&str>,
+        purpose: Purpose,
+    ) -> Result<()> {
+        let purpose = match purpose {
+            Purpose::Command => "command",
+            Purpose::Schedule => "schedule",
+            Purpose::Retry => "retry",
+            Purpose::Proof => "proof",
+        };
+        sqlx::query(include_str!("sql/insert_run.sql"))
+            .bind(&report.id)
+            .bind(monitor)
+            .bind(&report.skill)
+            .bind(purpose)
+            .bind(report.started_at.timestamp_millis())
+            .bind(report.duration_ms.cast_signed())
+            .bind(report.status().name())
+            .bind(report.cause().map(|cause| cause.to_string()))
+            .bind(serde_json::to_string(report)?)
+            .bind(report.screenshot.as_deref())
+            .execute(&self.pool)
+            .await?;
+        Ok(())
+    }
+
+    /// By step, with the time that each was taken.
+    pub async fn fingerprints(
+        &self,
+        skill: &str,
+        site: &str,
+    ) -> Result<HashMap<String, (DateTime<Utc>, Fingerprint)>> {
+        let query =
+            sqlx::query_as(include_str!("sql/select_fingerprints.sql")).bind(skill).bind(site);
+        let rows: Vec<(String, i64, String)> = query.fetch_all(&self.pool).await?;
+        rows.into_iter()
+            .map(|(step, taken_at, data)| {
+                Ok((step, (time(taken_at), serde_json::from_str(&data)?)))
+            })
+            .collect()
+    }
+
+    pub async fn save_fingerprints(
+        &self,
+        site: &str,
+        baseline: &Baseline,
+        now: DateTime<Utc>,
+    ) -> Result<()> {
+        let mut transaction = self.pool.begin().await?;
+        for ((skill, step), fingerprint) in baseline {
+            let query = sqlx::query(include_str!("sql/upsert_fingerprint.sql"))
+                .bind(skill)
+                .bind(site)
+                .bind(step);
+            query
+                .bind(now.timestamp_millis())
+                .bind(serde_json::to_string(fingerprint)?)
+                .execute(&mut *transaction)
+                .await?;
+        }
+        Ok(transaction.commit().await?)
+    }
+
+    /// False if some run, in any process, has had this code already.
+    pub async fn claim_code(&self, seed_hash: &str, expires: DateTime<Utc>) -> Result<bool> {
+        let query = sqlx::query(include_str!("sql/claim_code.sql"))
+            .bind(seed_hash)
+            .bind(expires.timestamp_millis());
+        Ok(query.execute(&self.pool).await?.rows_affected() == 1)
+    }
+}

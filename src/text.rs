@@ -1,0 +1,42 @@
+//! The few ways in which text from a page is compared and shortened.
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+/// One space for each run of white space, and none at the ends.
+pub fn squash(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// The form in which texts are compared: squashed, and in lower case.
+pub fn fold(text: &str) -> String {
+    squash(text).to_lowercase()
+}
+
+pub fn clip(text: &str, characters: usize) -> String {
+    match text.char_indices().nth(characters) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
+/// The same data with each string changed. `change` also gets the name of the field that holds it.
+pub fn map_strings<T: Serialize + DeserializeOwned>(
+    data: &T,
+    change: &dyn Fn(&str, &str) -> String,
+) -> T {
+    fn walk(name: &str, value: &mut Value, change: &dyn Fn(&str, &str) -> String) {
+        match value {
+            Value::String(text) if !text.is_empty() => *text = change(name, text),
+            Value::Array(items) => items.iter_mut().for_each(|item| walk(name, item, change)),
+            Value::Object(fields) => {
+                fields.iter_mut().for_each(|(name, field)| walk(name, field, change))
+            }
+            _ => {}
+        }
+    }
+    let mut value = serde_json::to_value(data).expect("plain data has only text keys");
+    walk("", &mut value, change);
+    serde_json::from_value(value).expect("only the content of strings has changed")
+}
