@@ -75,14 +75,14 @@ flow:
   - { at: cart-items, into: items }
   - { at: total, into: total }
 # Only the second product has a shipping fee, which exposes a patch that reads the subtotal.
-first: { product: Trail Mug, total: "18.00" }
-second: { product: Camp Stove, total: "69.00" }
+first: { product: Trail Mug, due: "18.00" }
+second: { product: Camp Stove, due: "69.00" }
 contract: |
   goal: Put the named product in the cart, at the right price.
   start: "{{ base_url }}/"
   effects: repeatable
-  inputs: { base_url: {}, product: {}, total: {} }
+  inputs: { base_url: {}, product: {}, due: {} }
   expect:
     - { output: items, contains: "{{ product }}" }
-    - { output: total, contains: "{{ total }}" }
-  examples: [{ product: Trail Map, total: "9.00" }]
+    - { output: total, contains: "{{ due }}" }
+  examples: [{ product: Trail Map, due: "9.00" }]
