@@ -78,7 +78,7 @@ impl Secrets {
         });
         let text = self.0.iter().fold(text.to_owned(), |text, secret| {
             let mask = format!("[secret:{}]", secret.name);
-            let text = text.replace(&secret.value, &mask);
+            let text = mask_beginnings(&text.replace(&secret.value, &mask), &secret.value, &mask);
             // The mask may itself spell a short secret, so only what lies between masks is searched.
             let parts = text
                 .split(&mask)
@@ -119,6 +119,18 @@ impl fmt::Debug for Secrets {
     }
 }
 
+/// A text that was cut short may end in the beginning of a secret.
+fn mask_beginnings(text: &str, value: &str, mask: &str) -> String {
+    const TELLING_CHARACTERS: usize = 4;
+    let masked = |part: &str| {
+        let kept = part.strip_suffix('…')?;
+        let ends = value.char_indices().skip(TELLING_CHARACTERS).map(|(end, _)| end);
+        let before = ends.filter_map(|end| kept.strip_suffix(&value[..end])).last()?;
+        Some(format!("{before}{mask}…"))
+    };
+    text.split_inclusive('…').map(|part| masked(part).unwrap_or_else(|| part.to_owned())).collect()
+}
+
 /// Encoders differ in which characters they escape, so each character may come in any form.
 /// Case is ignored, as a page's style can change it.
 fn spellings(value: &str) -> Regex {
@@ -146,7 +158,7 @@ fn character_spellings(c: char) -> String {
     match c {
         ' ' => format!(r"(?:{forms}|\+|\s*)"),
         '\n' | '\r' | '\t' => format!(r"(?:{forms}|\\+[nrt]|\s*)"),
-        _ => format!(r"(?:{forms}|\\*{plain})"),
+        _ => format!(r"(?:\\|%5c)*(?:{forms}|{plain})"),
     }
 }
 

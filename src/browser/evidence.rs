@@ -11,6 +11,13 @@ use super::page::Patience;
 use crate::run::{Halt, PageFacts};
 
 impl Context {
+    /// Stops the script or the navigation that a page hangs on, so that it can give evidence and be
+    /// cleaned up.
+    pub async fn interrupt(&self) {
+        let commands = ["Runtime.terminateExecution", "Page.stopLoading"];
+        futures::future::join_all(commands.map(|method| self.tell_tab(method, json!({})))).await;
+    }
+
     /// Not redacted.
     pub async fn facts(&self, deadline: Instant) -> Result<PageFacts, Halt> {
         let (facts, _): (PageFacts, _) =

@@ -7,23 +7,18 @@ use serde_json::{Value, json};
 use tokio::time::Instant;
 
 use super::context::Context;
-use super::page::{Found, Patience, Point, Purpose};
+use super::page::{Found, Patience, Point, Purpose, with_grace};
 use crate::run::{Halt, Trouble};
 use crate::skill::{Button, DragEnd, Key, Keystroke, Target};
 
 type Command = (&'static str, Value);
 
-/// A handler may block the page for long after its input landed. The run's deadline ends that.
-fn unhurried() -> Instant {
-    Instant::now() + Duration::from_secs(3600)
-}
-
 /// The page's clock time after which input is turned away. Input that was ready in time gets a
 /// moment to arrive.
 fn last_moment(patience: Patience) -> i64 {
-    let left =
-        patience.deadline.saturating_duration_since(Instant::now()).max(Duration::from_millis(250));
-    chrono::Utc::now().timestamp_millis() + left.as_millis() as i64
+    const MOMENT: Duration = Duration::from_secs(1);
+    let left = (patience.deadline + MOMENT).saturating_duration_since(Instant::now());
+    chrono::Utc::now().timestamp_millis() + left.as_millis() as i64 - i64::from(left.is_zero())
 }
 
 impl Context {
@@ -51,7 +46,7 @@ impl Context {
 
     pub async fn hover(&self, target: &Target, patience: Patience) -> Result<(), Halt> {
         let found = self.find(target, Purpose::Hover, patience).await?;
-        self.dispatch(vec![mouse("mouseMoved", found.point, None, 0)]).await?;
+        self.dispatch(vec![mouse("mouseMoved", found.point, None, 0)], patience).await?;
         self.follow(&found.frame, patience.deadline).await
     }
 
@@ -129,7 +124,7 @@ impl Context {
     ) -> Result<(), Halt> {
         let Some(target) = target else {
             self.check_page()?;
-            self.dispatch(keystroke(stroke)).await?;
+            self.dispatch(keystroke(stroke), patience).await?;
             self.invoke(&self.tab(), "whenParsed", &[], patience.deadline).await?;
             return self.follow(&self.tab(), patience.deadline).await;
         };
@@ -152,11 +147,14 @@ impl Context {
             |kind, point| mouse(kind, point, Some(Button::Left), u32::from(kind != "mouseMoved"));
         // The browser hands a native drag over to the system, which a headless one lacks.
         let intercept = |enabled| ("Input.setInterceptDrags", json!({ "enabled": enabled }));
-        self.dispatch(vec![
-            intercept(true),
-            mouse("mouseMoved", start.point, None, 0),
-            held("mousePressed", start.point),
-        ])
+        self.dispatch(
+            vec![
+                intercept(true),
+                mouse("mouseMoved", start.point, None, 0),
+                held("mousePressed", start.point),
+            ],
+            patience,
+        )
         .await?;
         let Point { x, y } = start.point;
         let goal = match end {
@@ -165,10 +163,13 @@ impl Context {
         };
         for share in (1..=MOVES).map(|step| f64::from(step) / f64::from(MOVES)) {
             if self.shared.state().drag.is_none() {
-                self.dispatch(vec![held(
-                    "mouseMoved",
-                    Point { x: x + (goal.x - x) * share, y: y + (goal.y - y) * share },
-                )])
+                self.dispatch(
+                    vec![held(
+                        "mouseMoved",
+                        Point { x: x + (goal.x - x) * share, y: y + (goal.y - y) * share },
+                    )],
+                    patience,
+                )
                 .await?;
             }
         }
@@ -184,9 +185,9 @@ impl Context {
         for command in
             dragged.map_or_else(|| vec![held("mouseReleased", goal)], |data| native(data).to_vec())
         {
-            self.dispatch(vec![command]).await?;
+            self.dispatch(vec![command], patience).await?;
         }
-        self.dispatch(vec![intercept(false)]).await?;
+        self.dispatch(vec![intercept(false)], patience).await?;
         self.invoke(&start.frame, "isCalm", &[], patience.deadline).await?;
         self.follow(&start.frame, patience.deadline).await
     }
@@ -217,7 +218,7 @@ impl Context {
         function: &str,
         argument: Value,
     ) -> Result<T, Halt> {
-        self.try_in(&found.frame, function, &argument, Duration::ZERO, unhurried()).await
+        self.try_in(&found.frame, function, &argument, Duration::ZERO, found.deadline).await
     }
 
     /// Sends input that the page lets through only if it hits the element in time.
@@ -246,7 +247,7 @@ impl Context {
         patience: Patience,
     ) -> Result<bool, Halt> {
         let left = patience.deadline.saturating_duration_since(Instant::now());
-        self.dispatch(commands).await?;
+        self.dispatch(commands, patience).await?;
         // The time that a handler blocked for is not taken from the navigation that follows it.
         let deadline = Instant::now() + left.max(Duration::from_secs(1));
         let is_leaving =
@@ -269,13 +270,14 @@ impl Context {
     }
 
     /// Sent together, so that the page cannot change between press and release for our sake.
-    async fn dispatch(&self, commands: Vec<Command>) -> Result<(), Halt> {
+    async fn dispatch(&self, commands: Vec<Command>, patience: Patience) -> Result<(), Halt> {
         self.touch();
         let sent: Vec<_> =
             commands.into_iter().map(|(method, params)| self.tell_tab(method, params)).collect();
         // Input that closes or replaces its page gets no proper reply, and has landed all the same.
-        join_all(sent).await;
-        self.check_alive()
+        let handled = tokio::time::timeout_at(with_grace(patience.deadline), join_all(sent)).await;
+        self.check_alive()?;
+        handled.map(drop).map_err(|_| self.stalled().into())
     }
 }
 

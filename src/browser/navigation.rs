@@ -142,6 +142,12 @@ impl Context {
 
     pub async fn switch_tab(&self, wanted: &Tab, deadline: Instant) -> Result<(), Halt> {
         let pattern = if let Tab::Url(pattern) = wanted { Regex::new(pattern).ok() } else { None };
+        // Where the newest tab is one that steps have been to, the page may be about to open another.
+        let is_stale =
+            |state: &State| state.tabs.last().is_some_and(|tab| state.visited_tabs.contains(tab));
+        if *wanted == Tab::Newest && is_stale(&self.shared.state()) {
+            self.settle(deadline).await?;
+        }
         let switched = self.shared.until(deadline, |state| {
             let is_at = |tab: &&String| {
                 state
@@ -156,6 +162,7 @@ impl Context {
                 Tab::Url(_) => state.tabs.iter().rfind(is_at),
             };
             state.tab = tab?.clone();
+            state.visited_tabs.insert(state.tab.clone());
             Some(())
         });
         let switched = switched.await;

@@ -61,6 +61,8 @@ pub struct Found {
     pub(super) point: Point,
     #[serde(skip)]
     pub(super) frame: String,
+    #[serde(skip, default = "Instant::now")]
+    pub(super) deadline: Instant,
 }
 
 #[derive(Clone, Copy, Deserialize, serde::Serialize)]
@@ -82,6 +84,10 @@ impl Patience {
     pub fn none() -> Self {
         Self::until(Instant::now())
     }
+}
+
+pub(super) fn with_grace(deadline: Instant) -> Instant {
+    deadline.max(Instant::now()) + GRACE
 }
 
 pub(super) fn thrown(details: &Value) -> &str {
@@ -112,7 +118,7 @@ impl Context {
         let by_value = function != "chosenElement";
         let call = json!({ "functionDeclaration": function, "executionContextId": world, "arguments": arguments, "awaitPromise": true, "returnByValue": by_value });
         let reply = self.browser.connection.call(&session, "Runtime.callFunctionOn", call);
-        match tokio::time::timeout_at(deadline.max(Instant::now()) + GRACE, reply).await {
+        match tokio::time::timeout_at(with_grace(deadline), reply).await {
             Err(_) => Err(self.stalled().into()),
             Ok(Ok(reply)) if reply.get("exceptionDetails").is_some() => {
                 Err(anyhow!("a page script failed: {}", thrown(&reply["exceptionDetails"])).into())
@@ -275,6 +281,7 @@ impl Context {
             let (mut found, mut path): (Found, _) =
                 self.persist(Some(target), "prepare", &request, patience).await?;
             found.frame = path.pop().expect("a path starts at the tab");
+            found.deadline = patience.deadline;
             if matches!(purpose, Purpose::See | Purpose::Upload) {
                 return Ok(found);
             }

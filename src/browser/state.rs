@@ -25,6 +25,7 @@ pub struct State {
     pub tabs: Vec<String>,
     /// The tab that steps act on.
     pub tab: String,
+    pub visited_tabs: std::collections::HashSet<String>,
     pub frames: HashMap<String, Frame>,
     /// Frames and workers, past and present, whose requests are this context's.
     pub sources: std::collections::HashSet<String>,

@@ -106,6 +106,9 @@ impl Attempt<'_> {
                 return Some(Explained { failure, page: None, screenshot: None });
             }
         };
+        if let (Trouble::Unreachable(_), Some(browser)) = (&trouble, &self.browser) {
+            let _ = timeout(EVIDENCE_DEADLINE, browser.interrupt()).await;
+        }
         let page = self.page_now().await;
         let picture =
             async { self.browser.as_ref().filter(|_| page.is_some())?.screenshot().await };

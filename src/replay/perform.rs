@@ -12,7 +12,9 @@ use super::attempt::Attempt;
 use super::pilot::Turn;
 use crate::browser::Patience;
 use crate::run::{Halt, Trouble};
-use crate::skill::{Action, Button, DialogAnswer, Keystroke, Scroll, Skill, Step, Wait};
+use crate::skill::{
+    Action, Button, DialogAnswer, Keystroke, More, Read, Scroll, Skill, Step, Wait,
+};
 
 /// A code this close to its end may be stale by the time that the site checks it.
 const TOTP_MARGIN: chrono::TimeDelta = chrono::TimeDelta::seconds(3);
@@ -216,6 +218,9 @@ fn expectation(action: &Action) -> String {
         (Action::Fill { .. }, Some(target)) => format!("{target} to take text"),
         (Action::Select { value, .. }, Some(target)) => format!("{target} to offer \"{value}\""),
         (Action::Download { .. }, Some(target)) => format!("{target} to give a download"),
+        (Action::Read(Read { more: Some(More::Click(next)), into, .. }), Some(target)) => {
+            format!("{target} to give `{into}`, page after page by {next}")
+        }
         (Action::Read(read), Some(target)) => format!("{target} to give `{}`", read.into),
         (Action::Wait(Wait::Hidden(_)), Some(target)) => format!("{target} to go away"),
         (Action::Wait(Wait::Visible(_)), Some(target)) => format!("{target} to show"),

@@ -56,7 +56,14 @@ impl Runner {
         if mode.takes_fingerprints {
             self.learn(job, &attempted).await?;
         }
-        Ok(attempted.report)
+        let report = attempted.report;
+        tracing::debug!(
+            skill = report.skill,
+            status = report.status().name(),
+            report.duration_ms,
+            "replayed"
+        );
+        Ok(report)
     }
 
     pub async fn attempt(&self, job: &Job, mode: Mode<'_>, pilot: &mut dyn Pilot) -> Attempted {

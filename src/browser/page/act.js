@@ -60,8 +60,11 @@ function receives(element, hit) {
 function elementAt({ x, y }) {
   let hit = document.elementFromPoint(x, y);
   while (hit?.shadowRoot) {
-    const inner = hit.shadowRoot.elementFromPoint(x, y);
-    if (!inner || inner === hit) break;
+    const root = hit.shadowRoot;
+    const top = root.elementFromPoint(x, y);
+    // Slotted text counts as its host's, though a press on it goes to what is around the slot.
+    const inner = top === hit ? root.elementsFromPoint(x, y).find((at) => at.getRootNode() === root) : top;
+    if (!inner) break;
     hit = inner;
   }
   return hit;
@@ -219,7 +222,7 @@ async function chooseOption({ target, value, until }) {
 function expectChecked({ target, wanted }) {
   // A box that goes away once it is ticked, as on a list of things to do, has done its job.
   const found = matchesOf(target)[0];
-  if (found && isChecked(found) !== wanted) throw new NotReady("bad_value", `it is still ${wanted ? "unchecked" : "checked"}`);
+  if (found && isChecked(found) !== wanted) throw new NotReady("nothing_came", `it is still ${wanted ? "unchecked" : "checked"}`);
 }
 
 /** @param {Element | null} element by default the chosen one */

@@ -21,13 +21,25 @@ const INPUT_ROLES = {
   submit: "button",
 };
 
+/** With those of the two tables and of the next set, these are all the roles. */
+const OTHER_ROLES =
+  "alert alertdialog application banner combobox comment contentinfo directory document feed generic grid image listbox log marquee menu menubar none note presentation radiogroup region scrollbar suggestion tablist tabpanel timer toolbar tree treegrid";
+
 const NAMED_BY_CONTENT = new Set(
   "button cell checkbox columnheader gridcell heading link menuitem menuitemcheckbox menuitemradio option radio row rowheader switch tab term tooltip treeitem".split(" "),
 );
 
+const ROLES = new Set([...Object.values(TAG_ROLES), ...Object.values(INPUT_ROLES), ...NAMED_BY_CONTENT, ...OTHER_ROLES.split(" ")]);
+
+/** The first role in its attribute that exists. @param {Element} element */
+function statedRole(element) {
+  if (!element.hasAttribute("role")) return undefined;
+  return attribute(element, "role").toLowerCase().split(" ").find((role) => ROLES.has(role) || /^(doc|graphics)-/.test(role));
+}
+
 /** @param {Element} element @returns {string} */
 function roleOf(element) {
-  const stated = attribute(element, "role").toLowerCase().split(" ")[0];
+  const stated = statedRole(element);
   const isPresentational = stated === "none" || stated === "presentation";
   if (stated && !isPresentational) return stated === "image" ? "img" : stated;
   if (isPresentational && !element.matches("a[href], button, input, select, textarea, [tabindex]")) return "";
@@ -142,6 +154,7 @@ function nativeAlternative(element, walk) {
 function contentOf(element, walk) {
   const parts = childrenOf(element).map((child) => {
     if (!(child instanceof Element)) return child instanceof Text ? child.data : "";
+    if (roleOf(child) === "group" && roleOf(element) === "treeitem") return "";
     const flows = ["inline", "contents", "none"].includes(getComputedStyle(child).display) && child.localName !== "br";
     return flows ? alternative(child, walk) : ` ${alternative(child, walk)} `;
   });

@@ -102,6 +102,6 @@ function summarize(element) {
   const words = squash(nameOf(element) || textOf(element));
   const id = attribute(element, "id");
   const kind = roleOf(element).replace("generic", "") || element.localName + (id && `#${id}`);
-  // Cut between words, so that a secret is either whole, and redacted, or absent.
+  // Cut between words, so that an encoded secret is either whole, and redacted, or absent.
   return words ? `${kind} "${words.length > 80 ? words.slice(0, 80).replace(/\S*$/, "…") : words}"` : kind;
 }

@@ -69,7 +69,8 @@ function select(target, root) {
   if (placeholder !== undefined) return all.filter((element) => element.hasAttribute("placeholder") && test(attribute(element, "placeholder")));
   // Rendered text is costly, so only elements whose source holds the first word are asked for it.
   const word = typeof text === "string" ? fold(text).split(" ")[0] : "";
-  const mayHold = (/** @type {Element} */ element) => isInputButton(element) || fold(element.textContent ?? "").includes(word);
+  const mayHold = (/** @type {Element} */ element) =>
+    isInputButton(element) || fold(element.textContent ?? "").includes(word) || (element.getRootNode() !== document && element.querySelector("slot"));
   return all.filter((element) => !element.matches("head, head *, script, style, noscript") && mayHold(element) && reads(element, test));
 }
 

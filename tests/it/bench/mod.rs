@@ -1,3 +1,4 @@
 //! Benchmarks, as ignored tests that `make` runs.
 
 mod heal;
+mod speed;

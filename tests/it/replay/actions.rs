@@ -145,10 +145,12 @@ async fn nothing_lands_after_a_timeout() {
 
 #[tokio::test]
 async fn nothing_lands_when_a_busy_page_wakes_after_the_timeout() {
-    let page = "<button id=go disabled onclick='document.title += ` clicked`'>Go</button>
-        <button onclick='setTimeout(() => { for (const end = Date.now() + 4000; Date.now() < end;);
-          go.disabled = false; setTimeout(() => document.title += `woke`, 500) }, 100)'>Busy</button>";
-    let steps = ["click: { text: Busy }", "click: { text: Go }, optional: true, timeout: 1s"];
+    // Scrolling to the button sets off a script that outlasts the step, and then uncovers it.
+    let page = "<button style='margin-top:3000px' onclick='document.title += `clicked`'>Go</button>
+        <div id=veil style='position:fixed; inset:0'></div><script>onscroll = () => {
+          onscroll = null; for (const end = Date.now() + 4000; Date.now() < end;);
+          veil.remove(); setTimeout(() => document.title += 'woke', 500) }</script>";
+    let steps = ["click: { text: Go }, optional: true, timeout: 2s"];
     Stage::page(page).await.titled(&steps, "woke").await;
 }
 

@@ -39,9 +39,9 @@ async fn any_unicode_is_found_filled_typed_and_read() {
 
 #[tokio::test]
 async fn typed_fill_sends_a_key_event_for_each_character() {
-    let page = "<input onkeyup='if (event.key.length == 1) document.title += event.key'>";
+    let page = "<input onkeyup='if (event.key.length == 1) document.title += `[${event.key}]`'>";
     let steps = ["fill: { role: textbox, value: aB 1-é, typed: true }"];
-    Stage::page(page).await.titled(&steps, "aB 1-é").await;
+    Stage::page(page).await.titled(&steps, "[a][B][ ][1][-][é]").await;
 }
 
 #[tokio::test]

@@ -52,7 +52,7 @@ async fn download_gives_the_files_name_type_size_hash_and_path() {
 #[tokio::test]
 async fn file_made_by_a_script_is_downloaded() {
     let page = "<button onclick='setTimeout(() => Object.assign(document.createElement(`a`), {
-        href: URL.createObjectURL(new Blob([`a,b`])), download: `rows.csv` }).click(), 300)'>Export";
+        href: window.URL.createObjectURL(new Blob([`a,b`])), download: `rows.csv` }).click(), 300)'>Export";
     let expect = "expect:
   - { output: file.name, equals: rows.csv }
   - { output: file.type, equals: text/csv }

@@ -76,7 +76,7 @@ async fn overlay_above_a_frame_covers_what_is_in_it() {
 #[tokio::test]
 async fn tabs_are_chosen_by_age_or_url() {
     let page = "<h1>Home</h1><a href=/help target=_blank>Help</a>
-        <button onclick='setTimeout(() => open(`$OTHER/terms`), 400)'>Terms</button>";
+        <button onclick='setTimeout(() => window.open(`$OTHER/terms`), 400)'>Terms</button>";
     let site = [("/", page), ("/help", "<h1>Help</h1>"), ("/terms", "<h1>Terms</h1>")];
     let steps = [
         "click: { text: Help }",
@@ -95,7 +95,8 @@ async fn tabs_are_chosen_by_age_or_url() {
 
 #[tokio::test]
 async fn popup_may_close_itself() {
-    let page = "<button onclick='open(`/consent`, ``, `width=400,height=300`)'>Connect</button>";
+    let page =
+        "<button onclick='window.open(`/consent`, ``, `width=400,height=300`)'>Connect</button>";
     let consent =
         "<button onclick='opener.document.title = `allowed`; window.close()'>Allow</button>";
     let steps = ["click: { text: Connect }", "tab: newest", "click: { text: Allow }", "tab: first"];

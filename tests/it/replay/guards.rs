@@ -69,8 +69,9 @@ async fn forbidden_form_and_http_step_fail_unsent() {
     let stage =
         site("<form method=post action=/leak/form?id=1><button>Order</button></form>").await;
     let stage = stage.contract("forbid: ['POST /leak*']");
+    let placed = ["click: { text: Order }", "wait: { text: leaked }, timeout: 2s"];
+    stage.run(&placed).await.did_not_pass().says("forbid");
     for step in [
-        "click: { text: Order }",
         "http: { url: $URL/leak/http, method: POST }",
         "http: { url: '$URL/redirect?to=/leak/hop', method: POST }",
     ] {

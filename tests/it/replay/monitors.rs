@@ -57,6 +57,11 @@ async fn proxy_to(stage: &Stage) -> (u16, Arc<Mutex<Vec<String>>>) {
             tokio::spawn(async move {
                 let (mut client, mut head) = (BufReader::new(client), String::new());
                 while client.read_line(&mut head).await? > 2 {}
+                if !head.to_lowercase().contains("proxy-authorization") {
+                    let challenge = "HTTP/1.1 407 Who\r\nProxy-Authenticate: Basic\r\n\
+                        Content-Length: 0\r\nConnection: close\r\n\r\n";
+                    return client.write_all(challenge.as_bytes()).await.map(|()| (0, 0));
+                }
                 heads.lock().unwrap().push(head.clone());
                 let mut site = TcpStream::connect(("127.0.0.1", port)).await?;
                 if head.starts_with("CONNECT") {

@@ -6,19 +6,10 @@ use std::os::unix::fs::PermissionsExt;
 use rustix::process::{Pid, Signal, geteuid, kill_process};
 
 use super::stage::{Stage, list};
-use crate::support::{Daemon, eventually};
+use crate::support::{Daemon, descendants, eventually};
 
 const ENDLESS: &str = "<button onclick='for (;;);'>Spin</button>";
 const STAY: &str = "wait: { text: Never }, timeout: 100s";
-
-fn descendants(pid: u32) -> Vec<u32> {
-    let threads = std::fs::read_dir(format!("/proc/{pid}/task")).into_iter().flatten().flatten();
-    let lists =
-        threads.filter_map(|task| std::fs::read_to_string(task.path().join("children")).ok());
-    let children: Vec<u32> =
-        lists.collect::<String>().split_whitespace().map(|pid| pid.parse().unwrap()).collect();
-    children.into_iter().flat_map(|child| [vec![child], descendants(child)].concat()).collect()
-}
 
 /// Empty once the process has ended.
 fn command_line(pid: u32) -> String {
@@ -77,7 +68,8 @@ async fn endless_script_ends_its_run_at_the_steps_deadline() {
     for step in
         ["click: { text: Spin }", "open: $URL/load", "eval: { script: 'for (;;);', into: x }"]
     {
-        stage.run(&[&format!("{step}, timeout: 2s")]).await.did_not_pass().at_step(2);
+        let run = stage.run(&[&format!("{step}, timeout: 2s")]).await;
+        assert!(run.failed("outage").at_step(2).json["screenshot"].is_string(), "{run}");
     }
 }
 

@@ -57,7 +57,8 @@ async fn secret_that_the_page_echoes_in_any_encoding_is_stored_nowhere() {
           alert(secret);
           throw new Error(secret);
         }</script>";
-    let stage = with_secret(Stage::page(page).await, CANARY).env("RUST_LOG", "trace").impatient();
+    let stage =
+        with_secret(Stage::page(page).await, CANARY).env("SKILLWATCH_LOG", "trace").impatient();
     let steps = [
         &format!("{FILL}, timeout: 30s"),
         "click: { text: Go }, timeout: 30s",
