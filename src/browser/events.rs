@@ -210,6 +210,7 @@ fn kind_of(state: &State, resource: &Value, frame: &Value) -> RequestKind {
         "Document" => RequestKind::Frame,
         "XHR" | "Fetch" => RequestKind::Fetch,
         "Script" => RequestKind::Script,
+        "Stylesheet" => RequestKind::Style,
         _ => RequestKind::Other,
     }
 }

@@ -14,8 +14,11 @@ impl Context {
     /// Stops the script or the navigation that a page hangs on, so that it can give evidence and be
     /// cleaned up.
     pub async fn interrupt(&self) {
-        let commands = ["Runtime.terminateExecution", "Page.stopLoading"];
-        futures::future::join_all(commands.map(|method| self.tell_tab(method, json!({})))).await;
+        // The page hears nothing while a navigation is pending, so that is stopped first.
+        if self.shared.state().frames.values().any(|frame| frame.is_navigating()) {
+            let _ = self.tell_tab("Page.stopLoading", json!({})).await;
+        }
+        let _ = self.tell_tab("Runtime.terminateExecution", json!({})).await;
     }
 
     /// Not redacted.

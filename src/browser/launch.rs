@@ -24,13 +24,14 @@ const PROGRAMS: [&str; 8] = [
     "/Applications/Chromium.app/Contents/MacOS/Chromium",
 ];
 
-const FLAGS: [&str; 21] = [
+const FLAGS: &[&str] = &[
     "--headless",
     "--remote-debugging-pipe",
     "--no-startup-window",
     "--no-first-run",
     "--mute-audio",
     "--hide-scrollbars",
+    "--window-size=1280,720",
     "--disable-gpu",
     "--disable-dev-shm-usage",
     "--password-store=basic",
@@ -48,7 +49,8 @@ const FLAGS: [&str; 21] = [
     "--disable-background-timer-throttling",
     "--disable-renderer-backgrounding",
     "--disable-popup-blocking",
-    "--disable-features=BackForwardCache,PaintHolding,HttpsUpgrades,Translate,MediaRouter,Prerender2,LocalNetworkAccessChecks,WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup",
+    // A new frame host for each document costs a tenth of a short run.
+    "--disable-features=RenderDocument,BackForwardCache,PaintHolding,HttpsUpgrades,Translate,MediaRouter,Prerender2,LocalNetworkAccessChecks,WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup",
 ];
 
 /// The browser runs strangers' code, so it gets none of our tokens or secrets.

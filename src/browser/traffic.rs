@@ -102,6 +102,7 @@ impl Traffic {
             .then(|| self.rules.refuse_visit(url))
             .flatten()
             .or_else(|| self.rules.refuse_host(url.host_str()?, url.port_or_known_default()?))
+            .or_else(|| self.refuse_literal_address(url))
             .or_else(|| self.secrets.refuse(&content, url, &self.rules.hosts));
         let refusal = off_limits.clone().or_else(|| self.rules.refuse_forbidden(method, url));
         let is_first_party = self.rules.hosts.is_first_party(url);
@@ -121,6 +122,12 @@ impl Traffic {
         refusal
     }
 
+    /// Our proxy checks addresses too, but plain HTTP to a monitor's own proxy does not pass it.
+    fn refuse_literal_address(&self, url: &Url) -> Option<String> {
+        let host = url.host_str()?.trim_matches(['[', ']']);
+        self.rules.refuse_address(host, url.port_or_known_default()?, host.parse().ok()?)
+    }
+
     /// Notes that credentials went out with the latest request to this address.
     pub fn authenticated(&mut self, url: &Url) {
         if let Some(entry) = self.entries.iter_mut().rfind(|entry| entry.url == *url) {
@@ -130,8 +137,9 @@ impl Traffic {
 
     /// Notes a request that a frame has begun.
     pub fn begun(&mut self, outgoing: &Outgoing, frame: &str) {
-        let is_waited_for = matches!(outgoing.kind, RequestKind::Fetch | RequestKind::Script)
-            && !is_analytics(outgoing.url);
+        let is_waited_for =
+            matches!(outgoing.kind, RequestKind::Fetch | RequestKind::Script | RequestKind::Style)
+                && !is_analytics(outgoing.url);
         // A write is waited for as long as the step may take.
         let patience = if outgoing.method == "GET" { LONG_POLL } else { Duration::from_secs(3600) };
         let entry = self.entry(outgoing);

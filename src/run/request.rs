@@ -33,6 +33,7 @@ pub enum RequestKind {
     Frame,
     Fetch,
     Script,
+    Style,
     #[default]
     Other,
 }

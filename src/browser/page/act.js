@@ -16,7 +16,7 @@ const KEY_EVENTS = ["keydown", "keypress", "beforeinput", "keyup"];
 const SET_BY_VALUE = ["date", "time", "datetime-local", "month", "week", "color", "range"];
 
 /** The page may have changed between the last look and the input, so the first event decides. @param {Event} event */
-function screen(event) {
+function screenInput(event) {
   if (!watch || !event.isTrusted) return;
   const hit = event.composedPath()[0];
   const isOnTarget = watch.isPointer ? hit instanceof Element && receives(chosen, hit) : chosen.isConnected;
@@ -37,7 +37,7 @@ function notePress(event) {
 
 /** Listeners added before the page's own come first. `document.open` removes them. */
 function listen() {
-  for (const type of [...POINTER_EVENTS, ...KEY_EVENTS]) addEventListener(type, screen, true);
+  for (const type of [...POINTER_EVENTS, ...KEY_EVENTS]) addEventListener(type, screenInput, true);
   addEventListener("mousedown", notePress);
 }
 listen();

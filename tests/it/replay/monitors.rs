@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex};
 
 use axum::http::{HeaderMap, StatusCode};
-use axum::response::{Html, IntoResponse};
+use axum::response::{Html, IntoResponse, Redirect};
 use axum::routing::get;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
@@ -12,7 +12,7 @@ use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, copy_bidirectional};
 use tokio::net::{TcpListener, TcpStream};
 use tokio_rustls::TlsAcceptor;
 
-use super::stage::{Stage, header, pages};
+use super::stage::{Stage, addressed, header, pages, port_of};
 
 /// Serves the site over TLS with a certificate for `name`. Gives the URL and the CA as PEM.
 async fn behind_tls(stage: &Stage, name: &str) -> (String, String) {
@@ -114,6 +114,31 @@ async fn headers_and_basic_auth_are_sent() {
     let stage = stage.env("SKILLWATCH_SECRET_PASSWORD", "open sesame");
     let run = stage.run(&["read: { css: p, into: page }", "http: { url: $URL/, into: api }"]).await;
     run.gave("page", "web 7").gave("api", "<p>web 7");
+}
+
+#[tokio::test]
+async fn headers_and_basic_auth_go_to_no_unlisted_host() {
+    let page = "<img src=$OTHER/guarded><script src=/away></script><p>Done";
+    let away =
+        async |headers: HeaderMap| Redirect::to(&addressed("$OTHER/guarded", port_of(&headers)));
+    let challenge = (StatusCode::UNAUTHORIZED, [("www-authenticate", "Basic")]);
+    let site = pages(&[("/", page)]).route("/away", get(away)).route("/guarded", get(challenge));
+    let keys = "headers: { X-Team: web }, basic_auth: { username: ada, password: open sesame }";
+    let stage = Stage::serve(site).await.monitor(keys);
+    stage.run(&["read: { css: p, into: text }"]).await.passed();
+    assert!(!stage.requests_to("localhost").is_empty());
+    for seen in stage.requests().iter().filter(|seen| seen.host == "localhost") {
+        assert_eq!(["x-team", "authorization"].map(|name| header(&seen.headers, name)), [""; 2]);
+    }
+}
+
+#[tokio::test]
+async fn private_address_is_not_asked_of_the_monitors_proxy() {
+    let stage = Stage::page("<script src=http://127.0.0.2:$PORT/inside></script>").await;
+    let (port, _) = proxy_to(&stage).await;
+    let stage = stage.monitor(&format!("proxy: 'http://ada:secret@127.0.0.1:{port}'"));
+    stage.run(&[]).await.passed();
+    assert_eq!(stage.requests_to("127.0.0.2"), [""; 0]);
 }
 
 #[tokio::test]

@@ -68,6 +68,14 @@ async fn page_that_polls_or_holds_a_request_open_can_still_be_read() {
 }
 
 #[tokio::test]
+async fn page_is_not_read_before_its_stylesheet_has_come() {
+    let page = "<link rel=stylesheet href=/style.css><h1>Here<span> and hidden</span></h1>";
+    let style = async || ([("content-type", "text/css")], slowly("span { display: none }").await);
+    let site = pages(&[("/", page)]).route("/style.css", get(style));
+    Stage::serve(site).await.run(&[HEADING]).await.gave("heading", "Here");
+}
+
+#[tokio::test]
 async fn navigations_that_load_no_page_do_not_hold_a_step() {
     let page = "<h1>Here</h1><a href=#part>Hash</a> <a href=/empty>Empty</a>
         <a href='javascript:void 0'>Void</a> <a href=/empty onclick='return false'>Stopped</a>";

@@ -74,6 +74,16 @@ async fn endless_script_ends_its_run_at_the_steps_deadline() {
 }
 
 #[tokio::test]
+async fn clean_up_runs_after_an_endless_script() {
+    let stage = Stage::pages(&[("/", ENDLESS), ("/emptied", "<p>")]).await;
+    let steps = list(&["open: $URL/", "click: { text: Spin }, timeout: 2s"]);
+    let run =
+        stage.run_file("", &format!("steps:\n{steps}finally: [{{ open: $URL/emptied }}]")).await;
+    assert!(run.failed("outage").json["leftover"].is_null(), "{run}");
+    assert_eq!(stage.count("GET /emptied"), 1);
+}
+
+#[tokio::test]
 async fn other_monitors_go_on_beside_an_endless_script() {
     let stage = Stage::pages(&[("/", "<p>Fine"), ("/spin", ENDLESS)]).await;
     stage.skill("fine", "", "steps: [{ open: $URL/ }, { wait: { text: Fine } }]");
