@@ -6,6 +6,8 @@ mod cli;
 mod config;
 mod diagnose;
 mod forge;
+mod heal;
+mod meaning;
 mod replay;
 mod run;
 mod schedule;

@@ -14,6 +14,7 @@ mod private_ca;
 mod proxy;
 mod state;
 mod storage;
+mod survey;
 mod traffic;
 
 pub use context::{Context, Persona};
@@ -21,4 +22,5 @@ pub use files::Download;
 pub use page::{Found, Patience, Purpose};
 pub use pool::Pool;
 pub use storage::{Cookie, SavedSession};
+pub use survey::{Brief, Candidate};
 pub use traffic::{Access, Hold, Outgoing, SentWrite, SharedTraffic};

@@ -23,6 +23,8 @@ pub const SCRIPTS: &str = concat!(
     include_str!("page/act.js"),
     include_str!("page/read.js"),
     include_str!("page/mask.js"),
+    include_str!("page/describe.js"),
+    include_str!("page/survey.js"),
 );
 
 /// A page whose timers never stop counts as settled after this long.

@@ -1,6 +1,7 @@
 //! Arguments in, text out.
 
 mod check;
+mod heal;
 mod job;
 mod run;
 
@@ -36,6 +37,8 @@ struct Arguments {
 enum Command {
     /// Replay a skill once, with no retry
     Run(run::Arguments),
+    /// Replay a skill, and if the site has changed, find a patch and prove it
+    Heal(heal::Arguments),
     /// Validate every file, offline
     Check(check::Arguments),
 }
@@ -92,6 +95,7 @@ fn execute(arguments: &Arguments) -> Result<Output> {
     tokio::runtime::Runtime::new()?.block_on(async {
         match &arguments.command {
             Command::Run(arguments) => run::run(&root, arguments).await,
+            Command::Heal(arguments) => heal::heal(&root, arguments).await,
             Command::Check(arguments) => Ok(check::check(&root, arguments)),
         }
     })

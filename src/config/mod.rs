@@ -1,6 +1,7 @@
 //! Reads a workspace's files into plain data, with every problem that they have.
 
 mod contract;
+mod edit;
 mod problem;
 mod reader;
 mod schedules;
@@ -13,6 +14,7 @@ mod target;
 mod workspace;
 mod yaml;
 
+pub use edit::rewrite_steps;
 pub use problem::{Invalid, Problem, suggest};
 pub use secrets::SecretStore;
 pub use settings::{Email, Limits, Repo, Setting, Settings};

@@ -184,6 +184,15 @@ impl Loader<'_> {
                     document.report(step.line, message, remedy);
                 }
             }
+            // A check of the output against the input would compare it with itself.
+            if let Some(output) = step.action.output().filter(|name| contract.input(name).is_some())
+            {
+                document.report(
+                    step.line,
+                    format!("`{output}` is already an input"),
+                    "give the output another name",
+                );
+            }
             if let Action::Use { skill, with } = &step.action
                 && let Some(used) = self.skills.usable.get(skill)
             {

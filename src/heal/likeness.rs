@@ -72,7 +72,7 @@ fn compare_all(old: &Element, candidates: &[Element]) -> Vec<(Ranked, Comparison
 }
 
 /// A link, its wrapper and the span in it are one thing to a user, not rivals.
-fn nested(a: &Element, b: &Element) -> bool {
+pub fn nested(a: &Element, b: &Element) -> bool {
     let holds = |outer: &str, inner: &str| {
         !outer.is_empty() && inner.strip_prefix(outer).is_some_and(|rest| rest.starts_with('/'))
     };

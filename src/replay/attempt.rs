@@ -231,7 +231,7 @@ impl<'r> Attempt<'r> {
         Ok(())
     }
 
-    pub(super) async fn take_as_written(&mut self, turn: Turn<'_>) -> Result<(), Halt> {
+    pub async fn take_as_written(&mut self, turn: Turn<'_>) -> Result<(), Halt> {
         let step = turn.step;
         if self.is_excused(step).await? {
             self.begin_record(turn, step);
@@ -318,6 +318,32 @@ impl<'r> Attempt<'r> {
         let mut step = step.clone();
         self.scope.fill(step.templates(), Utc::now()).map_err(Trouble::BadSkill)?;
         Ok(step)
+    }
+
+    /// The template with its names filled in.
+    pub fn fill(&self, template: &str) -> Result<String, Halt> {
+        Ok(self
+            .scope
+            .render(template, crate::skill::Syntax::Text, Utc::now())
+            .map_err(Trouble::BadSkill)?)
+    }
+
+    /// Those of the current skill that are no secret.
+    pub fn input_values(&self) -> Vec<String> {
+        let secrets = self.traffic.lock().secrets.clone();
+        self.scope
+            .texts()
+            .map(|(_, value)| value)
+            .filter(|value| !secrets.appear_in(value))
+            .collect()
+    }
+
+    /// Makes this step the one that a failure is laid to, whatever was tried last.
+    pub fn blame(&mut self, turn: Turn) {
+        let last = self.performed.last().map(|step| &step.record);
+        if !last.is_some_and(|record| record.place == turn.place() && record.result == "failed") {
+            self.begin_record(turn, turn.step);
+        }
     }
 
     /// For the values that the current skill's templates could name.

@@ -20,23 +20,24 @@ pub struct Sources<'a> {
     pub unique: &'a str,
 }
 
-pub fn origin(job: &Job, secrets: &SecretStore) -> Option<String> {
-    let sources = Sources { job, secrets, traffic: &SharedTraffic::default(), unique: "" };
+/// The job's inputs, without its secrets.
+pub fn open_inputs(job: &Job, secrets: &SecretStore) -> Option<Scope> {
+    let sources = Sources { job, secrets, traffic: &SharedTraffic::default(), unique: "unique0" };
     let mut scope = sources.new_scope();
-    let contract = &job.flow.root().contract;
-    for input in contract.inputs.iter().filter(|input| !input.secret) {
+    for input in job.flow.root().contract.inputs.iter().filter(|input| !input.secret) {
         let value = match job.setup.inputs.get(&input.name) {
             Some(given) => sources.value(&input.name, given).ok()?,
             None => render(&scope, input.default.as_deref()?).ok()?,
         };
         scope.set(&input.name, value);
     }
-    Some(
-        Url::parse(&render(&scope, contract.start.as_deref()?).ok()?)
-            .ok()?
-            .origin()
-            .ascii_serialization(),
-    )
+    Some(scope)
+}
+
+pub fn origin(job: &Job, secrets: &SecretStore) -> Option<String> {
+    let start =
+        render(&open_inputs(job, secrets)?, job.flow.root().contract.start.as_deref()?).ok()?;
+    Some(Url::parse(&start).ok()?.origin().ascii_serialization())
 }
 
 fn render(scope: &Scope, template: &str) -> Result<String, String> {

@@ -1,19 +1,106 @@
-//! Looks at a step's elements before it acts, to take its fingerprint.
+//! Looks at a step's elements before it acts: to take its fingerprint, and to keep a selector that
+//! now matches something else from pressing it.
+
+use tokio::time::Instant;
 
 use super::attempt::Attempt;
 use super::pilot::Turn;
 use crate::browser::Patience;
-use crate::run::Halt;
-use crate::skill::{Action, Step};
+use crate::run::{Arrival, Halt, Sighting, Trouble};
+use crate::skill::{Action, ElementKind, Step};
 
 impl Attempt<'_> {
+    /// `action` is the step's, with its templates filled in.
     pub(super) async fn observe_and_act(
         &mut self,
         turn: Turn<'_>,
-        _step: &Step,
+        step: &Step,
         action: &Action,
         patience: Patience,
     ) -> Result<(), Halt> {
-        self.act(turn.skill, action, patience).await
+        if step == turn.step {
+            self.check_identity(turn, action, patience).await?;
+        }
+        if !self.mode.takes_fingerprints || self.browser.is_none() {
+            return self.act(turn.skill, action, patience).await;
+        }
+        let mut sightings = Vec::new();
+        for which in 0..action.targets().len() {
+            sightings.push(
+                self.sight(action, which, if which == 0 { patience } else { Patience::none() })
+                    .await
+                    .ok(),
+            );
+        }
+        let next = turn
+            .next()
+            .filter(|_| action.presses())
+            .and_then(|next| self.render(next.step).ok()?.action.targets().into_iter().next());
+        let mut reveals_next = false;
+        if let Some(next) = &next {
+            reveals_next = self.page()?.expect_any(next, Patience::none()).await.is_err();
+        }
+        let left = self.page()?.url();
+        self.act(turn.skill, action, patience).await?;
+        let arrival = if self.page()?.url() == left { None } else { self.arrival().await.ok() };
+        let fingerprint = &mut self.performed.last_mut().expect("a record was begun").fingerprint;
+        (fingerprint.sightings, fingerprint.arrival, fingerprint.reveals_next) =
+            (sightings, arrival, reveals_next);
+        Ok(())
+    }
+
+    /// What one of an action's targets matches, with the inputs' names in place of their values.
+    pub async fn sight(
+        &self,
+        action: &Action,
+        which: usize,
+        patience: Patience,
+    ) -> Result<Sighting, Halt> {
+        let (page, targets) = (self.page()?, action.targets());
+        if !action.needs_its_target() {
+            return Err(Trouble::Missing.into());
+        }
+        if matches!(action, Action::Read(_)) && which == 0 {
+            page.expect_any(&targets[0], patience).await?;
+            page.settle(patience.deadline).await?;
+        }
+        let list = action.is_field(which).then(|| &targets[0]);
+        Ok(self.stencil().apply(
+            &page.sight(&targets[which], action.kind_of(which), list, false, patience).await?,
+        ))
+    }
+
+    /// The page that the tab is on.
+    pub async fn arrival(&self) -> Result<Arrival, Halt> {
+        let (facts, stencil) = (self.page()?.facts(Instant::now()).await?, self.stencil());
+        let path = facts.url.parse().map(|url| stencil.path(&url)).unwrap_or_default();
+        Ok(Arrival {
+            path,
+            title: stencil.text(&facts.title),
+            heading: stencil.text(&facts.heading),
+        })
+    }
+
+    async fn check_identity(
+        &self,
+        turn: Turn<'_>,
+        action: &Action,
+        patience: Patience,
+    ) -> Result<(), Halt> {
+        let green =
+            self.mode.baseline.get(&turn.key()).and_then(|fingerprint| fingerprint.sighting(0));
+        let (targets, kind) = (action.targets(), action.kind_of(0));
+        let Some((green, target)) = green
+            .zip(targets.first())
+            .filter(|(_, target)| kind != ElementKind::Text && target.is_blind_to_words())
+        else {
+            return Ok(());
+        };
+        let now = self.page()?.sight(target, kind, None, true, patience).await?;
+        let element = self.stencil().apply(&now.element);
+        match now.matches == 1 && green.is_plainly_not(&element, kind) {
+            true => Err(Trouble::Replaced(element.to_string()).into()),
+            false => Ok(()),
+        }
     }
 }

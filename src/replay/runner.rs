@@ -109,6 +109,16 @@ impl Runner {
         inputs::origin(job, &self.settings.secrets)
     }
 
+    /// The values of the job's inputs that are no secret.
+    pub fn input_values(&self, job: &Job) -> Vec<String> {
+        let scope = inputs::open_inputs(job, &self.settings.secrets);
+        let values = scope.iter().flat_map(|scope| scope.texts());
+        values
+            .filter(|(name, _)| job.flow.root().contract.input(name).is_some())
+            .map(|(_, value)| value)
+            .collect()
+    }
+
     fn site(&self, job: &Job) -> String {
         format!("{} {}", self.origin(job).unwrap_or_default(), job.setup.locale)
     }

@@ -1,6 +1,11 @@
 //! What an element is and where it sits, as the page script describes it.
 
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
+
+use crate::meaning::Sense;
+use crate::text::clip;
 
 /// Empty text means that the element has no such property.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -51,4 +56,64 @@ pub struct Element {
     pub form: String,
     /// The pieces of text in the row, item or card that it belongs to.
     pub record: Vec<String>,
+}
+
+impl Element {
+    /// What it says to a person. An icon says what its code calls it.
+    pub fn words(&self) -> String {
+        let said = [&self.name, &self.text, &self.alt, &self.placeholder, &self.caption];
+        match said.into_iter().find(|text| !text.is_empty()) {
+            Some(text) if text.contains(char::is_alphabetic) || !Sense::of(text).is_empty() => {
+                text.clone()
+            }
+            _ => [&self.icon, &self.testid, &self.field_name, &self.id, &self.class]
+                .into_iter()
+                .find(|code| !Sense::of(code).known().is_empty())
+                .cloned()
+                .unwrap_or_else(|| self.code_words()),
+        }
+    }
+
+    /// What its authors call it.
+    pub fn code_words(&self) -> String {
+        [&self.id, &self.testid, &self.field_name, &self.class, &self.icon]
+            .map(String::as_str)
+            .join(" ")
+    }
+
+    /// What pressing it does, by its words and by where it leads.
+    pub fn does(&self) -> Sense {
+        Sense::of(&format!("{} {}", self.words(), self.href.split('?').next().unwrap_or_default()))
+    }
+
+    /// An input's value beside it is a record's name, not a label.
+    pub fn has_caption(&self) -> bool {
+        !self.caption.is_empty() && !self.caption.contains("{{")
+    }
+
+    /// A numbered id may have passed to whatever took its place.
+    pub fn shares_a_key_with(&self, other: &Self) -> bool {
+        let keys = [
+            (&self.id, &other.id),
+            (&self.testid, &other.testid),
+            (&self.field_name, &other.field_name),
+        ];
+        keys.iter().any(|(own, others)| {
+            !own.is_empty() && own == others && !own.ends_with(|c: char| c.is_ascii_digit())
+        })
+    }
+}
+
+impl fmt::Display for Element {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let kind = [&self.role, &self.tag]
+            .into_iter()
+            .find(|kind| !matches!(kind.as_str(), "" | "generic"));
+        write!(
+            f,
+            "{} \"{}\"",
+            kind.map_or("the element", String::as_str),
+            clip(self.words().trim(), 60)
+        )
+    }
 }

@@ -1,10 +1,15 @@
 //! What a green run saw of each step: what the element was, and what the step caused.
 
 use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
+use regex::Regex;
 use serde::{Deserialize, Serialize};
 
 use super::{Element, Write};
+use crate::meaning::{Relation, relation};
+use crate::skill::{ElementKind, Locator, Target};
+use crate::text::fold;
 
 /// A skill's name, and the key that `Steps::keys` gives one of its steps.
 pub type StepKey = (String, String);
@@ -20,6 +25,8 @@ pub struct Fingerprint {
     pub sightings: Vec<Option<Sighting>>,
     /// The page that the step led to, if it led to another.
     pub arrival: Option<Arrival>,
+    /// The next step's element was not there before this one acted.
+    pub reveals_next: bool,
     pub writes: Vec<Write>,
     /// The signatures of requests that failed though the run was green.
     pub harmless_failures: Vec<String>,
@@ -58,4 +65,90 @@ pub struct Arrival {
     pub path: String,
     pub title: String,
     pub heading: String,
+}
+
+impl Fingerprint {
+    pub fn sighting(&self, which: usize) -> Option<&Sighting> {
+        self.sightings.get(which)?.as_ref()
+    }
+}
+
+impl Sighting {
+    /// What a target says of its element, for a step that no green run has seen.
+    pub fn imagine(target: &Target) -> Self {
+        static NAME: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r#"[#.]([\w-]+)|=\s*["']?([^"'\]]+)"#).expect("a valid pattern")
+        });
+        let mut element = Element::default();
+        match &target.by {
+            Locator::Role { role, name } => {
+                (element.role, element.name) =
+                    (role.clone(), name.as_ref().map_or("", |name| name.text()).to_owned())
+            }
+            Locator::Label { label: text }
+            | Locator::Text { text }
+            | Locator::Placeholder { placeholder: text } => element.name = text.text().to_owned(),
+            Locator::Testid { testid } => element.testid.clone_from(testid),
+            Locator::Css { css: selector } | Locator::Xpath { xpath: selector } => {
+                let names =
+                    NAME.captures_iter(selector).filter_map(|found| found.get(1).or(found.get(2)));
+                element.id = names.last().map(|name| name.as_str().to_owned()).unwrap_or_default();
+            }
+        }
+        if let Some(within) = target.within.as_ref().filter(|_| element.words().trim().is_empty()) {
+            element.id = Self::imagine(within).element.words();
+        }
+        Self { element, matches: 1, ..Self::default() }
+    }
+
+    /// Whether `now` is one of the other elements that were on the page.
+    pub fn had_beside(&self, now: &Element) -> bool {
+        let old = &self.element;
+        let is_as_before = relation(&old.words(), &now.words()) == Relation::Same;
+        let took =
+            |own: &str, rivals: &str, now: &str| !now.is_empty() && now == rivals && now != own;
+        self.rivals.iter().any(|rival| {
+            match relation(&rival.name, &now.words()) == Relation::Same {
+                // Two controls of one name are told apart by their sections, or by their field names.
+                true if is_as_before => {
+                    let is_under =
+                        |heading: &str| relation(heading, &now.heading) == Relation::Same;
+                    is_under(&rival.heading) && !is_under(&old.heading) && now.href.is_empty()
+                        || took(&old.field_name, &rival.field_name, &now.field_name)
+                }
+                true => old.href.is_empty() || old.href != now.href,
+                false => {
+                    !is_as_before
+                        && (took(&old.field_name, &rival.field_name, &now.field_name)
+                            || took(&old.href, &rival.href, &now.href))
+                }
+            }
+        })
+    }
+
+    /// Whether `now` belongs to another record than the one that an input named.
+    pub fn is_in_another_record(&self, now: &Element) -> bool {
+        let key = self.record_key.as_ref().filter(|key| key.contains("{{"));
+        key.is_some_and(|key| {
+            !now.record.is_empty()
+                && !now.record.iter().any(|piece| fold(piece).contains(&fold(key)))
+        })
+    }
+
+    /// Whether a selector that matches `now` has certainly lost its element. Lists change from
+    /// run to run, so within one only harm counts.
+    pub fn is_plainly_not(&self, now: &Element, kind: ElementKind) -> bool {
+        let old = &self.element;
+        if kind != ElementKind::Press {
+            let is_same_field = !old.field_name.is_empty() && old.field_name == now.field_name;
+            return !is_same_field
+                && old.record.len() < 3
+                && (self.had_beside(now)
+                    || relation(&old.words(), &now.words()) == Relation::Conflict);
+        }
+        let is_a_button = now.is_button || now.record.is_empty();
+        let means_another = relation(&old.words(), &now.words()) == Relation::Conflict
+            || now.does().is_detour_from(&old.does());
+        is_a_button && (now.does().adds_harm_to(&old.does()) || means_another && now.is_button)
+    }
 }

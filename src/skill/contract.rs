@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::template::{names_in, template_names};
 use super::{Check, Network, PagePart, RequestPattern, Subject, Test};
 
 pub type Inputs = BTreeMap<String, String>;
@@ -56,6 +57,21 @@ impl Contract {
     /// The checks of `expect` on an output, or on a part of it.
     pub fn checks_on(&self, output: &str) -> impl Iterator<Item = &Check> {
         self.expect.iter().filter(move |check| check.output() == Some(output))
+    }
+
+    /// Whether some check of `expect` depends on this input.
+    pub fn checks_name(&self, name: &str) -> bool {
+        self.expect.iter().any(|check| names_in(check.clone().templates()).contains(name))
+    }
+
+    pub fn checks_unique(&self) -> bool {
+        let is_unique = |input: &&Input| {
+            input.default.as_ref().is_some_and(|default| {
+                template_names(default).is_ok_and(|names| names.contains("unique"))
+            })
+        };
+        self.checks_name("unique")
+            || self.inputs.iter().filter(is_unique).any(|input| self.checks_name(&input.name))
     }
 
     pub fn checks_status(&self) -> bool {

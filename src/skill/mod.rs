@@ -19,8 +19,8 @@ pub use keystroke::{Key, Keystroke};
 pub use network::{Hosts, Network, RequestPattern, Rules, is_link_local};
 pub use number::{is_known_locale, read_number};
 pub use step::{
-    Action, Button, DialogAnswer, DragEnd, Http, More, Part, Read, ReadField, Scroll, Step, Steps,
-    Tab, Wait,
+    Action, Button, DialogAnswer, DragEnd, ElementKind, Http, More, Part, Read, ReadField, Scroll,
+    Step, Steps, Tab, Wait,
 };
 pub use target::{Locator, Target, TextMatch};
 pub use template::{Scope, Syntax, TotpCode, template_names};
@@ -82,6 +82,14 @@ impl Flow {
             steps_text.clone_into(&mut skill.steps_text);
         }
         flow
+    }
+
+    /// The same flow, with one more kind of request that it never sends.
+    pub fn forbidding(mut self, pattern: RequestPattern) -> Self {
+        self.skills
+            .entry(self.root.clone())
+            .and_modify(|root| Arc::make_mut(root).contract.forbid.push(pattern));
+        self
     }
 
     /// The inputs that a run can be given: the skill's own, and the secrets of those it uses.

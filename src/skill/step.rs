@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
-use super::{Inputs, Syntax, Target, template_names};
+use super::template::names_in;
+use super::{Inputs, Syntax, Target};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Steps {
@@ -21,6 +22,17 @@ pub struct Steps {
 pub enum Part {
     Main,
     Finally,
+}
+
+/// The kind of element that a target has to be.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ElementKind {
+    Press,
+    Field,
+    Select,
+    Toggle,
+    Text,
 }
 
 #[derive(Clone, Debug)]
@@ -256,11 +268,7 @@ impl Step {
 
     /// The inputs and outputs that its templates use.
     pub fn names(&self) -> BTreeSet<String> {
-        self.clone()
-            .templates()
-            .into_iter()
-            .flat_map(|(text, _)| template_names(text).unwrap_or_default())
-            .collect()
+        names_in(self.clone().templates())
     }
 
     fn is_plain_http(&self) -> bool {
@@ -292,6 +300,47 @@ impl Action {
             Self::Http(Http { into, .. }) | Self::Eval { into, .. } => into.as_deref(),
             _ => None,
         }
+    }
+
+    /// `which` is a place among `targets`.
+    pub fn kind_of(&self, which: usize) -> ElementKind {
+        match self {
+            Self::Fill { .. } | Self::Press { .. } => ElementKind::Field,
+            Self::Select { .. } => ElementKind::Select,
+            Self::Check(_) | Self::Uncheck(_) => ElementKind::Toggle,
+            Self::Click { .. } | Self::Hover(_) | Self::Download { .. } | Self::Upload { .. } => {
+                ElementKind::Press
+            }
+            Self::Read(read) if which > read.fields.len() => ElementKind::Press,
+            _ => ElementKind::Text,
+        }
+    }
+
+    /// Whether that target is looked for inside each record of the first.
+    pub fn is_field(&self, which: usize) -> bool {
+        matches!(self, Self::Read(read) if (1..=read.fields.len()).contains(&which))
+    }
+
+    /// The place among `targets` of a record's field.
+    pub fn field_place(&self, name: &str) -> Option<usize> {
+        let Self::Read(read) = self else { return None };
+        Some(read.fields.keys().position(|field| field == name)? + 1)
+    }
+
+    /// False where the target may be absent or hidden.
+    pub fn needs_its_target(&self) -> bool {
+        !matches!(self, Self::Wait(Wait::Hidden(_)) | Self::Upload { .. })
+    }
+
+    pub fn sets_a_value(&self) -> bool {
+        matches!(
+            self,
+            Self::Fill { .. }
+                | Self::Select { .. }
+                | Self::Check(_)
+                | Self::Uncheck(_)
+                | Self::Upload { .. }
+        )
     }
 
     /// Whether it presses something, and so may send a write.

@@ -1,10 +1,14 @@
 //! How a step names an element. Serialised, a target has the shape that `steps.yaml` gives it.
 
+use std::collections::BTreeSet;
 use std::fmt;
+use std::sync::LazyLock;
 
+use regex::Regex;
 use serde::{Deserialize, Serialize};
 
 use super::Syntax;
+use super::template::names_in;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Target {
@@ -75,6 +79,29 @@ impl Target {
         found.extend(self.has_text.iter_mut().map(|text| (text, Syntax::Text)));
         found.extend(self.within.iter_mut().chain(&mut self.frame).flat_map(|it| it.templates()));
         found
+    }
+
+    /// The inputs and outputs that its templates use.
+    pub fn names(&self) -> BTreeSet<String> {
+        names_in(self.clone().templates())
+    }
+
+    /// The place in a list that it asks for, by `nth` or in its selector.
+    pub fn place(&self) -> Option<usize> {
+        static PLACE: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r":first-(?:child|of-type)|:nth-(?:child|of-type)\((\d+)\)|(?:\)|\b(?:tr|li))\[(\d+)\]").expect("a valid pattern")
+        });
+        let (Locator::Css { css: selector } | Locator::Xpath { xpath: selector }) = &self.by else {
+            return self.nth.map(|nth| nth as usize);
+        };
+        let stated = PLACE.captures(selector).map(|found| {
+            found
+                .get(1)
+                .or(found.get(2))
+                .and_then(|number| number.as_str().parse().ok())
+                .unwrap_or(1)
+        });
+        self.nth.map(|nth| nth as usize).or(stated)
     }
 
     /// This target and those that it lies within, innermost first.

@@ -70,6 +70,10 @@ pub fn template_names(template: &str) -> Result<BTreeSet<String>, String> {
     Ok(parsed.undeclared_variables(false).into_iter().filter(|name| !is_builtin(name)).collect())
 }
 
+pub(super) fn names_in(templates: Vec<(&mut String, Syntax)>) -> BTreeSet<String> {
+    templates.into_iter().flat_map(|(text, _)| template_names(text).unwrap_or_default()).collect()
+}
+
 /// `{#` alone starts no comment here: it is common in selectors and patterns.
 fn is_template(text: &str) -> bool {
     text.contains("{{") || text.contains("{%")

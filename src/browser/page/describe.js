@@ -1,0 +1,253 @@
+// Describes elements for fingerprints and for healing: what each is, and where it sits.
+
+/** @typedef {"press" | "field" | "select" | "toggle" | "text"} Kind */
+
+const PRESSABLE_ROLES = new Set("button link menuitem menuitemcheckbox menuitemradio tab option treeitem checkbox radio switch".split(" "));
+const HEADINGS = "h1, h2, h3, h4, h5, h6, [role=heading], legend, caption, summary";
+
+/** Cut between words, so that a secret is either whole or absent. @param {string} text @param {number} length */
+function shorten(text, length) {
+  const whole = squash(text);
+  return whole.length > length ? whole.slice(0, length).replace(/\S*$/, "").trim() : whole;
+}
+
+/** @param {Element} element */
+function isPressable(element) {
+  if (PRESSABLE_ROLES.has(roleOf(element)) || element.matches("[onclick], [aria-haspopup]")) return true;
+  const parent = parentOf(element);
+  const points = (/** @type {Element} */ at) => getComputedStyle(at).cursor === "pointer";
+  return !element.matches("label, input, select, textarea") && points(element) && !(parent && points(parent));
+}
+
+/** @param {Element} element @param {Kind} kind */
+function isOfKind(element, kind) {
+  switch (kind) {
+    case "press":
+      return isPressable(element);
+    case "field":
+      return takesText(element) && !element.matches("[type=hidden]") && !(element.parentElement?.isContentEditable ?? false);
+    case "select":
+      return element instanceof HTMLSelectElement;
+    case "toggle":
+      return ["checkbox", "radio", "switch"].includes(roleOf(element));
+    default:
+      if (element.matches("html, body, head, head *, script, style, noscript, template, option, svg *")) return false;
+      return element.matches("input, textarea, img") || (squash(element.textContent).length <= 600 && squash(element.textContent) !== "");
+  }
+}
+
+/** The texts in it, one for each text node that shows. @param {Node} node @returns {string[]} */
+function piecesOf(node) {
+  if (node instanceof Text) return squash(node.data) ? [shorten(node.data, 120)] : [];
+  if (node instanceof Element && (node.matches("script, style, select") || getComputedStyle(node).display === "none")) return [];
+  return childrenOf(node).flatMap(piecesOf);
+}
+
+/** Ids and classes that a build tool or a counter made do not outlive the next release. @param {string} name */
+function isLasting(name) {
+  const looksRandom = (/** @type {string} */ part) => /\d{3}|\d[a-z]+\d|[a-z]\d+[a-z]|^\d+$/i.test(part) || (/[a-z]{6}/i.test(part) && !/[aeiouy]/i.test(part));
+  return /^[a-z][\w-]*$/i.test(name) && !/^(css|sc|jsx|ember|radix|svelte|emotion)[-\d]/.test(name) && !name.split(/[-_]/).some(looksRandom);
+}
+
+/** @param {Element} element */
+function lastingClasses(element) {
+  const isState = (/** @type {string} */ name) => /^(is-|has-)|^(active|selected|open|odd|even|first|last|hover|focus|show|row\d)$/.test(name);
+  return [...element.classList].filter((name) => isLasting(name) && !isState(name));
+}
+
+/** Equal for the items of one list. @param {Element} element */
+function patternOf(element) {
+  const classes = [...element.classList].filter((name) => !/\d$|^(active|selected|odd|even|first|last)$/.test(name));
+  return element.matches("tr, li") ? element.localName : `${element.localName}.${classes[0] ?? ""}`;
+}
+
+/** The row, item or card that it belongs to. @param {Element} element */
+function recordOf(element) {
+  const outline = (/** @type {Element} */ at) => patternOf(at) + (at.className ? "" : [...at.children].map((child) => child.localName).join());
+  const own = piecesOf(element).length;
+  const line = lineage(element).slice(0, 8).filter((at) => !at.matches("html, body, main, td, th, tbody, thead, table, section, fieldset, [role=cell], [role=gridcell]"));
+  const isRepeated = (/** @type {Element} */ at) => [...(at.parentNode?.children ?? [])].some((other) => other !== at && outline(other) === outline(at));
+  const isRecord = (/** @type {Element} */ at) =>
+    at.matches("tr, li, article, [role=row], [role=listitem], [role=article]") || /(^|[-_ ])(card|row|tile|item|result)($|[-_ ])/i.test(attribute(at, "class")) || (at.children.length > 1 && isRepeated(at));
+  const holdsMore = (/** @type {Element} */ at) => piecesOf(at).length > own && piecesOf(at).length <= 30 && !at.closest("[role=menu]");
+  const holdsWords = (/** @type {Element} */ at) => !isPressable(element) || piecesOf(at).length > descendants(at).filter(isPressable).flatMap(piecesOf).length || at.matches("tr, article");
+  return line.slice(1).find((at) => isRecord(at) && holdsMore(at) && holdsWords(at)) ?? (isRecord(element) && line[0] === element ? element : null);
+}
+
+/** @param {Element} element */
+function earlierSiblings(element) {
+  const siblings = [];
+  for (let at = element.previousElementSibling; at; at = at.previousElementSibling) siblings.push(at);
+  return siblings;
+}
+
+/** The heading that an earlier sibling gives to what follows it. @param {Element} sibling @param {Element} next */
+function headingIn(sibling, next) {
+  if (!isVisible(sibling) || sibling.matches("nav, aside, dialog, [role=dialog], [role=banner], body > header")) return "";
+  if (sibling.matches(HEADINGS)) return textOf(sibling);
+  const pieces = piecesOf(sibling);
+  const inner = sibling.querySelector(HEADINGS);
+  // One with content of its own is another section, and its heading is that section's.
+  if (inner) return pieces.length <= piecesOf(inner).length + 1 && !sibling.matches("section, article, li") && patternOf(sibling) !== patternOf(next) ? textOf(inner) : "";
+  const isTitle = /title|heading/i.test(attribute(sibling, "class")) || Number(getComputedStyle(sibling.firstElementChild ?? sibling).fontWeight) >= 600;
+  const leadsAList = next.matches("ul, ol, table, [role=list]") && sibling === next.previousElementSibling && /^[^.!]*$/.test(pieces[0] ?? ".");
+  return pieces.length === 1 && pieces[0].length <= 40 && !sibling.matches("dt, th, td, tr, li, thead, label") && (leadsAList || (isTitle && next.children.length > 1)) ? pieces[0] : "";
+}
+
+/** The heading of the section that it is in. A card's own title is not that. @param {Element} start */
+function headingOf(start) {
+  for (const at of lineage(start)) {
+    if (at !== start && at.matches("section, ul, ol, table, fieldset, dialog, [role=region], [role=list], [role=tabpanel], [role=dialog], [role=group]") && nameOf(at)) return nameOf(at);
+    for (const sibling of earlierSiblings(at).slice(0, 60)) {
+      const heading = squash(headingIn(sibling, at));
+      if (heading) return heading;
+    }
+  }
+  return "";
+}
+
+/** The label, term or column header that says what its value is. @param {Element} element */
+function captionOf(element) {
+  if (element.matches("input, select, textarea") && nameOf(element)) return nameOf(element);
+  const pieces = piecesOf(element);
+  const lead = /^([^\d:]{2,30}):\s*\S|^(\p{L}[\p{L} ]{1,24}?)\s+\p{Sc}\s?\d/u.exec(squash(textOf(element)));
+  if (lead && pieces.length <= 2 && !element.matches("li, tr")) return lead[1] ?? lead[2];
+  for (const at of lineage(element).slice(0, 4)) {
+    if (piecesOf(at).length > pieces.length) break;
+    const stated = attribute(at, "data-label") || (isPressable(at) ? "" : attribute(at, "aria-label"));
+    if (stated && !at.matches("ul, ol, section, table")) return stated;
+    if (at.matches("dd")) return textOf(earlierSiblings(at).find((sibling) => sibling.matches("dt")) ?? at);
+    if (at instanceof HTMLTableCellElement) {
+      const row = /** @type {HTMLTableRowElement} */ (at.parentElement);
+      const head = at.closest("table")?.rows[0];
+      const isHeaded = head && head !== row && head.cells.length === row.cells.length && !head.querySelector("td:not(:empty)") && !at.closest("tfoot");
+      if (isHeaded) return textOf(head.cells[at.cellIndex]);
+      return earlierSiblings(at).map(textOf).find(squash) ?? "";
+    }
+    const before = [...(at.parentNode?.childNodes ?? [])];
+    const label = before.slice(0, before.indexOf(at)).findLast((node) => piecesOf(node).length);
+    if (!label || at.matches("li, tr") || (label instanceof Element && label.matches(HEADINGS))) continue;
+    const text = piecesOf(label).join(" ");
+    const isPair = at.parentNode !== null && piecesOf(at.parentNode).length === pieces.length + 1 && !at.parentElement?.matches("ul, ol");
+    return text.length <= 40 && (text.endsWith(":") || (label instanceof Element && label.matches("label, dt")) || (isPair && !/\d/.test(text))) ? text : "";
+  }
+  return "";
+}
+
+/** @param {Element} element @param {boolean} fromId */
+function pathOf(element, fromId) {
+  let path = "";
+  for (const at of lineage(element)) {
+    if (fromId && attribute(at, "id")) return `//*[@id='${attribute(at, "id")}']${path}`;
+    path = `/${at.localName}[${earlierSiblings(at).filter((other) => other.localName === at.localName).length + 1}]${path}`;
+  }
+  return path;
+}
+
+/** @param {Element} element */
+function testidOf(element) {
+  return TESTID_ATTRIBUTES.map((name) => attribute(element, name)).find(Boolean) ?? "";
+}
+
+/** Its own host is left out, and so is any value in its query, which may be a token. @param {string} address */
+function shortAddress(address) {
+  if (!address || !URL.canParse(address, document.baseURI) || address === "#" || /^(javascript|data|blob):/.test(address)) return "";
+  const url = new URL(address, document.baseURI);
+  return (url.origin === self.origin ? "" : url.host) + url.pathname + url.search.replace(/=[\w%.~-]{20,}/g, "=") + url.hash;
+}
+
+/** @param {Element} element */
+function iconOf(element) {
+  const parts = [element, ...element.querySelectorAll("img, svg, use, i, span:empty")].slice(0, 6);
+  const names = parts.flatMap((part) => [
+    ...[...part.classList].filter((name) => part !== element || /icon|^fa-/.test(name)),
+    attribute(part, "data-icon"),
+    (attribute(part, "src") || (part.localName === "use" ? attribute(part, "href") : "")).replace(/^data:.*|.*[/#]|\.\w+$/g, ""),
+  ]);
+  return shorten(names.join(" "), 120);
+}
+
+/** The fields of `Element` in Rust. @param {Element} element */
+function describe(element) {
+  const box = element.getBoundingClientRect();
+  const role = roleOf(element);
+  const record = recordOf(element);
+  const text = element.matches("input, textarea, select") && !isInputButton(element) ? "" : textOf(element);
+  const around = lineage(element).slice(1, 5).find((at) => squash(at.textContent).length > squash(element.textContent).length);
+  const form = /** @type {HTMLInputElement} */ (element).form ?? element.closest("form");
+  const stated = (/** @type {string} */ name) => attribute(element, `form${name}`) || (form ? attribute(form, name) : "");
+  const image = element.querySelector("img");
+  return {
+    tag: element.localName,
+    role,
+    name: shorten(nameOf(element), 200),
+    text: shorten(text, 300),
+    id: attribute(element, "id"),
+    class: shorten(attribute(element, "class"), 200),
+    testid: testidOf(element),
+    field_name: attribute(element, "name"),
+    input_type: element instanceof HTMLInputElement ? element.type : "",
+    autocomplete: attribute(element, "autocomplete"),
+    placeholder: attribute(element, "placeholder"),
+    href: shortAddress(attribute(element, "href")),
+    alt: attribute(element, "alt") || attribute(element, "title") || (image ? attribute(image, "alt") : ""),
+    icon: iconOf(element),
+    neighbor_text: around && squash(around.textContent).length < 2000 ? shorten(piecesOf(around).filter((piece) => !text.includes(piece)).join(" "), 200) : "",
+    xpath: pathOf(element, false),
+    id_xpath: pathOf(element, true),
+    x: box.x + scrollX,
+    y: box.y + scrollY,
+    width: box.width,
+    height: box.height,
+    is_button: role === "button",
+    clickable: isPressable(element),
+    hidden: !isVisible(element),
+    disabled: isDisabled(element),
+    caption: shorten(captionOf(element), 80),
+    heading: shorten(headingOf(record ?? element), 80),
+    ancestry: shorten(lineage(element).slice(1, 5).map((at) => `${attribute(at, "id")} ${attribute(at, "class")} ${testidOf(at)}`).join(" "), 200),
+    form: form ? `${(stated("method") || "get").toUpperCase()} ${shortAddress(stated("action") || location.pathname)}` : "",
+    record: record ? piecesOf(record) : [],
+  };
+}
+
+/** A press on a button's icon or text is a press on the button. @param {Element} element @param {Kind} kind */
+function subjectOf(element, kind) {
+  if (kind === "text") return element;
+  const control = controlOf(element);
+  return kind === "press" ? (lineage(control).slice(0, 4).find(isPressable) ?? element) : control;
+}
+
+/**
+ * The fields of `Sighting` in Rust. `list` is the list in whose records a field is looked for.
+ * @param {{ target: Target, kind: Kind, list?: Target, brief: boolean }} request
+ */
+function sight({ target, kind, list, brief }) {
+  const found = list ? (someOf(list).map((record) => matchesOf(target, record)).find((matches) => matches.length) ?? []) : someOf(target);
+  if (!found.length) throw new NotReady("missing");
+  const element = subjectOf(found[0], kind);
+  const sighting = { element: describe(element), matches: found.length };
+  if (brief) return sighting;
+  const wordsOn = (/** @type {Element} */ at) => shorten(nameOf(at) || (kind === "press" ? textOf(at) : ""), 200);
+  const isLeaf = (/** @type {Element} */ at) => kind !== "text" || [...at.childNodes].some((child) => child instanceof Text && squash(child.data));
+  const isApart = (/** @type {Element} */ at) => !found.some((match) => match.contains(at) || at.contains(match));
+  const others = descendants(document).filter((at) => isOfKind(at, kind) && isLeaf(at) && isApart(at) && isVisible(at)).slice(0, 300);
+  const record = recordOf(element);
+  const isTwin = (/** @type {Element} */ at) => (kind === "text" ? patternOf(at) === patternOf(element) : wordsOn(at) === wordsOn(element));
+  const twinRecords = others.filter(isTwin).flatMap((twin) => recordOf(twin) ?? []).filter((other) => other !== record && other.parentNode === record?.parentNode);
+  const shared = new Set(twinRecords.flatMap(piecesOf));
+  const rivals = others.map((at) => ({
+    name: wordsOn(at),
+    field_name: attribute(at, "name"),
+    href: shortAddress(attribute(at, "href")),
+    caption: kind === "text" ? shorten(captionOf(at), 80) : "",
+    heading: shorten(headingOf(recordOf(at) ?? at), 80),
+  }));
+  return {
+    ...sighting,
+    twins: twinRecords.length,
+    record_key: sighting.element.record.find((piece) => twinRecords.length && !shared.has(piece) && /\p{L}/u.test(piece) && (kind !== "text" || piece !== sighting.element.text)),
+    rivals: [...new Map(rivals.map((rival) => [JSON.stringify(rival), rival])).values()].slice(0, 150),
+    options: element instanceof HTMLSelectElement ? [...element.options].slice(0, 300).map(({ label, value }) => [label, value]) : [],
+  };
+}

@@ -1,0 +1,187 @@
+//! What a heal asks of a page: what its elements are, and how a step could name them.
+
+use std::time::Duration;
+
+use futures::future::BoxFuture;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use tokio::time::Instant;
+
+use super::context::Context;
+use super::page::Patience;
+use crate::run::{Element, Halt, Sighting};
+use crate::skill::{ElementKind, Target};
+
+const SURVEY_TIME: Duration = Duration::from_secs(20);
+const MOST_FRAME_DEPTH: usize = 3;
+
+/// An element that a step might mean. It is valid until its document goes.
+#[derive(Clone, Deserialize)]
+pub struct Candidate {
+    pub element: Element,
+    /// Among those that play the same part in the records of its list, counted from 1.
+    pub place: usize,
+    /// It says that it opens a menu, a panel or a tab.
+    pub opens: bool,
+    index: usize,
+    /// The index of the first of those.
+    list: usize,
+    #[serde(skip)]
+    frame: String,
+    #[serde(skip)]
+    frame_target: Option<Target>,
+}
+
+#[derive(Deserialize)]
+pub struct Overlay {
+    pub text: String,
+    pub summary: String,
+    pub controls: Vec<Candidate>,
+}
+
+/// What a new target has to do.
+#[derive(Clone, Default, Serialize)]
+pub struct Brief {
+    /// It may name the element by the words on it, which a read may not.
+    pub by_words: bool,
+    /// It matches the element's whole list.
+    pub all: bool,
+    /// It means the element by its place in that list.
+    pub by_place: bool,
+    /// It stays with the record that has this text.
+    pub record_text: Option<String>,
+    /// The run's input values, which no id or class in it may spell.
+    pub values: Vec<String>,
+    /// It is a field of this list's records.
+    pub list: Option<Target>,
+}
+
+impl Candidate {
+    pub fn is_in_list_with(&self, other: &Self) -> bool {
+        self.frame == other.frame && self.list == other.list
+    }
+
+    fn beside(mut self, other: &Self) -> Self {
+        (self.frame, self.frame_target) = (other.frame.clone(), other.frame_target.clone());
+        self
+    }
+}
+
+impl Context {
+    /// Not redacted. With `list`, the target is a field of that list's records. A brief sighting
+    /// has only the element and the count.
+    pub async fn sight(
+        &self,
+        target: &Target,
+        kind: ElementKind,
+        list: Option<&Target>,
+        brief: bool,
+        patience: Patience,
+    ) -> Result<Sighting, Halt> {
+        let request = json!({ "target": target, "kind": kind, "list": list, "brief": brief });
+        Ok(self.persist(list.or(Some(target)), "sight", &request, patience).await?.0)
+    }
+
+    /// Hidden elements too, and those in the frames of listed hosts. Not redacted.
+    pub async fn survey(&self, kind: ElementKind) -> Result<Vec<Candidate>, Halt> {
+        self.survey_frame(kind, self.tab(), None, 0).await
+    }
+
+    /// The elements in one record of a list.
+    pub async fn survey_record(&self, list: &Target) -> Result<Vec<Candidate>, Halt> {
+        let request = json!({ "kind": ElementKind::Text, "list": list });
+        let (found, path): (Vec<Candidate>, _) =
+            self.persist(Some(list), "survey", &request, Patience::none()).await?;
+        Ok(found
+            .into_iter()
+            .map(|candidate| Candidate { frame: path[path.len() - 1].clone(), ..candidate })
+            .collect())
+    }
+
+    /// What last covered a target, or else a dialog that shows.
+    pub async fn overlay(&self) -> Result<Option<Overlay>, Halt> {
+        let mut overlay: Option<Overlay> =
+            self.query(&self.tab(), "surveyOverlay", Value::Null).await?;
+        overlay
+            .iter_mut()
+            .flat_map(|overlay| &mut overlay.controls)
+            .for_each(|control| control.frame = self.tab());
+        Ok(overlay)
+    }
+
+    /// What may bring a hidden candidate into view, and whether by hover or else by a click.
+    pub async fn openers(&self, hidden: &Candidate) -> Result<Vec<(Candidate, bool)>, Halt> {
+        let found: Vec<(Candidate, bool)> =
+            self.query(&hidden.frame, "surveyOpeners", hidden.index.into()).await?;
+        Ok(found.into_iter().map(|(opener, by_hover)| (opener.beside(hidden), by_hover)).collect())
+    }
+
+    /// Targets that match it alone, the most lasting first. They hold the page's text as it is.
+    pub async fn targets_for(
+        &self,
+        candidate: &Candidate,
+        brief: &Brief,
+    ) -> Result<Vec<Target>, Halt> {
+        let mut request = json!(brief);
+        request["index"] = candidate.index.into();
+        let targets: Vec<Target> = self.query(&candidate.frame, "writeTargets", request).await?;
+        Ok(targets
+            .into_iter()
+            .map(|target| Target { frame: candidate.frame_target.clone().map(Box::new), ..target })
+            .collect())
+    }
+
+    fn survey_frame(
+        &self,
+        kind: ElementKind,
+        frame: String,
+        frame_target: Option<Target>,
+        depth: usize,
+    ) -> BoxFuture<'_, Result<Vec<Candidate>, Halt>> {
+        Box::pin(async move {
+            let here = |candidate| Candidate {
+                frame: frame.clone(),
+                frame_target: frame_target.clone(),
+                ..candidate
+            };
+            let own: Vec<Candidate> = self.query(&frame, "survey", json!({ "kind": kind })).await?;
+            let mut found: Vec<Candidate> = own.into_iter().map(here).collect();
+            let holders: Vec<Candidate> = self.query(&frame, "surveyFrames", Value::Null).await?;
+            for holder in holders.into_iter().map(here).filter(|_| depth < MOST_FRAME_DEPTH) {
+                self.query::<()>(&frame, "chooseSurveyed", holder.index.into()).await?;
+                let child = self.chosen_frame(&frame, Instant::now() + SURVEY_TIME).await?;
+                let url = child
+                    .as_ref()
+                    .and_then(|child| Some(self.shared.state().frames.get(child)?.url.clone()));
+                let target = self.targets_for(&holder, &Brief::default()).await?.into_iter().next();
+                let (Some(child), Some(_), true) =
+                    (child, &target, url.is_some_and(|url| self.is_listed(&url)))
+                else {
+                    continue;
+                };
+                for mut inner in
+                    self.survey_frame(kind, child, target, depth + 1).await.unwrap_or_default()
+                {
+                    let (element, outer) = (&mut inner.element, &holder.element);
+                    (element.x, element.y) = (element.x + outer.x, element.y + outer.y);
+                    element.xpath.insert_str(0, &outer.xpath);
+                    if element.heading.is_empty() {
+                        element.heading.clone_from(&outer.heading);
+                    }
+                    found.push(inner);
+                }
+            }
+            Ok(found)
+        })
+    }
+
+    async fn query<T: DeserializeOwned>(
+        &self,
+        frame: &str,
+        function: &str,
+        argument: Value,
+    ) -> Result<T, Halt> {
+        self.try_in(frame, function, &argument, Duration::ZERO, Instant::now() + SURVEY_TIME).await
+    }
+}

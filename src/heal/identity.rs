@@ -1,0 +1,171 @@
+//! Whether an element can be the one that a step meant. Likeness ranks candidates; these rules
+//! strike them out, for the explorer and for the gate alike.
+
+use crate::meaning::{Relation, Sense, relation};
+use crate::run::{Element, Sighting};
+use crate::skill::ElementKind;
+
+fn adds_detour(old: &str, new: &str) -> bool {
+    Sense::of(new).is_detour_from(&Sense::of(old))
+}
+
+/// Why a step may not act on `new` in place of what the green run saw.
+pub fn objection(green: &Sighting, new: &Element, kind: ElementKind) -> Option<String> {
+    let old = &green.element;
+    let (old_words, new_words) = (old.words(), new.words());
+    let related = relation(&old_words, &new_words);
+    // A field is not pressed, so its label may speak of paying or deleting.
+    let harms = kind == ElementKind::Press && new.does().adds_harm_to(&old.does());
+    if harms {
+        return Some(format!("{new} deletes, pays or signs out, which {old} did not"));
+    }
+    let is_same_field = kind != ElementKind::Press
+        && !old.field_name.is_empty()
+        && old.field_name == new.field_name;
+    if (related == Relation::Conflict && !is_same_field)
+        || adds_detour(&format!("{old_words} {}", old.heading), &new_words)
+    {
+        return Some(format!("{new} does not mean what {old} meant"));
+    }
+    if kind == ElementKind::Field && !takes_the_same(old, new) {
+        return Some(format!("{new} is a field of another kind than {old}"));
+    }
+    if green.had_beside(new) {
+        return Some(format!("{new} was already there beside {old}, so it is something else"));
+    }
+    adds_detour(&format!("{old_words} {}", old.heading), &new.heading)
+        .then(|| format!("{new} is under \"{}\"", new.heading))
+}
+
+/// Plain text, a search box and a text area take anything. The others take only their own kind.
+fn takes_the_same(old: &Element, new: &Element) -> bool {
+    let is_plain = |field: &Element| matches!(field.input_type.as_str(), "" | "text" | "search");
+    let is_password = |field: &Element| field.input_type == "password";
+    let is_unknown = old.tag.is_empty();
+    old.input_type == new.input_type
+        || (is_password(old) == is_password(new) || is_unknown) && (is_plain(old) || is_plain(new))
+}
+
+/// Why `new` is plainly in another place than the value that the green run read.
+pub fn other_anchor(green: &Sighting, new: &Element) -> Option<String> {
+    let old = &green.element;
+    let is_rivals = |own: &str, now: &str, of: fn(&crate::run::Rival) -> &String| {
+        !now.is_empty()
+            && !same_anchor(own, now)
+            && green.rivals.iter().any(|rival| relation(of(rival), now) == Relation::Same)
+    };
+    let has_captions = old.has_caption() && new.has_caption();
+    if has_captions
+        && (relation(&old.caption, &new.caption) == Relation::Conflict
+            || is_rivals(&old.caption, &new.caption, |rival| &rival.caption))
+    {
+        return Some(format!("it is labelled \"{}\", not \"{}\"", new.caption, old.caption));
+    }
+    let setting = |element: &Element| {
+        format!(
+            "{} {} {} {} {}",
+            element.heading, element.caption, element.id, element.testid, element.ancestry
+        )
+    };
+    let is_own_caption = has_captions
+        && !green
+            .rivals
+            .iter()
+            .any(|rival| relation(&rival.caption, &old.caption) == Relation::Same);
+    if adds_detour(&setting(old), &setting(new))
+        || (!is_own_caption
+            && !old.heading.is_empty()
+            && is_rivals(&old.heading, &new.heading, |rival| &rival.heading))
+    {
+        return Some(format!(
+            "it is in another list: under \"{}\", not \"{}\"",
+            new.heading, old.heading
+        ));
+    }
+    None
+}
+
+/// Why a read may not move to `new`: a value keeps the heading, label or column that says what it
+/// is. In a record, a column's header may go when a table turns into cards.
+pub fn lost_anchor(green: &Sighting, new: &Element, is_in_record: bool) -> Option<String> {
+    let old = &green.element;
+    if let Some(reason) = other_anchor(green, new) {
+        return Some(reason);
+    }
+    let own_names = Sense::of(&format!("{} {} {} {}", new.id, new.testid, new.class, new.name));
+    let is_same_notice = old.role == new.role && matches!(new.role.as_str(), "status" | "alert");
+    let keeps_heading = old.heading.is_empty()
+        || same_anchor(&old.heading, &new.heading)
+        || (old.shares_a_key_with(new) || is_same_notice)
+            && relation(&old.heading, &new.heading) != Relation::Conflict;
+    if old.has_caption() && !is_in_record {
+        let keeps_caption = same_anchor(&old.caption, &new.caption)
+            || (!new.has_caption()
+                && keeps_heading
+                && own_names.includes(&Sense::of(&old.caption)));
+        return (!keeps_caption).then(|| format!("it is not labelled \"{}\"", old.caption));
+    }
+    (!keeps_heading).then(|| format!("it is under \"{}\", not \"{}\"", new.heading, old.heading))
+}
+
+/// "Upcoming trips" is still "Upcoming". "Cancelled bookings" is not "Bookings".
+pub fn same_anchor(old: &str, new: &str) -> bool {
+    let (before, now) = (Sense::of(old), Sense::of(new));
+    match relation(old, new) {
+        Relation::Same => true,
+        Relation::Akin if now.adds_mark_to(&before) || before.adds_mark_to(&now) => false,
+        Relation::Akin => {
+            before.includes(&now)
+                || now.includes(&before)
+                || before.known().relation(&now.known()) >= Relation::Akin
+        }
+        Relation::Unknown | Relation::Conflict => false,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::run::Rival;
+
+    fn named(name: &str) -> Element {
+        Element {
+            tag: "button".into(),
+            role: "button".into(),
+            name: name.into(),
+            ..Element::default()
+        }
+    }
+
+    #[test]
+    fn a_look_alike_is_struck_out() {
+        let rivals = vec![Rival { name: "Add a gift note".into(), ..Rival::default() }];
+        let green = Sighting { element: named("Add to cart"), rivals, ..Sighting::default() };
+        for (name, allowed) in [
+            ("Put in basket", true),
+            ("Buy now", false),
+            ("Add to wishlist", false),
+            ("Add a gift note", false),
+        ] {
+            assert_eq!(
+                objection(&green, &named(name), ElementKind::Press).is_none(),
+                allowed,
+                "{name}"
+            );
+        }
+    }
+
+    #[test]
+    fn an_anchor_survives_rewording_and_nothing_else() {
+        for (old, new, kept) in [
+            ("Upcoming", "Your upcoming trips", true),
+            ("Your cart", "Warenkorb", true),
+            ("Upcoming", "Cancelled", false),
+            ("Bookings", "Cancelled bookings", false),
+            ("Total", "Total savings", false),
+            ("Your cart", "You may also like", false),
+        ] {
+            assert_eq!(same_anchor(old, new), kept, "{old} / {new}");
+        }
+    }
+}

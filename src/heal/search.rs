@@ -1,0 +1,480 @@
+//! Stage 2: a few harmless moves, for a step whose element is not simply somewhere else on the page.
+
+use super::effect::{Standing, writes_since};
+use super::explorer::{Explorer, Move, decline};
+use super::gate::may_drop;
+use super::patch::Planned;
+use super::relocate::{Choice, Relocation, Sought, generalize};
+use crate::browser::{Brief, Candidate, Patience};
+use crate::meaning::{Relation, Sense, relation};
+use crate::replay::{Attempt, Turn};
+use crate::run::{Element, Halt, Trouble};
+use crate::skill::{Action, ElementKind, Step, Target};
+use crate::text::fold;
+
+const MOST_OPENERS: usize = 4;
+const MOST_PAGES: usize = 2;
+
+fn click(target: Target) -> Action {
+    Action::Click { target, count: None, button: None }
+}
+
+impl Explorer<'_> {
+    /// Nothing if no move helps.
+    pub(super) async fn search(
+        &mut self,
+        attempt: &mut Attempt<'_>,
+        turn: Turn<'_>,
+        sought: &Sought<'_>,
+    ) -> Result<Option<Move>, Halt> {
+        // A dialog that the flow opened itself is not in the way.
+        let is_interrupted = attempt.page()?.overlay().await?.is_some_and(|overlay| {
+            Sense::of(&overlay.text).has_any(&["consent", "tour", "newsletter"])
+        });
+        if is_interrupted && let Some(dismissed) = self.dismiss_overlay(attempt, turn).await? {
+            return Ok(Some(dismissed));
+        }
+        if !turn.step.action.sets_a_value() && self.drop_step(attempt, turn).await? {
+            return Ok(Some(Move::Done));
+        }
+        if self.open_menu(attempt, turn, sought).await? {
+            return Ok(Some(Move::LookAgain));
+        }
+        if let Some(passed) = self.pass_page(attempt, turn, sought).await? {
+            return Ok(Some(passed));
+        }
+        Ok(self.drop_step(attempt, turn).await?.then_some(Move::Done))
+    }
+
+    /// Takes a step that the skill does not have. Nothing if it could not be taken.
+    async fn take_added(
+        &mut self,
+        attempt: &mut Attempt<'_>,
+        turn: Turn<'_>,
+        step: Step,
+        control: Option<&Element>,
+        why: String,
+    ) -> Result<Option<Planned>, Halt> {
+        self.ledger.hold(attempt, &turn.skill.name, turn.index, &Standing::Added(control));
+        let (first, deadline) = (attempt.performed().len(), attempt.deadline(&step));
+        let mut taken = attempt.perform(turn, &step, Patience::until_settled(deadline)).await;
+        if matches!(taken, Err(Halt::Site(Trouble::Covered(_))))
+            && !step.optional
+            && Box::pin(self.dismiss_overlay(attempt, turn)).await?.is_some()
+        {
+            return Box::pin(self.take_added(attempt, turn, step, control, why)).await;
+        }
+        if taken.is_ok() {
+            taken = attempt.page()?.settle(deadline).await.map(drop);
+        }
+        match (taken, writes_since(attempt, first).into_iter().find_map(|sent| sent.withheld)) {
+            (Err(Halt::Site(trouble)), _) if trouble.is_about_a_target() => Ok(None),
+            (Err(halt), _) => Err(halt),
+            // An overlay may close without the note of it that it wanted to send.
+            (Ok(()), Some(reason)) if !step.optional => {
+                decline(format!("{} was stopped before it acted: {reason}", step.action))
+            }
+            (Ok(()), _) => Ok(Some(Planned { origin: None, step, why })),
+        }
+    }
+
+    /// A target for a control that the step's own record, if it has one, keeps in scope.
+    async fn name(
+        &self,
+        attempt: &Attempt<'_>,
+        control: &Candidate,
+        record_text: Option<String>,
+    ) -> Result<Option<Target>, Halt> {
+        let record_text = record_text.filter(|text| {
+            control.element.record.iter().any(|piece| fold(piece).contains(&fold(text)))
+        });
+        let brief = Brief {
+            by_words: true,
+            record_text,
+            values: attempt.input_values(),
+            ..Brief::default()
+        };
+        Ok(attempt
+            .page()?
+            .targets_for(control, &brief)
+            .await?
+            .first()
+            .map(|target| generalize(attempt, target)))
+    }
+
+    /// Declines where it can. An error, or a question about the flow's own action, is not closed.
+    pub(super) async fn dismiss_overlay(
+        &mut self,
+        attempt: &mut Attempt<'_>,
+        turn: Turn<'_>,
+    ) -> Result<Option<Move>, Halt> {
+        let Some(overlay) = attempt.page()?.overlay().await? else { return Ok(None) };
+        let (about, stencil) = (Sense::of(&overlay.text), attempt.stencil());
+        let is_notice = about.has_any(&["consent", "tour", "newsletter"]);
+        let has_harmful_control =
+            overlay.controls.iter().any(|control| control.element.does().is_harmful());
+        if !is_notice && (has_harmful_control || about.is_an_error()) {
+            return decline(format!(
+                "{} is in the way, and is not a notice that may be closed",
+                stencil.text(&overlay.summary)
+            ));
+        }
+        let preference = |control: &&Candidate| {
+            let (says, code) =
+                (Sense::of(&control.element.words()), Sense::of(&control.element.code_words()));
+            let is_bare = says.clone().known().is_empty()
+                || says.has_any(&["tour", "consent"])
+                    && !says.has_any(&["accept", "next", "settings"]);
+            let ranks = [
+                says.has("decline"),
+                says.is_plainly(&["close", "cancel"]),
+                is_bare && code.has_any(&["close", "decline"]),
+                is_notice && says.is_plainly(&["accept", "submit"]),
+            ];
+            ranks
+                .iter()
+                .position(|fits| *fits)
+                .filter(|_| !control.element.does().is_harmful() && !control.element.disabled)
+        };
+        let mut controls: Vec<&Candidate> =
+            overlay.controls.iter().filter(|control| preference(control).is_some()).collect();
+        controls.sort_by_key(preference);
+        let why = format!("closes {}", stencil.text(&overlay.summary));
+        for control in controls {
+            let (element, what) =
+                (stencil.apply(&control.element), format!("dismiss {}", control.element.xpath));
+            let Some(target) =
+                self.name(attempt, control, None).await?.filter(|_| self.is_open(turn, &what))
+            else {
+                continue;
+            };
+            self.tried.push(what);
+            let step = Step { optional: true, ..Step::new(click(target)) };
+            if let Some(planned) =
+                self.take_added(attempt, turn, step, Some(&element), why.clone()).await?
+            {
+                self.planned.push(planned);
+                return Ok(Some(Move::LookAgain));
+            }
+        }
+        if !self.is_open(turn, "escape") {
+            return Ok(None);
+        }
+        self.tried.push("escape".into());
+        let escape = Step {
+            optional: true,
+            ..Step::new(Action::Press { target: None, key: "Escape".into() })
+        };
+        let planned = self.take_added(attempt, turn, escape, None, why).await?;
+        self.planned.extend(planned);
+        Ok(Some(Move::LookAgain))
+    }
+
+    /// Opens or hovers what hides the element.
+    pub(super) async fn reveal(
+        &mut self,
+        attempt: &mut Attempt<'_>,
+        turn: Turn<'_>,
+        sought: &Sought<'_>,
+        hidden: &Choice,
+    ) -> Result<bool, Halt> {
+        let openers = attempt.page()?.openers(&hidden.candidate).await?;
+        let may_open = |(opener, by_hover): &(Candidate, bool)| *by_hover || is_opener(opener);
+        for (opener, by_hover) in openers.into_iter().filter(may_open).take(MOST_OPENERS) {
+            if self.open_with(attempt, turn, sought, &opener, by_hover).await? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// For a menu whose items do not exist until it opens.
+    async fn open_menu(
+        &mut self,
+        attempt: &mut Attempt<'_>,
+        turn: Turn<'_>,
+        sought: &Sought<'_>,
+    ) -> Result<bool, Halt> {
+        let record_text = sought.record_text(attempt)?;
+        let is_in_reach = |control: &Candidate| {
+            let record = &control.element.record;
+            record_text.as_ref().is_none_or(|text| {
+                record.is_empty() || record.iter().any(|piece| fold(piece).contains(&fold(text)))
+            })
+        };
+        let mut openers = attempt.page()?.survey(ElementKind::Press).await?;
+        openers.retain(|control| {
+            !control.element.hidden
+                && is_opener(control)
+                && (control.opens || Sense::of(&control.element.words()).has("menu"))
+                && is_in_reach(control)
+        });
+        let (old, meant) = (&sought.green.element, Sense::of(&sought.green.element.words()));
+        let distance = |control: &Candidate| {
+            (control.element.x - old.x).hypot(control.element.y - old.y) as u64
+        };
+        openers.sort_by_key(|control| {
+            (
+                Sense::of(&control.element.words()).relation(&meant) < Relation::Akin,
+                distance(control),
+            )
+        });
+        for opener in openers.iter().take(MOST_OPENERS) {
+            if self.open_with(attempt, turn, sought, opener, false).await? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Keeps the move only if the element then shows.
+    async fn open_with(
+        &mut self,
+        attempt: &mut Attempt<'_>,
+        turn: Turn<'_>,
+        sought: &Sought<'_>,
+        opener: &Candidate,
+        by_hover: bool,
+    ) -> Result<bool, Halt> {
+        let what = format!("open {} {by_hover}", opener.element.xpath);
+        if !self.is_open(turn, &what) {
+            return Ok(false);
+        }
+        self.tried.push(what);
+        let Some(target) = self.name(attempt, opener, sought.record_text(attempt)?).await? else {
+            return Ok(false);
+        };
+        let (element, step) = (
+            attempt.stencil().apply(&opener.element),
+            Step::new(if by_hover { Action::Hover(target) } else { click(target) }),
+        );
+        let why = format!("{} is now behind {element}", sought.green.element);
+        let Some(planned) =
+            self.take_added(attempt, turn, step.clone(), Some(&element), why).await?
+        else {
+            return Ok(false);
+        };
+        if matches!(sought.relocate(attempt, &|element| element.hidden).await?, Relocation::Found(choice) if choice.is_sure || !by_hover)
+        {
+            self.planned.push(planned);
+            return Ok(true);
+        }
+        if !by_hover && opener.element.role != "tab" {
+            // What was opened for nothing may now cover the rest.
+            let _ = attempt.perform(turn, &step, Patience::none()).await;
+        }
+        Ok(false)
+    }
+
+    /// Passes a page that the site added, or goes on to the second half of a form.
+    async fn pass_page(
+        &mut self,
+        attempt: &mut Attempt<'_>,
+        turn: Turn<'_>,
+        sought: &Sought<'_>,
+    ) -> Result<Option<Move>, Halt> {
+        let passed = self.tried.iter().filter(|tried| tried.starts_with("pass ")).count();
+        let Some(onward) = self.way_on(attempt, turn, false).await?.filter(|_| passed < MOST_PAGES)
+        else {
+            return Ok(None);
+        };
+        let (element, what) = (
+            attempt.stencil().apply(&onward.element),
+            format!("pass {} {}", attempt.page()?.url(), onward.element.xpath),
+        );
+        let what = attempt.stencil().text(&what);
+        let Some(target) =
+            self.name(attempt, &onward, None).await?.filter(|_| self.is_open(turn, &what))
+        else {
+            return Ok(None);
+        };
+        self.tried.push(what);
+        self.fill_ahead(attempt, turn).await?;
+        let owed = self.ledger.owed(attempt, &turn.skill.name, turn.index);
+        let why = format!("{} is now on a later page", sought.green.element);
+        let Some(planned) = self
+            .take_added(attempt, turn, Step::new(click(target.clone())), Some(&element), why)
+            .await?
+        else {
+            return Ok(None);
+        };
+        let own = self
+            .green(turn)
+            .and_then(|green| green.writes.first())
+            .filter(|write| owed.contains(write));
+        let has_sent_own = own.is_some_and(|own| {
+            !self.ledger.owed(attempt, &turn.skill.name, turn.index).contains(own)
+        });
+        let is_still_there = matches!(sought.relocate(attempt, &|element| element.hidden).await?, Relocation::Found(choice) if choice.is_sure);
+        if has_sent_own && !is_still_there && matches!(turn.step.action, Action::Click { .. }) {
+            // It did what the step did, so it is the step's own button under a new name.
+            let why = format!("{} is now {element}", sought.green.element);
+            self.planned.push(Planned {
+                origin: Some(turn.index),
+                step: Step { action: click(target), ..turn.step.clone() },
+                why,
+            });
+            return Ok(Some(Move::Done));
+        }
+        self.planned.push(planned);
+        Ok(Some(Move::LookAgain))
+    }
+
+    /// For a step whose write now waits behind a page of review. A new safeguard before a harmful
+    /// action is left for a person.
+    pub(super) async fn finish_write(
+        &mut self,
+        attempt: &mut Attempt<'_>,
+        turn: Turn<'_>,
+    ) -> Result<bool, Halt> {
+        let Some(onward) = self.way_on(attempt, turn, true).await? else { return Ok(false) };
+        let (element, first) =
+            (attempt.stencil().apply(&onward.element), attempt.performed().len());
+        let Some(target) = self.name(attempt, &onward, None).await?.filter(|target| {
+            self.planned.iter().all(|planned| !planned.step.action.targets().contains(target))
+        }) else {
+            return Ok(false);
+        };
+        let planned = self
+            .take_added(
+                attempt,
+                turn,
+                Step::new(click(target)),
+                Some(&element),
+                "the site now asks for this before it sends".into(),
+            )
+            .await?;
+        let has_sent = !writes_since(attempt, first).is_empty();
+        self.planned.extend(planned.filter(|_| has_sent));
+        Ok(has_sent)
+    }
+
+    /// The one control that only leads on. `is_taken` says that the turn's own step is done.
+    async fn way_on(
+        &self,
+        attempt: &Attempt<'_>,
+        turn: Turn<'_>,
+        is_taken: bool,
+    ) -> Result<Option<Candidate>, Halt> {
+        let before = if is_taken { Some(turn.index) } else { turn.index.checked_sub(1) };
+        let pressed = before
+            .and_then(|index| self.ledger.green(&turn.skill.name, index))
+            .filter(|green| !green.writes.is_empty());
+        let pressed = pressed.and_then(|green| green.sighting(0)).map(|green| &green.element);
+        let owes_a_write = before
+            .is_some_and(|index| !self.ledger.owed(attempt, &turn.skill.name, index).is_empty());
+        if owes_a_write && pressed.is_some_and(|element| element.does().is_harmful()) {
+            return Ok(None);
+        }
+        let facts = attempt.page()?.facts(tokio::time::Instant::now()).await?;
+        if Sense::of(&facts.heading).is_an_error() {
+            return Ok(None);
+        }
+        let preference = |control: &Candidate| {
+            let (element, says) = (&control.element, Sense::of(&control.element.words()));
+            let repeats = pressed.is_some_and(|pressed| {
+                relation(&pressed.words(), &element.words()) >= Relation::Akin
+            });
+            let confirms =
+                owes_a_write && element.is_button && (says.is_plainly(&["submit"]) || repeats);
+            // "Continue shopping" leads back, and a pager's "Next" to other records.
+            let leads_on = says.is_plainly(&["next"])
+                && !fold(&element.words()).contains("shopping")
+                && !element.ancestry.to_lowercase().contains("pagin");
+            let ranks = [
+                says.is_plainly(&["decline", "next"]) && says.has("decline") && !is_taken,
+                confirms,
+                leads_on && (element.is_button || !is_taken),
+            ];
+            ranks.iter().position(|fits| *fits).filter(|_| {
+                !element.hidden
+                    && !element.disabled
+                    && !element.does().is_harmful()
+                    && !says.has("consent")
+            })
+        };
+        let controls = attempt.page()?.survey(ElementKind::Press).await?;
+        Ok(controls
+            .into_iter()
+            .filter(|control| preference(control).is_some())
+            .min_by_key(preference))
+    }
+
+    /// Before leaving the first half of a form, sets the later steps' fields that are on it.
+    async fn fill_ahead(&mut self, attempt: &mut Attempt<'_>, turn: Turn<'_>) -> Result<(), Halt> {
+        let later = std::iter::successors(turn.next(), Turn::next).take_while(|later| {
+            later.step.action.sets_a_value() && turn.step.action.sets_a_value()
+        });
+        for later in later.collect::<Vec<_>>() {
+            let place = (later.skill.name.clone(), later.index);
+            let sought = Sought::new(later.step, later.step, 0, self.green(later));
+            let Relocation::Found(choice) =
+                sought.relocate(attempt, &|element| element.hidden).await?
+            else {
+                continue;
+            };
+            let still_matches = attempt
+                .page()?
+                .expect_one(&attempt.render(later.step)?.action.targets()[0], Patience::none())
+                .await
+                .is_ok();
+            let step = if still_matches {
+                Some(later.step.clone())
+            } else {
+                sought.retarget(attempt, &choice).await?
+            };
+            let Some(step) = step.filter(|_| !self.hoisted.contains(&place)) else { continue };
+            if self
+                .try_step(attempt, later, &step, (!still_matches).then_some(&choice.element))
+                .await?
+                .is_ok()
+            {
+                self.planned.push(Planned {
+                    origin: Some(later.index),
+                    step,
+                    why: "its field is now on an earlier page".into(),
+                });
+                self.hoisted.push(place);
+            }
+        }
+        Ok(())
+    }
+
+    /// A step may go if the flow is already where it used to lead.
+    async fn drop_step(&mut self, attempt: &mut Attempt<'_>, turn: Turn<'_>) -> Result<bool, Halt> {
+        let is_droppable = |turn: Turn| may_drop(turn.skill, turn.index, self.green(turn)).is_ok();
+        let mut last = turn;
+        while is_droppable(last) && self.is_open(turn, "drop") {
+            let Some(next) = last.next().filter(|next| !next.step.action.targets().is_empty())
+            else {
+                break;
+            };
+            let sought = Sought::new(next.step, next.step, 0, self.green(next));
+            let matches = attempt
+                .page()?
+                .expect_any(&attempt.render(next.step)?.action.targets()[0], Patience::none())
+                .await
+                .is_ok();
+            if matches
+                || matches!(sought.relocate(attempt, &|element| element.hidden).await?, Relocation::Found(choice) if choice.is_sure)
+            {
+                self.guess(turn, "drop".into());
+                return Ok(true);
+            }
+            last = next;
+        }
+        Ok(false)
+    }
+}
+
+/// It could open something, and says nothing of doing anything else.
+fn is_opener(control: &Candidate) -> bool {
+    let (element, says) = (&control.element, Sense::of(&control.element.words()));
+    let leaves = !element.href.is_empty() && !element.href.contains('#');
+    !element.does().is_harmful()
+        && !element.disabled
+        && !leaves
+        && (control.opens
+            || says.has_any(&["menu", "settings", "account"])
+            || says.known().is_empty())
+}
