@@ -45,8 +45,8 @@ bench: node-tools
 	cargo test --release --test it bench::speed -- $(BENCH)
 
 # Healing, on real apps in two versions.
-bench-heal:
-	@$(NEED) build browser git node python
+bench-heal: node-tools
+	@$(NEED) build browser git python
 	cargo test --test it bench::heal -- $(BENCH)
 
 # Relocation, on the labelled elements in DATA=DIR.

@@ -4,10 +4,15 @@
 mod browser;
 mod cli;
 mod config;
+mod daemon;
+mod demo;
 mod diagnose;
 mod forge;
 mod heal;
+mod incident;
 mod meaning;
+mod notify;
+mod propose;
 mod replay;
 mod run;
 mod schedule;
@@ -15,5 +20,6 @@ mod secret;
 mod skill;
 mod store;
 mod text;
+mod web;
 
 pub use cli::main;

@@ -206,7 +206,8 @@ mod tests {
                 prop_assert_eq!(secrets.redact(&format!("<{encoded}>")), "<[secret:password]>");
             }
             for engine in [STANDARD, URL_SAFE] {
-                prop_assert!(secrets.appear_in(&engine.encode(format!("{before}:{value}!"))));
+                let encoded = engine.encode(format!("{before}:{value}!"));
+                prop_assert!(secrets.appear_in(&encoded));
             }
         }
     }

@@ -19,7 +19,7 @@ mod traffic;
 
 pub use context::{Context, Persona};
 pub use files::Download;
-pub use page::{Found, Patience, Purpose};
+pub use page::Patience;
 pub use pool::Pool;
 pub use storage::{Cookie, SavedSession};
 pub use survey::{Brief, Candidate};

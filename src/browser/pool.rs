@@ -17,6 +17,10 @@ use super::launch::{Process, clear_stale_profiles};
 use super::private_ca::Relay;
 use super::traffic::SharedTraffic;
 
+/// Chromium grows by about a megabyte for each hundred contexts, so it is replaced now and then.
+/// The old one ends with its last run.
+const RUNS_PER_BROWSER: usize = 500;
+
 pub struct Pool {
     profiles: PathBuf,
     sandbox: bool,
@@ -29,6 +33,7 @@ struct Warm {
     browser: Arc<Browser>,
     /// The next run's context. Starting its renderer is most of what a context costs.
     next: Option<JoinHandle<Result<Context>>>,
+    runs: usize,
 }
 
 pub(super) struct Browser {
@@ -85,10 +90,16 @@ impl Pool {
 
     async fn unused_context(&self, upstream: Option<url::Url>) -> Result<Context> {
         let mut slot = self.warm.lock().await;
-        let warm = match slot.take().filter(|warm| !warm.browser.connection.closed.is_cancelled()) {
-            Some(warm) => slot.insert(warm),
-            None => slot.insert(Warm { browser: Arc::new(self.launch().await?), next: None }),
+        let is_fit = |warm: &Warm| {
+            warm.runs < RUNS_PER_BROWSER && !warm.browser.connection.closed.is_cancelled()
         };
+        let warm = match slot.take().filter(is_fit) {
+            Some(warm) => slot.insert(warm),
+            None => {
+                slot.insert(Warm { browser: Arc::new(self.launch().await?), next: None, runs: 0 })
+            }
+        };
+        warm.runs += 1;
         if upstream.is_some() {
             return Context::create(warm.browser.clone(), upstream).await;
         }
@@ -137,7 +148,7 @@ impl Pool {
     }
 
     pub async fn close(&self) {
-        let Some(Warm { browser, next }) = self.warm.lock().await.take() else { return };
+        let Some(Warm { browser, next, .. }) = self.warm.lock().await.take() else { return };
         browser.process.kill();
         // The pipe closes when the browser has gone, and only then does its profile stay removed.
         let _ = tokio::time::timeout(Duration::from_secs(5), browser.connection.closed.cancelled())

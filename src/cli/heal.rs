@@ -55,13 +55,8 @@ async fn run_and_heal(
     }
     runner.export(&report)?;
     let failed_at = Instant::now();
-    let others: Vec<Job> = workspace
-        .monitors
-        .iter()
-        .filter_map(|monitor| {
-            Some(Job { flow: workspace.flow(&monitor.skill).ok()?, setup: monitor.setup.clone() })
-        })
-        .collect();
+    let others: Vec<Job> =
+        workspace.monitors.iter().filter_map(|monitor| Job::of(monitor, workspace)).collect();
     let healing = heal::heal(runner, Case { job, failed: &report, others: &others }).await?;
     let mut output = describe(&healing, Some(&report));
     output.json["heal_ms"] = json!(failed_at.elapsed().as_millis() as u64);

@@ -1,9 +1,13 @@
 //! Arguments in, text out.
 
 mod check;
+mod demo;
 mod heal;
+mod init;
 mod job;
 mod run;
+mod serve;
+mod status;
 
 use std::io::{IsTerminal, Write};
 use std::path::PathBuf;
@@ -35,12 +39,20 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Watch a bundled shop be redesigned and healed, and then really break
+    Demo(demo::Arguments),
+    /// Write a small workspace to start from
+    Init,
     /// Replay a skill once, with no retry
     Run(run::Arguments),
     /// Replay a skill, and if the site has changed, find a patch and prove it
     Heal(heal::Arguments),
     /// Validate every file, offline
     Check(check::Arguments),
+    /// Run the monitors on their schedules, heal them, and alert their owners
+    Serve(serve::Arguments),
+    /// Show each monitor's state
+    Status,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -87,13 +99,20 @@ pub fn main() -> ExitCode {
 fn execute(arguments: &Arguments) -> Result<Output> {
     // Two providers may be linked in, and then the first TLS connection panics unless one is chosen.
     let _ = rustls::crypto::aws_lc_rs::default_provider().install_default();
-    start_logging(arguments.log_format, "warn");
+    start_logging(
+        arguments.log_format,
+        if matches!(arguments.command, Command::Serve(_)) { "info" } else { "warn" },
+    );
     let root = std::path::absolute(&arguments.dir)?;
-    if !root.is_dir() {
+    if !root.is_dir() && !matches!(arguments.command, Command::Init) {
         return Err(Invalid::new(format!("there is no folder {}", root.display())).into());
     }
     tokio::runtime::Runtime::new()?.block_on(async {
         match &arguments.command {
+            Command::Demo(own) => demo::demo(own, arguments.json).await,
+            Command::Init => init::init(&root),
+            Command::Serve(arguments) => serve::serve(&root, arguments).await,
+            Command::Status => status::status(&root).await,
             Command::Run(arguments) => run::run(&root, arguments).await,
             Command::Heal(arguments) => heal::heal(&root, arguments).await,
             Command::Check(arguments) => Ok(check::check(&root, arguments)),

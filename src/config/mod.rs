@@ -17,6 +17,6 @@ mod yaml;
 pub use edit::rewrite_steps;
 pub use problem::{Invalid, Problem, suggest};
 pub use secrets::SecretStore;
-pub use settings::{Email, Limits, Repo, Setting, Settings};
+pub use settings::{Email, Repo, Setting, Settings};
 pub use steps::parse_steps;
 pub use workspace::Workspace;

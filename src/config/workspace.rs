@@ -39,6 +39,17 @@ impl Workspace {
         self.skills.names().count()
     }
 
+    /// False if a monitor may be missing on account of a problem.
+    pub fn schedules_are_sound(&self) -> bool {
+        self.schedule_problems().next().is_none()
+    }
+
+    fn schedule_problems(&self) -> impl Iterator<Item = &Problem> {
+        self.problems
+            .iter()
+            .filter(|problem| problem.file.starts_with("schedules/") && !problem.is_warning)
+    }
+
     pub fn steps_text(&self, skill: &str) -> Option<&str> {
         self.skills.usable.get(skill).map(|skill| skill.steps_text.as_str())
     }
@@ -56,12 +67,7 @@ impl Workspace {
     pub fn monitor(&self, name: &str) -> Result<&Monitor, Invalid> {
         self.monitors.iter().find(|monitor| monitor.name == name).ok_or_else(|| {
             let remedy = suggest(name, self.monitors.iter().map(|monitor| monitor.name.as_str()));
-            let problems = self
-                .problems
-                .iter()
-                .filter(|it| it.file.starts_with("schedules/") && !it.is_warning)
-                .cloned()
-                .collect();
+            let problems = self.schedule_problems().cloned().collect();
             Invalid { message: format!("there is no usable monitor `{name}`: {remedy}"), problems }
         })
     }

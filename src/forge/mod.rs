@@ -3,6 +3,7 @@
 //! The two forges share their routes and fields. Each has a file for what differs: the client,
 //! and how to find the pull request of a branch.
 
+mod git;
 mod gitea;
 mod github;
 #[cfg(test)]
@@ -11,6 +12,7 @@ mod tests;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
+pub use git::Git;
 use reqwest::Method;
 use secrecy::{ExposeSecret, SecretString};
 use serde::Deserialize;

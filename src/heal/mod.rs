@@ -13,7 +13,7 @@ mod search;
 use anyhow::{Result, anyhow};
 use explorer::Explorer;
 pub use gate::Verified;
-pub use patch::{Change, SkillPatch};
+pub use patch::SkillPatch;
 
 use crate::replay::{Job, Mode, Runner};
 use crate::run::{Baseline, Cause, Report, Trouble};

@@ -13,7 +13,7 @@ mod read;
 mod runner;
 mod session;
 
-pub use attempt::{Attempt, Performed};
+pub use attempt::Attempt;
 pub use conclude::Attempted;
-pub use pilot::{Pilot, Plain, Turn};
+pub use pilot::{Pilot, Turn};
 pub use runner::{Job, Mode, Runner};

@@ -11,9 +11,9 @@ use super::http::Clients;
 use super::inputs;
 use super::pilot::{Pilot, Plain};
 use crate::browser::Pool;
-use crate::config::Settings;
+use crate::config::{Settings, Workspace};
 use crate::run::{Baseline, Report};
-use crate::schedule::Setup;
+use crate::schedule::{Monitor, Setup};
 use crate::skill::Flow;
 use crate::store::Store;
 
@@ -39,6 +39,13 @@ pub struct Mode<'a> {
     pub takes_fingerprints: bool,
     /// Checks that fail on a settled page are not retried until the step limit.
     pub is_hurried: bool,
+}
+
+impl Job {
+    /// Nothing if its skill has a problem.
+    pub fn of(monitor: &Monitor, workspace: &Workspace) -> Option<Self> {
+        Some(Self { flow: workspace.flow(&monitor.skill).ok()?, setup: monitor.setup.clone() })
+    }
 }
 
 impl Runner {

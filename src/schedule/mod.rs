@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use chrono::{DateTime, Utc};
 use chrono_tz::Tz;
 pub use timing::Timing;
 
@@ -76,6 +77,18 @@ impl Default for Setup {
             basic_auth: None,
             proxy: None,
             ca: None,
+        }
+    }
+}
+
+impl Monitor {
+    /// An interval starts at once. A cron line waits for its time.
+    pub fn first_due(&self, now: DateTime<Utc>) -> DateTime<Utc> {
+        match self.timing {
+            Timing::Every(_) => now,
+            Timing::Cron(_) => {
+                self.timing.next_after(now, self.setup.timezone).unwrap_or(DateTime::<Utc>::MAX_UTC)
+            }
         }
     }
 }

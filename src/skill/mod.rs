@@ -23,7 +23,7 @@ pub use step::{
     Step, Steps, Tab, Wait,
 };
 pub use target::{Locator, Target, TextMatch};
-pub use template::{Scope, Syntax, TotpCode, template_names};
+pub use template::{Scope, Syntax, template_names};
 
 #[derive(Clone, Debug)]
 pub struct Skill {

@@ -1,5 +1,8 @@
 //! Everything that outlives a process, in SQLite. All SQL is in this module's files.
 
+mod monitors;
+mod outbox;
+mod proposals;
 mod runs;
 
 use std::fs::{DirBuilder, File};
@@ -9,6 +12,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use chrono::{DateTime, Utc};
+pub use monitors::MonitorStatus;
 pub use runs::Purpose;
 use sqlx::SqlitePool;
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};

@@ -1,0 +1,35 @@
+//! `skillwatch serve`
+
+use std::path::Path;
+
+use anyhow::Result;
+use serde_json::json;
+use tokio::signal::unix::{SignalKind, signal};
+
+use super::{Exit, Output};
+use crate::config::Settings;
+use crate::daemon;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The address of /healthz, in place of the settings' `listen`
+    #[arg(long, value_name = "HOST:PORT")]
+    listen: Option<String>,
+}
+
+pub async fn serve(root: &Path, arguments: &Arguments) -> Result<Output> {
+    let stop = stop_signal()?;
+    let settings = Settings::load(root)?;
+    let listen = arguments.listen.clone().map_or_else(|| settings.listen.value(), Ok)?;
+    daemon::serve(settings, &listen, stop).await?;
+    Ok(Output { exit: Exit::Fine, text: String::new(), json: json!({ "status": "stopped" }) })
+}
+
+/// Listens from now on, so that a signal during start-up is not lost.
+pub fn stop_signal() -> Result<impl Future<Output = ()>> {
+    let (mut terminate, mut interrupt) =
+        (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    Ok(async move {
+        tokio::select! { _ = terminate.recv() => {}, _ = interrupt.recv() => {} }
+    })
+}

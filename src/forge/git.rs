@@ -1,0 +1,128 @@
+//! The `git` program. A token reaches it through the environment, so that it is in no argument
+//! and no file.
+
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use secrecy::{ExposeSecret, SecretString};
+use tokio::io::AsyncWriteExt;
+use tokio::process::Command;
+
+const DEADLINE: Duration = Duration::from_secs(120);
+const NAME: &str = "skillwatch";
+const EMAIL: &str = "skillwatch@noreply.invalid";
+
+#[derive(Clone)]
+pub struct Git {
+    folder: PathBuf,
+    token: Option<SecretString>,
+    index: Option<PathBuf>,
+}
+
+impl Git {
+    pub fn new(folder: &Path, token: Option<SecretString>) -> Self {
+        Self { folder: folder.to_owned(), token, index: None }
+    }
+
+    pub async fn run(&self, arguments: &[&str]) -> Result<String> {
+        self.feed(arguments, "").await
+    }
+
+    /// The commit that a name stands for, if there is one.
+    pub async fn resolve(&self, name: &str) -> Option<String> {
+        self.run(&["rev-parse", "--verify", "--quiet", name]).await.ok()
+    }
+
+    /// A commit on top of `HEAD` that changes one file, which is named from this folder. Neither
+    /// the working tree nor the index is touched.
+    pub async fn commit(
+        &self,
+        file: &str,
+        before: &str,
+        after: &str,
+        message: &str,
+    ) -> Result<String> {
+        let listed = self.run(&["ls-tree", "--full-name", "-z", "HEAD", "--", file]).await?;
+        let (entry, path) = listed
+            .trim_end_matches('\0')
+            .split_once('\t')
+            .with_context(|| format!("{file} is not committed"))?;
+        let blob =
+            async |text| self.feed(&["hash-object", "-w", "--stdin", "--path", file], text).await;
+        ensure!(entry.ends_with(&blob(before).await?), "{file} is not as it was committed");
+        let mode = entry.split(' ').next().unwrap_or("100644");
+        let scratch = tempfile::tempdir()?;
+        let staged = Self { index: Some(scratch.path().join("index")), ..self.clone() };
+        staged.run(&["read-tree", "HEAD"]).await?;
+        staged
+            .feed(
+                &["update-index", "-z", "--index-info"],
+                &format!("{mode} {}\t{path}\0", blob(after).await?),
+            )
+            .await?;
+        let tree = staged.run(&["write-tree"]).await?;
+        self.feed(&["commit-tree", "--no-gpg-sign", "-p", "HEAD", &tree], message).await
+    }
+
+    /// Whether a branch's tip holds no person's work that `HEAD` lacks. An amended commit has
+    /// another committer.
+    pub async fn is_only_ours(&self, tip: &str) -> Result<bool> {
+        let people = self.run(&["log", "--format=%ae %ce", &format!("HEAD..{tip}"), "--"]).await?;
+        Ok(people.split_whitespace().all(|email| email == EMAIL))
+    }
+
+    async fn feed(&self, arguments: &[&str], input: &str) -> Result<String> {
+        let mut command = Command::new("git");
+        command
+            .current_dir(&self.folder)
+            .args(arguments)
+            .env("GIT_TERMINAL_PROMPT", "0")
+            .env("GIT_LITERAL_PATHSPECS", "1");
+        command.envs(["AUTHOR", "COMMITTER"].iter().flat_map(|who| {
+            [(format!("GIT_{who}_NAME"), NAME), (format!("GIT_{who}_EMAIL"), EMAIL)]
+        }));
+        command
+            .env_remove("GIT_DIR")
+            .env_remove("GIT_WORK_TREE")
+            .env_remove("GIT_INDEX_FILE")
+            .envs(self.index.iter().map(|index| ("GIT_INDEX_FILE", index)));
+        let login = self
+            .token
+            .iter()
+            .map(|token| STANDARD.encode(format!("x-access-token:{}", token.expose_secret())));
+        let mut config = vec![("core.hooksPath", "/dev/null".to_owned())];
+        config.extend(
+            login.map(|login| ("http.extraHeader", format!("Authorization: Basic {login}"))),
+        );
+        command.env("GIT_CONFIG_COUNT", config.len().to_string());
+        for (place, (key, value)) in config.into_iter().enumerate() {
+            command
+                .env(format!("GIT_CONFIG_KEY_{place}"), key)
+                .env(format!("GIT_CONFIG_VALUE_{place}"), value);
+        }
+        command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .kill_on_drop(true);
+        let finished = async {
+            let mut child = command.spawn().context("cannot run git; is it installed?")?;
+            child.stdin.take().expect("it is piped").write_all(input.as_bytes()).await?;
+            anyhow::Ok(child.wait_with_output().await?)
+        };
+        let output = tokio::time::timeout(DEADLINE, finished)
+            .await
+            .with_context(|| format!("git {} did not end in time", arguments[0]))??;
+        ensure!(
+            output.status.success(),
+            "git {} failed: {}",
+            arguments[0],
+            String::from_utf8_lossy(&output.stderr).trim()
+        );
+        Ok(String::from_utf8_lossy(&output.stdout).trim().to_owned())
+    }
+}

@@ -1,0 +1,1 @@
+DELETE FROM monitors WHERE name = $1

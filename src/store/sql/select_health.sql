@@ -1,0 +1,1 @@
+SELECT data FROM monitors WHERE name = $1

@@ -1,0 +1,1 @@
+SELECT data FROM proposals ORDER BY skill
