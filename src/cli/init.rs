@@ -7,7 +7,7 @@ use include_dir::{Dir, include_dir};
 use serde_json::json;
 
 use super::{Exit, Output};
-use crate::demo::unpack;
+use crate::config::unpack;
 
 static STARTER: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/cli/starter");
 

@@ -11,6 +11,7 @@ mod skill_md;
 mod skills;
 mod steps;
 mod target;
+mod unpack;
 mod workspace;
 mod yaml;
 
@@ -19,4 +20,5 @@ pub use problem::{Invalid, Problem, suggest};
 pub use secrets::SecretStore;
 pub use settings::{Email, Repo, Setting, Settings};
 pub use steps::parse_steps;
+pub use unpack::unpack;
 pub use workspace::Workspace;

@@ -77,10 +77,12 @@ impl Document {
         self
     }
 
-    /// The top-level map, which may also say `version: 1`.
+    /// The top-level map, which may also say `version: 1`, and keep anchors under `x-` keys.
     pub fn top(&self, keys: &[&str]) -> Option<At<'_>> {
-        let top = At { node: self.root.as_ref()?, document: self }
-            .with_keys(&[keys, &["version"]].concat())?;
+        let top = At { node: self.root.as_ref()?, document: self };
+        let names = top.node.entries().iter().filter_map(|(key, _)| key.text());
+        let extensions: Vec<&str> = names.filter(|name| name.starts_with("x-")).collect();
+        top.with_keys(&[keys, &["version"], &extensions].concat())?;
         if let Some(version) = top.get("version").filter(|version| version.node.text() != Some("1"))
         {
             version.fail::<()>(
@@ -115,7 +117,15 @@ impl Document {
     }
 
     pub fn problems(&self) -> Vec<Problem> {
-        self.problems.borrow().clone()
+        let mut problems = self.problems.borrow().clone();
+        // Text that is copied from a web page has them, and no excerpt would show one.
+        let is_pasted = |line: &str| line.starts_with('\u{a0}') || line.contains(":\u{a0}");
+        if let Some(place) = self.text.lines().position(is_pasted)
+            && let Some(first) = problems.iter_mut().find(|problem| problem.line > place)
+        {
+            first.remedy += &format!("; line {} has a no-break space, so retype it", place + 1);
+        }
+        problems
     }
 }
 
@@ -309,6 +319,10 @@ impl<'a> At<'a> {
 
     pub fn duration(&self) -> Option<Duration> {
         let time = *self.parse::<humantime::Duration>("a duration", "500ms, 10s, 5m or 1h")?;
+        if self.node.text().is_some_and(|text| text.contains('M')) {
+            return self
+                .fail("a capital M would mean months", "write minutes as 5m, or days as 30d");
+        }
         if time.is_zero() || time > LONGEST_DURATION {
             return self
                 .fail("a duration must be above zero and at most a year", "write it as in 10s");

@@ -51,8 +51,9 @@ pub fn read_monitors(
     taken: &mut HashSet<String>,
 ) -> Vec<Monitor> {
     let known = [&KEYS[..], &UNSUPPORTED].concat();
-    let Some(top) = document.top(&["defaults", "monitors"]) else { return Vec::new() };
+    // A stray key at the top may be `defaults`, misspelled.
     let before_defaults = document.errors();
+    let Some(top) = document.top(&["defaults", "monitors"]) else { return Vec::new() };
     let defaults = top.get("defaults").and_then(|defaults| defaults.with_keys(&known));
     let defaults_are_sound = document.errors() == before_defaults;
     defaults.inspect(|defaults| defaults.warn_of_unsupported(&UNSUPPORTED));
@@ -164,8 +165,12 @@ fn timing(keys: Keys) -> Option<Timing> {
     match (map.get("cron"), map.get("every")) {
         (Some(at), None) => {
             let line = at.text()?;
-            let remedy =
-                "write minute, hour, day, month and weekday, as in \"*/15 * * * *\", or @daily";
+            let remedy = "write minute (0-59), hour (0-23), day (1-31), month (1-12) and weekday \
+                          (0-7), as in \"*/15 * * * *\", or @daily";
+            let minutes = line.split_whitespace().rev().nth(4).and_then(|it| it.strip_prefix("*/"));
+            if let Some(step @ 61..) = minutes.and_then(|step| step.parse::<u32>().ok()) {
+                at.warn("this means once an hour", format!("write `every: {step}m`"));
+            }
             Timing::cron(&line).map_or_else(
                 |reason| at.fail(format!("\"{line}\" is not a usable cron line: {reason}"), remedy),
                 Some,

@@ -11,6 +11,7 @@ use crate::forge;
 use crate::schedule::Owner;
 
 const FILE: &str = "skillwatch.yaml";
+const MISNAMED: &str = "skillwatch.yml";
 const KEYS: [&str; 9] =
     ["listen", "state", "secrets_dir", "owner", "operator", "repo", "email", "limits", "sandbox"];
 const UNSUPPORTED: [&str; 6] =
@@ -100,11 +101,27 @@ impl Settings {
                 .unwrap_or(true),
         };
         let mut problems = document.problems();
+        if root.join(MISNAMED).exists() {
+            let misnamed = Document::unparsed(MISNAMED, String::new());
+            misnamed.report(1, "this file is not read", format!("rename it to {FILE}"));
+            problems.extend(misnamed.problems());
+        }
         for problem in problems.iter_mut().filter(|problem| problem.excerpt.contains("token")) {
             let key_end = problem.excerpt.find("token").unwrap_or_default() + "token".len();
             problem.excerpt.replace_range(key_end.., "…");
         }
+        problems.sort();
         (settings, problems)
+    }
+
+    /// Where the `repo` branch is checked out.
+    pub fn mirror(&self) -> PathBuf {
+        self.state.join("mirror")
+    }
+
+    /// Where the daemon's skills and schedules are.
+    pub fn served_folder(&self) -> PathBuf {
+        self.repo.as_ref().map_or_else(|| self.root.clone(), |repo| self.mirror().join(&repo.path))
     }
 
     pub fn load(root: &Path) -> Result<Self, Invalid> {
@@ -113,7 +130,7 @@ impl Settings {
         if problems.is_empty() {
             Ok(settings)
         } else {
-            Err(Invalid { message: format!("{FILE} has problems"), problems })
+            Err(Invalid { message: "the settings have problems".into(), problems })
         }
     }
 }

@@ -81,8 +81,10 @@ fn schedule_files(root: &Path) -> Vec<String> {
     let entries = entries
         .filter_entry(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."))
         .flatten();
-    let files = entries
-        .filter(|entry| entry.path().extension().is_some_and(|end| end == "yaml" || end == "yml"));
+    let files = entries.filter(|entry| {
+        let end = entry.path().extension().unwrap_or_default();
+        end.eq_ignore_ascii_case("yaml") || end.eq_ignore_ascii_case("yml")
+    });
     files
         .filter_map(|file| Some(file.path().strip_prefix(root).ok()?.to_str()?.to_owned()))
         .collect()

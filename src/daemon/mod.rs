@@ -9,7 +9,7 @@ use std::fs::File;
 use std::sync::{Arc, RwLock};
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use futures::future::BoxFuture;
 use tokio::net::TcpListener;
 use tokio::sync::Mutex;
@@ -66,8 +66,9 @@ pub async fn serve(settings: Settings, listen: &str, stop: impl Future<Output = 
     only_daemon.try_lock().map_err(|_| {
         Invalid::new(format!("another `skillwatch serve` is using {}", settings.state.display()))
     })?;
-    let listener =
-        TcpListener::bind(listen).await.with_context(|| format!("cannot listen on {listen}"))?;
+    let listener = TcpListener::bind(listen).await.map_err(|error| {
+        Invalid::new(format!("cannot listen on {listen}: {error}; set `listen` or --listen"))
+    })?;
     let poll = settings.repo.as_ref().map_or(TICK * 2, |repo| repo.poll);
     runner.pool.warm_ahead();
     let daemon = Arc::new(Daemon {

@@ -33,7 +33,7 @@ impl Daemon {
     /// If the repository cannot be reached, the skills that were last fetched keep running.
     pub(super) async fn sync(self: Arc<Self>) -> Result<()> {
         let fetched = self.proposer.fetch().await;
-        let (folder, earlier) = (self.proposer.folder(), self.loaded());
+        let (folder, earlier) = (self.runner.settings.served_folder(), self.loaded());
         if let Some(loaded) =
             tokio::task::spawn_blocking(move || load_if_changed(&folder, &earlier)).await?
         {

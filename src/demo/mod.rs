@@ -4,17 +4,17 @@
 mod shop;
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
-use include_dir::{Dir, DirEntry, include_dir};
+use include_dir::{Dir, include_dir};
 use mail_parser::MessageParser;
 use shop::{Shop, Version};
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
-use crate::config::Settings;
+use crate::config::{Settings, unpack};
 use crate::daemon;
 use crate::forge::Git;
 use crate::incident::State;
@@ -34,25 +34,6 @@ struct Stage<'a> {
     mails_shown: usize,
     began: Instant,
     out: &'a mut dyn Write,
-}
-
-/// Writes the files that are not there yet, and gives their names.
-pub fn unpack(files: &Dir, to: &Path) -> Result<Vec<String>> {
-    let mut written = Vec::new();
-    for entry in files.entries() {
-        let path = to.join(entry.path());
-        match entry {
-            DirEntry::Dir(inner) => written.extend(unpack(inner, to)?),
-            DirEntry::File(_) if path.exists() => {}
-            DirEntry::File(file) => {
-                let wrote = std::fs::create_dir_all(path.parent().unwrap_or(to))
-                    .and_then(|()| std::fs::write(&path, file.contents()));
-                wrote.with_context(|| format!("cannot write {}", path.display()))?;
-                written.push(entry.path().display().to_string());
-            }
-        }
-    }
-    Ok(written)
 }
 
 /// Serves the shop for as long as the process lives, and gives its address.

@@ -1,3 +1,5 @@
+//! What an owner hears as a monitor fails and recovers.
+
 use super::*;
 
 fn failed(cause: Cause) -> Event {

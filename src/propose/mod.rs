@@ -71,7 +71,7 @@ impl Proposer {
             remote: settings
                 .repo
                 .as_ref()
-                .map(|repo| Remote::new(repo, &settings.state))
+                .map(|repo| Remote::new(repo, settings.mirror()))
                 .transpose()?,
             proposals: RwLock::new(
                 stored
@@ -83,12 +83,7 @@ impl Proposer {
         })
     }
 
-    /// Where the daemon's skills and schedules are.
-    pub fn folder(&self) -> PathBuf {
-        self.remote.as_ref().map_or_else(|| self.root.clone(), Remote::folder)
-    }
-
-    /// Brings that folder up to the branch's head.
+    /// Brings the mirror up to the branch's head.
     pub async fn fetch(&self) -> Result<()> {
         let _working = self.working.lock().await;
         match &self.remote {

@@ -1,6 +1,6 @@
 //! The `repo`: a mirror of its branch, our branches in it, and their pull requests.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use anyhow::{Context, Result, ensure};
@@ -25,7 +25,7 @@ pub struct Remote {
 }
 
 impl Remote {
-    pub fn new(repo: &Repo, state: &Path) -> Result<Self> {
+    pub fn new(repo: &Repo, mirror: PathBuf) -> Result<Self> {
         let value = |setting: &Option<Setting>| setting.as_ref().map(Setting::value).transpose();
         let url = repo.url.value()?;
         if url.starts_with('-') || Url::parse(&url).is_ok_and(|url| url.password().is_some()) {
@@ -51,7 +51,6 @@ impl Remote {
             )
             .into()),
         };
-        let mirror = state.join("mirror");
         std::fs::create_dir_all(&mirror)?;
         Ok(Self {
             url,
@@ -61,10 +60,6 @@ impl Remote {
             base: OnceCell::new_with(value(&repo.branch)?),
             forge,
         })
-    }
-
-    pub fn folder(&self) -> PathBuf {
-        self.mirror.join(&self.path)
     }
 
     async fn base(&self) -> Result<&String> {

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::time::Duration;
 
-use chrono::{DateTime, SubsecRound, Utc};
+use chrono::{DateTime, Month, SubsecRound, Utc, Weekday};
 use chrono_tz::Tz;
 use croner::Cron;
 use croner::parser::{CronParser, FixedTimeRule, Seconds, Year};
@@ -24,7 +24,8 @@ impl Timing {
             .fixed_time_rule(FixedTimeRule::NoWildcard)
             .build();
         let line = if line.trim().eq_ignore_ascii_case("@midnight") { "@daily" } else { line };
-        let timing = Self::Cron(Box::new(parser.parse(line).map_err(|error| error.to_string())?));
+        let line = shorten_names(line);
+        let timing = Self::Cron(Box::new(parser.parse(&line).map_err(|error| error.to_string())?));
         match timing.next_after(DateTime::UNIX_EPOCH, Tz::UTC) {
             Some(_) => Ok(timing),
             None => Err("that day never comes".into()),
@@ -47,6 +48,13 @@ impl Timing {
             }
         }
     }
+}
+
+/// The parser knows days and months by their first three letters only.
+fn shorten_names(line: &str) -> String {
+    let is_name = |word: &&str| word.parse::<Weekday>().is_ok() || word.parse::<Month>().is_ok();
+    let names = line.split(|c: char| !c.is_ascii_alphabetic()).filter(is_name);
+    names.fold(line.to_owned(), |line, name| line.replace(name, &name[..3]))
 }
 
 impl fmt::Display for Timing {
@@ -76,7 +84,14 @@ mod tests {
     #[test]
     fn crontab_lines_read_as_cron_reads_them() {
         let sundays = ["01-04 09:00", "01-11 09:00", "01-18 09:00"];
-        for line in ["0 9 * * 0", "0 9 * * 7", "0 9 * jan sun", "0 0 9 * * SUN", " 0\t9  * * 0 "] {
+        for line in [
+            "0 9 * * 0",
+            "0 9 * * 7",
+            "0 9 * jan sun",
+            "0 9 * January sunday",
+            "0 0 9 * * SUN",
+            " 0\t9  * * 0 ",
+        ] {
             check(line, "UTC", "2026-01-01T00:00", sundays);
         }
         check(

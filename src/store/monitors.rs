@@ -18,6 +18,8 @@ pub struct MonitorStatus {
     pub state: State,
     /// How many due times it has been run for.
     pub runs: i64,
+    /// How many of those passed only on a retry.
+    pub flaky: i64,
     pub next_run: Option<DateTime<Utc>>,
     pub last_passed: Option<DateTime<Utc>>,
     pub cause: Option<Cause>,
@@ -35,6 +37,7 @@ impl MonitorStatus {
             name,
             state: health.state,
             runs,
+            flaky: 0,
             next_run,
             last_passed: health.last_passed,
             cause: incident.and_then(|incident| incident.failure.cause),
@@ -52,13 +55,18 @@ impl Store {
     }
 
     pub async fn fleet(&self) -> Result<Vec<MonitorStatus>> {
-        let status = |(name, _, due, runs, data): (_, _, _, _, String)| {
-            Ok(MonitorStatus::new(name, runs, Some(time(due)), serde_json::from_str(&data)?))
+        let flaky = sqlx::query_as(include_str!("sql/count_flaky.sql")).fetch_all(&self.pool);
+        let flaky: HashMap<String, i64> = flaky.await?.into_iter().collect();
+        let status = |(name, _, due, runs, data): (String, _, _, _, String)| {
+            let flaky = flaky.get(&name).copied().unwrap_or(0);
+            let health = serde_json::from_str(&data)?;
+            Ok(MonitorStatus { flaky, ..MonitorStatus::new(name, runs, Some(time(due)), health) })
         };
         self.monitor_rows().await?.into_iter().map(status).collect()
     }
 
-    /// A monitor whose schedule is as it was keeps its due time.
+    /// A monitor whose schedule is as it was keeps its due time. Others are forgotten, or else
+    /// kept as `unknown`, since nothing runs them.
     pub async fn set_monitors(
         &self,
         monitors: &[Monitor],
@@ -69,12 +77,12 @@ impl Store {
             .monitor_rows()
             .await?
             .into_iter()
-            .map(|(name, schedule, ..)| (name, schedule))
+            .map(|(name, schedule, .., data)| (name, (schedule, data)))
             .collect();
         let mut transaction = self.pool.begin().await?;
         for monitor in monitors {
             let schedule = format!("{} {}", monitor.timing, monitor.setup.timezone);
-            if stored.remove(&monitor.name).as_ref() != Some(&schedule) {
+            if stored.remove(&monitor.name).is_none_or(|(known, _)| known != schedule) {
                 let query = sqlx::query(include_str!("sql/upsert_monitor.sql"))
                     .bind(&monitor.name)
                     .bind(schedule);
@@ -84,11 +92,15 @@ impl Store {
                     .await?;
             }
         }
-        for gone in stored.keys().filter(|_| forgets_others) {
-            sqlx::query(include_str!("sql/delete_monitor.sql"))
-                .bind(gone)
-                .execute(&mut *transaction)
-                .await?;
+        for (gone, (_, data)) in stored {
+            let query = if forgets_others {
+                sqlx::query(include_str!("sql/delete_monitor.sql")).bind(gone)
+            } else {
+                let health = Health { state: State::Unknown, ..serde_json::from_str(&data)? };
+                let query = sqlx::query(include_str!("sql/update_health.sql")).bind(gone);
+                query.bind(health.state.to_string()).bind(serde_json::to_string(&health)?).bind(0)
+            };
+            query.execute(&mut *transaction).await?;
         }
         Ok(transaction.commit().await?)
     }

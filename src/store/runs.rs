@@ -24,6 +24,7 @@ impl Store {
         monitor: Option<&str>,
         purpose: Purpose,
     ) -> Result<()> {
+        let is_flaky = matches!(purpose, Purpose::Retry) && report.failure.is_none();
         let purpose = match purpose {
             Purpose::Command => "command",
             Purpose::Schedule => "schedule",
@@ -41,6 +42,7 @@ impl Store {
             .bind(report.cause().map(|cause| cause.to_string()))
             .bind(serde_json::to_string(report)?)
             .bind(report.screenshot.as_deref())
+            .bind(i64::from(is_flaky))
             .execute(&self.pool)
             .await?;
         Ok(())

@@ -1,0 +1,1 @@
+SELECT monitor, COUNT(*) FROM runs WHERE flaky = 1 GROUP BY monitor
