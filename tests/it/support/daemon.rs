@@ -69,7 +69,15 @@ impl Daemon {
     }
 
     pub async fn stop(&mut self, signal: Signal) -> ExitStatus {
+        self.signal(signal);
+        self.exited().await
+    }
+
+    pub fn signal(&self, signal: Signal) {
         kill_process(Pid::from_raw(self.pid() as i32).unwrap(), signal).unwrap();
+    }
+
+    pub async fn exited(&mut self) -> ExitStatus {
         self.child.wait().await.unwrap()
     }
 }

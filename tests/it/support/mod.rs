@@ -23,4 +23,4 @@ pub use process::descendants;
 pub use server::Server;
 pub use site::{Site, free_port};
 pub use story::Story;
-pub use workspace::{Ran, Workspace};
+pub use workspace::Workspace;

@@ -7,7 +7,6 @@ use tokio::task::JoinHandle;
 pub struct Site {
     /// As in `http://127.0.0.1:40001`.
     pub url: String,
-    pub port: u16,
     server: JoinHandle<()>,
 }
 
@@ -16,7 +15,7 @@ impl Site {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let port = listener.local_addr().unwrap().port();
         let server = tokio::spawn(async { axum::serve(listener, router).await.unwrap() });
-        Self { url: format!("http://127.0.0.1:{port}"), port, server }
+        Self { url: format!("http://127.0.0.1:{port}"), server }
     }
 }
 

@@ -1,0 +1,31 @@
+//! `skillwatch demo`, which needs nothing but the program.
+
+use crate::support::Workspace;
+
+#[tokio::test]
+async fn demo_heals_the_redesign_and_not_the_broken_cart_from_any_folder() {
+    let elsewhere = Workspace::new();
+    let mut command = elsewhere.command(&["demo"]);
+    let output = command.current_dir(elsewhere.root()).output().await.unwrap();
+    let shown = String::from_utf8(output.stdout).unwrap();
+    assert!(output.status.success(), "{shown}{}", String::from_utf8_lossy(&output.stderr));
+
+    let mut rest = shown.as_str();
+    for words in [
+        "cart is passing",
+        "cart is patched",
+        "To: owner@example.com",
+        "a fix is ready for review",
+        r##"-  - click: { css: "#search-go" }"##,
+        "+  - click: {",
+        "cart is passing",
+        "cart recovered",
+        "cart is failing",
+        "Subject: [skillwatch] cart is failing",
+        "There is no pull request",
+    ] {
+        let found = rest.split_once(words);
+        rest = found.unwrap_or_else(|| panic!("{words:?} is not in its place:\n{shown}")).1;
+    }
+    assert_eq!(std::fs::read_dir(elsewhere.root()).unwrap().count(), 0);
+}
