@@ -5,6 +5,20 @@ import { chromium } from "playwright-core";
 
 /** @type {Record<string, (page: import("playwright-core").Page, url: string) => Promise<void>>} */
 const FLOWS = {
+  // skills/shop/add-to-cart
+  async "shop/add-to-cart"(page, url) {
+    await page.goto(`${url}/`, { waitUntil: "domcontentloaded" });
+    await page.getByLabel("Search", { exact: true }).fill("Trail Mug");
+    await page.locator("#search-go").click();
+    const row = page.getByRole("row").filter({ hasText: "Trail Mug" });
+    await row.getByRole("button", { name: "Add", exact: true }).click();
+    await page.getByRole("link", { name: "View cart" }).click();
+    // The total comes first, as a list is read without waiting.
+    assert.match(await page.locator("#total").innerText(), /[1-9]/);
+    assert.match((await page.locator("#cart li").allInnerTexts()).join(), /Trail Mug/);
+    assert.doesNotMatch(await page.locator("body").innerText(), /Your cart is empty/);
+  },
+
   // tests/peer/django
   async django(page, url) {
     await page.goto(`${url}/admin/`, { waitUntil: "domcontentloaded" });
