@@ -35,8 +35,10 @@ struct Licence {
     own: Vec<Write>,
     /// What pages sent by themselves when green.
     background: Vec<Write>,
-    /// Every field that the green run sent.
-    known_fields: BTreeSet<String>,
+    /// Every write of the green run.
+    known: Vec<Write>,
+    /// The page that the step led to when green.
+    led_to: Option<String>,
     already_sent: Vec<Write>,
     old_words: String,
     new_words: String,
@@ -51,6 +53,21 @@ impl<'a> Ledger<'a> {
     pub fn green(&self, skill: &str, index: usize) -> Option<&'a Fingerprint> {
         self.baseline
             .get(&(skill.to_owned(), self.flow.get(skill)?.steps.keys().into_iter().nth(index)?))
+    }
+
+    /// Where the green run's links led, and what they said.
+    pub fn links(&self) -> Vec<(&'a str, &'a str)> {
+        let sightings = self.baseline.values().flat_map(|green| green.sightings.iter().flatten());
+        let links = sightings.flat_map(|seen| {
+            seen.rivals
+                .iter()
+                .map(|rival| (&rival.href, &rival.name))
+                .chain([(&seen.element.href, &seen.element.name)])
+        });
+        links
+            .filter(|(href, _)| !href.is_empty())
+            .map(|(href, name)| (href.as_str(), name.as_str()))
+            .collect()
     }
 
     /// Notes where the step that was just taken led, if that is not where it used to.
@@ -128,12 +145,8 @@ impl<'a> Ledger<'a> {
             has_green_run: green.is_some(),
             own: own.iter().flat_map(|write| [write.clone(), self.moved(write)]).collect(),
             background,
-            known_fields: self
-                .baseline
-                .values()
-                .flat_map(|green| &green.writes)
-                .flat_map(|write| write.fields.keys().cloned())
-                .collect(),
+            known: self.baseline.values().flat_map(|green| green.writes.clone()).collect(),
+            led_to: green.and_then(|green| Some(green.arrival.as_ref()?.path.clone())),
             already_sent: sent_writes(attempt),
             old_words: old_words.to_owned(),
             new_words: control.map(Element::words).unwrap_or_default(),
@@ -200,9 +213,16 @@ impl Licence {
         let allowed = if self.is_unchanged {
             self.own.is_empty() || self.own.iter().any(|green| is_sound(&green))
         } else if self.is_added {
-            self.is_plain_next(write) && !contradicts(&Sense::default()) || is_consent(write)
+            let flow =
+                self.known.iter().map(asks).fold(Sense::default(), |all, one| all.with(&one));
+            self.is_plain_next(write) && !asked.is_harmful() && !asked.is_detour_from(&flow)
+                || is_consent(write)
         } else {
-            let has_same_meaning = relation(&self.old_words, &self.new_words) >= Relation::Akin;
+            let has_same_meaning = self.has_same_meaning(if self.has_green_run {
+                self.own.first()
+            } else {
+                Some(write)
+            });
             let has_same_fields = |green: &Write| {
                 let names = |write: &Write| {
                     write
@@ -218,17 +238,27 @@ impl Licence {
                     && old.difference(&new).all(|name| earlier.contains(name))
                     && self.other_content(green, write).is_none()
             };
-            has_same_meaning
-                && if self.has_green_run {
-                    self.own.iter().filter(is_sound).any(has_same_fields)
-                } else {
-                    !contradicts(&meant)
-                }
+            // A link that became a form's button asks for what the link asked for.
+            let is_the_links = self.led_to.as_ref() == Some(&write.path)
+                && write.fields.keys().all(|name| is_plumbing(name));
+            let is_its_like = is_the_links || self.own.iter().filter(is_sound).any(has_same_fields);
+            has_same_meaning && if self.has_green_run { is_its_like } else { !contradicts(&meant) }
         };
         (!allowed).then(|| match self.own.first() {
             Some(green) => format!("it would send {write}, where the green run sent {green}"),
             None => format!("it would send {write}, which no green run has sent there"),
         })
+    }
+
+    /// A control may lose words, or gain those of the request, and no others: "Add to
+    /// subscription" is not "Add to cart".
+    fn has_same_meaning(&self, request: Option<&Write>) -> bool {
+        let meant =
+            Sense::of(&format!("{} {}", self.old_words, request.map_or("", |write| &write.path)));
+        match relation(&self.old_words, &self.new_words) {
+            Relation::Akin => meant.includes(&Sense::of(&self.new_words)),
+            related => related == Relation::Same,
+        }
     }
 
     /// How a request to the green run's address asks for something else.
@@ -241,6 +271,17 @@ impl Licence {
                 .map(|(name, _)| name.clone())
                 .collect()
         };
+        // Two buttons of one form differ by a field of their own.
+        let is_novel = |name: &&String| {
+            !is_plumbing(name)
+                && !green.fields.contains_key(*name)
+                && !is_input(&write.fields[*name])
+        };
+        let is_another_control =
+            !self.is_unchanged && !self.is_added && !self.has_same_meaning(Some(green));
+        if let Some(name) = write.fields.keys().find(is_novel).filter(|_| is_another_control) {
+            return Some(format!("a new field, `{name}`"));
+        }
         green.fields.iter().filter(|(_, value)| !value.is_empty()).find_map(|(name, value)| {
             if !is_input(value) {
                 return write
@@ -273,7 +314,9 @@ impl Licence {
     /// "Next" in the flow's own form: it sends nothing but what the flow sends anyway.
     fn is_plain_next(&self, write: &Write) -> bool {
         let is_own = |(name, value): (&String, &String)| {
-            is_plumbing(name) || is_input(value) || self.known_fields.contains(name)
+            is_plumbing(name)
+                || is_input(value)
+                || self.known.iter().any(|green| green.fields.contains_key(name))
         };
         Sense::of(&self.new_words).is_plainly(&["next", "decline"])
             && write.fields.iter().all(is_own)
@@ -315,6 +358,8 @@ mod tests {
             ("Reserve", post("/api/v2/stays", &fields), true),
             ("Anything", post("/api/v2/stays", &fields), false),
             ("Book", post("/waitlist", &fields), false),
+            ("Book a tasting", post("/tastings", &fields), false),
+            ("Book a tasting", post("/book", &[("guest", "{{ name }}"), ("tasting", "")]), false),
             ("Book", post("/api/v2/stays", &[("guest", "{{ name }}"), ("insurance", "")]), false),
             ("Book", post("/book", &[("guest", "{{ name }}"), ("action", "cancel")]), false),
             ("Book", post("/book", &[("note", "{{ name }}")]), false),

@@ -9,7 +9,8 @@ use futures::future::BoxFuture;
 use tokio::time::Instant;
 
 use super::effect::{Ledger, Standing, writes_since};
-use super::identity::{objection, other_anchor};
+use super::identity::{lost_anchor, objection, other_anchor};
+use super::likeness::nested;
 use super::patch::{Plan, Planned, SkillPatch};
 use super::relocate::{Choice, Relocation, Sought};
 use crate::browser::Patience;
@@ -154,6 +155,7 @@ impl<'a> Explorer<'a> {
             if attempt.cause_of(&trouble).await != Some(Cause::Drift) {
                 return Err(trouble.into());
             }
+            tracing::debug!(step = %current.step.action, %trouble, tried = ?self.tried, "broken");
             let expected = first_trouble.get_or_insert_with(|| trouble.clone()).clone();
             match self.next_move(attempt, turn, &current.step, which, &trouble).await {
                 Ok(Move::Done) => return Ok(()),
@@ -276,9 +278,16 @@ impl<'a> Explorer<'a> {
                         || green.is_in_another_record(&now.element)
                 }
             };
-            let is_in_doubt = kind != ElementKind::Text
-                && target.is_blind_to_words()
-                && relation(&green.element.words(), &now.element.words()) < Relation::Akin;
+            let is_in_doubt = match kind {
+                ElementKind::Text => {
+                    matches!(action, Action::Read(_))
+                        && lost_anchor(green, &now.element, true).is_some()
+                }
+                _ => {
+                    target.is_blind_to_words()
+                        && relation(&green.element.words(), &now.element.words()) < Relation::Akin
+                }
+            };
             let has_better = is_in_doubt
                 && matches!(Sought::new(step, turn.step, which, self.green(turn)).relocate(attempt, &|_| false).await?, Relocation::Found(choice) if choice.is_sure);
             if is_another || has_better {
@@ -323,12 +332,19 @@ impl<'a> Explorer<'a> {
             }
             _ => {}
         }
-        let name = |element: &Element| format!("choose {} {}", element.xpath, element.words());
-        let mut struck_out = None;
+        let name = |element: &Element| {
+            format!("choose {} {} {}", element.xpath, element.words(), element.hidden)
+        };
+        let (mut struck_out, mut unnamed) = (None, None::<Element>);
         loop {
-            match sought.relocate(attempt, &|element| !self.is_open(turn, &name(element))).await? {
+            // If the right element has no lasting name, only its wrapper or its content may stand in.
+            let is_out = |element: &Element| {
+                !self.is_open(turn, &name(element))
+                    || unnamed.as_ref().is_some_and(|right| !nested(right, element))
+            };
+            match sought.relocate(attempt, &is_out).await? {
                 Relocation::Unsafe(reason) => return decline(reason),
-                Relocation::Absent(reason) => break struck_out = reason,
+                Relocation::Absent(reason) => break struck_out = struck_out.or(reason),
                 Relocation::Found(choice)
                     if turn.step.optional && (!choice.is_sure || choice.element.hidden) =>
                 {
@@ -352,9 +368,7 @@ impl<'a> Explorer<'a> {
                         "{} could be it, but no lasting target names it alone",
                         choice.element
                     ));
-                    if choice.is_sure {
-                        break;
-                    }
+                    unnamed = Some(choice.element);
                 }
             }
         }

@@ -33,8 +33,12 @@ pub fn objection(green: &Sighting, new: &Element, kind: ElementKind) -> Option<S
     if green.had_beside(new) {
         return Some(format!("{new} was already there beside {old}, so it is something else"));
     }
-    adds_detour(&format!("{old_words} {}", old.heading), &new.heading)
-        .then(|| format!("{new} is under \"{}\"", new.heading))
+    let (before, under) =
+        (Sense::of(&format!("{old_words} {}", old.heading)), Sense::of(&new.heading));
+    let is_an_aside = ["suggestions", "wishlist", "waitlist", "newsletter"]
+        .iter()
+        .any(|list| under.has(list) && !before.has(list));
+    is_an_aside.then(|| format!("{new} is under \"{}\"", new.heading))
 }
 
 /// Plain text, a search box and a text area take anything. The others take only their own kind.
@@ -67,6 +71,7 @@ pub fn other_anchor(green: &Sighting, new: &Element) -> Option<String> {
             element.heading, element.caption, element.id, element.testid, element.ancestry
         )
     };
+    let is_same_holder = old.holder_id().is_some() && old.holder_id() == new.holder_id();
     let is_own_caption = has_captions
         && !green
             .rivals
@@ -74,6 +79,7 @@ pub fn other_anchor(green: &Sighting, new: &Element) -> Option<String> {
             .any(|rival| relation(&rival.caption, &old.caption) == Relation::Same);
     if adds_detour(&setting(old), &setting(new))
         || (!is_own_caption
+            && !is_same_holder
             && !old.heading.is_empty()
             && is_rivals(&old.heading, &new.heading, |rival| &rival.heading))
     {
@@ -91,6 +97,13 @@ pub fn lost_anchor(green: &Sighting, new: &Element, is_in_record: bool) -> Optio
     let old = &green.element;
     if let Some(reason) = other_anchor(green, new) {
         return Some(reason);
+    }
+    let contradicts = |old: &str, new: &str| relation(old, new) == Relation::Conflict;
+    if new.is_translation_of(old)
+        && !contradicts(&old.heading, &new.heading)
+        && (is_in_record || old.tag == new.tag && (old.tag == "dd" || old.xpath == new.xpath))
+    {
+        return None;
     }
     let own_names = Sense::of(&format!("{} {} {} {}", new.id, new.testid, new.class, new.name));
     let is_same_notice = old.role == new.role && matches!(new.role.as_str(), "status" | "alert");
@@ -113,7 +126,11 @@ pub fn same_anchor(old: &str, new: &str) -> bool {
     let (before, now) = (Sense::of(old), Sense::of(new));
     match relation(old, new) {
         Relation::Same => true,
-        Relation::Akin if now.adds_mark_to(&before) || before.adds_mark_to(&now) => false,
+        Relation::Akin if now.adds_mark_to(&before) => false,
+        // "Saved drafts" may become "Drafts", but "Upcoming bookings" not "Bookings".
+        Relation::Akin if before.adds_mark_to(&now) => {
+            before.includes(&now) && now.adds_mark_to(&Sense::default())
+        }
         Relation::Akin => {
             before.includes(&now)
                 || now.includes(&before)

@@ -3,21 +3,28 @@
 use url::Url;
 
 use super::explorer::{Explorer, decline};
+use super::identity::same_anchor;
 use super::patch::Planned;
 use super::relocate::{Relocation, Sought};
 use crate::browser::Patience;
 use crate::meaning::{Relation, Sense, relation};
 use crate::replay::{Attempt, Turn};
-use crate::run::{Arrival, Halt};
+use crate::run::{Arrival, Element, Halt};
 use crate::skill::{Action, ElementKind, Step};
 
 const MOST_LINKS: usize = 4;
 
 /// Whether the page says that it is the one that the green run came to.
 pub fn is_same_page(green: &Arrival, now: &Arrival) -> bool {
+    let (old, new) = (Sense::of(&green.heading), Sense::of(&now.heading));
+    let is_reworded =
+        (old.includes(&new) || new.includes(&old)) && same_anchor(&green.heading, &now.heading);
+    let has_same_title =
+        green.heading.is_empty() && relation(&green.title, &now.title) == Relation::Same;
     green.path == now.path
-        || super::identity::same_anchor(&green.heading, &now.heading)
-        || (green.heading.is_empty() && relation(&green.title, &now.title) == Relation::Same)
+        || relation(&green.heading, &now.heading) == Relation::Same
+        || is_reworded
+        || has_same_title
 }
 
 impl Explorer<'_> {
@@ -38,18 +45,29 @@ impl Explorer<'_> {
             says_it_moved && green.heading != now.heading || !is_same_page(green, &now)
         });
         if status >= Some(500)
-            || !(is_gone || is_elsewhere)
-            || self.offers_next(attempt, turn).await?
+            || !is_gone && (!is_elsewhere || self.offers_next(attempt, turn).await?)
         {
             return Ok(());
         }
 
         let old: Url = attempt.fill(template)?.parse().map_err(anyhow::Error::from)?;
-        let meant = Sense::of(&format!(
-            "{} {}",
-            attempt.stencil().path(&old),
-            green.map_or("", |green| &green.heading)
-        ));
+        let known = self.ledger.links();
+        let old_names: Vec<&str> =
+            known.iter().filter(|(href, _)| *href == old.path()).map(|(_, name)| *name).collect();
+        let path_words = attempt.stencil().path(&old);
+        let meanings: Vec<Sense> = old_names
+            .iter()
+            .copied()
+            .chain([path_words.as_str()])
+            .chain(green.map(|green| green.heading.as_str()))
+            .map(Sense::of)
+            .collect();
+        // The site's link to the page now has an address that no link had before.
+        let is_new = |link: &Element| {
+            !known.is_empty()
+                && link.href != "/"
+                && known.iter().all(|(href, _)| *href != link.href)
+        };
         let start =
             turn.skill.contract.start.as_ref().map(|start| attempt.fill(start)).transpose()?;
         let mut hubs = vec![None, start.and_then(|start| start.parse().ok()), old.join("/").ok()];
@@ -64,19 +82,26 @@ impl Explorer<'_> {
                 .into_iter()
                 .map(|link| link.element)
                 .filter(|link| link.href.starts_with('/') && !link.does().is_harmful());
-            let fit = |link: &crate::run::Element| {
-                [&link.words(), &link.href]
-                    .map(|text| Sense::of(text).relation(&meant).max(Relation::Unknown))
+            let fit = |link: &Element| {
+                let best = |text: &str| {
+                    meanings
+                        .iter()
+                        .map(|meant| Sense::of(text).relation(meant))
+                        .max()
+                        .unwrap_or(Relation::Unknown)
+                };
+                let points = |relation| {
+                    [Relation::Akin, Relation::Same]
+                        .iter()
+                        .filter(|least| relation >= **least)
+                        .count()
+                };
+                points(best(&link.words())) + points(best(&link.href)) + usize::from(is_new(link))
             };
-            let mut links: Vec<_> = links
-                .filter(|link| {
-                    fit(link).iter().any(|fit| *fit >= Relation::Akin)
-                        || (says_it_moved || is_gone) && seen.is_empty()
-                })
-                .collect();
-            links.sort_by_key(|link| {
-                std::cmp::Reverse(fit(link).map(|fit| fit as u8).iter().sum::<u8>())
-            });
+            let mut links: Vec<_> =
+                links.filter(|link| fit(link) > 0 || says_it_moved && seen.is_empty()).collect();
+            links.sort_by_key(|link| std::cmp::Reverse(fit(link)));
+            links.dedup_by_key(|link| link.href.clone());
             for link in links.iter().take(MOST_LINKS) {
                 let Some(address) = readdress(attempt, template, &old, &link.href)
                     .filter(|address| address != template && !seen.contains(address))
@@ -86,16 +111,14 @@ impl Explorer<'_> {
                 seen.push(address.clone());
                 let step = self.visit(attempt, turn, &address).await?;
                 let arrived = attempt.arrival().await?;
-                let is_it = green.is_none_or(|green| {
-                    is_same_page(green, &arrived)
-                        || relation(&green.heading, &arrived.heading) != Relation::Conflict
-                });
-                let has_target_next =
-                    turn.next().is_some_and(|next| !next.step.action.targets().is_empty());
                 let is_named = green.is_some_and(|green| is_same_page(green, &arrived));
+                // A page that the site had before, or whose heading says otherwise, is another page.
+                let may_be_it = (is_new(link) || known.is_empty())
+                    && green.is_none_or(|green| {
+                        relation(&green.heading, &arrived.heading) != Relation::Conflict
+                    });
                 if attempt.page()?.status() < Some(400)
-                    && is_it
-                    && (is_named || has_target_next && self.offers_next(attempt, turn).await?)
+                    && (is_named || may_be_it && self.offers_next(attempt, turn).await?)
                 {
                     let why = format!(
                         "the page has moved, and the site's link \"{}\" leads to it",

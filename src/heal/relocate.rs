@@ -262,7 +262,9 @@ impl<'a> Sought<'a> {
         Ok(is_plausible.then(|| {
             (
                 bonus.iter().filter(|(earned, _)| *earned).map(|(_, bonus)| bonus).sum(),
-                related == Relation::Same,
+                related == Relation::Same
+                    || same(&old.href, &new.href)
+                    || kind != ElementKind::Press && same(&old.field_name, &new.field_name),
             )
         }))
     }
@@ -302,10 +304,13 @@ impl<'a> Sought<'a> {
             // What is waited for says that something happened, so it has to say the same.
             let says_the_same =
                 same_anchor(&old.words(), &new.words()) || shape(&old.text) == shape(&new.text);
+            let is_same_notice = old.role == new.role
+                && new.role == "status"
+                && !Sense::of(&new.text).is_bad_news(&Sense::of(&old.text));
             let is_same_thing = !awaits_words
                 && old.shares_a_key_with(new)
-                && !Sense::of(&new.text).adds_mark_to(&Sense::of(&old.text));
-            if !says_the_same && !is_same_thing {
+                && !Sense::of(&new.text).is_bad_news(&Sense::of(&old.text));
+            if !says_the_same && !is_same_thing && !is_same_notice {
                 return Ok(None);
             }
             let anchor =
@@ -339,8 +344,8 @@ impl<'a> Sought<'a> {
                 && element.record.iter().all(|piece| element.text.contains(piece.as_str()))
         };
         let has_digits = |element: &Element| element.text.contains(|c: char| c.is_ascii_digit());
-        let is_alike =
-            has_digits(old) == has_digits(new) && (is_in_record || likeness(old, new) >= 0.45);
+        let is_alike = has_digits(old) == has_digits(new)
+            && if is_in_record { !new.record.is_empty() } else { likeness(old, new) >= 0.45 };
         if is_whole_record(old) != is_whole_record(new) && is_in_record
             || !(has_same_shape
                 || has_same_caption
@@ -353,7 +358,9 @@ impl<'a> Sought<'a> {
         if let Some(reason) = lost_anchor(&self.green, new, is_in_record) {
             return Err(format!("{new} is not the value that was read: {reason}"));
         }
+        let is_item = self.is_list() && !new.record.is_empty();
         let bonus = [
+            (is_item, 0.2),
             (has_same_caption, 0.4),
             (has_same_shape, 0.3),
             (is_named_alike, 0.15),

@@ -111,9 +111,12 @@ impl Explorer<'_> {
         let Some(overlay) = attempt.page()?.overlay().await? else { return Ok(None) };
         let (about, stencil) = (Sense::of(&overlay.text), attempt.stencil());
         let is_notice = about.has_any(&["consent", "tour", "newsletter"]);
-        let has_harmful_control =
-            overlay.controls.iter().any(|control| control.element.does().is_harmful());
-        if !is_notice && (has_harmful_control || about.is_an_error()) {
+        let before = turn
+            .index
+            .checked_sub(1)
+            .and_then(|index| self.ledger.green(&turn.skill.name, index)?.sighting(0));
+        let is_a_safeguard = before.is_some_and(|before| before.element.does().is_harmful());
+        if !is_notice && (is_a_safeguard || about.is_an_error()) {
             return decline(format!(
                 "{} is in the way, and is not a notice that may be closed",
                 stencil.text(&overlay.summary)
@@ -476,5 +479,5 @@ fn is_opener(control: &Candidate) -> bool {
         && !leaves
         && (control.opens
             || says.has_any(&["menu", "settings", "account"])
-            || says.known().is_empty())
+            || says.known().is_empty() && element.form.is_empty())
 }

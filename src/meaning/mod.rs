@@ -160,6 +160,11 @@ impl Sense {
         detours.iter().any(|name| self.has(name) && !before.has(name))
     }
 
+    /// Whether a message says that something went another way than `before` said.
+    pub fn is_bad_news(&self, before: &Self) -> bool {
+        self.is_detour_from(before) || self.has("negation") && !before.has("negation")
+    }
+
     pub fn is_an_error(&self) -> bool {
         self.has("failure")
     }

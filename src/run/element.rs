@@ -50,6 +50,10 @@ pub struct Element {
     pub caption: String,
     /// The heading of the section that it sits in.
     pub heading: String,
+    /// The place of that section among the page's, as in `2/3`, and of a term's value among theirs.
+    pub outline: String,
+    /// The page's, as in `de`.
+    pub language: String,
     /// The ids, classes and test ids of its closest ancestors.
     pub ancestry: String,
     /// Where its form is sent, as in `POST /cart`.
@@ -89,6 +93,18 @@ impl Element {
     /// An input's value beside it is a record's name, not a label.
     pub fn has_caption(&self) -> bool {
         !self.caption.is_empty() && !self.caption.contains("{{")
+    }
+
+    /// Whether it stands where `old` stood, on a page that is now in another language.
+    pub fn is_translation_of(&self, old: &Self) -> bool {
+        let is_translated =
+            self.language != old.language && !self.language.is_empty() && !old.language.is_empty();
+        is_translated && !old.outline.is_empty() && self.outline == old.outline
+    }
+
+    /// The closest id at or above it.
+    pub fn holder_id(&self) -> Option<&str> {
+        self.id_xpath.split('\'').nth(1)
     }
 
     /// A numbered id may have passed to whatever took its place.

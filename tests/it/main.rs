@@ -6,6 +6,7 @@ mod daemon;
 mod demo;
 mod drift;
 mod files;
+mod heal;
 mod interop;
 mod pull_request;
 mod replay;

@@ -25,7 +25,7 @@ function isOfKind(element, kind) {
     case "press":
       return isPressable(element);
     case "field":
-      return takesText(element) && !element.matches("[type=hidden]") && !(element.parentElement?.isContentEditable ?? false);
+      return takesText(element) && !element.matches("[type=hidden]") && !element.parentElement?.isContentEditable;
     case "select":
       return element instanceof HTMLSelectElement;
     case "toggle":
@@ -39,7 +39,8 @@ function isOfKind(element, kind) {
 /** The texts in it, one for each text node that shows. @param {Node} node @returns {string[]} */
 function piecesOf(node) {
   if (node instanceof Text) return squash(node.data) ? [shorten(node.data, 120)] : [];
-  if (node instanceof Element && (node.matches("script, style, select") || getComputedStyle(node).display === "none")) return [];
+  const style = node instanceof Element && getComputedStyle(node);
+  if (style && (style.display === "none" || style.visibility === "hidden" || node.matches("script, style, select"))) return [];
   return childrenOf(node).flatMap(piecesOf);
 }
 
@@ -65,13 +66,14 @@ function patternOf(element) {
 function recordOf(element) {
   const outline = (/** @type {Element} */ at) => patternOf(at) + (at.className ? "" : [...at.children].map((child) => child.localName).join());
   const own = piecesOf(element).length;
-  const line = lineage(element).slice(0, 8).filter((at) => !at.matches("html, body, main, td, th, tbody, thead, table, section, fieldset, [role=cell], [role=gridcell]"));
+  const mayBeRecord = (/** @type {Element} */ at) => !at.matches("html, body, main, td, th, tbody, thead, table, section, fieldset, dl, [role=cell], [role=gridcell]");
   const isRepeated = (/** @type {Element} */ at) => [...(at.parentNode?.children ?? [])].some((other) => other !== at && outline(other) === outline(at));
   const isRecord = (/** @type {Element} */ at) =>
     at.matches("tr, li, article, [role=row], [role=listitem], [role=article]") || /(^|[-_ ])(card|row|tile|item|result)($|[-_ ])/i.test(attribute(at, "class")) || (at.children.length > 1 && isRepeated(at));
   const holdsMore = (/** @type {Element} */ at) => piecesOf(at).length > own && piecesOf(at).length <= 30 && !at.closest("[role=menu]");
   const holdsWords = (/** @type {Element} */ at) => !isPressable(element) || piecesOf(at).length > descendants(at).filter(isPressable).flatMap(piecesOf).length || at.matches("tr, article");
-  return line.slice(1).find((at) => isRecord(at) && holdsMore(at) && holdsWords(at)) ?? (isRecord(element) && line[0] === element ? element : null);
+  const outer = lineage(element).slice(1, 8).find((at) => mayBeRecord(at) && isRecord(at) && holdsMore(at) && holdsWords(at));
+  return outer ?? lineage(element).slice(0, 3).find((at) => mayBeRecord(at) && isRecord(at) && piecesOf(at).length === own && !isPressable(element)) ?? null;
 }
 
 /** @param {Element} element */
@@ -167,6 +169,18 @@ function iconOf(element) {
   return shorten(names.join(" "), 120);
 }
 
+/** As in `2/3`. @param {number} index @param {unknown[]} among */
+function placeAmong(index, among) {
+  return index < 0 ? "" : `${index + 1}/${among.length}`;
+}
+
+/** The place of its section among the page's, and its own among the terms' values. @param {Element} element @param {string} heading */
+function outlineOf(element, heading) {
+  const sections = [...document.querySelectorAll("h1, h2, h3")].filter((at) => isVisible(at) && !at.closest("article, li, tr"));
+  const values = element.matches("dd") ? [...document.querySelectorAll("dd")] : [];
+  return squash(`${placeAmong(sections.findIndex((at) => squash(textOf(at)) === heading), sections)} ${placeAmong(values.indexOf(element), values)}`);
+}
+
 /** The fields of `Element` in Rust. @param {Element} element */
 function describe(element) {
   const box = element.getBoundingClientRect();
@@ -177,6 +191,7 @@ function describe(element) {
   const form = /** @type {HTMLInputElement} */ (element).form ?? element.closest("form");
   const stated = (/** @type {string} */ name) => attribute(element, `form${name}`) || (form ? attribute(form, name) : "");
   const image = element.querySelector("img");
+  const heading = shorten(headingOf(record ?? element), 80);
   return {
     tag: element.localName,
     role,
@@ -204,7 +219,9 @@ function describe(element) {
     hidden: !isVisible(element),
     disabled: isDisabled(element),
     caption: shorten(captionOf(element), 80),
-    heading: shorten(headingOf(record ?? element), 80),
+    heading,
+    outline: outlineOf(element, heading),
+    language: attribute(document.documentElement, "lang").toLowerCase().split("-")[0],
     ancestry: shorten(lineage(element).slice(1, 5).map((at) => `${attribute(at, "id")} ${attribute(at, "class")} ${testidOf(at)}`).join(" "), 200),
     form: form ? `${(stated("method") || "get").toUpperCase()} ${shortAddress(stated("action") || location.pathname)}` : "",
     record: record ? piecesOf(record) : [],

@@ -69,7 +69,8 @@ function surveyOpeners(index) {
   const pressable = descendants(document).filter((at) => isPressable(at) && isVisible(at));
   const beside = holders.flatMap((holder) => pressable.filter((at) => holder.contains(at) && !attribute(at, "href").match(/^[^#j]/)).slice(0, 4));
   const stated = pressable.filter((at) => names(at) || (at.matches("summary") && line.includes(at.parentElement ?? at)) || line.some((shown) => referenced(shown, "aria-labelledby").includes(at)));
-  const hovered = holders.slice(0, 1).flatMap((holder) => [...pressable.filter((at) => holder.contains(at) && !recordOf(line[0])?.isSameNode(holder)).slice(0, 1), holder]);
+  const record = recordOf(line[0]);
+  const hovered = record && isVisible(record) ? [record] : holders.slice(0, 1).flatMap((holder) => [...pressable.filter((at) => holder.contains(at)).slice(0, 1), holder]);
   return [...stated.map((at) => [candidate(at), false]), ...hovered.map((at) => [candidate(at), true]), ...beside.filter((at) => !stated.includes(at)).map((at) => [candidate(at), false])];
 }
 
@@ -157,7 +158,8 @@ function writeTargets(brief) {
     const [specific, loose] = [names.filter(isSpecific), names.filter((name) => !isSpecific(name))];
     const pinned = places.filter((place) => isSpecific(place) ?? place.has_text);
     const inCaptioned = caption && !brief.all && parentOf(element) ? namesFor(parentOf(element) ?? element, false).map((row) => ({ ...row, has_text: caption })) : [];
-    targets = [...specific, ...within(specific, places), ...(root === document ? byCaption : []), ...within(loose, pinned), ...loose, ...within(loose, [...inCaptioned, ...places])];
+    const nested = [1, 2].map((levels) => ({ css: lineage(element).slice(0, levels + 1).reverse().map((at) => at.localName).join(" > ") }));
+    targets = [...specific, ...within(specific, places), ...(root === document ? byCaption : []), ...within(loose, pinned), ...loose, ...within(nested, pinned), ...within(loose, [...inCaptioned, ...places])];
   }
   // An id such as `add-trail-mug` holds an input in a form that no template gives.
   const bare = (/** @type {string} */ text) => fold(text).replace(/[^\p{L}\p{N}]/gu, "");

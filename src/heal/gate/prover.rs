@@ -326,7 +326,8 @@ fn went_astray(step: &Taken, attempted: &Attempted) -> Option<String> {
     let (meant, came) = (green.arrival.as_ref()?, now.arrival.as_ref()?);
     let is_vouched_for = relation(&old.words(), &new.words()) >= Relation::Akin
         || !green.writes.is_empty()
-        || old.shares_a_key_with(new);
+        || old.shares_a_key_with(new)
+        || !old.href.is_empty() && old.href == new.href;
     (!is_vouched_for && !is_same_page(meant, came))
         .then(|| format!("{new} leads to {}, not to {}", came.path, meant.path))
 }
