@@ -1,6 +1,8 @@
 //! Looks at a step's elements before it acts: to take its fingerprint, and to keep a selector that
 //! now matches something else from pressing it.
 
+use std::time::Duration;
+
 use tokio::time::Instant;
 
 use super::attempt::Attempt;
@@ -24,7 +26,7 @@ impl Attempt<'_> {
         if !self.mode.takes_fingerprints || self.browser.is_none() {
             return self.act(turn.skill, action, patience).await;
         }
-        let mut sightings = Vec::new();
+        let (began, mut sightings) = (Instant::now(), Vec::new());
         for which in 0..action.targets().len() {
             sightings.push(
                 self.sight(action, which, if which == 0 { patience } else { Patience::none() })
@@ -40,6 +42,10 @@ impl Attempt<'_> {
         if let Some(next) = &next {
             reveals_next = self.page()?.expect_any(next, Patience::none()).await.is_err();
         }
+        // On a large page a fingerprint takes seconds, which the step must not pay for.
+        let was_seen = sightings.first().is_some_and(Option::is_some);
+        let deadline = patience.deadline + if was_seen { began.elapsed() } else { Duration::ZERO };
+        let patience = Patience { deadline, ..patience };
         let left = self.page()?.url();
         self.act(turn.skill, action, patience).await?;
         let arrival = if self.page()?.url() == left { None } else { self.arrival().await.ok() };

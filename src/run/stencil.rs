@@ -91,7 +91,8 @@ impl Stencil {
                 text if RECORD.is_match(&text) => "*".to_owned(),
                 text => text,
             };
-        url.path().split('/').map(segment).collect::<Vec<_>>().join("/")
+        // Redacted whole, as a secret may hold a slash.
+        self.secrets.redact(url.path()).split('/').map(segment).collect::<Vec<_>>().join("/")
     }
 
     pub fn write(&self, method: &str, url: &Url, is_first_party: bool, body: &str) -> Write {

@@ -268,6 +268,53 @@ async fn without_git_a_heal_is_a_patch_file() {
     workspace.mail("recovered").await;
 }
 
+#[tokio::test]
+async fn workspace_in_a_folder_of_another_branch_is_patched_there_with_its_line_ends() {
+    let (library, repository) = (Library::open("Find").await, Workspace::new());
+    let files = library.files();
+    for file in ["skills/library/search/contract.yaml", "schedules/library.yaml"] {
+        repository.write(&format!("checks/{file}"), files.read(file));
+    }
+    let steps = format!("checks/{}", Library::STEPS_FILE);
+    repository.write(&steps, from_windows(Library::STEPS));
+    commit_all(&repository);
+    let git = |args: &[&str]| git(repository.root(), args);
+    git(&["branch", "live"]);
+    git(&["rm", "-r", "checks"]);
+    git(&["commit", "--message=Keep the checks on their own branch"]);
+
+    let workspace = Workspace::new();
+    let repo = format!("{{ url: {:?}, branch: live, path: checks }}", repository.root());
+    workspace.write("skillwatch.yaml", format!("repo: {repo}\nlimits: {{ step: 2s }}\n"));
+    let (_daemon, proposal) = heal_locally(&library, &workspace).await;
+    assert!(proposal.contains(Library::BRANCH), "{proposal}");
+    assert_eq!(git(&["diff", "--name-only", "live", Library::BRANCH]), steps);
+    assert_mends(&git(&["diff", "live", Library::BRANCH]));
+}
+
+#[tokio::test]
+async fn heal_prints_the_diff_and_writes_it_only_when_told_to() {
+    let (library, workspace) = without_a_forge().await;
+    let before = from_windows(Library::STEPS);
+    workspace.write(Library::STEPS_FILE, &before);
+    assert_eq!(workspace.json(&["run", "--monitor", Library::MONITOR]).await["status"], "passed");
+    library.set_button("submit-search", "Find");
+
+    let shown = workspace.cli(&["heal", "--monitor", Library::MONITOR]).await;
+    assert_eq!(shown.code, 0, "{shown:#?}");
+    assert_mends(&shown.stdout);
+    assert_eq!(workspace.read(Library::STEPS_FILE), before);
+
+    let healed = workspace.json(&["heal", "--monitor", Library::MONITOR, "--write"]).await;
+    assert_eq!(healed["status"], "healed");
+    let after = before.replace(&BROKEN_LINE[1..], &MENDED_LINE[1..]);
+    assert_eq!(workspace.read(Library::STEPS_FILE), after);
+}
+
+fn from_windows(text: &str) -> String {
+    format!("\u{feff}{}", text.replace('\n', "\r\n"))
+}
+
 async fn without_a_forge() -> (Library, Workspace) {
     let library = Library::open("Find").await;
     let workspace = library.files();

@@ -85,6 +85,7 @@ function earlierSiblings(element) {
 
 /** The heading that an earlier sibling gives to what follows it. @param {Element} sibling @param {Element} next */
 function headingIn(sibling, next) {
+  if (sibling.matches("tr:not([role]), li:not([role])") && !sibling.querySelector(HEADINGS)) return "";
   if (!isVisible(sibling) || sibling.matches("nav, aside, dialog, [role=dialog], [role=banner], body > header")) return "";
   if (sibling.matches(HEADINGS)) return textOf(sibling);
   const pieces = piecesOf(sibling);
@@ -248,7 +249,10 @@ function sight({ target, kind, list, brief }) {
   const wordsOn = (/** @type {Element} */ at) => shorten(nameOf(at) || (kind === "press" ? textOf(at) : ""), 200);
   const isLeaf = (/** @type {Element} */ at) => kind !== "text" || [...at.childNodes].some((child) => child instanceof Text && squash(child.data));
   const isApart = (/** @type {Element} */ at) => !found.some((match) => match.contains(at) || at.contains(match));
-  const others = descendants(document).filter((at) => isOfKind(at, kind) && isLeaf(at) && isApart(at) && isVisible(at)).slice(0, 300);
+  const others = [];
+  for (const at of descendants(document)) {
+    if (isOfKind(at, kind) && isLeaf(at) && isApart(at) && isVisible(at) && others.push(at) === 300) break;
+  }
   const record = recordOf(element);
   const isTwin = (/** @type {Element} */ at) => (kind === "text" ? patternOf(at) === patternOf(element) : wordsOn(at) === wordsOn(element));
   const twinRecords = others.filter(isTwin).flatMap((twin) => recordOf(twin) ?? []).filter((other) => other !== record && other.parentNode === record?.parentNode);
