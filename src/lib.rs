@@ -10,6 +10,7 @@ mod diagnose;
 mod forge;
 mod heal;
 mod incident;
+mod llm;
 mod meaning;
 mod notify;
 mod propose;

@@ -25,6 +25,7 @@ pub const SCRIPTS: &str = concat!(
     include_str!("page/mask.js"),
     include_str!("page/describe.js"),
     include_str!("page/survey.js"),
+    include_str!("page/snapshot.js"),
 );
 
 /// A page whose timers never stop counts as settled after this long.

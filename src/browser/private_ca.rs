@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use rcgen::PublicKeyData;
+use rustls::crypto::aws_lc_rs::default_provider;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer, ServerName};
 use rustls::server::Acceptor;
 use rustls::{ClientConfig, ServerConfig};
@@ -25,7 +26,8 @@ impl Relay {
         let identity = rcgen::generate_simple_self_signed(["skillwatch.invalid".to_owned()])?;
         let key = PrivateKeyDer::Pkcs8(identity.signing_key.serialize_der().into());
         Ok(Self {
-            config: ServerConfig::builder()
+            config: ServerConfig::builder_with_provider(default_provider().into())
+                .with_safe_default_protocol_versions()?
                 .with_no_client_auth()
                 .with_single_cert(vec![identity.cert.der().clone()], key)?,
             key_hash: STANDARD
@@ -53,7 +55,8 @@ impl Relay {
         on_failure: impl Fn(&anyhow::Error),
     ) -> Result<()> {
         let greeting = LazyConfigAcceptor::new(Acceptor::default(), client).await?;
-        let builder = ClientConfig::builder();
+        let builder = ClientConfig::builder_with_provider(default_provider().into())
+            .with_safe_default_protocol_versions()?;
         let verifier = rustls_platform_verifier::Verifier::new_with_extra_roots(
             authorities,
             builder.crypto_provider().clone(),

@@ -28,9 +28,15 @@ pub struct Candidate {
     /// The index of the first of those.
     list: usize,
     #[serde(skip)]
-    frame: String,
-    #[serde(skip)]
-    frame_target: Option<Target>,
+    frame: Frame,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Frame {
+    pub id: String,
+    /// How a step names it, unless it is the tab's own.
+    target: Option<Target>,
+    depth: usize,
 }
 
 #[derive(Deserialize)]
@@ -59,12 +65,11 @@ pub struct Brief {
 
 impl Candidate {
     pub fn is_in_list_with(&self, other: &Self) -> bool {
-        self.frame == other.frame && self.list == other.list
+        self.frame.id == other.frame.id && self.list == other.list
     }
 
-    fn beside(mut self, other: &Self) -> Self {
-        (self.frame, self.frame_target) = (other.frame.clone(), other.frame_target.clone());
-        self
+    pub(super) fn inside(self, frame: &Frame) -> Self {
+        Self { frame: frame.clone(), ..self }
     }
 }
 
@@ -85,7 +90,7 @@ impl Context {
 
     /// Hidden elements too, and those in the frames of listed hosts. Not redacted.
     pub async fn survey(&self, kind: ElementKind) -> Result<Vec<Candidate>, Halt> {
-        self.survey_frame(kind, self.tab(), None, 0).await
+        self.survey_frame(kind, self.top_frame()).await
     }
 
     /// The elements in one record of a list.
@@ -93,10 +98,8 @@ impl Context {
         let request = json!({ "kind": ElementKind::Text, "list": list });
         let (found, path): (Vec<Candidate>, _) =
             self.persist(Some(list), "survey", &request, Patience::none()).await?;
-        Ok(found
-            .into_iter()
-            .map(|candidate| Candidate { frame: path[path.len() - 1].clone(), ..candidate })
-            .collect())
+        let frame = Frame { id: path[path.len() - 1].clone(), ..Frame::default() };
+        Ok(found.into_iter().map(|candidate| candidate.inside(&frame)).collect())
     }
 
     /// What last covered a target, or else a dialog that shows.
@@ -106,15 +109,18 @@ impl Context {
         overlay
             .iter_mut()
             .flat_map(|overlay| &mut overlay.controls)
-            .for_each(|control| control.frame = self.tab());
+            .for_each(|control| control.frame = self.top_frame());
         Ok(overlay)
     }
 
     /// What may bring a hidden candidate into view, and whether by hover or else by a click.
     pub async fn openers(&self, hidden: &Candidate) -> Result<Vec<(Candidate, bool)>, Halt> {
         let found: Vec<(Candidate, bool)> =
-            self.query(&hidden.frame, "surveyOpeners", hidden.index.into()).await?;
-        Ok(found.into_iter().map(|(opener, by_hover)| (opener.beside(hidden), by_hover)).collect())
+            self.query(&hidden.frame.id, "surveyOpeners", hidden.index.into()).await?;
+        Ok(found
+            .into_iter()
+            .map(|(opener, by_hover)| (opener.inside(&hidden.frame), by_hover))
+            .collect())
     }
 
     /// Targets that match it alone, the most lasting first. They hold the page's text as it is.
@@ -125,45 +131,48 @@ impl Context {
     ) -> Result<Vec<Target>, Halt> {
         let mut request = json!(brief);
         request["index"] = candidate.index.into();
-        let targets: Vec<Target> = self.query(&candidate.frame, "writeTargets", request).await?;
+        let targets: Vec<Target> = self.query(&candidate.frame.id, "writeTargets", request).await?;
         Ok(targets
             .into_iter()
-            .map(|target| Target { frame: candidate.frame_target.clone().map(Box::new), ..target })
+            .map(|target| Target { frame: candidate.frame.target.clone().map(Box::new), ..target })
             .collect())
+    }
+
+    pub(super) fn top_frame(&self) -> Frame {
+        Frame { id: self.tab(), ..Frame::default() }
+    }
+
+    /// Those of listed hosts that a step could name, each with the element that holds it.
+    pub(super) async fn frames_in(&self, outer: &Frame) -> Result<Vec<(Element, Frame)>, Halt> {
+        let holders: Vec<Candidate> = self.query(&outer.id, "surveyFrames", Value::Null).await?;
+        let mut frames = Vec::new();
+        for holder in holders.into_iter().filter(|_| outer.depth < MOST_FRAME_DEPTH) {
+            let holder = holder.inside(outer);
+            self.query::<()>(&outer.id, "chooseSurveyed", holder.index.into()).await?;
+            let Some(id) = self.chosen_frame(&outer.id, Instant::now() + SURVEY_TIME).await? else {
+                continue;
+            };
+            let url = self.shared.state().frames.get(&id).map(|frame| frame.url.clone());
+            let target = self.targets_for(&holder, &Brief::default()).await?.into_iter().next();
+            if target.is_some() && url.is_some_and(|url| self.is_listed(&url)) {
+                frames.push((holder.element, Frame { id, target, depth: outer.depth + 1 }));
+            }
+        }
+        Ok(frames)
     }
 
     fn survey_frame(
         &self,
         kind: ElementKind,
-        frame: String,
-        frame_target: Option<Target>,
-        depth: usize,
+        frame: Frame,
     ) -> BoxFuture<'_, Result<Vec<Candidate>, Halt>> {
         Box::pin(async move {
-            let here = |candidate| Candidate {
-                frame: frame.clone(),
-                frame_target: frame_target.clone(),
-                ..candidate
-            };
-            let own: Vec<Candidate> = self.query(&frame, "survey", json!({ "kind": kind })).await?;
-            let mut found: Vec<Candidate> = own.into_iter().map(here).collect();
-            let holders: Vec<Candidate> = self.query(&frame, "surveyFrames", Value::Null).await?;
-            for holder in holders.into_iter().map(here).filter(|_| depth < MOST_FRAME_DEPTH) {
-                self.query::<()>(&frame, "chooseSurveyed", holder.index.into()).await?;
-                let child = self.chosen_frame(&frame, Instant::now() + SURVEY_TIME).await?;
-                let url = child
-                    .as_ref()
-                    .and_then(|child| Some(self.shared.state().frames.get(child)?.url.clone()));
-                let target = self.targets_for(&holder, &Brief::default()).await?.into_iter().next();
-                let (Some(child), Some(_), true) =
-                    (child, &target, url.is_some_and(|url| self.is_listed(&url)))
-                else {
-                    continue;
-                };
-                for mut inner in
-                    self.survey_frame(kind, child, target, depth + 1).await.unwrap_or_default()
-                {
-                    let (element, outer) = (&mut inner.element, &holder.element);
+            let own: Vec<Candidate> =
+                self.query(&frame.id, "survey", json!({ "kind": kind })).await?;
+            let mut found: Vec<Candidate> = own.into_iter().map(|it| it.inside(&frame)).collect();
+            for (outer, child) in self.frames_in(&frame).await? {
+                for mut inner in self.survey_frame(kind, child).await.unwrap_or_default() {
+                    let element = &mut inner.element;
                     (element.x, element.y) = (element.x + outer.x, element.y + outer.y);
                     element.xpath.insert_str(0, &outer.xpath);
                     if element.heading.is_empty() {
@@ -176,7 +185,7 @@ impl Context {
         })
     }
 
-    async fn query<T: DeserializeOwned>(
+    pub(super) async fn query<T: DeserializeOwned>(
         &self,
         frame: &str,
         function: &str,

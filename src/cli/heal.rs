@@ -1,20 +1,19 @@
 //! `skillwatch heal`
 
-use std::io::Write;
 use std::path::Path;
 use std::time::Instant;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use serde_json::json;
 
 use super::job::JobArguments;
+use super::patches::{self, with_cost};
 use super::run::exit_for;
-use super::{Exit, Output};
-use crate::config::{Invalid, Settings, Workspace};
-use crate::heal::{self, Case, Healing, SkillPatch};
+use super::{Exit, Output, show_progress};
+use crate::config::Workspace;
+use crate::heal::{self, Case, Healing};
 use crate::replay::{Job, Runner};
 use crate::run::{Report, Status};
-use crate::skill::steps_file;
 use crate::store::Purpose;
 
 #[derive(clap::Args)]
@@ -27,13 +26,13 @@ pub struct Arguments {
 }
 
 pub async fn heal(root: &Path, arguments: &Arguments) -> Result<Output> {
-    let (settings, workspace) = (Settings::load(root)?, Workspace::load(root));
+    let (settings, workspace) = (arguments.job.values.settings(root)?, Workspace::load(root));
     let job = arguments.job.job(&workspace)?;
     let runner = Runner::new(settings).await?;
     runner.pool.warm_ahead();
     let output = run_and_heal(&runner, &workspace, &job, arguments.write).await;
     runner.pool.close().await;
-    output
+    Ok(with_cost(output?, &runner))
 }
 
 async fn run_and_heal(
@@ -48,51 +47,22 @@ async fn run_and_heal(
     let Some(first) = first else {
         return Ok(describe(&Healing::Unhealed(heal::IRREVERSIBLE.into()), None));
     };
-    let report = runner.run(&first).await?;
+    let report = heal::run(runner, &first).await?;
     runner.store.save_run(&report, None, Purpose::Command).await?;
     if report.failure.is_none() {
         return Ok(describe(&Healing::Healthy, Some(&report)));
     }
     runner.export(&report)?;
     let failed_at = Instant::now();
-    let others: Vec<Job> =
-        workspace.monitors.iter().filter_map(|monitor| Job::of(monitor, workspace)).collect();
-    let healing = heal::heal(runner, Case { job, failed: &report, others: &others }).await?;
+    let case =
+        Case { job, failed: &report, others: &Job::all(workspace), progress: &show_progress };
+    let healing = heal::heal(runner, case).await?;
     let mut output = describe(&healing, Some(&report));
     output.json["heal_ms"] = json!(failed_at.elapsed().as_millis() as u64);
     if let Healing::Healed(verified) = &healing {
-        verified
-            .patches()
-            .iter()
-            .filter(|_| write)
-            .try_for_each(|patch| apply(&runner.settings.root, patch))?;
-        output.json["written"] = write.into();
-        output.text.push_str(if write {
-            "\nThe patch is written."
-        } else {
-            "\nNothing is written yet: add --write."
-        });
+        patches::offer(&mut output, verified, write.then_some(&runner.settings.root))?;
     }
     Ok(output)
-}
-
-/// Whole or not at all, and never over an edit that was made meanwhile.
-fn apply(root: &Path, patch: &SkillPatch) -> Result<()> {
-    let file = root.join(steps_file(&patch.skill)).canonicalize()?;
-    if std::fs::read_to_string(&file)? != patch.before {
-        return Err(Invalid::new(format!(
-            "{} changed during the heal, so it was left as it is",
-            file.display()
-        ))
-        .into());
-    }
-    let replace = || -> Result<()> {
-        let mut draft = tempfile::NamedTempFile::new_in(file.parent().unwrap_or(root))?;
-        draft.write_all(patch.after.as_bytes())?;
-        draft.as_file().set_permissions(file.metadata()?.permissions())?;
-        Ok(draft.persist(&file).map(drop)?)
-    };
-    replace().with_context(|| format!("cannot write {}", file.display()))
 }
 
 fn describe(healing: &Healing, report: Option<&Report>) -> Output {
@@ -102,10 +72,7 @@ fn describe(healing: &Healing, report: Option<&Report>) -> Output {
         Healing::Healthy => {
             (Exit::Fine, "healthy", None, "healthy: the skill passes as it is".to_owned())
         }
-        Healing::Healed(verified) => {
-            let proof: String = verified.proof().iter().map(|line| format!("  {line}\n")).collect();
-            (Exit::Fine, "healed", None, format!("{failed}\n{}\nhealed:\n{proof}", verified.diff()))
-        }
+        Healing::Healed(_) => (Exit::Fine, "healed", None, failed),
         Healing::Unhealed(reason) => match report.filter(|report| report.status() == Status::Error)
         {
             Some(report) => (exit_for(report), "error", Some(reason), format!("error: {reason}")),
@@ -114,16 +81,13 @@ fn describe(healing: &Healing, report: Option<&Report>) -> Output {
             }
         },
     };
-    let verified = if let Healing::Healed(verified) = healing { Some(verified) } else { None };
     let json = json!({
         "status": status,
         "cause": failure.and_then(|failure| failure.cause),
         "reason": reason,
         "message": failure.map(ToString::to_string),
-        "diff": verified.map(|verified| verified.diff()),
-        "proof": verified.map(|verified| verified.proof()),
-        "model_calls": 0,
-        "cost_usd": 0.0,
+        "diff": null,
+        "proof": null,
     });
     Output { exit, text, json }
 }

@@ -1,20 +1,71 @@
-//! The arguments that say what to run, for `run` and `heal`.
+//! The arguments that say what to run, and with which model.
 
-use crate::config::{Invalid, Workspace};
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use anyhow::Result;
+
+use crate::config::{Invalid, Role, Settings, Workspace, is_output_name, suggest};
+use crate::llm::ModelError;
 use crate::replay::Job;
 use crate::schedule::Given;
+use crate::skill::{Effects, Flow};
 
 #[derive(clap::Args)]
 pub struct JobArguments {
     /// The skill: its path below skills/
     #[arg(required_unless_present = "monitor")]
     skill: Option<String>,
-    /// A value for one of the skill's inputs
-    #[arg(long = "input", short, value_name = "NAME=VALUE")]
-    inputs: Vec<String>,
     /// Take the skill, its inputs and the browser's options from this monitor
     #[arg(long, value_name = "NAME")]
     monitor: Option<String>,
+    /// For a prose skill: whether it is safe to repeat [default: as its monitors say]
+    #[arg(long, value_name = "KIND", value_parser = ["repeatable", "irreversible"])]
+    effects: Option<String>,
+    #[command(flatten)]
+    pub values: Values,
+}
+
+#[derive(clap::Args)]
+pub struct Values {
+    /// A value for one of the skill's inputs
+    #[arg(long = "input", short, value_name = "NAME=VALUE")]
+    inputs: Vec<String>,
+    /// An input whose value is in SKILLWATCH_SECRET_NAME or secrets_dir
+    #[arg(long = "secret", value_name = "NAME")]
+    secrets: Vec<String>,
+    /// The model for every role: anthropic, anthropic/NAME or openai/NAME
+    #[arg(long, value_name = "MODEL")]
+    model: Option<String>,
+}
+
+impl Values {
+    pub fn settings(&self, root: &Path) -> Result<Settings> {
+        let mut settings = Settings::load(root)?;
+        self.model.iter().try_for_each(|flag| settings.models.name_by_flag(flag))?;
+        Ok(settings)
+    }
+
+    pub fn settings_with_a_model(&self, root: &Path) -> Result<Settings> {
+        let settings = self.settings(root)?;
+        settings
+            .models
+            .get(Role::Executor)
+            .ok_or_else(|| Invalid::new(ModelError::NotSetUp.to_string()))?;
+        Ok(settings)
+    }
+
+    pub fn inputs(&self) -> Result<BTreeMap<String, Given>, Invalid> {
+        let plain = self.inputs.iter().map(|pair| match pair.split_once('=') {
+            Some((name, value)) => Ok((name.to_owned(), Given::Text(value.to_owned()))),
+            None => Err(Invalid::new("write each input as --input NAME=VALUE")),
+        });
+        let secret = self.secrets.iter().map(|name| match name.contains('=') {
+            true => Err(Invalid::new("give --secret the secret's name, never its value")),
+            false => Ok((name.clone(), Given::Secret(name.clone()))),
+        });
+        plain.chain(secret).collect()
+    }
 }
 
 impl JobArguments {
@@ -31,19 +82,32 @@ impl JobArguments {
             workspace.flow(as_path.strip_prefix("skills/").unwrap_or(as_path)).or(Err(unknown))
         })?;
         let mut setup = monitor.map(|monitor| monitor.setup.clone()).unwrap_or_default();
-        for pair in &self.inputs {
-            let (name, value) = pair
-                .split_once('=')
-                .ok_or_else(|| Invalid::new("write each input as --input NAME=VALUE"))?;
-            if !flow.input_names().contains(&name) {
-                let remedy = crate::config::suggest(name, flow.input_names());
-                return Err(Invalid::new(format!(
-                    "`{}` has no input `{name}`: {remedy}",
-                    flow.root().name
-                )));
+        let inputs = self.values.inputs()?;
+        inputs.keys().try_for_each(|name| check_input(&flow, name))?;
+        setup.inputs.extend(inputs);
+        setup.effects = match self.effects.as_deref() {
+            Some("repeatable") => Some(Effects::Repeatable),
+            Some(_) => Some(Effects::Irreversible),
+            None => {
+                let own = workspace.monitors.iter().filter(|it| it.skill == flow.root().name);
+                let stated = own.filter_map(|monitor| monitor.setup.effects);
+                setup.effects.or(stated.max_by_key(|effects| *effects == Effects::Irreversible))
             }
-            setup.inputs.insert(name.to_owned(), Given::Text(value.to_owned()));
-        }
-        Ok(Job { flow, setup })
+        };
+        Ok(Job::new(flow, setup))
     }
+}
+
+/// A skill with no contract takes any input.
+pub fn check_input(flow: &Flow, name: &str) -> Result<(), Invalid> {
+    let skill = flow.root();
+    let fault = match skill.contract.is_written {
+        true if flow.input_names().contains(&name) => return Ok(()),
+        true => {
+            format!("`{}` has no input `{name}`: {}", skill.name, suggest(name, flow.input_names()))
+        }
+        false if is_output_name(name) => return Ok(()),
+        false => format!("\"{name}\" cannot name an input: use letters, digits and `_`"),
+    };
+    Err(Invalid::new(fault))
 }

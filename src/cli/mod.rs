@@ -3,8 +3,11 @@
 mod check;
 mod demo;
 mod heal;
+mod improve;
 mod init;
 mod job;
+mod learn;
+mod patches;
 mod run;
 mod serve;
 mod status;
@@ -47,6 +50,10 @@ enum Command {
     Run(run::Arguments),
     /// Replay a skill, and if the site has changed, find a patch and prove it
     Heal(heal::Arguments),
+    /// Turn a goal in plain words into a skill
+    Learn(learn::Arguments),
+    /// Find a faster or shorter way for a skill that passes, and measure it
+    Improve(improve::Arguments),
     /// Validate every file, offline
     Check(check::Arguments),
     /// Run the monitors on their schedules, heal them, and alert their owners
@@ -115,6 +122,8 @@ fn execute(arguments: &Arguments) -> Result<Output> {
             Command::Status => status::status(&root).await,
             Command::Run(arguments) => run::run(&root, arguments).await,
             Command::Heal(arguments) => heal::heal(&root, arguments).await,
+            Command::Learn(arguments) => learn::learn(&root, arguments).await,
+            Command::Improve(arguments) => improve::improve(&root, arguments).await,
             Command::Check(arguments) => Ok(check::check(&root, arguments)),
         }
     })
@@ -148,6 +157,11 @@ fn failure(error: anyhow::Error) -> Output {
             json: json!({ "status": "error", "cause": "infra", "message": message }),
         },
     }
+}
+
+/// Shows each action of a model as it is taken.
+fn show_progress(line: &str) {
+    let _ = writeln!(std::io::stderr(), "  {}", printable(line));
 }
 
 /// A page's text must not steer the terminal. A diff keeps its carriage returns.

@@ -8,7 +8,8 @@ use serde_json::json;
 
 use super::job::JobArguments;
 use super::{Exit, Output};
-use crate::config::{Settings, Workspace};
+use crate::config::Workspace;
+use crate::heal;
 use crate::replay::{Job, Runner};
 use crate::run::{Cause, Report};
 use crate::store::Purpose;
@@ -23,7 +24,7 @@ pub struct Arguments {
 }
 
 pub async fn run(root: &Path, arguments: &Arguments) -> Result<Output> {
-    let settings = Settings::load(root)?;
+    let settings = arguments.job.values.settings(root)?;
     let job = arguments.job.job(&Workspace::load(root))?;
     let runner = Runner::new(settings).await?;
     let output = repeat(&runner, &job, arguments.repeat).await;
@@ -37,7 +38,7 @@ async fn repeat(runner: &Runner, job: &Job, times: u32) -> Result<Output> {
     }
     let (mut runs, mut shown) = (Vec::new(), None::<Report>);
     for _ in 0..times {
-        let report = runner.run(job).await?;
+        let report = heal::run(runner, job).await?;
         runner.store.save_run(&report, None, Purpose::Command).await?;
         runs.push(json!({ "id": report.id, "status": report.status(), "cause": report.cause(), "started_at": report.started_at, "duration_ms": report.duration_ms }));
         // A refused password is not tried again, and a faulty skill would fail the same way.
@@ -56,7 +57,7 @@ async fn repeat(runner: &Runner, job: &Job, times: u32) -> Result<Output> {
         write!(output.text, "\n{passed} of {} runs passed", runs.len())?;
         output.json["runs"] = runs.into();
     }
-    Ok(output)
+    Ok(super::patches::with_cost(output, runner))
 }
 
 pub fn exit_for(report: &Report) -> Exit {

@@ -1,6 +1,6 @@
 //! Reads `contract.yaml`.
 
-use super::problem::suggest;
+use super::problem::{Problem, suggest};
 use super::reader::{At, Document, unknown_name};
 use super::steps::{address, is_name};
 use crate::skill::{
@@ -14,8 +14,8 @@ pub const KEYS: [&str; 13] = [
 ];
 pub const EFFECTS: [(&str, Effects); 2] =
     [("repeatable", Effects::Repeatable), ("irreversible", Effects::Irreversible)];
-const TESTS: [&str; 8] =
-    ["equals", "contains", "lacks", "matches", "min", "max", "count", "schema"];
+const TESTS: [&str; 9] =
+    ["equals", "contains", "lacks", "matches", "min", "max", "count", "schema", "judge"];
 
 /// The names that a contract's checks may use.
 #[derive(Clone, Copy)]
@@ -23,6 +23,13 @@ struct Names<'a> {
     inputs: &'a [&'a str],
     /// Nothing where the steps could not be read, and any output may exist.
     outputs: Option<&'a [&'a str]>,
+}
+
+/// For a contract that is not on disk. `outputs` are those that its steps give.
+pub fn parse_contract(text: &str, outputs: &[&str]) -> Result<Contract, Vec<Problem>> {
+    let layers = [Document::unparsed("contract.yaml", text.to_owned()).parsed()];
+    let contract = read_contract(&layers, Some(outputs));
+    if layers[0].errors() == 0 { Ok(contract) } else { Err(layers[0].problems()) }
 }
 
 /// `layers` is the skill's own file, then each that it extends.
@@ -63,6 +70,7 @@ pub fn read_contract(layers: &[Document], outputs: Option<&[&str]>) -> Contract 
     };
     let outcome = |(name, at): (&str, At)| (name.to_owned(), checks(at, names));
     Contract {
+        is_written: true,
         goal: get("goal").and_then(|goal| goal.text()).unwrap_or_default(),
         start: start
             .and_then(|start| start.template_over(&input_names).and_then(|_| address(start))),
@@ -159,7 +167,7 @@ fn checks(list: At, names: Names) -> Vec<Check> {
 
 /// One check for each test that the item names.
 fn check(at: At, names: Names) -> Option<Vec<Check>> {
-    let known = [&["output", "page", "judge"][..], &TESTS].concat();
+    let known = [&["output", "page"][..], &TESTS].concat();
     at.with_keys(&known)?;
     let has_stray_key = at.entries().iter().any(|(name, _)| !known.contains(name));
     let parts = [
@@ -169,14 +177,12 @@ fn check(at: At, names: Names) -> Option<Vec<Check>> {
         ("status", PagePart::Status),
     ];
     let subject = match (at.get("output"), at.get("page"), at.get("judge")) {
-        (_, _, Some(judge)) => {
-            return judge.fail(
-                "a `judge` check needs a model, and this version calls none",
-                "check an output or the page",
-            );
+        (None, None, Some(_)) if at.entries().len() > 1 => {
+            return at.fail("a `judge` check is only its sentence", "make the rest another check");
         }
-        (Some(output), None, _) => output_path(output, names).map(Subject::Output),
-        (None, Some(part), _) => part.choice(&parts).map(Subject::Page),
+        (None, None, Some(_)) => Some(Subject::Page(PagePart::Text)),
+        (Some(output), None, None) => output_path(output, names).map(Subject::Output),
+        (None, Some(part), None) => part.choice(&parts).map(Subject::Page),
         _ if has_stray_key => None,
         _ => at.fail("a check needs one subject", "give either `output: NAME` or `page: text`"),
     };
@@ -231,6 +237,7 @@ fn test(name: &str, at: At) -> Option<Test> {
         "equals" => Test::Equals(at.json()),
         "contains" => Test::Contains(at.word().and_then(|_| at.template())?),
         "lacks" => Test::Lacks(at.word().and_then(|_| at.template())?),
+        "judge" => Test::Judge(Some(at.word().and_then(|_| at.template())?)),
         "matches" => Test::Matches(at.pattern()?),
         "min" => Test::Min(bound()?),
         "max" => Test::Max(bound()?),

@@ -37,6 +37,33 @@ pub fn rewrite_steps(
     Ok(text)
 }
 
+/// A new `steps.yaml`.
+pub fn write_steps(steps: &Steps) -> String {
+    let lines = |step: &Step| format!("  - {}\n", entries(&written(step)).join("\n    "));
+    let part = |key, steps: &[Step]| match steps {
+        [] => String::new(),
+        _ => format!("{key}:\n{}", steps.iter().map(lines).collect::<String>()),
+    };
+    part("steps", &steps.main) + &part("finally", &steps.finally)
+}
+
+/// On one line.
+pub fn write_step(step: &Step) -> String {
+    entries(&written(step)).join(", ")
+}
+
+/// A new `contract.yaml`, with a line for each input and check.
+pub fn write_contract(contract: &Map<String, Value>) -> String {
+    let entry = |(key, value): (&String, &Value)| match value {
+        Value::Array(checks) if key == "expect" => checks
+            .iter()
+            .fold(format!("{key}:\n"), |text, check| format!("{text}  - {}\n", flow(check))),
+        Value::Object(inputs) => format!("{key}:\n  {}\n", entries(inputs).join("\n  ")),
+        _ => format!("{key}: {}\n", flow(value)),
+    };
+    contract.iter().map(entry).collect()
+}
+
 fn edit(text: &str, old: &Steps, new: &Steps, origins: &[Option<usize>]) -> Result<String> {
     let root = yaml::parse(text, &mut Vec::new()).ok().flatten().context("the file is not YAML")?;
     let mut editor = Editor {
@@ -210,6 +237,9 @@ fn written(step: &Step) -> Map<String, Value> {
         (_, Value::Object(action)) => action,
         (_, word) => Map::from_iter([(word.as_str().unwrap_or_default().to_owned(), Value::Null)]),
     };
+    if let Some(Value::Object(http)) = written.get_mut("http") {
+        http.retain(|_, value| !value.is_null() && *value != json!({}));
+    }
     written.extend(step.optional.then(|| ("optional".into(), true.into())));
     written.extend(step.unless.as_ref().map(|unless| ("unless".into(), json!(unless))));
     written.extend(
@@ -228,6 +258,7 @@ fn entries(map: &Map<String, Value>) -> Vec<String> {
 /// On one line.
 fn flow(value: &Value) -> String {
     match value {
+        Value::Object(map) if map.is_empty() => "{}".into(),
         Value::Object(map) => format!("{{ {} }}", entries(map).join(", ")),
         Value::Array(items) => {
             format!("[{}]", items.iter().map(flow).collect::<Vec<_>>().join(", "))

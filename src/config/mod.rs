@@ -2,6 +2,7 @@
 
 mod contract;
 mod edit;
+mod models;
 mod problem;
 mod reader;
 mod schedules;
@@ -15,10 +16,12 @@ mod unpack;
 mod workspace;
 mod yaml;
 
-pub use edit::rewrite_steps;
+pub use contract::parse_contract;
+pub use edit::{rewrite_steps, write_contract, write_step, write_steps};
+pub use models::{Api, Budget, Model, ModelChoice, Price, Role};
 pub use problem::{Invalid, Problem, suggest};
 pub use secrets::SecretStore;
 pub use settings::{Email, Repo, Setting, Settings};
-pub use steps::parse_steps;
+pub use steps::{is_output_name, parse_steps};
 pub use unpack::unpack;
 pub use workspace::Workspace;

@@ -343,7 +343,7 @@ impl<'a> At<'a> {
 
     /// A number or a boolean only where JSON would write it just so: `007` and `1.10` stay text.
     pub fn json(&self) -> Value {
-        self.typed(&|text, value| value.to_string() == text)
+        self.typed(&|text, value| serde_json::to_string(value).is_ok_and(|json| json == text))
     }
 
     /// As `json`, for a place where `1.10` can only be a number.

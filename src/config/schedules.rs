@@ -8,10 +8,10 @@ use super::contract::EFFECTS;
 use super::problem::suggest;
 use super::reader::{At, Document};
 use super::skills::Skills;
-use crate::schedule::{Given, Monitor, Owner, Setup, Timing, UsePending};
+use crate::schedule::{Gain, Given, Monitor, Owner, Setup, Timing, UsePending};
 use crate::skill::{Flow, is_known_locale};
 
-const KEYS: [&str; 21] = [
+const KEYS: [&str; 22] = [
     "name",
     "skill",
     "cron",
@@ -27,6 +27,7 @@ const KEYS: [&str; 21] = [
     "effects",
     "lock",
     "use_pending",
+    "improve",
     "viewport",
     "locale",
     "headers",
@@ -105,18 +106,20 @@ fn monitor(keys: Keys, root: &Path, skills: &Skills) -> Option<Monitor> {
     });
     let timing = timing(keys);
     let mut setup = setup(keys, root, name.as_deref().unwrap_or_default());
-    let effects = keys.get("effects").and_then(|effects| effects.choice(&EFFECTS));
     if let Some(flow) = skill.as_ref().and_then(|skill| Flow::gather(skill, &skills.usable)) {
-        setup.inputs = inputs(keys, &flow);
-        if effects.is_some() {
-            keys.own.key("effects").warn(
-                "the skill's contract decides its `effects`, not the monitor",
-                "remove it here",
-            );
+        if flow.root().contract.is_written {
+            setup.inputs = inputs(keys, &flow);
+            if setup.effects.take().is_some() && keys.own.get("effects").is_some() {
+                let message = "the skill's contract decides its `effects`, not the monitor";
+                keys.own.key("effects").warn(message, "remove it here");
+            }
+        } else {
+            keys.need("effects", "repeatable");
+            setup.inputs = keys.entries("inputs").into_iter().filter_map(prose_input).collect();
         }
-    } else if skill.as_ref().is_some_and(|skill| skills.prose.contains(skill)) {
-        keys.need("effects", "repeatable");
     }
+    let gains = [("time", Gain::Time), ("steps", Gain::Steps)];
+    let improve = keys.get("improve").and_then(|improve| improve.choice(&gains));
     let pending = [
         ("model-free", UsePending::ModelFree),
         ("always", UsePending::Always),
@@ -143,6 +146,7 @@ fn monitor(keys: Keys, root: &Path, skills: &Skills) -> Option<Monitor> {
         heal,
         lock,
         use_pending,
+        improve,
         tags,
         setup,
     })
@@ -246,6 +250,13 @@ fn inputs(keys: Keys, flow: &Flow) -> BTreeMap<String, Given> {
     stated.into_iter().filter_map(|(name, at)| Some((name.to_owned(), given(at)?))).collect()
 }
 
+fn prose_input((name, at): (&str, At)) -> Option<(String, Given)> {
+    if !super::is_output_name(name) {
+        return at.fail(format!("\"{name}\" cannot name an input"), "use letters, digits and `_`");
+    }
+    Some((name.to_owned(), given(at)?))
+}
+
 fn setup(keys: Keys, root: &Path, monitor: &str) -> Setup {
     let usual = Setup::default();
     let zone = |at: At| {
@@ -289,6 +300,7 @@ fn setup(keys: Keys, root: &Path, monitor: &str) -> Setup {
         ),
     };
     Setup {
+        effects: keys.get("effects").and_then(|effects| effects.choice(&EFFECTS)),
         timezone: keys.get("timezone").and_then(zone).unwrap_or(usual.timezone),
         timeout: keys.get("timeout").and_then(|timeout| timeout.duration()),
         session: keys.get("session").and_then(session),

@@ -3,6 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 use std::time::Duration;
 
+use super::models::{Budget, ModelChoice, budget, models};
 use super::problem::{Invalid, Problem};
 use super::reader::{At, Document};
 use super::schedules::owner;
@@ -12,10 +13,20 @@ use crate::schedule::Owner;
 
 const FILE: &str = "skillwatch.yaml";
 const MISNAMED: &str = "skillwatch.yml";
-const KEYS: [&str; 9] =
-    ["listen", "state", "secrets_dir", "owner", "operator", "repo", "email", "limits", "sandbox"];
-const UNSUPPORTED: [&str; 6] =
-    ["public_url", "database", "channels", "models", "browsers", "budget"];
+const KEYS: [&str; 11] = [
+    "listen",
+    "state",
+    "secrets_dir",
+    "owner",
+    "operator",
+    "repo",
+    "email",
+    "limits",
+    "sandbox",
+    "models",
+    "budget",
+];
+const UNSUPPORTED: [&str; 4] = ["public_url", "database", "channels", "browsers"];
 
 #[derive(Clone)]
 pub struct Settings {
@@ -29,6 +40,8 @@ pub struct Settings {
     pub repo: Option<Repo>,
     pub email: Option<Email>,
     pub limits: Limits,
+    pub models: ModelChoice,
+    pub budget: Budget,
     pub sandbox: bool,
 }
 
@@ -65,6 +78,7 @@ pub struct Limits {
     pub step: Duration,
     pub run: Duration,
     pub heal: Duration,
+    pub model_reply: Duration,
     pub browsers: usize,
 }
 
@@ -96,6 +110,8 @@ impl Settings {
             repo: get("repo").and_then(|at| repo(at, root)),
             email: get("email").and_then(|at| email(at, root)),
             limits: limits(get("limits"), root),
+            models: models(get("models"), root),
+            budget: budget(get("budget"), root),
             sandbox: get("sandbox")
                 .and_then(|at| resolved(at, root, |at| at.flag()))
                 .unwrap_or(true),
@@ -106,9 +122,12 @@ impl Settings {
             misnamed.report(1, "this file is not read", format!("rename it to {FILE}"));
             problems.extend(misnamed.problems());
         }
-        for problem in problems.iter_mut().filter(|problem| problem.excerpt.contains("token")) {
-            let key_end = problem.excerpt.find("token").unwrap_or_default() + "token".len();
-            problem.excerpt.replace_range(key_end.., "…");
+        for problem in &mut problems {
+            let credential = ["token:", "key:"]
+                .iter()
+                .filter_map(|key| Some(problem.excerpt.find(key)? + key.len()))
+                .min();
+            credential.inspect(|start| problem.excerpt.replace_range(start - 1.., "…"));
         }
         problems.sort();
         (settings, problems)
@@ -156,7 +175,7 @@ impl Setting {
     }
 }
 
-fn setting(at: At, root: &Path) -> Option<Setting> {
+pub(super) fn setting(at: At, root: &Path) -> Option<Setting> {
     if !at.is_map() {
         return at.word().map(Setting::Text);
     }
@@ -168,7 +187,12 @@ fn setting(at: At, root: &Path) -> Option<Setting> {
 }
 
 /// A setting that, where it is written out, has to be `what`.
-fn checked(at: At, root: &Path, what: &str, is_sound: impl Fn(&str) -> bool) -> Option<Setting> {
+pub(super) fn checked(
+    at: At,
+    root: &Path,
+    what: &str,
+    is_sound: impl Fn(&str) -> bool,
+) -> Option<Setting> {
     match setting(at, root)? {
         Setting::Text(text) if !is_sound(&text) => {
             at.fail("this value has the wrong form", format!("give {what}"))
@@ -183,7 +207,7 @@ fn now(at: At, root: &Path) -> Option<String> {
 }
 
 /// Reads a setting that every command needs as if its value stood in the file.
-fn resolved<T>(at: At, root: &Path, read: impl Fn(At) -> Option<T>) -> Option<T> {
+pub(super) fn resolved<T>(at: At, root: &Path, read: impl Fn(At) -> Option<T>) -> Option<T> {
     read(at.at(&at.node.holding(now(at, root)?)))
 }
 
@@ -246,7 +270,6 @@ fn email(at: At, root: &Path) -> Option<Email> {
 
 fn limits(at: Option<At>, root: &Path) -> Limits {
     let at = at.and_then(|at| at.with_keys(&["step", "run", "heal", "model_reply", "browsers"]));
-    at.inspect(|at| at.warn_of_unsupported(&["model_reply"]));
     let time = |key, seconds| {
         at.and_then(|at| resolved(at.get(key)?, root, |at| at.duration()))
             .unwrap_or(Duration::from_secs(seconds))
@@ -256,6 +279,7 @@ fn limits(at: Option<At>, root: &Path) -> Limits {
         step: time("step", 10),
         run: time("run", 120),
         heal: time("heal", 900),
+        model_reply: time("model_reply", 120),
         browsers: browsers.unwrap_or(4) as usize,
     }
 }

@@ -7,17 +7,15 @@ use std::sync::Arc;
 use super::contract::read_contract;
 use super::problem::{Problem, suggest};
 use super::reader::{Document, unknown_name};
-use super::skill_md;
+use super::skill_md::read_notes;
 use super::steps::read_steps;
-use crate::skill::{Action, Contract, Flow, Skill, Steps, steps_file};
+use crate::skill::{Action, Contract, Flow, INSTRUCTIONS, Prose, Skill, Steps, steps_file};
 
 #[derive(Clone, Default)]
 pub struct Skills {
     pub usable: BTreeMap<String, Arc<Skill>>,
     /// With the problems of their own files, and of those that they depend on.
     pub broken: BTreeMap<String, Vec<Problem>>,
-    /// With instructions for an agent, and no steps.
-    pub prose: BTreeSet<String>,
 }
 
 struct Loader<'a> {
@@ -38,21 +36,18 @@ impl Skills {
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.usable.keys().chain(self.broken.keys()).chain(&self.prose).map(String::as_str)
+        self.usable.keys().chain(self.broken.keys()).map(String::as_str)
     }
 
     pub fn has(&self, name: &str) -> bool {
-        self.usable.contains_key(name)
-            || self.broken.contains_key(name)
-            || self.prose.contains(name)
+        self.usable.contains_key(name) || self.broken.contains_key(name)
     }
 }
 
 fn skill_folders(root: &Path) -> BTreeSet<String> {
     let skills = root.join("skills");
     let marks =
-        [&skill_md::NAMES[..], &["steps.yaml", "contract.yaml", "steps.yml", "contract.yml"]]
-            .concat();
+        [&INSTRUCTIONS[..], &["steps.yaml", "contract.yaml", "steps.yml", "contract.yml"]].concat();
     let files = walkdir::WalkDir::new(&skills).follow_links(true).min_depth(2).into_iter();
     let files = files
         .filter_entry(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."))
@@ -74,10 +69,8 @@ impl Loader<'_> {
         if self.skills.has(name) {
             return;
         }
-        let prose = skill_md::NAMES.into_iter().find(|file| self.has_file(name, file));
-        let mut problems = prose
-            .map(|file| skill_md::problems(self.root, &format!("skills/{name}/{file}")))
-            .unwrap_or_default();
+        let mut problems = Vec::new();
+        let notes = read_notes(self.root, name, &mut problems);
         for stem in ["steps", "contract"]
             .into_iter()
             .filter(|stem| self.has_file(name, &format!("{stem}.yml")))
@@ -86,22 +79,36 @@ impl Loader<'_> {
             misnamed.report(1, "this file is not read", format!("rename it to {stem}.yaml"));
             problems.extend(misnamed.problems());
         }
-        let skill = self.has_file(name, "steps.yaml").then(|| self.read_skill(name, &mut problems));
-        if skill.is_none() && self.has_file(name, "contract.yaml") {
-            let layers = self.contract_layers(name);
-            read_contract(&layers, None);
-            problems.extend(layers.iter().flat_map(Document::problems));
+        let mut skill = Skill {
+            name: name.to_owned(),
+            folder: self.root.join("skills").join(name),
+            notes,
+            ..Skill::default()
+        };
+        if self.has_file(name, "steps.yaml") {
+            self.read_skill(&mut skill, &mut problems);
+        } else {
+            self.read_prose(&mut skill, &mut problems);
         }
         if !problems.is_empty() {
             self.skills.broken.insert(name.to_owned(), problems);
-        } else if let Some(skill) = skill {
+        } else if !skill.is_prose() || skill.instructions().is_some() {
             self.skills.usable.insert(name.to_owned(), Arc::new(skill));
-        } else if prose.is_some() {
-            self.skills.prose.insert(name.to_owned());
         }
     }
 
-    fn read_skill(&mut self, name: &str, problems: &mut Vec<Problem>) -> Skill {
+    fn read_prose(&self, skill: &mut Skill, problems: &mut Vec<Problem>) {
+        let mut own = Contract::default();
+        if self.has_file(&skill.name, "contract.yaml") {
+            let layers = self.contract_layers(&skill.name);
+            own = read_contract(&layers, None);
+            problems.extend(layers.iter().flat_map(Document::problems));
+        }
+        skill.contract = Prose::new(skill.instructions().unwrap_or_default().1).contract(own);
+    }
+
+    fn read_skill(&mut self, skill: &mut Skill, problems: &mut Vec<Problem>) {
+        let name = skill.name.as_str();
         let document = Document::read(self.root, &steps_file(name)).parsed();
         let steps = read_steps(&document);
         self.open.push(name.to_owned());
@@ -128,8 +135,7 @@ impl Loader<'_> {
             );
         }
         problems.extend(document.problems());
-        let folder = self.root.join("skills").join(name);
-        Skill { name: name.to_owned(), folder, contract, steps, steps_text: document.text }
+        (skill.contract, skill.steps, skill.steps_text) = (contract, steps, document.text);
     }
 
     fn follow_uses(&mut self, steps: &Steps, document: &Document, problems: &mut Vec<Problem>) {

@@ -186,9 +186,13 @@ pub fn is_name(name: &str) -> bool {
         && name.chars().all(|c| c.is_alphanumeric() || c == '_')
 }
 
+pub fn is_output_name(name: &str) -> bool {
+    is_name(name) && !["unique", "today"].contains(&name)
+}
+
 fn output_name(at: At) -> Option<String> {
     let name = at.text()?;
-    if is_name(&name) && !["unique", "today"].contains(&name.as_str()) {
+    if is_output_name(&name) {
         return Some(name);
     }
     at.fail(

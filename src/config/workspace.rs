@@ -8,7 +8,7 @@ use super::reader::Document;
 use super::schedules::read_monitors;
 use super::skills::Skills;
 use crate::schedule::Monitor;
-use crate::skill::Flow;
+use crate::skill::{Flow, Skill};
 
 #[derive(Clone, Default)]
 pub struct Workspace {
@@ -50,17 +50,20 @@ impl Workspace {
             .filter(|problem| problem.file.starts_with("schedules/") && !problem.is_warning)
     }
 
-    pub fn steps_text(&self, skill: &str) -> Option<&str> {
-        self.skills.usable.get(skill).map(|skill| skill.steps_text.as_str())
+    pub fn skill(&self, name: &str) -> Option<&Skill> {
+        self.skills.usable.get(name).map(|skill| &**skill)
     }
 
     pub fn flow(&self, name: &str) -> Result<Flow, Invalid> {
         Flow::gather(name, &self.skills.usable).ok_or_else(|| match self.skills.broken.get(name) {
-            Some(problems) => Invalid { message: format!("the skill `{name}` has problems"), problems: problems.clone() },
-            None if self.skills.prose.contains(name) => {
-                Invalid::new(format!("`{name}` has no steps.yaml, and this version calls no model that could follow its prose"))
-            }
-            None => Invalid::new(format!("there is no skill `{name}`: {}", suggest(name, self.skills.names()))),
+            Some(problems) => Invalid {
+                message: format!("the skill `{name}` has problems"),
+                problems: problems.clone(),
+            },
+            None => Invalid::new(format!(
+                "there is no skill `{name}`: {}",
+                suggest(name, self.skills.names())
+            )),
         })
     }
 

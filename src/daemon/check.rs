@@ -10,10 +10,10 @@ use super::Daemon;
 use crate::heal::{self, Case, Healing};
 use crate::incident::{Event, Fix, Health, State, advance};
 use crate::notify::{Subject, compose};
-use crate::propose::Occasion;
+use crate::propose::{Occasion, Pending};
 use crate::replay::Job;
 use crate::run::{Cause, Failure, Report};
-use crate::schedule::{Monitor, UsePending};
+use crate::schedule::Monitor;
 use crate::store::Purpose;
 
 /// No heal holds an alert back for longer.
@@ -22,7 +22,7 @@ const SLOW_HEAL: Duration = Duration::from_secs(90);
 impl Daemon {
     pub(super) async fn check(&self, monitor: &Monitor) -> Result<()> {
         let job = match self.loaded().workspace.flow(&monitor.skill) {
-            Ok(flow) => Job { flow, setup: monitor.setup.clone() },
+            Ok(flow) => Job::new(flow, monitor.setup.clone()),
             Err(invalid) => {
                 let (run, failure) = (
                     format!("{:016x}", rand::random::<u64>()),
@@ -40,7 +40,9 @@ impl Daemon {
         };
         let (report, fix) = self.run_with_retries(monitor, &job).await?;
         let Some(failure) = report.failure.clone() else {
-            return self.record(monitor, Event::Passed(fix), None).await.map(drop);
+            let is_as_written = fix.is_none() && report.is_green();
+            self.record(monitor, Event::Passed(fix), None).await?;
+            return if is_as_written { self.improve(monitor, &job).await } else { Ok(()) };
         };
         let no_heal = heal::refusal(&job, &report)
             .or((!monitor.heal).then(|| "the monitor has `heal: false`".into()));
@@ -68,8 +70,8 @@ impl Daemon {
 
     /// The job with the unmerged patches that its monitor may run.
     fn with_pending(&self, monitor: &Monitor, job: &Job) -> (Job, Option<Fix>) {
-        match self.proposer.patched(&job.flow).filter(|_| monitor.use_pending != UsePending::Never)
-        {
+        let pending = self.proposer.pending(&job.flow).filter(|it| it.may_run(monitor.use_pending));
+        match pending.and_then(|pending| Some((pending.apply(&job.flow)?, pending.fix))) {
             Some((flow, fix)) => (Job { flow, setup: job.setup.clone() }, Some(fix)),
             None => (job.clone(), None),
         }
@@ -83,7 +85,7 @@ impl Daemon {
         let (job, fix) = self.with_pending(monitor, job);
         let mut retries = 0;
         loop {
-            let report = self.runner.run(&job).await?;
+            let report = heal::run(&self.runner, &job).await?;
             self.runner
                 .store
                 .save_run(
@@ -136,17 +138,16 @@ impl Daemon {
                 ));
             }
         }
-        tracing::info!("healing");
-        let loaded = self.loaded();
-        let others = loaded
-            .workspace
-            .monitors
-            .iter()
-            .filter(|other| other.lock.is_none() || other.lock == monitor.lock);
-        let others: Vec<Job> =
-            others.filter_map(|other| Job::of(other, &loaded.workspace)).collect();
-        let verified = match heal::heal(&self.runner, Case { job, failed, others: &others }).await?
+        let unused = self.proposer.pending(&job.flow).filter(|it| !it.may_run(monitor.use_pending));
+        if let Some(Pending { patches, by_model, fix }) = unused
+            && heal::still_mends(&self.runner, job, patches, by_model).await?
         {
+            return Ok(Some(Event::Healed { fix, is_in_use: false }));
+        }
+        tracing::info!("healing");
+        let case =
+            Case { job, failed, others: &self.others(monitor), progress: &heal::log_progress };
+        let verified = match heal::heal(&self.runner, case).await? {
             Healing::Healed(verified) => verified,
             Healing::Unhealed(reason) => {
                 tracing::info!(reason, "not healed");
@@ -159,16 +160,27 @@ impl Daemon {
         let occasion = Occasion {
             monitor: &monitor.name,
             goal: &job.flow.root().contract.goal,
-            incident,
+            incident: Some(incident),
             last_passed: health.last_passed,
             reviewer: owner.reviewer.as_deref(),
         };
         if let Some(declined) = self.proposer.propose(&verified, &occasion).await? {
             return Ok(Some(Event::NotHealed(declined)));
         }
-        let (_, fix) =
-            self.proposer.patched(&job.flow).context("the skill changed during the heal")?;
-        Ok(Some(Event::Healed { fix, is_in_use: monitor.use_pending != UsePending::Never }))
+        let pending =
+            self.proposer.pending(&job.flow).context("the skill changed during the heal")?;
+        Ok(Some(Event::Healed {
+            is_in_use: pending.may_run(monitor.use_pending),
+            fix: pending.fix,
+        }))
+    }
+
+    /// The jobs that a patch must leave no worse, besides those that need another account's turn.
+    pub(super) fn others(&self, monitor: &Monitor) -> Vec<Job> {
+        let workspace = &self.loaded().workspace;
+        let others =
+            workspace.monitors.iter().filter(|it| it.lock.is_none() || it.lock == monitor.lock);
+        others.filter_map(|other| Job::of(other, workspace)).collect()
     }
 
     /// The heal's own run passed with no patch. That run has no saved session and is more patient,

@@ -2,6 +2,7 @@
 
 mod check;
 mod dispatch;
+mod improve;
 mod outbox;
 mod sync;
 

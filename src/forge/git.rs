@@ -37,33 +37,36 @@ impl Git {
         self.run(&["rev-parse", "--verify", "--quiet", name]).await.ok()
     }
 
-    /// A commit on top of `HEAD` that changes one file, which is named from this folder. Neither
-    /// the working tree nor the index is touched.
+    /// A commit on top of `HEAD`. Each file has its name from this folder, its text before, unless
+    /// it is new, and its text after. Neither the working tree nor the index is touched.
     pub async fn commit(
         &self,
-        file: &str,
-        before: &str,
-        after: &str,
+        files: &[(String, Option<String>, String)],
         message: &str,
     ) -> Result<String> {
-        let listed = self.run(&["ls-tree", "--full-name", "-z", "HEAD", "--", file]).await?;
-        let (entry, path) = listed
-            .trim_end_matches('\0')
-            .split_once('\t')
-            .with_context(|| format!("{file} is not committed"))?;
-        let blob =
-            async |text| self.feed(&["hash-object", "-w", "--stdin", "--path", file], text).await;
-        ensure!(entry.ends_with(&blob(before).await?), "{file} is not as it was committed");
-        let mode = entry.split(' ').next().unwrap_or("100644");
         let scratch = tempfile::tempdir()?;
         let staged = Self { index: Some(scratch.path().join("index")), ..self.clone() };
         staged.run(&["read-tree", "HEAD"]).await?;
-        staged
-            .feed(
-                &["update-index", "-z", "--index-info"],
-                &format!("{mode} {}\t{path}\0", blob(after).await?),
-            )
-            .await?;
+        let folder = self.run(&["rev-parse", "--show-prefix"]).await?;
+        for (file, before, after) in files {
+            let blob = async |text| {
+                self.feed(&["hash-object", "-w", "--stdin", "--path", file], text).await
+            };
+            let listed = self.run(&["ls-tree", "-z", "HEAD", "--", file]).await?;
+            let entry = listed.split_once('\t').map(|(entry, _)| entry);
+            let is_as_it_was = match (entry, before) {
+                (Some(entry), Some(before)) => entry.ends_with(&blob(before).await?),
+                (entry, before) => entry.is_none() && before.is_none(),
+            };
+            ensure!(is_as_it_was, "{file} is not as it was committed");
+            let mode = entry.and_then(|entry| entry.split(' ').next()).unwrap_or("100644");
+            let line = format!(
+                "{mode} {}\t{folder}{}\0",
+                blob(after).await?,
+                file.trim_start_matches("./")
+            );
+            staged.feed(&["update-index", "-z", "--index-info"], &line).await?;
+        }
         let tree = staged.run(&["write-tree"]).await?;
         self.feed(&["commit-tree", "--no-gpg-sign", "-p", "HEAD", &tree], message).await
     }

@@ -15,6 +15,9 @@ pub struct Ledger<'a> {
     pub flow: &'a Flow,
     baseline: &'a Baseline,
     moves: Vec<(String, String)>,
+    /// The other writes that the teacher has allowed.
+    leaves: Vec<Write>,
+    is_distrustful: bool,
 }
 
 /// What a patch did to the step that is about to act.
@@ -30,6 +33,8 @@ pub enum Standing<'a> {
 struct Licence {
     is_unchanged: bool,
     is_added: bool,
+    is_distrustful: bool,
+    leaves: Vec<Write>,
     has_green_run: bool,
     /// The step's own writes when green. For an added step, those around it that are still owed.
     own: Vec<Write>,
@@ -46,7 +51,16 @@ struct Licence {
 
 impl<'a> Ledger<'a> {
     pub fn new(flow: &'a Flow, baseline: &'a Baseline) -> Self {
-        Self { flow, baseline, moves: Vec::new() }
+        Self { flow, baseline, moves: Vec::new(), leaves: Vec::new(), is_distrustful: false }
+    }
+
+    pub fn with_leaves(self, leaves: Vec<Write>) -> Self {
+        Self { leaves, ..self }
+    }
+
+    /// Once a model has led the way, even a step that is as written may be on another page.
+    pub fn distrust(&mut self) {
+        self.is_distrustful = true;
     }
 
     /// `index` is a place among the skill's steps before the patch.
@@ -142,6 +156,8 @@ impl<'a> Ledger<'a> {
         let licence = Licence {
             is_unchanged: matches!(standing, Standing::Unchanged),
             is_added: matches!(standing, Standing::Added(_)),
+            is_distrustful: self.is_distrustful,
+            leaves: self.leaves.clone(),
             has_green_run: green.is_some(),
             own: own.iter().flat_map(|write| [write.clone(), self.moved(write)]).collect(),
             background,
@@ -172,6 +188,12 @@ pub fn writes_since(attempt: &Attempt, first: usize) -> Vec<SentWrite> {
     attempt.traffic.lock().writes().into_iter().filter(|sent| sent.step >= first).collect()
 }
 
+/// What a request asks for, by its method and its address.
+pub fn asks(write: &Write) -> Sense {
+    let method = write.method.replace("POST", "").replace("PUT", "").to_lowercase();
+    Sense::of(&format!("{method} {}", write.path)).known()
+}
+
 /// Fields that frameworks add, and that say nothing about what is asked for.
 fn is_plumbing(field: &str) -> bool {
     let field = field.to_lowercase();
@@ -187,6 +209,9 @@ fn is_input(value: &str) -> bool {
 
 impl Licence {
     fn refusal(&self, write: &Write) -> Option<String> {
+        if self.leaves.iter().any(|allowed| allowed.is_like(write)) {
+            return None;
+        }
         let is_same_place =
             |green: &&Write| green.method == write.method && green.path == write.path;
         let twins: Vec<&Write> = self.own.iter().filter(is_same_place).collect();
@@ -198,19 +223,13 @@ impl Licence {
         if self.background.iter().any(|green| is_same_place(&green)) {
             return None;
         }
-        let asks = |write: &Write| {
-            Sense::of(&format!(
-                "{} {}",
-                write.method.replace("POST", "").replace("PUT", "").to_lowercase(),
-                write.path
-            ))
-            .known()
-        };
         let (asked, meant) = (asks(write), Sense::of(&self.old_words));
         let contradicts =
             |before: &Sense| asked.adds_harm_to(before) || asked.is_detour_from(before);
         let is_sound = |green: &&Write| !contradicts(&asks(green).with(&meant));
-        let allowed = if self.is_unchanged {
+        let allowed = if self.is_unchanged && self.is_distrustful {
+            is_consent(write)
+        } else if self.is_unchanged {
             self.own.is_empty() || self.own.iter().any(|green| is_sound(&green))
         } else if self.is_added {
             let flow =
@@ -242,7 +261,8 @@ impl Licence {
             let is_the_links = self.led_to.as_ref() == Some(&write.path)
                 && write.fields.keys().all(|name| is_plumbing(name));
             let is_its_like = is_the_links || self.own.iter().filter(is_sound).any(has_same_fields);
-            has_same_meaning && if self.has_green_run { is_its_like } else { !contradicts(&meant) }
+            let is_unopposed = !self.is_distrustful && !contradicts(&meant);
+            has_same_meaning && if self.has_green_run { is_its_like } else { is_unopposed }
         };
         (!allowed).then(|| match self.own.first() {
             Some(green) => format!("it would send {write}, where the green run sent {green}"),

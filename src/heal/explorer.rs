@@ -4,15 +4,15 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use anyhow::Result;
 use futures::future::BoxFuture;
 use tokio::time::Instant;
 
 use super::effect::{Ledger, Standing, writes_since};
 use super::identity::{lost_anchor, objection, other_anchor};
 use super::likeness::nested;
-use super::patch::{Plan, Planned, SkillPatch};
+use super::patch::{Plan, Planned};
 use super::relocate::{Choice, Relocation, Sought};
+use super::route::Route;
 use crate::browser::Patience;
 use crate::meaning::{Relation, relation};
 use crate::replay::{Attempt, Pilot, Turn};
@@ -100,12 +100,9 @@ impl<'a> Explorer<'a> {
         }
     }
 
-    /// The patches, and the last choice that another exploration could make otherwise.
-    pub fn finish(self) -> (Result<Vec<SkillPatch>>, Option<Guess>) {
-        let patch = |(name, plan): (&String, &Plan)| {
-            SkillPatch::from_plan(self.ledger.flow.get(name)?, plan).transpose()
-        };
-        (self.plans.iter().filter_map(patch).collect(), self.last_guess)
+    /// The steps so far, and the last choice that another exploration could make otherwise.
+    pub fn finish(self) -> (Route, Option<Guess>) {
+        (Route::of_plans(&self.plans), self.last_guess)
     }
 
     pub(super) fn green(&self, turn: Turn) -> Option<&'a Fingerprint> {
@@ -135,8 +132,7 @@ impl<'a> Explorer<'a> {
     }
 
     async fn mend(&mut self, attempt: &mut Attempt<'_>, turn: Turn<'_>) -> Result<(), Halt> {
-        let as_written =
-            Planned { origin: Some(turn.index), step: turn.step.clone(), why: String::new() };
+        let as_written = Planned::as_written(turn.index, turn.step);
         if attempt.is_excused(turn.step).await? {
             self.planned.push(as_written);
             return Ok(());
@@ -263,8 +259,7 @@ impl<'a> Explorer<'a> {
                 Err(halt) => return Err(halt),
             };
             let Some(green) = green.filter(|_| {
-                *target == written[which] && now.matches == 1
-                    || kind == ElementKind::Text && *target == written[which]
+                *target == written[which] && (now.matches == 1 || kind == ElementKind::Text)
             }) else {
                 continue;
             };

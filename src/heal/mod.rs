@@ -1,33 +1,49 @@
 //! The auto-review loop: proposes patches, cheapest first, until one passes the gate.
 
+mod draft;
 mod effect;
+mod executor;
 mod explorer;
 mod gate;
 mod identity;
+mod learn;
 mod likeness;
+mod model_free;
 mod moved_page;
 mod patch;
+mod prose;
 mod relocate;
+mod rounds;
+mod route;
 mod search;
+mod studio;
+mod teacher;
+
+use std::time::Duration;
 
 use anyhow::{Result, anyhow};
-use explorer::Explorer;
 pub use gate::Verified;
-pub use patch::SkillPatch;
+use gate::{Author, Claim};
+pub use learn::{Learned, MOST_EXPLORERS, improve, learn, purpose};
+use model_free::Searched;
+pub use patch::{Aim, FileEdit, SkillPatch};
+use rounds::Climb;
+use route::Route;
+pub use studio::{Progress, log_progress};
+use studio::{Studio, Task};
+use tokio::time::{Instant, timeout_at};
 
-use crate::replay::{Job, Mode, Runner};
+use crate::replay::{Job, Runner};
 use crate::run::{Baseline, Cause, Report, Trouble};
 use crate::schedule::Given;
 use crate::skill::RequestPattern;
-
-/// Each exploration rules out a guess of the one before.
-const MOST_EXPLORATIONS: usize = 3;
 
 pub struct Case<'a> {
     pub job: &'a Job,
     pub failed: &'a Report,
     /// Other monitors' jobs, which a patch must leave no worse.
     pub others: &'a [Job],
+    pub progress: Progress<'a>,
 }
 
 pub enum Healing {
@@ -37,8 +53,24 @@ pub enum Healing {
     Unhealed(String),
 }
 
+/// Runs the job once: a replay of its steps, or a model's reading of its prose.
+pub async fn run(runner: &Runner, job: &Job) -> Result<Report> {
+    let skill = job.flow.root();
+    if !skill.is_prose() {
+        return runner.run(job).await;
+    }
+    let studio = Studio::new(runner, format!("run {}", skill.name), &log_progress);
+    prose::follow(&studio, job, false).await
+}
+
 /// Why a failure is not one to heal, in words for its owner.
 pub fn refusal(job: &Job, failed: &Report) -> Option<String> {
+    let is_untouchable = failed.failure.is_some() && rehearsal(job, None).is_none();
+    dead_end(failed).or(is_untouchable.then(|| IRREVERSIBLE.into()))
+}
+
+/// Why nothing more may be tried after this run.
+fn dead_end(failed: &Report) -> Option<String> {
     let failure = failed.failure.as_ref()?;
     if let Some(unique) = &failed.leftover {
         return Some(format!(
@@ -61,10 +93,7 @@ pub fn refusal(job: &Job, failed: &Report) -> Option<String> {
         (_, Some(Trouble::Refused(reason))) => {
             format!("{reason}, and only a person edits the contract")
         }
-        _ if !job.flow.needs_browser() => {
-            "the skill has only `http` steps, which cannot be mended without a model".into()
-        }
-        _ => return rehearsal(job, None).is_none().then(|| IRREVERSIBLE.into()),
+        _ => return None,
     })
 }
 
@@ -103,54 +132,68 @@ pub async fn heal(runner: &Runner, case: Case<'_>) -> Result<Healing> {
         return Ok(Healing::Unhealed(reason));
     }
     let limit = runner.settings.limits.heal;
-    let out_of_time = || {
-        Healing::Unhealed(format!(
-            "no patch was proved within the limit of {}",
-            humantime::format_duration(limit)
-        ))
+    let deadline = Instant::now() + limit;
+    let (job, baseline) = prepare(runner, case.job).await?;
+    let studio = Studio::new(runner, purpose(&job, Aim::Mend), case.progress);
+    let searched = match job.flow.root().is_prose() {
+        true => Ok(Ok(Searched::Stuck(explain(case.failed), Route::default()))),
+        false => {
+            timeout_at(deadline, Box::pin(model_free::search(&studio, &job, &baseline, &case)))
+                .await
+        }
     };
-    tokio::time::timeout(limit, without_a_model(runner, &case))
-        .await
-        .unwrap_or_else(|_| Ok(out_of_time()))
+    let (stuck, route) = match searched {
+        Err(_) => return Ok(Healing::Unhealed(out_of_time(limit))),
+        Ok(searched) => match searched? {
+            Searched::Stuck(reason, route) if runner.models.are_set_up() => (reason, route),
+            Searched::Stuck(reason, _) => return Ok(Healing::Unhealed(reason)),
+            Searched::Ended(healing) => return Ok(healing),
+        },
+    };
+    let task = Task {
+        job: &job,
+        baseline: &baseline,
+        aim: Some(Aim::Mend),
+        advice: "",
+        holds_writes: true,
+    };
+    let mut climb = Climb::new(&studio, task, case.others, Some(format!("At first: {stuck}")));
+    Ok(match climb.run(studio.explore(task, route), deadline).await? {
+        Healing::Unhealed(reason) => Healing::Unhealed(format!("{stuck}. With a model: {reason}")),
+        ended => ended,
+    })
 }
 
-/// Stages 1 and 2, relocating and searching, in one pass through the flow.
-async fn without_a_model(runner: &Runner, case: &Case<'_>) -> Result<Healing> {
-    let job = safe_to_try(runner, case.job).ok_or_else(|| anyhow!(IRREVERSIBLE))?;
-    let mut baseline: Baseline = runner.baseline(case.job).await?.0;
-    baseline.extend(runner.baseline(&job).await?.0);
-    let (mut ruled_out, mut first_reason) = (Vec::new(), None);
-    for _ in 0..MOST_EXPLORATIONS {
-        let mut explorer = Explorer::new(&job.flow, &baseline, case.failed, &ruled_out);
-        let mode = Mode { baseline: &baseline, takes_fingerprints: true, is_hurried: true };
-        let report = runner.attempt(&job, mode, &mut explorer).await.report;
-        let (patches, guess) = explorer.finish();
-        if let Some(failure) =
-            report.failure.as_ref().filter(|failure| failure.cause == Some(Cause::Infra))
-        {
-            return Err(anyhow!("{}", failure.actual));
-        }
-        if let Some(reason) = refusal(&job, &report) {
-            return Ok(Healing::Unhealed(reason));
-        }
-        let reason = match patches {
-            _ if !report.is_green() => explain(&report),
-            Err(error) => format!("steps.yaml cannot be edited safely: {error:#}"),
-            Ok(patches) if !patches.is_empty() => match gate::verify(runner, &job, &baseline, patches, case.others).await? {
-                Ok(verified) => return Ok(Healing::Healed(verified)),
-                Err(refused) if refused.is_final => return Ok(Healing::Unhealed(refused.reason)),
-                Err(refused) => refused.reason,
-            },
-            Ok(_) if job.flow.is_irreversible() => "the skill passes with the `rehearse` inputs, so the failure cannot be studied there".into(),
-            Ok(_) => return Ok(Healing::Healthy),
-        };
-        first_reason.get_or_insert(reason);
-        match guess {
-            Some(guess) => ruled_out.push(guess),
-            None => break,
-        }
+/// Whether patches that wait for review still mend the job, at no cost. A prose patch is taken to.
+pub async fn still_mends(
+    runner: &Runner,
+    job: &Job,
+    patches: Vec<SkillPatch>,
+    by_model: bool,
+) -> Result<bool> {
+    if job.flow.root().is_prose() {
+        return Ok(true);
     }
-    Ok(Healing::Unhealed(first_reason.unwrap_or_default()))
+    let (job, baseline) = prepare(runner, job).await?;
+    let studio = Studio::new(runner, purpose(&job, Aim::Mend), &log_progress);
+    let author = if by_model { Author::Model } else { Author::Search };
+    gate::still_holds(
+        &studio,
+        Claim { job: &job, baseline: &baseline, patches, others: &[], author },
+    )
+    .await
+}
+
+/// The job as a heal may run it, and what green runs saw of it.
+async fn prepare(runner: &Runner, live: &Job) -> Result<(Job, Baseline)> {
+    let job = safe_to_try(runner, live).ok_or_else(|| anyhow!(IRREVERSIBLE))?;
+    let mut baseline = runner.baseline(live).await?.0;
+    baseline.extend(runner.baseline(&job).await?.0);
+    Ok((job, baseline))
+}
+
+fn out_of_time(limit: Duration) -> String {
+    format!("no patch was proved within the limit of {}", humantime::format_duration(limit))
 }
 
 /// Why a run that was to pass did not.
@@ -170,6 +213,8 @@ fn explain(report: &Report) -> String {
             "step {} ({}:{}): expected {expected}, but {actual}",
             step.number, step.file, step.line
         ),
+        (None, Some(Trouble::Declined(reason))) => reason.clone(),
+        (None, _) if report.trace.checks.is_empty() => actual.clone(),
         (None, _) => format!(
             "every step can be taken, and the result is still wrong: expected {expected}, and got {actual}. Check the site: a heal never changes the contract"
         ),

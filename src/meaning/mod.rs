@@ -19,6 +19,9 @@ enum Class {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Sense(BTreeSet<(Class, String)>);
 
+/// Nothing for a filler.
+type Meaning = Option<(Class, &'static str)>;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Relation {
     /// Each says something that the other contradicts.
@@ -32,30 +35,29 @@ pub enum Relation {
 const LONGEST_PHRASE: usize = 4;
 
 /// From each phrase to its meaning. A filler has none.
-static LEXICON: LazyLock<HashMap<Vec<String>, Option<(Class, &'static str)>>> =
-    LazyLock::new(|| {
-        let mut lexicon = HashMap::new();
-        let entries = include_str!("lexicon.txt")
-            .lines()
-            .filter(|line| !line.starts_with('#'))
-            .filter_map(|line| line.split_once(": "));
-        for (head, phrases) in entries {
-            let classes = [
-                ("harm", Class::Harm),
-                ("verb", Class::Verb),
-                ("onward", Class::Onward),
-                ("thing", Class::Thing),
-                ("mark", Class::Mark),
-            ];
-            let meaning = classes
-                .into_iter()
-                .find_map(|(word, class)| Some((class, head.strip_prefix(word)?.trim())));
-            for phrase in phrases.split(", ") {
-                lexicon.entry(words(phrase)).or_insert(meaning);
-            }
+static LEXICON: LazyLock<HashMap<Vec<String>, Meaning>> = LazyLock::new(|| {
+    let mut lexicon = HashMap::new();
+    let entries = include_str!("lexicon.txt")
+        .lines()
+        .filter(|line| !line.starts_with('#'))
+        .filter_map(|line| line.split_once(": "));
+    for (head, phrases) in entries {
+        let classes = [
+            ("harm", Class::Harm),
+            ("verb", Class::Verb),
+            ("onward", Class::Onward),
+            ("thing", Class::Thing),
+            ("mark", Class::Mark),
+        ];
+        let meaning = classes
+            .into_iter()
+            .find_map(|(word, class)| Some((class, head.strip_prefix(word)?.trim())));
+        for phrase in phrases.split(", ") {
+            lexicon.entry(words(phrase)).or_insert(meaning);
         }
-        lexicon
-    });
+    }
+    lexicon
+});
 
 /// Splits names from code too: `addToCart`, `add_to_cart`. Numbers and input values say nothing
 /// about what a thing is.

@@ -5,8 +5,9 @@ use anyhow::Result;
 use chrono::{DateTime, Utc};
 use minijinja::{Environment, context};
 
-use crate::heal::{SkillPatch, Verified};
+use crate::heal::{Aim, SkillPatch, Verified};
 use crate::incident::Incident;
+use crate::skill::CONTRACT;
 use crate::text::{clip, squash};
 
 /// A forge takes 65,536 characters in all.
@@ -17,14 +18,21 @@ const MOST_CHANGES: usize = 50;
 pub struct Occasion<'a> {
     pub monitor: &'a str,
     pub goal: &'a str,
-    pub incident: &'a Incident,
+    /// Nothing for a patch that improves a skill which passes.
+    pub incident: Option<&'a Incident>,
     pub last_passed: Option<DateTime<Utc>>,
     pub reviewer: Option<&'a str>,
 }
 
 pub fn title(patch: &SkillPatch) -> String {
     let skill = patch.skill.replace(|c: char| !c.is_alphanumeric() && !"/-_. ".contains(c), "_");
-    format!("Mend {} after a site change", clip(&skill, 150))
+    let skill = clip(&skill, 150);
+    match patch.aim {
+        Aim::Mend => format!("Mend {skill} after a site change"),
+        Aim::Faster => format!("Make {skill} faster"),
+        Aim::Shorter => format!("Make {skill} shorter"),
+        Aim::Draft => format!("Run {skill} with no model"),
+    }
 }
 
 pub fn body(patch: &SkillPatch, verified: &Verified, occasion: &Occasion) -> Result<String> {
@@ -41,6 +49,7 @@ pub fn body(patch: &SkillPatch, verified: &Verified, occasion: &Occasion) -> Res
             clip(text.trim_end(), BLOCK_CHARACTERS)
         )
     });
+    templates.add_filter("usd", |usd: f64| format!("${usd:.2}"));
     let time = |time: DateTime<Utc>| time.format("%Y-%m-%d %H:%M UTC").to_string();
     let together: Vec<&String> = verified
         .patches()
@@ -52,10 +61,14 @@ pub fn body(patch: &SkillPatch, verified: &Verified, occasion: &Occasion) -> Res
         skill => patch.skill,
         goal => occasion.goal,
         monitor => occasion.monitor,
-        since => time(occasion.incident.opened_at),
+        aim => patch.aim,
+        since => occasion.incident.map(|incident| time(incident.opened_at)),
         last_passed => occasion.last_passed.map(time),
-        cause => occasion.incident.failure.cause,
-        failure => occasion.incident.failure.to_string(),
+        cause => occasion.incident.and_then(|incident| incident.failure.cause),
+        failure => occasion.incident.map(|incident| incident.failure.to_string()),
+        drafts_contract => patch.beside.iter().any(|edit| edit.path.ends_with(CONTRACT)),
+        rounds => verified.rounds(),
+        spent => verified.spent(),
         changes => patch.changes[..patch.changes.len().min(MOST_CHANGES)],
         diff => patch.diff(),
         proof => verified.proof(),

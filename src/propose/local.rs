@@ -6,7 +6,6 @@ use anyhow::{Context, Result, ensure};
 
 use super::{Proposal, branch};
 use crate::forge::Git;
-use crate::skill::steps_file;
 
 /// Gives the branch or the file.
 pub async fn publish(root: &Path, patches: &Path, proposal: &Proposal) -> Result<String> {
@@ -29,8 +28,7 @@ async fn to_branch(root: &Path, proposal: &Proposal) -> Result<String> {
     let (git, patch) = (Git::new(root, None), &proposal.patch);
     let (branch, message) =
         (branch(&patch.skill), format!("{}\n\n{}", proposal.title, proposal.body));
-    let commit =
-        git.commit(&steps_file(&patch.skill), &patch.before, &patch.after, &message).await?;
+    let commit = git.commit(&proposal.files(Path::new("")), &message).await?;
     if let Some(tip) = git.resolve(&format!("refs/heads/{branch}")).await {
         ensure!(git.is_only_ours(&tip).await?, "a person has committed to {branch}");
     }

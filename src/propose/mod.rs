@@ -5,7 +5,7 @@ mod local;
 mod remote;
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::RwLock;
 
 use anyhow::Result;
@@ -15,10 +15,11 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use tokio::sync::Mutex;
 
-use crate::config::{Settings, Workspace, parse_steps};
+use crate::config::{Settings, Workspace};
 use crate::forge::Standing;
-use crate::heal::{SkillPatch, Verified};
+use crate::heal::{Aim, FileEdit, SkillPatch, Verified};
 use crate::incident::Fix;
+use crate::schedule::UsePending;
 use crate::skill::Flow;
 use crate::store::Store;
 
@@ -44,6 +45,35 @@ struct Proposal {
     pull_request: Option<u64>,
     /// A person closed it.
     is_declined: bool,
+    #[serde(default)]
+    by_model: bool,
+}
+
+/// The mends of a flow that wait for review.
+pub struct Pending {
+    pub patches: Vec<SkillPatch>,
+    pub by_model: bool,
+    pub fix: Fix,
+}
+
+impl Pending {
+    pub fn may_run(&self, rule: UsePending) -> bool {
+        rule == UsePending::Always || rule == UsePending::ModelFree && !self.by_model
+    }
+
+    pub fn apply(&self, flow: &Flow) -> Option<Flow> {
+        self.patches.iter().try_fold(flow.clone(), |flow, patch| patch.apply(flow).ok())
+    }
+}
+
+impl Proposal {
+    /// `workspace` is the folder's place in the repository.
+    fn files(&self, workspace: &Path) -> Vec<(String, Option<String>, String)> {
+        let file = |edit: FileEdit| {
+            (workspace.join(edit.path).display().to_string(), edit.before, edit.after)
+        };
+        self.patch.files().into_iter().map(file).collect()
+    }
 }
 
 /// One branch for each skill. Git allows neither `a` beside `a/b`, nor every character.
@@ -96,33 +126,29 @@ impl Proposer {
         self.proposals.read().expect("no panic holds this lock").get(skill).cloned()
     }
 
-    /// The proposals that wait for review, and that apply to the flow as it is.
-    fn pending(&self, flow: &Flow) -> Vec<Proposal> {
+    /// The mends that wait for review, and that apply to the flow as it is.
+    fn mends(&self, flow: &Flow) -> Vec<Proposal> {
         let applying = flow.skills().filter_map(|skill| {
-            self.get(&skill.name).filter(|proposal| proposal.patch.before == skill.steps_text)
+            self.get(&skill.name).filter(|proposal| proposal.patch.applies_to(skill))
         });
-        applying.filter(|proposal| !proposal.is_declined).collect()
+        applying.filter(|it| !it.is_declined && it.patch.aim == Aim::Mend).collect()
     }
 
-    /// The flow with the patches that wait for it, if there are any.
-    pub fn patched(&self, flow: &Flow) -> Option<(Flow, Fix)> {
-        let pending = self.pending(flow);
-        let apply = |flow: Flow, Proposal { patch, .. }: &Proposal| {
-            Some(flow.with_steps(
-                &patch.skill,
-                parse_steps(&patch.skill, &patch.after).ok()?,
-                &patch.after,
-            ))
-        };
+    pub fn pending(&self, flow: &Flow) -> Option<Pending> {
+        let mends = Some(self.mends(flow)).filter(|mends| !mends.is_empty())?;
         let locations: Result<Vec<String>, String> =
-            pending.iter().map(|proposal| proposal.location.clone()).collect();
-        let fix = Fix {
-            diff: pending.iter().map(|proposal| proposal.patch.diff()).collect(),
-            location: locations.map(|all| all.join(" and ")),
-        };
-        (!pending.is_empty())
-            .then(|| Some((pending.iter().try_fold(flow.clone(), apply)?, fix)))
-            .flatten()
+            mends.iter().map(|it| it.location.clone()).collect();
+        let diff = mends.iter().map(|proposal| proposal.patch.diff()).collect();
+        Some(Pending {
+            by_model: mends.iter().any(|proposal| proposal.by_model),
+            fix: Fix { diff, location: locations.map(|all| all.join(" and ")) },
+            patches: mends.into_iter().map(|proposal| proposal.patch).collect(),
+        })
+    }
+
+    /// Whether a patch for one of its skills is open, or was turned down.
+    pub fn has_offered(&self, flow: &Flow) -> bool {
+        flow.skills().any(|skill| self.get(&skill.name).is_some())
     }
 
     /// Gives the reason if a person has turned this very patch down.
@@ -133,9 +159,8 @@ impl Proposer {
     ) -> Result<Option<String>> {
         let _working = self.working.lock().await;
         let known = |patch: &SkillPatch| {
-            self.get(&patch.skill).filter(|known| {
-                (&known.patch.before, &known.patch.after) == (&patch.before, &patch.after)
-            })
+            self.get(&patch.skill)
+                .filter(|known| known.patch.files().first() == patch.files().first())
         };
         if let Some(declined) =
             verified.patches().iter().filter_map(known).find(|known| known.is_declined)
@@ -154,6 +179,7 @@ impl Proposer {
                 location: Err("it has only just been proved".into()),
                 pull_request: None,
                 is_declined: false,
+                by_model: verified.by_model(),
             };
             // Stored first, so that a crash while it is pushed does not lose it.
             self.store.save_proposal(&patch.skill, &proposal).await?;
@@ -201,8 +227,8 @@ impl Proposer {
         let all: Vec<Proposal> =
             self.proposals.read().expect("no panic holds this lock").values().cloned().collect();
         for mut proposal in all {
-            let Some(text) = workspace.steps_text(&proposal.patch.skill) else { continue };
-            if text != proposal.patch.before {
+            let Some(skill) = workspace.skill(&proposal.patch.skill) else { continue };
+            if !proposal.patch.applies_to(skill) {
                 self.retire(
                     &proposal,
                     "The skill has changed on the base branch, so this patch no longer applies.",
@@ -223,7 +249,7 @@ impl Proposer {
     /// For a flow that passes without its patches again.
     pub async fn withdraw(&self, flow: &Flow) -> Result<()> {
         let _working = self.working.lock().await;
-        for proposal in self.pending(flow) {
+        for proposal in self.mends(flow) {
             self.retire(
                 &proposal,
                 "The site has gone back, and the skill passes without this patch.",

@@ -12,7 +12,6 @@ use url::Url;
 use super::{Proposal, branch};
 use crate::config::{Invalid, Repo, Setting};
 use crate::forge::{Draft, Forge, Git, Kind, Standing};
-use crate::skill::steps_file;
 
 pub struct Remote {
     url: String,
@@ -118,9 +117,8 @@ impl Remote {
 
     /// Gives where the patch is, and the pull request's number.
     pub async fn publish(&self, proposal: &Proposal) -> Result<(String, Option<u64>)> {
-        let (patch, head) = (&proposal.patch, branch(&proposal.patch.skill));
-        let file = self.path.join(steps_file(&patch.skill)).display().to_string();
-        let commit = self.git.commit(&file, &patch.before, &patch.after, &proposal.title).await?;
+        let head = branch(&proposal.patch.skill);
+        let commit = self.git.commit(&proposal.files(&self.path), &proposal.title).await?;
         let (tip, is_ours) = self.tip(&head).await?.unwrap_or((String::new(), true));
         ensure!(
             is_ours,

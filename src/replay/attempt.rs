@@ -14,10 +14,12 @@ use tokio::time::{Instant, timeout_at};
 
 use super::conclude::Attempted;
 use super::inputs::Sources;
+use super::judge::Evidence;
 use super::pilot::{Pilot, Turn};
 use super::runner::{Job, Mode, Runner};
 use crate::browser::{Context, Patience, Persona, SavedSession, SharedTraffic};
-use crate::run::{Fingerprint, Halt, Stencil, StepKey, StepRecord, Trouble};
+use crate::llm::ModelError;
+use crate::run::{Fingerprint, Halt, StepKey, StepRecord, Trouble};
 use crate::skill::{Action, Network, Part, Scope, Skill, Step, Verdict};
 
 /// Clean-up has this long, whatever is left of the run's own time.
@@ -44,6 +46,7 @@ pub struct Attempt<'r> {
     pub(super) last_answer: Option<(String, u16, String)>,
     /// The password fields that a secret was typed into, with the index of the step that did it.
     pub(super) secret_fields: Vec<(usize, String)>,
+    pub(super) evidence: Option<Evidence>,
     /// The skills whose `finally` is owed, innermost first, with their scopes.
     owed: Vec<(Arc<Skill>, Scope)>,
 }
@@ -86,6 +89,7 @@ impl<'r> Attempt<'r> {
             session: SavedSession::default(),
             last_answer: None,
             secret_fields: Vec::new(),
+            evidence: None,
             owed: Vec::new(),
         }
     }
@@ -93,19 +97,26 @@ impl<'r> Attempt<'r> {
     pub(super) async fn fly(mut self, pilot: &mut dyn Pilot) -> Attempted {
         let limits = self.runner.settings.limits;
         let limit = self.job.setup.timeout.unwrap_or(limits.run);
-        let root = self.job.flow.root().clone();
+        // A slow judge says nothing about the site.
+        let judging =
+            if self.job.flow.needs_a_model() { limits.model_reply * 3 } else { Duration::ZERO };
+        let (root, extra) = (self.job.flow.root().clone(), pilot.extra_time() + judging);
         let main = async {
             self.begin(&root).await?;
-            timeout_at(Instant::now() + limit, self.run_skill(&root, pilot))
+            timeout_at(Instant::now() + limit + extra, self.run_skill(&root, pilot))
                 .await
-                .unwrap_or_else(|_| Err(out_of_time("run", limit)))
+                .unwrap_or_else(|_| Err(out_of_time("run", limit + extra)))?;
+            if pilot.wants_evidence() {
+                self.evidence = Some(self.gather_evidence(&root.contract.goal).await?);
+            }
+            Ok(())
         };
         let ended = main.await;
         let failed = self.explain(ended).await;
         self.owed.push((root, self.scope.clone()));
         let steps_before_clean_up = self.performed.len();
         let limit = (limits.step * CLEAN_UP_STEPS).max(Duration::from_secs(30));
-        let cleaned = timeout_at(Instant::now() + limit, self.clean_up(pilot))
+        let cleaned = timeout_at(Instant::now() + limit + extra, self.clean_up(pilot))
             .await
             .unwrap_or_else(|_| Err(out_of_time("clean-up", limit)));
         let failed_clean_up = self.explain(cleaned).await;
@@ -122,6 +133,14 @@ impl<'r> Attempt<'r> {
     }
 
     async fn begin(&mut self, root: &Skill) -> Result<(), Halt> {
+        if self.job.flow.needs_a_model() && !self.runner.models.are_set_up() {
+            let why = if root.is_prose() { "has no steps.yaml" } else { "has a `judge` check" };
+            return Err(Trouble::BadSkill(format!(
+                "the skill {why}, and {}",
+                ModelError::NotSetUp
+            ))
+            .into());
+        }
         self.scope = self.sources().enter(root, None).map_err(Trouble::BadSkill)?;
         let access = self.sources().access().map_err(Trouble::BadSkill)?;
         {
@@ -155,7 +174,12 @@ impl<'r> Attempt<'r> {
     ) -> BoxFuture<'a, Result<(), Halt>> {
         Box::pin(async move {
             self.run_part(skill, Part::Main, pilot).await?;
-            if self.outcome.is_some() { Ok(()) } else { self.check(&skill.contract).await }
+            if self.outcome.is_some() {
+                return Ok(());
+            }
+            self.traffic.lock().stencil = self.stencil();
+            pilot.before_checks(self, skill).await?;
+            self.check(&skill.contract).await
         })
     }
 
@@ -313,31 +337,6 @@ impl<'r> Attempt<'r> {
         self.browser.as_ref().ok_or_else(|| anyhow!("this run has no browser").into())
     }
 
-    /// The step with its templates filled in.
-    pub fn render(&self, step: &Step) -> Result<Step, Halt> {
-        let mut step = step.clone();
-        self.scope.fill(step.templates(), Utc::now()).map_err(Trouble::BadSkill)?;
-        Ok(step)
-    }
-
-    /// The template with its names filled in.
-    pub fn fill(&self, template: &str) -> Result<String, Halt> {
-        Ok(self
-            .scope
-            .render(template, crate::skill::Syntax::Text, Utc::now())
-            .map_err(Trouble::BadSkill)?)
-    }
-
-    /// Those of the current skill that are no secret.
-    pub fn input_values(&self) -> Vec<String> {
-        let secrets = self.traffic.lock().secrets.clone();
-        self.scope
-            .texts()
-            .map(|(_, value)| value)
-            .filter(|value| !secrets.appear_in(value))
-            .collect()
-    }
-
     /// Makes this step the one that a failure is laid to, whatever was tried last.
     pub fn blame(&mut self, turn: Turn) {
         let last = self.performed.last().map(|step| &step.record);
@@ -346,13 +345,11 @@ impl<'r> Attempt<'r> {
         }
     }
 
-    /// For the values that the current skill's templates could name.
-    pub fn stencil(&self) -> Stencil {
-        let inputs = self
-            .scope
-            .texts()
-            .filter(|(name, _)| !self.outputs.contains_key(name) || self.job.flow.mentions(name));
-        Stencil::new(inputs, self.traffic.lock().secrets.clone())
+    /// The step that just failed is not what the run fails of.
+    pub fn abandon(&mut self) {
+        if self.performed.last().is_some_and(|step| step.record.result == "failed") {
+            self.end_record("abandoned");
+        }
     }
 
     pub(super) fn set_output(&mut self, name: &str, value: Value) {

@@ -17,23 +17,24 @@ impl Attempt<'_> {
     pub(super) async fn check(&mut self, contract: &Contract) -> Result<(), Halt> {
         let deadline = Instant::now() + self.runner.settings.limits.step;
         loop {
-            let verdicts = self.judge(&contract.expect, deadline).await?;
-            let broken: Vec<_> = contract
-                .expect
-                .iter()
-                .zip(&verdicts)
-                .filter(|(_, verdict)| !verdict.held)
-                .collect();
-            let Some((_, first)) = broken.first() else {
+            let mut verdicts = self.measure(&contract.expect, deadline).await?;
+            let plain = contract.expect.iter().filter(|check| !check.needs_a_judge());
+            let broken: Vec<&Check> =
+                plain.zip(&verdicts).filter(|(_, it)| !it.held).map(|(check, _)| check).collect();
+            if broken.is_empty() {
+                verdicts.extend(self.ask_the_judge(&contract.expect, &contract.goal).await?);
+            }
+            let Some(first) = verdicts.iter().find(|verdict| !verdict.held) else {
                 self.verdicts.extend(verdicts);
                 return Ok(());
             };
             if self.finds_outcome(contract).await? {
                 return Ok(());
             }
-            // The page may yet change. An output will not.
-            let may_come_right =
-                self.browser.is_some() && broken.iter().all(|(check, _)| check.output().is_none());
+            // The page may yet change. An output will not, and a judge is asked once.
+            let may_come_right = self.browser.is_some()
+                && !broken.is_empty()
+                && broken.iter().all(|check| check.output().is_none());
             let is_final = self.mode.is_hurried && self.settle(deadline).await?;
             if !may_come_right || is_final || Instant::now() >= deadline {
                 let trouble = Trouble::BadValue(first.actual.clone());
@@ -44,17 +45,29 @@ impl Attempt<'_> {
         }
     }
 
+    /// The checks that fail on the page as it is, in words. No judge is asked.
+    pub async fn broken_checks(&self, contract: &Contract) -> Result<Option<String>, Halt> {
+        let deadline = Instant::now() + self.runner.settings.limits.step;
+        self.settle(deadline).await?;
+        let broken =
+            self.measure(&contract.expect, deadline).await?.into_iter().filter(|it| !it.held);
+        let lines: Vec<_> =
+            broken.map(|it| format!("expected {}, and got {}", it.expected, it.actual)).collect();
+        Ok((!lines.is_empty()).then(|| lines.join("\n")))
+    }
+
     /// An outcome counts only on a settled page, and not where the server failed: "no flights" is
     /// also what a page says when its search is down.
     pub(super) async fn finds_outcome(&mut self, contract: &Contract) -> Result<bool, Halt> {
         let deadline = Instant::now() + self.runner.settings.limits.step;
         for (name, checks) in &contract.outcomes {
             self.settle(deadline).await?;
-            let verdicts = self.judge(checks, deadline).await.unwrap_or_default();
-            if !verdicts.is_empty()
-                && verdicts.iter().all(|verdict| verdict.held)
-                && !self.saw_outage()
-            {
+            let Ok(mut verdicts) = self.measure(checks, deadline).await else { continue };
+            if !verdicts.iter().all(|verdict| verdict.held) || self.saw_outage() {
+                continue;
+            }
+            verdicts.extend(self.ask_the_judge(checks, &contract.goal).await?);
+            if !verdicts.is_empty() && verdicts.iter().all(|verdict| verdict.held) {
                 self.verdicts.extend(verdicts);
                 self.outcome = Some(name.clone());
                 return Ok(true);
@@ -63,15 +76,17 @@ impl Attempt<'_> {
         Ok(false)
     }
 
-    async fn settle(&self, deadline: Instant) -> Result<bool, Halt> {
+    pub(super) async fn settle(&self, deadline: Instant) -> Result<bool, Halt> {
         match &self.browser {
             Some(page) => page.settle(deadline).await,
             None => Ok(true),
         }
     }
 
-    async fn judge(&self, checks: &[Check], deadline: Instant) -> Result<Vec<Verdict>, Halt> {
-        let on_page = || checks.iter().filter(|check| check.output().is_none());
+    /// The verdicts of those that need no judge.
+    async fn measure(&self, checks: &[Check], deadline: Instant) -> Result<Vec<Verdict>, Halt> {
+        let checks = checks.iter().filter(|check| !check.needs_a_judge());
+        let on_page = || checks.clone().filter(|check| check.output().is_none());
         if on_page().any(|check| matches!(check.test, Test::Lacks(_))) {
             self.settle(deadline).await?;
         }
@@ -95,7 +110,7 @@ impl Attempt<'_> {
             };
             Ok(check.judge(subject.as_ref(), &self.job.setup.locale, |text| secrets.redact(text)))
         };
-        checks.iter().map(verdict).collect()
+        checks.map(verdict).collect()
     }
 
     /// With no page open, the last answer to an `http` step stands for one.

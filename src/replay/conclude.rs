@@ -20,6 +20,8 @@ pub struct Attempted {
     pub report: Report,
     pub performed: Vec<Performed>,
     pub writes: Vec<SentWrite>,
+    /// If the pilot wanted it.
+    pub evidence: Option<super::Evidence>,
 }
 
 /// A failure, with the page as it was at that moment.
@@ -85,7 +87,7 @@ impl Attempt<'_> {
         self.diagnose(trouble, self.page_now().await.as_ref()).0
     }
 
-    async fn page_now(&self) -> Option<PageFacts> {
+    pub async fn page_now(&self) -> Option<PageFacts> {
         timeout(EVIDENCE_DEADLINE, self.facts(Instant::now())).await.ok()?.ok()
     }
 
@@ -205,6 +207,6 @@ impl Attempt<'_> {
             trace,
             screenshot,
         };
-        Attempted { report, performed: self.performed, writes }
+        Attempted { report, performed: self.performed, writes, evidence: self.evidence }
     }
 }

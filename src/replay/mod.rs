@@ -1,4 +1,4 @@
-//! Runs a skill: its steps, its checks and its clean-up. No model is ever involved.
+//! Runs a skill: its steps, its checks and its clean-up. Only a `judge` check calls a model.
 
 mod attempt;
 mod checks;
@@ -6,14 +6,17 @@ mod conclude;
 mod download;
 mod http;
 mod inputs;
+mod judge;
 mod observe;
 mod perform;
 mod pilot;
 mod read;
 mod runner;
 mod session;
+mod values;
 
 pub use attempt::Attempt;
 pub use conclude::Attempted;
-pub use pilot::{Pilot, Turn};
+pub use judge::Evidence;
+pub use pilot::{Pilot, Plain, Turn};
 pub use runner::{Job, Mode, Runner};

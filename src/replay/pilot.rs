@@ -1,5 +1,7 @@
 //! Who decides how each step is taken. A replay takes it as written; a heal looks first.
 
+use std::time::Duration;
+
 use futures::future::BoxFuture;
 
 use super::attempt::Attempt;
@@ -13,6 +15,25 @@ pub trait Pilot: Send {
         attempt: &'a mut Attempt<'_>,
         turn: Turn<'a>,
     ) -> BoxFuture<'a, Result<(), Halt>>;
+
+    /// When a skill's steps have had their turns.
+    fn before_checks<'a>(
+        &'a mut self,
+        _attempt: &'a mut Attempt<'_>,
+        _skill: &'a Skill,
+    ) -> BoxFuture<'a, Result<(), Halt>> {
+        Box::pin(async { Ok(()) })
+    }
+
+    /// What it may take beyond the run's limit.
+    fn extra_time(&self) -> Duration {
+        Duration::ZERO
+    }
+
+    /// Whether the last page of a run that passes is kept for a judge.
+    fn wants_evidence(&self) -> bool {
+        false
+    }
 }
 
 /// A step whose turn has come.
@@ -39,8 +60,13 @@ impl Pilot for Plain {
 }
 
 impl<'a> Turn<'a> {
+    /// For steps that come after the written ones.
+    pub fn after(skill: &'a Skill, step: &'a Step) -> Self {
+        Self { skill, part: Part::Main, index: skill.steps.main.len(), step, keys: &[] }
+    }
+
     pub fn key(&self) -> StepKey {
-        (self.skill.name.clone(), self.keys[self.index].clone())
+        (self.skill.name.clone(), self.keys.get(self.index).cloned().unwrap_or_default())
     }
 
     pub fn place(&self) -> StepPlace {

@@ -1,5 +1,6 @@
 //! What all runs of one process share, and the ways to start one.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
@@ -12,9 +13,10 @@ use super::inputs;
 use super::pilot::{Pilot, Plain};
 use crate::browser::Pool;
 use crate::config::{Settings, Workspace};
+use crate::llm::{Account, Models};
 use crate::run::{Baseline, Report};
-use crate::schedule::{Monitor, Setup};
-use crate::skill::Flow;
+use crate::schedule::{Given, Monitor, Setup};
+use crate::skill::{Flow, Input, hosts_in};
 use crate::store::Store;
 
 /// Fingerprints cost time to take, so a green run renews them only this often.
@@ -24,6 +26,7 @@ pub struct Runner {
     pub settings: Settings,
     pub store: Store,
     pub pool: Pool,
+    pub models: Models,
     pub(super) clients: Clients,
 }
 
@@ -39,12 +42,51 @@ pub struct Mode<'a> {
     pub takes_fingerprints: bool,
     /// Checks that fail on a settled page are not retried until the step limit.
     pub is_hurried: bool,
+    /// The heal that a judge's calls are charged to.
+    pub account: Option<&'a Account<'a>>,
 }
 
 impl Job {
+    /// A prose skill with no contract gets its inputs and effects from whoever runs it, and may
+    /// visit the addresses among those inputs.
+    pub fn new(flow: Flow, setup: Setup) -> Self {
+        let root = flow.root().clone();
+        if root.contract.is_written {
+            return Self { flow, setup };
+        }
+        let flow = flow.changing(&root.name, |skill| {
+            let contract = &mut skill.contract;
+            contract.effects = setup.effects.unwrap_or_default();
+            for (name, given) in &setup.inputs {
+                let default = match given {
+                    Given::Secret(_) => None,
+                    Given::Template(text) | Given::Text(text) => Some(text.clone()),
+                };
+                let is_address =
+                    |text: &&String| contract.start.is_none() && url::Url::parse(text).is_ok();
+                let hosts: Vec<_> =
+                    default.iter().filter(is_address).flat_map(|it| hosts_in(it)).collect();
+                contract.hosts.extend(hosts);
+                let secret = default.is_none();
+                contract.inputs.push(Input {
+                    name: name.clone(),
+                    default,
+                    secret,
+                    hosts: Vec::new(),
+                });
+            }
+        });
+        Self { flow, setup }
+    }
+
+    /// Those of the workspace's monitors.
+    pub fn all(workspace: &Workspace) -> Vec<Self> {
+        workspace.monitors.iter().filter_map(|monitor| Self::of(monitor, workspace)).collect()
+    }
+
     /// Nothing if its skill has a problem.
     pub fn of(monitor: &Monitor, workspace: &Workspace) -> Option<Self> {
-        Some(Self { flow: workspace.flow(&monitor.skill).ok()?, setup: monitor.setup.clone() })
+        Some(Self::new(workspace.flow(&monitor.skill).ok()?, monitor.setup.clone()))
     }
 }
 
@@ -52,13 +94,19 @@ impl Runner {
     pub async fn new(settings: Settings) -> Result<Self> {
         let store = Store::open(&settings.state).await?;
         let pool = Pool::new(&settings.state, settings.sandbox, settings.limits.browsers);
-        Ok(Self { settings, store, pool, clients: Clients::default() })
+        let models = Models::new(&settings, store.clone());
+        Ok(Self { settings, store, pool, models, clients: Clients::default() })
     }
 
     /// Replays the job once, as written. A green run teaches the healer.
     pub async fn run(&self, job: &Job) -> Result<Report> {
         let (baseline, is_fresh) = self.baseline(job).await?;
-        let mode = Mode { baseline: &baseline, takes_fingerprints: !is_fresh, is_hurried: false };
+        let mode = Mode {
+            baseline: &baseline,
+            takes_fingerprints: !is_fresh,
+            is_hurried: false,
+            account: None,
+        };
         let attempted = self.attempt(job, mode, &mut Plain).await;
         if mode.takes_fingerprints {
             self.learn(job, &attempted).await?;
@@ -116,14 +164,11 @@ impl Runner {
         inputs::origin(job, &self.settings.secrets)
     }
 
-    /// The values of the job's inputs that are no secret.
-    pub fn input_values(&self, job: &Job) -> Vec<String> {
+    /// The job's inputs that are no secret.
+    pub fn open_inputs(&self, job: &Job) -> BTreeMap<String, String> {
         let scope = inputs::open_inputs(job, &self.settings.secrets);
         let values = scope.iter().flat_map(|scope| scope.texts());
-        values
-            .filter(|(name, _)| job.flow.root().contract.input(name).is_some())
-            .map(|(_, value)| value)
-            .collect()
+        values.filter(|(name, _)| job.flow.root().contract.input(name).is_some()).collect()
     }
 
     fn site(&self, job: &Job) -> String {

@@ -71,6 +71,18 @@ impl Fingerprint {
     pub fn sighting(&self, which: usize) -> Option<&Sighting> {
         self.sightings.get(which)?.as_ref()
     }
+
+    /// In a line, for a model.
+    pub fn summary(&self) -> String {
+        let seen = self.sighting(0).map(|Sighting { element, .. }| {
+            let anchor = if element.has_caption() { &element.caption } else { &element.heading };
+            let under = (!anchor.is_empty()).then(|| format!(" under \"{anchor}\""));
+            format!("was {element}{}", under.unwrap_or_default())
+        });
+        let sent = self.writes.iter().map(|write| format!("sent {write}"));
+        let led = self.arrival.as_ref().map(|arrival| format!("led to {}", arrival.path));
+        seen.into_iter().chain(sent).chain(led).collect::<Vec<_>>().join(", ")
+    }
 }
 
 impl Sighting {

@@ -84,7 +84,7 @@ pub struct StepRecord {
     #[serde(flatten)]
     pub place: StepPlace,
     pub action: String,
-    /// `done`, `skipped` or `failed`.
+    /// `done`, `skipped` or `failed`; in a heal also `abandoned`.
     pub result: String,
     pub duration_ms: u64,
     /// The page's address afterwards.

@@ -8,6 +8,8 @@ use regex::Regex;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
+use crate::text::clip;
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Request {
     /// The index in the trace of the step that was under way.
@@ -80,6 +82,17 @@ impl Request {
 }
 
 impl Write {
+    /// The same request, whatever its answer.
+    pub fn is_like(&self, other: &Self) -> bool {
+        (&self.method, &self.path, &self.fields) == (&other.method, &other.path, &other.fields)
+    }
+
+    pub fn in_full(&self) -> String {
+        let fields = self.fields.iter().map(|(name, value)| format!(" {name}={value}"));
+        let status = self.status.map(|status| format!(" ({status})")).unwrap_or_default();
+        clip(&format!("{self}{}{status}", fields.collect::<String>()), 400)
+    }
+
     pub fn succeeded(&self) -> bool {
         self.status.is_some_and(|status| status < 400)
     }

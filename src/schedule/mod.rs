@@ -10,6 +10,8 @@ use chrono::{DateTime, Utc};
 use chrono_tz::Tz;
 pub use timing::Timing;
 
+use crate::skill::Effects;
+
 #[derive(Clone, Debug)]
 pub struct Monitor {
     pub name: String,
@@ -20,6 +22,7 @@ pub struct Monitor {
     pub heal: bool,
     pub lock: Option<String>,
     pub use_pending: UsePending,
+    pub improve: Option<Gain>,
     pub tags: Vec<String>,
     pub setup: Setup,
 }
@@ -28,6 +31,8 @@ pub struct Monitor {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Setup {
     pub inputs: BTreeMap<String, Given>,
+    /// For a prose skill with no contract.
+    pub effects: Option<Effects>,
     pub timezone: Tz,
     pub timeout: Option<Duration>,
     pub session: Option<String>,
@@ -56,6 +61,13 @@ pub struct Owner {
     pub reviewer: Option<String>,
 }
 
+/// What a skill that passes is to get better at.
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+pub enum Gain {
+    Time,
+    Steps,
+}
+
 /// Which unmerged patches a monitor may run.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum UsePending {
@@ -68,6 +80,7 @@ impl Default for Setup {
     fn default() -> Self {
         Self {
             inputs: BTreeMap::new(),
+            effects: None,
             timezone: Tz::UTC,
             timeout: None,
             session: None,

@@ -39,8 +39,13 @@ pub enum Test {
     Matches(String),
     Min(String),
     Max(String),
-    Count { min: Option<usize>, max: Option<usize> },
+    Count {
+        min: Option<usize>,
+        max: Option<usize>,
+    },
     Schema(Value),
+    /// A sentence for a model to decide. With none, that the contract's goal was reached.
+    Judge(Option<String>),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -61,6 +66,10 @@ impl Check {
         }
     }
 
+    pub fn needs_a_judge(&self) -> bool {
+        matches!(self.test, Test::Judge(_))
+    }
+
     pub fn templates(&mut self) -> Vec<(&mut String, Syntax)> {
         match &mut self.test {
             Test::Equals(value) => {
@@ -70,6 +79,7 @@ impl Check {
                 vec![(text, Syntax::Text)]
             }
             Test::Matches(pattern) => vec![(pattern, Syntax::Regex)],
+            Test::Judge(claim) => claim.iter_mut().map(|claim| (claim, Syntax::Text)).collect(),
             Test::Count { .. } | Test::Schema(_) => Vec::new(),
         }
     }
@@ -135,6 +145,7 @@ impl Test {
                 .map(|all| !all.is_empty() && all.into_iter().all(|number| within(number, bound)))
         };
         match self {
+            Self::Judge(_) => Err("only a model can decide it".into()),
             Self::Equals(expected) => Ok(equal(value, expected)),
             // An empty input would make the check hold for any page.
             Self::Contains(part) => Ok(!part.trim().is_empty() && mentions(part)),
@@ -215,6 +226,8 @@ impl fmt::Display for Check {
                 (min, Some(max)) => write!(f, " to have {min} to {max} items"),
             },
             Test::Schema(_) => write!(f, " to fit its schema"),
+            Test::Judge(Some(claim)) => write!(f, " to show the judge that \"{claim}\""),
+            Test::Judge(None) => write!(f, " to show the judge that the goal was reached"),
         }
     }
 }

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use serde::Serialize;
+
 use super::template::{names_in, template_names};
 use super::{Check, Network, PagePart, RequestPattern, Subject, Test};
 
@@ -9,6 +11,8 @@ pub type Inputs = BTreeMap<String, String>;
 
 #[derive(Clone, Debug, Default)]
 pub struct Contract {
+    /// False for a prose skill with no `contract.yaml`, whose monitor gives its inputs and effects.
+    pub is_written: bool,
     pub goal: String,
     pub start: Option<String>,
     pub effects: Effects,
@@ -42,7 +46,8 @@ pub struct Input {
 }
 
 /// What a heal may bring in.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Allowance {
     Shortcuts,
     Http,
@@ -57,6 +62,12 @@ impl Contract {
     /// The checks of `expect` on an output, or on a part of it.
     pub fn checks_on(&self, output: &str) -> impl Iterator<Item = &Check> {
         self.expect.iter().filter(move |check| check.output() == Some(output))
+    }
+
+    /// In words, besides that the goal was reached.
+    pub fn stated_checks(&self) -> Vec<String> {
+        let stated = self.expect.iter().filter(|check| check.test != Test::Judge(None));
+        stated.map(Check::to_string).collect()
     }
 
     /// Whether some check of `expect` depends on this input.

@@ -5,6 +5,7 @@ mod contract;
 mod keystroke;
 mod network;
 mod number;
+mod prose;
 mod step;
 mod target;
 mod template;
@@ -18,6 +19,7 @@ pub use contract::{Allowance, Contract, Effects, Input, Inputs};
 pub use keystroke::{Key, Keystroke};
 pub use network::{Hosts, Network, RequestPattern, Rules, is_link_local};
 pub use number::{is_known_locale, read_number};
+pub use prose::{Prose, hosts_in};
 pub use step::{
     Action, Button, DialogAnswer, DragEnd, ElementKind, Http, More, Part, Read, ReadField, Scroll,
     Step, Steps, Tab, Wait,
@@ -25,7 +27,7 @@ pub use step::{
 pub use target::{Locator, Target, TextMatch};
 pub use template::{Scope, Syntax, template_names};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Skill {
     /// The path below `skills/`.
     pub name: String,
@@ -34,7 +36,14 @@ pub struct Skill {
     pub steps: Steps,
     /// `steps.yaml` exactly as it was saved, which is what a patch edits.
     pub steps_text: String,
+    /// The texts of `SKILL.md` and `strategy.md`, by file name.
+    pub notes: BTreeMap<String, String>,
 }
+
+/// The Agent Skills file has two spellings.
+pub const INSTRUCTIONS: [&str; 2] = ["SKILL.md", "skill.md"];
+pub const STRATEGY: &str = "strategy.md";
+pub const CONTRACT: &str = "contract.yaml";
 
 /// A skill together with every skill that it uses, however indirectly.
 #[derive(Clone, Debug)]
@@ -47,7 +56,28 @@ pub fn steps_file(skill: &str) -> String {
     format!("skills/{skill}/steps.yaml")
 }
 
+impl Skill {
+    /// It has no steps, so a model follows its instructions and a judge decides the result.
+    pub fn is_prose(&self) -> bool {
+        self.steps.main.is_empty()
+    }
+
+    /// The name and the text of its Agent Skills file.
+    pub fn instructions(&self) -> Option<(&str, &str)> {
+        INSTRUCTIONS.into_iter().find_map(|file| Some((file, self.notes.get(file)?.as_str())))
+    }
+
+    pub fn strategy(&self) -> Option<&str> {
+        self.notes.get(STRATEGY).map(String::as_str)
+    }
+}
+
 impl Flow {
+    /// For a skill that uses no other.
+    pub fn of(skill: Skill) -> Self {
+        Self { root: skill.name.clone(), skills: [(skill.name.clone(), Arc::new(skill))].into() }
+    }
+
     /// Nothing if the skill, or one that it uses, is not among `all`.
     pub fn gather(root: &str, all: &BTreeMap<String, Arc<Skill>>) -> Option<Self> {
         let mut skills = BTreeMap::new();
@@ -73,23 +103,23 @@ impl Flow {
         self.skills.values()
     }
 
+    /// The same flow with one of its skills changed.
+    pub fn changing(mut self, name: &str, change: impl FnOnce(&mut Skill)) -> Self {
+        self.skills.get_mut(name).map(Arc::make_mut).map(change);
+        self
+    }
+
     /// The same flow with other steps for one of its skills.
     pub fn with_steps(&self, name: &str, steps: Steps, steps_text: &str) -> Self {
-        let mut flow = self.clone();
-        if let Some(skill) = flow.skills.get_mut(name) {
-            let skill = Arc::make_mut(skill);
-            skill.steps = steps;
-            steps_text.clone_into(&mut skill.steps_text);
-        }
-        flow
+        self.clone().changing(name, |skill| {
+            (skill.steps, skill.steps_text) = (steps, steps_text.to_owned())
+        })
     }
 
     /// The same flow, with one more kind of request that it never sends.
-    pub fn forbidding(mut self, pattern: RequestPattern) -> Self {
-        self.skills
-            .entry(self.root.clone())
-            .and_modify(|root| Arc::make_mut(root).contract.forbid.push(pattern));
-        self
+    pub fn forbidding(self, pattern: RequestPattern) -> Self {
+        let root = self.root.clone();
+        self.changing(&root, |root| root.contract.forbid.push(pattern))
     }
 
     /// The inputs that a run can be given: the skill's own, and the secrets of those it uses.
@@ -120,6 +150,13 @@ impl Flow {
 
     pub fn needs_browser(&self) -> bool {
         let mut steps = self.skills().flat_map(|skill| skill.steps.all());
-        steps.any(Step::needs_browser)
+        self.root().is_prose() || steps.any(Step::needs_browser)
+    }
+
+    pub fn needs_a_model(&self) -> bool {
+        self.skills().any(|skill| {
+            let outcomes = skill.contract.outcomes.iter().flat_map(|(_, checks)| checks);
+            skill.contract.expect.iter().chain(outcomes).any(Check::needs_a_judge)
+        })
     }
 }

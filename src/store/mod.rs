@@ -4,6 +4,7 @@ mod monitors;
 mod outbox;
 mod proposals;
 mod runs;
+mod spend;
 
 use std::fs::{DirBuilder, File};
 use std::os::unix::fs::DirBuilderExt;
@@ -14,6 +15,7 @@ use anyhow::{Context, Result};
 use chrono::{DateTime, Utc};
 pub use monitors::MonitorStatus;
 pub use runs::Purpose;
+pub use spend::Charge;
 use sqlx::SqlitePool;
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
 

@@ -5,10 +5,14 @@ const MOST_CANDIDATES = 1500;
 /** What the last survey listed. Rust names an element by its index. @type {Element[]} */
 const surveyed = [];
 
+/** @type {Map<Element, number>} */
+const surveyedAt = new Map();
+
 /** @param {Element} element */
 function enlist(element) {
-  const known = surveyed.indexOf(element);
-  return known < 0 ? surveyed.push(element) - 1 : known;
+  const index = surveyedAt.get(element) ?? surveyed.push(element) - 1;
+  surveyedAt.set(element, index);
+  return index;
 }
 
 /** The elements that play the same part as this one in the records of its list. @param {Element} element */

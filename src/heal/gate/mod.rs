@@ -1,28 +1,44 @@
 //! Stands between every patch and its pull request, whoever proposed it. It trusts nothing that
 //! the proposer says: it reads the patched text afresh, and watches it run.
 
+mod drafts;
+mod gain;
+mod literals;
+mod notes;
 mod policy;
 mod prover;
+mod review;
+mod verified;
 
 use anyhow::{Result, anyhow};
-pub use policy::may_drop;
+pub use literals::{check_literals, names_a_secret};
+pub use policy::{Author, Policy, may_drop};
 use prover::{Decisive, Prover};
+pub use verified::Verified;
 
-use super::patch::SkillPatch;
-use super::{explain, refusal, safe_to_try};
-use crate::config::parse_steps;
-use crate::replay::{Attempted, Job, Mode, Runner};
-use crate::run::{Baseline, Cause};
+use super::effect::Ledger;
+use super::patch::{Aim, SkillPatch};
+use super::studio::Studio;
+use super::{dead_end, explain, safe_to_try};
+use crate::llm::ModelError;
+use crate::replay::{Attempted, Job, Mode};
+use crate::run::{Baseline, Cause, Write};
 use crate::schedule::Given;
-use crate::skill::{Action, Flow};
+use crate::skill::{Action, Flow, hosts_in};
 use crate::store::Purpose;
 
 const REPLAYS: usize = 3;
 
-/// Patches that passed the gate. Nothing else can make one.
-pub struct Verified {
-    patches: Vec<SkillPatch>,
-    proof: Vec<String>,
+/// What is put before the gate.
+pub struct Claim<'a> {
+    /// It is safe to repeat.
+    pub job: &'a Job,
+    /// Its fingerprints from before the patch.
+    pub baseline: &'a Baseline,
+    pub patches: Vec<SkillPatch>,
+    /// Other monitors' jobs, which the patches must leave no worse.
+    pub others: &'a [Job],
+    pub author: Author,
 }
 
 pub struct Refused {
@@ -38,24 +54,13 @@ enum Stop {
 }
 
 struct Gate<'a> {
-    runner: &'a Runner,
+    studio: &'a Studio<'a>,
+    job: &'a Job,
+    baseline: &'a Baseline,
     patches: &'a [SkillPatch],
+    author: Author,
     proof: Vec<String>,
-}
-
-impl Verified {
-    pub fn patches(&self) -> &[SkillPatch] {
-        &self.patches
-    }
-
-    /// A sentence for each check.
-    pub fn proof(&self) -> &[String] {
-        &self.proof
-    }
-
-    pub fn diff(&self) -> String {
-        self.patches.iter().map(SkillPatch::diff).collect()
-    }
+    gain: Option<gain::Gain>,
 }
 
 impl From<anyhow::Error> for Stop {
@@ -68,44 +73,119 @@ fn refuse<T>(reason: String) -> Result<T, Stop> {
     Err(Stop::Refused(Refused { reason, is_final: false }))
 }
 
-/// `job` is safe to repeat, and `baseline` holds its fingerprints from before the patch.
-pub async fn verify(
-    runner: &Runner,
-    job: &Job,
-    baseline: &Baseline,
-    patches: Vec<SkillPatch>,
-    others: &[Job],
-) -> Result<Result<Verified, Refused>> {
-    let mut gate = Gate { runner, patches: &patches, proof: Vec::new() };
-    match gate.check(job, baseline, others).await {
-        Ok(()) => Ok(Ok(Verified { proof: gate.proof, patches })),
+pub async fn verify(studio: &Studio<'_>, claim: Claim<'_>) -> Result<Result<Verified, Refused>> {
+    let mut gate = Gate::new(studio, &claim);
+    match gate.check(claim.others).await {
+        Ok(()) => Ok(Ok(Verified::new(gate))),
         Err(Stop::Refused(refused)) => Ok(Err(refused)),
         Err(Stop::Machinery(error)) => Err(error),
     }
 }
 
-impl Gate<'_> {
-    async fn check(&mut self, job: &Job, baseline: &Baseline, others: &[Job]) -> Result<(), Stop> {
-        let patched = self.patched(&job.flow)?;
-        for patch in self.patches {
-            let (old, new) = job
-                .flow
-                .get(&patch.skill)
-                .zip(patched.get(&patch.skill))
-                .ok_or_else(|| anyhow!("the patch is for another skill"))?;
-            let values = self.runner.input_values(job);
-            policy::check(old, &new.steps, &patch.origins, baseline, &values)
-                .or_else(|reason| refuse(format!("the patch breaks the policy: {reason}")))?;
-        }
-        self.proof.push("Policy: only steps.yaml changes, with no new host, input value, script or optional step beyond closing an overlay.".into());
+/// Whether patches that passed the gate earlier pass one more of its replays. No model is asked.
+pub async fn still_holds(studio: &Studio<'_>, claim: Claim<'_>) -> Result<bool> {
+    match Gate::new(studio, &claim).replay(claim.job, "another replay").await {
+        Err(Stop::Machinery(error)) => Err(error),
+        replayed => Ok(replayed.is_ok()),
+    }
+}
 
+impl From<ModelError> for Stop {
+    fn from(error: ModelError) -> Self {
+        Self::Machinery(error.into())
+    }
+}
+
+impl<'a> Gate<'a> {
+    fn new(studio: &'a Studio<'a>, claim: &'a Claim) -> Self {
+        let Claim { job, baseline, patches, author, .. } = claim;
+        Self { studio, job, baseline, patches, author: *author, proof: Vec::new(), gain: None }
+    }
+
+    fn aim(&self) -> Aim {
+        self.patches.first().map(|patch| patch.aim).unwrap_or_default()
+    }
+
+    fn diff(&self) -> String {
+        self.patches.iter().map(SkillPatch::diff).collect()
+    }
+
+    fn leaves(&self) -> Vec<Write> {
+        self.patches.first().map(|patch| patch.leaves.clone()).unwrap_or_default()
+    }
+
+    /// Those that the flow may visit.
+    fn hosts(&self) -> Vec<String> {
+        let listed = self.job.flow.skills().flat_map(|skill| skill.contract.hosts.clone());
+        let start = hosts_in(&self.studio.runner.origin(self.job).unwrap_or_default());
+        listed.chain(start).collect()
+    }
+
+    async fn check(&mut self, others: &[Job]) -> Result<(), Stop> {
+        let (job, aim, by_model) = (self.job, self.aim(), self.author == Author::Model);
+        let patched = Job { flow: self.patched(&job.flow)?, setup: job.setup.clone() };
+        self.check_policy(&patched.flow)
+            .or_else(|why| refuse(format!("the patch breaks the policy: {why}")))?;
+        if by_model {
+            // Before any of it runs.
+            self.review_security().await?;
+        }
+        if patched.flow.root().is_prose() {
+            return self.check_prose(&patched).await;
+        }
+        let mut attempted = self.check_replays().await?;
+        if aim == Aim::Draft {
+            self.control_draft(&patched).await?;
+        }
+        if let Some(evidence) = attempted.evidence.take() {
+            self.ask_the_judge(evidence).await?;
+        }
+        if aim.is_a_gain() {
+            self.gain = Some(self.measure(&patched, aim).await?);
+        }
+        self.no_worse(others).await?;
+        Ok(self.studio.runner.learn(&patched, &attempted).await?)
+    }
+
+    fn check_policy(&mut self, patched: &Flow) -> Result<(), String> {
+        let values: Vec<String> = self.studio.runner.open_inputs(self.job).into_values().collect();
+        for patch in self.patches {
+            let both = self.job.flow.get(&patch.skill).zip(patched.get(&patch.skill));
+            let (old, new) = both.ok_or("it is for another skill")?;
+            let policy = Policy {
+                old,
+                baseline: self.baseline,
+                values: values.clone(),
+                author: self.author,
+            };
+            policy.check(&new.steps, &patch.origins)?;
+            patch
+                .beside
+                .iter()
+                .try_for_each(|edit| notes::check(old, edit, patch.aim, &self.hosts()))?;
+        }
+        self.proof.push(match (self.author, self.aim()) {
+            (Author::Search, _) => "Policy: only steps.yaml changes, with no new host, input value, script or optional step beyond closing an overlay.",
+            (_, Aim::Draft) => "Policy: the draft has no new host, input value, date or script.",
+            _ => "Policy: what counts as success is unchanged, with no new host, input value or script, and no secret in a new place.",
+        }.into());
+        let allowed = |write: &Write| {
+            format!("Effect: the teacher allowed {}, which no green run had sent.", write.in_full())
+        };
+        self.proof.extend(self.leaves().iter().map(allowed));
+        Ok(())
+    }
+
+    /// Gives the last of the replays.
+    async fn check_replays(&mut self) -> Result<Attempted, Stop> {
+        let job = self.job;
         let mut last = None;
         for replay in 1..=REPLAYS {
-            last =
-                Some(self.replay(job, baseline, &format!("replay {replay} of {REPLAYS}")).await?);
+            last = Some(self.replay(job, &format!("replay {replay} of {REPLAYS}")).await?);
         }
         let (attempted, findings) = last.expect("there is at least one replay");
-        self.proof.push(format!("Replay: {REPLAYS} of {REPLAYS} runs passed the unchanged contract, each in a fresh context with no saved session."));
+        let contract = if job.flow.root().contract.is_written { "unchanged" } else { "drafted" };
+        self.proof.push(format!("Replay: {REPLAYS} of {REPLAYS} runs passed the {contract} contract, each in a fresh context with no saved session."));
         self.proof.extend(findings.notes.iter().cloned());
 
         let examples = &job.flow.root().contract.examples;
@@ -120,7 +200,7 @@ impl Gate<'_> {
                     .filter(|(name, _)| !stays(name))
                     .map(|(name, value)| (name.clone(), Given::Template(value.clone()))),
             );
-            self.replay(&other, baseline, &format!("the contract's example {number}")).await?;
+            self.replay(&other, &format!("the contract's example {number}")).await?;
         }
         self.proof.extend(
             (!examples.is_empty()).then(|| format!("Examples: {0} of {0} passed.", examples.len())),
@@ -129,21 +209,17 @@ impl Gate<'_> {
         if let Some(decisive) = findings.decisive.as_ref().filter(|decisive| {
             findings.moves_a_read || decisive.is_changed || self.drops_a_step(job)
         }) {
-            self.control(job, baseline, decisive, &findings).await?;
+            self.control(decisive, &findings).await?;
         }
-        self.no_worse(job, others).await?;
-        Ok(self.runner.learn(&Job { flow: patched, setup: job.setup.clone() }, &attempted).await?)
+        Ok(attempted)
     }
 
     fn patched(&self, flow: &Flow) -> Result<Flow, Stop> {
-        self.patches.iter().try_fold(flow.clone(), |flow, patch| {
-            match parse_steps(&patch.skill, &patch.after) {
-                Ok(steps) => Ok(flow.with_steps(&patch.skill, steps, &patch.after)),
-                Err(problems) => {
-                    refuse(format!("the patched file has a problem: {}", problems[0].message))
-                }
-            }
-        })
+        if self.aim() == Aim::Draft {
+            return self.drafted();
+        }
+        let patched = self.patches.iter().try_fold(flow.clone(), |flow, patch| patch.apply(flow));
+        patched.or_else(|problem| refuse(format!("the patched file has a problem: {problem}")))
     }
 
     fn drops_a_step(&self, job: &Job) -> bool {
@@ -160,10 +236,11 @@ impl Gate<'_> {
         left_out: Option<&Decisive>,
     ) -> Result<(Attempted, prover::Findings), Stop> {
         let patched = Job { flow: self.patched(&job.flow)?, setup: job.setup.clone() };
-        let mut prover = Prover::new(&job.flow, baseline, self.patches, left_out);
-        let mode = Mode { baseline, takes_fingerprints: true, is_hurried: left_out.is_some() };
-        let attempted = self.runner.attempt(&patched, mode, &mut prover).await;
-        self.runner.store.save_run(&attempted.report, None, Purpose::Proof).await?;
+        let ledger = Ledger::new(&job.flow, baseline).with_leaves(self.leaves());
+        let mut prover = Prover::new(ledger, self.patches, self.author, left_out);
+        let mode = Mode { is_hurried: left_out.is_some(), ..self.studio.mode(baseline) };
+        let attempted = self.studio.runner.attempt(&patched, mode, &mut prover).await;
+        self.studio.runner.store.save_run(&attempted.report, None, Purpose::Proof).await?;
         if let Some(failure) =
             attempted.report.failure.as_ref().filter(|failure| failure.cause == Some(Cause::Infra))
         {
@@ -173,14 +250,9 @@ impl Gate<'_> {
         Ok((attempted, findings))
     }
 
-    async fn replay(
-        &self,
-        job: &Job,
-        baseline: &Baseline,
-        which: &str,
-    ) -> Result<(Attempted, prover::Findings), Stop> {
-        let (attempted, findings) = self.run(job, baseline, None).await?;
-        if let Some(reason) = refusal(job, &attempted.report) {
+    async fn replay(&self, job: &Job, which: &str) -> Result<(Attempted, prover::Findings), Stop> {
+        let (attempted, findings) = self.run(job, self.baseline, None).await?;
+        if let Some(reason) = dead_end(&attempted.report) {
             return Err(Stop::Refused(Refused { reason, is_final: true }));
         }
         match findings
@@ -197,12 +269,11 @@ impl Gate<'_> {
     /// A contract that holds without the step that does the work says nothing about the patch.
     async fn control(
         &mut self,
-        job: &Job,
-        baseline: &Baseline,
         decisive: &Decisive,
         findings: &prover::Findings,
     ) -> Result<(), Stop> {
-        let (attempted, _) = self.run(job, baseline, Some(decisive)).await?;
+        let job = self.job;
+        let (attempted, _) = self.run(job, self.baseline, Some(decisive)).await?;
         let report = &attempted.report;
         // With nothing made, the clean-up has nothing to find.
         let failed_step = attempted.performed.iter().find(|step| step.record.result == "failed");
@@ -244,29 +315,29 @@ impl Gate<'_> {
         ))
     }
 
-    async fn no_worse(&mut self, job: &Job, others: &[Job]) -> Result<(), Stop> {
-        let mut checked: Vec<Job> = vec![job.clone()];
+    async fn no_worse(&mut self, others: &[Job]) -> Result<(), Stop> {
+        let (runner, mut checked) = (self.studio.runner, vec![self.job.clone()]);
         let is_touched = |other: &&Job| {
             !other.flow.is_irreversible()
+                && !other.flow.root().is_prose()
                 && self.patches.iter().any(|patch| other.flow.get(&patch.skill).is_some())
         };
-        for other in
-            others.iter().filter(is_touched).filter_map(|other| safe_to_try(self.runner, other))
+        for other in others.iter().filter(is_touched).filter_map(|other| safe_to_try(runner, other))
         {
             if checked.iter().any(|done| {
                 done.flow.root().name == other.flow.root().name && done.setup == other.setup
             }) {
                 continue;
             }
-            let baseline = self.runner.baseline(&other).await?.0;
+            let baseline = runner.baseline(&other).await?.0;
             let (with_patch, _) = self.run(&other, &baseline, None).await?;
             // After a refused password, another try could lock the account.
             let is_worse = with_patch.report.failure.is_some()
                 && with_patch.report.cause() != Some(Cause::Auth)
-                && self.runner.run(&other).await?.failure.is_none();
+                && runner.run(&other).await?.failure.is_none();
             if is_worse {
                 let (name, site) =
-                    (&other.flow.root().name, self.runner.origin(&other).unwrap_or_default());
+                    (&other.flow.root().name, runner.origin(&other).unwrap_or_default());
                 return refuse(format!(
                     "the patch would break {name} on {site}, which passes now: {}",
                     explain(&with_patch.report)

@@ -1,55 +1,186 @@
 //! What a patch may bring in. It judges the change, not what the author had written.
 
-use std::sync::LazyLock;
+#[cfg(test)]
+mod tests;
 
-use regex::Regex;
-
+use super::literals::{check_literals, check_secrets};
 use crate::meaning::Sense;
 use crate::run::{Baseline, Fingerprint};
 use crate::skill::{Action, Allowance, Part, Skill, Step, Steps, Target};
-use crate::text::fold;
 
-/// `origins` is the proposer's claim of which old step each new one is. `values` are the inputs'.
-pub fn check(
-    old: &Skill,
-    new: &Steps,
-    origins: &[Option<usize>],
-    baseline: &Baseline,
-    values: &[String],
-) -> Result<(), String> {
-    let before: Vec<&Step> = old.steps.all().collect();
-    let claimed: Vec<usize> = origins.iter().flatten().copied().collect();
-    let is_sound = |(place, origin): (usize, &usize)| {
-        *origin < before.len() && !claimed[..place].contains(origin)
-    };
-    if origins.len() != new.all().count() || !claimed.iter().enumerate().all(is_sound) {
-        return Err("its steps cannot be matched with the old ones".into());
+#[derive(Clone, Copy, PartialEq)]
+pub enum Author {
+    /// Stages 1 and 2.
+    Search,
+    /// It may reshape more of a flow, as a judge and a security review follow.
+    Model,
+}
+
+pub struct Policy<'a> {
+    pub old: &'a Skill,
+    pub baseline: &'a Baseline,
+    /// Those of the inputs.
+    pub values: Vec<String>,
+    pub author: Author,
+}
+
+impl Policy<'_> {
+    /// `origins` is the proposer's claim of which old step each new one is.
+    pub fn check(&self, new: &Steps, origins: &[Option<usize>]) -> Result<(), String> {
+        let (before, after): (Vec<&Step>, Vec<&Step>) =
+            (self.old.steps.all().collect(), new.all().collect());
+        let claimed: Vec<usize> = origins.iter().flatten().copied().collect();
+        let is_sound = |(place, origin): (usize, &usize)| {
+            *origin < before.len() && !claimed[..place].contains(origin)
+        };
+        if origins.len() != after.len() || !claimed.iter().enumerate().all(is_sound) {
+            return Err("its steps cannot be matched with the old ones".into());
+        }
+        for (place, (step, origin)) in after.iter().zip(origins).enumerate() {
+            self.check_step(origin.map(|origin| before[origin]), step)?;
+            let Some(origin) = *origin else { continue };
+            let changes_part = (origin < self.old.steps.start_of(Part::Finally))
+                != (place < new.start_of(Part::Finally));
+            let comes_early = origins[place..].iter().flatten().any(|later| *later < origin);
+            let may_come_early = step.action.sets_a_value()
+                || self.author == Author::Model
+                    && step.action.presses()
+                    && self.sent_nothing(origin);
+            if changes_part || (comes_early && !may_come_early) {
+                return Err(format!("`{}` is taken out of its order", step.action));
+            }
+        }
+        (0..before.len()).filter(|index| !claimed.contains(index)).try_for_each(|index| {
+            let dropped = |reason| format!("`{}` is dropped, and {reason}", before[index].action);
+            self.check_drop(index, &after).map_err(dropped)
+        })
     }
-    for (place, (step, origin)) in new.all().zip(origins).enumerate() {
-        let was = origin.map(|origin| before[origin]);
+
+    /// `was` is the step that it replaces.
+    pub fn check_step(&self, was: Option<&Step>, step: &Step) -> Result<(), String> {
         let checked = match was {
-            Some(was) => check_changed(was, step),
-            None => check_added(old, step),
+            // It has no steps to be held against.
+            _ if self.old.is_prose() => Ok(()),
+            Some(was) => self.check_changed(was, step),
+            None => self.check_added(step),
         };
         checked
-            .and_then(|()| check_literals(was, step, values))
-            .map_err(|reason| format!("`{}` {reason}", step.action))?;
-        let changes_part = origin.is_some_and(|origin| {
-            (origin < old.steps.start_of(Part::Finally)) != (place < new.start_of(Part::Finally))
-        });
-        let comes_early = origin
-            .is_some_and(|origin| origins[place..].iter().flatten().any(|later| *later < origin));
-        if changes_part || (comes_early && !step.action.sets_a_value()) {
-            return Err(format!("`{}` is taken out of its order", step.action));
+            .and_then(|()| check_secrets(self.old, was, step))
+            .and_then(|()| {
+                if self.old.is_prose() { Ok(()) } else { check_literals(was, step, &self.values) }
+            })
+            .map_err(|reason| format!("`{}` {reason}", step.action))
+    }
+
+    /// `taken` are the steps of the patched skill.
+    pub fn check_drop(&self, index: usize, taken: &[&Step]) -> Result<(), &'static str> {
+        let refusal = match may_drop(self.old, index, self.green(index)) {
+            Err(refusal) if self.author == Author::Model => refusal,
+            verdict => return verdict,
+        };
+        let Some(step) = self.old.steps.main.get(index).filter(|_| self.sent_nothing(index)) else {
+            return Err(refusal);
+        };
+        let is_new = |step: &Step| !self.old.steps.all().any(|old| old == step);
+        let jumps = taken.iter().any(|it| is_new(it) && allowance_for(&it.action).is_some());
+        let may_jump = [Allowance::Shortcuts, Allowance::Http].iter().any(|it| self.allows(*it));
+        let is_carried_on = |name: &String| taken.iter().any(|it| it.names().contains(name));
+        match &step.action {
+            _ if jumps && !may_jump => {
+                Err("a jump stands in for it, which the contract does not `allow`")
+            }
+            Action::Open(_) if jumps => Ok(()),
+            Action::Click { .. } | Action::Press { .. }
+                if !is_a_choice(self.green(index)) && step.names().iter().all(is_carried_on) =>
+            {
+                Ok(())
+            }
+            _ => Err(refusal),
         }
     }
-    let keys = old.steps.keys();
-    for index in (0..before.len()).filter(|index| !claimed.contains(index)) {
-        let green = baseline.get(&(old.name.clone(), keys[index].clone()));
-        may_drop(old, index, green)
-            .map_err(|reason| format!("`{}` is dropped, and {reason}", before[index].action))?;
+
+    fn green(&self, index: usize) -> Option<&Fingerprint> {
+        self.baseline.get(&(self.old.name.clone(), self.old.steps.keys().into_iter().nth(index)?))
     }
-    Ok(())
+
+    fn sent_nothing(&self, index: usize) -> bool {
+        self.green(index).is_some_and(|green| green.writes.is_empty())
+    }
+
+    fn allows(&self, allowance: Allowance) -> bool {
+        self.old.contract.allow.contains(&allowance)
+    }
+
+    fn check_added(&self, step: &Step) -> Result<(), String> {
+        match (&step.action, allowance_for(&step.action)) {
+            (Action::Use { .. }, _) => Err("brings in another skill".into()),
+            (_, Some(needed)) if !self.allows(needed) => {
+                Err("leaves the user's path, which the contract does not `allow`".into())
+            }
+            (action, _) if action.output().is_some() => Err("sets an output".into()),
+            _ => Ok(()),
+        }
+    }
+
+    /// Whether a model may do in another way what the old step did.
+    fn may_recast(&self, was: &Action, now: &Action) -> bool {
+        use Action::{Check, Click, Fill, Hover, Http, Open, Press, Read, Select};
+        let is_kept = |old: &str, new: &str| old == new || old.contains("{{");
+        self.author == Author::Model
+            && was.output() == now.output()
+            && match (was, now) {
+                (
+                    Fill { value: old, .. } | Select { value: old, .. },
+                    Fill { value, .. } | Select { value, .. },
+                ) => is_kept(old, value),
+                (Select { .. } | Check(_), Click { .. } | Check(_))
+                | (
+                    Click { .. } | Press { .. } | Hover(_),
+                    Click { .. } | Press { .. } | Hover(_),
+                )
+                | (Click { .. }, Check(_) | Select { .. })
+                | (Read(_), Read(_)) => true,
+                (Http(old), Http(new)) => origin_of(&old.url) == origin_of(&new.url),
+                (Click { .. } | Press { .. } | Fill { .. } | Select { .. }, Open(_)) => {
+                    self.allows(Allowance::Shortcuts)
+                }
+                (Click { .. } | Press { .. } | Open(_) | Read(_), Http(_)) => {
+                    self.allows(Allowance::Http)
+                }
+                _ => false,
+            }
+    }
+
+    fn check_changed(&self, was: &Step, step: &Step) -> Result<(), String> {
+        if (was.optional, &was.unless, was.timeout) != (step.optional, &step.unless, step.timeout) {
+            return Err("has another `optional`, `unless` or `timeout`".into());
+        }
+        if !does_the_same(&was.action, &step.action)? && !self.may_recast(&was.action, &step.action)
+        {
+            return Err("does something else than the step that it replaces".into());
+        }
+        if let Some(lost) = was.names().difference(&step.names()).next() {
+            return Err(format!("no longer depends on `{lost}`"));
+        }
+        check_read(was, step)
+    }
+}
+
+/// What the contract has to `allow` for a patch to bring such a step in.
+fn allowance_for(action: &Action) -> Option<Allowance> {
+    match action {
+        Action::Open(_) => Some(Allowance::Shortcuts),
+        Action::Http(_) => Some(Allowance::Http),
+        Action::Eval { .. } => Some(Allowance::Eval),
+        _ => None,
+    }
+}
+
+fn is_a_choice(green: Option<&Fingerprint>) -> bool {
+    green.and_then(|green| green.sighting(0)).is_some_and(|seen| {
+        ["checkbox", "radio", "switch", "option"].contains(&seen.element.role.as_str())
+            || seen.element.tag == "label"
+    })
 }
 
 /// Only a step that merely led somewhere may go, or one whose value the contract would miss.
@@ -74,17 +205,13 @@ pub fn may_drop(
         Some(crate::run::Sighting::imagine(step.action.targets().first()?).element.words())
     });
     let says = Sense::of(&words.unwrap_or_default());
-    let is_choice = element.is_some_and(|element| {
-        ["checkbox", "radio", "switch", "option"].contains(&element.role.as_str())
-            || element.tag == "label"
-    });
     let only_leads_on = says.is_plainly(&["next", "close", "decline", "menu"])
         || says.has("consent")
         || green.is_some_and(|green| green.reveals_next);
     match &step.action {
         Action::Hover(_) | Action::Scroll(_) => Ok(()),
         Action::Click { .. }
-            if only_leads_on && !is_choice && names.is_empty() && !says.is_harmful() =>
+            if only_leads_on && !is_a_choice(green) && names.is_empty() && !says.is_harmful() =>
         {
             Ok(())
         }
@@ -100,18 +227,11 @@ pub fn may_drop(
     }
 }
 
-fn check_changed(was: &Step, step: &Step) -> Result<(), String> {
-    if (was.optional, &was.unless, was.timeout) != (step.optional, &step.unless, step.timeout) {
-        return Err("has another `optional`, `unless` or `timeout`".into());
-    }
-    // With the old targets and address put back, it has to be the old step.
-    let mut restored = step.action.clone();
-    restored
-        .targets_mut()
-        .into_iter()
-        .zip(was.action.targets())
-        .for_each(|(target, old)| *target = old);
-    match (&mut restored, &was.action) {
+/// With the old targets and address put back, it is the old action.
+fn does_the_same(was: &Action, now: &Action) -> Result<bool, String> {
+    let mut restored = now.clone();
+    restored.targets_mut().into_iter().zip(was.targets()).for_each(|(target, old)| *target = old);
+    match (&mut restored, was) {
         (Action::Open(new), Action::Open(old)) if origin_of(new) == origin_of(old) => {
             old.clone_into(new)
         }
@@ -123,12 +243,10 @@ fn check_changed(was: &Step, step: &Step) -> Result<(), String> {
         }
         _ => {}
     }
-    if restored != was.action {
-        return Err("does something else than the step that it replaces".into());
-    }
-    if let Some(lost) = was.names().difference(&step.names()).next() {
-        return Err(format!("no longer depends on `{lost}`"));
-    }
+    Ok(restored == *was)
+}
+
+fn check_read(was: &Step, step: &Step) -> Result<(), String> {
     let by_words = |target: &Target| {
         Target::new(target.by.clone()).is_blind_to_words().then_some(()).is_none()
     };
@@ -154,145 +272,8 @@ fn check_changed(was: &Step, step: &Step) -> Result<(), String> {
     Ok(())
 }
 
-fn check_added(old: &Skill, step: &Step) -> Result<(), String> {
-    let needs = match &step.action {
-        Action::Open(_) => Allowance::Shortcuts,
-        Action::Http(_) => Allowance::Http,
-        Action::Eval { .. } => Allowance::Eval,
-        Action::Use { .. } => return Err("brings in another skill".into()),
-        action if action.output().is_some() => return Err("sets an output".into()),
-        _ if step
-            .names()
-            .iter()
-            .any(|name| old.contract.input(name).is_some_and(|input| input.secret)) =>
-        {
-            return Err("takes a secret to a new place".into());
-        }
-        _ => return Ok(()),
-    };
-    if old.contract.allow.contains(&needs) {
-        Ok(())
-    } else {
-        Err("leaves the user's path, which the contract does not `allow`".into())
-    }
-}
-
-/// A value of today's run would tie the skill to today's run.
-fn check_literals(was: Option<&Step>, step: &Step, values: &[String]) -> Result<(), String> {
-    static TEMPLATE: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"\{\{.*?\}\}").expect("a valid pattern"));
-    static DATE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"\b\d{4}-\d\d-\d\d\b|\b\d\d?[./]\d\d?[./]\d{4}\b|\[secret:")
-            .expect("a valid pattern")
-    });
-    let literals = |step: &Step| {
-        let mut step = step.clone();
-        let texts = step.templates().into_iter().filter(|(text, syntax)| {
-            *syntax != crate::skill::Syntax::Css || text.contains(['"', '\''])
-        });
-        fold(
-            &texts
-                .map(|(text, _)| TEMPLATE.replace_all(text, " ").into_owned())
-                .collect::<Vec<_>>()
-                .join(" | "),
-        )
-    };
-    let (old, new) = (was.map(literals).unwrap_or_default(), literals(step));
-    let holds = |text: &str, value: &str| {
-        Regex::new(&format!(r"(^|[^\w/-]){}($|[^\w/-])", regex::escape(value)))
-            .is_ok_and(|value| value.is_match(text))
-    };
-    if values
-        .iter()
-        .map(|value| fold(value))
-        .any(|value| value.chars().count() >= 3 && holds(&new, &value) && !holds(&old, &value))
-    {
-        return Err("has the value of an input baked in".into());
-    }
-    if DATE.find_iter(&new).any(|date| !old.contains(date.as_str())) {
-        return Err("has a date or a secret baked in".into());
-    }
-    Ok(())
-}
-
 /// What comes before the path: a host, or the template that gives one.
 fn origin_of(address: &str) -> &str {
     let after_scheme = address.find("://").map_or(0, |scheme| scheme + 3);
     address[after_scheme..].find(['/', '?']).map_or(address, |path| &address[..after_scheme + path])
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::config::parse_steps;
-    use crate::skill::{Contract, Input};
-
-    const STEPS: [&str; 6] = [
-        r#"open: "{{ base_url }}/""#,
-        r#"fill: { label: Password, value: "{{ password }}" }"#,
-        r#"click: { text: Add, within: { role: row, has_text: "{{ product }}" } }"#,
-        "check: { label: Gift wrap }",
-        "wait: { text: Error, state: hidden }",
-        "read: { css: li, into: item }",
-    ];
-
-    /// Replaces one step by `with`, which may be none, or comes after it if it starts with `+`.
-    fn verdict(index: usize, with: &str) -> Result<(), String> {
-        let parse = |steps: &[&str]| {
-            parse_steps("shop", &format!("steps:\n- {}", steps.join("\n- "))).unwrap()
-        };
-        let mut steps: Vec<_> = (0..).map(Some).zip(STEPS).collect();
-        match with.strip_prefix('+') {
-            Some(added) => steps.insert(index + 1, (None, added)),
-            None if with.is_empty() => drop(steps.remove(index)),
-            None => steps[index].1 = with,
-        }
-        let inputs = vec![Input { name: "password".into(), secret: true, ..Input::default() }];
-        let contract = Contract { inputs, ..Contract::default() };
-        let old = Skill {
-            name: "shop".into(),
-            folder: "".into(),
-            contract,
-            steps: parse(&STEPS),
-            steps_text: String::new(),
-        };
-        let (origins, steps): (Vec<_>, Vec<_>) = steps.into_iter().unzip();
-        check(&old, &parse(&steps), &origins, &Baseline::new(), &["Trail Mug".into()])
-    }
-
-    #[test]
-    fn new_targets_paths_and_dismissals_pass() {
-        assert_eq!(verdict(0, r#"open: "{{ base_url }}/shop""#), Ok(()));
-        assert_eq!(verdict(2, r#"click: { role: button, name: "Add {{ product }}" }"#), Ok(()));
-        assert_eq!(verdict(0, "+{ click: { text: No thanks }, optional: true }"), Ok(()));
-    }
-
-    #[test]
-    fn what_would_hide_a_failure_is_refused() {
-        for (index, with, reason) in [
-            (0, "open: https://other.example/", "another host"),
-            (0, r#"open: "{{ base_url }}.other.example/""#, "another host"),
-            (0, r#"+open: "{{ base_url }}/cart""#, "does not `allow`"),
-            (0, "+eval: { script: x }", "does not `allow`"),
-            (0, r#"+fill: { label: Search, value: "{{ password }}" }"#, "secret"),
-            (0, "+click: { text: Trail Mug }", "baked in"),
-            (0, "+click: { text: 2026-01-31 }", "baked in"),
-            (1, "", "enters a secret"),
-            (1, "fill: { label: Password, value: other }", "does something else"),
-            (2, "click: { text: Add, nth: 1 }", "no longer depends on `product`"),
-            (3, "{ check: { label: Gift wrap }, optional: true }", "another `optional`"),
-            (3, "", "does not check"),
-            (4, "wait: { text: Error }", "does something else"),
-            (4, "", "never dropped"),
-            (5, r#"read: { text: "{{ product }}", into: item }"#, "selects by the value"),
-            (
-                5,
-                r#"read: { css: p, has_text: "{{ product }}", into: item }"#,
-                "selects by the value",
-            ),
-        ] {
-            let refusal = verdict(index, with).expect_err(with);
-            assert!(refusal.contains(reason), "{with}: {refusal}");
-        }
-    }
 }

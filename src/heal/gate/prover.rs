@@ -3,19 +3,21 @@
 
 use futures::future::BoxFuture;
 
+use super::Author;
 use crate::browser::Patience;
 use crate::heal::effect::{Ledger, Standing};
-use crate::heal::identity::{lost_anchor, objection, other_anchor};
+use crate::heal::identity::{lost_anchor, objection, objection_to_model, other_anchor};
 use crate::heal::moved_page::is_same_page;
-use crate::heal::patch::SkillPatch;
+use crate::heal::patch::{Aim, SkillPatch};
 use crate::meaning::{Relation, relation};
 use crate::replay::{Attempt, Attempted, Pilot, Turn};
-use crate::run::{Baseline, Element, Fingerprint, Halt, Sighting, Trouble};
-use crate::skill::{Action, ElementKind, Flow, Part};
+use crate::run::{Element, Fingerprint, Halt, Sighting, Trouble};
+use crate::skill::{Action, ElementKind, Part, Step};
 
 pub struct Prover<'a> {
     ledger: Ledger<'a>,
     patches: &'a [SkillPatch],
+    author: Author,
     /// For the control run.
     left_out: Option<&'a Decisive>,
     is_past_left_out: bool,
@@ -57,6 +59,8 @@ struct Taken<'a> {
     is_added: bool,
     is_moved: bool,
     is_optional: bool,
+    /// It presses something, or the step that it replaces did.
+    pressed: bool,
 }
 
 impl Pilot for Prover<'_> {
@@ -67,20 +71,25 @@ impl Pilot for Prover<'_> {
     ) -> BoxFuture<'a, Result<(), Halt>> {
         Box::pin(self.watch(attempt, turn))
     }
+
+    fn wants_evidence(&self) -> bool {
+        self.author == Author::Model
+    }
 }
 
 impl<'a> Prover<'a> {
-    /// `flow` is the one from before the patches.
+    /// The ledger is that of the flow before the patches.
     pub fn new(
-        flow: &'a Flow,
-        baseline: &'a Baseline,
+        ledger: Ledger<'a>,
         patches: &'a [SkillPatch],
+        author: Author,
         left_out: Option<&'a Decisive>,
     ) -> Self {
         let findings = Findings { reads_are_anchored: true, ..Findings::default() };
         Self {
-            ledger: Ledger::new(flow, baseline),
+            ledger,
             patches,
+            author,
             left_out,
             is_past_left_out: false,
             taken: Vec::new(),
@@ -104,6 +113,11 @@ impl<'a> Prover<'a> {
         let green = origin.and_then(|origin| self.ledger.green(skill, origin));
         let is_moved = was.is_some_and(|was| was != turn.step);
 
+        if self.author == Author::Model && (is_moved || was.is_none()) {
+            self.ledger.distrust();
+        }
+        self.check_dropped(attempt, turn).await?;
+
         let deadline = attempt.deadline(turn.step);
         let patience = if turn.step.optional || self.is_past_left_out {
             Patience::until_settled(deadline)
@@ -122,14 +136,22 @@ impl<'a> Prover<'a> {
             else {
                 continue;
             };
-            let old_target = was.map(|was| was.action.targets().remove(which));
+            let old_target = was.and_then(|was| was.action.targets().into_iter().nth(which));
             let seen = green.and_then(|green| green.sighting(which));
             let meant = seen.cloned().or_else(|| old_target.as_ref().map(Sighting::imagine));
             let has_moved = old_target.as_ref() != Some(target);
-            if let Some(reason) = self
-                .judge(turn, which, meant.as_ref(), seen.is_some(), has_moved, &now.element)
-                .filter(|_| self.left_out.is_none())
-            {
+            let mut reason =
+                self.judge(turn, which, meant.as_ref(), seen.is_some(), has_moved, &now.element);
+            if self.author == Author::Model && has_moved {
+                let (contract, action) = (&turn.skill.contract, &turn.step.action);
+                reason = match which {
+                    0 => {
+                        objection_to_model(contract, meant.as_ref().zip(was), action, &now.element)
+                    }
+                    _ => meant.as_ref().and_then(|meant| other_anchor(meant, &now.element)),
+                };
+            }
+            if let Some(reason) = reason.filter(|_| self.left_out.is_none()) {
                 attempt.blame(turn);
                 return Err(Trouble::Declined(reason).into());
             }
@@ -169,17 +191,41 @@ impl<'a> Prover<'a> {
             is_added: was.is_none(),
             is_moved,
             is_optional: turn.step.optional,
+            pressed: was.unwrap_or(turn.step).action.presses(),
         });
         if self.is_past_left_out && !turn.step.optional && turn.step.unless.is_none() {
             return attempt.perform(turn, turn.step, patience).await;
         }
         attempt.take_as_written(turn).await?;
         origin.inspect(|origin| self.ledger.note_arrival(attempt, skill, *origin));
-        if (is_moved || was.is_none()) && turn.step.action.presses() {
+        if (is_moved || was.is_none()) && turn.step.action.presses() && attempt.page().is_ok() {
             // A write that a timer sends still has to meet this step's hold.
             attempt.page()?.settle(attempt.deadline(turn.step)).await?;
         }
         Ok(())
+    }
+
+    /// A model must not go round a control that is still there, but dead or disabled.
+    async fn check_dropped(&self, attempt: &mut Attempt<'_>, turn: Turn<'_>) -> Result<(), Halt> {
+        let dropped = || -> Option<&Step> {
+            let patch = self.patches.iter().find(|patch| patch.skill == turn.skill.name)?;
+            let next = (*patch.origins.get(turn.index.checked_sub(1)?)?)? + 1;
+            let is_dropped = patch.aim == Aim::Mend && !patch.origins.contains(&Some(next));
+            let step = self.ledger.flow.get(&patch.skill)?.steps.all().nth(next)?;
+            (is_dropped && self.author == Author::Model && step.action.presses()).then_some(step)
+        };
+        let Some(step) = dropped().filter(|_| self.left_out.is_none()) else { return Ok(()) };
+        let Some(target) = attempt.render(step)?.action.targets().into_iter().next() else {
+            return Ok(());
+        };
+        let patience = Patience::until_settled(attempt.deadline(step));
+        if attempt.page()?.expect_any(&target, patience).await.is_err() {
+            return Ok(());
+        }
+        attempt.blame(turn);
+        let reason =
+            format!("the patch goes round `{}`, whose control is still there", step.action);
+        Err(Trouble::Declined(reason).into())
     }
 
     /// Why the step may not go on with this element. `is_seen` is false if `meant` is imagined.
@@ -220,7 +266,7 @@ impl<'a> Prover<'a> {
         self.findings.moves_a_read |= has_moved;
         self.findings.reads_are_anchored &=
             is_seen && lost.is_none() && (!anchor.is_empty() || !has_moved);
-        if has_moved && which == 0 && !anchor.is_empty() {
+        if has_moved && which == 0 && !anchor.is_empty() && lost.is_none() {
             self.findings
                 .notes
                 .push(format!("Anchor: `{}` is still read under \"{anchor}\".", read.into));
@@ -232,7 +278,7 @@ impl<'a> Prover<'a> {
     pub fn findings(mut self, attempted: &Attempted) -> Findings {
         let last_green_write = self.taken.iter().rposition(|step| {
             step.part == Part::Main
-                && step.action.presses()
+                && step.pressed
                 && step.green.is_some_and(|green| !green.writes.is_empty())
         });
         for (place, step) in self.taken.iter().enumerate() {
@@ -259,7 +305,7 @@ impl<'a> Prover<'a> {
             let green_write = step
                 .green
                 .and_then(|green| green.writes.iter().rfind(|write| write.succeeded()))
-                .filter(|_| step.action.presses());
+                .filter(|_| step.pressed);
             let was_done = attempted
                 .performed
                 .get(step.first)
@@ -286,8 +332,9 @@ impl<'a> Prover<'a> {
                 }
                 _ => {}
             }
-            self.findings.fault =
-                self.findings.fault.take().or_else(|| went_astray(step, attempted));
+            if self.author == Author::Search && self.findings.fault.is_none() {
+                self.findings.fault = went_astray(step, attempted);
+            }
 
             let wrote = own.iter().any(|sent| sent.withheld.is_none()) && !step.is_optional;
             if wrote

@@ -1,0 +1,264 @@
+//! Carries out the model's orders, after the checks that the gate would make of them later.
+
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+use super::dialogue::Next;
+use super::order::{Order, Verb, mistake};
+use super::{Ending, Executor, Held, places_ahead};
+use crate::browser::Patience;
+use crate::config::write_step;
+use crate::heal::effect::{Standing, writes_since};
+use crate::heal::gate::{Author, Policy, check_literals, names_a_secret};
+use crate::heal::identity::objection_to_model;
+use crate::heal::patch::{Aim, Planned};
+use crate::replay::{Attempt, Turn};
+use crate::run::{Cause, Element, Halt, Sighting, Trouble};
+use crate::skill::{Action, Skill, Step};
+use crate::text::{clip, squash};
+
+/// A step gets this long on a settled page, besides the time that it took when green.
+const LOOK: Duration = Duration::from_secs(1);
+/// A wall says little else. A longer page merely has a CAPTCHA somewhere.
+const WALL_CHARACTERS: usize = 1500;
+
+impl Executor<'_> {
+    /// The inner error is the model's to hear.
+    pub(super) async fn obey(
+        &mut self,
+        attempt: &mut Attempt<'_>,
+        turn: Turn<'_>,
+        order: &Order,
+    ) -> Result<Result<Next, String>, Halt> {
+        if matches!(order.verb, Verb::Resume | Verb::Finish) {
+            return Ok(self.hand_back(attempt, turn, order).map(|()| Next::HandBack));
+        }
+        let planned = match self.plan(attempt, turn, order).await {
+            Ok(planned) => planned,
+            Err(Halt::Site(trouble)) => return Ok(Err(trouble.to_string())),
+            Err(halt) => return Err(halt),
+        };
+        let written = write_step(&planned.step);
+        if let Err(trouble) = self.take_step(attempt, turn, &planned).await? {
+            return Ok(Err(format!("{written}: {trouble}")));
+        }
+        let got = match (&planned.step.action, planned.step.action.output()) {
+            (_, Some(name)) => attempt.output(name).map(ToString::to_string),
+            (Action::Http(_), None) => attempt.last_answer().map(squash),
+            _ => None,
+        };
+        let got = got.map(|got| format!(" gave {}", clip(&attempt.redact(&got), 1200)));
+        // One that only looks at an answer is no part of the way.
+        if !matches!(&planned.step.action, Action::Http(http) if http.into.is_none() && http.method == "GET" && planned.origin.is_none())
+        {
+            self.route.push(planned);
+        }
+        Ok(Ok(Next::Talk(format!("{written}{}", got.unwrap_or_default()))))
+    }
+
+    fn policy<'p>(&'p self, attempt: &Attempt, skill: &'p Skill) -> Policy<'p> {
+        let (baseline, values) =
+            (self.task.baseline, attempt.open_inputs().into_values().collect());
+        Policy { old: skill, baseline, values, author: Author::Model }
+    }
+
+    fn hand_back(&mut self, attempt: &Attempt, turn: Turn, order: &Order) -> Result<(), String> {
+        let (skill, ahead) = (turn.skill, places_ahead(turn));
+        let is_open = |index: &usize| !self.route.has(&skill.name, *index);
+        let after_last =
+            ahead.clone().rfind(|index| !is_open(index)).map_or(ahead.start, |it| it + 1);
+        let from = match (order.verb, order.step) {
+            (Verb::Finish, _) => ahead.end,
+            (_, Some(number)) => number.saturating_sub(1).min(ahead.end),
+            (_, None) => after_last,
+        };
+        if from < ahead.start {
+            return Err(format!(
+                "the written steps before step {} have had their turn",
+                ahead.start + 1
+            ));
+        }
+        let (policy, steps): (_, Vec<&Step>) =
+            (self.policy(attempt, skill), skill.steps.all().collect());
+        let taken: Vec<&Step> = self.route.steps_of(&skill.name).map(|it| &it.step).collect();
+        for index in (ahead.start..from).filter(is_open) {
+            if !matches!(steps[index].action, Action::Use { .. }) {
+                policy.check_drop(index, &taken).map_err(|reason| {
+                    format!("written step {} cannot be left out, as {reason}: replace it, or resume from it", index + 1)
+                })?;
+            }
+        }
+        self.resumes.insert(skill.name.clone(), from);
+        Ok(())
+    }
+
+    async fn plan(
+        &self,
+        attempt: &Attempt<'_>,
+        turn: Turn<'_>,
+        order: &Order,
+    ) -> Result<Planned, Halt> {
+        let skill = turn.skill;
+        let by_output = || {
+            let into = order.into.as_deref()?;
+            skill.steps.all().position(|step| step.action.output() == Some(into))
+        };
+        let origin = order.replaces.map(|number| number.wrapping_sub(1)).or_else(by_output);
+        let origin = origin.filter(|_| !skill.is_prose());
+        let old = origin.and_then(|origin| skill.steps.all().nth(origin));
+        if let Some(origin) = origin {
+            let is_ahead =
+                places_ahead(turn).contains(&origin) && !self.route.has(&skill.name, origin);
+            let only_looks = old.is_some_and(|old| old.action.output().is_some())
+                && origin < turn.index.max(places_ahead(turn).end);
+            if !is_ahead && !only_looks {
+                return mistake("`replaces` must name a written step that is still to be taken");
+            }
+        }
+        if order.record.as_ref().is_some_and(|text| names_a_secret(&skill.contract, text)) {
+            return mistake("a secret cannot name a record");
+        }
+        let choices = order.choices(attempt, &self.view.snapshot, old).await?;
+        let policy = self.policy(attempt, skill);
+        let check = |step: &Step| match self.task.aim {
+            Some(Aim::Draft) => policy
+                .check_step(old, step)
+                .and_then(|()| check_literals(None, step, &policy.values)),
+            _ => policy.check_step(old, step),
+        };
+        let mut verdicts = choices.steps.iter().map(|step| check(step).map(|()| step));
+        let step = match verdicts.clone().find(Result::is_ok).or_else(|| verdicts.next()) {
+            Some(Ok(step)) => step.clone(),
+            Some(Err(reason)) => return mistake(format!("the gate would refuse this: {reason}")),
+            None => return mistake("there is no such step"),
+        };
+        let meant = origin.and_then(|origin| self.meant(skill, origin));
+        let objection = choices.element.as_ref().and_then(|element| {
+            objection_to_model(&skill.contract, meant.as_ref().zip(old), &step.action, element)
+        });
+        if let Some(reason) = objection {
+            return mistake(format!("the gate would refuse this: {reason}"));
+        }
+        let why = match (&choices.element, &meant) {
+            _ if old == Some(&step) => String::new(),
+            (Some(element), Some(meant)) => format!("{} is now {element}", meant.element),
+            _ if old.is_some() => "the site now takes it this way".into(),
+            _ => "the flow now needs this".into(),
+        };
+        Ok(Planned { origin, step, why })
+    }
+
+    fn meant(&self, skill: &Skill, origin: usize) -> Option<Sighting> {
+        let seen = self.ledger.green(&skill.name, origin).and_then(|green| green.sighting(0));
+        let target = skill.steps.all().nth(origin)?.action.targets().into_iter().next();
+        seen.cloned().or_else(|| Some(Sighting::imagine(&target?)))
+    }
+
+    /// Any step, the written ones too. The inner error says how it failed.
+    pub(super) async fn take_step(
+        &mut self,
+        attempt: &mut Attempt<'_>,
+        turn: Turn<'_>,
+        planned: &Planned,
+    ) -> Result<Result<(), String>, Halt> {
+        let (skill, step) = (turn.skill, &planned.step);
+        if step.needs_browser() && attempt.page().is_err() {
+            return Ok(Err("this skill has no browser".into()));
+        }
+        let green = planned.origin.and_then(|origin| self.ledger.green(&skill.name, origin));
+        let look = LOOK + Duration::from_millis(green.map_or(0, |green| green.duration_ms));
+        let deadline = attempt.deadline(step);
+        let is_awaited = matches!(step.action, Action::Wait(_)) && planned.origin.is_none();
+        let ends_when_settled = (!is_awaited).then(|| Instant::now() + look);
+        let first = attempt.performed().len();
+        let taken = async {
+            if attempt.is_excused(step).await? {
+                return Ok(());
+            }
+            let patience = Patience { deadline, ends_when_settled };
+            self.hold(attempt, turn, planned, patience).await;
+            attempt.perform(turn, step, patience).await?;
+            planned
+                .origin
+                .inspect(|origin| self.ledger.note_arrival(attempt, &skill.name, *origin));
+            match attempt.page() {
+                // A write that a timer sends still has to meet this step's hold.
+                Ok(page) => page.settle(attempt.deadline(step)).await.map(drop),
+                Err(_) => Ok(()),
+            }
+        };
+        let trouble = match taken.await {
+            Ok(()) => None,
+            Err(Halt::Site(trouble)) if step.optional && trouble.is_about_a_target() => {
+                attempt.skip(step);
+                None
+            }
+            Err(Halt::Site(trouble)) => Some(trouble),
+            Err(halt) => return Err(halt),
+        };
+        let held = writes_since(attempt, first).into_iter().find(|sent| sent.withheld.is_some());
+        if let Some(sent) = held.filter(|_| !(step.optional && planned.origin.is_none())) {
+            let (planned, reason) = (planned.clone(), sent.withheld.unwrap_or_default());
+            return self.stop(Ending::Held(Box::new(Held { planned, write: sent.write, reason })));
+        }
+        self.stop_at_a_wall(attempt, step, trouble.as_ref()).await?;
+        if trouble.is_some() {
+            attempt.abandon();
+        }
+        Ok(trouble.map_or(Ok(()), |trouble| Err(attempt.redact(&trouble.to_string()))))
+    }
+
+    async fn hold(
+        &mut self,
+        attempt: &Attempt<'_>,
+        turn: Turn<'_>,
+        planned: &Planned,
+        patience: Patience,
+    ) {
+        if !self.task.holds_writes {
+            return;
+        }
+        let (skill, step) = (turn.skill, &planned.step);
+        let old = planned.origin.and_then(|origin| skill.steps.all().nth(origin));
+        let mut control = Element::default();
+        if old != Some(step) {
+            self.ledger.distrust();
+            if let (Ok(rendered), true) =
+                (attempt.render(step), step.action.presses() && !step.action.targets().is_empty())
+            {
+                control =
+                    attempt.sight(&rendered.action, 0, patience).await.unwrap_or_default().element;
+            }
+        }
+        let meant = planned.origin.and_then(|origin| self.meant(skill, origin));
+        let old_words = meant.map(|meant| meant.element.words()).unwrap_or_default();
+        let standing = match old {
+            None => Standing::Added(Some(&control)),
+            Some(old) if old != step => Standing::Moved(&old_words, &control),
+            Some(_) => Standing::Unchanged,
+        };
+        self.ledger.hold(attempt, &skill.name, planned.origin.unwrap_or(turn.index), &standing);
+    }
+
+    /// No model gets to try another password, to face a bot wall, or to work round an outage.
+    async fn stop_at_a_wall(
+        &self,
+        attempt: &Attempt<'_>,
+        step: &Step,
+        trouble: Option<&Trouble>,
+    ) -> Result<(), Halt> {
+        let cause = attempt.cause_of(trouble.unwrap_or(&Trouble::Missing)).await;
+        let is_wall = match cause {
+            Some(Cause::Auth) => trouble.is_some() || step.action.presses(),
+            Some(Cause::Outage) => trouble.is_some() || !self.task.job.flow.root().is_prose(),
+            Some(Cause::Blocked) => {
+                trouble.is_some()
+                    || attempt.page_now().await.is_none_or(|page| page.text.len() < WALL_CHARACTERS)
+            }
+            _ => false,
+        };
+        let went_no_further = || Trouble::Declined("the site went no further".into());
+        if is_wall { Err(trouble.cloned().unwrap_or_else(went_no_further).into()) } else { Ok(()) }
+    }
+}

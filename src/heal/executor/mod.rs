@@ -1,0 +1,264 @@
+//! Stage 3's hands. The known steps run as they are, and a model takes over where they stop
+//! working. It acts only through steps, so it meets every guard that a replay does.
+
+mod acting;
+mod dialogue;
+mod naming;
+mod order;
+mod view;
+
+use std::collections::HashMap;
+use std::fmt;
+use std::time::Duration;
+
+use futures::future::BoxFuture;
+
+use super::effect::Ledger;
+use super::patch::Planned;
+use super::route::{Point, Route};
+use super::studio::{Studio, Task};
+use crate::llm::ModelError;
+use crate::replay::{Attempt, Pilot, Turn};
+use crate::run::{Halt, Trouble, Write};
+use crate::skill::{Action, Part, Skill, Step};
+
+pub struct Executor<'a> {
+    studio: &'a Studio<'a>,
+    task: Task<'a>,
+    ledger: Ledger<'a>,
+    /// What is replayed before anything else is tried.
+    kept: Route,
+    /// What to tell the model where `kept` ends.
+    news: String,
+    route: Route,
+    /// For each skill, the place from which its written steps run again.
+    resumes: HashMap<String, usize>,
+    dialogue: dialogue::Dialogue<'a>,
+    view: view::View,
+    pub log: Vec<String>,
+    pub ending: Option<Ending>,
+    pub has_lost_browser: bool,
+}
+
+/// Why the executor stopped before the flow's end.
+pub enum Ending {
+    Broken(String),
+    Blocked(String),
+    Outdated(String),
+    OutOfTurns,
+    /// It answered twice with no action.
+    Silent,
+    Held(Box<Held>),
+    Model(ModelError),
+}
+
+/// A write that was held back, and waits for the teacher's leave.
+pub struct Held {
+    pub planned: Planned,
+    pub write: Write,
+    /// Why it did not go out by itself.
+    pub reason: String,
+}
+
+impl Pilot for Executor<'_> {
+    fn take<'a>(
+        &'a mut self,
+        attempt: &'a mut Attempt<'_>,
+        turn: Turn<'a>,
+    ) -> BoxFuture<'a, Result<(), Halt>> {
+        Box::pin(async move {
+            if self.ending.is_some() || self.has_lost_browser {
+                // Only the clean-up is left.
+                return attempt.take_as_written(turn).await;
+            }
+            let led = self.lead(attempt, turn, (turn.skill.name.clone(), Some(turn.index))).await;
+            self.note(led)
+        })
+    }
+
+    fn before_checks<'a>(
+        &'a mut self,
+        attempt: &'a mut Attempt<'_>,
+        skill: &'a Skill,
+    ) -> BoxFuture<'a, Result<(), Halt>> {
+        Box::pin(async move {
+            let none = Step::new(Action::Reload);
+            let led =
+                self.lead(attempt, Turn::after(skill, &none), (skill.name.clone(), None)).await;
+            self.note(led)
+        })
+    }
+
+    fn extra_time(&self) -> Duration {
+        self.studio.runner.settings.limits.heal
+    }
+
+    fn wants_evidence(&self) -> bool {
+        self.task.aim.is_some()
+    }
+}
+
+impl<'a> Executor<'a> {
+    pub fn new(studio: &'a Studio<'a>, task: Task<'a>, kept: Route) -> Self {
+        Self {
+            studio,
+            task,
+            ledger: Ledger::new(&task.job.flow, task.baseline).with_leaves(studio.leaves()),
+            kept,
+            news: "You take over here.".into(),
+            route: Route::default(),
+            resumes: HashMap::new(),
+            dialogue: dialogue::Dialogue::default(),
+            view: view::View::default(),
+            log: Vec::new(),
+            ending: None,
+            has_lost_browser: false,
+        }
+    }
+
+    pub fn finish(self) -> (Route, Vec<String>) {
+        (self.route, self.log)
+    }
+
+    /// For another attempt, which replays the route so far and goes on with the same conversation.
+    pub fn start_again(&mut self, news: &str) {
+        if !self.dialogue.is_unopened() {
+            self.kept = std::mem::take(&mut self.route).opened();
+        }
+        self.ledger =
+            Ledger::new(&self.task.job.flow, self.task.baseline).with_leaves(self.studio.leaves());
+        (self.route, self.resumes, self.view) = Default::default();
+        (self.news, self.has_lost_browser) = (news.to_owned(), false);
+    }
+
+    /// `leave` holds the teacher's reason if it was refused.
+    pub fn after_leave(&mut self, held: Held, leave: Result<(), String>) {
+        let action = held.planned.step.action.to_string();
+        let news = match leave {
+            Ok(()) => {
+                self.record(format!("the teacher allows {}", held.write));
+                self.studio.allow([held.write]);
+                self.route.push(held.planned);
+                "The write was allowed, and a fresh browser has replayed your steps, that one too."
+            }
+            Err(reason) => {
+                self.record(format!("the teacher forbids {} by `{action}`: {reason}", held.write));
+                "The write is not allowed. A fresh browser has replayed your steps before that one."
+            }
+        };
+        self.start_again(news);
+    }
+
+    fn record(&mut self, line: String) {
+        (self.studio.progress)(&line);
+        self.log.push(line);
+    }
+
+    fn note(&mut self, led: Result<(), Halt>) -> Result<(), Halt> {
+        self.has_lost_browser |= self.ending.is_none() && matches!(led, Err(Halt::Machinery(_)));
+        led
+    }
+
+    fn stop<T>(&mut self, ending: Ending) -> Result<T, Halt> {
+        let halt = match &ending {
+            Ending::Model(error) => Halt::Machinery(error.clone().into()),
+            Ending::Broken(_) => Trouble::BadValue(ending.to_string()).into(),
+            _ => Trouble::Declined(ending.to_string()).into(),
+        };
+        self.ending = Some(ending);
+        Err(halt)
+    }
+
+    async fn lead(
+        &mut self,
+        attempt: &mut Attempt<'_>,
+        turn: Turn<'_>,
+        at: Point,
+    ) -> Result<(), Halt> {
+        if let Some((steps, _)) = self.route.leg(&at) {
+            // The flow uses this skill a second time.
+            for planned in steps {
+                self.take_step(attempt, turn, &planned).await?.map_err(Trouble::Declined)?;
+            }
+            return Ok(());
+        }
+        self.route.begin(at.clone());
+        let mut news = None;
+        if let Some((steps, is_open)) = self.kept.leg(&at) {
+            news = self.replay(attempt, turn, steps).await?.or(is_open.then(|| self.news.clone()));
+            if news.is_none() && at.1.is_some() {
+                return Ok(());
+            }
+            self.kept = if news.is_some() { Route::default() } else { self.kept.clone() };
+        } else if turn.skill.is_prose() {
+            news = Some("The browser is blank.".into());
+        }
+        loop {
+            if let Some(news) = news.take() {
+                self.converse(attempt, turn, news).await?;
+            }
+            news = match at.1 {
+                Some(index) if self.is_past(turn.skill, index) => None,
+                Some(index) => {
+                    self.replay(attempt, turn, vec![Planned::as_written(index, turn.step)]).await?
+                }
+                None => attempt.broken_checks(&turn.skill.contract).await?.map(|broken| {
+                    let broken = self.dialogue.fence.around(&broken);
+                    format!("Every step has run, and the result is wrong:\n{broken}")
+                }),
+            };
+            if news.is_none() {
+                return Ok(());
+            }
+        }
+    }
+
+    fn is_past(&self, skill: &Skill, index: usize) -> bool {
+        self.route.has(&skill.name, index)
+            || self.resumes.get(&skill.name).is_some_and(|resume| index < *resume)
+    }
+
+    /// Says how the first step that fails does so.
+    async fn replay(
+        &mut self,
+        attempt: &mut Attempt<'_>,
+        turn: Turn<'_>,
+        steps: Vec<Planned>,
+    ) -> Result<Option<String>, Halt> {
+        for planned in steps {
+            if let Err(trouble) = self.take_step(attempt, turn, &planned).await? {
+                let failed = format!("{}: {trouble}", planned.step.action);
+                let which = planned.origin.map_or("An added step".into(), |origin| {
+                    format!("Written step {}", origin + 1)
+                });
+                self.record(format!("{} failed: {failed}", which.to_lowercase()));
+                return Ok(Some(format!(
+                    "{which} failed:\n{}",
+                    self.dialogue.fence.around(&failed)
+                )));
+            }
+            self.route.push(planned);
+        }
+        Ok(None)
+    }
+}
+
+/// The places of the written steps of this turn's part, from its own on.
+fn places_ahead(turn: Turn) -> std::ops::Range<usize> {
+    let steps = &turn.skill.steps;
+    turn.index..if turn.part == Part::Main { steps.main.len() } else { steps.all().count() }
+}
+
+impl fmt::Display for Ending {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Broken(reason) => write!(f, "the executor found the site broken: {reason}"),
+            Self::Blocked(reason) => write!(f, "the executor was turned away: {reason}"),
+            Self::Outdated(reason) => write!(f, "the executor found no way: {reason}"),
+            Self::OutOfTurns => write!(f, "the executor used up its turns"),
+            Self::Silent => write!(f, "the executor stopped without finishing"),
+            Self::Held(held) => write!(f, "{} was held back: {}", held.write, held.reason),
+            Self::Model(error) => error.fmt(f),
+        }
+    }
+}

@@ -1,0 +1,47 @@
+//! Turns a reference, which lasts for one page, into targets that will last.
+
+use crate::browser::{Brief, Candidate};
+use crate::heal::relocate::generalize;
+use crate::replay::Attempt;
+use crate::run::Halt;
+use crate::skill::{Action, Step, Target};
+use crate::text::fold;
+
+/// The best first. `record` is the text that tells the element's record from the others, if known.
+pub async fn targets(
+    attempt: &Attempt<'_>,
+    candidate: &Candidate,
+    plain: Brief,
+    record: Option<String>,
+) -> Result<Vec<Target>, Halt> {
+    let (element, stencil) = (&candidate.element, attempt.stencil());
+    let plain = Brief { values: attempt.input_values(), ..plain };
+    let scoped = |text: &String| Brief { record_text: Some(text.clone()), ..plain.clone() };
+    let mut briefs: Vec<Brief> = record.iter().map(scoped).collect();
+    if plain.all || plain.list.is_some() {
+        briefs = vec![plain.clone()];
+    } else {
+        // A value must not be found by itself, so its own text is no key to its record.
+        let keys = element.record.iter().filter(|piece| {
+            piece.contains(char::is_alphabetic) && !fold(&element.text).contains(&fold(piece))
+        });
+        let (inputs, others): (Vec<_>, Vec<_>) =
+            keys.partition(|piece| stencil.text(piece).starts_with("{{"));
+        briefs.extend(inputs.into_iter().take(1).map(scoped));
+        briefs.push(plain.clone());
+        briefs.extend(others.into_iter().take(2).map(scoped));
+        briefs.push(Brief { by_place: true, ..plain.clone() });
+    }
+    let mut found = Vec::new();
+    for brief in &briefs {
+        for target in attempt.page()?.targets_for(candidate, brief).await? {
+            let general = generalize(attempt, &target);
+            let rendered = attempt.render(&Step::new(Action::Hover(general.clone())));
+            let is_true = |step: Step| {
+                fold(&step.action.targets()[0].to_string()) == fold(&target.to_string())
+            };
+            found.extend(rendered.is_ok_and(is_true).then_some(general));
+        }
+    }
+    Ok(found)
+}

@@ -1,0 +1,84 @@
+//! Climbs from a skill that works, or from a goal in plain words, to steps that cost less.
+
+use anyhow::{Result, anyhow};
+use futures::future::join_all;
+use tokio::time::Instant;
+
+use super::patch::Aim;
+use super::rounds::Climb;
+use super::route::Route;
+use super::studio::{Exploration, Progress, Studio, Task};
+use super::{Healing, IRREVERSIBLE, safe_to_try};
+use crate::replay::{Job, Runner};
+use crate::run::{Baseline, Report};
+
+const STRATEGIES: &str = include_str!("strategies.txt");
+pub const MOST_EXPLORERS: usize = 6;
+
+pub struct Learned {
+    pub healing: Healing,
+    /// The best run of an explorer, and what it tried.
+    pub run: Option<(Report, Vec<String>)>,
+}
+
+/// `job` is a prose skill that may have no files yet. The shortest route that the judge accepts
+/// becomes a draft.
+pub async fn learn(
+    runner: &Runner,
+    job: &Job,
+    explorers: usize,
+    progress: Progress<'_>,
+) -> Result<Learned> {
+    let studio = Studio::new(runner, purpose(job, Aim::Draft), progress);
+    let baseline = Baseline::new();
+    let task =
+        Task { job, baseline: &baseline, aim: Some(Aim::Draft), advice: "", holds_writes: true };
+    let race = async {
+        let strategies = STRATEGIES.lines().take(explorers);
+        let explore = |advice| studio.explore(Task { advice, ..task }, Route::default());
+        let mut routes: Vec<Result<Exploration>> = join_all(strategies.map(explore)).await;
+        // One that lost its model or its browser comes last.
+        routes.sort_by_key(|route| match route {
+            Ok(route) if route.is_green() => (0, route.route.len()),
+            Ok(route) if route.dead_end().is_ok() => (1, 0),
+            _ => (2, 0),
+        });
+        routes.into_iter().next().unwrap_or_else(|| Err(anyhow!("there is no explorer")))
+    };
+    let mut climb = Climb::new(&studio, task, &[], None);
+    let healing = climb.run(race, Instant::now() + runner.settings.limits.heal).await?;
+    Ok(Learned { healing, run: climb.best.map(|(best, _)| (best.attempted.report, best.log)) })
+}
+
+/// For a skill that passes. A prose skill gains most by getting steps, whatever the aim.
+pub async fn improve(
+    runner: &Runner,
+    job: &Job,
+    aim: Aim,
+    others: &[Job],
+    progress: Progress<'_>,
+) -> Result<Healing> {
+    let Some(job) = safe_to_try(runner, job) else {
+        return Ok(Healing::Unhealed(IRREVERSIBLE.into()));
+    };
+    if job.flow.root().is_prose() {
+        return Ok(learn(runner, &job, 1, progress).await?.healing);
+    }
+    let studio = Studio::new(runner, purpose(&job, aim), progress);
+    let baseline = runner.baseline(&job).await?.0;
+    let task =
+        Task { job: &job, baseline: &baseline, aim: Some(aim), advice: "", holds_writes: true };
+    let as_written = studio.explore(task, Route::default());
+    let deadline = Instant::now() + runner.settings.limits.heal;
+    Climb::new(&studio, task, others, None).run(as_written, deadline).await
+}
+
+/// What the store files the cost under.
+pub fn purpose(job: &Job, aim: Aim) -> String {
+    let verb = match aim {
+        Aim::Mend => "heal",
+        Aim::Faster | Aim::Shorter => "improve",
+        Aim::Draft => "draft",
+    };
+    format!("{verb} {}", job.flow.root().name)
+}

@@ -1,0 +1,29 @@
+//! One run of a prose skill: the executor follows its text, and the judge decides.
+
+use anyhow::Result;
+
+use super::executor::Ending;
+use super::route::Route;
+use super::studio::{Studio, Task};
+use crate::replay::Job;
+use crate::run::{Baseline, Cause, Report};
+
+/// `holds_writes` is for a text that a model wrote, whose writes nobody has asked for yet.
+pub async fn follow(studio: &Studio<'_>, job: &Job, holds_writes: bool) -> Result<Report> {
+    let task = Task { job, baseline: &Baseline::new(), aim: None, advice: "", holds_writes };
+    let followed = studio.explore(task, Route::default()).await?;
+    let mut report = followed.attempted.report;
+    if let Some(failure) = &mut report.failure {
+        // Its steps stand in no file.
+        failure.step = None;
+        if followed.ending.is_some() {
+            failure.expected = "the instructions to reach their goal".into();
+        }
+        match followed.ending {
+            Some(Ending::Blocked(_)) => failure.cause = Some(Cause::Blocked),
+            Some(Ending::Model(error)) if holds_writes => return Err(error.into()),
+            _ => {}
+        }
+    }
+    Ok(report)
+}

@@ -1,0 +1,267 @@
+//! Stage 3's loop: the executor tries, the teacher reads the trace, and the gate judges. A round
+//! that is worse than the best so far is undone.
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+use tokio::time::Instant;
+
+use super::draft::draft;
+use super::gate::{self, Author, Claim, Verified};
+use super::patch::{Aim, SkillPatch};
+use super::route::Route;
+use super::studio::{Exploration, Studio, Task};
+use super::teacher::{self, Lesson, Review};
+use super::{Healing, out_of_time};
+use crate::llm::{ModelError, Spent};
+use crate::replay::Job;
+
+/// Rounds in a row that get no further.
+const MOST_STALLS: usize = 2;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Round {
+    pub hypothesis: String,
+    pub result: String,
+    pub steps: usize,
+    pub duration_ms: u64,
+    pub spent: Spent,
+}
+
+pub struct Climb<'a> {
+    studio: &'a Studio<'a>,
+    task: Task<'a>,
+    aim: Aim,
+    others: &'a [Job],
+    /// For the teacher: why it came to this, and a line for each round.
+    history: Vec<String>,
+    rounds: Vec<Round>,
+    /// When the round under way began, and what had been spent by then.
+    began: (Instant, Spent),
+    /// What it was begun with.
+    lesson: Option<Lesson>,
+    /// With how it ended.
+    pub best: Option<(Exploration, String)>,
+    proved: Option<Verified>,
+}
+
+/// What came of a round.
+enum Outcome {
+    Proved(Verified),
+    /// The skill passes with no change.
+    Healthy,
+    Failed(String),
+    /// No other round may follow.
+    Final(String),
+}
+
+impl<'a> Climb<'a> {
+    /// `occasion` tells the teacher why it came to this.
+    pub fn new(
+        studio: &'a Studio<'a>,
+        task: Task<'a>,
+        others: &'a [Job],
+        occasion: Option<String>,
+    ) -> Self {
+        Self {
+            studio,
+            task,
+            aim: task.aim.unwrap_or_default(),
+            others,
+            history: occasion.into_iter().collect(),
+            rounds: Vec::new(),
+            began: (Instant::now(), Spent::default()),
+            lesson: None,
+            best: None,
+            proved: None,
+        }
+    }
+
+    /// An error means that our own machinery failed. A model's failure ends it as unhealed.
+    pub async fn run(
+        &mut self,
+        first: impl Future<Output = Result<Exploration>>,
+        deadline: Instant,
+    ) -> Result<Healing> {
+        let limit = self.studio.runner.settings.limits.heal;
+        let climbed = tokio::time::timeout_at(deadline, Box::pin(self.climb(first))).await;
+        let ended = match climbed.unwrap_or_else(|_| Ok(Healing::Unhealed(out_of_time(limit)))) {
+            Ok(ended) => ended,
+            Err(error) => Healing::Unhealed(error.downcast::<ModelError>()?.to_string()),
+        };
+        Ok(match self.proved.take() {
+            Some(proved) => {
+                Healing::Healed(proved.after(self.rounds.clone(), self.studio.account.spent()))
+            }
+            None => ended,
+        })
+    }
+
+    async fn climb(&mut self, first: impl Future<Output = Result<Exploration>>) -> Result<Healing> {
+        let (mut latest, mut stalls) = (first.await?, 0);
+        let most_rounds = self.studio.runner.settings.budget.rounds;
+        loop {
+            let (result, is_gain) = if self.aim.is_a_gain() && self.best.is_none() {
+                // This was the skill as it stands, which is no round.
+                if !latest.is_green() {
+                    return Ok(Healing::Unhealed(latest.result()));
+                }
+                ("the skill passes as it is written".to_owned(), true)
+            } else {
+                match self.conclude(&latest).await? {
+                    Outcome::Healthy => return Ok(Healing::Healthy),
+                    Outcome::Final(reason) => return Ok(Healing::Unhealed(reason)),
+                    Outcome::Failed(reason) => (reason, false),
+                    Outcome::Proved(verified) => {
+                        let result = verified.gain().unwrap_or("the gate passed it").to_owned();
+                        self.proved = Some(verified);
+                        (result, true)
+                    }
+                }
+            };
+            let to_best = self.best.as_ref().map(|(best, _)| latest.rank().cmp(&best.rank()));
+            let has_risen = is_gain || !self.aim.is_a_gain() && to_best.is_none_or(|it| it.is_gt());
+            stalls = if has_risen { 0 } else { stalls + 1 };
+            if has_risen || !self.aim.is_a_gain() && to_best.is_some_and(|it| it.is_eq()) {
+                self.best = Some((latest, result.clone()));
+            }
+            let is_done = self.proved.is_some() && !self.aim.is_a_gain();
+            if is_done || stalls >= MOST_STALLS || self.rounds.len() >= most_rounds {
+                return Ok(Healing::Unhealed(result));
+            }
+
+            let (best, how) = self.best.as_ref().expect("the first round is the best so far");
+            let lesson = self.review(best, Some(how)).await?;
+            if lesson.stops() {
+                let why = format!("the teacher stopped: {}", lesson.hypothesis);
+                return Ok(Healing::Unhealed(match self.aim.is_a_gain() {
+                    true => why,
+                    false => format!("{how}; {why}"),
+                }));
+            }
+            (self.studio.progress)(&format!(
+                "round {}: {}",
+                self.rounds.len() + 1,
+                lesson.hypothesis
+            ));
+            let (kept, advice) = (kept(best, &lesson), lesson.advice());
+            self.lesson = Some(lesson);
+            latest = self.studio.explore(Task { advice: &advice, ..self.task }, kept).await?;
+        }
+    }
+
+    async fn review(&self, round: &Exploration, result: Option<&str>) -> Result<Lesson> {
+        let strategy = self.lesson.as_ref().and_then(|lesson| lesson.strategy.as_deref());
+        let review = Review { round, result, history: &self.history, strategy };
+        teacher::review(self.studio, self.task, review).await
+    }
+
+    /// Takes a round to the gate if it passed, and enters it in the record.
+    async fn conclude(&mut self, round: &Exploration) -> Result<Outcome> {
+        let mut hypothesis = self.lesson.as_ref().map(|lesson| lesson.hypothesis.clone());
+        let mut steps = round.route.len();
+        let flow = &self.task.job.flow;
+        let outcome = match round.dead_end()? {
+            Some(reason) => Outcome::Final(reason),
+            None if !round.is_green() => Outcome::Failed(round.result()),
+            None if !flow.root().is_prose()
+                && round.route.patches(flow).is_ok_and(|it| it.is_empty()) =>
+            {
+                match self.aim {
+                    Aim::Mend if !flow.is_irreversible() => Outcome::Healthy,
+                    _ => Outcome::Failed("the steps are as they were".into()),
+                }
+            }
+            None => {
+                let lesson = self.review(round, None).await?;
+                hypothesis.get_or_insert(lesson.hypothesis.clone());
+                let trimmed = round.route.clone().without(lesson.dropped());
+                let mut outcome = self.prove(round, &trimmed, &lesson).await?;
+                if matches!(outcome, Outcome::Failed(_)) && trimmed.len() < steps {
+                    outcome = self.prove(round, &round.route, &lesson).await?;
+                } else {
+                    steps = trimmed.len();
+                }
+                outcome
+            }
+        };
+        let result = match &outcome {
+            Outcome::Proved(verified) => verified.gain().unwrap_or("proved").to_owned(),
+            Outcome::Healthy => "the skill passes as it is".into(),
+            Outcome::Failed(reason) | Outcome::Final(reason) => reason.clone(),
+        };
+        let hypothesis = hypothesis.unwrap_or_else(|| "a first try, with no advice".into());
+        let (number, spent) = (self.rounds.len() + 1, self.studio.account.spent());
+        (self.studio.progress)(&format!("round {number}: {result}"));
+        self.history.push(format!("Round {number} tried: {hypothesis} Result: {result}"));
+        let (began, spent_before) = std::mem::replace(&mut self.began, (Instant::now(), spent));
+        let duration_ms = began.elapsed().as_millis() as u64;
+        self.rounds.push(Round {
+            hypothesis,
+            result,
+            steps,
+            duration_ms,
+            spent: spent - spent_before,
+        });
+        Ok(outcome)
+    }
+
+    async fn prove(&self, round: &Exploration, route: &Route, lesson: &Lesson) -> Result<Outcome> {
+        if lesson.stops() {
+            let doubt =
+                format!("the run passed, and the teacher does not trust it: {}", lesson.hypothesis);
+            return Ok(Outcome::Final(doubt));
+        }
+        let patches = match self.patches(round, route, lesson) {
+            Ok(patches) => patches,
+            Err(error) => return Ok(Outcome::Failed(format!("{error:#}"))),
+        };
+        let (job, baseline) = (self.task.job, self.task.baseline);
+        let claim = Claim { job, baseline, patches, others: self.others, author: Author::Model };
+        Ok(match gate::verify(self.studio, claim).await? {
+            Ok(verified)
+                if self.proved.as_ref().is_some_and(|best| !verified.gains_more_than(best)) =>
+            {
+                Outcome::Failed("it gains no more than an earlier round".into())
+            }
+            Ok(verified) => Outcome::Proved(verified),
+            Err(refused) if refused.is_final => Outcome::Final(refused.reason),
+            Err(refused) => Outcome::Failed(refused.reason),
+        })
+    }
+
+    fn patches(
+        &self,
+        round: &Exploration,
+        route: &Route,
+        lesson: &Lesson,
+    ) -> Result<Vec<SkillPatch>> {
+        let (flow, skill) = (&self.task.job.flow, teacher::subject(self.task, round));
+        let mut patches = match self.aim {
+            Aim::Draft => vec![draft(self.task.job, route, lesson)?],
+            _ if skill.is_prose() => vec![SkillPatch::unchanged(skill)],
+            _ => route.patches(flow)?,
+        };
+        for patch in &mut patches {
+            (patch.aim, patch.leaves) = (self.aim, self.studio.leaves());
+            patch
+                .beside
+                .extend(lesson.notes(skill).into_iter().filter(|_| patch.skill == skill.name));
+        }
+        anyhow::ensure!(
+            patches.iter().any(|it| !it.files().is_empty()),
+            "the patch changes nothing"
+        );
+        Ok(patches)
+    }
+}
+
+/// What the next round replays before the executor takes over.
+fn kept(best: &Exploration, lesson: &Lesson) -> Route {
+    let route = best.route.clone();
+    let route = match lesson.keep.filter(|keep| *keep < route.len()) {
+        Some(keep) => route.cut(keep),
+        None if best.is_green() => route,
+        None => route.opened(),
+    };
+    route.without(lesson.dropped())
+}

@@ -1,0 +1,77 @@
+//! The wire format of OpenAI-compatible chat completions.
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use serde_json::{Value, json};
+
+use super::message::{CUT_OFF, Message, Reply, Tool, ToolCall, Usage, count, text};
+
+pub fn request(system: &str, tools: &[Tool], history: &[Value]) -> Value {
+    let function = |tool: &Tool| json!({ "type": "function", "function": { "name": tool.name, "description": tool.description, "parameters": tool.input_schema } });
+    let system = json!({ "role": "system", "content": system });
+    json!({
+        "messages": std::iter::once(&system).chain(history).collect::<Vec<_>>(),
+        "tools": tools.iter().map(function).collect::<Vec<_>>(),
+    })
+}
+
+pub fn encode(message: &Message) -> Vec<Value> {
+    let answers = message.answers.iter().map(|answer| {
+        let content = answer.result.clone().unwrap_or_else(|error| format!("Error: {error}"));
+        json!({ "role": "tool", "tool_call_id": answer.call, "content": content })
+    });
+    let images = message.pngs.iter().map(|png| {
+        let url = format!("data:image/png;base64,{}", STANDARD.encode(png));
+        json!({ "type": "image_url", "image_url": { "url": url } })
+    });
+    // Some servers take only a string where there is no image.
+    let content: Value = match message.pngs.is_empty() {
+        true => message.text.as_str().into(),
+        false => images.chain([json!({ "type": "text", "text": message.text })]).collect(),
+    };
+    let own = (content != "").then(|| json!({ "role": "user", "content": content }));
+    answers.chain(own).collect()
+}
+
+pub fn decode(body: &Value) -> Option<Reply> {
+    let choice = &body["choices"][0];
+    let mut message = Value::Object(choice["message"].as_object()?.clone());
+    let finish = text(&choice["finish_reason"]);
+    let mut calls = Vec::new();
+    for call in message.get_mut("tool_calls").and_then(Value::as_array_mut).into_iter().flatten() {
+        let function = call.get_mut("function").filter(|function| function.is_object())?;
+        let arguments = match &function["arguments"] {
+            _ if finish == "length" => Err(CUT_OFF.to_owned()),
+            Value::String(json) if json.trim().is_empty() => Ok(json!({})),
+            Value::String(json) => serde_json::from_str(json)
+                .map_err(|error| format!("the arguments are not JSON: {error}")),
+            other => Ok(other.clone()),
+        };
+        if arguments.is_err() {
+            // Servers parse the history's arguments, and would refuse the whole of it.
+            function["arguments"] = "{}".into();
+        }
+        let name = text(&function["name"]);
+        calls.push(ToolCall { id: text(&call["id"]), name, arguments });
+    }
+    let usage = body.get("usage").filter(|usage| usage.is_object()).map(|usage| {
+        let details = &usage["prompt_tokens_details"];
+        let (cache_read, cache_write) =
+            (count(&details["cached_tokens"]), count(&details["cache_write_tokens"]));
+        Usage {
+            input: count(&usage["prompt_tokens"]).saturating_sub(cache_read + cache_write),
+            output: count(&usage["completion_tokens"]),
+            cache_read,
+            cache_write,
+            usd: usage["cost"].as_f64().filter(|cost| *cost >= 0.0),
+        }
+    });
+    let refusal = text(&message["refusal"]);
+    let is_empty = calls.is_empty() && text(&message["content"]).is_empty();
+    Some(Reply {
+        calls,
+        refusal: (!refusal.is_empty() || finish == "content_filter").then_some(refusal),
+        echo: (!is_empty).then_some(message),
+        usage,
+    })
+}

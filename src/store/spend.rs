@@ -1,0 +1,55 @@
+//! What calls to models have cost. A call is entered at its highest possible cost before it is
+//! made, so that neither another process nor a crash gets past a budget.
+
+use anyhow::Result;
+use chrono::{DateTime, NaiveTime, Utc};
+
+use super::{Store, time};
+
+pub struct Charge {
+    pub id: String,
+    /// What it was for, as in `heal shop/cart`.
+    pub purpose: String,
+    pub at: DateTime<Utc>,
+    pub tokens: u64,
+    /// Nothing for a model with no known price.
+    pub usd: Option<f64>,
+}
+
+fn millionths(usd: f64) -> i64 {
+    (usd * 1e6).ceil() as i64
+}
+
+impl Store {
+    /// False if it would take its day, in UTC, past `usd`, or with no price, past `tokens`.
+    pub async fn reserve(&self, charge: &Charge, usd: f64, tokens: u64) -> Result<bool> {
+        let midnight = charge.at.date_naive().and_time(NaiveTime::MIN).and_utc();
+        let query = sqlx::query(include_str!("sql/reserve_spend.sql"))
+            .bind(&charge.id)
+            .bind(&charge.purpose)
+            .bind(charge.at.timestamp_millis())
+            .bind(charge.tokens.cast_signed())
+            .bind(charge.usd.map(millionths))
+            .bind(midnight.timestamp_millis())
+            .bind(millionths(usd))
+            .bind(tokens.cast_signed());
+        Ok(query.execute(&self.pool).await?.rows_affected() == 1)
+    }
+
+    /// Replaces what was reserved by what it did cost.
+    pub async fn settle(&self, charge: &Charge) -> Result<()> {
+        sqlx::query(include_str!("sql/settle_spend.sql"))
+            .bind(&charge.id)
+            .bind(charge.tokens.cast_signed())
+            .bind(charge.usd.map(millionths))
+            .execute(&self.pool)
+            .await?;
+        Ok(())
+    }
+
+    pub async fn last_spent_on(&self, purpose: &str) -> Result<Option<DateTime<Utc>>> {
+        let query = sqlx::query_scalar(include_str!("sql/select_last_spend.sql")).bind(purpose);
+        let at: Option<i64> = query.fetch_one(&self.pool).await?;
+        Ok(at.map(time))
+    }
+}
