@@ -8,6 +8,7 @@ mod drift;
 mod files;
 mod heal;
 mod interop;
+mod models;
 mod pull_request;
 mod replay;
 mod support;

@@ -8,12 +8,14 @@ mod notes;
 mod policy;
 mod prover;
 mod review;
+mod stand_in;
 mod verified;
 
 use anyhow::{Result, anyhow};
 pub use literals::{check_literals, names_a_secret};
 pub use policy::{Author, Policy, may_drop};
 use prover::{Decisive, Prover};
+pub use stand_in::objection_to_model;
 pub use verified::Verified;
 
 use super::effect::Ledger;

@@ -3,10 +3,10 @@
 
 use futures::future::BoxFuture;
 
-use super::Author;
+use super::{Author, objection_to_model};
 use crate::browser::Patience;
 use crate::heal::effect::{Ledger, Standing};
-use crate::heal::identity::{lost_anchor, objection, objection_to_model, other_anchor};
+use crate::heal::identity::{lost_anchor, objection, other_anchor};
 use crate::heal::moved_page::is_same_page;
 use crate::heal::patch::{Aim, SkillPatch};
 use crate::meaning::{Relation, relation};

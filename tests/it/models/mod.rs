@@ -1,0 +1,1 @@
+//! The loop of executor, teacher and judge, with scripted models over HTTP.
