@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# usage: outside.sh gitea|mailpit|github-openapi
+# usage: outside.sh gitea|mailpit|github-openapi|llama-server|smollm2
 # Prints the path of that program or file, installing it first if need be.
 set -euo pipefail
 source "$(dirname "$0")/common.sh"
@@ -15,11 +15,18 @@ from_conda_forge() {
   die "$1 comes from conda-forge: install micromamba, or put ${1%%=*} on PATH"
 }
 
-# program NAME VERSION
+# program NAME VERSION [PACKAGE]
 program() {
   command -v "$1" && return
-  install_once "$1" from_conda_forge "$1=$2"
+  install_once "$1" from_conda_forge "${3:-$1}=$2"
   echo "$DIR/bin/$1"
+}
+
+as_gguf() {
+  python3 -m venv "$DIR/venv"
+  "$DIR/venv/bin/pip" install --quiet --disable-pip-version-check gguf huggingface_hub ml_dtypes safetensors
+  HF_HOME=$DIR/venv/hub "$DIR/venv/bin/python" "$(dirname "$0")/to_gguf.py" "$1" "$DIR/model.gguf"
+  rm -r "$DIR/venv"
 }
 
 # one_npm_file PACKAGE FILE: the package unpacks to over 400 MB, so only FILE is kept.
@@ -31,10 +38,15 @@ one_npm_file() {
 case ${1:-} in
 gitea) program gitea 1.25.5 ;;
 mailpit) program mailpit 1.30.1 ;;
+llama-server) program llama-server 9222 llama.cpp ;;
+smollm2)
+  install_once smollm2 as_gguf HuggingFaceTB/SmolLM2-135M-Instruct
+  echo "$DIR/model.gguf"
+  ;;
 github-openapi)
   file=generated/api.github.com.json
   install_once github-openapi one_npm_file @octokit/openapi@24.0.0 $file
   echo "$DIR/package/$file"
   ;;
-*) die "usage: $0 gitea|mailpit|github-openapi" ;;
+*) die "usage: $0 gitea|mailpit|github-openapi|llama-server|smollm2" ;;
 esac

@@ -2,6 +2,7 @@
 
 mod gitea;
 mod github_openapi;
+mod llama;
 mod mailpit;
 mod upgrade;
 

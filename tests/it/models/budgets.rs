@@ -1,0 +1,43 @@
+//! No call is made that could pass a budget.
+
+use serde_json::json;
+
+use super::inn::{Inn, assert_ended, settings};
+use super::server::{Model, Say};
+
+/// Each call of the stand-in then costs $0.60, and could cost no more than $0.66.
+const DEAR: &str = "price: { input: 0, output: 6000 }, extra: { max_tokens: 110 }";
+
+async fn endless() -> Model {
+    Model::serve(|_| Say::Call("look", json!({}))).await
+}
+
+#[tokio::test]
+async fn heal_stops_before_its_dollars_or_with_no_price_its_tokens() {
+    let (inn, model) = (Inn::open().await, endless().await);
+    let keys = model.keys("openai");
+    let workspace = inn.watched(&format!("{keys}, {DEAR}"), "budget: { usd_per_heal: 2 }").await;
+    inn.split_the_form();
+    let priced = workspace.json(&["heal", "book"]).await;
+    assert_ended(&priced, "unhealed", "`usd_per_heal`, which is 2");
+    assert_eq!(priced["model_calls"], 3);
+
+    workspace.write("skillwatch.yaml", settings(&keys, "budget: { tokens_per_heal: 30000 }"));
+    let unpriced = workspace.json(&["heal", "book"]).await;
+    assert_ended(&unpriced, "unhealed", "`tokens_per_heal`");
+    assert!((6100..=30_000).contains(&unpriced["tokens"].as_u64().unwrap()), "{unpriced:#}");
+}
+
+#[tokio::test]
+async fn day_is_shared_by_parallel_heals_and_kept_for_later_ones() {
+    let (inn, model) = (Inn::open().await, endless().await);
+    let keys = format!("{}, {DEAR}", model.keys("openai"));
+    let workspace = inn.watched(&keys, "budget: { usd_per_day: 2.6 }").await;
+    inn.split_the_form();
+    let heal = async || workspace.json(&["heal", "book"]).await;
+    let (first, second) = tokio::join!(heal(), heal());
+    for healed in [first, second, heal().await] {
+        assert_ended(&healed, "unhealed", "`usd_per_day`");
+    }
+    assert_eq!(model.asks().len(), 4);
+}
