@@ -8,7 +8,7 @@ use super::patch::Aim;
 use super::rounds::Climb;
 use super::route::Route;
 use super::studio::{Exploration, Progress, Studio, Task};
-use super::{Healing, IRREVERSIBLE, safe_to_try};
+use super::{Healing, IRREVERSIBLE, explain, safe_to_try};
 use crate::replay::{Job, Runner};
 use crate::run::{Baseline, Report};
 
@@ -63,6 +63,11 @@ pub async fn improve(
     };
     if job.flow.root().is_prose() {
         return Ok(learn(runner, &job, 1, progress).await?.healing);
+    }
+    // The gate holds a patch against the fingerprints of a green run.
+    let plain = runner.run(&job).await?;
+    if !plain.is_green() {
+        return Ok(Healing::Unhealed(format!("the skill does not pass: {}", explain(&plain))));
     }
     let studio = Studio::new(runner, purpose(&job, aim), progress);
     let baseline = runner.baseline(&job).await?.0;

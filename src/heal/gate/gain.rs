@@ -38,7 +38,7 @@ impl Gate<'_> {
         let [old_steps, new_steps] =
             jobs.map(|job| job.flow.skills().map(|skill| skill.steps.all().count()).sum::<usize>());
         let said = format!(
-            "{new_steps} steps for {old_steps}, and a median of {new_time} ms for {old_time} ms over {PAIRS} runs each, side by side"
+            "steps go from {old_steps} to {new_steps}, and the median time from {old_time} to {new_time} ms, over {PAIRS} runs each, side by side"
         );
         let (ratio, is_gain) = match aim {
             Aim::Shorter => (new_steps as f64 / old_steps as f64, new_steps < old_steps),

@@ -74,19 +74,16 @@ impl Policy<'_> {
 
     /// `taken` are the steps of the patched skill.
     pub fn check_drop(&self, index: usize, taken: &[&Step]) -> Result<(), &'static str> {
-        let refusal = match may_drop(self.old, index, self.green(index)) {
-            Err(refusal) if self.author == Author::Model => refusal,
-            verdict => return verdict,
-        };
-        let Some(step) = self.old.steps.main.get(index).filter(|_| self.sent_nothing(index)) else {
-            return Err(refusal);
-        };
+        let verdict = may_drop(self.old, index, self.green(index));
+        let step = self.old.steps.main.get(index).filter(|_| self.author == Author::Model);
+        let Some(step) = step.filter(|_| self.sent_nothing(index)) else { return verdict };
         let is_new = |step: &Step| !self.old.steps.all().any(|old| old == step);
         let jumps = taken.iter().any(|it| is_new(it) && allowance_for(&it.action).is_some());
         let may_jump = [Allowance::Shortcuts, Allowance::Http].iter().any(|it| self.allows(*it));
+        let led_on = self.green(index).is_some_and(|green| green.arrival.is_some());
         let is_carried_on = |name: &String| taken.iter().any(|it| it.names().contains(name));
         match &step.action {
-            _ if jumps && !may_jump => {
+            _ if jumps && !may_jump && (led_on || verdict.is_err()) => {
                 Err("a jump stands in for it, which the contract does not `allow`")
             }
             Action::Open(_) if jumps => Ok(()),
@@ -95,7 +92,7 @@ impl Policy<'_> {
             {
                 Ok(())
             }
-            _ => Err(refusal),
+            _ => verdict,
         }
     }
 

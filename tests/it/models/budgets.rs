@@ -32,7 +32,7 @@ async fn heal_stops_before_its_dollars_or_with_no_price_its_tokens() {
 async fn day_is_shared_by_parallel_heals_and_kept_for_later_ones() {
     let (inn, model) = (Inn::open().await, endless().await);
     let keys = format!("{}, {DEAR}", model.keys("openai"));
-    let workspace = inn.watched(&keys, "budget: { usd_per_day: 2.6 }").await;
+    let workspace = inn.watched(&keys, "budget: { usd_per_day: 2.6, usd_per_heal: 9 }").await;
     inn.split_the_form();
     let heal = async || workspace.json(&["heal", "book"]).await;
     let (first, second) = tokio::join!(heal(), heal());

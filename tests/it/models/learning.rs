@@ -141,7 +141,7 @@ async fn improve_takes_a_shortcut_only_where_the_contract_allows_it() {
     let workspace = priced(&inn, &model, "shortcuts");
     let improved = workspace.json(&improve).await;
     assert!(
-        improved["gain"].as_str().unwrap_or_default().starts_with("2 steps for 4"),
+        improved["gain"].as_str().unwrap_or_default().starts_with("steps go from 4 to 2"),
         "{improved:#}"
     );
     assert!(
@@ -158,7 +158,7 @@ async fn improve_may_end_in_the_sites_own_api() {
     let workspace = priced(&inn, &model, "http");
     let improved = workspace.json(&["improve", "price", "--for", "steps", "--write"]).await;
     assert!(
-        improved["gain"].as_str().unwrap_or_default().starts_with("1 steps for 4"),
+        improved["gain"].as_str().unwrap_or_default().starts_with("steps go from 4 to 1"),
         "{improved:#}"
     );
     assert_eq!(workspace.json(&["run", "price"]).await["outputs"], json!({ "price": 90 }));
@@ -171,7 +171,7 @@ async fn improve_proposes_nothing_that_gains_nothing() {
     let improved =
         priced(&inn, &model, "shortcuts").json(&["improve", "price", "--for", "steps"]).await;
     assert_eq!(improved["status"], "unimproved", "{improved:#}");
-    assert!(model.asked("plan").last().unwrap().text.contains("gains too little: 5 steps for 4"));
+    assert!(model.asked("plan").last().unwrap().text.contains("gains too little: steps go from 4 to 5"));
 }
 
 #[tokio::test]

@@ -164,7 +164,7 @@ fn as_anthropic(say: Say, id: &str) -> (Value, Value) {
         Say::Text(text) => (json!({ "type": "text", "text": text }), "end_turn"),
         _ => (json!({ "type": "text", "text": "No." }), "refusal"),
     };
-    let content = json!([{ "type": "thinking", "thinking": "THOUGHT", "signature": id }, block]);
+    let content = json!([{ "type": "thinking", "thinking": "THOUGHT", "signature": rand::random::<u64>().to_string() }, block]);
     let usage =
         json!({ "input_tokens": 1000, "cache_read_input_tokens": 5000, "output_tokens": 100 });
     (
