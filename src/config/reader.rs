@@ -66,6 +66,14 @@ impl Document {
     }
 
     pub fn parsed(mut self) -> Self {
+        if let Some(place) = self.text.lines().position(|line| line.starts_with("```")) {
+            self.report(
+                place + 1,
+                "this is Markdown's fence around YAML",
+                "remove both lines of ```",
+            );
+            return self;
+        }
         let mut faults = Vec::new();
         match yaml::parse(&self.text, &mut faults) {
             Ok(root) => self.root = root,

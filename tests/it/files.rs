@@ -18,7 +18,7 @@ const STEPS: &str = "steps:\n  - http: { url: \"{{ base_url }}\" }\n";
 #[tokio::test]
 async fn check_reports_every_problem_at_once() {
     let workspace = Workspace::new();
-    workspace.write("skillwatch.yaml", "limits: { stepp: 5s }\nmodels: {}\n");
+    workspace.write("skillwatch.yaml", "limits: { stepp: 5s }\nbrowsers: {}\n");
     workspace.skill(
         "shop/cart",
         r#"start: "{{ base_url }}/"
@@ -48,8 +48,8 @@ expect:
     let ran = workspace.cli(&["check"]).await;
     assert_eq!(ran.code, 2);
     assert_snapshot!(ran.stdout, @r#"
-    skillwatch.yaml:2: warning: `models` has no effect in this version
-      | models: {}
+    skillwatch.yaml:2: warning: `browsers` has no effect in this version
+      | browsers: {}
       remedy: remove it, or do not rely on it
     skillwatch.yaml:1: unknown key `stepp`
       | limits: { stepp: 5s }
@@ -193,10 +193,11 @@ async fn monitor_does_not_run_without_its_misspelled_defaults() {
 }
 
 #[tokio::test]
-async fn timing_that_would_be_misread_is_named() {
+async fn schedule_that_would_be_misread_is_named() {
     for (timing, list, words) in [
         ("every: 5M", "problems", "write minutes as 5m"),
         ("every:\u{a0}5m", "problems", "line 4 has a no-break space"),
+        ("every: 5m\n```", "problems", "Markdown's fence"),
         ("cron: '*/90 * * * *'", "warnings", "write `every: 90m`"),
     ] {
         let schedule = format!("monitors:\n  - name: a\n    skill: page\n    {timing}\n");

@@ -1,3 +1,5 @@
+//! What the policy lets through, and what it refuses.
+
 use super::*;
 use crate::config::parse_steps;
 use crate::skill::{Contract, Input};
