@@ -35,7 +35,7 @@ pub fn check(root: &Path, arguments: &Arguments) -> Output {
     let monitors: Vec<_> =
         workspace.monitors.iter().map(|monitor| (monitor, next_times(monitor))).collect();
 
-    let skills = workspace.skill_count();
+    let skills = workspace.skill_names().count();
     let mut lines: Vec<String> = monitors
         .iter()
         .map(|(monitor, next)| {

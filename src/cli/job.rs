@@ -12,12 +12,13 @@ use crate::schedule::Given;
 use crate::skill::{Effects, Flow};
 
 #[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("what").required(true).multiple(true))]
 pub struct JobArguments {
     /// The skill: its path below skills/
-    #[arg(required_unless_present = "monitor")]
+    #[arg(group = "what")]
     skill: Option<String>,
     /// Take the skill, its inputs and the browser's options from this monitor
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", group = "what")]
     monitor: Option<String>,
     /// For a prose skill: whether it is safe to repeat [default: as its monitors say]
     #[arg(long, value_name = "KIND", value_parser = ["repeatable", "irreversible"])]

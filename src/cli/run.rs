@@ -1,5 +1,8 @@
 //! `skillwatch run`
 
+mod changes;
+mod suite;
+
 use std::fmt::Write;
 use std::path::Path;
 
@@ -21,9 +24,14 @@ pub struct Arguments {
     /// Run it this many times in turn, and show the first failure
     #[arg(long, default_value_t = 1, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     repeat: u32,
+    #[command(flatten)]
+    suite: suite::Arguments,
 }
 
 pub async fn run(root: &Path, arguments: &Arguments) -> Result<Output> {
+    if arguments.suite.all {
+        return suite::run_all(root, &arguments.suite, &arguments.job.values).await;
+    }
     let settings = arguments.job.values.settings(root)?;
     let job = arguments.job.job(&Workspace::load(root))?;
     let runner = Runner::new(settings).await?;

@@ -35,8 +35,9 @@ impl Workspace {
         Self { skills, monitors, problems }
     }
 
-    pub fn skill_count(&self) -> usize {
-        self.skills.names().count()
+    /// Broken skills too.
+    pub fn skill_names(&self) -> impl Iterator<Item = &str> {
+        self.skills.names()
     }
 
     /// False if a monitor may be missing on account of a problem.

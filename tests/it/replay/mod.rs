@@ -18,5 +18,6 @@ mod recovery;
 mod reuse;
 mod secrets;
 mod stage;
+mod suite;
 mod targets;
 mod templates;

@@ -1,0 +1,93 @@
+//! `run --all`.
+
+use axum::Router;
+use serde_json::Value;
+
+use crate::support::{Site, Workspace, commit_all, git};
+
+const FETCH: &str = "steps: [{ http: { url: '{{ base_url }}/' } }]";
+
+fn contract(effects: &str, text: &str) -> String {
+    format!(
+        "start: '{{{{ base_url }}}}'\neffects: {effects}\ninputs: {{ base_url: {{}} }}\nexpect: [{{ page: text, contains: {text} }}]\n"
+    )
+}
+
+async fn suite() -> (Site, Workspace) {
+    let site = Site::serve(Router::new().fallback(async || "Open <b> & ]]> \u{1}")).await;
+    let workspace = Workspace::new();
+    workspace
+        .skill("login", &contract("repeatable", "Open"), FETCH)
+        .skill("account", &contract("repeatable", "Open"), "steps: [{ use: login }]")
+        .skill("twin", "extends: account", FETCH)
+        .skill("closed", &contract("repeatable", "Closed"), FETCH)
+        .skill("order", &contract("irreversible", "Open"), FETCH);
+    let monitors = ["account", "twin", "closed", "order"]
+        .map(|skill| format!("- {{ name: {skill}, skill: {skill} }}\n"));
+    let schedule = format!(
+        "defaults: {{ every: 1h, inputs: {{ base_url: '{}' }} }}\nmonitors:\n{}",
+        site.url,
+        monitors.concat()
+    );
+    workspace.write("schedules/all.yaml", schedule);
+    (site, workspace)
+}
+
+fn results(output: &Value) -> String {
+    let runs = output["runs"].as_array().unwrap_or_else(|| panic!("{output:#}"));
+    runs.iter()
+        .map(|run| format!("{} {}", run["name"], run["status"]).replace('"', ""))
+        .collect::<Vec<_>>()
+        .join(", ")
+}
+
+#[tokio::test]
+async fn each_monitor_runs_once_and_the_results_are_junit() {
+    let (site, workspace) = suite().await;
+    let file = workspace.path("results.xml");
+    let ran = workspace.cli(&["run", "--all", "--json", "--junit", file.to_str().unwrap()]).await;
+    assert_eq!(
+        results(&ran.json()),
+        "account passed, twin passed, closed failed, order skipped, login skipped"
+    );
+    assert_eq!(ran.code, 1);
+    let xml = workspace.read("results.xml");
+    assert!(xml.contains(r#"tests="5" failures="1" errors="0" skipped="2""#), "{xml}");
+    assert!(
+        xml.contains(r#"<failure type="wrong_result""#)
+            && xml.contains("Open &lt;b&gt; &amp; ]]&gt;"),
+        "{xml}"
+    );
+    assert!(!xml.contains('\u{1}'));
+
+    let input = format!("base_url={}", site.url);
+    assert!(
+        results(&workspace.json(&["run", "--all", "--input", &input]).await)
+            .ends_with("login passed")
+    );
+    for wrong in [
+        &["run"][..],
+        &["run", "--all", "login"],
+        &["run", "--all", "-i", "url=x"],
+        &["run", "login", "--junit", "x"],
+    ] {
+        assert_eq!(workspace.cli(wrong).await.code, 2, "{wrong:?}");
+    }
+}
+
+#[tokio::test]
+async fn a_change_reaches_through_use_and_extends() {
+    let (_site, workspace) = suite().await;
+    git(workspace.root(), &["init"]);
+    commit_all(&workspace);
+    let changed =
+        async || results(&workspace.json(&["run", "--all", "--changed-since", "HEAD"]).await);
+    assert_eq!(changed().await, "");
+    workspace.write("skills/login/steps.yaml", format!("{FETCH} # edited"));
+    assert_eq!(changed().await, "account passed, login skipped");
+    commit_all(&workspace);
+    workspace.write("skills/account/contract.yaml", contract("repeatable", "Welcome"));
+    assert_eq!(changed().await, "account failed, twin failed");
+    let unknown = workspace.cli(&["run", "--all", "--changed-since", "--output=x"]).await;
+    assert_eq!(unknown.code, 2, "{unknown:#?}");
+}
