@@ -6,7 +6,7 @@ NEED := tests/tools/system.sh
 NODE_BIN := tests/node_modules/.bin
 BENCH := --ignored --nocapture --test-threads=1
 
-.PHONY: demo test interop lint lint-rust lint-js node-tools bench bench-heal bench-relocate
+.PHONY: demo test interop lint lint-rust lint-js node-tools deb bench bench-heal bench-relocate
 
 # A bundled shop is redesigned and healed, then really breaks.
 demo:
@@ -17,10 +17,10 @@ test:
 	@$(NEED) build browser git
 	cargo test
 
-# Against real outside programs: Gitea, Mailpit, and apps in two versions.
+# Against real outside programs: Gitea, Mailpit, llama.cpp, Kubernetes, and apps in two versions.
 interop: node-tools
-	@$(NEED) build browser git python
-	@for name in gitea mailpit github-openapi; do tests/tools/outside.sh $$name >/dev/null || exit; done
+	@$(NEED) build browser git python deploy
+	@tests/tools/outside.sh all >/dev/null
 	cargo test --test it interop:: -- --ignored
 
 lint: lint-rust lint-js
@@ -38,6 +38,12 @@ lint-js: node-tools
 node-tools:
 	@$(NEED) node
 	@tests/tools/node-tools.sh
+
+# A Debian package, in target/.
+deb:
+	@$(NEED) build
+	cargo build --release --locked
+	deploy/deb/build.sh target/release/skillwatch target
 
 # Replay speed, beside Playwright's.
 bench: node-tools

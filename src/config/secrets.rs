@@ -1,4 +1,5 @@
-//! Where a skill's secrets come from: `SKILLWATCH_SECRET_*` and `secrets_dir`, and nowhere else.
+//! Where a skill's secrets come from: `SKILLWATCH_SECRET_*`, as a variable or as one of systemd's
+//! credentials, and `secrets_dir`. Nowhere else.
 
 use std::path::{Path, PathBuf};
 
@@ -31,8 +32,13 @@ impl SecretStore {
             return Ok(value);
         }
         let spellings = [name.to_owned(), name.to_lowercase(), name.to_uppercase()];
-        let mut files =
+        let own =
             self.folder.iter().flat_map(|folder| spellings.iter().map(|name| folder.join(name)));
+        let credentials = std::env::var_os("CREDENTIALS_DIRECTORY").map(PathBuf::from);
+        let credentials = credentials.iter().flat_map(|folder| {
+            spellings.iter().map(|name| folder.join(format!("SKILLWATCH_SECRET_{name}")))
+        });
+        let mut files = credentials.chain(own).filter(|_| is_secret_name(name));
         let Some(file) = files.find(|file| file.is_file()) else {
             return Err(Invalid::new(format!(
                 "the secret `{name}` has no value: set {variable}, or put a file named {name} in `secrets_dir`"

@@ -27,6 +27,8 @@ impl Turns {
 
 impl Daemon {
     pub(super) async fn dispatch(self: Arc<Self>) -> Result<()> {
+        // Dispatch never overlaps with itself, so one that hangs silences the watchdog.
+        self.supervisor.alive();
         let (now, loaded) = (Utc::now(), self.loaded());
         for (name, due) in self.runner.store.due(now).await? {
             let Some(monitor) = loaded.monitor(&name).cloned() else { continue };

@@ -4,6 +4,7 @@ mod check;
 mod dispatch;
 mod improve;
 mod outbox;
+mod supervisor;
 mod sync;
 
 use std::fs::File;
@@ -34,6 +35,7 @@ struct Daemon {
     mailer: Mailer,
     loaded: RwLock<Arc<sync::Loaded>>,
     turns: dispatch::Turns,
+    supervisor: supervisor::Supervisor,
     /// One heal at a time: the next monitor may need only the patch that this one finds, and
     /// checks keep the other browsers.
     healing: Mutex<()>,
@@ -78,6 +80,7 @@ pub async fn serve(settings: Settings, listen: &str, stop: impl Future<Output = 
         mailer,
         loaded: RwLock::default(),
         turns: dispatch::Turns::default(),
+        supervisor: supervisor::Supervisor::default(),
         healing: Mutex::default(),
         delivering: Mutex::default(),
         checks: TaskTracker::new(),
@@ -86,7 +89,8 @@ pub async fn serve(settings: Settings, listen: &str, stop: impl Future<Output = 
     });
 
     let address = listener.local_addr()?;
-    let routes = web::routes(daemon.runner.store.clone(), address);
+    let routes =
+        web::routes(daemon.runner.store.clone(), address, daemon.supervisor.is_ready.clone());
     let serving = tokio::spawn(async move { axum::serve(listener, routes).await });
     let mut scheduler = JobScheduler::new().await?;
     let running = async {
@@ -103,11 +107,13 @@ pub async fn serve(settings: Settings, listen: &str, stop: impl Future<Output = 
             })?)
             .await?;
         scheduler.start().await?;
+        daemon.supervisor.ready();
         std::future::pending::<Result<()>>().await
     };
     let ended = tokio::select! { failed = running => failed, () = stop => Ok(()) };
 
     tracing::info!("stopping");
+    daemon.supervisor.stopping();
     daemon.stopping.cancel();
     daemon.checks.close();
     let _ = tokio::time::timeout(DRAIN, daemon.checks.wait()).await;

@@ -1,6 +1,8 @@
 //! The daemon's routes.
 
 use std::net::SocketAddr;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use axum::extract::State;
 use axum::http::{HeaderMap, StatusCode, header, uri::Authority};
@@ -11,8 +13,13 @@ use serde_json::{Value, json};
 use crate::store::Store;
 
 /// Failures quote signed-in pages, so the fleet is shown on loopback only.
-pub fn routes(store: Store, address: SocketAddr) -> Router {
-    let open = Router::new().route("/healthz", get(async || "ok\n"));
+pub fn routes(store: Store, address: SocketAddr, is_ready: Arc<AtomicBool>) -> Router {
+    let readiness = async move || match is_ready.load(Ordering::Relaxed) {
+        true => (StatusCode::OK, "ok\n"),
+        false => (StatusCode::SERVICE_UNAVAILABLE, "starting or stopping\n"),
+    };
+    let open =
+        Router::new().route("/healthz", get(async || "ok\n")).route("/readyz", get(readiness));
     let private = Router::new().route("/api/v1/monitors", get(monitors)).with_state(store);
     if address.ip().is_loopback() { open.merge(private) } else { open }
 }

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# usage: outside.sh gitea|mailpit|github-openapi|llama-server|smollm2
+# usage: outside.sh NAME|all
 # Prints the path of that program or file, installing it first if need be.
 set -euo pipefail
 source "$(dirname "$0")/common.sh"
@@ -38,6 +38,10 @@ one_npm_file() {
 case ${1:-} in
 gitea) program gitea 1.25.5 ;;
 mailpit) program mailpit 1.30.1 ;;
+kube-apiserver) program kube-apiserver 1.34.3 kubernetes-server ;;
+kubectl) program kubectl 1.34.3 kubernetes-client ;;
+etcd) program etcd 3.4.16 ;;
+actionlint) program actionlint 1.7.12 ;;
 llama-server) program llama-server 9222 llama.cpp ;;
 smollm2)
   install_once smollm2 as_gguf HuggingFaceTB/SmolLM2-135M-Instruct
@@ -48,5 +52,10 @@ github-openapi)
   install_once github-openapi one_npm_file @octokit/openapi@24.0.0 $file
   echo "$DIR/package/$file"
   ;;
-*) die "usage: $0 gitea|mailpit|github-openapi|llama-server|smollm2" ;;
+all)
+  for name in gitea mailpit kube-apiserver kubectl etcd actionlint llama-server smollm2 github-openapi; do
+    "$0" $name
+  done
+  ;;
+*) die "usage: $0 NAME|all" ;;
 esac

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# usage: system.sh NEED...   where NEED is build, browser, git, node or python
+# usage: system.sh NEED...   where NEED is build, browser, git, node, python or deploy
 # Installs what is missing from Debian's packages. On other systems, says what to install.
 set -euo pipefail
 source "$(dirname "$0")/common.sh"
@@ -49,6 +49,12 @@ for need in "$@"; do
   git) have git || lack "git ca-certificates" git ;;
   node) have npm || lack "nodejs npm" "Node.js 20.19 or later, with npm" ;;
   python) python3 -c 'import ensurepip' 2>/dev/null || lack python3-venv "Python 3.10 or later, with venv" ;;
+  deploy)
+    have systemd-analyze || lack systemd systemd
+    have bwrap || lack bubblewrap bubblewrap
+    have tini || lack tini tini
+    have adduser || lack adduser adduser
+    ;;
   *) die "unknown need: $need" ;;
   esac
 done

@@ -1,10 +1,14 @@
 //! Tests against real outside programs. They are ignored by default: run `make interop`.
 
+mod deb;
 mod gitea;
 mod github_openapi;
+mod kubernetes;
 mod llama;
 mod mailpit;
+mod pod;
 mod upgrade;
+mod workflow;
 
 use std::path::{Path, PathBuf};
 
@@ -12,6 +16,11 @@ use std::path::{Path, PathBuf};
 async fn outside(name: &str) -> PathBuf {
     let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/tools/outside.sh");
     output_of(tokio::process::Command::new(script).arg(name)).await.into()
+}
+
+/// A file or folder below `deploy/`.
+fn deployed(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("deploy").join(path)
 }
 
 async fn output_of(command: &mut tokio::process::Command) -> String {

@@ -171,7 +171,9 @@ async fn improve_proposes_nothing_that_gains_nothing() {
     let improved =
         priced(&inn, &model, "shortcuts").json(&["improve", "price", "--for", "steps"]).await;
     assert_eq!(improved["status"], "unimproved", "{improved:#}");
-    assert!(model.asked("plan").last().unwrap().text.contains("gains too little: steps go from 4 to 5"));
+    assert!(
+        model.asked("plan").last().unwrap().text.contains("gains too little: steps go from 4 to 5")
+    );
 }
 
 #[tokio::test]

@@ -17,6 +17,7 @@ mod reading;
 mod recovery;
 mod reuse;
 mod secrets;
+mod service;
 mod stage;
 mod suite;
 mod targets;
