@@ -6,6 +6,9 @@ use regex::Regex;
 
 use crate::run::{Cause, PageFacts, Request, RequestKind, Trouble};
 
+/// A wall says little else. A long page that uses such words is about them.
+const WALL_CHARACTERS: usize = 1500;
+
 pub struct Evidence<'a> {
     pub trouble: &'a Trouble,
     /// Up to the failure, in order.
@@ -64,14 +67,10 @@ impl Evidence<'_> {
 
 fn bot_wall(evidence: &Evidence) -> Option<String> {
     static WORDS: LazyLock<Regex> = LazyLock::new(|| {
-        let words = r"(verify|confirm|prove)(ing)? (that )?you('re| are) (a |not a )?(human|robot)|are you a (human|robot)|not a robot|unusual traffic|checking your browser|just a moment|automated (access|requests|traffic)|bot (detect|protect)|(solve|complete) the (captcha|security check)|press (&|and) hold";
+        let words = r"(verify|confirm|prove)(ing)? (that )?you('re| are) (a |not a )?(human|robot)|are you a (human|robot)|not a robot|unusual traffic|checking your browser|^just a moment|automated (access|requests|traffic)|bot (detect|protect)|(solve|complete) the (captcha|security check)|press (&|and) hold";
         Regex::new(&format!("(?i){words}")).expect("a valid pattern")
     });
-    /// A wall says little else. A long page that uses such words is about them.
-    const WALL_CHARACTERS: usize = 1500;
-    if let Some(request) =
-        evidence.relevant().find(|request| request.challenged || request.status == Some(429))
-    {
+    if let Some(request) = evidence.relevant().find(|request| request.is_turned_away()) {
         return Some(request.to_string());
     }
     let page = evidence.page?;
@@ -92,23 +91,25 @@ fn refused_sign_in(evidence: &Evidence) -> Option<String> {
 }
 
 fn password_again(evidence: &Evidence) -> Option<String> {
-    let is_back = evidence
-        .page?
-        .password_fields
-        .iter()
-        .any(|field| evidence.submitted_fields.contains(field));
-    is_back.then(|| "after the password was sent, the page asks for it again".to_owned())
+    static REFUSAL: LazyLock<Regex> = LazyLock::new(|| {
+        let (what, bad) = ("password|credentials", "incorrect|invalid|wrong");
+        let words = format!(
+            r"({bad}) ((user ?name|e-?mail|login) or )?({what})|({what}) (is |are |was )?({bad})|account (is|has been) locked"
+        );
+        Regex::new(&format!("(?i){words}")).expect("a valid pattern")
+    });
+    let page = evidence.page.filter(|_| !evidence.submitted_fields.is_empty())?;
+    if page.password_fields.iter().any(|field| evidence.submitted_fields.contains(field)) {
+        return Some("after the password was sent, the page asks for it again".to_owned());
+    }
+    let words = REFUSAL.find(&page.text).filter(|_| page.text.len() < WALL_CHARACTERS)?;
+    Some(format!("after the password was sent, the page says \"{}\"", words.as_str()))
 }
 
 fn outage(evidence: &Evidence) -> Option<String> {
-    // A request that the page repeated with success did not bring the flow down.
-    let was_made_good = |failed: &Request| {
-        let last = evidence.relevant().rfind(|later| later.signature() == failed.signature());
-        last.is_some_and(|last| last.status.is_some_and(|status| status < 400))
-    };
     evidence
         .relevant()
-        .find(|request| request.is_server_failure() && !was_made_good(request))
+        .find(|request| request.is_server_failure() && !request.was_made_good(evidence.requests))
         .map(Request::to_string)
 }
 
@@ -128,8 +129,10 @@ mod tests {
     }
 
     fn cause(requests: &[Request], page: &PageFacts) -> Option<Cause> {
-        let (submitted_fields, harmless_failures) =
-            (&["password".to_owned()], &["GET /noisy".to_owned()]);
+        let (submitted_fields, harmless_failures) = (
+            &["password".to_owned()],
+            &[request("/noisy", 500).signature(), request("/guest", 401).signature()],
+        );
         diagnose(&Evidence {
             trouble: &Trouble::Missing,
             requests,
@@ -153,6 +156,11 @@ mod tests {
         );
         assert_eq!(cause(&[request("/noisy", 500)], &page), Some(Cause::Drift));
         assert_eq!(cause(&[request("/api", 503), request("/api", 200)], &page), Some(Cause::Drift));
+        assert_eq!(
+            cause(&[request("/api?a", 503), request("/api?b", 200)], &page),
+            Some(Cause::Outage)
+        );
+        assert_eq!(cause(&[request("/guest", 503)], &page), Some(Cause::Outage));
     }
 
     #[test]
@@ -176,6 +184,8 @@ mod tests {
     fn a_bot_wall_is_blocked_whatever_its_status() {
         let wall = PageFacts { text: "Please verify you are human".into(), ..PageFacts::default() };
         assert_eq!(cause(&[request("/", 503)], &wall), Some(Cause::Blocked));
+        let busy = PageFacts { text: "Just a moment, loading".into(), ..PageFacts::default() };
+        assert_eq!(cause(&[], &busy), Some(Cause::Drift));
         assert_eq!(cause(&[request("/", 429)], &PageFacts::default()), Some(Cause::Blocked));
     }
 }

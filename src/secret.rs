@@ -41,6 +41,13 @@ impl Secrets {
         if value.is_empty() {
             return;
         }
+        // A server that quotes a token leaves out its scheme.
+        if let Some((scheme, token)) = value.split_once(' ')
+            && ["bearer", "basic", "token"].contains(&&*scheme.to_lowercase())
+            && token.len() >= 8
+        {
+            self.add(name, token, hosts.clone());
+        }
         let spellings = spellings(value);
         self.0.push(Secret { name: name.to_owned(), value: value.to_owned(), spellings, hosts });
         // One secret may hold another.
@@ -70,9 +77,19 @@ impl Secrets {
     }
 
     pub fn redact(&self, text: &str) -> String {
+        self.redact_but(text, |_, _| false)
+    }
+
+    /// An output may well be an address such as `/offer?state=TX&code=SPRING`, whose values are too
+    /// short for OAuth's.
+    fn redact_output(&self, text: &str) -> String {
+        self.redact_but(text, |name, value| ["code", "state"].contains(&name) && value.len() < 16)
+    }
+
+    fn redact_but(&self, text: &str, is_harmless: fn(&str, &str) -> bool) -> String {
         static CREDENTIAL: std::sync::LazyLock<Regex> = std::sync::LazyLock::new(|| {
             let pattern = format!(
-                r#"(?i)([?&#;](?:{CREDENTIAL_PARAMETERS})=)[^&#\s"'\[]+|(://)[^/@\s]+:[^/@\s]*(@)"#
+                r#"(?i)(?:[?&#;]|%(?:25)?(?:3f|26|23))({CREDENTIAL_PARAMETERS})(?:=|%(?:25)?3d)([^&#\s"'\[]+)|://([^/@\s]+:[^/@\s]*)@"#
             );
             Regex::new(&pattern).expect("a valid pattern")
         });
@@ -85,7 +102,14 @@ impl Secrets {
                 .map(|part| secret.spellings.replace_all(part, regex::NoExpand(&mask)));
             parts.collect::<Vec<_>>().join(&mask)
         });
-        CREDENTIAL.replace_all(&text, "${1}${2}[hidden]${3}").into_owned()
+        let hide = |found: &regex::Captures| match (found.get(1), found.get(2)) {
+            (Some(name), Some(value)) if is_harmless(name.as_str(), value.as_str()) => {
+                found[0].to_owned()
+            }
+            (_, Some(value)) => format!("{}[hidden]", &found[0][..found[0].len() - value.len()]),
+            _ => "://[hidden]@".to_owned(),
+        };
+        CREDENTIAL.replace_all(&text, hide).into_owned()
     }
 
     /// The same data, with every string redacted.
@@ -97,9 +121,11 @@ impl Secrets {
 
     pub fn redact_json(&self, value: &Value) -> Value {
         match value {
-            Value::String(text) => self.redact(text).into(),
-            Value::Number(number) if self.values().contains(&&*number.to_string()) => {
-                self.redact(&number.to_string()).into()
+            Value::String(text) => self.redact_output(text).into(),
+            // As a number, a PIN has lost its leading zeros.
+            Value::Number(number) => {
+                let same = self.0.iter().find(|it| it.value.parse().ok() == number.as_f64());
+                same.map_or(value.clone(), |secret| self.redact(&secret.value).into())
             }
             Value::Array(items) => items.iter().map(|item| self.redact_json(item)).collect(),
             Value::Object(fields) => Value::Object(
@@ -180,6 +206,7 @@ mod tests {
     use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
     use proptest::prelude::*;
     use proptest::test_runner::{Config, RngSeed};
+    use serde_json::json;
 
     use super::*;
 
@@ -219,6 +246,25 @@ mod tests {
                 .redact("at https://u:p@a.example/cb?code=abc&q=mug#access_token=xyz"),
             "at https://[hidden]@a.example/cb?code=[hidden]&q=mug#access_token=[hidden]"
         );
+    }
+
+    #[test]
+    fn a_credential_in_a_nested_address_is_hidden() {
+        let redacted = Secrets::default().redact("/login?next=%2Fcb%3Fcode%3Dabc&q=mug");
+        assert_eq!(redacted, "/login?next=%2Fcb%3Fcode%3D[hidden]&q=mug");
+    }
+
+    #[test]
+    fn an_output_loses_its_secrets_and_nothing_else() {
+        let hidden = "[secret:password]";
+        for (secret, output, expected) in [
+            ("Bearer token-4711", json!("token-4711"), json!(hidden)),
+            ("04829173", json!([4_829_173, 7]), json!([hidden, 7])),
+            ("x9", json!("/offer?state=TX&code=SPRING"), json!("/offer?state=TX&code=SPRING")),
+            ("x9", json!("/cb?code=SplxlOBeZQQYbYS6"), json!("/cb?code=[hidden]")),
+        ] {
+            assert_eq!(knowing(secret).redact_json(&output), expected);
+        }
     }
 
     #[test]

@@ -338,8 +338,17 @@ impl Context {
         Ok(self.persist(Some(&read.value.target), "readValues", &json!(read), patience).await?.0)
     }
 
-    pub async fn has_next_page(&self, next: &Target, deadline: Instant) -> Result<bool, Halt> {
-        self.look("hasNextPage", next, Patience::until_settled(deadline)).await
+    pub async fn has_next_page(
+        &self,
+        next: &Target,
+        is_first: bool,
+        deadline: Instant,
+    ) -> Result<bool, Halt> {
+        let request = json!({ "target": next, "isFirst": is_first });
+        Ok(self
+            .persist(Some(next), "hasNextPage", &request, Patience::until_settled(deadline))
+            .await?
+            .0)
     }
 
     /// Scrolls further down a list. False at its end.

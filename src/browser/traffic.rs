@@ -63,7 +63,8 @@ pub struct SentWrite {
     pub write: Write,
     /// Why a hold stopped it.
     pub withheld: Option<String>,
-    pub carried_secret: bool,
+    /// In its body. A header's secret only says who is asking.
+    pub posted_secret: bool,
 }
 
 struct Entry {
@@ -72,6 +73,7 @@ struct Entry {
     request: Request,
     write: Option<Write>,
     is_withheld: bool,
+    posted_secret: bool,
     is_off_limits: bool,
     content_type: String,
     /// The frame that waits for it, and until when we do.
@@ -79,9 +81,9 @@ struct Entry {
 }
 
 impl SentWrite {
-    /// It carried a secret, and nothing made for this run.
+    /// It posted a secret, and nothing made for this run.
     pub fn is_sign_in(&self) -> bool {
-        self.carried_secret
+        self.posted_secret
             && !self.write.fields.values().any(|value| value.contains("{{ unique }}"))
     }
 }
@@ -106,20 +108,27 @@ impl Traffic {
             .or_else(|| self.secrets.refuse(&content, url, &self.rules.hosts));
         let refusal = off_limits.clone().or_else(|| self.rules.refuse_forbidden(method, url));
         let is_first_party = self.rules.hosts.is_first_party(url);
-        let is_write = refusal.is_none() && changes_something(outgoing, body);
+        let is_write =
+            refusal.is_none() && !self.is_report(outgoing) && changes_something(method, body);
         let write = is_write.then(|| self.stencil.write(method, url, is_first_party, body));
         let withheld = write.as_ref().zip(self.hold.as_ref()).and_then(|(write, hold)| hold(write));
         let carried_secret = self.secrets.appear_in(&content);
+        let posted_secret = self.secrets.appear_in(body);
 
         let refusal = refusal.or_else(|| withheld.clone());
         let entry = self.entry(outgoing);
         (entry.write, entry.is_withheld, entry.is_off_limits) =
             (write, withheld.is_some(), off_limits.is_some());
+        entry.posted_secret |= posted_secret;
         entry.request.matters |= is_write && kind != RequestKind::Other;
         entry.request.carried_secret |= carried_secret && refusal.is_none();
         entry.request.refused = refusal.is_some();
         entry.request.error.clone_from(&refusal);
         refusal
+    }
+
+    fn is_report(&self, &Outgoing { url, kind, .. }: &Outgoing) -> bool {
+        kind != RequestKind::Page && is_analytics(url, self.rules.hosts.lists_url(url))
     }
 
     /// Our proxy checks addresses too, but plain HTTP to a monitor's own proxy does not pass it.
@@ -139,7 +148,7 @@ impl Traffic {
     pub fn begun(&mut self, outgoing: &Outgoing, frame: &str) {
         let is_waited_for =
             matches!(outgoing.kind, RequestKind::Fetch | RequestKind::Script | RequestKind::Style)
-                && !is_analytics(outgoing.url);
+                && !self.is_report(outgoing);
         // A write is waited for as long as the step may take.
         let patience = if outgoing.method == "GET" { LONG_POLL } else { Duration::from_secs(3600) };
         let entry = self.entry(outgoing);
@@ -241,13 +250,13 @@ impl Traffic {
 
     pub fn writes(&self) -> Vec<SentWrite> {
         let sent = |entry: &Entry| {
-            let Request { step, status, carried_secret, .. } = entry.request;
+            let Request { step, status, .. } = entry.request;
             let write = Write { status, ..entry.write.clone()? };
             Some(SentWrite {
                 step,
                 write,
                 withheld: entry.request.error.clone().filter(|_| entry.is_withheld),
-                carried_secret,
+                posted_secret: entry.posted_secret,
             })
         };
         self.entries.iter().filter_map(sent).collect()
@@ -272,7 +281,7 @@ impl Traffic {
             }
             let is_own = kind != RequestKind::Other
                 && self.rules.hosts.is_first_party(url)
-                && !is_analytics(url);
+                && !self.is_report(outgoing);
             let request = Request {
                 step: self.step,
                 method: method.to_owned(),
@@ -287,6 +296,7 @@ impl Traffic {
                 request,
                 write: None,
                 is_withheld: false,
+                posted_secret: false,
                 is_off_limits: false,
                 content_type,
                 awaited: None,
@@ -302,7 +312,7 @@ fn authority(url: &Url) -> String {
     format!("{host}:{}", url.port_or_known_default().unwrap_or_default())
 }
 
-fn changes_something(outgoing: &Outgoing, body: &str) -> bool {
+fn changes_something(method: &str, body: &str) -> bool {
     // GraphQL posts its reads too.
     let is_query = || {
         let json: serde_json::Value = serde_json::from_str(body).unwrap_or_default();
@@ -311,8 +321,5 @@ fn changes_something(outgoing: &Outgoing, body: &str) -> bool {
                 && !query.contains("mutation")
         })
     };
-    let is_report = outgoing.kind != RequestKind::Page && is_analytics(outgoing.url);
-    !["GET", "HEAD", "OPTIONS", "PROPFIND", "REPORT"].contains(&outgoing.method)
-        && !is_report
-        && !is_query()
+    !["GET", "HEAD", "OPTIONS", "PROPFIND", "REPORT"].contains(&method) && !is_query()
 }

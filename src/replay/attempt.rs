@@ -10,9 +10,9 @@ use chrono::{DateTime, Utc};
 use futures::future::BoxFuture;
 use rand::Rng;
 use serde_json::Value;
-use tokio::time::{Instant, timeout_at};
+use tokio::time::{Instant, timeout};
 
-use super::conclude::Attempted;
+use super::conclude::{Attempted, Explained};
 use super::inputs::Sources;
 use super::judge::Evidence;
 use super::pilot::{Pilot, Turn};
@@ -39,7 +39,10 @@ pub struct Attempt<'r> {
     pub(super) outputs: BTreeMap<String, Value>,
     pub(super) performed: Vec<Performed>,
     pub(super) verdicts: Vec<Verdict>,
+    /// It ends the skill whose steps are being taken.
     pub(super) outcome: Option<String>,
+    /// One that ended a used skill. The caller goes on, but the run proves no heal.
+    pub(super) used_outcome: Option<String>,
     /// With no browser, this is also where `http` steps keep their cookies.
     pub(super) session: SavedSession,
     /// The address, status and text of the last answer to an `http` step.
@@ -86,6 +89,7 @@ impl<'r> Attempt<'r> {
             performed: Vec::new(),
             verdicts: Vec::new(),
             outcome: None,
+            used_outcome: None,
             session: SavedSession::default(),
             last_answer: None,
             secret_fields: Vec::new(),
@@ -103,7 +107,7 @@ impl<'r> Attempt<'r> {
         let (root, extra) = (self.job.flow.root().clone(), pilot.extra_time() + judging);
         let main = async {
             self.begin(&root).await?;
-            timeout_at(Instant::now() + limit + extra, self.run_skill(&root, pilot))
+            timeout(limit + extra, self.run_skill(&root, pilot))
                 .await
                 .unwrap_or_else(|_| Err(out_of_time("run", limit + extra)))?;
             if pilot.wants_evidence() {
@@ -116,10 +120,7 @@ impl<'r> Attempt<'r> {
         self.owed.push((root, self.scope.clone()));
         let steps_before_clean_up = self.performed.len();
         let limit = (limits.step * CLEAN_UP_STEPS).max(Duration::from_secs(30));
-        let cleaned = timeout_at(Instant::now() + limit + extra, self.clean_up(pilot))
-            .await
-            .unwrap_or_else(|_| Err(out_of_time("clean-up", limit)));
-        let failed_clean_up = self.explain(cleaned).await;
+        let failed_clean_up = self.clean_up(pilot, limit + extra).await;
         self.conclude(failed, failed_clean_up, steps_before_clean_up).await
     }
 
@@ -233,6 +234,7 @@ impl<'r> Attempt<'r> {
         // Owed from now on, in case the run's time ends inside it.
         self.owed.push((used.clone(), self.scope.clone()));
         let ended = self.run_skill(&used, pilot).await;
+        self.used_outcome = self.outcome.take().or(self.used_outcome.take());
         self.owed[owed_at].1 = std::mem::replace(&mut self.scope, outer);
         for (name, value) in
             self.outputs.iter().filter(|(name, value)| earlier.get(*name) != Some(value))
@@ -245,14 +247,18 @@ impl<'r> Attempt<'r> {
         }
     }
 
-    /// The caller's clean-up comes first, as it may need the sign-in that a used skill ends.
-    async fn clean_up(&mut self, pilot: &mut dyn Pilot) -> Result<(), Halt> {
+    /// The caller's clean-up comes first, as it may need the sign-in that a used skill ends. Each
+    /// has `limit`, and is tried even if the one before it failed.
+    async fn clean_up(&mut self, pilot: &mut dyn Pilot, limit: Duration) -> Option<Explained> {
         self.traffic.lock().hold = None;
+        let mut first_failure = None;
         while let Some((skill, scope)) = self.owed.pop().filter(|_| !self.performed.is_empty()) {
             self.scope = scope;
-            self.run_part(&skill, Part::Finally, pilot).await?;
+            let cleaned = timeout(limit, self.run_part(&skill, Part::Finally, pilot)).await;
+            let cleaned = cleaned.unwrap_or_else(|_| Err(out_of_time("clean-up", limit)));
+            first_failure = first_failure.or(self.explain(cleaned).await);
         }
-        Ok(())
+        first_failure
     }
 
     pub async fn take_as_written(&mut self, turn: Turn<'_>) -> Result<(), Halt> {

@@ -7,6 +7,7 @@ use serde_json::Value;
 use tokio::time::Instant;
 
 use super::attempt::Attempt;
+use crate::browser::Context;
 use crate::run::{Halt, PageFacts, Trouble};
 use crate::skill::{Check, Contract, PagePart, Subject, Test, Verdict};
 
@@ -26,7 +27,7 @@ impl Attempt<'_> {
             }
             let Some(first) = verdicts.iter().find(|verdict| !verdict.held) else {
                 self.verdicts.extend(verdicts);
-                return Ok(());
+                return self.refuse_error_page(contract);
             };
             if self.finds_outcome(contract).await? {
                 return Ok(());
@@ -45,6 +46,18 @@ impl Attempt<'_> {
         }
     }
 
+    /// An error page lacks whatever it is told to lack, and may have the site's own header.
+    fn refuse_error_page(&self, contract: &Contract) -> Result<(), Halt> {
+        let is_about_status =
+            |check: &Check| matches!(check.subject, Subject::Page(PagePart::Status));
+        match self.browser.as_ref().and_then(Context::status) {
+            Some(status @ (429 | 500..)) if !contract.expect.iter().any(is_about_status) => {
+                Err(Trouble::Unreachable(format!("the final page answered {status}")).into())
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// The checks that fail on the page as it is, in words. No judge is asked.
     pub async fn broken_checks(&self, contract: &Contract) -> Result<Option<String>, Halt> {
         let deadline = Instant::now() + self.runner.settings.limits.step;
@@ -56,14 +69,14 @@ impl Attempt<'_> {
         Ok((!lines.is_empty()).then(|| lines.join("\n")))
     }
 
-    /// An outcome counts only on a settled page, and not where the server failed: "no flights" is
-    /// also what a page says when its search is down.
+    /// An outcome counts only on a settled page, and not where the server failed or refused: "no
+    /// flights" is also what a page says when its search is down.
     pub(super) async fn finds_outcome(&mut self, contract: &Contract) -> Result<bool, Halt> {
         let deadline = Instant::now() + self.runner.settings.limits.step;
         for (name, checks) in &contract.outcomes {
             self.settle(deadline).await?;
             let Ok(mut verdicts) = self.measure(checks, deadline).await else { continue };
-            if !verdicts.iter().all(|verdict| verdict.held) || self.saw_outage() {
+            if !verdicts.iter().all(|verdict| verdict.held) || self.saw_refusal() {
                 continue;
             }
             verdicts.extend(self.ask_the_judge(checks, &contract.goal).await?);

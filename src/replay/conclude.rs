@@ -78,8 +78,9 @@ impl Attempt<'_> {
         })
     }
 
-    pub(super) fn saw_outage(&self) -> bool {
-        matches!(self.diagnose(&Trouble::Missing, None).0, Some(Cause::Outage | Cause::Blocked))
+    /// Whether the server has failed, or turned us away.
+    pub(super) fn saw_refusal(&self) -> bool {
+        self.diagnose(&Trouble::Missing, None).0 != Some(Cause::Drift)
     }
 
     /// The cause that a run would get if it failed here and now.
@@ -196,7 +197,7 @@ impl Attempt<'_> {
             skill: self.job.flow.root().name.clone(),
             started_at: self.started.0,
             duration_ms: self.started.1.elapsed().as_millis() as u64,
-            outcome: self.outcome.filter(|_| failure.is_none()),
+            outcome: self.outcome.or(self.used_outcome).filter(|_| failure.is_none()),
             outputs: self
                 .outputs
                 .iter()

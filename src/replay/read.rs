@@ -8,7 +8,7 @@ use tokio::time::Instant;
 
 use super::attempt::Attempt;
 use crate::browser::Patience;
-use crate::run::{Halt, Trouble};
+use crate::run::{Halt, Request, Trouble};
 use crate::skill::{Button, More, Read, ReadField, Target, read_number};
 
 const MOST_ITEMS: usize = 10_000;
@@ -84,6 +84,7 @@ impl Attempt<'_> {
         let page = self.page()?;
         let mut list = List::default();
         list.add(&shown, read.key.as_deref(), 0);
+        let mut is_first = true;
         while list.items.len() < read.max.unwrap_or(usize::MAX) {
             if list.items.len() > MOST_ITEMS {
                 return Err(Trouble::BadValue(format!(
@@ -93,7 +94,7 @@ impl Attempt<'_> {
             }
             let deadline = Instant::now() + step_time;
             let has_moved = match more {
-                More::Click(next) if !page.has_next_page(next, deadline).await? => break,
+                More::Click(next) if !page.has_next_page(next, is_first, deadline).await? => break,
                 // A pager above the list and another below are the same pager.
                 More::Click(next) => page
                     .click(
@@ -126,14 +127,20 @@ impl Attempt<'_> {
                 .rev()
                 .find(|count| shown.ends_with(&now_shown[..*count]));
             list.add(&now_shown, read.key.as_deref(), repeated.unwrap_or(0));
-            shown = now_shown;
+            (shown, is_first) = (now_shown, false);
         }
-        // A page that the server failed to give is not the end of the list.
-        let step = self.performed.len() - 1;
-        let failed =
-            self.traffic.lock().requests().into_iter().find(|request| {
-                request.step == step && request.matters && request.is_server_failure()
-            });
+        // A page that the server did not give is not the end of the list.
+        let (step, requests) = (self.performed.len() - 1, self.traffic.lock().requests());
+        let failed = requests.iter().find(|request| {
+            let was_given =
+                |earlier: &Request| earlier.succeeded() && earlier.path() == request.path();
+            let is_denied =
+                matches!(request.status, Some(401 | 403)) && requests.iter().any(was_given);
+            request.step == step
+                && request.matters
+                && (request.is_server_failure() || request.is_turned_away() || is_denied)
+                && !request.was_made_good(&requests)
+        });
         failed
             .map_or(Ok(list.items), |request| Err(Trouble::Unreachable(request.to_string()).into()))
     }

@@ -52,27 +52,52 @@ pub struct Write {
     pub status: Option<u16>,
 }
 
-/// Whether a request only reports on the visit. A page is never that.
-pub fn is_analytics(url: &Url) -> bool {
+/// Whether a request only reports on the visit. A page is never that, and the name of a listed host
+/// says nothing: the site that is watched may itself be `stats.example`.
+pub fn is_analytics(url: &Url, is_listed: bool) -> bool {
     static PATH: LazyLock<Regex> = LazyLock::new(|| {
         let anywhere = "analytics|telemetry|beacons?|pixel|rum|cdn-cgi|_vercel|csp-report";
-        let last = "collect|track|tracking|metrics|vitals|pageview|envelope|matomo|piwik|gtm|gtag";
-        Regex::new(&format!(r"(?i)/(?:{anywhere})(?:[/.]|$)|/(?:{last})(?:\.\w+)?/?$"))
-            .expect("a valid pattern")
+        let last = "vitals|pageview|envelope|matomo|piwik|gtm|gtag";
+        // Deeper down, as in `/api/parcels/42/track`, these are the site's own business.
+        let shallow = r"^(?:/(?:\w|api|v\d))*/(?:collect|track|metrics)";
+        Regex::new(&format!(
+            r"(?i)/(?:{anywhere})(?:[/.]|$)|(?:/(?:{last})|{shallow})(?:\.\w+)?/?$"
+        ))
+        .expect("a valid pattern")
     });
     static HOST: LazyLock<Regex> = LazyLock::new(|| {
         let labels = "analytics|telemetry|metrics|stats|tracking|google-analytics|googletagmanager|doubleclick|\
             segment|mixpanel|amplitude|hotjar|clarity|sentry|posthog|plausible|nr-data|fullstory|heapanalytics";
         Regex::new(&format!(r"^(?:[^.]+\.)*(?:{labels})\.")).expect("a valid pattern")
     });
-    PATH.is_match(url.path()) || url.domain().is_some_and(|host| HOST.is_match(host))
+    PATH.is_match(url.path()) || !is_listed && url.domain().is_some_and(|host| HOST.is_match(host))
 }
 
 impl Request {
-    /// The same for every run that makes this request.
+    pub fn path(&self) -> String {
+        Url::parse(&self.url).map(|url| url.path().to_owned()).unwrap_or_default()
+    }
+
+    /// The same for every run in which this request fares the same way.
     pub fn signature(&self) -> String {
-        let path = Url::parse(&self.url).map(|url| url.path().to_owned()).unwrap_or_default();
-        format!("{} {path}", self.method)
+        let status = self.status.filter(|status| *status < 500).unwrap_or(500);
+        format!("{} {} {status}", self.method, self.path())
+    }
+
+    pub fn succeeded(&self) -> bool {
+        self.status.is_some_and(|status| status < 400)
+    }
+
+    /// Whether the page asked again, with success. Bodies are not kept, so of two posts to one
+    /// address nobody can say that they asked the same.
+    pub fn was_made_good(&self, all: &[Self]) -> bool {
+        let last = all.iter().rfind(|other| other.method == "GET" && other.url == self.url);
+        self.method == "GET" && last.is_some_and(Self::succeeded)
+    }
+
+    /// By a bot wall or a rate limit.
+    pub fn is_turned_away(&self) -> bool {
+        self.challenged || self.status == Some(429)
     }
 
     /// The site failed to answer it.
@@ -88,7 +113,10 @@ impl Write {
     }
 
     pub fn in_full(&self) -> String {
-        let fields = self.fields.iter().map(|(name, value)| format!(" {name}={value}"));
+        let fields = self
+            .fields
+            .iter()
+            .map(|(name, value)| format!(" {name}={}", if value.is_empty() { "…" } else { value }));
         let status = self.status.map(|status| format!(" ({status})")).unwrap_or_default();
         clip(&format!("{self}{}{status}", fields.collect::<String>()), 400)
     }
@@ -113,5 +141,24 @@ impl fmt::Display for Request {
 impl fmt::Display for Write {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{} {}", self.method, self.path)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_analytics;
+
+    #[test]
+    fn a_sites_own_business_is_not_analytics() {
+        for (url, is_listed, expected) in [
+            ("https://shop.example/g/collect?v=2", true, true),
+            ("https://shop.example/api/v1/track", true, true),
+            ("https://stats.shop.example/hit", false, true),
+            ("https://stats.shop.example/reports", true, false),
+            ("https://shop.example/api/parcels/42/tracking", true, false),
+            ("https://shop.example/orders/7/collect", true, false),
+        ] {
+            assert_eq!(is_analytics(&url.parse().unwrap(), is_listed), expected, "{url}");
+        }
     }
 }

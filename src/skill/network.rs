@@ -84,6 +84,12 @@ impl RequestPattern {
         if !address.starts_with(['/', '*']) && !address.contains("://") {
             return Err(format!("\"{text}\" is not a request pattern"));
         }
+        const METHODS: &str = "GET HEAD POST PUT PATCH DELETE OPTIONS PROPFIND PROPPATCH MKCOL MKCALENDAR COPY MOVE LOCK UNLOCK REPORT";
+        if let Some(method) =
+            method.as_ref().filter(|it| !METHODS.split(' ').any(|known| known == *it))
+        {
+            return Err(format!("\"{method}\" is not one HTTP method"));
+        }
         Ok(Self { text: text.to_owned(), method, address: WildMatch::new(address) })
     }
 
@@ -91,8 +97,12 @@ impl RequestPattern {
         let path = percent_decode_str(url.path()).decode_utf8_lossy();
         let query = url.query().map(|query| format!("?{query}")).unwrap_or_default();
         let origin = url.origin().ascii_serialization();
-        let spellings =
-            [path.to_string(), format!("{path}{query}"), format!("{}{query}", url.path())];
+        let spellings = [
+            path.to_string(),
+            path.trim_end_matches('/').into(),
+            format!("{path}{query}"),
+            format!("{}{query}", url.path()),
+        ];
         let fits = |it: &String| {
             self.address.matches(it) || self.address.matches(&format!("{origin}{it}"))
         };
@@ -229,6 +239,7 @@ mod tests {
         for (pattern, method, url, forbidden) in [
             ("POST /orders*", "POST", "https://a.example/orders/7?x=1", true),
             ("post /orders", "POST", "https://a.example/%6Frders?x=1", true),
+            ("POST /orders", "POST", "https://a.example/orders/", true),
             ("/pay?confirm=*", "GET", "https://a.example/pay?confirm=1", true),
             ("* https://a.example/*", "PUT", "https://a.example/x", true),
             ("POST /orders*", "GET", "https://a.example/orders", false),
@@ -236,6 +247,9 @@ mod tests {
         ] {
             let pattern = RequestPattern::parse(pattern).unwrap();
             assert_eq!(pattern.matches(method, &url.parse().unwrap()), forbidden, "{url}");
+        }
+        for idle in ["PSOT /orders", "POST,PUT /orders", "POST orders"] {
+            assert!(RequestPattern::parse(idle).is_err(), "{idle}");
         }
     }
 }

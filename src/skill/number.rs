@@ -8,7 +8,10 @@ use regex::Regex;
 /// A space separates thousands only before exactly three digits, so `2 45.00` starts with 2.
 static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
     let digits = r"[0-9]+(?:[.,'’][0-9]+|[ \u{a0}\u{202f}][0-9]{3}\b)*|[.,][0-9]+";
-    Regex::new(&format!(r"((?:^|[^\w])[-−]\p{{Sc}}?)?({digits})")).expect("a valid pattern")
+    // After a word, a dash that stands apart only separates, as in `Mug - 5.00`.
+    let minus = r"[^\w][-−]|(?:^|:)\s*[-−–]\s?";
+    let currency = r"(?:[A-Z]{0,3}\p{Sc}|[A-Z]{3})\s?";
+    Regex::new(&format!(r"((?:{minus})(?:{currency})?)?({digits})")).expect("a valid pattern")
 });
 
 pub fn is_known_locale(locale: &str) -> bool {
@@ -65,6 +68,11 @@ mod tests {
             ("CHF 1’234.50", "de-CH", 1234.5),
             ("₹12,34,567", "en-IN", 1_234_567.0),
             ("-$5.00", "en-US", -5.0),
+            ("-CHF 5.00", "en-US", -5.0),
+            ("Balance: - US$5.00", "en-US", -5.0),
+            ("–€ 5,00", "de-DE", -5.0),
+            ("$-5.00", "en-US", -5.0),
+            ("Mug - $5.00", "en-US", 5.0),
             ("$.99", "en-US", 0.99),
             ("Rs.500", "en-IN", 500.0),
             ("SKU-12", "en-US", 12.0),

@@ -8,10 +8,11 @@ let masks = [];
 
 function maskableTexts() {
   const hasOwnText = (/** @type {Element} */ element) => [...element.childNodes].some((child) => child instanceof Text && child.data.trim());
-  maskable = descendants(document).filter((element) => (element.matches("input, textarea") || hasOwnText(element)) && isVisible(element));
+  maskable = descendants(document).filter((element) => (element.matches("input, textarea, select") || hasOwnText(element)) && isVisible(element));
   const isInline = (/** @type {Node} */ node) => !(node instanceof Element) || getComputedStyle(node).display === "inline";
   return maskable.map((element) => {
-    if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) return element.value;
+    if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) return element.value || element.placeholder;
+    if (element instanceof HTMLSelectElement) return [...element.options].map(({ label }) => label).join("\n");
     return [...element.childNodes].filter(isInline).map((node) => node.textContent).join("");
   });
 }

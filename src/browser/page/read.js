@@ -36,18 +36,26 @@ function readValues(read) {
 /**
  * Whether there is a further page. If the control is gone but something else offers one, this is
  * not the last page.
- * @param {Target} target
+ * @param {{ target: Target, isFirst: boolean }} request
  */
-function hasNextPage(target) {
+function hasNextPage({ target, isFirst }) {
   const isLive = (/** @type {Element} */ control) => !isDisabled(control) && !control.closest(".disabled, a:not([href], [onclick], [role])");
   const found = matchesOf(target);
   if (found.length) return found.some(isLive);
   const here = new URL(location.href);
-  const pageOf = (/** @type {URL} */ url) => Number(/[?&/](?:page|p|pg)[=/](\d+)/.exec(url.pathname + url.search)?.[1] ?? 1);
+  const placeOf = (/** @type {URL} */ url) => [
+    Number(/[?&/](?:page|p|pg)[=/](\d+)/.exec(url.pathname + url.search)?.[1] ?? 1),
+    Number(/[?&](?:offset|start|skip)=(\d+)/.exec(url.search)?.[1] ?? 0),
+  ];
+  const isFurther = (/** @type {URL} */ url) => placeOf(url).some((place, index) => place > placeOf(here)[index]);
+  const pager = ":is([class*=pagina i], [class*=pager i], [class*=paging i], [id*=pagina i], [id*=pager i], nav[aria-label*=pag i]):not(html, body, main)";
+  const notOnward = /\d|[‹«←<]|\b(prev|previous|back|first|last|newer|all|go|size|rows|per)\b/i;
   const onward = /^(next|older|more|(load|show|see|view) more|forward|onward|weiter|nächste|suivante?|siguiente|avanti|próxim[ao]|volgende)\b|^[›»→>]$|\S [›»→]$/i;
   const offer = descendants(document).find((control) => {
     if (!control.matches("a[href], button, [role=button]") || !isVisible(control) || !isLive(control)) return false;
-    if (control instanceof HTMLAnchorElement && control.origin === here.origin && pageOf(new URL(control.href)) > pageOf(here)) return true;
+    if (control instanceof HTMLAnchorElement && control.origin === here.origin && isFurther(new URL(control.href))) return true;
+    // On a first page there is nowhere to go but on, whatever the control is called.
+    if (isFirst && control.closest(pager) && !notOnward.test(nameOf(control))) return true;
     const isInPager = control.closest("nav, [class*=pag i], [id*=pag i]") || squash(nameOf(control)).split(" ").length <= 2;
     return control.matches("[rel~=next]") || Boolean(isInPager && onward.test(nameOf(control)));
   });
@@ -63,13 +71,16 @@ function fieldKey(field) {
 function pageFacts() {
   const shown = (/** @type {string} */ css) => matchesOf({ css });
   const challenge = ".g-recaptcha:not(button, [data-size=invisible]), .h-captcha, .cf-turnstile, #challenge-form, #px-captcha, [id*=captcha i]:not(script), iframe[src*=captcha i]:not([src*=invisible]), iframe[src*='challenges.cloudflare.com']";
+  const frames = shown("iframe").map((frame) => /** @type {HTMLIFrameElement} */ (frame).contentDocument?.body?.innerText ?? "");
+  // A newsletter's CAPTCHA stands in nobody's way.
+  const isAside = (/** @type {Element} */ element) => element.closest(".grecaptcha-badge, footer, aside, [role=contentinfo]");
   return {
     url: location.href,
     title: document.title,
     heading: squash(shown("h1, h2").map(textOf)[0]),
-    text: document.body ? textOf(document.body).slice(0, MOST_VALUE_CHARACTERS * 8) : "",
+    text: document.body ? [textOf(document.body), ...frames].join("\n").slice(0, MOST_VALUE_CHARACTERS * 8) : "",
     password_fields: shown("input[type=password]").map(fieldKey),
-    has_challenge: shown(challenge).some((element) => !element.closest(".grecaptcha-badge")),
+    has_challenge: shown(challenge).some((element) => !isAside(element)),
   };
 }
 

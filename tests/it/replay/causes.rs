@@ -72,6 +72,8 @@ async fn bot_wall_is_blocked() {
     let captcha =
         "<div class=g-recaptcha><iframe title=reCAPTCHA src=$OTHER/recaptcha/api2/anchor>";
     Stage::page(captcha).await.contract(BOTH_HOSTS).run(&[MISSING]).await.failed("blocked");
+    let newsletter = "<footer><div class=g-recaptcha>I agree</div></footer>";
+    Stage::page(newsletter).await.run(&[MISSING]).await.failed("drift");
 }
 
 #[tokio::test]
@@ -82,11 +84,30 @@ async fn rejected_secret_is_auth() {
         (401, "<p>No", "auth"),
         (403, "<p>No", "auth"),
         (200, FORM, "auth"),
+        (200, "<p>Incorrect password. 2 attempts left.", "auth"),
         (200, "<p>Hello", "drift"),
     ] {
         let stage = answering(FORM, "/login", status, body).await;
         let stage = stage.contract("inputs: { password: { secret: true } }");
         stage.env("SKILLWATCH_SECRET_PASSWORD", "hunter-22").run(&steps).await.failed(cause);
+    }
+}
+
+#[tokio::test]
+async fn neither_an_outcome_nor_an_absence_passes_on_an_error_page() {
+    let form = "<form method=post action=/find><input name=key></form>";
+    let steps = ["fill: { css: input, value: '{{ key }}' }", "press: Enter"];
+    let outcome = "expect: [{ page: text, contains: Depart }]
+outcomes: { none: [{ page: text, contains: No flights }] }";
+    let absence = "expect: [{ page: text, lacks: Not saved }]";
+    for (status, contract, cause) in [(401, outcome, "auth"), (500, absence, "outage")] {
+        let stage = answering(form, "/find", status, "<p>No flights").await.impatient();
+        let stage = stage.contract("inputs: { key: { secret: true } }");
+        stage
+            .env("SKILLWATCH_SECRET_KEY", "hunter-22")
+            .run_with(contract, &steps)
+            .await
+            .failed(cause);
     }
 }
 

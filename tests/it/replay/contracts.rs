@@ -67,6 +67,12 @@ async fn lacks_waits_for_a_settled_page() {
 }
 
 #[tokio::test]
+async fn page_text_includes_the_sites_own_frames() {
+    let stage = Stage::pages(&[("/", "<iframe src=/pay></iframe>"), ("/pay", "Declined")]).await;
+    stage.run_with("expect: [{ page: text, contains: Declined }]", &[]).await.passed();
+}
+
+#[tokio::test]
 async fn status_is_that_of_the_final_page() {
     let expect = "expect: [{ page: status, equals: 404 }]";
     let gone = get((axum::http::StatusCode::NOT_FOUND, "Gone"));

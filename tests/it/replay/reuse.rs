@@ -57,3 +57,27 @@ async fn cycle_is_an_error() {
     stage.run(&["use: other"]).await.invalid().says("other");
     assert!(stage.requests().is_empty());
 }
+
+#[tokio::test]
+async fn outcome_of_a_used_skill_does_not_end_its_caller() {
+    let stage = Stage::page("<p>Welcome back").await;
+    let contract = "outcomes: { already_in: [{ page: text, contains: Welcome back }] }";
+    stage.skill("login", contract, "steps: [{ click: { text: Sign in } }]");
+    let run = stage.run(&["use: login", "read: { css: p, into: said }"]).await;
+    assert_eq!(run.gave("said", "Welcome back").json["outcome"], "already_in");
+    stage.run(&["use: login", "wait: { text: Orders }, timeout: 1s"]).await.failed("drift");
+}
+
+#[tokio::test]
+async fn used_skill_cleans_up_although_its_caller_fails_to() {
+    let stage = Stage::pages(&[("/", "<p>"), ("/inner", "<p>")]).await;
+    let steps = |made: &str, gone: &str| {
+        format!("steps: [{made}]\nfinally: [{{ http: {{ url: $URL/{gone}, method: DELETE }} }}]")
+    };
+    stage.skill("inner", "", &steps("{ http: { url: $URL/ } }", "inner"));
+    let made = "{ use: inner }, { http: { url: $URL/, method: POST, headers: { x-key: '{{ key }}' } } }, { http: { url: $URL/absent } }";
+    let stage = stage.env("SKILLWATCH_SECRET_KEY", "key-of-the-test");
+    let run = stage.run_file("inputs: { key: { secret: true } }", &steps(made, "outer")).await;
+    assert!(run.did_not_pass().json["leftover"].is_string(), "{run}");
+    assert_eq!((stage.count("DELETE /outer"), stage.count("DELETE /inner")), (1, 1));
+}

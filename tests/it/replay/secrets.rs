@@ -99,14 +99,15 @@ async fn secret_cut_short_by_a_size_limit_leaves_no_part_behind() {
 #[tokio::test]
 async fn screenshot_is_the_same_whatever_the_secret() {
     let page =
-        "<input style='caret-color:transparent' spellcheck=false oninput='p.textContent = value'>
-        <p id=p></p>";
+        "<input style='caret-color:transparent' spellcheck=false oninput='p.textContent = q.placeholder = o.label = value'>
+        <p id=p></p><textarea id=q></textarea><select style='width: 9em'><option id=o></select>";
     let mut screenshots = Vec::new();
     for secret in ["first-secret", "OTHER_SECRET"] {
         let stage = with_secret(Stage::page(page).await, secret);
         let run = stage.run(&[FILL, MISSING]).await;
-        screenshots
-            .push(std::fs::read(stage.file(&run.failed("drift").json["screenshot"])).unwrap());
+        screenshots.push(
+            std::fs::read(stage.file(&run.failed("drift").at_step(3).json["screenshot"])).unwrap(),
+        );
     }
     assert!(screenshots[0] == screenshots[1]);
 }

@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 use std::sync::{Arc, Mutex};
 
 use axum::extract::RawQuery;
+use axum::http::StatusCode;
 use axum::response::Html;
 use axum::routing::get;
 use axum::{Json, Router};
@@ -21,7 +22,7 @@ fn orders(next: Arc<Mutex<&'static str>>) -> Router {
         let link = |to: u32, words: &str| format!("<a href=/orders?{to}>{words}</a> ");
         let previous = page.checked_sub(1).map(|to| link(to, "Previous")).unwrap_or_default();
         let next = if page < 2 { link(page + 1, &next.lock().unwrap()) } else { String::new() };
-        Html(format!("<table>{rows}</table><nav>{previous}{next}</nav>"))
+        Html(format!("<table>{rows}</table><nav class=pagination>{previous}{next}</nav>"))
     };
     Router::new().route("/orders", get(page))
 }
@@ -39,8 +40,11 @@ async fn paged_list_is_read_whole_and_a_renamed_next_is_drift() {
     let order = |id: u32| json!({ "id": format!("A{id}"), "total": f64::from(id) + 0.5 });
     run(&stage, "paged-list", &[]).await.gave("orders", (1..=13).map(order).collect::<Value>());
 
-    *next.lock().unwrap() = "Older orders";
-    run(&stage.impatient(), "paged-list", &[]).await.failed("drift").at_step(2).says("Next");
+    let stage = stage.impatient();
+    for words in ["Older orders", "Continue"] {
+        *next.lock().unwrap() = words;
+        run(&stage, "paged-list", &[]).await.failed("drift").at_step(2).says("Next");
+    }
 }
 
 #[tokio::test]
@@ -53,4 +57,14 @@ async fn endless_list_is_read_to_its_end_or_to_max_with_no_row_missed() {
         let site = pages(&[("/feed", include_str!("feed.html"))]).route("/posts", get(more));
         run(&stage(site).await, "endless-list", &[]).await.gave("posts", posts(1..=read));
     }
+}
+
+#[tokio::test]
+async fn rate_limit_is_not_the_end_of_an_endless_list() {
+    let more = async |RawQuery(after): RawQuery| match after.as_deref() {
+        Some("0") => Ok(Json((1..=20).collect::<Vec<_>>())),
+        _ => Err(StatusCode::TOO_MANY_REQUESTS),
+    };
+    let site = pages(&[("/feed", include_str!("feed.html"))]).route("/posts", get(more));
+    run(&stage(site).await, "endless-list", &[]).await.failed("blocked");
 }
