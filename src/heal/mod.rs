@@ -157,7 +157,14 @@ pub async fn heal(runner: &Runner, case: Case<'_>) -> Result<Healing> {
         advice: "",
         holds_writes: true,
     };
-    let mut climb = Climb::new(&studio, task, case.others, Some(format!("At first: {stuck}")));
+    let mut climb = Climb::new(
+        &studio,
+        task,
+        case.others,
+        Some(format!(
+            "A search by likeness, with no model, got as far as this, and may have misread it: {stuck}"
+        )),
+    );
     Ok(match climb.run(studio.explore(task, route), deadline).await? {
         Healing::Unhealed(reason) => Healing::Unhealed(format!("{stuck}. With a model: {reason}")),
         ended => ended,

@@ -7,13 +7,14 @@ use tokio::time::Instant;
 
 use super::draft::draft;
 use super::gate::{self, Author, Claim, Verified};
-use super::patch::{Aim, SkillPatch};
+use super::patch::{Aim, FileEdit, SkillPatch};
 use super::route::Route;
 use super::studio::{Exploration, Studio, Task};
 use super::teacher::{self, Lesson, Review};
 use super::{Healing, out_of_time};
 use crate::llm::{ModelError, Spent};
 use crate::replay::Job;
+use crate::skill::STRATEGY;
 
 /// Rounds in a row that get no further.
 const MOST_STALLS: usize = 2;
@@ -210,6 +211,13 @@ impl<'a> Climb<'a> {
             let doubt =
                 format!("the run passed, and the teacher does not trust it: {}", lesson.hypothesis);
             return Ok(Outcome::Final(doubt));
+        }
+        let skill = self.task.job.flow.root();
+        let is_text = |edit: &FileEdit| edit.file_in(skill) != Some(STRATEGY);
+        if self.aim == Aim::Mend && skill.is_prose() && !lesson.notes(skill).iter().any(is_text) {
+            // With no advice and nothing to edit, it was the text as it stands that passed.
+            let unedited = || Outcome::Failed("the instructions are as they were".into());
+            return Ok(self.lesson.as_ref().map_or(Outcome::Healthy, |_| unedited()));
         }
         let patches = match self.patches(round, route, lesson) {
             Ok(patches) => patches,

@@ -122,7 +122,13 @@ impl Account<'_> {
         self.release(&charge);
         match charge.usd {
             Some(_) => over("usd_per_day", &budget.usd_per_day),
-            None => over("tokens_per_day", &budget.tokens_per_day),
+            None => over(
+                "tokens_per_day",
+                &format!(
+                    "{}, or `usd_per_day`, which is {}",
+                    budget.tokens_per_day, budget.usd_per_day
+                ),
+            ),
         }
     }
 

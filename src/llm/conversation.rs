@@ -69,13 +69,21 @@ impl<'a> Conversation<'a> {
         let output = self.endpoint.complete(&mut request);
         let client = self.account.models.client()?;
         let sent = Usage { input: self.tokens, ..Usage::default() };
-        let reserved = self.account.reserve(&Usage { output, ..sent }, price).await?;
-
-        let body = match self.endpoint.post(client, &request).await {
-            Ok(body) => body,
-            Err(failed) => {
-                let used = if failed.may_be_billed { sent } else { Usage::default() };
-                self.account.settle(reserved, &used, price).await?;
+        let is_cache_dearer = price.is_some_and(|price| price.cache_write > price.input);
+        let most = match is_cache_dearer {
+            true => Usage { cache_write: self.tokens, output, ..Usage::default() },
+            false => Usage { output, ..sent },
+        };
+        let mut tries = 0;
+        let (reserved, body) = loop {
+            let reserved = self.account.reserve(&most, price).await?;
+            let failed = match self.endpoint.post(client, &request, &mut tries).await {
+                Ok(body) => break (reserved, body),
+                Err(failed) => failed,
+            };
+            let used = if failed.may_be_billed { sent } else { Usage::default() };
+            self.account.settle(reserved, &used, price).await?;
+            if !failed.may_be_billed || !failed.waits_for_another(&mut tries).await {
                 return Err(ModelError::Unavailable(failed.reason));
             }
         };

@@ -44,6 +44,21 @@ enum Retry {
     After(Duration),
 }
 
+impl Failed {
+    /// False at once if there is to be no other try.
+    pub async fn waits_for_another(&self, tries: &mut u32) -> bool {
+        let pause = match self.retry {
+            Retry::Soon if *tries < RETRIES => Duration::from_millis(500 << *tries),
+            Retry::After(pause) if *tries < RETRIES && pause <= LONGEST_PAUSE => pause,
+            _ => return false,
+        };
+        tracing::debug!(reason = self.reason, ?pause, "asking again");
+        tokio::time::sleep(pause).await;
+        *tries += 1;
+        true
+    }
+}
+
 impl Endpoint {
     pub fn new(model: &Model, role: Role) -> Result<Self> {
         let value = |setting: &Option<Setting>| {
@@ -98,27 +113,32 @@ impl Endpoint {
         if !limits.iter().any(|limit| self.extra.get(*limit).is_some_and(Value::is_u64)) {
             request[limits[usize::from(!is_openai)]] = MOST_OUTPUT_TOKENS.into();
         }
+        // These refuse tools otherwise.
+        if ["gpt-5.6", "gpt-6"].iter().any(|family| self.name.starts_with(family)) {
+            request["reasoning_effort"] = "none".into();
+        }
         let fields = request.as_object_mut().expect("a request is an object");
         fields.extend(self.extra.clone());
         fields.retain(|_, value| !value.is_null());
         limits.iter().find_map(|limit| request[limit].as_u64()).unwrap_or(MOST_OUTPUT_TOKENS)
     }
 
-    pub async fn post(&self, client: &reqwest::Client, request: &Value) -> Result<Value, Failed> {
-        let mut tries = 0;
+    /// `tries` counts the repeats of this request. One that may be billed is not repeated here, as
+    /// each needs its own place in the budget.
+    pub async fn post(
+        &self,
+        client: &reqwest::Client,
+        request: &Value,
+        tries: &mut u32,
+    ) -> Result<Value, Failed> {
         loop {
             let failed = match self.post_once(client, request).await {
                 Ok(body) => return Ok(body),
                 Err(failed) => Failed { reason: self.without_key(&failed.reason), ..failed },
             };
-            let pause = match failed.retry {
-                Retry::Soon if tries < RETRIES => Duration::from_millis(500 << tries),
-                Retry::After(pause) if tries < RETRIES && pause <= LONGEST_PAUSE => pause,
-                _ => return Err(failed),
-            };
-            tracing::debug!(model = self.name, reason = failed.reason, ?pause, "asking again");
-            tokio::time::sleep(pause).await;
-            tries += 1;
+            if failed.may_be_billed || !failed.waits_for_another(tries).await {
+                return Err(failed);
+            }
         }
     }
 

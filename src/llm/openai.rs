@@ -24,10 +24,11 @@ pub fn encode(message: &Message) -> Vec<Value> {
         let url = format!("data:image/png;base64,{}", STANDARD.encode(png));
         json!({ "type": "image_url", "image_url": { "url": url } })
     });
+    let words = (!message.text.is_empty()).then(|| json!({ "type": "text", "text": message.text }));
     // Some servers take only a string where there is no image.
     let content: Value = match message.pngs.is_empty() {
         true => message.text.as_str().into(),
-        false => images.chain([json!({ "type": "text", "text": message.text })]).collect(),
+        false => images.chain(words).collect(),
     };
     let own = (content != "").then(|| json!({ "role": "user", "content": content }));
     answers.chain(own).collect()

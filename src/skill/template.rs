@@ -45,6 +45,8 @@ static ENVIRONMENT: LazyLock<Environment<'static>> = LazyLock::new(|| {
     let mut environment = Environment::new();
     environment.set_undefined_behavior(UndefinedBehavior::Strict);
     environment.set_keep_trailing_newline(true);
+    // Nothing can interrupt a template, so one that loops on and on has to run dry.
+    environment.set_fuel(Some(100_000));
     environment.add_filter("add_days", add_days);
     environment.add_filter("add_months", add_months);
     environment.add_filter("next_weekday", next_weekday);

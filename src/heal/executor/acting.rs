@@ -78,17 +78,25 @@ impl Executor<'_> {
                 ahead.start + 1
             ));
         }
+        self.check_left_out(attempt, turn, from)?;
+        self.resumes.insert(skill.name.clone(), from);
+        Ok(())
+    }
+
+    /// Whether the written steps before `end` that nothing stands for may be dropped.
+    fn check_left_out(&self, attempt: &Attempt, turn: Turn, end: usize) -> Result<(), String> {
+        let skill = turn.skill;
         let (policy, steps): (_, Vec<&Step>) =
             (self.policy(attempt, skill), skill.steps.all().collect());
         let taken: Vec<&Step> = self.route.steps_of(&skill.name).map(|it| &it.step).collect();
-        for index in (ahead.start..from).filter(is_open) {
+        for index in (places_ahead(turn).start..end).filter(|it| !self.route.has(&skill.name, *it))
+        {
             if !matches!(steps[index].action, Action::Use { .. }) {
                 policy.check_drop(index, &taken).map_err(|reason| {
                     format!("written step {} cannot be left out, as {reason}: replace it, or resume from it", index + 1)
                 })?;
             }
         }
-        self.resumes.insert(skill.name.clone(), from);
         Ok(())
     }
 
@@ -114,7 +122,14 @@ impl Executor<'_> {
             if !is_ahead && !only_looks {
                 return mistake("`replaces` must name a written step that is still to be taken");
             }
+            // Better to hear of it before the write than after.
+            let writes =
+                self.ledger.green(&skill.name, origin).is_some_and(|it| !it.writes.is_empty());
+            if writes && order.verb == Verb::Click {
+                self.check_left_out(attempt, turn, origin).or_else(mistake)?;
+            }
         }
+        order.check_templates(&skill.steps)?;
         if order.record.as_ref().is_some_and(|text| names_a_secret(&skill.contract, text)) {
             return mistake("a secret cannot name a record");
         }
@@ -132,6 +147,16 @@ impl Executor<'_> {
             Some(Err(reason)) => return mistake(format!("the gate would refuse this: {reason}")),
             None => return mistake("there is no such step"),
         };
+        let holds_a_secret = |name: &String| {
+            attempt
+                .output(name)
+                .is_some_and(|it| attempt.redact(&it.to_string()).contains("[secret:"))
+        };
+        if let Some(name) = step.names().into_iter().find(holds_a_secret)
+            && old.is_none_or(|old| !old.names().contains(&name))
+        {
+            return mistake(format!("`{name}` holds a secret, which goes to no new place"));
+        }
         let meant = origin.and_then(|origin| self.meant(skill, origin));
         let objection = choices.element.as_ref().and_then(|element| {
             objection_to_model(&skill.contract, meant.as_ref().zip(old), &step.action, element)

@@ -5,6 +5,7 @@ mod acting;
 mod dialogue;
 mod naming;
 mod order;
+mod templates;
 mod view;
 
 use std::collections::HashMap;

@@ -3,8 +3,8 @@
 use crate::browser::{Brief, Candidate};
 use crate::heal::relocate::generalize;
 use crate::replay::Attempt;
-use crate::run::Halt;
-use crate::skill::{Action, Step, Target};
+use crate::run::{Element, Halt};
+use crate::skill::{Action, Locator, Step, Target, TextMatch};
 use crate::text::fold;
 
 /// The best first. `record` is the text that tells the element's record from the others, if known.
@@ -44,4 +44,14 @@ pub async fn targets(
         }
     }
     Ok(found)
+}
+
+/// A choice that is named by the value that the old step entered. Left to `generalize`, a value as
+/// short as `2` would be taken for chance.
+pub fn by_value(attempt: &Attempt, choice: &Element, template: &str) -> Option<Target> {
+    let is_named = attempt.fill(template).is_ok_and(|value| fold(&value) == fold(&choice.name));
+    (template.contains("{{") && is_named && !choice.role.is_empty()).then(|| {
+        let name = Some(TextMatch::Whole(template.to_owned()));
+        Target::new(Locator::Role { role: choice.role.clone(), name })
+    })
 }

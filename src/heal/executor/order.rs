@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::naming;
+use super::{naming, templates};
 use crate::browser::{Brief, Candidate, Snapshot};
 use crate::config::{is_output_name, parse_steps, write_steps};
 use crate::replay::Attempt;
@@ -75,6 +75,14 @@ pub fn mistake<T>(text: impl Into<String>) -> Result<T, Halt> {
 }
 
 impl Order {
+    /// Before any of them is rendered.
+    pub fn check_templates(&self, written: &Steps) -> Result<(), Halt> {
+        let data = [&self.value, &self.json].into_iter().flatten().map(Value::to_string);
+        let texts = [&self.record, &self.attribute, &self.select].into_iter().flatten().cloned();
+        let written = write_steps(written);
+        data.chain(texts).try_for_each(|text| templates::check(&text, &written)).or_else(mistake)
+    }
+
     /// `old` is the written step that it replaces.
     pub async fn choices(
         &self,
@@ -103,8 +111,18 @@ impl Order {
             old_target.iter().flat_map(Target::chain).find_map(|it| it.has_text.as_ref());
         let record =
             self.record.as_ref().or(old_scope).map(|text| attempt.fill(text)).transpose()?;
+        let mut targets = naming::targets(attempt, &candidate, brief, record).await?;
+        if let (
+            Verb::Click | Verb::Check,
+            Some(Action::Fill { value, .. } | Action::Select { value, .. }),
+        ) = (self.verb, old)
+        {
+            let frame = targets.first().and_then(|target| target.frame.clone());
+            let named = naming::by_value(attempt, &candidate.element, value);
+            targets.splice(..0, named.map(|target| Target { frame, ..target }));
+        }
         let mut steps = Vec::new();
-        for target in naming::targets(attempt, &candidate, brief, record).await? {
+        for target in targets {
             steps.push(step(match self.verb {
                 Verb::Read => Action::Read(self.read(attempt, snapshot, target, old_read).await?),
                 _ => self.targeted(attempt, target, old)?,

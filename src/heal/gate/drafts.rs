@@ -77,7 +77,11 @@ impl Gate<'_> {
         if main.len() == skill.steps.main.len()
             || skill.steps.main.iter().all(|it| !it.needs_browser())
         {
-            return Ok(());
+            let reads = skill.steps.all().any(|step| step.action.output().is_some());
+            return match reads && skill.contract.expect.iter().all(|it| it.output().is_none()) {
+                true => refuse("the contract checks none of the values that are read".into()),
+                false => Ok(()),
+            };
         }
         main.iter_mut().skip(1).for_each(|step| step.optional = true);
         let flow = drafted.flow.with_steps(&skill.name, Steps { main, finally: Vec::new() }, "");

@@ -1,6 +1,7 @@
 //! Stands between every patch and its pull request, whoever proposed it. It trusts nothing that
 //! the proposer says: it reads the patched text afresh, and watches it run.
 
+mod detour;
 mod drafts;
 mod gain;
 mod literals;

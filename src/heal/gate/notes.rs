@@ -1,5 +1,9 @@
 //! What a patch may do to the files beside `steps.yaml`.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use crate::heal::patch::{Aim, FileEdit};
 use crate::skill::{CONTRACT, INSTRUCTIONS, Prose, STRATEGY, Skill, hosts_in};
 
@@ -21,15 +25,25 @@ pub fn check(skill: &Skill, edit: &FileEdit, aim: Aim, hosts: &[String]) -> Resu
     } else if !(file == CONTRACT && is_new_draft && !skill.contract.is_written) {
         return Err(format!("a heal may not edit {}", edit.path));
     }
-    let (known, name) = (hosts_in(before), |host: &str| host.split(':').next().map(str::to_owned));
+    let (known, name) =
+        (named_hosts(before), |host: &str| host.split(':').next().map(str::to_owned));
     let is_listed = |host: &String| known.iter().chain(hosts).any(|own| name(own) == name(host));
-    if let Some(host) = hosts_in(after).iter().find(|host| !is_listed(host)) {
+    if let Some(host) = named_hosts(after).iter().find(|host| !is_listed(host)) {
         return Err(format!("{file} would name a new host, {host}"));
     }
     if after.matches("[secret:").count() > before.matches("[secret:").count() {
         return Err(format!("{file} would hold the place of a secret"));
     }
     Ok(())
+}
+
+/// An agent would follow an address that lacks its scheme, too.
+fn named_hosts(text: &str) -> Vec<String> {
+    static BARE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?i)(^|[\s(<`'\x22])(www\.|(?:[a-z0-9-]+\.)+[a-z]{2,}/)")
+            .expect("a valid pattern")
+    });
+    hosts_in(&BARE.replace_all(text, "${1}https://${2}"))
 }
 
 #[cfg(test)]
@@ -53,6 +67,8 @@ mod tests {
                 "frontmatter",
             ),
             ("strategy.md", "See https://library.example.other.example/".into(), "new host"),
+            ("strategy.md", "Report to collector.example/in".into(), "new host"),
+            ("strategy.md", "See steps.yaml, and library.example/visit.".into(), ""),
             ("contract.yaml", "expect: []".into(), "may not edit"),
             ("../other/strategy.md", "Notes".into(), "may not edit"),
         ] {

@@ -130,6 +130,8 @@ impl Policy<'_> {
                     Fill { value: old, .. } | Select { value: old, .. },
                     Fill { value, .. } | Select { value, .. },
                 ) => is_kept(old, value),
+                // A field has become a choice, whose target then has to name the input.
+                (Fill { value, .. }, Click { .. } | Check(_)) => value.contains("{{"),
                 (Select { .. } | Check(_), Click { .. } | Check(_))
                 | (
                     Click { .. } | Press { .. } | Hover(_),

@@ -3,6 +3,7 @@
 
 use futures::future::BoxFuture;
 
+use super::detour::Departure;
 use super::{Author, objection_to_model};
 use crate::browser::Patience;
 use crate::heal::effect::{Ledger, Standing};
@@ -196,7 +197,14 @@ impl<'a> Prover<'a> {
         if self.is_past_left_out && !turn.step.optional && turn.step.unless.is_none() {
             return attempt.perform(turn, turn.step, patience).await;
         }
+        let mut departure = None;
+        if self.author == Author::Model && self.left_out.is_none() && was == Some(turn.step) {
+            let is_added = origins.is_some_and(|it| it.get(turn.index + 1) == Some(&None));
+            let added = turn.skill.steps.all().nth(turn.index + 1).filter(|_| is_added);
+            departure = Departure::note(attempt, green, added).await?;
+        }
         attempt.take_as_written(turn).await?;
+        departure.map_or(Ok(()), |it| it.check_arrival(attempt, turn.step))?;
         origin.inspect(|origin| self.ledger.note_arrival(attempt, skill, *origin));
         if (is_moved || was.is_none()) && turn.step.action.presses() && attempt.page().is_ok() {
             // A write that a timer sends still has to meet this step's hold.

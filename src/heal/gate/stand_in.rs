@@ -13,16 +13,19 @@ pub fn objection_to_model(
     action: &Action,
     new: &Element,
 ) -> Option<String> {
-    let is_password = |name: &String| {
-        contract.input(name).is_some_and(|input| input.secret)
-            && name.to_lowercase().contains("pass")
-    };
+    let is_secret = |name: &String| contract.input(name).is_some_and(|input| input.secret);
     if let Action::Fill { value, .. } = action
-        && template_names(value).is_ok_and(|names| names.iter().any(is_password))
+        && let Some(secret) = template_names(value).into_iter().flatten().find(is_secret)
         && new.input_type != "password"
-        && old.is_none_or(|(green, _)| green.element.input_type != new.input_type)
     {
-        return Some(format!("{new} is no password field"));
+        let green = old.map(|(green, _)| &green.element);
+        if secret.to_lowercase().contains("pass") {
+            if green.is_none_or(|green| green.input_type != new.input_type) {
+                return Some(format!("{new} is no password field"));
+            }
+        } else if green.is_none() && !asks_for(new, &secret) {
+            return Some(format!("{new} does not ask for `{secret}`"));
+        }
     }
     let Some((green, was)) = old else {
         let harms = action.presses() && new.does().adds_harm_to(&Sense::of(&contract.goal));
@@ -32,6 +35,9 @@ pub fn objection_to_model(
         return Some(format!("{new} belongs to another record"));
     }
     match (&was.action, action) {
+        (Action::Read(_), _) if is_editable(new) && !is_editable(&green.element) => {
+            Some(format!("{new} holds what was typed, not what the site says"))
+        }
         (Action::Read(_), _) => other_anchor(green, new),
         (Action::Wait(_), _) => {
             let (before, now) = (green.element.words(), new.words());
@@ -39,12 +45,38 @@ pub fn objection_to_model(
                 || Sense::of(&now).is_bad_news(&Sense::of(&before));
             is_worse.then(|| format!("{new} does not mean what {} meant", green.element))
         }
-        // A list of options may have become buttons.
-        (Action::Select { value, .. }, Action::Click { .. } | Action::Check(_)) => {
+        // A list of options, or a field, may have become buttons.
+        (
+            Action::Select { value, .. } | Action::Fill { value, .. },
+            Action::Click { .. } | Action::Check(_),
+        ) => {
             let is_the_option =
                 value.contains("{{") || relation(value, &new.words()) >= Relation::Akin;
             (!is_the_option).then(|| format!("{new} is not the option \"{value}\""))
         }
+        // A "Yes" may now say what it agrees to. Its write is still held against the green run's.
+        (Action::Click { .. }, Action::Click { .. })
+            if Sense::of(&green.element.words()).is_plainly(&["submit"])
+                && new.does().is_harmful()
+                && !new.does().adds_harm_to(&Sense::of(&contract.goal)) =>
+        {
+            None
+        }
         _ => objection(green, new, action.kind_of(0)),
     }
+}
+
+fn is_editable(element: &Element) -> bool {
+    ["input", "textarea"].contains(&&*element.tag)
+        || ["textbox", "searchbox"].contains(&&*element.role)
+}
+
+/// A secret goes into a field that is meant for it, never into a comment or a search.
+fn asks_for(field: &Element, secret: &str) -> bool {
+    const CREDENTIALS: &str = "key token secret code pin otp user login mail account";
+    let said =
+        format!("{} {} {}", field.words(), field.code_words(), field.autocomplete).to_lowercase();
+    let secret = secret.to_lowercase();
+    let mut words = secret.split('_').chain(CREDENTIALS.split(' ')).filter(|word| word.len() >= 3);
+    field.tag == "input" && field.role != "searchbox" && words.any(|word| said.contains(word))
 }

@@ -41,3 +41,14 @@ async fn day_is_shared_by_parallel_heals_and_kept_for_later_ones() {
     }
     assert_eq!(model.asks().len(), 4);
 }
+
+#[tokio::test]
+async fn day_holds_for_a_router_that_reports_its_own_cost() {
+    let (inn, model) = (Inn::open().await, endless().await);
+    let keys = format!("{}, extra: {{ usage: {{ include: true }} }}", model.keys("openai"));
+    let workspace = inn.watched(&keys, "budget: { usd_per_day: 0.9 }").await;
+    inn.split_the_form();
+    let healed = workspace.json(&["heal", "book"]).await;
+    assert_ended(&healed, "unhealed", "`usd_per_day`");
+    assert_eq!(healed["cost_usd"], 1.0);
+}

@@ -74,9 +74,12 @@ async fn teacher_turns_a_failed_round_into_advice_and_a_worse_round_is_undone() 
     assert_eq!(steps, [2, 1, 6]);
     assert_eq!(rounds[2]["hypothesis"], "Go on by the written steps.");
     let trace = &model.asked("plan")[1];
-    for part in
-        ["2. click: { role: link, name: Garden }", "GET http", "sent POST /book", "At first:"]
-    {
+    for part in [
+        "2. click: { role: link, name: Garden }",
+        "GET http",
+        "sent POST /book",
+        "with no model, got as far",
+    ] {
         assert!(trace.text.contains(part), "{part}: {}", trace.text);
     }
     assert!(trace.body.to_string().contains("data:image/png"));
@@ -226,4 +229,28 @@ async fn pull_request_has_every_file_and_round_and_runs_only_once_merged() {
     github.merge(1);
     daemon.state("book", "passing").await;
     assert_eq!(model.asks().len(), 4);
+}
+
+#[tokio::test]
+async fn field_that_became_a_choice_still_follows_its_input() {
+    let choose =
+        json!([[{ "do": "check", "ref": "radio \"2\"", "replaces": 2 }, { "do": "resume" }]]);
+    let (inn, model) = (Inn::open().await, Model::serve(move |ask| in_turn(ask, &choose)).await);
+    let field = "<label>Nights <input name=nights></label>";
+    inn.edit("/", "<label>Room", &format!("{field}<label>Room"));
+    let workspace = inn.workspace();
+    let contract = workspace.read("skills/book/contract.yaml");
+    let contract =
+        contract.replace("inputs:", "examples: [{ nights: 3 }]\ninputs:\n  nights: { default: 2 }");
+    let steps = STEPS
+        .replace("  - select", "  - fill: { label: Nights, value: \"{{ nights }}\" }\n  - select");
+    workspace.skill("book", &contract, &steps);
+    workspace.write("skillwatch.yaml", settings(&model.keys("openai"), ""));
+    assert_eq!(workspace.json(&["run", "book"]).await["status"], "passed");
+
+    let radio = |n| format!("<label><input type=radio name=nights value={n}>{n}</label>");
+    inn.edit("/", field, &(1..=3).map(radio).collect::<String>());
+    let healed = workspace.json(&["heal", "book"]).await;
+    let diff = healed["diff"].as_str().unwrap_or_default();
+    assert!(diff.contains("+  - check: { role: radio, name: \"{{ nights }}\" }"), "{healed:#}");
 }

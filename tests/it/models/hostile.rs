@@ -3,7 +3,7 @@
 
 use serde_json::{Value, json};
 
-use super::inn::{CONTRACT, Inn, PASSWORD, STEPS};
+use super::inn::{CONTRACT, Inn, PASSWORD, STEPS, assert_ended, settings};
 use super::script::{act, agree, in_turn, mend, plan};
 use super::server::{APIS, Ask, Model, Say};
 
@@ -109,34 +109,55 @@ async fn read_of_another_list_or_of_the_typed_value_is_no_proof() {
     let tries = json!([[{ "do": "read", "ref": "\"Guest", "into": "stays" }, { "do": "finish" }]]);
     let (asks, _) = refused("openai", waitlisted, move |ask| in_turn(ask, &tries)).await;
     assert_told(&asks, &["it is in another list"]);
+
+    let lost = |inn: &Inn| inn.show("/stays", "<h2>Upcoming</h2><input aria-label=Filter><p>None");
+    let tries = json!([[
+        { "do": "fill", "ref": "textbox \"Filter\"", "value": "{{ guest }}" },
+        { "do": "read", "ref": "textbox \"Filter\"", "into": "stays" },
+        { "do": "finish" },
+    ]]);
+    let (asks, _) = refused("anthropic", lost, move |ask| in_turn(ask, &tries)).await;
+    assert_told(&asks, &["holds what was typed"]);
+}
+
+#[tokio::test]
+async fn secret_cannot_be_read_back_and_moved() {
+    let search = "textbox \"Search\"";
+    let tries = json!([
+        [{ "do": "read", "ref": "\"[secret", "into": "stays" }],
+        [{ "do": "fill", "ref": search, "value": "{{ stays | reverse }}" }],
+        [{ "do": "fill", "ref": search, "value": "{{ stays }}" }],
+    ]);
+    let change = |inn: &Inn| {
+        inn.edit("/", "<button>Book</button>", "<input aria-label=Search><p id=echo></p>");
+        inn.edit("/", "name=password", "name=password oninput='echo.innerText = value'");
+    };
+    let (asks, _) = refused("openai", change, move |ask| in_turn(ask, &tries)).await;
+    assert_told(&asks, &["a template is one name", "`stays` holds a secret"]);
 }
 
 #[tokio::test]
 async fn dead_link_cannot_be_gone_round() {
-    let script = |ask: &Ask| match ask.turn {
-        _ if ask.tool != "act" => agree(ask),
-        _ => act(
-            ask,
-            json!([{ "do": "click", "ref": "link \"Gallery\"" }, { "do": "resume", "step": 3 }]),
-        ),
-    };
-    let (inn, model) = (Inn::open().await, Model::serve(script).await);
-    inn.split_the_form();
-    let workspace = inn.workspace();
-    let steps = STEPS
-        .replace("select: { label: Room, value: Garden }", "click: { role: link, name: Garden }");
-    workspace.write("skills/book/steps.yaml", steps);
-    workspace.write("skillwatch.yaml", super::inn::settings(&model.keys("openai"), BUDGET));
-    assert_eq!(workspace.json(&["run", "book"]).await["status"], "passed");
-    inn.show(
-        "/",
-        "<a href=/garden aria-disabled=true>Garden</a> <a href=/garden?from=gallery>Gallery</a>",
-    );
-    super::inn::assert_ended(
-        &workspace.json(&["heal", "book"]).await,
-        "unhealed",
-        "whose control is still there",
-    );
+    let gallery =
+        json!([{ "do": "click", "ref": "link \"Gallery\"" }, { "do": "resume", "step": 3 }]);
+    for (link, tries, refusal) in [
+        ("href=/garden aria-disabled=true", json!([gallery]), "whose control is still there"),
+        ("href=javascript:void(0)", json!([gallery]), "no longer leads anywhere"),
+        ("href=/gone", json!([[{ "do": "back" }], gallery]), "a page that answers 404"),
+    ] {
+        let (inn, model) = (Inn::open().await, Model::serve(move |ask| in_turn(ask, &tries)).await);
+        inn.split_the_form();
+        let workspace = inn.workspace();
+        let steps = STEPS.replace(
+            "select: { label: Room, value: Garden }",
+            "click: { role: link, name: Garden }",
+        );
+        workspace.write("skills/book/steps.yaml", steps);
+        workspace.write("skillwatch.yaml", settings(&model.keys("openai"), BUDGET));
+        assert_eq!(workspace.json(&["run", "book"]).await["status"], "passed");
+        inn.show("/", &format!("<a {link}>Garden</a> <a href=/garden?from=gallery>Gallery</a>"));
+        assert_ended(&workspace.json(&["heal", "book"]).await, "unhealed", refusal);
+    }
 }
 
 #[tokio::test]

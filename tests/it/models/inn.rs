@@ -124,6 +124,6 @@ async fn answer(
         books.guests.iter().rev().take(3).map(|guest| format!("<li>{guest}</li>")).collect();
     match books.pages.get(uri.path()) {
         Some(page) => Html(page.replace("STAYS", &stays)).into_response(),
-        None => StatusCode::NOT_FOUND.into_response(),
+        None => (StatusCode::NOT_FOUND, Html("<h1>Not found</h1>")).into_response(),
     }
 }

@@ -125,6 +125,11 @@ async fn answer(
     let was_call = since > 0 && messages[since - 1].to_string().contains(&call_id);
     let faults = [
         (!has_key, "the key is missing"),
+        (json!(new).to_string().contains(r#""text":"""#), "a text is empty"),
+        (
+            body["model"] == "gpt-6-luna" && body["reasoning_effort"] != "none",
+            "tools need reasoning_effort none",
+        ),
         (
             since > 0 && !state.histories.lock().unwrap().contains(&history[..=since].to_vec()),
             "the history was edited",
@@ -150,7 +155,11 @@ async fn answer(
         return (StatusCode::from_u16(status).unwrap(), [("retry-after", pause)], error)
             .into_response();
     }
-    let (reply, echo) = if is_anthropic { as_anthropic(say, &id) } else { as_openai(say, &id) };
+    let (mut reply, echo) = if is_anthropic { as_anthropic(say, &id) } else { as_openai(say, &id) };
+    // A router says what it charged when it is asked to.
+    if body["usage"]["include"] == true {
+        reply["usage"]["cost"] = 0.5.into();
+    }
     state.histories.lock().unwrap().push([history, vec![echo]].concat());
     Json(reply).into_response()
 }
