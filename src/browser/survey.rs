@@ -51,12 +51,16 @@ pub struct Overlay {
 pub struct Brief {
     /// It may name the element by the words on it, which a read may not.
     pub by_words: bool,
+    /// A link's address is to name it before its words do.
+    pub by_address: bool,
     /// It matches the element's whole list.
     pub all: bool,
     /// It means the element by its place in that list.
     pub by_place: bool,
     /// It stays with the record that has this text.
     pub record_text: Option<String>,
+    /// The selector that it replaces, which may only need its names spelled anew.
+    pub old_css: Option<String>,
     /// The run's input values, which no id or class in it may spell.
     pub values: Vec<String>,
     /// It is a field of this list's records.
@@ -90,7 +94,13 @@ impl Context {
 
     /// Hidden elements too, and those in the frames of listed hosts. Not redacted.
     pub async fn survey(&self, kind: ElementKind) -> Result<Vec<Candidate>, Halt> {
-        self.survey_frame(kind, self.top_frame()).await
+        self.survey_frame(&json!({ "kind": kind }), self.top_frame()).await
+    }
+
+    /// What can be pressed, and the elements of this tag that give no sign that they can.
+    pub async fn survey_with_plain(&self, tag: &str) -> Result<Vec<Candidate>, Halt> {
+        let request = json!({ "kind": ElementKind::Press, "tag": tag });
+        self.survey_frame(&request, self.top_frame()).await
     }
 
     /// The elements in one record of a list.
@@ -161,17 +171,16 @@ impl Context {
         Ok(frames)
     }
 
-    fn survey_frame(
-        &self,
-        kind: ElementKind,
+    fn survey_frame<'a>(
+        &'a self,
+        request: &'a Value,
         frame: Frame,
-    ) -> BoxFuture<'_, Result<Vec<Candidate>, Halt>> {
+    ) -> BoxFuture<'a, Result<Vec<Candidate>, Halt>> {
         Box::pin(async move {
-            let own: Vec<Candidate> =
-                self.query(&frame.id, "survey", json!({ "kind": kind })).await?;
+            let own: Vec<Candidate> = self.query(&frame.id, "survey", request.clone()).await?;
             let mut found: Vec<Candidate> = own.into_iter().map(|it| it.inside(&frame)).collect();
             for (outer, child) in self.frames_in(&frame).await? {
-                for mut inner in self.survey_frame(kind, child).await.unwrap_or_default() {
+                for mut inner in self.survey_frame(request, child).await.unwrap_or_default() {
                     let element = &mut inner.element;
                     (element.x, element.y) = (element.x + outer.x, element.y + outer.y);
                     element.xpath.insert_str(0, &outer.xpath);

@@ -110,6 +110,54 @@ impl<'a> Ledger<'a> {
         green.filter(is_owed).cloned().collect()
     }
 
+    /// The green run's writes in the steps that press something, or else in the others, in order.
+    fn green_writes(&self, by_presses: bool) -> Vec<&'a Write> {
+        let mut writes = Vec::new();
+        for skill in self.flow.skills() {
+            let steps = skill.steps.all().enumerate();
+            let steps = steps.filter(|(_, step)| step.action.presses() == by_presses);
+            let greens = steps.filter_map(|(index, _)| self.green(&skill.name, index));
+            writes.extend(greens.flat_map(|green| &green.writes));
+        }
+        writes
+    }
+
+    /// Whether a step's green write only fell into its time, as a page's timer saving preferences.
+    /// The page must have sent all of it unasked: when green, or among the `earlier` writes of this
+    /// run. A write that carries an input, or that no later press follows up, is always the step's.
+    fn is_coincidence(&self, skill: &str, index: usize, write: &Write, earlier: &[&Write]) -> bool {
+        let covers = |other: &&Write| {
+            self.is_same_request(write, other)
+                && write.fields.iter().all(|(name, value)| other.fields.get(name) == Some(value))
+        };
+        let steps = self.flow.get(skill).map_or(&[][..], |skill| &skill.steps.main);
+        let pressed_later =
+            steps.iter().enumerate().skip(index + 1).filter(|(_, step)| step.action.presses());
+        let is_followed = pressed_later
+            .filter_map(|(later, _)| self.green(skill, later))
+            .any(|green| green.writes.iter().any(|later| !self.is_same_request(write, later)));
+        is_followed
+            && write.fields.keys().any(|name| !name.is_empty() && !is_plumbing(name))
+            && !write.fields.values().any(|value| is_input(value))
+            && self.green_writes(true).into_iter().filter(covers).count() == 1
+            && self.green_writes(false).iter().chain(earlier).any(covers)
+    }
+
+    /// The last write that the step itself caused when green. `first` is its place in this trace.
+    pub fn caused(
+        &self,
+        skill: &str,
+        index: usize,
+        sent: &[SentWrite],
+        first: usize,
+    ) -> Option<&'a Write> {
+        let earlier: Vec<&Write> =
+            sent.iter().filter(|sent| sent.step < first).map(|sent| &sent.write).collect();
+        let mut writes = self.green(skill, index)?.writes.iter();
+        writes
+            .rfind(|write| write.succeeded() && !self.is_coincidence(skill, index, write, &earlier))
+    }
+
     pub fn is_same_request(&self, green: &Write, new: &Write) -> bool {
         green.method == new.method && (green.path == new.path || self.moved(green).path == new.path)
     }
@@ -143,16 +191,6 @@ impl<'a> Ledger<'a> {
             ),
             Standing::Added(control) => ("", *control, self.owed(attempt, skill, index)),
         };
-        let mut background = Vec::new();
-        for skill in self.flow.skills() {
-            let unpressed =
-                skill.steps.all().enumerate().filter(|(_, step)| !step.action.presses());
-            background.extend(
-                unpressed
-                    .filter_map(|(index, _)| self.green(&skill.name, index))
-                    .flat_map(|green| green.writes.clone()),
-            );
-        }
         let licence = Licence {
             is_unchanged: matches!(standing, Standing::Unchanged),
             is_added: matches!(standing, Standing::Added(_)),
@@ -160,7 +198,7 @@ impl<'a> Ledger<'a> {
             leaves: self.leaves.clone(),
             has_green_run: green.is_some(),
             own: own.iter().flat_map(|write| [write.clone(), self.moved(write)]).collect(),
-            background,
+            background: self.green_writes(false).into_iter().cloned().collect(),
             known: self.baseline.values().flat_map(|green| green.writes.clone()).collect(),
             led_to: green.and_then(|green| Some(green.arrival.as_ref()?.path.clone())),
             already_sent: sent_writes(attempt),

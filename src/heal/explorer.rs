@@ -39,6 +39,8 @@ pub struct Explorer<'a> {
     pub(super) hoisted: Vec<(String, usize)>,
     /// The moves of this turn, so that none is made twice.
     pub(super) tried: Vec<String>,
+    /// The path to the element that the step before hovered.
+    pub(super) hovered: Option<String>,
     last_guess: Option<Guess>,
 }
 
@@ -62,6 +64,10 @@ impl Pilot for Explorer<'_> {
             if !self.hoisted.contains(&(turn.skill.name.clone(), turn.index)) {
                 self.mend(attempt, turn).await.inspect_err(|_| attempt.blame(turn))?;
             }
+            let taken = attempt.performed().last().and_then(|it| it.fingerprint.sighting(0));
+            self.hovered = taken
+                .filter(|_| matches!(turn.step.action, Action::Hover(_)))
+                .map(|seen| seen.element.xpath.clone());
             self.plans
                 .entry(turn.skill.name.clone())
                 .or_default()
@@ -96,6 +102,7 @@ impl<'a> Explorer<'a> {
             planned: Vec::new(),
             hoisted: Vec::new(),
             tried: Vec::new(),
+            hovered: None,
             last_guess: None,
         }
     }
@@ -140,11 +147,13 @@ impl<'a> Explorer<'a> {
         let (mut current, mut control) = (as_written.clone(), None::<Element>);
         let mut first_trouble = None;
         for _ in 0..MOST_MOVES_FOR_A_STEP {
+            let senders = self.senders_before(attempt, turn, control.as_ref()).await?;
             let (which, trouble) =
                 match self.try_step(attempt, turn, &current.step, control.as_ref()).await? {
                     Ok(first) => {
                         self.planned.push(current);
-                        return self.follow_up(attempt, turn, control.as_ref(), first).await;
+                        self.follow_up(attempt, turn, control.as_ref(), first).await?;
+                        return self.send_opened_form(attempt, turn, senders).await;
                     }
                     Err(broken) => broken,
                 };
@@ -441,8 +450,8 @@ impl<'a> Explorer<'a> {
         }
         self.ledger.note_arrival(attempt, &turn.skill.name, turn.index);
         let wrote = self
-            .green(turn)
-            .and_then(|green| green.writes.iter().find(|write| write.succeeded()))
+            .ledger
+            .caused(&turn.skill.name, turn.index, &writes_since(attempt, 0), first)
             .filter(|_| turn.step.action.presses());
         if turn.step.action.presses() && (control.is_some() || wrote.is_some()) {
             attempt.page()?.settle(attempt.deadline(turn.step)).await?;

@@ -15,7 +15,7 @@ pub fn objection(green: &Sighting, new: &Element, kind: ElementKind) -> Option<S
     let (old_words, new_words) = (old.words(), new.words());
     let related = relation(&old_words, &new_words);
     // A field is not pressed, so its label may speak of paying or deleting.
-    let harms = kind == ElementKind::Press && new.does().adds_harm_to(&old.does());
+    let harms = kind == ElementKind::Press && new.adds_harm_to(old);
     if harms {
         return Some(format!("{new} deletes, pays or signs out, which {old} did not"));
     }

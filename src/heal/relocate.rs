@@ -1,13 +1,15 @@
 //! Stage 1: finds the element that a step meant, by what it is, where it sits and what it did. It
 //! gives none rather than a doubtful one.
 
-use super::identity::{lost_anchor, objection, same_anchor};
-use super::likeness::{likeness, nested, pick, rank};
+mod merit;
+
+use super::identity::same_anchor;
+use super::likeness::{nested, pick, rank};
 use crate::browser::{Brief, Candidate};
-use crate::meaning::{Relation, Sense, relation};
+use crate::meaning::{Relation, relation};
 use crate::replay::Attempt;
 use crate::run::{Element, Fingerprint, Halt, Sighting};
-use crate::skill::{Action, ElementKind, Locator, Step, Target, Wait};
+use crate::skill::{Action, ElementKind, Locator, Step, Target};
 use crate::text::fold;
 
 /// How far ahead of the next candidate the best has to be.
@@ -73,6 +75,11 @@ impl<'a> Sought<'a> {
         matches!(self.step.action, Action::Read(_)) && self.kind() == ElementKind::Text
     }
 
+    /// It was pressed though it gave no sign of being a control, as a shape in a drawing.
+    fn was_plain(&self) -> bool {
+        self.kind() == ElementKind::Press && !self.is_imagined && !self.green.element.clickable
+    }
+
     fn record(&self, attempt: &Attempt) -> Result<Record, Halt> {
         let target = &self.step.action.targets()[self.which];
         if self.step.action.is_field(self.which) {
@@ -120,6 +127,7 @@ impl<'a> Sought<'a> {
         let (page, stencil, record) = (attempt.page()?, attempt.stencil(), self.record(attempt)?);
         let mut candidates = match self.step.action.is_field(self.which) {
             true => page.survey_record(&attempt.render(self.step)?.action.targets()[0]).await?,
+            false if self.was_plain() => page.survey_with_plain(&self.green.element.tag).await?,
             false => page.survey(self.kind()).await?,
         };
         let had_any = !candidates.is_empty();
@@ -147,6 +155,7 @@ impl<'a> Sought<'a> {
                 ElementKind::Text => self.merit_as_value(new, is_in_record),
                 _ => self.merit_as_control(new, ranked.score, picked == Some(ranked.index)),
             };
+            tracing::trace!(%new, new.class, new.heading, ranked.score, ?merit, "candidate");
             match merit {
                 Ok(Some((bonus, is_sure))) => scored.push((
                     ranked.score + bonus - if new.hidden { 0.1 } else { 0.0 },
@@ -165,8 +174,7 @@ impl<'a> Sought<'a> {
         };
         let is_equivalent = |other: usize| {
             let (a, b) = (&elements[best], &elements[other]);
-            let leads_alike =
-                self.kind() == ElementKind::Press && !a.href.is_empty() && a.href == b.href;
+            let leads_alike = self.kind() == ElementKind::Press && a.leads_where(b);
             nested(a, b)
                 || leads_alike
                 || (b.hidden && !a.hidden)
@@ -198,180 +206,6 @@ impl<'a> Sought<'a> {
         })))
     }
 
-    /// What a control gains over its likeness, and whether it is sure. Nothing if there is no
-    /// reason to think that it is the one.
-    fn merit_as_control(
-        &self,
-        new: &Element,
-        likeness: f64,
-        is_picked: bool,
-    ) -> Result<Option<(f64, bool)>, String> {
-        let (old, kind) = (&self.green.element, self.kind());
-        if self.is_imagined {
-            return self.merit_by_target_alone(new);
-        }
-        if let Some(reason) = objection(&self.green, new, kind) {
-            return Err(reason);
-        }
-        let related = relation(&old.words(), &new.words());
-        let same = |old: &String, new: &String| !old.is_empty() && old == new;
-        let keeps_key = old.shares_a_key_with(new) || same(&old.href, &new.href);
-        let is_plausible = match (kind, related) {
-            (_, Relation::Same) => true,
-            (ElementKind::Press, Relation::Akin) => keeps_key || likeness >= 0.25,
-            (ElementKind::Press, _) => {
-                let only_leads_on = Sense::of(&new.words())
-                    .is_plainly(&["next", "close", "decline", "back", "menu"]);
-                // What the step did when green is checked afterwards, and a write before it is sent.
-                let wrote = self.fingerprint.is_some_and(|green| !green.writes.is_empty());
-                let arrived = self.fingerprint.is_some_and(|green| green.arrival.is_some());
-                let is_same_forms = same(&old.form, &new.form) && new.is_button;
-                let says_it_in_code =
-                    Sense::of(&old.words()).known().relation(&Sense::of(&new.code_words()).known())
-                        >= Relation::Akin;
-                keeps_key
-                    || !only_leads_on
-                        && (is_picked
-                            || says_it_in_code
-                            || is_same_forms
-                            || (wrote && new.is_button && likeness >= 0.35)
-                            || (arrived && likeness >= 0.55))
-            }
-            _ => {
-                let is_renamed = !old.field_name.is_empty()
-                    && relation(&old.field_name, &new.field_name) != Relation::Same;
-                let has_telling_type = same(&old.input_type, &new.input_type)
-                    && matches!(new.input_type.as_str(), "password" | "search");
-                let adds_a_meaning =
-                    !Sense::of(&old.words()).known().includes(&Sense::of(&new.words()).known())
-                        && !Sense::of(&new.words()).known().is_empty();
-                same(&old.field_name, &new.field_name)
-                    || same(&old.testid, &new.testid)
-                    || has_telling_type
-                    || (related == Relation::Akin && !(is_renamed && adds_a_meaning))
-                    || (keeps_key && !is_renamed)
-            }
-        };
-        let bonus = [
-            (related == Relation::Same, 0.45),
-            (related == Relation::Akin, 0.25),
-            (keeps_key, 0.25),
-            (same(&old.form, &new.form), 0.1),
-            (same_anchor(&old.heading, &new.heading), 0.1),
-        ];
-        Ok(is_plausible.then(|| {
-            (
-                bonus.iter().filter(|(earned, _)| *earned).map(|(_, bonus)| bonus).sum(),
-                related == Relation::Same
-                    || same(&old.href, &new.href)
-                    || kind != ElementKind::Press && same(&old.field_name, &new.field_name),
-            )
-        }))
-    }
-
-    /// With no green run, the target's own words have to be on the element, or in its names.
-    fn merit_by_target_alone(&self, new: &Element) -> Result<Option<(f64, bool)>, String> {
-        let old = &self.green.element;
-        if let Some(reason) = objection(&self.green, new, self.kind()) {
-            return Err(reason);
-        }
-        let (meant, related) = (Sense::of(&old.words()), relation(&old.words(), &new.words()));
-        Ok(match related {
-            Relation::Same => Some((0.6, true)),
-            _ if Sense::of(&new.code_words()).includes(&meant) => Some((0.4, false)),
-            Relation::Akin if self.kind() == ElementKind::Press => Some((0.25, false)),
-            _ => None,
-        })
-    }
-
-    fn merit_as_value(
-        &self,
-        new: &Element,
-        is_in_record: bool,
-    ) -> Result<Option<(f64, bool)>, String> {
-        let old = &self.green.element;
-        let awaits_words = matches!(&self.step.action, Action::Wait(Wait::Visible(target)) if !target.is_blind_to_words());
-        if new.hidden && !self.is_read()
-            || self.is_read()
-                && new.tag.starts_with('h')
-                && new.tag.len() == 2
-                && new.record.is_empty()
-                && !old.tag.starts_with('h')
-        {
-            return Ok(None);
-        }
-        if !self.is_read() {
-            // What is waited for says that something happened, so it has to say the same.
-            let says_the_same =
-                same_anchor(&old.words(), &new.words()) || shape(&old.text) == shape(&new.text);
-            let is_same_notice = old.role == new.role
-                && new.role == "status"
-                && !Sense::of(&new.text).is_bad_news(&Sense::of(&old.text));
-            let is_same_thing = !awaits_words
-                && old.shares_a_key_with(new)
-                && !Sense::of(&new.text).is_bad_news(&Sense::of(&old.text));
-            if !says_the_same && !is_same_thing && !is_same_notice {
-                return Ok(None);
-            }
-            let anchor =
-                old.text.contains("{{").then(|| lost_anchor(&self.green, new, true)).flatten();
-            return anchor.map_or(Ok(Some((0.4, says_the_same))), |reason| {
-                Err(format!("{new} is not what was waited for: {reason}"))
-            });
-        }
-        let names = format!(
-            "{} {} {}",
-            new.code_words(),
-            new.caption,
-            if is_in_record { &new.ancestry } else { "" }
-        );
-        if self.is_imagined {
-            let setting = format!("{names} {}", if self.is_list() { &new.heading } else { "" });
-            let fits = Sense::of(&setting).includes(&Sense::of(&old.words()))
-                && lost_anchor(&self.green, new, true).is_none();
-            let is_item = !self.is_list() || !new.record.is_empty();
-            return Ok(
-                (fits && is_item).then_some((if old.tag == new.tag { 0.4 } else { 0.2 }, false))
-            );
-        }
-        let has_same_shape = shape(&old.text) == shape(&new.text);
-        let has_same_caption = old.has_caption() && same_anchor(&old.caption, &new.caption);
-        let is_named_alike = Sense::of(&format!("{} {}", old.code_words(), old.caption))
-            .relation(&Sense::of(&names))
-            >= Relation::Akin;
-        let is_whole_record = |element: &Element| {
-            element.record.len() > 1
-                && element.record.iter().all(|piece| element.text.contains(piece.as_str()))
-        };
-        let has_digits = |element: &Element| element.text.contains(|c: char| c.is_ascii_digit());
-        let is_alike = has_digits(old) == has_digits(new)
-            && if is_in_record { !new.record.is_empty() } else { likeness(old, new) >= 0.45 };
-        if is_whole_record(old) != is_whole_record(new) && is_in_record
-            || !(has_same_shape
-                || has_same_caption
-                || is_named_alike
-                || old.shares_a_key_with(new)
-                || is_alike)
-        {
-            return Ok(None);
-        }
-        if let Some(reason) = lost_anchor(&self.green, new, is_in_record) {
-            return Err(format!("{new} is not the value that was read: {reason}"));
-        }
-        let is_item = self.is_list() && !new.record.is_empty();
-        let bonus = [
-            (is_item, 0.2),
-            (has_same_caption, 0.4),
-            (has_same_shape, 0.3),
-            (is_named_alike, 0.15),
-            (old.shares_a_key_with(new), 0.2),
-        ];
-        Ok(Some((
-            bonus.iter().filter(|(earned, _)| *earned).map(|(_, bonus)| bonus).sum(),
-            has_same_caption || has_same_shape,
-        )))
-    }
-
     /// The step with a target for the choice that keeps the old one's meaning.
     pub async fn retarget(
         &self,
@@ -381,7 +215,14 @@ impl<'a> Sought<'a> {
         let (record, old) = (self.record(attempt)?, &self.step.action.targets()[self.which]);
         let mut brief = Brief {
             by_words: !self.is_read(),
+            // Words that have nothing of the old ones may depend on the record's state.
+            by_address: choice.element.leads_where(&self.green.element)
+                && relation(&self.green.element.words(), &choice.element.words()) < Relation::Akin,
             all: self.is_list(),
+            old_css: match &old.by {
+                Locator::Css { css } if *old == Target::new(old.by.clone()) => Some(css.clone()),
+                _ => None,
+            },
             values: attempt.input_values(),
             ..Brief::default()
         };
@@ -457,14 +298,4 @@ impl Record {
                 .any(|piece| fold(piece).contains(&fold(text))),
         }
     }
-}
-
-/// What a value looks like, whatever its numbers are.
-fn shape(text: &str) -> String {
-    let mut shape: Vec<char> = fold(text)
-        .chars()
-        .map(|c| if c.is_ascii_digit() || c == ',' || c == '.' { '9' } else { c })
-        .collect();
-    shape.dedup();
-    shape.into_iter().collect()
 }

@@ -1,10 +1,13 @@
 //! Stage 2: a few harmless moves, for a step whose element is not simply somewhere else on the page.
 
+mod opening;
+mod sending;
+
 use super::effect::{Standing, writes_since};
 use super::explorer::{Explorer, Move, decline};
 use super::gate::may_drop;
 use super::patch::Planned;
-use super::relocate::{Choice, Relocation, Sought, generalize};
+use super::relocate::{Relocation, Sought, generalize};
 use crate::browser::{Brief, Candidate, Patience};
 use crate::meaning::{Relation, Sense, relation};
 use crate::replay::{Attempt, Turn};
@@ -12,7 +15,6 @@ use crate::run::{Element, Halt, Trouble};
 use crate::skill::{Action, ElementKind, Step, Target};
 use crate::text::fold;
 
-const MOST_OPENERS: usize = 4;
 const MOST_PAGES: usize = 2;
 
 fn click(target: Target) -> Action {
@@ -37,7 +39,9 @@ impl Explorer<'_> {
         if !turn.step.action.sets_a_value() && self.drop_step(attempt, turn).await? {
             return Ok(Some(Move::Done));
         }
-        if self.open_menu(attempt, turn, sought).await? {
+        if self.press_hovered(attempt, turn, sought).await?
+            || self.open_menu(attempt, turn, sought).await?
+        {
             return Ok(Some(Move::LookAgain));
         }
         if let Some(passed) = self.pass_page(attempt, turn, sought).await? {
@@ -85,11 +89,14 @@ impl Explorer<'_> {
         control: &Candidate,
         record_text: Option<String>,
     ) -> Result<Option<Target>, Halt> {
+        let element = &control.element;
+        // A card that is hovered is the record itself, and its whole text would not last.
+        let card = Some(&element.text).filter(|_| !element.clickable);
         let record_text = record_text.filter(|text| {
-            control.element.record.iter().any(|piece| fold(piece).contains(&fold(text)))
+            element.record.iter().chain(card).any(|piece| fold(piece).contains(&fold(text)))
         });
         let brief = Brief {
-            by_words: true,
+            by_words: card.is_none() || record_text.is_none(),
             record_text,
             values: attempt.input_values(),
             ..Brief::default()
@@ -171,102 +178,6 @@ impl Explorer<'_> {
         let planned = self.take_added(attempt, turn, escape, None, why).await?;
         self.planned.extend(planned);
         Ok(Some(Move::LookAgain))
-    }
-
-    /// Opens or hovers what hides the element.
-    pub(super) async fn reveal(
-        &mut self,
-        attempt: &mut Attempt<'_>,
-        turn: Turn<'_>,
-        sought: &Sought<'_>,
-        hidden: &Choice,
-    ) -> Result<bool, Halt> {
-        let openers = attempt.page()?.openers(&hidden.candidate).await?;
-        let may_open = |(opener, by_hover): &(Candidate, bool)| *by_hover || is_opener(opener);
-        for (opener, by_hover) in openers.into_iter().filter(may_open).take(MOST_OPENERS) {
-            if self.open_with(attempt, turn, sought, &opener, by_hover).await? {
-                return Ok(true);
-            }
-        }
-        Ok(false)
-    }
-
-    /// For a menu whose items do not exist until it opens.
-    async fn open_menu(
-        &mut self,
-        attempt: &mut Attempt<'_>,
-        turn: Turn<'_>,
-        sought: &Sought<'_>,
-    ) -> Result<bool, Halt> {
-        let record_text = sought.record_text(attempt)?;
-        let is_in_reach = |control: &Candidate| {
-            let record = &control.element.record;
-            record_text.as_ref().is_none_or(|text| {
-                record.is_empty() || record.iter().any(|piece| fold(piece).contains(&fold(text)))
-            })
-        };
-        let mut openers = attempt.page()?.survey(ElementKind::Press).await?;
-        openers.retain(|control| {
-            !control.element.hidden
-                && is_opener(control)
-                && (control.opens || Sense::of(&control.element.words()).has("menu"))
-                && is_in_reach(control)
-        });
-        let (old, meant) = (&sought.green.element, Sense::of(&sought.green.element.words()));
-        let distance = |control: &Candidate| {
-            (control.element.x - old.x).hypot(control.element.y - old.y) as u64
-        };
-        openers.sort_by_key(|control| {
-            (
-                Sense::of(&control.element.words()).relation(&meant) < Relation::Akin,
-                distance(control),
-            )
-        });
-        for opener in openers.iter().take(MOST_OPENERS) {
-            if self.open_with(attempt, turn, sought, opener, false).await? {
-                return Ok(true);
-            }
-        }
-        Ok(false)
-    }
-
-    /// Keeps the move only if the element then shows.
-    async fn open_with(
-        &mut self,
-        attempt: &mut Attempt<'_>,
-        turn: Turn<'_>,
-        sought: &Sought<'_>,
-        opener: &Candidate,
-        by_hover: bool,
-    ) -> Result<bool, Halt> {
-        let what = format!("open {} {by_hover}", opener.element.xpath);
-        if !self.is_open(turn, &what) {
-            return Ok(false);
-        }
-        self.tried.push(what);
-        let Some(target) = self.name(attempt, opener, sought.record_text(attempt)?).await? else {
-            return Ok(false);
-        };
-        let (element, step) = (
-            attempt.stencil().apply(&opener.element),
-            Step::new(if by_hover { Action::Hover(target) } else { click(target) }),
-        );
-        let why = format!("{} is now behind {element}", sought.green.element);
-        let Some(planned) =
-            self.take_added(attempt, turn, step.clone(), Some(&element), why).await?
-        else {
-            return Ok(false);
-        };
-        if matches!(sought.relocate(attempt, &|element| element.hidden).await?, Relocation::Found(choice) if choice.is_sure || !by_hover)
-        {
-            self.planned.push(planned);
-            return Ok(true);
-        }
-        if !by_hover && opener.element.role != "tab" {
-            // What was opened for nothing may now cover the rest.
-            let _ = attempt.perform(turn, &step, Patience::none()).await;
-        }
-        Ok(false)
     }
 
     /// Passes a page that the site added, or goes on to the second half of a form.
@@ -452,15 +363,7 @@ impl Explorer<'_> {
             else {
                 break;
             };
-            let sought = Sought::new(next.step, next.step, 0, self.green(next));
-            let matches = attempt
-                .page()?
-                .expect_any(&attempt.render(next.step)?.action.targets()[0], Patience::none())
-                .await
-                .is_ok();
-            if matches
-                || matches!(sought.relocate(attempt, &|element| element.hidden).await?, Relocation::Found(choice) if choice.is_sure)
-            {
+            if self.shows(attempt, next).await? {
                 self.guess(turn, "drop".into());
                 return Ok(true);
             }
@@ -468,16 +371,4 @@ impl Explorer<'_> {
         }
         Ok(false)
     }
-}
-
-/// It could open something, and says nothing of doing anything else.
-fn is_opener(control: &Candidate) -> bool {
-    let (element, says) = (&control.element, Sense::of(&control.element.words()));
-    let leaves = !element.href.is_empty() && !element.href.contains('#');
-    !element.does().is_harmful()
-        && !element.disabled
-        && !leaves
-        && (control.opens
-            || says.has_any(&["menu", "settings", "account"])
-            || says.known().is_empty() && element.form.is_empty())
 }

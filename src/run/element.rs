@@ -63,13 +63,14 @@ pub struct Element {
 }
 
 impl Element {
-    /// What it says to a person. An icon says what its code calls it.
+    /// What it says to a person. An icon says its title, or else what its code calls it.
     pub fn words(&self) -> String {
+        let has_letters = |text: &str| text.contains(char::is_alphabetic);
         let said = [&self.name, &self.text, &self.alt, &self.placeholder, &self.caption];
         match said.into_iter().find(|text| !text.is_empty()) {
-            Some(text) if text.contains(char::is_alphabetic) || !Sense::of(text).is_empty() => {
-                text.clone()
-            }
+            Some(text) if has_letters(text) => text.clone(),
+            Some(_) if self.clickable && has_letters(&self.alt) => self.alt.clone(),
+            Some(text) if !Sense::of(text).is_empty() => text.clone(),
             _ => [&self.icon, &self.testid, &self.field_name, &self.id, &self.class]
                 .into_iter()
                 .find(|code| !Sense::of(code).known().is_empty())
@@ -85,9 +86,23 @@ impl Element {
             .join(" ")
     }
 
-    /// What pressing it does, by its words and by where it leads.
+    /// What pressing it does, by its words, its symbol and where it leads.
     pub fn does(&self) -> Sense {
         Sense::of(&format!("{} {}", self.words(), self.href.split('?').next().unwrap_or_default()))
+            .with(&Sense::of(&self.name).known())
+    }
+
+    /// Whether pressing it does harm that pressing `old` did not. "Reset password" may only be a
+    /// new name for the page that `old` led to, but "Delete" links share their record's address.
+    pub fn adds_harm_to(&self, old: &Self) -> bool {
+        let does = self.does();
+        let is_same_link = self.tag == "a" && self.leads_where(old) && !self.href.contains('#');
+        does.adds_harm_to(&old.does())
+            && (!is_same_link || does.has_any(&["delete", "pay", "signout", "terminate"]))
+    }
+
+    pub fn leads_where(&self, other: &Self) -> bool {
+        !self.href.is_empty() && self.href == other.href
     }
 
     /// An input's value beside it is a record's name, not a label.

@@ -161,6 +161,6 @@ impl Sighting {
         let is_a_button = now.is_button || now.record.is_empty();
         let means_another = relation(&old.words(), &now.words()) == Relation::Conflict
             || now.does().is_detour_from(&old.does());
-        is_a_button && (now.does().adds_harm_to(&old.does()) || means_another && now.is_button)
+        is_a_button && (now.adds_harm_to(old) || means_another && now.is_button)
     }
 }

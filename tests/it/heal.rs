@@ -233,3 +233,179 @@ async fn irreversible_skill_orders_once_across_retry_heal_and_proof() {
     // One exploration and three replays. The control run leaves the order out.
     assert_eq!(stage.writes(), ["/orders"; 4]);
 }
+
+/// Heals `steps` across a redesign, and gives the patched steps.
+async fn mended(contract: &str, steps: &str, old: &str, new: &str) -> String {
+    let shop = Shop::open(old).await;
+    let workspace = shop.watched(contract, steps).await;
+    shop.show(new);
+    let healed = heal(&workspace).await;
+    assert_eq!(healed["status"], "healed", "{healed:#}");
+    workspace.read("skills/order/steps.yaml")
+}
+
+/// `later` are the steps after opening the shop, one a line.
+fn steps(later: &[&str]) -> String {
+    let later: String = later.iter().map(|step| format!("  - {step}\n")).collect();
+    format!("steps:\n  - open: '{{{{ base_url }}}}/'\n{later}")
+}
+
+#[track_caller]
+fn assert_has(steps: &str, part: &str) {
+    assert!(steps.contains(part), "{steps}");
+}
+
+const THANKS: &str = r#"onclick="document.body.append('Thank you')""#;
+
+#[tokio::test]
+async fn symbol_is_known_by_its_title() {
+    let old = format!("<button {THANKS}>Create a list</button>");
+    let new = format!(
+        "<button title='Load a list'>⬆</button><button title='Create a list' {THANKS}>➕</button>"
+    );
+    let steps = steps(&["click: { role: button, name: Create a list }"]);
+    assert_has(&mended(CONTRACT, &steps, &old, &new).await, r#"button[title=\"Create a list\"]"#);
+}
+
+#[tokio::test]
+async fn link_with_wholly_new_words_is_named_by_its_address() {
+    let contract = CONTRACT.replace("text, contains: Thank you", "url, contains: /password");
+    let old = "<a href=/password>this form</a>";
+    let steps = steps(&["click: { role: link, name: this form }"]);
+    let new = old.replace("this form", "Reset password");
+    assert_has(&mended(&contract, &steps, old, &new).await, r#"a[href=\"/password\"]"#);
+
+    let shop = Shop::open(old).await;
+    let workspace = shop.watched(&contract, &steps).await;
+    shop.show(&old.replace("this form", "Delete"));
+    assert_unhealed(&heal(&workspace).await, "deletes, pays or signs out");
+}
+
+#[tokio::test]
+async fn shapes_and_text_in_a_drawing_are_found_again() {
+    let seat = |id: &str, y: u32, handler: &str| {
+        format!(
+            "<g id={id} transform='translate(0 {y})'><rect class=seat width=80 height=30 /> \
+             <text class=seat-label x=90 y=20>Row {id}</text></g><script>{id}.onclick = () => {{ {handler} }}</script>"
+        )
+    };
+    let (front, back) =
+        (seat("front", 0, ""), seat("back", 40, "document.body.append('Thank you')"));
+    let old = format!("<svg>{front}{back}</svg>");
+    let steps = steps(&[
+        "click: { css: '#back rect.seat' }",
+        "read: { css: '#back .seat-label', into: label }",
+    ]);
+    let contract = CONTRACT.replace("[{ page", "[{ output: label, equals: Row back }, { page");
+    let mended = mended(&contract, &steps, &old, &old.replace("class=", "class=plan-")).await;
+    assert_has(&mended, ".plan-seat-label");
+}
+
+#[tokio::test]
+async fn menu_that_opened_on_hover_is_now_clicked() {
+    let old = format!(
+        "<style>#export:not(:hover) + a:not(:hover) {{ display: none }}</style> \
+         <a id=export href=#>Export</a><a href=# {THANKS}>Clipboard</a>"
+    );
+    let new = format!(
+        "<a id=export href=# onclick='this.after(item.content)'>Export</a> \
+         <template id=item><a href=# {THANKS}>Clipboard</a></template>"
+    );
+    let steps = steps(&["hover: { css: '#export' }", "click: { text: Clipboard }"]);
+    assert_has(&mended(CONTRACT, &steps, &old, &new).await, "click: { role: link, name: Export }");
+}
+
+#[tokio::test]
+async fn consent_is_declined_in_an_optional_step() {
+    let banner = "<div role=dialog style='position: fixed; inset: 0; background: white' \
+        onclick='this.remove()'>We use cookies <button>Accept all</button><button>Reject all</button></div>";
+    let mended = mended(CONTRACT, STEPS, ORDER_FORM, &format!("{ORDER_FORM}{banner}")).await;
+    assert_has(&mended, "click: { role: button, name: Reject all }\n    optional: true");
+}
+
+#[tokio::test]
+async fn new_safeguard_before_a_deletion_is_not_passed() {
+    let old = "<form method=post action=/delete><button id=send>Delete</button></form>";
+    let shop = Shop::open(old).await;
+    let workspace = shop.watched(CONTRACT, STEPS).await;
+    shop.show(
+        "<button id=send onclick='sure.showModal()'>Delete</button><dialog id=sure>Are you sure? \
+         <form method=post action=/delete><button>Continue</button></form></dialog>",
+    );
+    assert_unhealed(&heal(&workspace).await, "Thank you");
+    assert_eq!(shop.writes(), [""; 0]);
+}
+
+#[tokio::test]
+async fn value_is_not_typed_into_a_field_of_another_kind() {
+    let old = ORDER_FORM.replace("<button", "<input id=mail type=email aria-label=Contact><button");
+    let steps = steps(&["fill: { css: '#mail', value: a@shop.test }", "click: { css: '#send' }"]);
+    let shop = Shop::open(&old).await;
+    let workspace = shop.watched(CONTRACT, &steps).await;
+    shop.show(&old.replace("id=mail type=email", "type=tel"));
+    assert_unhealed(&heal(&workspace).await, "a field of another kind");
+    assert_eq!(shop.writes(), [""; 0]);
+}
+
+/// Why `steps` stay unhealed after a change, during which nothing is sent to `/orders`.
+async fn refused(contract: &str, steps: &str, old: &str, new: &str) -> Value {
+    let shop = Shop::open(old).await;
+    let workspace = shop.watched(contract, steps).await;
+    shop.show(new);
+    let healed = heal(&workspace).await;
+    assert!(!shop.writes().contains(&"/orders".into()), "{healed:#}");
+    healed
+}
+
+#[tokio::test]
+async fn write_that_the_page_sends_unasked_is_not_owed_by_a_step() {
+    let save = "fetch('/view', { method: 'POST', body: 'zoom=1' })";
+    let page = |on_load: &str, id: &str, on_click: &str| {
+        format!(
+            "<script>{on_load}</script><button id={id} onclick=\"{on_click}; box.hidden = false\">Start</button> \
+             <div id=box hidden>{ORDER_FORM}</div>"
+        )
+    };
+    let steps = steps(&["click: { css: '#start' }", "click: { css: '#send' }"]);
+    let old = page("", "start", save);
+    assert_has(&mended(CONTRACT, &steps, &old, &page(save, "begin", "")).await, "name: Start");
+    assert_unhealed(
+        &refused(CONTRACT, &steps, &old, &page("", "begin", "")).await,
+        "sends nothing",
+    );
+}
+
+#[tokio::test]
+async fn tab_in_a_form_is_opened_for_the_value_behind_it() {
+    let contract = CONTRACT.replace("page: text, contains: Thank you", "output: code, equals: A-1");
+    let old = "<form><textarea id=export>A-1</textarea></form>";
+    let new = "<form><a href=#raw onclick='raw.hidden = false'>Source</a> \
+        <div id=raw hidden><textarea id=export-text>A-1</textarea></div></form>";
+    let steps = steps(&["read: { css: '#export', into: code }"]);
+    assert_has(&mended(&contract, &steps, old, new).await, "click: { role: link, name: Source }");
+}
+
+#[tokio::test]
+async fn button_that_now_opens_a_form_is_followed_by_that_forms_own() {
+    let contract = CONTRACT.replace("page: text, contains: Thank you", "output: rate, equals: Low");
+    let page = |first: &str, second: &str| {
+        format!(
+            "<script>const show = () => {{ rate.hidden = false }}</script>{first} \
+             <button id=second {second} onclick=show()>Submit</button><h2>Rate</h2><p id=rate hidden>Low"
+        )
+    };
+    let steps = steps(&["click: { css: '#ask' }", "read: { css: '#rate', into: rate }"]);
+    let old = page("<button id=ask onclick=show()>Get a quote</button>", "hidden");
+    let new = page("<button onclick='second.hidden = false'>Get a quote</button>", "hidden");
+    assert_has(&mended(&contract, &steps, &old, &new).await, "name: Submit");
+
+    let dead = page("<button>Get a quote</button>", "");
+    assert_unhealed(&refused(&contract, &steps, &old, &dead).await, "hidden");
+}
+
+#[tokio::test]
+async fn cancel_does_not_stand_in_for_yes() {
+    let old = ORDER_FORM.replace("Order", "Yes");
+    let new = "<form method=post action=/orders><button>Cancel</button></form>";
+    assert_unhealed(&refused(CONTRACT, STEPS, &old, new).await, "nothing on the page");
+}

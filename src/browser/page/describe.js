@@ -5,25 +5,41 @@
 const PRESSABLE_ROLES = new Set("button link menuitem menuitemcheckbox menuitemradio tab option treeitem checkbox radio switch".split(" "));
 const HEADINGS = "h1, h2, h3, h4, h5, h6, [role=heading], legend, caption, summary";
 
+/**
+ * Keeps each answer until the running script ends, since the page cannot change before that. A
+ * survey asks the same of the same ancestors for every element.
+ * @template K, V @param {(key: K) => V} compute @returns {(key: K) => V}
+ */
+function remembered(compute) {
+  const known = new Map();
+  return (key) => {
+    if (known.has(key)) return known.get(key);
+    const answer = compute(key);
+    if (!known.size) queueMicrotask(() => known.clear());
+    known.set(key, answer);
+    return answer;
+  };
+}
+
 /** Cut between words, so that a secret is either whole or absent. @param {string} text @param {number} length */
 function shorten(text, length) {
   const whole = squash(text);
   return whole.length > length ? whole.slice(0, length).replace(/\S*$/, "").trim() : whole;
 }
 
-/** @param {Element} element */
-function isPressable(element) {
+/** @type {(element: Element) => boolean} */
+const isPressable = remembered((element) => {
   if (PRESSABLE_ROLES.has(roleOf(element)) || element.matches("[onclick], [aria-haspopup]")) return true;
   const parent = parentOf(element);
   const points = (/** @type {Element} */ at) => getComputedStyle(at).cursor === "pointer";
   return !element.matches("label, input, select, textarea") && points(element) && !(parent && points(parent));
-}
+});
 
 /** @param {Element} element @param {Kind} kind */
 function isOfKind(element, kind) {
   switch (kind) {
     case "press":
-      return isPressable(element);
+      return isPressable(element) && !(element instanceof HTMLOptionElement);
     case "field":
       return takesText(element) && !element.matches("[type=hidden]") && !element.parentElement?.isContentEditable;
     case "select":
@@ -31,18 +47,18 @@ function isOfKind(element, kind) {
     case "toggle":
       return ["checkbox", "radio", "switch"].includes(roleOf(element));
     default:
-      if (element.matches("html, body, head, head *, script, style, noscript, template, option, svg *")) return false;
-      return element.matches("input, textarea, img") || (squash(element.textContent).length <= 600 && squash(element.textContent) !== "");
+      if (element.matches("html, body, head, head *, script, style, noscript, template, option, svg :not(text)")) return false;
+      return element.matches("input, textarea, img") || (textLengthOf(element) > 0 && textLengthOf(element) <= 600);
   }
 }
 
-/** The texts in it, one for each text node that shows. @param {Node} node @returns {string[]} */
-function piecesOf(node) {
+/** The texts in it, one for each text node that shows. @type {(node: Node) => string[]} */
+const piecesOf = remembered((node) => {
   if (node instanceof Text) return squash(node.data) ? [shorten(node.data, 120)] : [];
   const style = node instanceof Element && getComputedStyle(node);
   if (style && (style.display === "none" || style.visibility === "hidden" || node.matches("script, style, select"))) return [];
   return childrenOf(node).flatMap(piecesOf);
-}
+});
 
 /** Ids and classes that a build tool or a counter made do not outlive the next release. @param {string} name */
 function isLasting(name) {
@@ -56,14 +72,14 @@ function lastingClasses(element) {
   return [...element.classList].filter((name) => isLasting(name) && !isState(name));
 }
 
-/** Equal for the items of one list. @param {Element} element */
-function patternOf(element) {
+/** Equal for the items of one list. @type {(element: Element) => string} */
+const patternOf = remembered((element) => {
   const classes = [...element.classList].filter((name) => !/\d$|^(active|selected|odd|even|first|last)$/.test(name));
   return element.matches("tr, li") ? element.localName : `${element.localName}.${classes[0] ?? ""}`;
-}
+});
 
-/** The row, item or card that it belongs to. @param {Element} element */
-function recordOf(element) {
+/** The row, item or card that it belongs to. @type {(element: Element) => Element | null} */
+const recordOf = remembered((element) => {
   const outline = (/** @type {Element} */ at) => patternOf(at) + (at.className ? "" : [...at.children].map((child) => child.localName).join());
   const own = piecesOf(element).length;
   const mayBeRecord = (/** @type {Element} */ at) => !at.matches("html, body, main, td, th, tbody, thead, table, section, fieldset, dl, [role=cell], [role=gridcell]");
@@ -74,7 +90,7 @@ function recordOf(element) {
   const holdsWords = (/** @type {Element} */ at) => !isPressable(element) || piecesOf(at).length > descendants(at).filter(isPressable).flatMap(piecesOf).length || at.matches("tr, article");
   const outer = lineage(element).slice(1, 8).find((at) => mayBeRecord(at) && isRecord(at) && holdsMore(at) && holdsWords(at));
   return outer ?? lineage(element).slice(0, 3).find((at) => mayBeRecord(at) && isRecord(at) && piecesOf(at).length === own && !isPressable(element)) ?? null;
-}
+});
 
 /** @param {Element} element */
 function earlierSiblings(element) {
@@ -97,17 +113,23 @@ function headingIn(sibling, next) {
   return pieces.length === 1 && pieces[0].length <= 40 && !sibling.matches("dt, th, td, tr, li, thead, label") && (leadsAList || (isTitle && next.children.length > 1)) ? pieces[0] : "";
 }
 
-/** The heading of the section that it is in. A card's own title is not that. @param {Element} start */
-function headingOf(start) {
-  for (const at of lineage(start)) {
-    if (at !== start && at.matches("section, ul, ol, table, fieldset, dialog, [role=region], [role=list], [role=tabpanel], [role=dialog], [role=group]") && nameOf(at)) return nameOf(at);
-    for (const sibling of earlierSiblings(at).slice(0, 60)) {
-      const heading = squash(headingIn(sibling, at));
-      if (heading) return heading;
-    }
+/** @type {(element: Element) => string} */
+const headingBefore = remembered((element) => {
+  for (const sibling of earlierSiblings(element).slice(0, 60)) {
+    const heading = squash(headingIn(sibling, element));
+    if (heading) return heading;
   }
   return "";
-}
+});
+
+/** The heading of the section that it is in. A card's own title is not that. @type {(start: Element) => string} */
+const headingOf = remembered((start) => {
+  for (const at of lineage(start)) {
+    if (at !== start && at.matches("section, ul, ol, table, fieldset, dialog, [role=region], [role=list], [role=tabpanel], [role=dialog], [role=group]") && nameOf(at)) return nameOf(at);
+    if (headingBefore(at)) return headingBefore(at);
+  }
+  return "";
+});
 
 /** The label, term or column header that says what its value is. @param {Element} element */
 function captionOf(element) {
@@ -130,6 +152,7 @@ function captionOf(element) {
     const before = [...(at.parentNode?.childNodes ?? [])];
     const label = before.slice(0, before.indexOf(at)).findLast((node) => piecesOf(node).length);
     if (!label || at.matches("li, tr") || (label instanceof Element && label.matches(HEADINGS))) continue;
+    if (label instanceof Element && roleOf(label) === "button") return "";
     const text = piecesOf(label).join(" ");
     const isPair = at.parentNode !== null && piecesOf(at.parentNode).length === pieces.length + 1 && !at.parentElement?.matches("ul, ol");
     return text.length <= 40 && (text.endsWith(":") || (label instanceof Element && label.matches("label, dt")) || (isPair && !/\d/.test(text))) ? text : "";
@@ -137,12 +160,18 @@ function captionOf(element) {
   return "";
 }
 
+/** As in `/div[2]`. @type {(element: Element) => string} */
+const stepTo = remembered((element) => `/${element.localName}[${earlierSiblings(element).filter((other) => other.localName === element.localName).length + 1}]`);
+
+/** @type {(element: Element) => number} */
+const textLengthOf = remembered((element) => squash(element.textContent).length);
+
 /** @param {Element} element @param {boolean} fromId */
 function pathOf(element, fromId) {
   let path = "";
   for (const at of lineage(element)) {
     if (fromId && attribute(at, "id")) return `//*[@id='${attribute(at, "id")}']${path}`;
-    path = `/${at.localName}[${earlierSiblings(at).filter((other) => other.localName === at.localName).length + 1}]${path}`;
+    path = stepTo(at) + path;
   }
   return path;
 }
@@ -175,11 +204,15 @@ function placeAmong(index, among) {
   return index < 0 ? "" : `${index + 1}/${among.length}`;
 }
 
+/** The headings of its sections. @type {(page: Document) => string[]} */
+const sectionsOf = remembered((page) => [...page.querySelectorAll("h1, h2, h3")].filter((at) => isVisible(at) && !at.closest("article, li, tr")).map((at) => squash(textOf(at))));
+
 /** The place of its section among the page's, and its own among the terms' values. @param {Element} element @param {string} heading */
 function outlineOf(element, heading) {
-  const sections = [...document.querySelectorAll("h1, h2, h3")].filter((at) => isVisible(at) && !at.closest("article, li, tr"));
+  const sections = sectionsOf(document);
+  /** @type {Element[]} */
   const values = element.matches("dd") ? [...document.querySelectorAll("dd")] : [];
-  return squash(`${placeAmong(sections.findIndex((at) => squash(textOf(at)) === heading), sections)} ${placeAmong(values.indexOf(element), values)}`);
+  return squash(`${placeAmong(sections.indexOf(heading), sections)} ${placeAmong(values.indexOf(element), values)}`);
 }
 
 /** The fields of `Element` in Rust. @param {Element} element */
@@ -188,7 +221,7 @@ function describe(element) {
   const role = roleOf(element);
   const record = recordOf(element);
   const text = element.matches("input, textarea, select") && !isInputButton(element) ? "" : textOf(element);
-  const around = lineage(element).slice(1, 5).find((at) => squash(at.textContent).length > squash(element.textContent).length);
+  const around = lineage(element).slice(1, 5).find((at) => textLengthOf(at) > textLengthOf(element));
   const form = /** @type {HTMLInputElement} */ (element).form ?? element.closest("form");
   const stated = (/** @type {string} */ name) => attribute(element, `form${name}`) || (form ? attribute(form, name) : "");
   const image = element.querySelector("img");
@@ -208,7 +241,7 @@ function describe(element) {
     href: shortAddress(attribute(element, "href")),
     alt: attribute(element, "alt") || attribute(element, "title") || (image ? attribute(image, "alt") : ""),
     icon: iconOf(element),
-    neighbor_text: around && squash(around.textContent).length < 2000 ? shorten(piecesOf(around).filter((piece) => !text.includes(piece)).join(" "), 200) : "",
+    neighbor_text: around && textLengthOf(around) < 2000 ? shorten(piecesOf(around).filter((piece) => !text.includes(piece)).join(" "), 200) : "",
     xpath: pathOf(element, false),
     id_xpath: pathOf(element, true),
     x: box.x + scrollX,
@@ -246,7 +279,10 @@ function sight({ target, kind, list, brief }) {
   const element = subjectOf(found[0], kind);
   const sighting = { element: describe(element), matches: found.length };
   if (brief) return sighting;
-  const wordsOn = (/** @type {Element} */ at) => shorten(nameOf(at) || (kind === "press" ? textOf(at) : ""), 200);
+  const wordsOn = remembered((/** @type {Element} */ at) => {
+    const said = nameOf(at) || (kind === "press" ? textOf(at) : "");
+    return shorten(kind === "press" && !/\p{L}/u.test(said) ? attribute(at, "title") || said : said, 200);
+  });
   const isLeaf = (/** @type {Element} */ at) => kind !== "text" || [...at.childNodes].some((child) => child instanceof Text && squash(child.data));
   const isApart = (/** @type {Element} */ at) => !found.some((match) => match.contains(at) || at.contains(match));
   const others = [];

@@ -35,10 +35,14 @@ function candidate(element) {
   return { index: enlist(element), element: describe(element), place: peers.indexOf(element) + 1, list: enlist(peers[0] ?? element), opens: isToggle };
 }
 
-/** `list` narrows it to one of that list's records. @param {{ kind: Kind, list?: Target }} request */
-function survey({ kind, list }) {
+/**
+ * `list` narrows it to one of that list's records. `tag` widens it to plain elements of that tag.
+ * @param {{ kind: Kind, list?: Target, tag?: string }} request
+ */
+function survey({ kind, list, tag }) {
   const fullest = list && someOf(list).reduce((most, record) => (piecesOf(record).length > piecesOf(most).length ? record : most));
-  const all = descendants(fullest ?? document).filter((element) => isOfKind(element, kind));
+  const isPlain = (/** @type {Element} */ element) => element.localName === tag && !lineage(element).some(isPressable) && !descendants(element).some(isPressable);
+  const all = descendants(fullest ?? document).filter((element) => isOfKind(element, kind) || isPlain(element));
   const shown = all.filter(isVisible);
   return [...shown, ...all.filter((element) => !isVisible(element))].slice(0, MOST_CANDIDATES).map(candidate);
 }
@@ -72,25 +76,27 @@ function surveyOpeners(index) {
   const names = (/** @type {Element} */ at) => ["aria-controls", "popovertarget", "href", "data-target", "data-bs-target"].some((name) => ids.includes(attribute(at, name).replace(/^#/, "")));
   const pressable = descendants(document).filter((at) => isPressable(at) && isVisible(at));
   const beside = holders.flatMap((holder) => pressable.filter((at) => holder.contains(at) && !attribute(at, "href").match(/^[^#j]/)).slice(0, 4));
-  const stated = pressable.filter((at) => names(at) || (at.matches("summary") && line.includes(at.parentElement ?? at)) || line.some((shown) => referenced(shown, "aria-labelledby").includes(at)));
+  const stated = pressable.filter((at) => names(at) || (at.matches("summary") && line.includes(at.parentElement ?? at)) || line.some((shown) => referenced(shown, "aria-labelledby").some((label) => label === at)));
   const record = recordOf(line[0]);
   const hovered = record && isVisible(record) ? [record] : holders.slice(0, 1).flatMap((holder) => [...pressable.filter((at) => holder.contains(at)).slice(0, 1), holder]);
-  return [...stated.map((at) => [candidate(at), false]), ...hovered.map((at) => [candidate(at), true]), ...beside.filter((at) => !stated.includes(at)).map((at) => [candidate(at), false])];
+  return [...stated.map((at) => [{ ...candidate(at), opens: true }, false]), ...hovered.map((at) => [candidate(at), true]), ...beside.filter((at) => !stated.includes(at)).map((at) => [candidate(at), false])];
 }
 
 /**
  * @typedef {object} Brief
  * @property {number} index
  * @property {boolean} by_words whether its own words may name it, which a read's may not
+ * @property {boolean} by_address whether a link's address is to name it before its words do
  * @property {boolean} all whether the target is to match its whole list
  * @property {boolean} by_place whether it is meant by its place in its list
  * @property {string | null} record_text the text that tells its record from the others
+ * @property {string | null} old_css the selector that is being replaced
  * @property {string[]} values the run's input values
  * @property {Target | null} list the list in whose records it is a field
  */
 
 /** Targets for the element by itself, the most lasting first. @param {Element} element @param {boolean} byWords @returns {Target[]} */
-function namesFor(element, byWords) {
+function namesFor(element, byWords, byAddress = false) {
   const [role, name, id, tag] = [roleOf(element), nameOf(element), attribute(element, "id"), element.localName];
   const hasRole = role !== "" && role !== "generic";
   const isField = element.matches("input, select, textarea") && !isInputButton(element);
@@ -100,6 +106,9 @@ function namesFor(element, byWords) {
   const withValue = (/** @type {string} */ key) => (/^[\w ./-]{1,60}$/.test(attribute(element, key)) ? [{ css: `${tag}[${key}="${attribute(element, key)}"]` }] : []);
   return [
     isLasting(testidOf(element)) ? [{ testid: testidOf(element) }] : [],
+    // A number in an address is a record's.
+    byAddress && !/\d/.test(attribute(element, "href")) ? withValue("href") : [],
+    byWords && name !== "" && !/[\p{L}\p{N}]/u.test(name) ? withValue("title") : [],
     isField && labelsOf(element).length && says(name) ? [{ label: steady(name) }] : [],
     hasRole && says(name) ? [{ role, name: steady(name) }] : [],
     says(attribute(element, "placeholder")) ? [{ placeholder: attribute(element, "placeholder") }] : [],
@@ -135,6 +144,30 @@ function routeFrom(element, top) {
   return steps.map(step).join(" > ");
 }
 
+/**
+ * A selector of tags, ids and classes, with each name as the element or an ancestor now spells it:
+ * `.row_label` as `.ui-row-label`. @param {string} css @param {Element} element @returns {Target[]}
+ */
+function respelled(css, element) {
+  if (!/^[\w .#-]+$/.test(css) || !/[.#]/.test(css)) return [];
+  const wordsIn = (/** @type {string} */ name) => name.split(/[-_]+|(?=[A-Z])/).map(fold);
+  const respell = (/** @type {string} */ part, /** @type {Element} */ at) =>
+    part.replace(/([.#])([\w-]+)/g, (old, sign, name) => {
+      const own = sign === "#" ? [attribute(at, "id")].filter(isLasting) : lastingClasses(at);
+      const fitting = own.filter((now) => wordsIn(name).every((word) => wordsIn(now).includes(word)));
+      return fitting.length ? sign + fitting.sort((a, b) => a.length - b.length)[0] : old;
+    });
+  const parts = [];
+  let line = lineage(element);
+  for (const part of css.trim().split(/ +/).reverse()) {
+    const place = line.findIndex((at) => at.matches(respell(part, at)));
+    if (place < 0 || (place > 0 && !parts.length)) return [];
+    parts.unshift(respell(part, line[place]));
+    line = line.slice(place + 1);
+  }
+  return [{ css: parts.join(" ") }];
+}
+
 /** Targets that match the element and nothing else, the most lasting first. @param {Brief} brief @returns {Target[]} */
 function writeTargets(brief) {
   const element = surveyed[brief.index];
@@ -142,9 +175,10 @@ function writeTargets(brief) {
   const root = (brief.list && matchesOf(brief.list).find((item) => lineage(element).includes(item))) ?? document;
   const wanted = brief.all || brief.by_place ? peersOf(element) : [element];
   const top = root instanceof Element ? root : record;
-  const own = namesFor(element, brief.by_words && !brief.by_place);
+  const own = namesFor(element, brief.by_words && !brief.by_place, brief.by_address);
   const names = [...own, ...(top && top !== element ? [{ css: routeFrom(element, top) }] : [])];
   const within = (/** @type {Target[]} */ inner, /** @type {Target[]} */ places) => inner.flatMap((name) => places.map((place) => ({ ...name, within: place })));
+  const renamed = brief.old_css === null || brief.by_place ? [] : respelled(brief.old_css, element);
   /** @type {Target[]} */
   let targets;
   if (brief.record_text !== null) {
@@ -152,7 +186,9 @@ function writeTargets(brief) {
     const rows = namesFor(holder, false).sort((a, b) => Number(Boolean(b.testid ?? b.role)) - Number(Boolean(a.testid ?? a.role))).map((row) => ({ ...row, has_text: brief.record_text ?? "" }));
     const placed = [...rows, ...within(rows, placesAround(holder).slice(0, 6))];
     const sayIt = own.filter((name) => JSON.stringify(name).toLowerCase().includes(fold(brief.record_text ?? "")));
-    targets = [...sayIt, ...(holder === element ? placed : within(names, placed))];
+    // The author told this record by its id, not by its text.
+    const byId = renamed.filter(({ css }) => css?.startsWith(`#${attribute(holder, "id")} `) && brief.old_css?.startsWith(css.split(" ")[0]));
+    targets = [...sayIt, ...byId, ...(holder === element ? placed : within(names, placed))];
   } else {
     const caption = captionOf(element).replace(/'/g, "");
     const byCaption = brief.by_words || !caption || brief.all ? [] : ["", "/*"].map((below) => ({ xpath: `//*[normalize-space()='${caption}']/following-sibling::*[1]${below}` }));
@@ -163,7 +199,7 @@ function writeTargets(brief) {
     const pinned = places.filter((place) => isSpecific(place) ?? place.has_text);
     const inCaptioned = caption && !brief.all && parentOf(element) ? namesFor(parentOf(element) ?? element, false).map((row) => ({ ...row, has_text: caption })) : [];
     const nested = [1, 2].map((levels) => ({ css: lineage(element).slice(0, levels + 1).reverse().map((at) => at.localName).join(" > ") }));
-    targets = [...specific, ...within(specific, places), ...(root === document ? byCaption : []), ...within(loose, pinned), ...loose, ...within(nested, pinned), ...within(loose, [...inCaptioned, ...places])];
+    targets = [...specific, ...within(specific, places), ...(root === document ? byCaption : []), ...renamed, ...within(loose, pinned), ...loose, ...within(nested, pinned), ...within(loose, [...inCaptioned, ...places])];
   }
   // An id such as `add-trail-mug` holds an input in a form that no template gives.
   const bare = (/** @type {string} */ text) => fold(text).replace(/[^\p{L}\p{N}]/gu, "");
@@ -173,7 +209,13 @@ function writeTargets(brief) {
     const found = matchesOf(target, root, !isVisible(element)).map((match) => (brief.by_words ? subjectOf(match, isPressable(element) ? "press" : "text") : match));
     return !spells(target) && !spells(target.within) && found.length === wanted.length && found.every((match, place) => match === wanted[place]);
   };
-  const fitting = [];
+  // The author's list may span groups that are not peers, but never another heading's list.
+  const isWider = (/** @type {Target} */ target) => {
+    const found = matchesOf(target);
+    const isKin = (/** @type {Element} */ match) => headingOf(match) === headingOf(element) && record?.parentElement?.contains(match);
+    return !spells(target) && found.length > wanted.length && found.includes(element) && found.every(isKin);
+  };
+  const fitting = brief.all && brief.record_text === null ? renamed.filter(isWider) : [];
   for (const target of targets.slice(0, 400)) if (fitting.length < 6 && fits(target)) fitting.push(target);
   return brief.by_place ? fitting.map((target) => ({ ...target, nth: wanted.indexOf(element) + 1 })) : fitting;
 }

@@ -52,6 +52,8 @@ pub struct Findings {
 struct Taken<'a> {
     skill: String,
     index: usize,
+    /// Its place before the patch.
+    origin: Option<usize>,
     part: Part,
     action: Action,
     /// Its place in the trace.
@@ -185,6 +187,7 @@ impl<'a> Prover<'a> {
         self.taken.push(Taken {
             skill: skill.to_owned(),
             index: turn.index,
+            origin,
             part: turn.part,
             action,
             first,
@@ -310,10 +313,9 @@ impl<'a> Prover<'a> {
                 .find(|later| later.action.presses() && !later.is_added);
             let went_out: Vec<_> =
                 between(until(next_press)).filter(|sent| sent.write.succeeded()).collect();
-            let green_write = step
-                .green
-                .and_then(|green| green.writes.iter().rfind(|write| write.succeeded()))
-                .filter(|_| step.pressed);
+            let green_write = step.origin.filter(|_| step.pressed).and_then(|origin| {
+                self.ledger.caused(&step.skill, origin, &attempted.writes, step.first)
+            });
             let was_done = attempted
                 .performed
                 .get(step.first)
