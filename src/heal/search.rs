@@ -62,6 +62,7 @@ impl Explorer<'_> {
         self.ledger.hold(attempt, &turn.skill.name, turn.index, &Standing::Added(control));
         let (first, deadline) = (attempt.performed().len(), attempt.deadline(&step));
         let mut taken = attempt.perform(turn, &step, Patience::until_settled(deadline)).await;
+        tracing::debug!(step = %step.action, ?taken, "added");
         if matches!(taken, Err(Halt::Site(Trouble::Covered(_))))
             && !step.optional
             && Box::pin(self.dismiss_overlay(attempt, turn)).await?.is_some()

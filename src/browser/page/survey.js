@@ -72,7 +72,7 @@ function surveyOpeners(index) {
   const line = lineage(surveyed[index]);
   const shut = line.findLast((at) => !isVisible(at) && at !== document.documentElement) ?? line[0];
   const holders = lineage(parentOf(shut)).filter((at) => isVisible(at) && !at.matches("html, body")).slice(0, 2);
-  const ids = line.map((at) => attribute(at, "id")).filter(Boolean);
+  const ids = line.filter((at) => !isVisible(at)).map((at) => attribute(at, "id")).filter(Boolean);
   const names = (/** @type {Element} */ at) => ["aria-controls", "popovertarget", "href", "data-target", "data-bs-target"].some((name) => ids.includes(attribute(at, name).replace(/^#/, "")));
   const pressable = descendants(document).filter((at) => isPressable(at) && isVisible(at));
   const beside = holders.flatMap((holder) => pressable.filter((at) => holder.contains(at) && !attribute(at, "href").match(/^[^#j]/)).slice(0, 4));
