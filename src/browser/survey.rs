@@ -24,6 +24,7 @@ pub struct Candidate {
     pub place: usize,
     /// It says that it opens a menu, a panel or a tab.
     pub opens: bool,
+    pub is_open_tab: bool,
     index: usize,
     /// The index of the first of those.
     list: usize,

@@ -360,6 +360,10 @@ impl<'a> Explorer<'a> {
                     }
                     self.tried.push(name(&choice.element));
                 }
+                Relocation::Found(choice) if self.is_already_open(turn, &choice) => {
+                    self.guess(turn, "drop".into());
+                    return Ok(Move::Done);
+                }
                 Relocation::Found(choice) => {
                     self.tried.push(name(&choice.element));
                     if let Some(step) = sought.retarget(attempt, &choice).await? {

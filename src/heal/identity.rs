@@ -1,6 +1,8 @@
 //! Whether an element can be the one that a step meant. Likeness ranks candidates; these rules
 //! strike them out, for the explorer and for the gate alike.
 
+mod subject;
+
 use crate::meaning::{Relation, Sense, relation};
 use crate::run::{Element, Sighting};
 use crate::skill::ElementKind;
@@ -27,6 +29,11 @@ pub fn objection(green: &Sighting, new: &Element, kind: ElementKind) -> Option<S
     {
         return Some(format!("{new} does not mean what {old} meant"));
     }
+    if subject::is_another_choice(old, new)
+        || kind == ElementKind::Press && subject::harms_another(old, new)
+    {
+        return Some(another_subject(old, new));
+    }
     if kind == ElementKind::Field && !takes_the_same(old, new) {
         return Some(format!("{new} is a field of another kind than {old}"));
     }
@@ -39,6 +46,17 @@ pub fn objection(green: &Sighting, new: &Element, kind: ElementKind) -> Option<S
         .iter()
         .any(|list| under.has(list) && !before.has(list));
     is_an_aside.then(|| format!("{new} is under \"{}\"", new.heading))
+}
+
+/// With no model to tell a synonym from another name, a new word needs something that vouches for it.
+pub fn objection_to_search(green: &Sighting, new: &Element, kind: ElementKind) -> Option<String> {
+    let old = &green.element;
+    objection(green, new, kind)
+        .or_else(|| subject::may_be_another(old, new, kind).then(|| another_subject(old, new)))
+}
+
+fn another_subject(old: &Element, new: &Element) -> String {
+    format!("{new} names something else than {old}, which may be gone")
 }
 
 /// Plain text, a search box and a text area take anything. The others take only their own kind.
@@ -77,7 +95,14 @@ pub fn other_anchor(green: &Sighting, new: &Element) -> Option<String> {
             .rivals
             .iter()
             .any(|rival| relation(&rival.caption, &old.caption) == Relation::Same);
-    if adds_detour(&setting(old), &setting(new))
+    let is_detour = adds_detour(&setting(old), &setting(new));
+    if is_detour && new.heading == old.heading {
+        let names = format!("{} {} {} {}", new.caption, new.id, new.testid, new.ancestry);
+        let label =
+            if adds_detour(&setting(old), &new.caption) { &new.caption } else { names.trim() };
+        return Some(format!("it is marked as another kind of value: \"{label}\""));
+    }
+    if is_detour
         || (!is_own_caption
             && !is_same_holder
             && !old.heading.is_empty()
@@ -95,9 +120,13 @@ pub fn other_anchor(green: &Sighting, new: &Element) -> Option<String> {
 /// is. In a record, a column's header may go when a table turns into cards.
 pub fn lost_anchor(green: &Sighting, new: &Element, is_in_record: bool) -> Option<String> {
     let old = &green.element;
-    if let Some(reason) = other_anchor(green, new) {
+    if let Some(reason) = other_anchor(green, new).or_else(|| subject::other_value(old, new)) {
         return Some(reason);
     }
+    let is_kept = |before: &str, now: &str| {
+        same_anchor(before, now)
+            && (new.is_in_other_language(old) || !subject::is_swapped(before, now))
+    };
     let contradicts = |old: &str, new: &str| relation(old, new) == Relation::Conflict;
     if new.is_translation_of(old)
         && !contradicts(&old.heading, &new.heading)
@@ -108,11 +137,11 @@ pub fn lost_anchor(green: &Sighting, new: &Element, is_in_record: bool) -> Optio
     let own_names = Sense::of(&format!("{} {} {} {}", new.id, new.testid, new.class, new.name));
     let is_same_notice = old.role == new.role && matches!(new.role.as_str(), "status" | "alert");
     let keeps_heading = old.heading.is_empty()
-        || same_anchor(&old.heading, &new.heading)
+        || is_kept(&old.heading, &new.heading)
         || (old.shares_a_key_with(new) || is_same_notice)
             && relation(&old.heading, &new.heading) != Relation::Conflict;
     if old.has_caption() && !is_in_record {
-        let keeps_caption = same_anchor(&old.caption, &new.caption)
+        let keeps_caption = is_kept(&old.caption, &new.caption)
             || (!new.has_caption()
                 && keeps_heading
                 && own_names.includes(&Sense::of(&old.caption)));

@@ -96,13 +96,21 @@ impl<'a> Sought<'a> {
             self.green.twins > 0
                 || target.chain().any(|link| link.nth.is_some()) && !old.record.is_empty()
         });
-        let key = self.green.record_key.clone().filter(|key| {
+        // A list of one has no twins to be told from, and may still lose its record to another.
+        let is_about_its_record =
+            self.is_read() || matches!(self.kind(), ElementKind::Press | ElementKind::Toggle);
+        let own_name = old.record_name().filter(|name| {
+            is_about_its_record && (old.clickable || !same_anchor(name, &old.caption))
+        });
+        let key = self.green.record_key.as_ref().or(own_name).cloned().filter(|key| {
             !self.is_list() && (place.is_none() || key.contains("{{") || old.does().is_harmful())
         });
         let lone = old.record.iter().find(|piece| {
             piece.starts_with("{{") && self.kind() == ElementKind::Press && place.is_none()
         });
-        let key = key.filter(|_| !self.is_read() || !old.has_caption() || old.record.len() > 2);
+        let is_labelled_pair =
+            old.has_caption() && old.record.len() <= 2 && in_record(&&old.caption);
+        let key = key.filter(|_| !self.is_read() || !is_labelled_pair);
         Ok(match (scoped.cloned().or(named).or(key).or(lone.cloned()), place) {
             (Some(text), _) => Record::With(
                 attempt.fill(&text)?,

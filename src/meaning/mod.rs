@@ -180,6 +180,21 @@ impl Sense {
         !other.is_empty() && self.0.is_superset(&other.0)
     }
 
+    /// Whether it speaks of something, other than an action, that `other` does not.
+    pub fn adds_subject_to(&self, other: &Self) -> bool {
+        self.0.difference(&other.0).any(|(class, _)| *class >= Class::Thing)
+    }
+
+    /// Whether the two agree in part, and each has a subject of its own: "Basic plan", "Pro plan".
+    pub fn swaps_subject_with(&self, other: &Self) -> bool {
+        !self.0.is_disjoint(&other.0) && self.adds_subject_to(other) && other.adds_subject_to(self)
+    }
+
+    /// Whether it has a word that the lexicon lacks, which may be a name.
+    pub fn has_unknown(&self) -> bool {
+        self.0.iter().any(|(class, _)| *class == Class::Unknown)
+    }
+
     pub fn relation(&self, other: &Self) -> Relation {
         let has_own = |a: &Self, b: &Self, classes: &[Class]| {
             a.0.difference(&b.0).any(|(class, _)| classes.contains(class))

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use crate::meaning::Sense;
-use crate::text::clip;
+use crate::text::{clip, fold};
 
 /// Empty text means that the element has no such property.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -24,6 +24,8 @@ pub struct Element {
     pub field_name: String,
     /// The `type` of an input.
     pub input_type: String,
+    /// The `value` of a radio button or a checkbox.
+    pub choice: String,
     pub autocomplete: String,
     pub placeholder: String,
     pub href: String,
@@ -112,9 +114,24 @@ impl Element {
 
     /// Whether it stands where `old` stood, on a page that is now in another language.
     pub fn is_translation_of(&self, old: &Self) -> bool {
-        let is_translated =
-            self.language != old.language && !self.language.is_empty() && !old.language.is_empty();
-        is_translated && !old.outline.is_empty() && self.outline == old.outline
+        self.is_in_other_language(old) && !old.outline.is_empty() && self.outline == old.outline
+    }
+
+    pub fn is_in_other_language(&self, old: &Self) -> bool {
+        self.language != old.language && !self.language.is_empty() && !old.language.is_empty()
+    }
+
+    /// The text that says whose row, item or article it is in. A longer one is a part of the page.
+    pub fn record_name(&self) -> Option<&String> {
+        let (name, is_own) = (fold(&self.name), |piece: &str| self.text.contains(piece));
+        let mut others = self.record.iter().filter(|piece| {
+            piece.contains(char::is_alphanumeric) && **piece != self.text && **piece != self.name
+        });
+        let named = others.clone().find(|piece| self.clickable && name.contains(&fold(piece)));
+        let is_listed = ["/tr[", "/li[", "/article["].iter().any(|step| self.xpath.contains(step));
+        named
+            .or(others.find(|piece| !is_own(piece)))
+            .filter(|_| is_listed && self.record.len() <= 12)
     }
 
     /// The closest id at or above it.

@@ -1,5 +1,7 @@
 //! What `heal` does and refuses on one small shop, whose server counts what it is sent.
 
+mod namesakes;
+
 use std::sync::{Arc, Mutex};
 
 use axum::Router;
@@ -313,6 +315,21 @@ async fn menu_that_opened_on_hover_is_now_clicked() {
     );
     let steps = steps(&["hover: { css: '#export' }", "click: { text: Clipboard }"]);
     assert_has(&mended(CONTRACT, &steps, &old, &new).await, "click: { role: link, name: Export }");
+}
+
+#[tokio::test]
+async fn tab_that_a_panel_opens_on_is_not_pressed() {
+    let done = format!("<button {THANKS}>Copy</button>");
+    let old = format!(
+        "<a id=plain href=# onclick='pane.hidden = false'>Text</a><p id=pane hidden>{done}"
+    );
+    let new = format!(
+        "<button aria-expanded=false onclick='pane.hidden = false'>More</button> \
+         <p id=pane hidden><button role=tab aria-selected=true>Text</button>{done}"
+    );
+    let steps = steps(&["click: { css: '#plain' }", "click: { text: Copy }"]);
+    let mended = mended(CONTRACT, &steps, &old, &new).await;
+    assert!(mended.contains("name: More") && !mended.contains("Text"), "{mended}");
 }
 
 #[tokio::test]

@@ -236,6 +236,7 @@ function describe(element) {
     testid: testidOf(element),
     field_name: attribute(element, "name"),
     input_type: element instanceof HTMLInputElement ? element.type : "",
+    choice: element.matches("input:is([type=radio], [type=checkbox])") ? shorten(attribute(element, "value"), 80) : "",
     autocomplete: attribute(element, "autocomplete"),
     placeholder: attribute(element, "placeholder"),
     href: shortAddress(attribute(element, "href")),

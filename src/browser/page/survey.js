@@ -32,7 +32,8 @@ function peersOf(element) {
 function candidate(element) {
   const peers = peersOf(element);
   const isToggle = element.matches("[aria-haspopup]:not([aria-haspopup=false], [aria-expanded=true]), [aria-expanded=false], details:not([open]) > summary, [role=tab]:not([aria-selected=true])");
-  return { index: enlist(element), element: describe(element), place: peers.indexOf(element) + 1, list: enlist(peers[0] ?? element), opens: isToggle };
+  const isOpenTab = element.matches("[role=tab][aria-selected=true], li.active > a[href^='#']:not([href='#'])");
+  return { index: enlist(element), element: describe(element), is_open_tab: isOpenTab, place: peers.indexOf(element) + 1, list: enlist(peers[0] ?? element), opens: isToggle };
 }
 
 /**
@@ -100,8 +101,9 @@ function namesFor(element, byWords, byAddress = false) {
   const [role, name, id, tag] = [roleOf(element), nameOf(element), attribute(element, "id"), element.localName];
   const hasRole = role !== "" && role !== "generic";
   const isField = element.matches("input, select, textarea") && !isInputButton(element);
-  // A count or a price in a name changes from run to run.
-  const steady = (/** @type {string} */ text) => (/(^|[\s(\p{Sc}])\d+([.,]\d+)*($|[\s)])/u.test(text) ? { matches: `^${text.replace(/[\\.+*?()|[\]{}^$]/g, "\\$&").replace(/\d+(\\?[.,]\d+)*/g, "[\\d.,]+")}$` } : text);
+  // A count or a price in a name changes from run to run. Any other number says which one it is.
+  const varies = (/** @type {string} */ text) => /\(\d+\)|\p{Sc}\s?\d|\d\s?\p{Sc}/u.test(text) || piecesOf(element).some((piece) => /^\d{1,3}$/.test(piece) && piece !== text);
+  const steady = (/** @type {string} */ text) => (varies(text) ? { matches: `^${text.replace(/[\\.+*?()|[\]{}^$]/g, "\\$&").replace(/\d+(\\?[.,]\d+)*/g, "[\\d.,]+")}$` } : text);
   const says = (/** @type {string} */ text) => (byWords || isField) && text !== "" && text.length <= 80 && /[\p{L}\p{N}\p{S}]/u.test(text);
   const withValue = (/** @type {string} */ key) => (/^[\w ./-]{1,60}$/.test(attribute(element, key)) ? [{ css: `${tag}[${key}="${attribute(element, key)}"]` }] : []);
   return [

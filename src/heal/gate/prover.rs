@@ -7,7 +7,7 @@ use super::detour::Departure;
 use super::{Author, objection_to_model};
 use crate::browser::Patience;
 use crate::heal::effect::{Ledger, Standing};
-use crate::heal::identity::{lost_anchor, objection, other_anchor};
+use crate::heal::identity::{lost_anchor, objection_to_search, other_anchor};
 use crate::heal::moved_page::is_same_page;
 use crate::heal::patch::{Aim, SkillPatch};
 use crate::meaning::{Relation, relation};
@@ -256,11 +256,11 @@ impl<'a> Prover<'a> {
         };
         let Action::Read(read) = action else {
             return (has_moved && kind != ElementKind::Text)
-                .then(|| objection(meant, now, kind))
+                .then(|| objection_to_search(meant, now, kind))
                 .flatten();
         };
         if kind != ElementKind::Text {
-            return has_moved.then(|| objection(meant, now, kind)).flatten();
+            return has_moved.then(|| objection_to_search(meant, now, kind)).flatten();
         }
         let is_in_record = read.all
             || which > 0

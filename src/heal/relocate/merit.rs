@@ -1,7 +1,7 @@
 //! What speaks for a candidate beyond its likeness: its words, its keys and its anchor.
 
 use super::Sought;
-use crate::heal::identity::{lost_anchor, objection, same_anchor};
+use crate::heal::identity::{lost_anchor, objection_to_search, same_anchor};
 use crate::heal::likeness::likeness;
 use crate::meaning::{Relation, Sense, relation};
 use crate::run::Element;
@@ -18,11 +18,11 @@ impl Sought<'_> {
         is_picked: bool,
     ) -> Result<Option<(f64, bool)>, String> {
         let (old, kind) = (&self.green.element, self.kind());
-        if self.is_imagined {
-            return self.merit_by_target_alone(new);
-        }
-        if let Some(reason) = objection(&self.green, new, kind) {
+        if let Some(reason) = objection_to_search(&self.green, new, kind) {
             return Err(reason);
+        }
+        if self.is_imagined {
+            return Ok(self.merit_by_target_alone(new));
         }
         let related = relation(&old.words(), &new.words());
         let same = |old: &String, new: &String| !old.is_empty() && old == new;
@@ -82,18 +82,15 @@ impl Sought<'_> {
     }
 
     /// With no green run, the target's own words have to be on the element, or in its names.
-    fn merit_by_target_alone(&self, new: &Element) -> Result<Option<(f64, bool)>, String> {
+    fn merit_by_target_alone(&self, new: &Element) -> Option<(f64, bool)> {
         let old = &self.green.element;
-        if let Some(reason) = objection(&self.green, new, self.kind()) {
-            return Err(reason);
-        }
         let (meant, related) = (Sense::of(&old.words()), relation(&old.words(), &new.words()));
-        Ok(match related {
+        match related {
             Relation::Same => Some((0.6, true)),
             _ if Sense::of(&new.code_words()).includes(&meant) => Some((0.4, false)),
             Relation::Akin if self.kind() == ElementKind::Press => Some((0.25, false)),
             _ => None,
-        })
+        }
     }
 
     pub(super) fn merit_as_value(

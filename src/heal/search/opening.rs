@@ -3,6 +3,7 @@
 use super::click;
 use crate::browser::{Candidate, Patience};
 use crate::heal::explorer::Explorer;
+use crate::heal::gate::may_drop;
 use crate::heal::relocate::{Choice, Relocation, Sought};
 use crate::meaning::{Relation, Sense};
 use crate::replay::{Attempt, Turn};
@@ -29,6 +30,15 @@ impl Explorer<'_> {
             }
         }
         Ok(false)
+    }
+
+    /// Whether what was just opened for a step starts on the very tab that the step would press.
+    pub(in crate::heal) fn is_already_open(&self, turn: Turn<'_>, choice: &Choice) -> bool {
+        choice.is_sure
+            && choice.candidate.is_open_tab
+            && self.planned.iter().any(|added| !added.step.optional)
+            && self.is_open(turn, "drop")
+            && may_drop(turn.skill, turn.index, self.green(turn)).is_ok()
     }
 
     /// For a menu that opened on hover, and now takes a click.
