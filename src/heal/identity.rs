@@ -3,6 +3,8 @@
 
 mod subject;
 
+pub use subject::other_value;
+
 use crate::meaning::{Relation, Sense, relation};
 use crate::run::{Element, Sighting};
 use crate::skill::ElementKind;
@@ -120,7 +122,7 @@ pub fn other_anchor(green: &Sighting, new: &Element) -> Option<String> {
 /// is. In a record, a column's header may go when a table turns into cards.
 pub fn lost_anchor(green: &Sighting, new: &Element, is_in_record: bool) -> Option<String> {
     let old = &green.element;
-    if let Some(reason) = other_anchor(green, new).or_else(|| subject::other_value(old, new)) {
+    if let Some(reason) = other_anchor(green, new).or_else(|| other_value(old, new)) {
         return Some(reason);
     }
     let is_kept = |before: &str, now: &str| {

@@ -3,7 +3,7 @@
 
 mod merit;
 
-use super::identity::same_anchor;
+use super::identity::{other_value, same_anchor};
 use super::likeness::{nested, pick, rank};
 use crate::browser::{Brief, Candidate};
 use crate::meaning::{Relation, relation};
@@ -160,7 +160,11 @@ impl<'a> Sought<'a> {
         {
             let new = &elements[ranked.index];
             let merit = match self.kind() {
-                ElementKind::Text => self.merit_as_value(new, is_in_record),
+                ElementKind::Text => self.merit_as_value(new, is_in_record).and_then(|merit| {
+                    merit
+                        .and_then(|_| self.wraps_another_value(new, &elements))
+                        .map_or(Ok(merit), Err)
+                }),
                 _ => self.merit_as_control(new, ranked.score, picked == Some(ranked.index)),
             };
             tracing::trace!(%new, new.class, new.heading, ranked.score, ?merit, "candidate");
@@ -212,6 +216,14 @@ impl<'a> Sought<'a> {
             candidate: candidates.swap_remove(best),
             is_sure,
         })))
+    }
+
+    /// A bare wrapper is whatever its content is.
+    fn wraps_another_value(&self, new: &Element, all: &[Element]) -> Option<String> {
+        let mut same =
+            all.iter().filter(|it| self.is_read() && it.text == new.text && nested(it, new));
+        let reason = same.find_map(|it| other_value(&self.green.element, it))?;
+        Some(format!("{new} is not the value that was read: {reason}"))
     }
 
     /// The step with a target for the choice that keeps the old one's meaning.

@@ -132,7 +132,7 @@ pub fn other_value(old: &Element, new: &Element) -> Option<String> {
     }
     // With no label, only its names and the few words beside it say what it is.
     let beside = if new.neighbor_text.len() <= 30 { &new.neighbor_text } else { "" };
-    let now = Sense::of(&format!("{} {beside} {}", new.code_words(), new.caption));
+    let now = Sense::of(&format!("{} {beside} {} {}", new.code_words(), new.caption, new.text));
     let kind = KINDS_OF_FIGURE.iter().find(|kind| now.has(kind) && !before.has(kind));
     kind.filter(|_| !old.has_caption() || !new.has_caption())
         .map(|kind| format!("it is about the {kind}"))
