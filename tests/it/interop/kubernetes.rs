@@ -26,7 +26,8 @@ impl Cluster {
         etcd.arg(format!("--listen-peer-urls=http://127.0.0.1:{}", free_port()));
         let etcd = Server::start(etcd, etcd_port).await;
 
-        files.write("key.pem", rcgen::KeyPair::generate().unwrap().serialize_pem());
+        let key = rcgen::KeyPair::generate().unwrap();
+        files.write("key.pem", key.serialize_pem()).write("public.pem", key.public_key_pem());
         files.write("tokens.csv", format!("{TOKEN},admin,1,system:masters"));
         let mut api = Command::new(outside("kube-apiserver").await);
         api.args([format!("--etcd-servers={clients}"), format!("--secure-port={port}")]).args([
@@ -36,7 +37,7 @@ impl Cluster {
             "--cert-dir=.",
             "--token-auth-file=tokens.csv",
             "--service-account-issuer=test",
-            "--service-account-key-file=key.pem",
+            "--service-account-key-file=public.pem",
             "--service-account-signing-key-file=key.pem",
             // No controller is there to make a namespace's default account.
             "--disable-admission-plugins=ServiceAccount",
