@@ -90,7 +90,9 @@ impl Executor<'_> {
             // Each call is owed an answer, whatever becomes of this attempt.
             let not_done = |call: &ToolCall| Answer {
                 call: call.id.clone(),
-                result: Err("this stopped part of the way: see below for what was taken".into()),
+                result: Err(
+                    "this was cut short, as told below, and its later steps were not taken".into(),
+                ),
             };
             self.dialogue.owed.answers = calls.iter().map(not_done).collect();
             for (place, call) in calls.iter().enumerate().take(MOST_STEPS_A_REPLY) {

@@ -140,11 +140,11 @@ impl<'a> Executor<'a> {
                 self.record(format!("the teacher allows {}", held.write));
                 self.studio.allow([held.write]);
                 self.route.push(held.planned);
-                "The write was allowed, and a fresh browser has replayed your steps, that one too."
+                "The write was allowed, and a fresh browser has replayed your steps, that one too, with a new `unique`."
             }
             Err(reason) => {
                 self.record(format!("the teacher forbids {} by `{action}`: {reason}", held.write));
-                "The write is not allowed. A fresh browser has replayed your steps before that one."
+                "The write is not allowed. A fresh browser has replayed your steps before that one, with a new `unique`."
             }
         };
         self.start_again(news);
