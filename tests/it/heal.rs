@@ -333,6 +333,19 @@ async fn tab_that_a_panel_opens_on_is_not_pressed() {
 }
 
 #[tokio::test]
+async fn options_are_anchored_by_the_label_of_their_list() {
+    let contract = CONTRACT.replace("[{ page", "[{ output: days, contains: Monday }, { page");
+    let list = "<select id=days multiple><option>Monday</select>";
+    let old = format!("<button id=go {THANKS}>Go</button><h2>Chosen days</h2>{list}");
+    let new = format!(
+        "<button {THANKS}>Go</button><h2>History</h2><label for=days>Chosen days</label>{list}"
+    );
+    let steps =
+        steps(&["click: { css: '#go' }", "read: { css: '#days option', all: true, into: days }"]);
+    assert_has(&mended(&contract, &steps, &old, &new).await, "#days option");
+}
+
+#[tokio::test]
 async fn consent_is_declined_in_an_optional_step() {
     let banner = "<div role=dialog style='position: fixed; inset: 0; background: white' \
         onclick='this.remove()'>We use cookies <button>Accept all</button><button>Reject all</button></div>";

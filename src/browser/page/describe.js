@@ -125,7 +125,7 @@ const headingBefore = remembered((element) => {
 /** The heading of the section that it is in. A card's own title is not that. @type {(start: Element) => string} */
 const headingOf = remembered((start) => {
   for (const at of lineage(start)) {
-    if (at !== start && at.matches("section, ul, ol, table, fieldset, dialog, [role=region], [role=list], [role=tabpanel], [role=dialog], [role=group]") && nameOf(at)) return nameOf(at);
+    if (at !== start && at.matches("section, ul, ol, table, select, fieldset, dialog, [role=region], [role=list], [role=tabpanel], [role=dialog], [role=group]") && nameOf(at)) return nameOf(at);
     if (headingBefore(at)) return headingBefore(at);
   }
   return "";
