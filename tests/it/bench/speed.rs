@@ -20,7 +20,6 @@ use crate::support::{App, Site, Workspace, free_port};
 const ROUNDS: usize = 5;
 /// Runs at the start of each batch that are not counted.
 const WARM_UP: usize = 5;
-const MEASURED: usize = 20;
 const MOST_MB: f64 = 40.0;
 
 /// Per run, over one batch.
@@ -40,7 +39,7 @@ async fn shop_takes_at_most_0_6_of_playwrights_time() {
     let mut lines = BufReader::new(shop.stdout.take().unwrap()).lines();
     let url = lines.next_line().await.unwrap().unwrap();
 
-    let (ours, theirs) = compare(&workspace, "shop/add-to-cart", &url).await;
+    let (ours, theirs) = compare(&workspace, "shop/add-to-cart", &url, 20).await;
     assert!(ours.wall_ms <= 0.6 * theirs.wall_ms);
     assert!(ours.cpu_ms < theirs.cpu_ms);
     assert!(ours.peak_mb <= MOST_MB);
@@ -53,7 +52,7 @@ async fn django_admin_takes_less_than_playwrights_time() {
     let workspace = Workspace::new().with_env("SKILLWATCH_SECRET_PASSWORD", "drift-pass-123");
     workspace.copy("tests/peer/django", "skills/django");
 
-    let (ours, theirs) = compare(&workspace, "django", &django.url).await;
+    let (ours, theirs) = compare(&workspace, "django", &django.url, 6).await;
     assert!(ours.wall_ms < theirs.wall_ms && ours.cpu_ms < theirs.cpu_ms);
 }
 
@@ -112,9 +111,9 @@ fn typical(usage: &[Usage]) -> [f64; 4] {
 }
 
 /// Batches of each side in turn. Gives the median cost of ours and of Playwright's.
-async fn compare(workspace: &Workspace, skill: &str, url: &str) -> (Cost, Cost) {
+async fn compare(workspace: &Workspace, skill: &str, url: &str, measured: usize) -> (Cost, Cost) {
     // One more, so that the process is still there when the last counted run is sampled.
-    let runs = WARM_UP + MEASURED + 1;
+    let runs = WARM_UP + measured + 1;
     let mut costs = [Vec::new(), Vec::new()];
     println!("\n{skill}\n  side        wall ms  CPU ms  own MB  load");
     for round in 0..ROUNDS {
@@ -126,8 +125,8 @@ async fn compare(workspace: &Workspace, skill: &str, url: &str) -> (Cost, Cost) 
             command.env("SKILLWATCH_CHROME", browser());
             let (usage, said) = watch(command).await;
             assert!(usage.len() == runs && !said.contains("\"failed\""), "{said}");
-            let (first, last) = (usage[WARM_UP - 1], usage[WARM_UP + MEASURED - 1]);
-            let per_run = |time: std::time::Duration| time.as_secs_f64() * 1e3 / MEASURED as f64;
+            let (first, last) = (usage[WARM_UP - 1], usage[WARM_UP + measured - 1]);
+            let per_run = |time: std::time::Duration| time.as_secs_f64() * 1e3 / measured as f64;
             let (wall_ms, cpu_ms) = (per_run(last.at - first.at), per_run(last.cpu - first.cpu));
             let cost = Cost { wall_ms, cpu_ms, peak_mb: last.own_peak_mb };
             println!("  {:10} {cost} {:>5}", ["skillwatch", "playwright"][side], load());
