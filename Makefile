@@ -45,10 +45,11 @@ deb:
 	cargo build --release --locked
 	deploy/deb/build.sh target/release/skillwatch target
 
-# Replay speed, beside Playwright's.
+# Replay speed beside Playwright's, and a fleet of 10,000 monitors.
 bench: node-tools
 	@$(NEED) build browser git
 	cargo test --release --test it bench::speed -- $(BENCH)
+	cargo test --release --test it bench::fleet -- $(BENCH)
 
 # Healing, on real apps in two versions.
 bench-heal: node-tools

@@ -6,7 +6,7 @@ use chrono::{DateTime, SecondsFormat, Utc};
 use serde_json::json;
 
 use super::{Exit, Output};
-use crate::config::{Problem, Settings, Workspace};
+use crate::config::{Problem, Settings, Workspace, routing_problems};
 use crate::schedule::Monitor;
 
 #[derive(clap::Args)]
@@ -18,14 +18,14 @@ pub struct Arguments {
 
 pub fn check(root: &Path, arguments: &Arguments) -> Output {
     let workspace = Workspace::load(root);
-    let all = Settings::read(root).1.into_iter().chain(workspace.problems.clone());
+    let (settings, own) = Settings::read(root);
+    let routing = routing_problems(&settings, &workspace.monitors);
+    let all = own.into_iter().chain(workspace.problems.clone()).chain(routing);
     let (warnings, problems): (Vec<Problem>, Vec<Problem>) =
         all.partition(|problem| problem.is_warning);
     let after = arguments.at.unwrap_or_else(Utc::now);
     let next_times = |monitor: &Monitor| {
-        let times = std::iter::successors(Some(after), |time| {
-            monitor.timing.next_after(*time, monitor.setup.timezone)
-        });
+        let times = std::iter::successors(Some(after), |time| Some(monitor.next_after(*time)));
         times
             .skip(1)
             .take(3)

@@ -1,7 +1,9 @@
 //! Arguments in, text out.
 
 mod check;
+mod command;
 mod demo;
+mod doctor;
 mod heal;
 mod improve;
 mod init;
@@ -22,6 +24,7 @@ use serde_json::{Value, json};
 use tracing_subscriber::EnvFilter;
 
 use crate::config::Invalid;
+use crate::incident::Command as Order;
 
 /// Replays browser skills on a schedule, mends them when a site changes, and alerts when it breaks.
 #[derive(Parser)]
@@ -60,6 +63,16 @@ enum Command {
     Serve(serve::Arguments),
     /// Show each monitor's state
     Status,
+    /// Stop running monitors, for a time or until `resume`
+    Pause(command::PauseArguments),
+    /// Run paused monitors again
+    Resume(command::Chosen),
+    /// Say that somebody is on it: no more reminders, and no escalation
+    Ack(command::Chosen),
+    /// Ask for a fix again, although one was closed or a heal has just failed
+    Retry(command::Chosen),
+    /// Check the browser, the database, the repository, the models and the channels
+    Doctor(doctor::Arguments),
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -120,6 +133,11 @@ fn execute(arguments: &Arguments) -> Result<Output> {
             Command::Init => init::init(&root),
             Command::Serve(arguments) => serve::serve(&root, arguments).await,
             Command::Status => status::status(&root).await,
+            Command::Pause(arguments) => command::pause(&root, arguments).await,
+            Command::Resume(chosen) => command::give(&root, chosen, Order::Resume).await,
+            Command::Ack(chosen) => command::give(&root, chosen, Order::Acknowledge).await,
+            Command::Retry(chosen) => command::give(&root, chosen, Order::Retry).await,
+            Command::Doctor(arguments) => doctor::doctor(&root, arguments).await,
             Command::Run(arguments) => run::run(&root, arguments).await,
             Command::Heal(arguments) => heal::heal(&root, arguments).await,
             Command::Learn(arguments) => learn::learn(&root, arguments).await,
@@ -136,6 +154,8 @@ fn start_logging(format: LogFormat, usual_level: &str) {
     let logs = tracing_subscriber::fmt()
         .with_env_filter(EnvFilter::new(filter))
         .with_writer(std::io::stderr)
+        // Its complaint about a full disk would go to the same place, and panic.
+        .log_internal_errors(false)
         .with_target(false);
     match format {
         LogFormat::Text => logs.with_ansi(std::io::stderr().is_terminal()).init(),

@@ -1,5 +1,6 @@
 //! `skillwatch status`
 
+use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
 use anyhow::Result;
@@ -13,27 +14,36 @@ use crate::text::{clip, squash};
 
 pub async fn status(root: &Path) -> Result<Output> {
     let settings = Settings::load(root)?;
-    let served = settings.served_folder();
-    let Workspace { monitors, mut problems, .. } =
-        Workspace::load(if served.is_dir() { &served } else { root });
+    let (Workspace { monitors, mut problems, .. }, store) = served(&settings).await?;
     problems.retain(|problem| !problem.is_warning);
-    let mut fleet = if settings.state.is_dir() {
-        Store::open(&settings.state).await?.fleet().await?
-    } else {
-        Vec::new()
+    let (mut fleet, unsent) = match store {
+        Some(store) => (store.fleet().await?, store.backlog().await?),
+        None => Default::default(),
     };
-    if fleet.is_empty() {
-        // The daemon has not run here yet.
-        let unknown = |name| MonitorStatus::new(name, 0, None, Health::default());
-        fleet = monitors.into_iter().map(|monitor| unknown(monitor.name)).collect();
-    }
+    // Those that no daemon has seen yet.
+    let known: HashSet<String> = fleet.iter().map(|monitor| monitor.name.clone()).collect();
+    let new = monitors.into_iter().filter(|monitor| !known.contains(&monitor.name));
+    fleet.extend(new.map(|monitor| MonitorStatus::new(monitor.name, 0, None, Health::default())));
     let mut lines = match fleet.is_empty() && problems.is_empty() {
         true => vec!["there are no monitors: add one to schedules/".to_owned()],
         false => table(&fleet),
     };
     lines.extend(problems.iter().map(Problem::to_string));
-    let json = json!({ "monitors": fleet, "problems": problems });
+    lines.extend(unsent.iter().map(|(queue, count)| format!("{count} unsent for {queue}")));
+    let unsent: BTreeMap<_, _> = unsent.into_iter().collect();
+    let json = json!({ "monitors": fleet, "problems": problems, "unsent": unsent });
     Ok(Output { exit: Exit::Fine, text: lines.join("\n"), json })
+}
+
+/// The workspace as the daemon has it, and the store if there is one yet.
+pub async fn served(settings: &Settings) -> Result<(Workspace, Option<Store>)> {
+    let served = settings.served_folder();
+    let folder = if served.is_dir() { &served } else { &settings.root };
+    if !settings.state.is_dir() {
+        return Ok((Workspace::load(folder), None));
+    }
+    let store = Store::open(&settings.state).await?;
+    Ok((Workspace::load_over(folder, &store.last_good().await?).0, Some(store)))
 }
 
 fn table(fleet: &[MonitorStatus]) -> Vec<String> {
@@ -48,7 +58,14 @@ fn table(fleet: &[MonitorStatus]) -> Vec<String> {
         let cause = monitor.cause.map(|cause| cause.to_string());
         let note: Vec<String> =
             cause.into_iter().chain(monitor.pull_request.clone().or(reason)).collect();
-        let note = note.join(": ");
+        let mut note = note.join(": ");
+        let marks = [
+            monitor.flapping.then(|| "flapping".to_owned()),
+            monitor.acknowledged.then(|| "acknowledged".to_owned()),
+            monitor.covered_by.as_ref().map(|other| format!("told with {other}")),
+            monitor.paused_until.map(|time| format!("until {}", time.format("%Y-%m-%d %H:%M:%S"))),
+        ];
+        note.extend(marks.into_iter().flatten().map(|mark| format!(" ({mark})")));
         format!("{name:width$}  {state:7}  {runs:>6}  {flaky:>5}  {next:19}  {note}")
             .trim_end()
             .to_owned()

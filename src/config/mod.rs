@@ -1,8 +1,13 @@
 //! Reads a workspace's files into plain data, with every problem that they have.
 
+mod alerting;
+mod channels;
+mod codeowners;
 mod contract;
 mod edit;
+mod last_good;
 mod models;
+mod operations;
 mod problem;
 mod reader;
 mod schedules;
@@ -16,6 +21,8 @@ mod unpack;
 mod workspace;
 mod yaml;
 
+pub use channels::{Channel, routing_problems};
+pub use codeowners::Codeowners;
 pub use contract::parse_contract;
 pub use edit::{rewrite_steps, write_contract, write_step, write_steps};
 pub use models::{Api, Budget, Model, ModelChoice, Price, Role};

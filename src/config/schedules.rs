@@ -2,8 +2,10 @@
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
+use std::sync::Arc;
 use std::time::Duration;
 
+use super::alerting::{self, alerting, words};
 use super::contract::EFFECTS;
 use super::problem::suggest;
 use super::reader::{At, Document};
@@ -11,7 +13,7 @@ use super::skills::Skills;
 use crate::schedule::{Gain, Given, Monitor, Owner, Setup, Timing, UsePending};
 use crate::skill::{Flow, is_known_locale};
 
-const KEYS: [&str; 22] = [
+const KEYS: [&str; 23] = [
     "name",
     "skill",
     "cron",
@@ -34,8 +36,9 @@ const KEYS: [&str; 22] = [
     "basic_auth",
     "proxy",
     "ca",
+    "deliver",
 ];
-const UNSUPPORTED: [&str; 3] = ["browser", "channels", "deliver"];
+const UNSUPPORTED: [&str; 1] = ["browser"];
 
 /// A monitor's own keys over its file's defaults.
 #[derive(Clone, Copy)]
@@ -51,7 +54,8 @@ pub fn read_monitors(
     skills: &Skills,
     taken: &mut HashSet<String>,
 ) -> Vec<Monitor> {
-    let known = [&KEYS[..], &UNSUPPORTED].concat();
+    let known = [&KEYS[..], &alerting::KEYS, &UNSUPPORTED].concat();
+    let file: Arc<str> = document.file.as_str().into();
     // A stray key at the top may be `defaults`, misspelled.
     let before_defaults = document.errors();
     let Some(top) = document.top(&["defaults", "monitors"]) else { return Vec::new() };
@@ -62,7 +66,7 @@ pub fn read_monitors(
         let before = document.errors();
         let keys = Keys { own: own.with_keys(&known)?, defaults };
         own.warn_of_unsupported(&UNSUPPORTED);
-        let monitor = monitor(keys, root, skills)?;
+        let monitor = monitor(keys, &file, root, skills)?;
         if !taken.insert(monitor.name.clone()) {
             return own.key("name").fail(
                 format!("another monitor is already named `{}`", monitor.name),
@@ -94,7 +98,7 @@ impl<'a> Keys<'a> {
     }
 }
 
-fn monitor(keys: Keys, root: &Path, skills: &Skills) -> Option<Monitor> {
+fn monitor(keys: Keys, file: &Arc<str>, root: &Path, skills: &Skills) -> Option<Monitor> {
     let name = keys.need("name", "cart").and_then(plain_name);
     let skill = keys.need("skill", "shop/add-to-cart").and_then(|at| {
         let skill = at.word()?;
@@ -135,13 +139,18 @@ fn monitor(keys: Keys, root: &Path, skills: &Skills) -> Option<Monitor> {
     let lock = keys.get("lock").and_then(|lock| lock.word());
     let use_pending =
         keys.get("use_pending").and_then(|at| at.choice(&pending)).unwrap_or(UsePending::ModelFree);
-    let tags =
-        keys.get("tags").iter().flat_map(At::one_or_more).filter_map(|tag| tag.word()).collect();
+    let [tags, deliver] =
+        ["tags", "deliver"].map(|key| keys.get(key).map(words).unwrap_or_default());
+    let alerting = alerting(|key| keys.get(key), setup.timezone);
     Some(Monitor {
         name: name?,
         skill: skill?,
         timing: timing?,
         owner: own_owner.or(&default_owner),
+        file: file.clone(),
+        line: keys.own.node.line,
+        alerting,
+        deliver,
         retries,
         heal,
         lock,
@@ -167,19 +176,7 @@ fn timing(keys: Keys) -> Option<Timing> {
         .filter(|defaults| states_timing(defaults) && !states_timing(&keys.own))
         .unwrap_or(keys.own);
     match (map.get("cron"), map.get("every")) {
-        (Some(at), None) => {
-            let line = at.text()?;
-            let remedy = "write minute (0-59), hour (0-23), day (1-31), month (1-12) and weekday \
-                          (0-7), as in \"*/15 * * * *\", or @daily";
-            let minutes = line.split_whitespace().rev().nth(4).and_then(|it| it.strip_prefix("*/"));
-            if let Some(step @ 61..) = minutes.and_then(|step| step.parse::<u32>().ok()) {
-                at.warn("this means once an hour", format!("write `every: {step}m`"));
-            }
-            Timing::cron(&line).map_or_else(
-                |reason| at.fail(format!("\"{line}\" is not a usable cron line: {reason}"), remedy),
-                Some,
-            )
-        }
+        (Some(at), None) => cron(at),
         (None, Some(at)) => match at.duration()? {
             period if period < Duration::from_secs(1) => {
                 at.fail("a monitor runs at most once a second", "write `every: 1s` or more")
@@ -191,6 +188,20 @@ fn timing(keys: Keys) -> Option<Timing> {
             "give either `cron: \"*/15 * * * *\"` or `every: 15m`",
         ),
     }
+}
+
+pub fn cron(at: At) -> Option<Timing> {
+    let line = at.text()?;
+    let remedy = "write minute (0-59), hour (0-23), day (1-31), month (1-12) and weekday \
+                  (0-7), as in \"*/15 * * * *\", or @daily";
+    let minutes = line.split_whitespace().rev().nth(4).and_then(|it| it.strip_prefix("*/"));
+    if let Some(step @ 61..) = minutes.and_then(|step| step.parse::<u32>().ok()) {
+        at.warn("this means once an hour", format!("write `every: {step}m`"));
+    }
+    Timing::cron(&line).map_or_else(
+        |reason| at.fail(format!("\"{line}\" is not a usable cron line: {reason}"), remedy),
+        Some,
+    )
 }
 
 pub fn owner(at: At) -> Owner {

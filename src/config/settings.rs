@@ -1,19 +1,23 @@
 //! Reads `skillwatch.yaml`.
 
+use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 use std::time::Duration;
 
+use super::alerting::{self, alerting, words};
+use super::channels::{Channel, channels};
 use super::models::{Budget, ModelChoice, budget, models};
-use super::problem::{Invalid, Problem};
+use super::operations::{Heartbeat, Retention, heartbeat, retention};
+use super::problem::{Invalid, Problem, suggest};
 use super::reader::{At, Document};
 use super::schedules::owner;
 use super::secrets::{SecretStore, read_value};
 use crate::forge;
-use crate::schedule::Owner;
+use crate::schedule::{Alerting, Owner};
 
 const FILE: &str = "skillwatch.yaml";
 const MISNAMED: &str = "skillwatch.yml";
-const KEYS: [&str; 11] = [
+const KEYS: [&str; 16] = [
     "listen",
     "state",
     "secrets_dir",
@@ -25,8 +29,28 @@ const KEYS: [&str; 11] = [
     "sandbox",
     "models",
     "budget",
+    "channels",
+    "alerts",
+    "heartbeat",
+    "probe",
+    "retention",
 ];
-const UNSUPPORTED: [&str; 4] = ["public_url", "database", "channels", "browsers"];
+const REPO_KEYS: [&str; 13] = [
+    "forge",
+    "url",
+    "token",
+    "poll",
+    "branch",
+    "path",
+    "api_url",
+    "name",
+    "app",
+    "labels",
+    "screenshots",
+    "max_open",
+    "max_per_hour",
+];
+const UNSUPPORTED: [&str; 3] = ["public_url", "database", "browsers"];
 
 #[derive(Clone)]
 pub struct Settings {
@@ -38,7 +62,14 @@ pub struct Settings {
     pub owner: Owner,
     pub operator: Owner,
     pub repo: Option<Repo>,
-    pub email: Option<Email>,
+    pub email: Email,
+    pub channels: BTreeMap<String, Channel>,
+    /// For monitors that say nothing of their own.
+    pub alerts: Alerting,
+    pub heartbeat: Option<Heartbeat>,
+    /// An address that answers whenever our own network works.
+    pub probe: Option<Setting>,
+    pub retention: Retention,
     pub limits: Limits,
     pub models: ModelChoice,
     pub budget: Budget,
@@ -65,9 +96,22 @@ pub struct Repo {
     pub path: PathBuf,
     pub api_url: Option<Setting>,
     pub name: Option<Setting>,
+    pub app: Option<App>,
+    pub labels: Vec<String>,
+    pub screenshots: bool,
+    /// Of our pull requests.
+    pub max_open: u32,
+    pub max_per_hour: u32,
 }
 
+/// A GitHub App.
 #[derive(Clone)]
+pub struct App {
+    pub id: Setting,
+    pub key: Setting,
+}
+
+#[derive(Clone, Default)]
 pub struct Email {
     pub smtp: Option<Setting>,
     pub from: Option<Setting>,
@@ -80,6 +124,7 @@ pub struct Limits {
     pub heal: Duration,
     pub model_reply: Duration,
     pub browsers: usize,
+    pub per_host: usize,
 }
 
 impl Settings {
@@ -100,6 +145,8 @@ impl Settings {
                     .is_some_and(|(host, port)| !host.is_empty() && port.parse::<u16>().is_ok())
             })
         });
+        let channels = get("channels").map(|at| channels(at, root)).unwrap_or_default();
+        let alerts = get("alerts").and_then(|at| alerts(at, &channels)).unwrap_or_default();
         let settings = Self {
             root: root.to_owned(),
             state: folder("state").unwrap_or_else(|| root.join(".skillwatch")),
@@ -108,7 +155,12 @@ impl Settings {
             owner: person("owner"),
             operator: person("operator"),
             repo: get("repo").and_then(|at| repo(at, root)),
-            email: get("email").and_then(|at| email(at, root)),
+            email: get("email").and_then(|at| email(at, root)).unwrap_or_default(),
+            channels,
+            alerts,
+            heartbeat: get("heartbeat").and_then(|at| heartbeat(at, root)),
+            probe: get("probe").and_then(|at| web_address(at, root)),
+            retention: retention(get("retention"), root),
             limits: limits(get("limits"), root),
             models: models(get("models"), root),
             budget: budget(get("budget"), root),
@@ -123,7 +175,7 @@ impl Settings {
             problems.extend(misnamed.problems());
         }
         for problem in &mut problems {
-            let credential = ["token:", "key:"]
+            let credential = ["token:", "key:", "secret:", "heartbeat:", "/services/"]
                 .iter()
                 .filter_map(|key| Some(problem.excerpt.find(key)? + key.len()))
                 .min();
@@ -201,6 +253,12 @@ pub(super) fn checked(
     }
 }
 
+pub(super) fn web_address(at: At, root: &Path) -> Option<Setting> {
+    checked(at, root, "an address that starts with https:// or http://", |text| {
+        url::Url::parse(text).is_ok_and(|url| matches!(url.scheme(), "http" | "https"))
+    })
+}
+
 /// A setting that every command needs.
 fn now(at: At, root: &Path) -> Option<String> {
     setting(at, root)?.value().map_or_else(|missing| at.fail(missing.message, "provide it"), Some)
@@ -220,9 +278,18 @@ fn person(at: At, root: &Path) -> Owner {
     Owner { email, reviewer: at.get("reviewer").and_then(|reviewer| now(reviewer, root)) }
 }
 
+fn alerts(at: At, channels: &BTreeMap<String, Channel>) -> Option<Alerting> {
+    at.with_keys(&alerting::KEYS)?;
+    let alerts = alerting(|key| at.get(key), chrono_tz::Tz::UTC);
+    for name in alerts.named_channels().filter(|name| !channels.contains_key(*name)) {
+        let remedy = suggest(name, channels.keys().map(String::as_str));
+        at.fail::<()>(format!("there is no channel `{name}`"), remedy);
+    }
+    Some(alerts)
+}
+
 fn repo(at: At, root: &Path) -> Option<Repo> {
-    at.with_keys(&["forge", "url", "token", "poll", "branch", "path", "api_url", "name", "app"])?
-        .warn_of_unsupported(&["app"]);
+    at.with_keys(&REPO_KEYS)?;
     let get = |key| setting(at.get(key)?, root);
     let kinds = [("github", forge::Kind::Github), ("gitea", forge::Kind::Gitea)];
     let forge =
@@ -244,7 +311,23 @@ fn repo(at: At, root: &Path) -> Option<Repo> {
     });
     let poll = at.get("poll").and_then(|poll| resolved(poll, root, |poll| poll.duration()));
     let (token, branch) = (get("token"), get("branch"));
+    let app = at.get("app").and_then(|app| {
+        app.with_keys(&["id", "key"])?;
+        if token.is_some() || forge == Some(forge::Kind::Gitea) {
+            return app.fail("an app is for GitHub, in place of `token`", "remove one of the two");
+        }
+        let [id, key] = [("id", "12345"), ("key", "{ file: PATH }")]
+            .map(|(key, example)| setting(app.need(key, example)?, root));
+        Some(App { id: id?, key: key? })
+    });
+    let count = |key| resolved(at.get(key)?, root, |at| at.positive());
+    let screenshots = at.get("screenshots").and_then(|at| resolved(at, root, |at| at.flag()));
     Some(Repo {
+        app,
+        labels: at.get("labels").map(words).unwrap_or_default(),
+        screenshots: screenshots.unwrap_or(true),
+        max_open: count("max_open").unwrap_or(10),
+        max_per_hour: count("max_per_hour").unwrap_or(5),
         url: setting(at.need("url", "https://github.com/OWNER/REPOSITORY.git")?, root)?,
         forge: forge.unwrap_or(forge::Kind::Github),
         poll: poll.unwrap_or(Duration::from_secs(60)),
@@ -269,17 +352,22 @@ fn email(at: At, root: &Path) -> Option<Email> {
 }
 
 fn limits(at: Option<At>, root: &Path) -> Limits {
-    let at = at.and_then(|at| at.with_keys(&["step", "run", "heal", "model_reply", "browsers"]));
+    let at = at.and_then(|at| {
+        at.with_keys(&["step", "run", "heal", "model_reply", "browsers", "per_host"])
+    });
     let time = |key, seconds| {
         at.and_then(|at| resolved(at.get(key)?, root, |at| at.duration()))
             .unwrap_or(Duration::from_secs(seconds))
     };
-    let browsers = at.and_then(|at| resolved(at.get("browsers")?, root, |at| at.positive()));
+    let count = |key, usual| {
+        at.and_then(|at| resolved(at.get(key)?, root, |at| at.positive())).unwrap_or(usual) as usize
+    };
     Limits {
         step: time("step", 10),
         run: time("run", 120),
         heal: time("heal", 900),
         model_reply: time("model_reply", 120),
-        browsers: browsers.unwrap_or(4) as usize,
+        browsers: count("browsers", 4),
+        per_host: count("per_host", 16),
     }
 }

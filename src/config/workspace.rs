@@ -1,14 +1,16 @@
 //! The skills and schedules of one folder.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
+use super::codeowners::Codeowners;
+use super::last_good::{Texts, earlier_monitors, restore_skills, skill_texts};
 use super::problem::{Invalid, Problem, suggest};
 use super::reader::Document;
 use super::schedules::read_monitors;
 use super::skills::Skills;
 use crate::schedule::Monitor;
-use crate::skill::{Flow, Skill};
+use crate::skill::{Flow, Skill, steps_file};
 
 #[derive(Clone, Default)]
 pub struct Workspace {
@@ -22,17 +24,49 @@ pub struct Workspace {
 impl Workspace {
     /// A bad file costs only what depends on it.
     pub fn load(root: &Path) -> Self {
-        let skills = Skills::load(root);
+        Self::load_over(root, &Texts::new()).0
+    }
+
+    /// A skill or schedule with a problem is taken as it was in `last_good`, and still reported.
+    /// Also gives what is to be passed as `last_good` the next time.
+    pub fn load_over(root: &Path, last_good: &Texts) -> (Self, Texts) {
+        let mut skills = Skills::load(root);
         let mut problems: Vec<Problem> = skills.broken.values().flatten().cloned().collect();
-        let (mut monitors, mut taken) = (Vec::new(), HashSet::new());
+        let mut texts = skill_texts(root, &skills, last_good);
+        if !last_good.is_empty()
+            && let Err(error) = restore_skills(root, &mut skills, &texts)
+        {
+            tracing::error!(%error, "the last good skills cannot be restored");
+        }
+        let (mut monitors, mut earlier, mut taken) = (Vec::new(), Vec::new(), HashSet::new());
         for file in schedule_files(root) {
             let document = Document::read(root, &file).parsed();
             monitors.extend(read_monitors(&document, root, &skills, &mut taken));
             problems.extend(document.problems());
+            if document.errors() == 0 {
+                texts.insert(file, document.text);
+            } else if let Some(text) = last_good.get(&file) {
+                earlier.extend(earlier_monitors(root, &file, text, &skills));
+                texts.insert(file, text.clone());
+            }
+        }
+        let mut names: HashSet<String> = monitors.iter().map(|it| it.name.clone()).collect();
+        monitors.extend(earlier.into_iter().filter(|it| names.insert(it.name.clone())));
+
+        let (codeowners, mut owners) = (Codeowners::load(root), HashMap::new());
+        for monitor in &mut monitors {
+            let owner = owners.entry(monitor.skill.clone());
+            let owner = owner.or_insert_with_key(|skill| codeowners.of(&steps_file(skill)));
+            monitor.owner = monitor.owner.or(owner);
         }
         problems.sort();
         problems.dedup();
-        Self { skills, monitors, problems }
+        (Self { skills, monitors, problems }, texts)
+    }
+
+    /// The skills that run as they last were, each with the problems that it has now.
+    pub fn restored_skills(&self) -> impl Iterator<Item = (&String, &Vec<Problem>)> {
+        self.skills.broken.iter().filter(|(name, _)| self.skills.usable.contains_key(*name))
     }
 
     /// Broken skills too.
@@ -45,7 +79,7 @@ impl Workspace {
         self.schedule_problems().next().is_none()
     }
 
-    fn schedule_problems(&self) -> impl Iterator<Item = &Problem> {
+    pub fn schedule_problems(&self) -> impl Iterator<Item = &Problem> {
         self.problems
             .iter()
             .filter(|problem| problem.file.starts_with("schedules/") && !problem.is_warning)

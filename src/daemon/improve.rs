@@ -5,7 +5,7 @@ use chrono::{TimeDelta, Utc};
 
 use super::Daemon;
 use crate::heal::{self, Aim, Healing};
-use crate::propose::Occasion;
+use crate::propose::{Occasion, Pictures};
 use crate::replay::Job;
 use crate::schedule::Monitor;
 
@@ -31,17 +31,22 @@ impl Daemon {
         if last_try.is_some_and(|time| Utc::now() - time < PAUSE) {
             return Ok(());
         }
-        match heal::improve(runner, job, aim, &self.others(monitor), &heal::log_progress).await? {
+        let (_account, base) = (self.account_turn(monitor).await, self.loaded().commit.clone());
+        match heal::improve(runner, job, aim, &self.others(monitor, job), &heal::log_progress)
+            .await?
+        {
             Healing::Healed(verified) => {
-                let owner = monitor.owner.or(&runner.settings.owner);
+                let owner = self.owner(monitor);
                 let occasion = Occasion {
                     monitor: &monitor.name,
                     goal: &skill.contract.goal,
                     incident: None,
+                    failure: None,
+                    base,
                     last_passed: None,
                     reviewer: owner.reviewer.as_deref(),
                 };
-                self.proposer.propose(&verified, &occasion).await?;
+                self.proposer.propose(&verified, &occasion, async { Pictures::default() }).await?;
             }
             Healing::Unhealed(reason) => tracing::debug!(reason, "not improved"),
             Healing::Healthy => {}

@@ -1,57 +1,111 @@
-//! Delivers the mail that is owed, in order, until it arrives.
+//! Delivers what is owed until it arrives. Each queue keeps its order, and none waits for another.
 
-use std::collections::HashSet;
+use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::Result;
 use chrono::{TimeDelta, Utc};
 
-use super::Daemon;
-use crate::notify::{Mail, SendError};
+use super::{Daemon, report};
+use crate::notify::{Concern, Destination, Message, SendError};
+use crate::store::Owed;
+
+/// Mail servers limit the connections from one address.
+const MAILS_AT_ONCE: usize = 8;
+/// For a message's first hour, and after it.
+const LONGEST_PAUSES: (Duration, Duration) = (Duration::from_secs(30), Duration::from_secs(300));
+/// The operator hears of a queue whose first message has waited this long.
+const STUCK: TimeDelta = TimeDelta::minutes(10);
 
 impl Daemon {
-    pub(super) async fn deliver(&self) -> Result<()> {
-        let _delivering = self.delivering.lock().await;
-        let store = &self.runner.store;
-        // "Recovered" must not overtake "failing".
-        let mut waiting = HashSet::new();
-        for owed in store.outbox::<Mail>().await? {
-            let (id, mail) = (&owed.id, &owed.message);
-            if waiting.contains(&mail.to) || owed.next_try_at > Utc::now() {
-                waiting.insert(mail.to.clone());
-                continue;
-            }
-            match self.mailer.send(id, mail).await {
-                Ok(()) if mail.to.is_none() => tracing::warn!(
-                    subject = mail.subject,
-                    "nobody to tell: the mail is in the state folder"
-                ),
-                Ok(()) => tracing::info!(to = mail.to, subject = mail.subject, "mail sent"),
-                Err(SendError::Permanent(error)) => {
-                    tracing::error!(
-                        to = mail.to,
-                        error = format!("{error:#}"),
-                        "the mail was refused, and is in the state folder"
-                    );
-                    self.mailer.keep(id, mail)?;
-                }
-                Err(SendError::Transient(error)) => {
-                    tracing::warn!(
-                        to = mail.to,
-                        error = format!("{error:#}"),
-                        "the mail could not be sent yet"
-                    );
-                    store
-                        .postpone_message(
-                            id,
-                            Utc::now() + TimeDelta::seconds((2 << owed.tries.min(5)).min(50)),
-                        )
-                        .await?;
-                    waiting.insert(mail.to.clone());
-                    continue;
-                }
-            }
-            store.forget_message(id).await?;
+    pub(super) async fn deliver(self: &Arc<Self>) -> Result<()> {
+        for queue in self.runner.store.ready_queues(Utc::now()).await? {
+            let Some(turn) = self.turns.try_take("queue", &queue) else { continue };
+            let daemon = self.clone();
+            self.deliveries.spawn(async move {
+                let _turn = turn;
+                report("delivery", daemon.drain(&queue).await);
+            });
         }
         Ok(())
+    }
+
+    async fn drain(&self, queue: &str) -> Result<()> {
+        let store = &self.runner.store;
+        while let Some(owed) = store.first_owed::<Message>(queue).await? {
+            if owed.next_try_at > Utc::now() {
+                return Ok(());
+            }
+            match self.send(&owed).await {
+                Ok(()) => tracing::info!(to = queue, id = owed.id, "message sent"),
+                Err(SendError::Transient(error, wait)) => {
+                    return self.postpone(queue, &owed, &error, wait).await;
+                }
+                Err(SendError::Permanent(error)) => {
+                    if self.notifier.keep(&owed.id, &owed.message).is_err() {
+                        return self.postpone(queue, &owed, &error, None).await;
+                    }
+                    let error = format!("{error:#}");
+                    tracing::error!(to = queue, error, "refused, and kept in the state folder");
+                }
+            }
+            store.forget_message(&owed.id).await?;
+            self.settle(|it| matches!(it, Concern::Stuck { queue: own, .. } if own == queue))
+                .await?;
+        }
+        Ok(())
+    }
+
+    async fn send(&self, owed: &Owed<Message>) -> Result<(), SendError> {
+        let _turn = match owed.message {
+            Message::Alert { to: Destination::Mail(_), .. } => {
+                Some(self.turns.take("sending", "mail", MAILS_AT_ONCE).await)
+            }
+            _ => None,
+        };
+        self.notifier.send(&owed.id, &owed.message).await
+    }
+
+    async fn postpone(
+        &self,
+        queue: &str,
+        owed: &Owed<Message>,
+        error: &anyhow::Error,
+        asked: Option<Duration>,
+    ) -> Result<()> {
+        let (error, now) = (format!("{error:#}"), Utc::now());
+        tracing::warn!(to = queue, error, "the message could not be sent yet");
+        let age = now - owed.created_at;
+        self.runner.store.postpone_message(&owed.id, now + pause(owed.tries, age, asked)).await?;
+        let mut operators = self.operators();
+        // Neither the queue itself nor, if it is a mailbox, another on the same server would help.
+        operators.retain(|to| match (to, &owed.message) {
+            (Destination::Mail(_), Message::Alert { to: Destination::Mail(_), .. }) => false,
+            _ => to.to_string() != queue,
+        });
+        if age > STUCK && !operators.is_empty() {
+            self.raise(Concern::Stuck { queue: queue.into(), error }, operators).await?;
+        }
+        Ok(())
+    }
+}
+
+fn pause(tries: i64, age: TimeDelta, asked: Option<Duration>) -> Duration {
+    let longest = if age < TimeDelta::hours(1) { LONGEST_PAUSES.0 } else { LONGEST_PAUSES.1 };
+    Duration::from_secs(1 << tries.clamp(0, 9)).max(asked.unwrap_or_default()).min(longest)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn pauses_grow_and_stay_short_for_the_first_hour() {
+        let seconds = |tries, minutes, asked: Option<u64>| {
+            pause(tries, TimeDelta::minutes(minutes), asked.map(Duration::from_secs)).as_secs()
+        };
+        assert_eq!([0, 1, 4, 100].map(|tries| seconds(tries, 59, None)), [1, 2, 16, 30]);
+        assert_eq!([7, 3600].map(|asked| seconds(0, 0, Some(asked))), [7, 30]);
+        assert_eq!(seconds(100, 60, None), 300);
     }
 }

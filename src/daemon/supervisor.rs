@@ -1,14 +1,19 @@
 //! Tells systemd or Kubernetes how the daemon is doing.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
 
 use sd_notify::NotifyState;
+
+/// The daemon counts as working for this long after a dispatch that succeeded.
+const GRACE: Duration = Duration::from_secs(30);
 
 #[derive(Default)]
 pub struct Supervisor {
     /// Read by `/readyz`.
     pub is_ready: Arc<AtomicBool>,
+    last_worked: Mutex<Option<Instant>>,
 }
 
 impl Supervisor {
@@ -17,8 +22,16 @@ impl Supervisor {
         tell(NotifyState::Ready);
     }
 
-    pub fn alive(&self) {
+    pub fn alive(&self, is_working: bool) {
         tell(NotifyState::Watchdog);
+        if is_working {
+            *self.last_worked.lock().expect("no panic holds this lock") = Some(Instant::now());
+        }
+    }
+
+    pub fn is_working(&self) -> bool {
+        let last = *self.last_worked.lock().expect("no panic holds this lock");
+        last.is_some_and(|time| time.elapsed() < GRACE)
     }
 
     pub fn stopping(&self) {

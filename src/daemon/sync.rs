@@ -1,20 +1,31 @@
 //! Follows the skills and schedules, on the `repo` branch or in the workspace's folder.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use anyhow::Result;
 use chrono::Utc;
+use tokio::task::spawn_blocking;
 
-use super::Daemon;
-use crate::config::Workspace;
+use super::audience::Audience;
+use super::{Daemon, report};
+use crate::config::{Codeowners, Problem, Workspace, routing_problems};
+use crate::incident::Party;
+use crate::notify::{Concern, Destination};
 use crate::schedule::Monitor;
+
+/// The operator hears when this many fetches in a row have failed.
+const PATIENCE: u32 = 5;
+const MOST_PROBLEMS_TOLD: usize = 20;
 
 #[derive(Default)]
 pub struct Loaded {
     pub workspace: Workspace,
+    /// Of the `repo` branch.
+    pub commit: Option<String>,
     places: HashMap<String, usize>,
     stamp: Option<u64>,
 }
@@ -31,71 +42,124 @@ impl Daemon {
     }
 
     /// If the repository cannot be reached, the skills that were last fetched keep running.
-    pub(super) async fn sync(self: Arc<Self>) -> Result<()> {
-        let fetched = self.proposer.fetch().await;
-        let (folder, earlier) = (self.runner.settings.served_folder(), self.loaded());
-        if let Some(loaded) =
-            tokio::task::spawn_blocking(move || load_if_changed(&folder, &earlier)).await?
-        {
-            for problem in &loaded.workspace.problems {
-                tracing::warn!(
-                    file = problem.file,
-                    line = problem.line,
-                    remedy = problem.remedy,
-                    "{}",
-                    problem.message
-                );
-            }
-            // Nothing is forgotten on account of a checkout that is not there yet.
-            if fetched.is_ok() || !loaded.workspace.monitors.is_empty() {
-                let forgets = loaded.workspace.schedules_are_sound();
-                self.runner
-                    .store
-                    .set_monitors(&loaded.workspace.monitors, forgets, Utc::now())
-                    .await?;
-            }
-            *self.loaded.write().expect("no panic holds this lock") = Arc::new(loaded);
+    pub(super) async fn sync(&self) -> Result<()> {
+        let (fetched, earlier) = (self.proposer.fetch().await, self.loaded());
+        let commit = fetched.as_ref().map_or_else(|_| earlier.commit.clone(), Clone::clone);
+        let folder = self.runner.settings.served_folder();
+        let stamp = Some(spawn_blocking(move || stamp(&folder)).await?);
+        if (stamp, &commit) != (earlier.stamp, &earlier.commit) {
+            self.reload(stamp, commit, fetched.is_ok()).await?;
         }
-        fetched?;
-        self.proposer.reconcile(&self.loaded().workspace).await
+        if let Err(error) = fetched {
+            if self.failed_fetches.fetch_add(1, Ordering::Relaxed) + 1 >= PATIENCE {
+                let concern = Concern::Repository { error: format!("{error:#}") };
+                self.raise(concern, self.operators()).await?;
+            }
+            return Err(error);
+        }
+        self.failed_fetches.store(0, Ordering::Relaxed);
+        self.settle(|concern| matches!(concern, Concern::Repository { .. })).await?;
+        let loaded = self.loaded();
+        let reconciled = self.proposer.reconcile(&loaded.workspace, loaded.commit.as_deref()).await;
+        self.tell_of_offers(&loaded).await.and(reconciled)
+    }
+
+    async fn reload(
+        &self,
+        stamp: Option<u64>,
+        commit: Option<String>,
+        is_fetched: bool,
+    ) -> Result<()> {
+        let (store, folder) = (&self.runner.store, self.runner.settings.served_folder());
+        let earlier = store.last_good().await?;
+        let ((workspace, texts), earlier) =
+            spawn_blocking(move || (Workspace::load_over(&folder, &earlier), earlier)).await?;
+        let routing = routing_problems(&self.runner.settings, &workspace.monitors);
+        for Problem { file, line, remedy, message, .. } in workspace.problems.iter().chain(&routing)
+        {
+            tracing::warn!(file, line, remedy, "{message}");
+        }
+        // Nothing is forgotten on account of a checkout that is not there yet.
+        let is_there = is_fetched || !workspace.monitors.is_empty();
+        if is_there {
+            let forgets = workspace.schedules_are_sound();
+            store.set_monitors(&workspace.monitors, forgets, Utc::now()).await?;
+            report("keeping the last good files", store.replace_last_good(&earlier, &texts).await);
+        }
+        let names = workspace.monitors.iter().map(|monitor| monitor.name.clone());
+        let loaded =
+            Arc::new(Loaded { places: names.zip(0..).collect(), workspace, commit, stamp });
+        *self.loaded.write().expect("no panic holds this lock") = loaded.clone();
+        if is_there { self.tell_of_bad_files(&loaded, &routing).await } else { Ok(()) }
+    }
+
+    /// A skill that has never been sound is left out: its monitors say that they cannot run.
+    async fn tell_of_bad_files(&self, loaded: &Loaded, routing: &[Problem]) -> Result<()> {
+        let workspace = &loaded.workspace;
+        let mut files: BTreeMap<&String, (BTreeSet<&Problem>, BTreeSet<&String>)> = BTreeMap::new();
+        for problem in
+            workspace.schedule_problems().chain(routing.iter().filter(|it| !it.is_warning))
+        {
+            files.entry(&problem.file).or_default().0.insert(problem);
+        }
+        for (skill, own) in workspace.restored_skills() {
+            for problem in own.iter().filter(|problem| !problem.is_warning) {
+                let (problems, skills) = files.entry(&problem.file).or_default();
+                problems.insert(problem);
+                skills.insert(skill);
+            }
+        }
+        for (file, (problems, skills)) in &files {
+            let mut to = Audience::new();
+            for monitor in &workspace.monitors {
+                let needs = |skill: &&String| {
+                    workspace.flow(&monitor.skill).is_ok_and(|flow| flow.get(skill).is_some())
+                };
+                if *monitor.file == ***file || skills.iter().any(needs) {
+                    to.extend(self.audience(monitor, Party::Owner));
+                }
+            }
+            let concern = Concern::BadFile {
+                file: (*file).clone(),
+                commit: loaded.commit.clone(),
+                problems: problems
+                    .iter()
+                    .take(MOST_PROBLEMS_TOLD)
+                    .map(|it| it.to_string())
+                    .collect(),
+            };
+            self.raise(concern, if to.is_empty() { self.operators() } else { to }).await?;
+        }
+        self.settle(|it| matches!(it, Concern::BadFile { file, .. } if !files.contains_key(file)))
+            .await
+    }
+
+    /// A patch for a skill that passes is no incident, so it is told by mail alone.
+    async fn tell_of_offers(&self, loaded: &Loaded) -> Result<()> {
+        let offers = self.proposer.offers();
+        for (monitor, offer) in &offers {
+            let owner = loaded.monitor(monitor).and_then(|monitor| self.owner(monitor).email);
+            self.raise(
+                offer.clone(),
+                Destination::all(owner.as_deref(), &[]).into_iter().collect(),
+            )
+            .await?;
+        }
+        let is_open = |concern: &Concern| offers.iter().any(|(_, it)| it.name() == concern.name());
+        self.settle(|it| matches!(it, Concern::Offer { .. }) && !is_open(it)).await
     }
 }
 
-fn load_if_changed(folder: &Path, earlier: &Loaded) -> Option<Loaded> {
-    let mut hasher = DefaultHasher::new();
-    for part in ["skills", "schedules"] {
-        for file in walkdir::WalkDir::new(folder.join(part))
-            .follow_links(true)
-            .sort_by_file_name()
-            .into_iter()
-            .flatten()
-        {
-            (file.path(), file.metadata().ok().map(|data| (data.len(), data.modified().ok())))
-                .hash(&mut hasher);
+/// Changes whenever a file that the workspace is read from does.
+fn stamp(folder: &Path) -> u64 {
+    let (mut hasher, codeowners) = (DefaultHasher::new(), Codeowners::locate(folder));
+    let parts = ["skills", "schedules"].map(|part| folder.join(part));
+    for part in parts.into_iter().chain(codeowners.map(|(file, _)| file)) {
+        let files = walkdir::WalkDir::new(part).follow_links(true).sort_by_file_name();
+        for file in files.into_iter().flatten() {
+            let data = file.metadata().ok().map(|data| (data.len(), data.modified().ok()));
+            (file.path(), data).hash(&mut hasher);
         }
     }
-    let stamp = Some(hasher.finish());
-    (stamp != earlier.stamp).then(|| {
-        let mut workspace = Workspace::load(folder);
-        if !workspace.schedules_are_sound() {
-            // A typing error must not make a monitor fall silent.
-            let names: std::collections::HashSet<String> =
-                workspace.monitors.iter().map(|monitor| monitor.name.clone()).collect();
-            workspace.monitors.extend(
-                earlier
-                    .workspace
-                    .monitors
-                    .iter()
-                    .filter(|monitor| !names.contains(&monitor.name))
-                    .cloned(),
-            );
-        }
-        let places = workspace
-            .monitors
-            .iter()
-            .enumerate()
-            .map(|(place, monitor)| (monitor.name.clone(), place))
-            .collect();
-        Loaded { workspace, places, stamp }
-    })
+    hasher.finish()
 }

@@ -71,6 +71,17 @@ impl Git {
         self.feed(&["commit-tree", "--no-gpg-sign", "-p", "HEAD", &tree], message).await
     }
 
+    /// A commit with no parent that holds only these files.
+    pub async fn commit_alone(&self, files: &[(String, Vec<u8>)], message: &str) -> Result<String> {
+        let mut listing = String::new();
+        for (name, content) in files {
+            let blob = self.feed(&["hash-object", "-w", "--stdin"], content).await?;
+            listing += &format!("100644 blob {blob}\t{name}\n");
+        }
+        let tree = self.feed(&["mktree"], listing).await?;
+        self.feed(&["commit-tree", "--no-gpg-sign", &tree], message).await
+    }
+
     /// Whether a branch's tip holds no person's work that `HEAD` lacks. An amended commit has
     /// another committer.
     pub async fn is_only_ours(&self, tip: &str) -> Result<bool> {
@@ -78,7 +89,7 @@ impl Git {
         Ok(people.split_whitespace().all(|email| email == EMAIL))
     }
 
-    async fn feed(&self, arguments: &[&str], input: &str) -> Result<String> {
+    async fn feed(&self, arguments: &[&str], input: impl AsRef<[u8]>) -> Result<String> {
         let mut command = Command::new("git");
         command
             .current_dir(&self.folder)
@@ -114,7 +125,7 @@ impl Git {
             .kill_on_drop(true);
         let finished = async {
             let mut child = command.spawn().context("cannot run git; is it installed?")?;
-            child.stdin.take().expect("it is piped").write_all(input.as_bytes()).await?;
+            child.stdin.take().expect("it is piped").write_all(input.as_ref()).await?;
             anyhow::Ok(child.wait_with_output().await?)
         };
         let output = tokio::time::timeout(DEADLINE, finished)

@@ -9,10 +9,12 @@ mod github;
 #[cfg(test)]
 mod tests;
 
+use std::sync::LazyLock;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 pub use git::Git;
+use regex::Regex;
 use reqwest::Method;
 use secrecy::{ExposeSecret, SecretString};
 use serde::Deserialize;
@@ -30,6 +32,9 @@ const MAX_TITLE: usize = 255;
 const MAX_BODY: usize = 65_536;
 /// A proxy may answer with a whole web page.
 const MAX_ERROR: usize = 600;
+/// An installation's token, or the app's own JWT.
+static APP_TOKEN: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"\b(ghs_|eyJ)[\w.-]+").expect("a valid pattern"));
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
@@ -40,7 +45,16 @@ pub enum Kind {
 /// One repository on a forge.
 pub struct Forge {
     client: Client,
-    token: SecretString,
+    credential: Credential,
+}
+
+pub enum Credential {
+    Token(SecretString),
+    /// A GitHub App, with its private key in PEM.
+    App {
+        id: u64,
+        key: SecretString,
+    },
 }
 
 /// What a pull request should say. `head` and `base` are branches of the repository.
@@ -96,24 +110,54 @@ struct Branch {
 impl Forge {
     /// `api_url` is the API's root, as in `https://api.github.com` or `https://HOST/api/v1`, and
     /// `repository` is `owner/name`. Sends nothing, but needs a tokio runtime.
-    pub fn new(kind: Kind, api_url: &Url, repository: &str, token: &SecretString) -> Result<Self> {
+    pub fn new(
+        kind: Kind,
+        api_url: &Url,
+        repository: &str,
+        credential: Credential,
+    ) -> Result<Self> {
         let (owner, name) = repository
             .split_once('/')
             .filter(|(owner, name)| is_name(owner) && is_name(name))
             .with_context(|| format!("the repository must be owner/name, not `{repository}`"))?;
-        // A token read from a file ends in a newline. Any other would make octocrab panic.
-        let token = token.expose_secret().trim();
-        ensure!(!token.is_empty(), "the forge's token is empty");
-        ensure!(
-            token.bytes().all(|byte| byte.is_ascii_graphic()),
-            "the forge's token holds a space, a line break or a character outside ASCII"
-        );
-        let token = SecretString::from(token);
-        let client = match kind {
-            Kind::Github => Client::Github(Box::new(Github::new(api_url, owner, name, &token)?)),
-            Kind::Gitea => Client::Gitea(Gitea::new(api_url, owner, name, &token)?),
+        let credential = match credential {
+            Credential::Token(token) => Credential::Token(plain_token(&token)?),
+            app => app,
         };
-        Ok(Self { client, token })
+        let client = match (kind, &credential) {
+            (Kind::Github, _) => {
+                Client::Github(Box::new(Github::new(api_url, owner, name, &credential)?))
+            }
+            (Kind::Gitea, Credential::Token(token)) => {
+                Client::Gitea(Gitea::new(api_url, owner, name, token)?)
+            }
+            (Kind::Gitea, Credential::App { .. }) => bail!("only GitHub has apps"),
+        };
+        Ok(Self { client, credential })
+    }
+
+    /// One that git can use now.
+    pub async fn token(&self) -> Result<SecretString> {
+        match (&self.credential, &self.client) {
+            (Credential::Token(token), _) => Ok(token.clone()),
+            (_, Client::Github(github)) => self.guard(github.installation_token()).await,
+            (_, Client::Gitea(_)) => bail!("only GitHub has apps"),
+        }
+    }
+
+    pub async fn has_open(&self, head: &str) -> Result<bool> {
+        Ok(self.find_open(head).await?.is_some())
+    }
+
+    pub async fn label(&self, number: u64, labels: &[String]) -> Result<()> {
+        self.send(
+            Method::POST,
+            &format!("issues/{number}/labels"),
+            Some(json!({ "labels": labels })),
+        )
+        .await
+        .with_context(|| format!("cannot label pull request {number}"))
+        .map(|IgnoredAny| ())
     }
 
     /// Updates the open pull request of the draft's branch, or else opens one.
@@ -233,10 +277,25 @@ impl Forge {
             .await
             .map_err(|_| anyhow!("the forge did not answer within {}s", DEADLINE.as_secs()))?;
         outcome.map_err(|error| {
-            let message = format!("{error:#}").replace(self.token.expose_secret(), "[token]");
+            let message = format!("{error:#}");
+            let message = match &self.credential {
+                Credential::Token(token) => message.replace(token.expose_secret(), "[token]"),
+                Credential::App { .. } => APP_TOKEN.replace_all(&message, "[token]").into_owned(),
+            };
             anyhow!(clip(&message, MAX_ERROR))
         })
     }
+}
+
+/// A token read from a file ends in a newline. Any other would make octocrab panic.
+fn plain_token(token: &SecretString) -> Result<SecretString> {
+    let token = token.expose_secret().trim();
+    ensure!(!token.is_empty(), "the forge's token is empty");
+    ensure!(
+        token.bytes().all(|byte| byte.is_ascii_graphic()),
+        "the forge's token holds a space, a line break or a character outside ASCII"
+    );
+    Ok(token.into())
 }
 
 /// Whether this can be an owner's or a repository's name, and so one segment of a route.

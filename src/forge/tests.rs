@@ -27,7 +27,11 @@ async fn scripted(kind: Kind, replies: &[(u16, Value)]) -> (Forge, Requests) {
     let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
     let url = format!("http://{}/api/", listener.local_addr().unwrap()).parse().unwrap();
     tokio::spawn(async { axum::serve(listener, Router::new().fallback(answer)).await });
-    (Forge::new(kind, &url, "acme/checks", &format!("{TOKEN}\n").into()).unwrap(), requests)
+    (
+        Forge::new(kind, &url, "acme/checks", Credential::Token(format!("{TOKEN}\n").into()))
+            .unwrap(),
+        requests,
+    )
 }
 
 fn draft() -> Draft {
@@ -136,6 +140,8 @@ async fn bad_repository_or_token_is_refused() {
     for (repository, token) in
         [("checks", TOKEN), ("a/b/c", TOKEN), ("a/..", TOKEN), ("a/b", " "), ("a/b", "two\nlines")]
     {
-        assert!(Forge::new(Kind::Github, &url, repository, &token.into()).is_err());
+        assert!(
+            Forge::new(Kind::Github, &url, repository, Credential::Token(token.into())).is_err()
+        );
     }
 }

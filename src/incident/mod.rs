@@ -1,21 +1,25 @@
-//! A monitor's health, and how runs and heals change it. Pure: the time is passed in, and what has
-//! to be said comes back as notices, to be stored together with the change.
+//! A monitor's health, and how runs, heals, people and time change it. Pure: the time is passed in,
+//! and what has to be said comes back, to be stored together with the change.
 
+mod command;
+mod signature;
+mod telling;
 #[cfg(test)]
 mod tests;
+mod transition;
 
-use std::collections::BTreeSet;
 use std::fmt;
-use std::mem::discriminant;
 
 use chrono::{DateTime, TimeDelta, Utc};
+pub use command::Command;
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
+pub use signature::{failure_signature, page_signature, signature};
+use telling::Told;
+pub use telling::{Notice, Party, Telling};
+pub use transition::advance;
 
 use crate::run::{Cause, Failure};
-
-/// The pause after a heal that failed. It doubles each time, up to a day.
-const FIRST_PAUSE: TimeDelta = TimeDelta::minutes(10);
+use crate::schedule::Alerting;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -24,6 +28,7 @@ pub enum State {
     Failing,
     Healing,
     Patched,
+    Paused,
     #[default]
     Unknown,
 }
@@ -31,11 +36,39 @@ pub enum State {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Health {
+    /// As the last run left it. `shown_state` also knows of a pause.
     pub state: State,
     pub last_passed: Option<DateTime<Utc>>,
     /// Where the patch that waits for this monitor can be reviewed.
     pub fix: Option<String>,
     pub incident: Option<Incident>,
+    pub pause: Option<Pause>,
+    /// The last run failed while our own network was down.
+    pub is_offline: bool,
+    /// A person wants a fix proposed again, although one was turned down.
+    pub is_asked: bool,
+    /// When time alone will next change something.
+    pub wake_at: Option<DateTime<Utc>>,
+    /// How many runs have had a result.
+    pub results: u64,
+    streak: Streak,
+    /// The values of `results` at which it lately began to fail.
+    onsets: Vec<u64>,
+}
+
+/// The latest runs that all passed, or all failed.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+struct Streak {
+    passes: bool,
+    length: u32,
+    since: DateTime<Utc>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Pause {
+    /// Nothing if it lasts until `resume`.
+    pub until: Option<DateTime<Utc>>,
+    pub reason: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -47,10 +80,38 @@ pub struct Incident {
     pub failure: Failure,
     /// Why it is not healed.
     pub unhealed: Option<String>,
+    #[serde(default)]
+    pub context: Context,
+    #[serde(default)]
+    pub is_flapping: bool,
+    #[serde(default)]
+    pub is_acknowledged: bool,
+    /// Its cover has just ended, perhaps during the run, so it takes one more failure to be told.
+    #[serde(default)]
+    pub is_in_doubt: bool,
+    /// It has failed as often in a row as `alert_after` asks.
+    #[serde(default)]
+    is_confirmed: bool,
+    #[serde(default)]
+    healing_since: Option<DateTime<Utc>>,
     failed_heals: u32,
     next_heal_at: DateTime<Utc>,
-    /// What its owner has heard, so that nothing is said twice.
-    told: BTreeSet<String>,
+    #[serde(default)]
+    said: Told,
+}
+
+/// Where a failure happened, and who shares it.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Context {
+    pub run: String,
+    /// Tells one page from another, whatever changes on it from run to run.
+    pub page: String,
+    /// The same for all monitors that fail for one reason and tell the same people.
+    pub topic: Option<String>,
+    /// The monitor whose alerts speak for this one too.
+    pub covered_by: Option<String>,
+    /// The run's `unique` value, if its clean-up failed.
+    pub leftover: Option<String>,
 }
 
 /// A proved patch, as its owner hears of it.
@@ -61,150 +122,91 @@ pub struct Fix {
     pub location: Result<String, String>,
 }
 
+#[derive(Clone)]
 pub enum Event {
     /// `no_heal` says why the failure is not one to heal.
     Failed {
-        run: String,
         failure: Box<Failure>,
         no_heal: Option<String>,
+        context: Context,
+        is_patch_waiting: bool,
     },
     /// With the unmerged patch that the run had, if any.
     Passed(Option<Fix>),
+    /// A run failed, and so did the probe of our own network.
+    Offline,
+    /// It is not new if another monitor's heal found it.
     Healed {
         fix: Fix,
         is_in_use: bool,
+        is_new: bool,
     },
     NotHealed(String),
-    HealIsSlow,
+    /// Only time has passed.
+    Tick,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[serde(tag = "kind", rename_all = "snake_case")]
-pub enum Notice {
-    /// A heal is under way.
-    Failing,
-    Unhealed {
-        reason: String,
-    },
-    Fixed {
-        fix: Fix,
-        is_in_use: bool,
-    },
-    Recovered {
-        is_patched: bool,
-    },
+/// A monitor's `Alerting`, as it stands at one moment.
+pub struct Policy {
+    alert_after: u32,
+    recover_after: u32,
+    remind: Option<TimeDelta>,
+    escalate_after: Option<TimeDelta>,
+    maintenance_until: Option<DateTime<Utc>>,
 }
 
-/// A heal is due whenever this leaves the state at `Healing`.
-pub fn advance(health: &Health, event: Event, now: DateTime<Utc>) -> (Health, Vec<Notice>) {
-    let (mut health, mut notices) = (health.clone(), Vec::new());
-    match event {
-        Event::Failed { run, failure, no_heal } => {
-            notices.extend(health.fail(run, *failure, no_heal, now))
-        }
-        Event::Passed(None) => {
-            let was_told = health.incident.is_some_and(|incident| !incident.told.is_empty());
-            notices.extend(was_told.then_some(Notice::Recovered { is_patched: false }));
-            health =
-                Health { state: State::Passing, last_passed: Some(now), fix: None, incident: None };
-        }
-        Event::Passed(Some(fix)) => {
-            health.last_passed = Some(now);
-            notices.extend(health.patch(fix, true));
-        }
-        Event::Healed { fix, is_in_use } => {
-            health.incident.iter_mut().for_each(|incident| incident.pause(now));
-            notices.extend(health.patch(fix, is_in_use));
-        }
-        Event::NotHealed(reason) => {
-            (health.state, health.fix) = (State::Failing, None);
-            if let Some(incident) = &mut health.incident {
-                incident.pause(now);
-                incident.unhealed = Some(reason.clone());
-                notices.extend(incident.tell(Notice::Unhealed { reason }));
-            }
-        }
-        Event::HealIsSlow => notices
-            .extend(health.incident.as_mut().and_then(|incident| incident.tell(Notice::Failing))),
+impl Event {
+    pub fn topic(&self) -> Option<&str> {
+        if let Self::Failed { context, .. } = self { context.topic.as_deref() } else { None }
     }
-    (health, notices)
+}
+
+impl Policy {
+    pub fn of(alerting: &Alerting, now: DateTime<Utc>) -> Self {
+        let delta = |duration| TimeDelta::from_std(duration).ok();
+        Self {
+            alert_after: alerting.alert_after.unwrap_or(1),
+            recover_after: alerting.recover_after.unwrap_or(1),
+            remind: alerting.remind.map_or(Some(TimeDelta::days(1)), |every| delta(every?)),
+            escalate_after: alerting.escalate.as_ref().and_then(|it| delta(it.after)),
+            maintenance_until: alerting.maintenance_until(now),
+        }
+    }
 }
 
 impl Health {
-    fn fail(
-        &mut self,
-        run: String,
-        failure: Failure,
-        no_heal: Option<String>,
-        now: DateTime<Utc>,
-    ) -> Option<Notice> {
-        let incident = self.incident.get_or_insert_with(|| Incident {
-            id: run,
-            opened_at: now,
-            failure: failure.clone(),
-            unhealed: None,
-            failed_heals: 0,
-            next_heal_at: now,
-            told: BTreeSet::new(),
-        });
-        let kind = |failure: &Failure| {
-            (failure.cause, failure.step.clone(), failure.trouble.as_ref().map(discriminant))
-        };
-        if self.state == State::Patched || kind(&incident.failure) != kind(&failure) {
-            (incident.failed_heals, incident.next_heal_at, incident.unhealed) = (0, now, None);
-        }
-        let cause = failure.cause;
-        incident.failure = failure;
-        if let Some(reason) = no_heal {
-            self.state = if matches!(cause, None | Some(Cause::Infra)) {
-                State::Unknown
-            } else {
-                State::Failing
-            };
-            incident.unhealed = Some(reason.clone());
-            return incident.tell(Notice::Unhealed { reason });
-        }
-        self.state = if now >= incident.next_heal_at { State::Healing } else { State::Failing };
-        // A wrong result is likely the site's fault, so its owner does not wait for the heal.
-        (cause == Some(Cause::WrongResult)).then(|| incident.tell(Notice::Failing)).flatten()
+    pub fn is_paused(&self, now: DateTime<Utc>) -> bool {
+        self.pause.as_ref().is_some_and(|pause| pause.until.is_none_or(|until| now < until))
     }
 
-    fn patch(&mut self, fix: Fix, is_in_use: bool) -> Option<Notice> {
-        (self.state, self.fix) =
-            (if is_in_use { State::Patched } else { State::Failing }, fix.location.clone().ok());
-        let incident = self.incident.as_mut()?;
-        let heard = incident.told.len();
-        incident.unhealed = None;
-        if is_in_use {
-            incident.told.retain(|told| told.starts_with("fixed"));
-        }
-        let was_in_trouble = incident.told.len() < heard;
-        incident
-            .tell(Notice::Fixed { fix, is_in_use })
-            .or(was_in_trouble.then_some(Notice::Recovered { is_patched: true }))
+    pub fn shown_state(&self, now: DateTime<Utc>) -> State {
+        if self.is_paused(now) { State::Paused } else { self.state }
+    }
+
+    /// Its owner has heard of a patch that could not be put up for review.
+    pub fn awaits_location(&self) -> bool {
+        let is_mended = |it: &Incident| it.said.has_a_fix() && it.unhealed.is_none();
+        self.fix.is_none() && self.incident.as_ref().is_some_and(is_mended)
+    }
+
+    /// Whether its owner hears of its incident, so that others with its topic need say nothing.
+    pub fn speaks_for(&self, topic: &str, now: DateTime<Utc>) -> bool {
+        self.incident.as_ref().is_some_and(|incident| {
+            let is_over = self.state == State::Passing
+                || self.state == State::Patched && !incident.is_about_drift();
+            let Context { topic: own, covered_by, .. } = &incident.context;
+            own.as_deref() == Some(topic)
+                && covered_by.is_none()
+                && incident.is_confirmed
+                && !(is_over || incident.is_in_doubt || self.is_paused(now))
+                && (!incident.is_flapping || incident.said.anything())
+        })
     }
 }
 
 impl Incident {
-    fn tell(&mut self, notice: Notice) -> Option<Notice> {
-        let key = match &notice {
-            Notice::Fixed { fix, .. } => format!(
-                "fixed {} {:?}",
-                hex::encode(&Sha256::digest(&fix.diff)[..8]),
-                fix.location.as_ref().ok()
-            ),
-            Notice::Failing => format!("failing {:?}", self.failure.cause),
-            Notice::Unhealed { .. } | Notice::Recovered { .. } => {
-                format!("unhealed {:?}", self.failure.cause)
-            }
-        };
-        self.told.insert(key).then_some(notice)
-    }
-
-    fn pause(&mut self, now: DateTime<Utc>) {
-        self.next_heal_at =
-            now + (FIRST_PAUSE * (1 << self.failed_heals.min(8))).min(TimeDelta::days(1));
-        self.failed_heals += 1;
+    fn is_about_drift(&self) -> bool {
+        self.failure.cause == Some(Cause::Drift)
     }
 }
 
@@ -215,6 +217,7 @@ impl fmt::Display for State {
             Self::Failing => "failing",
             Self::Healing => "healing",
             Self::Patched => "patched",
+            Self::Paused => "paused",
             Self::Unknown => "unknown",
         })
     }

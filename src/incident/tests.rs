@@ -1,15 +1,19 @@
 //! What an owner hears as a monitor fails and recovers.
 
+use std::time::Duration;
+
 use super::*;
+use crate::schedule::Escalation;
 
 fn failed(cause: Cause) -> Event {
+    failed_in(cause, Context::default())
+}
+
+fn failed_in(cause: Cause, context: Context) -> Event {
     let no_heal =
         (!matches!(cause, Cause::Drift | Cause::WrongResult)).then(|| "not ours to mend".into());
-    Event::Failed {
-        run: "run".into(),
-        failure: Box::new(Failure::at_start(Some(cause), String::new())),
-        no_heal,
-    }
+    let failure = Box::new(Failure::at_start(Some(cause), String::new()));
+    Event::Failed { failure, no_heal, context, is_patch_waiting: true }
 }
 
 fn fix(location: Result<&str, &str>) -> Fix {
@@ -17,25 +21,28 @@ fn fix(location: Result<&str, &str>) -> Fix {
 }
 
 fn healed(location: Result<&str, &str>) -> Event {
-    Event::Healed { fix: fix(location), is_in_use: true }
+    Event::Healed { fix: fix(location), is_in_use: true, is_new: true }
 }
 
-/// Each line is the minute, the event, and the state and notices that follow.
 #[track_caller]
-fn check<const N: usize>(story: [(i64, Event, &str); N]) {
+fn check(story: impl IntoIterator<Item = (i64, Event, &'static str)>) {
+    check_with(&Alerting::default(), story);
+}
+
+/// Each line is the minute, the event, and the state and notice that follow.
+#[track_caller]
+fn check_with(alerting: &Alerting, story: impl IntoIterator<Item = (i64, Event, &'static str)>) {
     let mut health = Health::default();
     for (line, (minute, event, expected)) in story.into_iter().enumerate() {
-        let notices;
-        (health, notices) =
-            advance(&health, event, DateTime::UNIX_EPOCH + TimeDelta::minutes(minute));
-        let kinds = notices
-            .iter()
-            .map(|notice| format!(" {}", serde_json::json!(notice)["kind"].as_str().unwrap()));
-        assert_eq!(
-            format!("{}{}", health.state, kinds.collect::<String>()),
-            expected,
-            "line {line}"
-        );
+        let now = DateTime::UNIX_EPOCH + TimeDelta::minutes(minute);
+        let is_awake = health.wake_at.is_some_and(|time| time <= now);
+        let is_tick = matches!(event, Event::Tick);
+        let telling;
+        (health, telling) = advance(&health, event, &Policy::of(alerting, now), now);
+        assert!(!is_tick || is_awake || telling.is_none(), "line {line} would be slept through");
+        let kind = telling.map(|telling| serde_json::json!(telling.notice)["kind"].clone());
+        let kind = kind.map(|kind| format!(" {}", kind.as_str().unwrap())).unwrap_or_default();
+        assert_eq!(format!("{}{kind}", health.shown_state(now)), expected, "line {line}");
     }
 }
 
@@ -78,7 +85,8 @@ fn an_outage_is_told_once_even_while_a_patch_waits() {
 fn a_pull_request_that_comes_late_is_told() {
     check([
         (0, failed(Cause::Drift), "healing"),
-        (2, Event::HealIsSlow, "healing failing"),
+        (1, Event::Tick, "healing"),
+        (2, Event::Tick, "healing failing"),
         (3, healed(Err("the forge is down")), "patched fixed"),
         (4, Event::Passed(Some(fix(Err("still down")))), "patched"),
         (5, Event::Passed(Some(fix(Ok("pull/1")))), "patched fixed"),
@@ -91,4 +99,128 @@ fn our_own_failure_is_not_counted_against_the_site() {
         (0, failed(Cause::Infra), "unknown unhealed"),
         (1, Event::Passed(None), "passing recovered"),
     ]);
+}
+
+#[test]
+fn a_heal_is_tried_at_once_on_another_page() {
+    let on =
+        |page: &str| failed_in(Cause::Drift, Context { page: page.into(), ..Context::default() });
+    check([
+        (0, on("a"), "healing"),
+        (0, Event::NotHealed("gone".into()), "failing unhealed"),
+        (1, on("a"), "failing"),
+        (2, on("b"), "healing"),
+    ]);
+}
+
+#[test]
+fn thresholds_ask_for_results_in_a_row() {
+    let alerting = Alerting { alert_after: Some(2), recover_after: Some(2), ..Alerting::default() };
+    check_with(
+        &alerting,
+        [
+            (0, failed(Cause::Outage), "failing"),
+            (1, Event::Passed(None), "passing"),
+            (2, failed(Cause::Outage), "failing"),
+            (3, failed(Cause::Outage), "failing unhealed"),
+            (4, Event::Passed(None), "failing"),
+            (5, failed(Cause::Outage), "failing"),
+            (6, Event::Passed(None), "failing"),
+            (7, Event::Passed(None), "passing recovered"),
+        ],
+    );
+}
+
+#[test]
+fn trouble_is_escalated_once_and_recalled_again_and_again() {
+    let minutes = |count: u64| Duration::from_secs(count * 60);
+    let escalate = Some(Escalation { after: minutes(30), email: None, channels: Vec::new() });
+    let alerting = Alerting { remind: Some(Some(minutes(20))), escalate, ..Alerting::default() };
+    check_with(
+        &alerting,
+        [
+            (0, failed(Cause::Outage), "failing unhealed"),
+            (19, Event::Tick, "failing"),
+            (20, Event::Tick, "failing reminder"),
+            (30, Event::Tick, "failing escalated"),
+            (49, Event::Tick, "failing"),
+            (500, Event::Tick, "failing reminder"),
+            (501, Event::Tick, "failing"),
+        ],
+    );
+    check_with(
+        &alerting,
+        [
+            (0, failed(Cause::Drift), "healing"),
+            (0, healed(Ok("pull/1")), "patched fixed"),
+            (40, Event::Tick, "patched reminder"),
+            (41, Event::Tick, "patched"),
+        ],
+    );
+}
+
+fn flapping() -> Vec<(i64, Event, &'static str)> {
+    vec![
+        (0, failed(Cause::Outage), "failing unhealed"),
+        (1, Event::Passed(None), "passing recovered"),
+        (2, failed(Cause::Outage), "failing unhealed"),
+        (3, Event::Passed(None), "passing recovered"),
+        (4, failed(Cause::Outage), "failing flapping"),
+        (5, Event::Passed(None), "passing"),
+        (6, failed(Cause::Outage), "failing"),
+        (7, Event::Passed(None), "passing"),
+    ]
+}
+
+#[test]
+fn flapping_is_told_once_and_so_is_how_it_settles() {
+    let calm = (8..16).map(|minute| (minute, Event::Passed(None), "passing"));
+    let end = (16, Event::Passed(None), "passing recovered");
+    check(flapping().into_iter().chain(calm).chain([end]));
+    check(flapping().into_iter().chain([
+        (8, failed(Cause::Outage), "failing"),
+        (68, failed(Cause::Outage), "failing unhealed"),
+    ]));
+}
+
+#[test]
+fn a_covered_failure_is_told_only_if_it_outlasts_its_cover() {
+    let covered = |by: Option<&str>| {
+        let (topic, covered_by) = (Some("host".into()), by.map(str::to_owned));
+        failed_in(Cause::Outage, Context { topic, covered_by, ..Context::default() })
+    };
+    check([
+        (0, covered(Some("other")), "failing"),
+        (2000, Event::Tick, "failing"),
+        (2001, Event::Passed(None), "passing"),
+        (2002, covered(Some("other")), "failing"),
+        (2003, covered(None), "failing"),
+        (2003, covered(None), "failing unhealed"),
+    ]);
+    check([(0, covered(Some("other")), "failing"), (1440, covered(None), "failing unhealed")]);
+}
+
+#[test]
+fn each_leftover_is_told_in_an_open_incident_too() {
+    let (mut health, mut told) = (Health::default(), Vec::new());
+    let leaving = |value: &str| {
+        failed_in(Cause::Outage, Context { leftover: Some(value.into()), ..Context::default() })
+    };
+    for (minute, event) in [
+        (0, failed(Cause::Outage)),
+        (1, leaving("a")),
+        (1, Event::Tick),
+        (2, leaving("b")),
+        (3, leaving("c")),
+        (60, Event::Tick),
+        (61, Event::Tick),
+        (62, leaving("d")),
+        (63, Event::Passed(None)),
+    ] {
+        let telling;
+        let now = DateTime::UNIX_EPOCH + TimeDelta::minutes(minute);
+        (health, telling) = advance(&health, event, &Policy::of(&Alerting::default(), now), now);
+        told.extend(telling.map(|it| format!("{minute}:{}", it.leftovers.concat())));
+    }
+    assert_eq!(told, ["0:", "1:a", "61:bc", "63:d"]);
 }

@@ -1,17 +1,17 @@
 //! Sends mail by SMTP, or writes it to `.eml` files where there is no server or no recipient.
 
-use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::io::Write;
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, ensure};
+use base64::prelude::{BASE64_STANDARD, Engine};
 use lettre::message::header::{ContentType, HeaderName, HeaderValue};
-use lettre::message::{Mailbox, Mailboxes};
+use lettre::message::{Attachment, Mailbox, MultiPart, SinglePart};
 use lettre::{AsyncSmtpTransport, AsyncTransport, Message, Tokio1Executor};
 use url::Url;
 
-use super::Mail;
-
-const SEND_DEADLINE: Duration = Duration::from_secs(30);
+use super::{Alert, SendError};
+use crate::config::{Email, Setting};
 
 pub struct Mailer {
     smtp: Option<AsyncSmtpTransport<Tokio1Executor>>,
@@ -19,64 +19,72 @@ pub struct Mailer {
     folder: PathBuf,
 }
 
-pub enum SendError {
-    Transient(anyhow::Error),
-    /// The server will never take this mail.
-    Permanent(anyhow::Error),
-}
-
 impl Mailer {
-    pub fn new(smtp: Option<&str>, from: Option<&str>, folder: &Path) -> Result<Self> {
-        let from = from
-            .unwrap_or("skillwatch@localhost")
-            .parse()
-            .context("`email.from` is not a mail address")?;
-        let smtp = smtp
-            .map(transport)
+    pub fn new(email: &Email, folder: PathBuf) -> Result<Self> {
+        let value = |setting: &Option<Setting>| setting.as_ref().map(Setting::value).transpose();
+        let from = value(&email.from)?.unwrap_or_else(|| "skillwatch@localhost".into());
+        let from = from.parse().context("`email.from` is not a mail address")?;
+        let smtp = value(&email.smtp)?
+            .map(|address| transport(&address))
             .transpose()
             .context("`email.smtp` is not an address such as smtps://user:password@mail.example")?;
-        Ok(Self { smtp, from, folder: folder.to_owned() })
+        Ok(Self { smtp, from, folder })
     }
 
-    /// `id` is the same for each try.
-    pub async fn send(&self, id: &str, mail: &Mail) -> Result<(), SendError> {
-        let message = self.message(id, mail).map_err(SendError::Permanent)?;
-        let Some(smtp) = self.smtp.as_ref().filter(|_| mail.to.is_some()) else {
-            return self.keep(id, mail).map_err(SendError::Transient);
+    pub async fn send(&self, id: &str, to: Option<&str>, alert: &Alert) -> Result<(), SendError> {
+        let Some(smtp) = self.smtp.as_ref().filter(|_| to.is_some()) else {
+            return self.keep(id, to, alert).map_err(|error| SendError::Transient(error, None));
         };
-        match tokio::time::timeout(SEND_DEADLINE, smtp.send(message)).await {
-            Ok(Ok(_)) => Ok(()),
+        match smtp.send(self.message(id, to, alert).map_err(SendError::Permanent)?).await {
+            Ok(_) => Ok(()),
             // A refused login (53x) is mended in the settings, and then the mail can still go.
-            Ok(Err(error)) if error.status().is_some_and(|code| u16::from(code) >= 550) => {
+            Err(error) if error.status().is_some_and(|code| u16::from(code) >= 550) => {
                 Err(SendError::Permanent(error.into()))
             }
-            Ok(Err(error)) => Err(SendError::Transient(error.into())),
-            Err(_) => Err(SendError::Transient(anyhow!("the mail server did not answer in time"))),
+            Err(error) => Err(SendError::Transient(error.into(), None)),
         }
     }
 
-    /// Writes it to a file, whole or not at all.
-    pub fn keep(&self, id: &str, mail: &Mail) -> Result<()> {
-        std::fs::create_dir_all(&self.folder)?;
-        let draft = self.folder.with_extension("draft");
-        std::fs::write(&draft, self.message(id, mail)?.formatted())?;
-        Ok(std::fs::rename(draft, self.folder.join(format!("{id}.eml")))?)
+    pub async fn reach(&self) -> Result<()> {
+        let Some(smtp) = &self.smtp else { return Ok(()) };
+        ensure!(smtp.test_connection().await?, "the mail server hung up");
+        Ok(())
     }
 
-    fn message(&self, id: &str, mail: &Mail) -> Result<Message> {
+    /// Writes it to a file, whole or not at all.
+    pub fn keep(&self, id: &str, to: Option<&str>, alert: &Alert) -> Result<()> {
+        std::fs::create_dir_all(&self.folder)?;
+        let mut draft = tempfile::NamedTempFile::new_in(self.folder.join(".."))?;
+        draft.write_all(&self.message(id, to, alert)?.formatted())?;
+        Ok(draft.persist(self.folder.join(format!("{id}.eml"))).map(drop)?)
+    }
+
+    fn message(&self, id: &str, to: Option<&str>, alert: &Alert) -> Result<Message> {
         let domain = self.from.email.domain();
-        let to: Mailboxes = mail.to.as_deref().unwrap_or("nobody@localhost").parse()?;
+        let first = format!("<incident-{}@{domain}>", alert.thread);
+        let automatic = HeaderName::new_from_ascii_str("Auto-Submitted");
         let builder = Message::builder()
             .from(self.from.clone())
-            .subject(&mail.subject)
-            .message_id(Some(format!("<{id}@{domain}>")))
-            .references(format!("<incident-{}@{domain}>", mail.thread))
-            .raw_header(HeaderValue::new(
-                HeaderName::new_from_ascii_str("Auto-Submitted"),
-                "auto-generated".into(),
-            ))
-            .header(ContentType::TEXT_PLAIN);
-        Ok(to.into_iter().fold(builder, |builder, to| builder.to(to)).body(mail.text.clone())?)
+            .to(to.unwrap_or("nobody@localhost").parse()?)
+            .subject(&alert.subject)
+            .raw_header(HeaderValue::new(automatic, "auto-generated".into()));
+        let builder = match alert.opens_thread {
+            true => builder.message_id(Some(first)),
+            false => builder
+                .message_id(Some(format!("<{id}@{domain}>")))
+                .in_reply_to(first.clone())
+                .references(first),
+        };
+        let (body, html) = (MultiPart::alternative(), SinglePart::html(alert.html()?));
+        let body = body.singlepart(SinglePart::plain(alert.text()));
+        let Some(png) = &alert.screenshot else {
+            return Ok(builder.multipart(body.singlepart(html))?);
+        };
+        let picture =
+            Attachment::new_inline_with_name("screenshot@skillwatch".into(), "failure.png".into())
+                .body(BASE64_STANDARD.decode(png)?, ContentType::parse("image/png")?);
+        let illustrated = MultiPart::related().singlepart(html).singlepart(picture);
+        Ok(builder.multipart(body.multipart(illustrated))?)
     }
 }
 
@@ -84,7 +92,7 @@ impl Mailer {
 fn transport(address: &str) -> Result<AsyncSmtpTransport<Tokio1Executor>> {
     let mut url = Url::parse(address)?;
     let is_local = matches!(url.host_str(), Some("localhost" | "127.0.0.1" | "[::1]"));
-    if url.scheme() == "smtp" && url.password().is_some() && url.query().is_none() && !is_local {
+    if url.scheme() == "smtp" && url.password().is_some() && !is_local {
         url.set_query(Some("tls=required"));
     }
     Ok(AsyncSmtpTransport::<Tokio1Executor>::from_url(url.as_str())?.build())

@@ -5,14 +5,15 @@ use anyhow::Result;
 use chrono::{DateTime, Utc};
 use minijinja::{Environment, context};
 
+use super::Proposal;
 use crate::heal::{Aim, SkillPatch, Verified};
 use crate::incident::Incident;
 use crate::skill::CONTRACT;
 use crate::text::{clip, squash};
 
 /// A forge takes 65,536 characters in all.
-const BLOCK_CHARACTERS: usize = 12_000;
-const MOST_CHANGES: usize = 50;
+const BLOCK_CHARACTERS: usize = 10_000;
+const MOST_CHANGES: usize = 20;
 
 /// What led to a patch.
 pub struct Occasion<'a> {
@@ -20,8 +21,12 @@ pub struct Occasion<'a> {
     pub goal: &'a str,
     /// Nothing for a patch that improves a skill which passes.
     pub incident: Option<&'a Incident>,
+    /// The signature of the failure.
+    pub failure: Option<String>,
     pub last_passed: Option<DateTime<Utc>>,
     pub reviewer: Option<&'a str>,
+    /// The commit of the base branch that the patch was proved on.
+    pub base: Option<String>,
 }
 
 pub fn title(patch: &SkillPatch) -> String {
@@ -66,7 +71,7 @@ pub fn body(patch: &SkillPatch, verified: &Verified, occasion: &Occasion) -> Res
         last_passed => occasion.last_passed.map(time),
         cause => occasion.incident.and_then(|incident| incident.failure.cause),
         failure => occasion.incident.map(|incident| incident.failure.to_string()),
-        drafts_contract => patch.beside.iter().any(|edit| edit.path.ends_with(CONTRACT)),
+        drafts_contract => drafts_contract(patch),
         rounds => verified.rounds(),
         spent => verified.spent(),
         changes => patch.changes[..patch.changes.len().min(MOST_CHANGES)],
@@ -75,6 +80,19 @@ pub fn body(patch: &SkillPatch, verified: &Verified, occasion: &Occasion) -> Res
         together,
     };
     Ok(templates.render_str(include_str!("body.md"), values)?)
+}
+
+/// The body with what has been learned since the patch was proved.
+pub fn in_full(proposal: &Proposal) -> Result<String> {
+    let Proposal { body, picture_links: pictures, base, replays_on_base: replays, .. } = proposal;
+    let mut templates = Environment::new();
+    templates.set_trim_blocks(true);
+    Ok(templates
+        .render_str(include_str!("in_full.md"), context! { body, pictures, base, replays })?)
+}
+
+pub fn drafts_contract(patch: &SkillPatch) -> bool {
+    patch.beside.iter().any(|edit| edit.path.ends_with(CONTRACT))
 }
 
 /// More backticks than any run of them in the text.

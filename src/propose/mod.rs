@@ -1,25 +1,28 @@
 //! Puts a proved patch before its owner: as a pull request, or else a local branch or a file.
 
+mod address;
 mod body;
 mod local;
+mod proposal;
 mod remote;
+mod upkeep;
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::RwLock;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 pub use body::Occasion;
-use remote::Remote;
-use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
+use chrono::{TimeDelta, Utc};
+pub use proposal::Pictures;
+use proposal::{Pending, Proposal, branch};
+pub use remote::Remote;
 use tokio::sync::Mutex;
 
-use crate::config::{Settings, Workspace};
-use crate::forge::Standing;
-use crate::heal::{Aim, FileEdit, SkillPatch, Verified};
+use crate::config::Settings;
+use crate::heal::{Aim, SkillPatch, Verified};
 use crate::incident::Fix;
-use crate::schedule::UsePending;
+use crate::notify::Concern;
 use crate::skill::Flow;
 use crate::store::Store;
 
@@ -34,104 +37,29 @@ pub struct Proposer {
     working: Mutex<()>,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
-struct Proposal {
-    patch: SkillPatch,
-    title: String,
-    body: String,
-    reviewer: Option<String>,
-    /// Where it can be reviewed, or why it is not there yet.
-    location: Result<String, String>,
-    pull_request: Option<u64>,
-    /// A person closed it.
-    is_declined: bool,
-    #[serde(default)]
-    by_model: bool,
-}
-
-/// The mends of a flow that wait for review.
-pub struct Pending {
-    pub patches: Vec<SkillPatch>,
-    pub by_model: bool,
-    pub fix: Fix,
-}
-
-impl Pending {
-    pub fn may_run(&self, rule: UsePending) -> bool {
-        rule == UsePending::Always || rule == UsePending::ModelFree && !self.by_model
-    }
-
-    pub fn apply(&self, flow: &Flow) -> Option<Flow> {
-        self.patches.iter().try_fold(flow.clone(), |flow, patch| patch.apply(flow).ok())
-    }
-}
-
-impl Proposal {
-    /// `workspace` is the folder's place in the repository.
-    fn files(&self, workspace: &Path) -> Vec<(String, Option<String>, String)> {
-        let file = |edit: FileEdit| {
-            (workspace.join(edit.path).display().to_string(), edit.before, edit.after)
-        };
-        self.patch.files().into_iter().map(file).collect()
-    }
-}
-
-/// One branch for each skill. Git allows neither `a` beside `a/b`, nor every character.
-fn branch(skill: &str) -> String {
-    let flat = skill.replace('/', "--");
-    let safe = flat.replace(|c: char| !c.is_alphanumeric() && !"-_".contains(c), "-");
-    let is_exact = safe == flat && !skill.contains("--");
-    format!(
-        "skillwatch/{safe}{}",
-        if is_exact {
-            String::new()
-        } else {
-            format!("-{}", hex::encode(&Sha256::digest(skill)[..3]))
-        }
-    )
-}
-
 impl Proposer {
     pub async fn new(settings: &Settings, store: Store) -> Result<Self> {
         let stored: Vec<Proposal> = store.proposals().await?;
+        let remote = settings.repo.as_ref().map(|repo| Remote::new(repo, settings.mirror()));
         Ok(Self {
             store,
             root: settings.root.clone(),
             patch_folder: settings.state.join("patches"),
-            remote: settings
-                .repo
-                .as_ref()
-                .map(|repo| Remote::new(repo, settings.mirror()))
-                .transpose()?,
+            remote: remote.transpose()?,
             proposals: RwLock::new(
-                stored
-                    .into_iter()
-                    .map(|proposal| (proposal.patch.skill.clone(), proposal))
-                    .collect(),
+                stored.into_iter().map(|it| (it.patch.skill.clone(), it)).collect(),
             ),
             working: Mutex::default(),
         })
     }
 
-    /// Brings the mirror up to the branch's head.
-    pub async fn fetch(&self) -> Result<()> {
+    /// Brings the mirror up to the branch's head, and gives that commit.
+    pub async fn fetch(&self) -> Result<Option<String>> {
         let _working = self.working.lock().await;
         match &self.remote {
-            Some(remote) => remote.fetch().await,
-            None => Ok(()),
+            Some(remote) => remote.fetch().await.map(Some),
+            None => Ok(None),
         }
-    }
-
-    fn get(&self, skill: &str) -> Option<Proposal> {
-        self.proposals.read().expect("no panic holds this lock").get(skill).cloned()
-    }
-
-    /// The mends that wait for review, and that apply to the flow as it is.
-    fn mends(&self, flow: &Flow) -> Vec<Proposal> {
-        let applying = flow.skills().filter_map(|skill| {
-            self.get(&skill.name).filter(|proposal| proposal.patch.applies_to(skill))
-        });
-        applying.filter(|it| !it.is_declined && it.patch.aim == Aim::Mend).collect()
     }
 
     pub fn pending(&self, flow: &Flow) -> Option<Pending> {
@@ -146,126 +74,172 @@ impl Proposer {
         })
     }
 
+    /// Whether a mend of the flow was found for this monitor.
+    pub fn is_mended_for(&self, flow: &Flow, monitor: &str) -> bool {
+        self.mends(flow).iter().any(|proposal| proposal.monitor == monitor)
+    }
+
+    /// The reason, if a person has turned down the fix for the failure with this signature.
+    pub fn declined(&self, flow: &Flow, failure: &str) -> Option<String> {
+        let answers =
+            |it: &Proposal| it.is_declined && it.failures.iter().any(|own| own == failure);
+        self.applying(flow).into_iter().find(answers).map(|it| it.why_declined())
+    }
+
     /// Whether a patch for one of its skills is open, or was turned down.
     pub fn has_offered(&self, flow: &Flow) -> bool {
         flow.skills().any(|skill| self.get(&skill.name).is_some())
     }
 
-    /// Gives the reason if a person has turned this very patch down.
+    /// The published patches for skills that pass, each with its monitor.
+    pub fn offers(&self) -> Vec<(String, Concern)> {
+        let offer = |Proposal { patch, monitor, title, location, .. }| {
+            let (diff, drafts_contract) = (patch.diff(), body::drafts_contract(&patch));
+            Some((
+                monitor,
+                Concern::Offer { title, location: location.ok()?, diff, drafts_contract },
+            ))
+        };
+        self.all().into_iter().filter(|it| it.patch.aim != Aim::Mend).filter_map(offer).collect()
+    }
+
+    /// Gives the reason if a person has turned this very patch down. The pictures are taken only
+    /// if there is a pull request to show them in.
     pub async fn propose(
         &self,
         verified: &Verified,
         occasion: &Occasion<'_>,
+        pictures: impl Future<Output = Pictures>,
     ) -> Result<Option<String>> {
         let _working = self.working.lock().await;
         let known = |patch: &SkillPatch| {
-            self.get(&patch.skill)
-                .filter(|known| known.patch.files().first() == patch.files().first())
+            let known = self.get(&patch.skill).filter(|known| known.farewell.is_none());
+            known.filter(|known| known.patch.files().first() == patch.files().first())
         };
-        if let Some(declined) =
-            verified.patches().iter().filter_map(known).find(|known| known.is_declined)
-        {
-            let location = declined.location.unwrap_or_default();
-            return Ok(Some(format!(
-                "a person closed the fix for this failure ({location}), so it is neither run nor proposed again"
-            )));
+        let declined = verified.patches().iter().filter_map(known).find(|known| known.is_declined);
+        if let Some(mut declined) = declined {
+            let reason = declined.why_declined();
+            declined.failures.extend(occasion.failure.clone());
+            return self.save(declined).await.map(|()| Some(reason));
         }
+        let mut proposals = Vec::new();
         for patch in verified.patches().iter().filter(|patch| known(patch).is_none()) {
-            let proposal = Proposal {
-                patch: patch.clone(),
-                title: body::title(patch),
-                body: body::body(patch, verified, occasion)?,
-                reviewer: occasion.reviewer.map(str::to_owned),
-                location: Err("it has only just been proved".into()),
-                pull_request: None,
-                is_declined: false,
-                by_model: verified.by_model(),
-            };
+            let proposal = self.draw_up(patch, verified, occasion)?;
             // Stored first, so that a crash while it is pushed does not lose it.
             self.store.save_proposal(&patch.skill, &proposal).await?;
-            self.publish(proposal).await?;
+            tracing::info!(skill = patch.skill, "patch proved");
+            proposals.push(proposal);
+        }
+        let are_shown =
+            !proposals.is_empty() && self.remote.as_ref().is_some_and(Remote::shows_pictures);
+        let pictures = if are_shown { pictures.await.encoded() } else { BTreeMap::new() };
+        for proposal in proposals {
+            self.publish(Proposal { pictures: pictures.clone(), ..proposal }).await?;
         }
         Ok(None)
     }
 
+    fn draw_up(
+        &self,
+        patch: &SkillPatch,
+        verified: &Verified,
+        occasion: &Occasion,
+    ) -> Result<Proposal> {
+        let earlier = self.get(&patch.skill).filter(|earlier| !earlier.is_declined);
+        Ok(Proposal {
+            patch: patch.clone(),
+            by_model: verified.by_model(),
+            monitor: occasion.monitor.into(),
+            failures: occasion.failure.iter().cloned().collect(),
+            title: body::title(patch),
+            body: body::body(patch, verified, occasion)?,
+            reviewer: occasion.reviewer.map(str::to_owned),
+            pictures: BTreeMap::new(),
+            picture_links: BTreeMap::new(),
+            location: Err("it has only just been proved".into()),
+            pull_request: earlier.as_ref().and_then(|earlier| earlier.pull_request),
+            branch: earlier.map_or_else(|| branch(&patch.skill), |earlier| earlier.branch),
+            base: occasion.base.clone(),
+            moved_base: None,
+            replays_on_base: None,
+            is_declined: false,
+            farewell: None,
+        })
+    }
+
     async fn publish(&self, mut proposal: Proposal) -> Result<()> {
         let published = match &self.remote {
-            Some(remote) => remote.publish(&proposal).await,
-            None => local::publish(&self.root, &self.patch_folder, &proposal)
-                .await
-                .map(|location| (location, None)),
+            Some(remote) => self.publish_within_limits(remote, &mut proposal).await,
+            None => local::publish(&self.root, &self.patch_folder, &proposal).await,
         };
-        match published {
-            Ok((location, number)) => {
-                tracing::info!(skill = proposal.patch.skill, location, "patch proposed");
-                (proposal.location, proposal.pull_request) = (Ok(location), number);
-            }
-            Err(error) => {
-                tracing::warn!(
-                    skill = proposal.patch.skill,
-                    error = format!("{error:#}"),
-                    "the patch could not be proposed"
-                );
-                proposal.location = Err(format!("{error:#}"));
-            }
+        let (skill, location) = (&proposal.patch.skill, published.map_err(|it| format!("{it:#}")));
+        match &location {
+            Ok(location) => tracing::info!(skill, location, "patch proposed"),
+            Err(_) if location == proposal.location => {}
+            Err(error) => tracing::warn!(skill, error, "the patch could not be proposed"),
         }
-        self.save(proposal).await
+        self.save(Proposal { location, ..proposal }).await
+    }
+
+    async fn publish_within_limits(
+        &self,
+        remote: &Remote,
+        proposal: &mut Proposal,
+    ) -> Result<String> {
+        let (earlier, now) = (proposal.pull_request, Utc::now());
+        if earlier.is_none() {
+            let (most_open, most_per_hour) = (remote.repo.max_open, remote.repo.max_per_hour);
+            let open =
+                self.all().into_iter().filter(|it| it.is_waiting() && it.pull_request.is_some());
+            ensure!(
+                open.count() < most_open as usize,
+                "as many pull requests are open as `repo.max_open` allows, which is {most_open}"
+            );
+            ensure!(
+                self.store.openings_since(now - TimeDelta::hours(1)).await? < most_per_hour.into(),
+                "as many pull requests were opened in the last hour as `repo.max_per_hour` \
+                 allows, which is {most_per_hour}"
+            );
+        }
+        let location = remote.publish(proposal).await?;
+        if proposal.pull_request != earlier {
+            self.store.note_opening(now).await?;
+        }
+        Ok(location)
+    }
+
+    fn get(&self, skill: &str) -> Option<Proposal> {
+        self.proposals.read().expect("no panic holds this lock").get(skill).cloned()
+    }
+
+    fn all(&self) -> Vec<Proposal> {
+        self.proposals.read().expect("no panic holds this lock").values().cloned().collect()
+    }
+
+    /// Those that were made for the flow's skills as they are.
+    fn applying(&self, flow: &Flow) -> Vec<Proposal> {
+        let applying = flow.skills().filter_map(|skill| {
+            self.get(&skill.name).filter(|proposal| proposal.patch.applies_to(skill))
+        });
+        applying.collect()
+    }
+
+    fn mends(&self, flow: &Flow) -> Vec<Proposal> {
+        let is_mend = |it: &Proposal| it.is_waiting() && it.patch.aim == Aim::Mend;
+        self.applying(flow).into_iter().filter(is_mend).collect()
     }
 
     async fn save(&self, proposal: Proposal) -> Result<()> {
-        self.store.save_proposal(&proposal.patch.skill, &proposal).await?;
-        self.proposals
-            .write()
-            .expect("no panic holds this lock")
-            .insert(proposal.patch.skill.clone(), proposal);
+        let skill = proposal.patch.skill.clone();
+        self.store.save_proposal(&skill, &proposal).await?;
+        self.proposals.write().expect("no panic holds this lock").insert(skill, proposal);
         Ok(())
     }
 
-    /// Catches up with merges, closings and edits, and tries again what could not be proposed.
-    pub async fn reconcile(&self, workspace: &Workspace) -> Result<()> {
-        let _working = self.working.lock().await;
-        let all: Vec<Proposal> =
-            self.proposals.read().expect("no panic holds this lock").values().cloned().collect();
-        for mut proposal in all {
-            let Some(skill) = workspace.skill(&proposal.patch.skill) else { continue };
-            if !proposal.patch.applies_to(skill) {
-                self.retire(
-                    &proposal,
-                    "The skill has changed on the base branch, so this patch no longer applies.",
-                )
-                .await?;
-            } else if proposal.location.is_err() {
-                self.publish(proposal).await?;
-            } else if let Some((remote, number)) = self.remote.as_ref().zip(proposal.pull_request) {
-                let is_closed = remote.standing(number).await? == Standing::Closed;
-                if std::mem::replace(&mut proposal.is_declined, is_closed) != is_closed {
-                    self.save(proposal).await?;
-                }
-            }
-        }
-        Ok(())
-    }
-
-    /// For a flow that passes without its patches again.
-    pub async fn withdraw(&self, flow: &Flow) -> Result<()> {
-        let _working = self.working.lock().await;
-        for proposal in self.mends(flow) {
-            self.retire(
-                &proposal,
-                "The site has gone back, and the skill passes without this patch.",
-            )
-            .await?;
-        }
-        Ok(())
-    }
-
-    async fn retire(&self, proposal: &Proposal, note: &str) -> Result<()> {
-        let skill = &proposal.patch.skill;
-        if let Some((remote, number)) = self.remote.as_ref().zip(proposal.pull_request) {
-            remote.close(skill, number, note).await?;
-        }
+    async fn forget(&self, skill: &str) -> Result<()> {
         let _ = std::fs::remove_file(local::patch_file(&self.patch_folder, skill));
+        self.store.forget_proposal(skill).await?;
         self.proposals.write().expect("no panic holds this lock").remove(skill);
-        self.store.forget_proposal(skill).await
+        Ok(())
     }
 }

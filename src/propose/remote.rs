@@ -1,26 +1,25 @@
 //! The `repo`: a mirror of its branch, our branches in it, and their pull requests.
 
 use std::path::PathBuf;
-use std::sync::LazyLock;
 
-use anyhow::{Context, Result, ensure};
-use regex::Regex;
-use secrecy::SecretString;
+use anyhow::{Context, Result, bail};
+use base64::prelude::{BASE64_STANDARD, Engine};
 use tokio::sync::OnceCell;
 use url::Url;
 
-use super::{Proposal, branch};
+use super::address::{locate, raw_files};
+use super::{Proposal, body, branch};
 use crate::config::{Invalid, Repo, Setting};
-use crate::forge::{Draft, Forge, Git, Kind, Standing};
+use crate::forge::{Credential, Draft, Forge, Git, Standing};
 
 pub struct Remote {
+    pub(super) repo: Repo,
     url: String,
     mirror: PathBuf,
-    path: PathBuf,
-    git: Git,
     base: OnceCell<String>,
-    /// Nothing without a token, and then a patch is only pushed.
+    /// Nothing without a token or an app, and then a patch is only pushed.
     forge: Option<Forge>,
+    raw_files: String,
 }
 
 impl Remote {
@@ -28,42 +27,148 @@ impl Remote {
         let value = |setting: &Option<Setting>| setting.as_ref().map(Setting::value).transpose();
         let url = repo.url.value()?;
         if url.starts_with('-') || Url::parse(&url).is_ok_and(|url| url.password().is_some()) {
-            return Err(Invalid::new(
-                "`repo.url` is a plain address: give a password or token as `repo.token`",
-            )
-            .into());
+            bail!(Invalid::new(
+                "`repo.url` is a plain address: give a password or token as `repo.token`"
+            ));
         }
-        let token = value(&repo.token)?.map(SecretString::from);
+        let credential = match &repo.app {
+            Some(app) => {
+                let id = app.id.value()?.parse();
+                let id = id.map_err(|_| Invalid::new("`repo.app.id` is not a number"))?;
+                Some(Credential::App { id, key: app.key.value()?.into() })
+            }
+            None => value(&repo.token)?.map(|token| Credential::Token(token.into())),
+        };
         let derived = locate(&url, repo.forge);
         let api_url = value(&repo.api_url)?.or_else(|| Some(derived.as_ref()?.0.clone()));
-        let name = value(&repo.name)?.or_else(|| Some(derived?.1));
-        let forge = match (&token, api_url.zip(name)) {
+        let place = api_url.zip(value(&repo.name)?.or_else(|| Some(derived?.1)));
+        let forge = match (credential, &place) {
             (None, _) => None,
-            (Some(token), Some((api_url, name))) => Some(Forge::new(
-                repo.forge,
-                &api_url.parse().context("`repo.api_url` is not an address")?,
-                &name,
-                token,
-            )?),
-            (Some(_), None) => return Err(Invalid::new(
-                "`repo.url` does not say where the forge is: give `repo.api_url` and `repo.name`",
-            )
-            .into()),
+            (Some(credential), Some((api_url, name))) => {
+                let api_url = api_url.parse().context("`repo.api_url` is not an address")?;
+                Some(Forge::new(repo.forge, &api_url, name, credential)?)
+            }
+            (Some(_), None) => bail!(Invalid::new(
+                "`repo.url` does not say where the forge is: give `repo.api_url` and `repo.name`"
+            )),
         };
+        let raw_files = place.map(|(api_url, name)| raw_files(&api_url, &name, repo.forge));
         std::fs::create_dir_all(&mirror)?;
         Ok(Self {
+            repo: repo.clone(),
             url,
-            git: Git::new(&mirror, token),
             mirror,
-            path: repo.path.clone(),
             base: OnceCell::new_with(value(&repo.branch)?),
             forge,
+            raw_files: raw_files.unwrap_or_default(),
         })
     }
 
+    /// Gives the branch's head.
+    pub async fn fetch(&self) -> Result<String> {
+        let git = self.git().await?;
+        if !self.mirror.join(".git/HEAD").exists() {
+            git.run(&["init", "--quiet"]).await?;
+        }
+        // Only we work in the mirror, so a lock that is there now was left by a crash.
+        for lock in ["index.lock", "HEAD.lock", "config.lock"] {
+            let _ = std::fs::remove_file(self.mirror.join(".git").join(lock));
+        }
+        let head = self.fetch_branch(self.base().await?, "refs/base").await?;
+        // A link in the repository must not bring this machine's files into a skill.
+        git.run(&[
+            "-c",
+            "core.symlinks=false",
+            "checkout",
+            "--quiet",
+            "--force",
+            "--detach",
+            &head,
+        ])
+        .await?;
+        Ok(head)
+    }
+
+    /// Asks for leave to push, and pushes nothing. It needs a `fetch` first.
+    pub async fn try_pushing(&self) -> Result<()> {
+        let target = format!("HEAD:refs/heads/{}.check", branch("doctor"));
+        self.git().await?.run(&["push", "--dry-run", "--quiet", &self.url, &target]).await.map(drop)
+    }
+
+    /// False if there is no token or app to try.
+    pub async fn try_listing(&self) -> Result<bool> {
+        let Some(forge) = &self.forge else { return Ok(false) };
+        forge.has_open(&branch("doctor")).await.map(|_| true)
+    }
+
+    pub(super) fn shows_pictures(&self) -> bool {
+        self.repo.screenshots && self.forge.is_some()
+    }
+
+    /// What the mirror has checked out.
+    pub(super) async fn head(&self) -> Result<String> {
+        Git::new(&self.mirror, None).run(&["rev-parse", "HEAD"]).await
+    }
+
+    /// Gives where the patch is.
+    pub(super) async fn publish(&self, proposal: &mut Proposal) -> Result<String> {
+        self.push(proposal).await?;
+        let head = proposal.branch.clone();
+        let Some(forge) = &self.forge else {
+            return Ok(format!("the branch {head} of {}", self.url));
+        };
+        warn_of("the screenshots could not be pushed", self.push_pictures(proposal).await);
+        let (base, title) = (self.base().await?.clone(), proposal.title.clone());
+        let draft = Draft { head, base, title, body: body::in_full(proposal)? };
+        let pull = forge.ensure_pull_request(&draft).await?;
+        let is_new = proposal.pull_request.replace(pull.number) != Some(pull.number);
+        if is_new && !self.repo.labels.is_empty() {
+            warn_of(
+                "the labels could not be added",
+                forge.label(pull.number, &self.repo.labels).await,
+            );
+        }
+        // A patch that is only rebuilt is no reason to ask again.
+        let reviewers = proposal.reviewer.as_deref().filter(|_| proposal.location.is_err());
+        for reviewer in
+            reviewers.map(|list| list.split(',').collect::<Vec<_>>()).unwrap_or_default()
+        {
+            let asked = forge.request_review(pull.number, reviewer).await;
+            warn_of("the review could not be requested", asked);
+        }
+        Ok(pull.url)
+    }
+
+    pub(super) async fn standing(&self, number: u64) -> Result<Standing> {
+        self.forge.as_ref().context("`repo.token` is gone")?.standing(number).await
+    }
+
+    pub(super) async fn is_untouched(&self, branch: &str) -> Result<bool> {
+        Ok(self.tip(branch).await?.is_none_or(|(_, is_ours)| is_ours))
+    }
+
+    /// One that a person has worked on is theirs to close.
+    pub(super) async fn close(&self, branch: &str, number: u64, note: &str) -> Result<()> {
+        let Some(forge) = &self.forge else { return Ok(()) };
+        if forge.standing(number).await? == Standing::Open && self.is_untouched(branch).await? {
+            forge.close(number, note).await?;
+        }
+        Ok(())
+    }
+
+    /// An app's token lasts an hour, so each piece of work asks for one.
+    async fn git(&self) -> Result<Git> {
+        let token = match &self.forge {
+            Some(forge) => Some(forge.token().await?),
+            None => None,
+        };
+        Ok(Git::new(&self.mirror, token))
+    }
+
     async fn base(&self) -> Result<&String> {
-        let default_branch = async || {
-            let listed = self.git.run(&["ls-remote", "--symref", &self.url, "HEAD"]).await?;
+        let default_branch = || async {
+            let listed =
+                self.git().await?.run(&["ls-remote", "--symref", &self.url, "HEAD"]).await?;
             let name =
                 listed.strip_prefix("ref: refs/heads/").and_then(|rest| rest.split('\t').next());
             name.map(str::to_owned)
@@ -72,150 +177,78 @@ impl Remote {
         self.base.get_or_try_init(default_branch).await
     }
 
-    pub async fn fetch(&self) -> Result<()> {
-        if !self.mirror.join(".git/HEAD").exists() {
-            self.git.run(&["init", "--quiet"]).await?;
-        }
-        // Only we work in the mirror, so a lock that is there now was left by a crash.
-        for lock in ["index.lock", "HEAD.lock"] {
-            let _ = std::fs::remove_file(self.mirror.join(".git").join(lock));
-        }
-        self.git
-            .run(&[
-                "fetch",
-                "--quiet",
-                "--no-tags",
-                &self.url,
-                &format!("refs/heads/{}", self.base().await?),
-            ])
-            .await?;
-        // A link in the repository must not bring this machine's files into a skill.
-        self.git
-            .run(&[
-                "-c",
-                "core.symlinks=false",
-                "checkout",
-                "--quiet",
-                "--force",
-                "--detach",
-                "FETCH_HEAD",
-            ])
-            .await
-            .map(drop)
+    /// Not through `FETCH_HEAD`, which a git that outlived a killed daemon may still write.
+    async fn fetch_branch(&self, branch: &str, into: &str) -> Result<String> {
+        let _ = std::fs::remove_file(self.mirror.join(format!(".git/{into}.lock")));
+        let (git, wanted) = (self.git().await?, format!("+refs/heads/{branch}:{into}"));
+        git.run(&["fetch", "--quiet", "--no-tags", &self.url, &wanted]).await?;
+        git.resolve(into).await.context("git fetched nothing")
     }
 
     /// The branch's tip, if it exists, and whether no person has worked on it.
     async fn tip(&self, branch: &str) -> Result<Option<(String, bool)>> {
-        let name = format!("refs/heads/{branch}");
-        if self.git.run(&["ls-remote", &self.url, &name]).await?.is_empty() {
+        let git = self.git().await?;
+        if git.run(&["ls-remote", &self.url, &format!("refs/heads/{branch}")]).await?.is_empty() {
             return Ok(None);
         }
-        self.git.run(&["fetch", "--quiet", "--no-tags", &self.url, &name]).await?;
-        let tip = self.git.resolve("FETCH_HEAD").await.context("git fetched nothing")?;
-        Ok(Some((tip.clone(), self.git.is_only_ours(&tip).await?)))
+        let tip = self.fetch_branch(branch, "refs/tip").await?;
+        Ok(Some((tip.clone(), git.is_only_ours(&tip).await?)))
     }
 
-    /// Gives where the patch is, and the pull request's number.
-    pub async fn publish(&self, proposal: &Proposal) -> Result<(String, Option<u64>)> {
-        let head = branch(&proposal.patch.skill);
-        let commit = self.git.commit(&proposal.files(&self.path), &proposal.title).await?;
-        let (tip, is_ours) = self.tip(&head).await?.unwrap_or((String::new(), true));
-        ensure!(
-            is_ours,
-            "a person has committed to {head}, which is therefore left alone: merge or delete that branch"
-        );
-        let tree = async |commit: &str| self.git.resolve(&format!("{commit}^{{tree}}")).await;
-        if tip.is_empty() || tree(&tip).await != tree(&commit).await {
-            let lease = format!("--force-with-lease=refs/heads/{head}:{tip}");
-            self.git
-                .run(&[
-                    "push",
-                    "--quiet",
-                    &lease,
-                    &self.url,
-                    &format!("{commit}:refs/heads/{head}"),
-                ])
-                .await?;
-        }
-        let Some(forge) = &self.forge else {
-            return Ok((format!("the branch {head} of {}", self.url), None));
+    /// A branch with a person's work on it is never pushed to. Once its pull request is over, the
+    /// patch moves on to the next name.
+    async fn push(&self, proposal: &mut Proposal) -> Result<()> {
+        let git = self.git().await?;
+        let commit = git.commit(&proposal.files(&self.repo.path), &proposal.title).await?;
+        let tip = loop {
+            let head = &proposal.branch;
+            match (self.tip(head).await?, &self.forge) {
+                (None, _) => break String::new(),
+                (Some((tip, true)), _) => break tip,
+                (_, Some(forge)) if !forge.has_open(head).await? => {}
+                _ => bail!(
+                    "a person has committed to {head}, which is therefore left alone: merge or close it"
+                ),
+            }
+            let (name, number) = head.split_once('.').unwrap_or((head, "1"));
+            proposal.branch = format!("{name}.{}", number.parse::<u32>()? + 1);
         };
-        let draft = Draft {
-            head,
-            base: self.base().await?.clone(),
-            title: proposal.title.clone(),
-            body: proposal.body.clone(),
-        };
-        let pull = forge.ensure_pull_request(&draft).await?;
-        if let Some(reviewer) = &proposal.reviewer
-            && let Err(error) = forge.request_review(pull.number, reviewer).await
+        let content = |commit: &str| [format!("{commit}^{{tree}}"), format!("{commit}^")];
+        let ([tree, parent], [old_tree, old_parent]) = (content(&commit), content(&tip));
+        if tip.is_empty()
+            || git.resolve(&tree).await != git.resolve(&old_tree).await
+            || git.resolve(&parent).await != git.resolve(&old_parent).await
         {
-            tracing::warn!(
-                reviewer,
-                error = format!("{error:#}"),
-                "the review could not be requested"
-            );
+            let name = format!("refs/heads/{}", proposal.branch);
+            let lease = format!("--force-with-lease={name}:{tip}");
+            git.run(&["push", "--quiet", &lease, &self.url, &format!("{commit}:{name}")]).await?;
         }
-        Ok((pull.url, Some(pull.number)))
+        Ok(())
     }
 
-    pub async fn standing(&self, number: u64) -> Result<Standing> {
-        self.forge.as_ref().context("`repo.token` is gone")?.standing(number).await
-    }
-
-    /// One that a person has worked on is theirs to close.
-    pub async fn close(&self, skill: &str, number: u64, note: &str) -> Result<()> {
-        let Some(forge) = &self.forge else { return Ok(()) };
-        if forge.standing(number).await? == Standing::Open
-            && self.tip(&branch(skill)).await?.is_none_or(|(_, is_ours)| is_ours)
-        {
-            forge.close(number, note).await?;
+    /// To a ref that is no branch, so that no merge, clone or workflow picks them up.
+    async fn push_pictures(&self, proposal: &mut Proposal) -> Result<()> {
+        let mut files = Vec::new();
+        for (name, encoded) in std::mem::take(&mut proposal.pictures) {
+            files.push((name, BASE64_STANDARD.decode(encoded)?));
         }
+        if files.is_empty() {
+            return Ok(());
+        }
+        let git = self.git().await?;
+        let commit = git.commit_alone(&files, "Keep the screenshots of a pull request").await?;
+        let target = format!("{commit}:refs/skillwatch/screenshots/{commit}");
+        git.run(&["push", "--quiet", &self.url, &target]).await?;
+        let link =
+            |(name, _): (String, _)| (name.clone(), format!("{}/{commit}/{name}", self.raw_files));
+        proposal.picture_links = files.into_iter().map(link).collect();
         Ok(())
     }
 }
 
-/// The API's address and `owner/name`, as a clone address implies them.
-fn locate(url: &str, kind: Kind) -> Option<(String, String)> {
-    static ADDRESS: LazyLock<Regex> = LazyLock::new(|| {
-        let site = r"(?:(https?://)(?:[^@/]+@)?(.+)/|(?:ssh://)?[^@/]+@([^:/]+)(?::\d+/|[:/]))";
-        Regex::new(&format!(r"^{site}([^/]+/[^/]+?)(?:\.git)?/?$")).expect("a valid pattern")
-    });
-    let parts = ADDRESS.captures(url)?;
-    let (scheme, site) = (
-        parts.get(1).map_or("https://", |scheme| scheme.as_str()),
-        parts.get(2).or(parts.get(3))?.as_str(),
-    );
-    let api_url = match kind {
-        Kind::Github if site == "github.com" => "https://api.github.com".to_owned(),
-        Kind::Github => format!("{scheme}{site}/api/v3"),
-        Kind::Gitea => format!("{scheme}{site}/api/v1"),
-    };
-    Some((api_url, parts[4].to_owned()))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_clone_address_says_where_the_api_is() {
-        for (url, kind, api_url) in [
-            ("https://github.com/acme/checks.git", Kind::Github, "https://api.github.com"),
-            ("git@github.com:acme/checks", Kind::Github, "https://api.github.com"),
-            (
-                "ssh://git@git.example:2222/acme/checks.git",
-                Kind::Github,
-                "https://git.example/api/v3",
-            ),
-            (
-                "http://git.example:3000/forge/acme/checks/",
-                Kind::Gitea,
-                "http://git.example:3000/forge/api/v1",
-            ),
-        ] {
-            assert_eq!(locate(url, kind), Some((api_url.into(), "acme/checks".into())), "{url}");
-        }
-        assert_eq!(locate("/srv/git/checks.git", Kind::Gitea), None);
+/// For what a pull request can do without.
+fn warn_of(what: &str, outcome: Result<()>) {
+    if let Err(error) = outcome {
+        tracing::warn!(error = format!("{error:#}"), "{what}");
     }
 }

@@ -1,13 +1,17 @@
 //! A monitor as plain data: which skill, when, with what inputs, for whom.
 
+mod alerting;
 mod timing;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
-use chrono::{DateTime, Utc};
+pub use alerting::{Alerting, Escalation, Window};
+use chrono::{DateTime, TimeDelta, Utc};
 use chrono_tz::Tz;
+use sha2::{Digest, Sha256};
 pub use timing::Timing;
 
 use crate::skill::Effects;
@@ -15,9 +19,15 @@ use crate::skill::Effects;
 #[derive(Clone, Debug)]
 pub struct Monitor {
     pub name: String,
+    /// Where it is written.
+    pub file: Arc<str>,
+    pub line: usize,
     pub skill: String,
     pub timing: Timing,
     pub owner: Owner,
+    pub alerting: Alerting,
+    /// The webhooks that get the outputs of each run.
+    pub deliver: Vec<String>,
     pub retries: u32,
     pub heal: bool,
     pub lock: Option<String>,
@@ -55,6 +65,7 @@ pub enum Given {
     Secret(String),
 }
 
+/// Each may name several, with commas between.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Owner {
     pub email: Option<String>,
@@ -95,14 +106,28 @@ impl Default for Setup {
 }
 
 impl Monitor {
-    /// An interval starts at once. A cron line waits for its time.
-    pub fn first_due(&self, now: DateTime<Utc>) -> DateTime<Utc> {
-        match self.timing {
-            Timing::Every(_) => now,
-            Timing::Cron(_) => {
-                self.timing.next_after(now, self.setup.timezone).unwrap_or(DateTime::<Utc>::MAX_UTC)
+    /// Intervals are shifted by their monitor's name, so that a fleet does not start all at once.
+    pub fn next_after(&self, time: DateTime<Utc>) -> DateTime<Utc> {
+        let shift = match self.timing {
+            Timing::Cron(_) => TimeDelta::zero(),
+            Timing::Every(period) => {
+                let hash = Sha256::digest(&self.name);
+                let number = hash[..8].iter().fold(0, |sum, byte| sum << 8 | u128::from(*byte));
+                let millis = (number % period.as_millis()) as i64;
+                let is_long = period >= Duration::from_secs(60);
+                TimeDelta::milliseconds(if is_long { millis / 1000 * 1000 } else { millis })
             }
-        }
+        };
+        let next = self.timing.next_after(time - shift, self.setup.timezone);
+        next.map_or(DateTime::<Utc>::MAX_UTC, |next| next + shift)
+    }
+
+    /// An interval starts at once, or at its `turn` among many, unless its own time is about as
+    /// near. A cron line waits for its time.
+    pub fn first_due(&self, now: DateTime<Utc>, turn: DateTime<Utc>) -> DateTime<Utc> {
+        let regular = self.next_after(now);
+        let is_far = regular - turn > TimeDelta::seconds(2);
+        if is_far && matches!(self.timing, Timing::Every(_)) { turn } else { regular }
     }
 }
 

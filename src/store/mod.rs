@@ -1,9 +1,12 @@
 //! Everything that outlives a process, in SQLite. All SQL is in this module's files.
 
+mod health;
+mod last_good;
 mod monitors;
 mod outbox;
 mod proposals;
 mod runs;
+mod space;
 mod spend;
 
 use std::fs::{DirBuilder, File};
@@ -13,7 +16,9 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use chrono::{DateTime, Utc};
-pub use monitors::MonitorStatus;
+pub use health::{Change, Lead, Turn};
+pub use monitors::{Claim, Fate, MonitorStatus};
+pub use outbox::{Letter, Owed};
 pub use runs::Purpose;
 pub use spend::Charge;
 use sqlx::SqlitePool;
@@ -48,6 +53,9 @@ impl Store {
         // SQLite has one writer anyway, and a queue is fairer than its busy loop.
         let pool = SqlitePoolOptions::new()
             .max_connections(1)
+            // Closing the last connection would give the log's room back to the disk.
+            .idle_timeout(None)
+            .max_lifetime(None)
             .test_before_acquire(false)
             .connect_with(options)
             .await;

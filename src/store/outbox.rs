@@ -1,27 +1,64 @@
-//! Messages that are owed and not yet delivered.
+//! Messages that are owed and not yet delivered, and the conditions that some of them tell of.
 
 use anyhow::Result;
 use chrono::{DateTime, Utc};
+use serde::Serialize;
 use serde::de::DeserializeOwned;
+use sqlx::SqliteConnection;
 
 use super::{Store, time};
 
+#[derive(Clone)]
+pub struct Letter {
+    queue: String,
+    data: String,
+}
+
 pub struct Owed<T> {
     pub id: String,
+    pub created_at: DateTime<Utc>,
     pub next_try_at: DateTime<Utc>,
     pub tries: i64,
     pub message: T,
 }
 
+impl Letter {
+    pub fn new(queue: String, message: &impl Serialize) -> Result<Self> {
+        Ok(Self { queue, data: serde_json::to_string(message)? })
+    }
+}
+
+pub(super) async fn enqueue(
+    transaction: &mut SqliteConnection,
+    letters: Vec<Letter>,
+    now: DateTime<Utc>,
+) -> Result<()> {
+    for Letter { queue, data } in letters {
+        let id = format!("{}-{:016x}", now.format("%Y%m%dT%H%M%S%3f"), rand::random::<u64>());
+        let insert = sqlx::query(include_str!("sql/insert_message.sql")).bind(id).bind(queue);
+        insert.bind(now.timestamp_millis()).bind(data).execute(&mut *transaction).await?;
+    }
+    Ok(())
+}
+
 impl Store {
-    /// Oldest first.
-    pub async fn outbox<T: DeserializeOwned>(&self) -> Result<Vec<Owed<T>>> {
-        let rows: Vec<(String, i64, i64, String)> =
-            sqlx::query_as(include_str!("sql/select_messages.sql")).fetch_all(&self.pool).await?;
-        let owed = |(id, next, tries, data): (_, _, _, String)| {
-            Ok(Owed { id, next_try_at: time(next), tries, message: serde_json::from_str(&data)? })
-        };
-        rows.into_iter().map(owed).collect()
+    /// Those whose first message is to be tried.
+    pub async fn ready_queues(&self, now: DateTime<Utc>) -> Result<Vec<String>> {
+        let query = sqlx::query_scalar(include_str!("sql/select_queues.sql"));
+        Ok(query.bind(now.timestamp_millis()).fetch_all(&self.pool).await?)
+    }
+
+    /// How many messages wait in each queue.
+    pub async fn backlog(&self) -> Result<Vec<(String, i64)>> {
+        Ok(sqlx::query_as(include_str!("sql/count_messages.sql")).fetch_all(&self.pool).await?)
+    }
+
+    pub async fn first_owed<T: DeserializeOwned>(&self, queue: &str) -> Result<Option<Owed<T>>> {
+        let query = sqlx::query_as(include_str!("sql/select_first_message.sql")).bind(queue);
+        let row: Option<(String, i64, i64, i64, String)> = query.fetch_optional(&self.pool).await?;
+        let Some((id, created, next, tries, data)) = row else { return Ok(None) };
+        let message = serde_json::from_str(&data)?;
+        Ok(Some(Owed { id, created_at: time(created), next_try_at: time(next), tries, message }))
     }
 
     pub async fn postpone_message(&self, id: &str, until: DateTime<Utc>) -> Result<()> {
@@ -33,8 +70,43 @@ impl Store {
         Ok(())
     }
 
+    /// Ends the wait of all that were postponed.
+    pub async fn hasten_messages(&self) -> Result<()> {
+        sqlx::query(include_str!("sql/hasten_messages.sql")).execute(&self.pool).await?;
+        Ok(())
+    }
+
     pub async fn forget_message(&self, id: &str) -> Result<()> {
         sqlx::query(include_str!("sql/delete_message.sql")).bind(id).execute(&self.pool).await?;
         Ok(())
+    }
+
+    pub async fn conditions<T: DeserializeOwned>(&self) -> Result<Vec<(String, T)>> {
+        let query = sqlx::query_as(include_str!("sql/select_conditions.sql"));
+        let rows: Vec<(String, String)> = query.fetch_all(&self.pool).await?;
+        rows.into_iter().map(|(name, data)| Ok((name, serde_json::from_str(&data)?))).collect()
+    }
+
+    /// Begins a condition with its data, or with none ends it. The letters are owed only if that
+    /// is a change, and then this gives true.
+    pub async fn set_condition(
+        &self,
+        name: &str,
+        data: Option<&impl Serialize>,
+        letters: Vec<Letter>,
+    ) -> Result<bool> {
+        let query = match data {
+            Some(data) => sqlx::query(include_str!("sql/insert_condition.sql"))
+                .bind(name)
+                .bind(serde_json::to_string(data)?),
+            None => sqlx::query(include_str!("sql/delete_condition.sql")).bind(name),
+        };
+        let mut transaction = self.pool.begin().await?;
+        let is_change = query.execute(&mut *transaction).await?.rows_affected() == 1;
+        if is_change {
+            enqueue(&mut transaction, letters, Utc::now()).await?;
+        }
+        transaction.commit().await?;
+        Ok(is_change)
     }
 }

@@ -1,6 +1,7 @@
 //! The patch that waits for review, one for each skill.
 
 use anyhow::Result;
+use chrono::{DateTime, Utc};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -12,6 +13,18 @@ impl Store {
             .fetch_all(&self.pool)
             .await?;
         rows.iter().map(|data| Ok(serde_json::from_str(data)?)).collect()
+    }
+
+    pub async fn note_opening(&self, now: DateTime<Utc>) -> Result<()> {
+        let insert = sqlx::query(include_str!("sql/insert_opening.sql"));
+        insert.bind(now.timestamp_millis()).execute(&self.pool).await?;
+        Ok(())
+    }
+
+    /// How many pull requests were opened.
+    pub async fn openings_since(&self, since: DateTime<Utc>) -> Result<i64> {
+        let query = sqlx::query_scalar(include_str!("sql/count_openings.sql"));
+        Ok(query.bind(since.timestamp_millis()).fetch_one(&self.pool).await?)
     }
 
     pub async fn save_proposal(&self, skill: &str, proposal: &impl Serialize) -> Result<()> {

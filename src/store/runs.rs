@@ -12,9 +12,12 @@ use crate::run::{Baseline, Fingerprint, Report};
 #[derive(Clone, Copy)]
 pub enum Purpose {
     Command,
-    Schedule,
+    /// For this due time.
+    Schedule(DateTime<Utc>),
     Retry,
     Proof,
+    /// To see whether a patch that waits is enough, or is still needed.
+    Trial,
 }
 
 impl Store {
@@ -25,11 +28,13 @@ impl Store {
         purpose: Purpose,
     ) -> Result<()> {
         let is_flaky = matches!(purpose, Purpose::Retry) && report.failure.is_none();
+        let due = if let Purpose::Schedule(due) = purpose { Some(due) } else { None };
         let purpose = match purpose {
             Purpose::Command => "command",
-            Purpose::Schedule => "schedule",
+            Purpose::Schedule(_) => "schedule",
             Purpose::Retry => "retry",
             Purpose::Proof => "proof",
+            Purpose::Trial => "trial",
         };
         sqlx::query(include_str!("sql/insert_run.sql"))
             .bind(&report.id)
@@ -43,9 +48,15 @@ impl Store {
             .bind(serde_json::to_string(report)?)
             .bind(report.screenshot.as_deref())
             .bind(i64::from(is_flaky))
+            .bind(due.map(|due| due.timestamp_millis()))
             .execute(&self.pool)
             .await?;
         Ok(())
+    }
+
+    pub async fn screenshot(&self, run: &str) -> Result<Option<Vec<u8>>> {
+        let query = sqlx::query_scalar(include_str!("sql/select_screenshot.sql")).bind(run);
+        Ok(query.fetch_optional(&self.pool).await?.flatten())
     }
 
     /// By step, with the time that each was taken.

@@ -1,5 +1,6 @@
 //! The daemon's routes.
 
+use std::collections::BTreeMap;
 use std::net::SocketAddr;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -8,9 +9,8 @@ use axum::extract::State;
 use axum::http::{HeaderMap, StatusCode, header, uri::Authority};
 use axum::routing::get;
 use axum::{Json, Router};
-use serde_json::{Value, json};
 
-use crate::store::Store;
+use crate::store::{MonitorStatus, Store};
 
 /// Failures quote signed-in pages, so the fleet is shown on loopback only.
 pub fn routes(store: Store, address: SocketAddr, is_ready: Arc<AtomicBool>) -> Router {
@@ -27,7 +27,7 @@ pub fn routes(store: Store, address: SocketAddr, is_ready: Arc<AtomicBool>) -> R
 async fn monitors(
     State(store): State<Store>,
     headers: HeaderMap,
-) -> Result<Json<Value>, StatusCode> {
+) -> Result<Json<BTreeMap<&'static str, Vec<MonitorStatus>>>, StatusCode> {
     // A site can point its own name at loopback, but the browser then still sends that name.
     let host = headers.get(header::HOST).and_then(|host| Authority::try_from(host.as_bytes()).ok());
     let is_address = |host: &str| host.trim_matches(['[', ']']).parse::<std::net::IpAddr>().is_ok();
@@ -38,5 +38,5 @@ async fn monitors(
         .fleet()
         .await
         .inspect_err(|error| tracing::error!(%error, "the fleet cannot be read"));
-    Ok(Json(json!({ "monitors": fleet.map_err(|_| StatusCode::INTERNAL_SERVER_ERROR)? })))
+    Ok(Json([("monitors", fleet.map_err(|_| StatusCode::INTERNAL_SERVER_ERROR)?)].into()))
 }

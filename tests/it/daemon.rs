@@ -1,33 +1,11 @@
 //! `skillwatch serve`, with skills of `http` steps, which need no browser.
 
-use std::collections::VecDeque;
-use std::sync::{Arc, Mutex};
+use std::os::unix::fs::PermissionsExt;
 
-use axum::Router;
-use axum::http::StatusCode;
-use axum::routing::get;
 use rustix::process::Signal;
 use serde_json::Value;
-use sqlx::{Connection, SqliteConnection};
-use tokio::sync::Semaphore;
 
-use crate::support::{Daemon, Site, Workspace, eventually};
-
-const OWNER: &str = "owner@example.com";
-/// An interval starts at once, and this one does not come round again during a test.
-const ONCE: &str = "every: 365d";
-const OFTEN: &str = "every: 1s";
-
-/// A site with a skill for each of its routes, and a workspace.
-struct Service {
-    site: Site,
-    workspace: Workspace,
-    /// What `/scripted` answers, in turn. The last stays.
-    script: Arc<Mutex<VecDeque<u16>>>,
-    /// `/held` answers once for each permit.
-    release: Arc<Semaphore>,
-    held: Arc<Mutex<usize>>,
-}
+use crate::support::{Daemon, OFTEN, ONCE, OWNER, Service, eventually, runs};
 
 #[tokio::test]
 async fn monitor_does_not_overlap_with_itself_or_hold_up_another() {
@@ -192,89 +170,123 @@ async fn bad_skill_and_bad_schedule_are_reported_and_stop_no_other() {
 }
 
 #[tokio::test]
-async fn monitor_outlives_a_typing_error_and_is_unknown_after_a_restart() {
+async fn last_good_schedule_and_skill_run_on_across_a_restart_and_the_owner_is_told() {
     let service = Service::new().await;
+    let (workspace, file) = (&service.workspace, "skills/fine/steps.yaml");
     service.schedule("fine", OFTEN);
-    let mut daemon = Daemon::start(&service.workspace).await;
+    let mut daemon = Daemon::start(workspace).await;
     daemon.state("fine", "passing").await;
 
+    let steps = workspace.read(file);
     service.schedule("fine", "evry: 1s");
-    daemon.logged("unknown key `evry`").await;
-    let before = runs(&daemon.state("fine", "passing").await);
-    daemon.monitor("fine", |monitor| runs(monitor) >= before + 2).await;
-
+    workspace.write(file, "steps: [clik: Go]");
+    for words in ["unknown key `evry`", "unknown step `clik`"] {
+        assert_eq!(workspace.mail(words).await.to, OWNER);
+    }
     daemon.stop(Signal::TERM).await;
-    let daemon = Daemon::start(&service.workspace).await;
-    daemon.state("fine", "unknown").await;
+    let daemon = Daemon::start(workspace).await;
+    assert_eq!(daemon.more_runs("fine", 2).await["state"], "passing");
+
     service.schedule("fine", OFTEN);
-    daemon.state("fine", "passing").await;
+    workspace.write(file, steps);
+    workspace.mail("fine.yaml is sound again").await;
+    workspace.mail("steps.yaml is sound again").await;
+    assert_eq!(workspace.mails().len(), 4);
 }
 
-impl Service {
-    async fn new() -> Self {
-        let script = Arc::new(Mutex::new(VecDeque::from([200])));
-        let (release, held) = (Arc::new(Semaphore::new(0)), Arc::new(Mutex::new(0)));
-        let (answers, permits, arrivals) = (script.clone(), release.clone(), held.clone());
-        let scripted = move || async move {
-            let mut answers = answers.lock().unwrap();
-            let code = if answers.len() > 1 { answers.pop_front().unwrap() } else { answers[0] };
-            StatusCode::from_u16(code).unwrap()
-        };
-        let hold = move || async move {
-            *arrivals.lock().unwrap() += 1;
-            permits.acquire().await.unwrap().forget();
-        };
-        let routes = Router::new()
-            .route("/fine", get("ok"))
-            .route("/scripted", get(scripted))
-            .route("/held", get(hold));
-        let workspace = Workspace::new();
-        workspace.write("skillwatch.yaml", "limits: { step: 2m }\n");
-        for name in ["fine", "scripted", "held"] {
-            workspace.skill(
-                name,
-                "{ start: '{{ url }}', effects: repeatable, inputs: { url: {} }, \
-                   expect: [{ page: status, equals: 200 }] }",
-                &format!("steps:\n  - http: {{ url: '{{{{ url }}}}/{name}' }}\n"),
-            );
-        }
-        Self { site: Site::serve(routes).await, workspace, script, release, held }
-    }
+#[tokio::test]
+async fn state_folder_is_for_its_owner_alone() {
+    let service = Service::new().await;
+    let _daemon = Daemon::start(&service.workspace).await;
+    let folder = std::fs::metadata(service.workspace.path(".skillwatch")).unwrap();
+    assert_eq!(folder.permissions().mode() & 0o777, 0o700);
+}
 
-    /// A monitor of the same name as its skill, in a file of its own.
-    fn schedule(&self, name: &str, timing: &str) -> &Self {
-        let rest = format!("owner: {OWNER}, inputs: {{ url: '{}' }}", self.site.url);
-        let monitor = format!("monitors: [{{ name: {name}, skill: {name}, {timing}, {rest} }}]");
-        self.workspace.write(&format!("schedules/{name}.yaml"), monitor);
-        self
-    }
+#[tokio::test]
+async fn after_downtime_each_monitor_catches_up_once_spread_out_with_its_gap_recorded() {
+    let service = Service::new().await;
+    service.schedule_many("fine", 3, "cron: '@yearly'");
+    Daemon::start(&service.workspace).await.stop(Signal::TERM).await;
+    // As if the last three New Years had been missed.
+    let missed = chrono::Utc::now() - chrono::TimeDelta::days(1100);
+    service.rows(&format!("UPDATE monitors SET next_due = {}", missed.timestamp_millis())).await;
 
-    fn answer(&self, codes: &[u16]) -> &Self {
-        *self.script.lock().unwrap() = codes.iter().copied().collect();
-        self
+    let daemon = Daemon::start(&service.workspace).await;
+    for name in ["fine-0", "fine-1", "fine-2"] {
+        let monitor = daemon.state(name, "passing").await;
+        let from: chrono::DateTime<chrono::Utc> =
+            monitor["last_gap"]["from"].as_str().unwrap().parse().unwrap();
+        assert_eq!((runs(&monitor), from.timestamp()), (1, missed.timestamp()));
     }
+    let apart = "SELECT '' || (due_at - (SELECT MIN(due_at) FROM runs)) FROM runs ORDER BY due_at";
+    assert_eq!(service.rows(apart).await, ["0", "1000", "2000"]);
+}
 
-    /// How many requests have reached `/held`.
-    fn held(&self) -> usize {
-        *self.held.lock().unwrap()
+#[tokio::test]
+async fn intervals_are_spread_by_name() {
+    let service = Service::new().await;
+    service.schedule_many("fine", 600, "every: 10m");
+    let report = service.workspace.json(&["check", "--at", "2026-01-01T00:00:00Z"]).await;
+    let mut by_minute = [0; 11];
+    for monitor in report["monitors"].as_array().unwrap() {
+        by_minute[monitor["next"][0].as_str().unwrap()[14..16].parse::<usize>().unwrap()] += 1;
     }
+    assert!(by_minute[..10].iter().all(|count| (35..=85).contains(count)), "{by_minute:?}");
+}
 
-    async fn runs(&self) -> Vec<String> {
-        self.rows("SELECT purpose || ' ' || status || ' ' || flaky FROM runs ORDER BY rowid").await
-    }
+#[tokio::test]
+async fn one_host_gets_only_so_many_runs_at_once_and_holds_up_no_other() {
+    let (service, other) = (Service::new().await, Service::new().await);
+    service.workspace.write("skillwatch.yaml", "limits: { step: 2m, per_host: 2 }");
+    service.schedule_many("held", 5, ONCE);
+    let elsewhere = other.schedule("fine", OFTEN).workspace.read("schedules/fine.yaml");
+    service.workspace.write("schedules/fine.yaml", elsewhere);
+    let daemon = Daemon::start(&service.workspace).await;
+    daemon.more_runs("fine", 2).await;
+    assert_eq!(service.held(), 2);
 
-    async fn incidents(&self) -> Vec<String> {
-        self.rows("SELECT monitor || iif(closed_at IS NULL, ' open', ' closed') FROM incidents")
-            .await
-    }
-
-    async fn rows(&self, query: &'static str) -> Vec<String> {
-        let file = self.workspace.path(".skillwatch/skillwatch.db");
-        let mut database = SqliteConnection::connect(file.to_str().unwrap()).await.unwrap();
-        sqlx::query_scalar(query).fetch_all(&mut database).await.unwrap()
+    service.release.add_permits(5);
+    for number in 0..5 {
+        daemon.state(&format!("held-{number}"), "passing").await;
     }
 }
 
-fn runs(monitor: &Value) -> u64 {
-    monitor["runs"].as_u64().unwrap()
+#[tokio::test]
+async fn run_that_a_kill_cut_short_is_made_again_unless_it_is_irreversible() {
+    for (effects, requests) in [("repeatable", 2), ("irreversible", 1)] {
+        let (service, file) = (Service::new().await, "skills/held/contract.yaml");
+        let workspace = &service.schedule("held", ONCE).schedule("fine", OFTEN).workspace;
+        workspace.write(file, workspace.read(file).replace("repeatable", effects));
+        let mut daemon = Daemon::start(workspace).await;
+        eventually("the request", async || (service.held() == 1).then_some(())).await;
+        daemon.stop(Signal::KILL).await;
+
+        Daemon::start(workspace).await.more_runs("fine", 2).await;
+        assert_eq!(service.held(), requests, "{effects}");
+    }
+}
+
+#[tokio::test]
+async fn retention_drops_what_is_old_or_too_much_and_keeps_an_open_incident() {
+    let service = Service::new().await;
+    let workspace = &service.answer(&[503]).schedule("scripted", ONCE).workspace;
+    let mut daemon = Daemon::start(workspace).await;
+    workspace.mail("is failing").await;
+    daemon.stop(Signal::TERM).await;
+    let filler = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 1000)
+        INSERT INTO runs (id, skill, purpose, started_at, duration_ms, status, data, screenshot)
+        SELECT i, 'filler', 'command', unixepoch() * 1000 - i * 60000, 0, 'passed', '{}', zeroblob(4000) FROM n";
+    service.rows(filler).await;
+    workspace.write(".skillwatch/traces/large/failure.png", vec![0; 1_000_000]);
+    workspace.write("skillwatch.yaml", "retention: { size: 2MB }");
+    Daemon::start(workspace).await.stop(Signal::TERM).await;
+    let kept =
+        service.rows("SELECT id FROM runs WHERE skill = 'filler' ORDER BY started_at DESC").await;
+    assert!((100..375).contains(&kept.len()) && kept[0] == "1", "{kept:?}");
+    assert!(!workspace.path(".skillwatch/traces/large").exists());
+
+    workspace.write("skillwatch.yaml", "retention: { age: 1ms }");
+    Daemon::start(workspace).await.stop(Signal::TERM).await;
+    assert_eq!(service.runs().await, [""; 0]);
+    assert_eq!(service.incidents().await, ["scripted open"]);
 }

@@ -1,13 +1,18 @@
 //! Every integration test, in one binary. Each runs the `skillwatch` program as a user would.
 
+mod alerts;
 mod architecture;
 mod bench;
+mod channels;
 mod daemon;
 mod demo;
+mod doctor;
 mod drift;
 mod files;
 mod heal;
 mod interop;
+mod kills;
+mod manners;
 mod models;
 mod pull_request;
 mod replay;

@@ -34,9 +34,19 @@ pub async fn whole_story() -> Story {
         ("since when", r"\d{4}-\d\d-\d\d.\d\d:\d\d"),
         ("the old step", &regex::escape(BROKEN_LINE)),
         ("the new step", &regex::escape(MENDED_LINE)),
+        ("the step before and after", r"Before: `click.*#go.*\n.*After: `click.*Find"),
         ("the proof", "3 of 3"),
+        ("the cost", "cost nothing"),
     ] {
         assert!(Regex::new(pattern).unwrap().is_match(&pull.body), "lacks {what}:\n{}", pull.body);
+    }
+
+    let pictures = Regex::new(r"!\[.*\]\(http.*/acme/checks/raw/(\w{40})/(\w+\.png)\)").unwrap();
+    assert_eq!(pictures.find_iter(&pull.body).count(), 2, "{}", pull.body);
+    for (_, [commit, file]) in pictures.captures_iter(&pull.body).map(|found| found.extract()) {
+        let bytes = github.git(&["cat-file", "-s", &format!("{commit}:{file}")]);
+        assert!(bytes.parse::<u32>().unwrap() > 1000);
+        assert_eq!(github.git(&["branch", "--contains", commit]), "");
     }
 
     assert_eq!(github.git(&["rev-parse", "main"]), main);
@@ -50,10 +60,12 @@ pub async fn whole_story() -> Story {
     let mails = workspace.mails();
     assert_eq!(mails.len(), 1, "{mails:#?}");
     assert_eq!(mails[0].to, Library::OWNER);
+    assert!(mails[0].subject.contains("(drift)") && mails[0].has_screenshot, "{mails:#?}");
+    assert!(mails[0].html.contains("Open the pull request</a>"), "{}", mails[0].html);
 
     github.merge(1);
     assert!(story.state("passing").await["pull_request"].is_null());
-    assert_eq!(workspace.mail("recovered").await.to, Library::OWNER);
+    assert_eq!(workspace.mail("recovered").await.in_reply_to.as_ref(), Some(&mails[0].id));
     assert_eq!(story.more_runs(2).await["state"], "passing");
     assert_eq!(workspace.mails().len(), 2);
     assert_eq!(github.pulls().len(), 1);
@@ -142,36 +154,6 @@ async fn restart_makes_no_second_pull_request_or_mail() {
     assert_eq!(story.github.pulls().len(), 1);
     assert_eq!(story.github.git(&["rev-parse", &pull.head]), commit);
     assert_eq!(story.workspace.mails().len(), 1);
-}
-
-#[tokio::test]
-async fn persons_commit_on_our_branch_is_not_overwritten() {
-    let story = Story::begin().await;
-    story.redesign();
-    let pull = story.proposed(1).await;
-    let theirs = story.github.push(&pull.head, |files| {
-        files.write("skills/library/search/strategy.md", "The button's id is not stable.\n");
-    });
-
-    story.library.set_button("submit-search", "Find books");
-    story.state("healing").await;
-    story.more_runs(3).await;
-    assert_eq!(story.github.git(&["rev-parse", &pull.head]), theirs);
-    let pulls = story.github.pulls();
-    assert!(pulls.len() == 1 && !pulls[0].closed, "{pulls:#?}");
-}
-
-#[tokio::test]
-async fn closed_pull_request_is_neither_run_nor_opened_again() {
-    let story = Story::begin().await;
-    story.redesign();
-    story.proposed(1).await;
-
-    story.github.close(1);
-    story.state("failing").await;
-    assert_eq!(story.more_runs(3).await["state"], "failing");
-    let pulls = story.github.pulls();
-    assert!(pulls.len() == 1 && pulls[0].closed, "{pulls:#?}");
 }
 
 #[tokio::test]

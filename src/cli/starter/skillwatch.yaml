@@ -4,6 +4,9 @@ version: 1
 
 # owner: { email: team@example.com }
 # email: { smtp: { env: SMTP_URL }, from: skillwatch@example.com }
+# channels:
+#   team: { kind: slack, url: { env: SLACK_URL } }
+# alerts: { channels: [team] }
 # repo:
 #   forge: github
 #   url: https://github.com/OWNER/REPOSITORY.git

@@ -1,1 +1,1 @@
-SELECT data FROM monitors WHERE name = $1
+SELECT data, version FROM monitors WHERE name = $1

@@ -1,4 +1,5 @@
 //! Benchmarks, as ignored tests that `make` runs.
 
+mod fleet;
 mod heal;
 mod speed;

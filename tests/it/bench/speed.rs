@@ -1,6 +1,6 @@
 //! Replay speed beside Playwright's, and a soak. `docs/performance.md` has the method.
 
-mod usage;
+pub mod usage;
 
 use std::path::Path;
 use std::process::Stdio;

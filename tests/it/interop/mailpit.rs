@@ -14,7 +14,12 @@ pub struct Mailpit {
 
 impl Mailpit {
     pub async fn start() -> Self {
+        Self::start_with(&[]).await
+    }
+
+    pub async fn start_with(flags: &[String]) -> Self {
         let mut command = Command::new(outside("mailpit").await);
+        command.args(flags);
         let (smtp, http) = (free_port(), free_port());
         command.args(["--database=mail.db", "--disable-version-check", "--smtp-disable-rdns"]);
         command.args([format!("--smtp=127.0.0.1:{smtp}"), format!("--listen=127.0.0.1:{http}")]);
@@ -36,7 +41,12 @@ impl Mailpit {
         for summary in self.get("messages").await["messages"].as_array().unwrap() {
             let mail = self.get(&format!("message/{}", text(&summary["ID"]))).await;
             let to = text(&mail["To"][0]["Address"]);
-            mails.push(Mail { to, subject: text(&mail["Subject"]), text: text(&mail["Text"]) });
+            mails.push(Mail {
+                to,
+                subject: text(&mail["Subject"]),
+                text: text(&mail["Text"]),
+                ..Mail::default()
+            });
         }
         mails
     }

@@ -1,12 +1,14 @@
 //! Tests against real outside programs. They are ignored by default: run `make interop`.
 
 mod deb;
+mod full_disk;
 mod gitea;
 mod github_openapi;
 mod kubernetes;
 mod llama;
 mod mailpit;
 mod pod;
+mod smtp;
 mod upgrade;
 mod workflow;
 

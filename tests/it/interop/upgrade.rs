@@ -62,6 +62,12 @@ async fn django_upgrade_becomes_a_gitea_pull_request_and_a_mail() {
     assert_eq!(file["filename"], "skills/admin/staff/steps.yaml");
     assert_eq!(file["deletions"], 2, "{}", pull["body"]);
 
+    let mut pictures =
+        pull["body"].as_str().unwrap().split(['(', ')']).filter(|it| it.ends_with(".png"));
+    let picture =
+        reqwest::Client::new().get(pictures.nth(1).unwrap()).bearer_auth(&gitea.bot_token);
+    assert!(picture.send().await.unwrap().bytes().await.unwrap().starts_with(b"\x89PNG"));
+
     assert_eq!(mailpit.mail(url).await.to, "owner@example.com");
     let pulls = gitea.list("pulls").await;
     assert_eq!(pulls[0]["requested_reviewers"][0]["login"], "owner");

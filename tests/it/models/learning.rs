@@ -190,6 +190,7 @@ async fn scheduled_improvement_is_offered_and_not_run() {
         std::fs::read_to_string(&patch).ok().filter(|it| it.contains("/garden"))
     })
     .await;
+    assert!(workspace.mail("Make price shorter: ready for review").await.says("/garden"));
     let (asks, runs) =
         (model.asks().len(), daemon.state("price", "passing").await["runs"].as_u64().unwrap());
     let later = daemon.monitor("price", |monitor| monitor["runs"].as_u64() > Some(runs + 1)).await;

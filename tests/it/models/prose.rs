@@ -155,6 +155,7 @@ async fn once_it_has_passed_one_pull_request_offers_steps_that_run_free() {
     let daemon = Daemon::start(&workspace).await;
     let pull = eventually("the pull request", async || github.pulls().pop()).await;
     assert!(pull.body.contains("Check `contract.yaml` above all"), "{}", pull.body);
+    assert!(workspace.mail(&pull.url).await.says("Check contract.yaml above all"));
     let changed = github.git(&["diff", "--name-only", &pull.base, &pull.head]);
     assert_eq!(changed.trim(), "skills/hours/contract.yaml\nskills/hours/steps.yaml");
 

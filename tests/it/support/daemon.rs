@@ -7,7 +7,7 @@ use std::time::Duration;
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
 use tempfile::NamedTempFile;
-use tokio::process::Child;
+use tokio::process::{Child, Command};
 
 use super::Workspace;
 
@@ -22,13 +22,15 @@ pub struct Daemon {
 }
 
 impl Daemon {
+    pub const ARGUMENTS: [&str; 5] = ["serve", "--listen", "127.0.0.1:0", "--log-format", "json"];
+
     pub async fn start(workspace: &Workspace) -> Self {
+        Self::start_as(workspace.command(&Self::ARGUMENTS)).await
+    }
+
+    pub async fn start_as(mut command: Command) -> Self {
         let log = NamedTempFile::new().unwrap();
-        let child = workspace
-            .command(&["serve", "--listen", "127.0.0.1:0", "--log-format", "json"])
-            .stderr(File::create(log.path()).unwrap())
-            .spawn()
-            .unwrap();
+        let child = command.stderr(File::create(log.path()).unwrap()).spawn().unwrap();
         let mut daemon = Self { url: String::new(), child, log };
         let listening = daemon.logged("listening").await;
         daemon.url = format!("http://{}", listening["address"].as_str().unwrap());
@@ -68,6 +70,17 @@ impl Daemon {
         self.monitor(name, |monitor| monitor["state"] == state).await
     }
 
+    /// Lets a monitor run, and any heal end: the way to see that something does not happen.
+    pub async fn more_runs(&self, name: &str, count: u64) -> Value {
+        let wanted = runs(&self.monitor(name, |_| true).await) + count;
+        self.monitor(name, |monitor| runs(monitor) >= wanted && monitor["state"] != "healing").await
+    }
+
+    /// How many log lines have this message.
+    pub fn count(&self, message: &str) -> usize {
+        self.log().matches(&format!(r#""message":"{message}""#)).count()
+    }
+
     pub async fn stop(&mut self, signal: Signal) -> ExitStatus {
         self.signal(signal);
         self.exited().await
@@ -88,6 +101,10 @@ impl Drop for Daemon {
             eprintln!("--- the daemon's log ---\n{}", self.log());
         }
     }
+}
+
+pub fn runs(monitor: &Value) -> u64 {
+    monitor["runs"].as_u64().unwrap()
 }
 
 /// Asks until there is an answer.

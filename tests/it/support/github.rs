@@ -9,8 +9,10 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 use axum::extract::{Query, Request};
 use axum::http::{HeaderMap, Method, StatusCode, Uri, header};
+use axum::response::IntoResponse;
 use axum::routing::any;
 use axum::{Json, Router};
+use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -34,6 +36,8 @@ pub struct Pull {
     pub closed: bool,
     pub merged: bool,
     pub reviewers: Vec<String>,
+    pub teams: Vec<String>,
+    pub labels: Vec<String>,
     pub comments: Vec<String>,
 }
 
@@ -49,9 +53,10 @@ pub struct Call {
     pub body: Value,
 }
 
-/// Git keeps working through all of these.
+/// Git keeps working through all but the first.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Fault {
+    AllDown,
     ApiDown,
     ListRateLimited,
     /// The pull request is made, and the client gets a 502.
@@ -72,6 +77,7 @@ type Answer = Result<(u16, Value), (u16, Value)>;
 
 impl Github {
     pub const TOKEN: &str = "token-of-the-stand-in-4f9c2e71";
+    pub const APP: u64 = 4711;
     /// The only person who can be asked for a review.
     pub const COLLABORATOR: &str = "octo-owner";
 
@@ -93,8 +99,13 @@ impl Github {
             let (Ok((status, reply)) | Err((status, reply))) = model.answer(&call);
             (StatusCode::from_u16(status).unwrap(), Json(reply))
         };
-        let git =
-            move |request: Request| async move { serve_git(&served, Self::TOKEN, request).await };
+        let shared = model.clone();
+        let git = move |request: Request| async move {
+            if shared.lock().unwrap().fault == Some(Fault::AllDown) {
+                return StatusCode::SERVICE_UNAVAILABLE.into_response();
+            }
+            serve_git(&served, Self::TOKEN, request).await
+        };
         let site =
             Site::serve(Router::new().route("/api/v3/{*path}", any(api)).fallback(git)).await;
         model.lock().unwrap().url = site.url.clone();
@@ -137,6 +148,15 @@ impl Github {
         git(clone.root(), &["rev-parse", "HEAD"])
     }
 
+    /// A person amends the branch's commit, which keeps its author. Gives the new one.
+    pub fn amend(&self, branch: &str) -> String {
+        let clone = Workspace::new();
+        self.git(&["clone", "--branch", branch, ".", clone.root().to_str().unwrap()]);
+        git(clone.root(), &["commit", "--amend", "--message=A person's words"]);
+        git(clone.root(), &["push", "--force"]);
+        git(clone.root(), &["rev-parse", "HEAD"])
+    }
+
     /// A person squashes and merges, so the branch's commit never becomes part of the base.
     pub fn merge(&self, number: usize) {
         let mut model = self.model();
@@ -159,11 +179,14 @@ impl Github {
 
 impl Model {
     fn answer(&mut self, call: &Call) -> Answer {
-        if self.fault == Some(Fault::ApiDown) {
+        if matches!(self.fault, Some(Fault::ApiDown | Fault::AllDown)) {
             return Err(refusal(503, "No server is currently available to service your request."));
         }
         if !call.headers.contains_key(header::USER_AGENT) {
             return Err(refusal(403, "Request forbidden by administrative rules."));
+        }
+        if call.path.contains("/installation") {
+            return as_an_app(call);
         }
         let bearer = format!("Bearer {}", Github::TOKEN);
         if call.headers.get(header::AUTHORIZATION).is_none_or(|given| *given != bearer) {
@@ -177,6 +200,10 @@ impl Model {
             ("PATCH", ["pulls", number]) => self.pull(number)?.edit(&call.body),
             ("POST", ["pulls", number, "requested_reviewers"]) => {
                 self.pull(number)?.ask(&call.body)
+            }
+            ("POST", ["issues", number, "labels"]) => {
+                self.pull(number)?.labels.extend(words(&call.body["labels"]));
+                Ok((200, json!([])))
             }
             ("POST", ["issues", number, "comments"]) => {
                 let comment = text(&call.body, "body")?;
@@ -256,6 +283,7 @@ impl Pull {
             }
             self.reviewers = vec![Github::COLLABORATOR.into()];
         }
+        self.teams.extend(words(&fields["team_reviewers"]));
         Ok((201, self.in_list()))
     }
 
@@ -283,6 +311,35 @@ impl Pull {
         pull["merged"] = self.merged.into();
         pull
     }
+}
+
+/// An app's JWT gets it the token. Its claims are checked, and its signature is not.
+fn as_an_app(call: &Call) -> Answer {
+    let claims = || {
+        let jwt = call.headers.get(header::AUTHORIZATION)?.to_str().ok()?;
+        let claims = BASE64_URL_SAFE_NO_PAD.decode(jwt.split('.').nth(1)?).ok()?;
+        serde_json::from_slice::<Value>(&claims).ok()
+    };
+    let (claims, now) = (claims().unwrap_or_default(), chrono::Utc::now());
+    let lasts = claims["exp"].as_i64().unwrap_or_default() - now.timestamp();
+    if claims["iss"].to_string().trim_matches('"').parse() != Ok(Github::APP)
+        || !(1..=600).contains(&lasts)
+    {
+        return Err(refusal(401, "A JSON web token could not be decoded"));
+    }
+    let expires_at = (now + chrono::TimeDelta::hours(1)).to_rfc3339();
+    match (call.method.as_str(), call.path.as_str()) {
+        ("GET", "/repos/acme/checks/installation") => Ok((200, json!({ "id": 7 }))),
+        ("POST", "/app/installations/7/access_tokens") => Ok((
+            201,
+            json!({ "token": Github::TOKEN, "expires_at": expires_at, "permissions": {} }),
+        )),
+        _ => Err(not_found()),
+    }
+}
+
+fn words(list: &Value) -> Vec<String> {
+    serde_json::from_value(list.clone()).unwrap_or_default()
 }
 
 fn text(fields: &Value, name: &str) -> Result<String, (u16, Value)> {

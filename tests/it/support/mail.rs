@@ -4,11 +4,15 @@ use mail_parser::MessageParser;
 
 use super::{Workspace, eventually};
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Mail {
     pub to: String,
     pub subject: String,
     pub text: String,
+    pub html: String,
+    pub id: String,
+    pub in_reply_to: Option<String>,
+    pub has_screenshot: bool,
 }
 
 impl Mail {
@@ -42,5 +46,9 @@ fn parse(bytes: &[u8]) -> Option<Mail> {
         to: message.to()?.first()?.address()?.into(),
         subject: message.subject()?.into(),
         text: message.body_text(0)?.replace("\r\n", "\n"),
+        html: message.body_html(0)?.into(),
+        id: message.message_id()?.into(),
+        in_reply_to: message.in_reply_to().as_text().map(str::to_owned),
+        has_screenshot: message.parts.iter().any(|part| part.contents().starts_with(b"\x89PNG")),
     })
 }

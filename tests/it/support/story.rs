@@ -21,19 +21,26 @@ impl Story {
     }
 
     pub async fn begin_with(library: Library, workspace: Workspace) -> Self {
-        let github = Github::start(&library.files()).await;
+        let files = library.files();
+        Self::begin_from(library, &files, workspace, "").await
+    }
+
+    /// `repo` is further keys of that setting, and `workspace` may have other settings already.
+    pub async fn begin_from(
+        library: Library,
+        files: &Workspace,
+        workspace: Workspace,
+        repo: &str,
+    ) -> Self {
+        let github = Github::start(files).await;
         let workspace = workspace.with_env("FORGE_TOKEN", Github::TOKEN);
+        let (url, api) = (github.clone_url(), github.api_url());
+        let token = if repo.contains("app:") { "" } else { "token: { env: FORGE_TOKEN }," };
+        let others = std::fs::read_to_string(workspace.path("skillwatch.yaml")).unwrap_or_default();
         let settings = format!(
-            "repo:
-  forge: github
-  url: {}
-  api_url: {}
-  token: {{ env: FORGE_TOKEN }}
-  poll: 1s
+            "repo: {{ forge: github, url: {url}, api_url: {api}, poll: 1s, {token} {repo} }}
 limits: {{ step: 2s }}
-",
-            github.clone_url(),
-            github.api_url(),
+{others}"
         );
         workspace.write("skillwatch.yaml", settings);
         let story = Self { daemon: Daemon::start(&workspace).await, github, library, workspace };
@@ -64,11 +71,8 @@ limits: {{ step: 2s }}
         self.daemon.state(Library::MONITOR, state).await
     }
 
-    /// Lets the monitor run, and any heal end: the way to see that something does not happen.
     pub async fn more_runs(&self, count: u64) -> Value {
-        let runs = |monitor: &Value| monitor["runs"].as_u64().unwrap();
-        let wanted = runs(&self.monitor(|_| true).await) + count;
-        self.monitor(|monitor| runs(monitor) >= wanted && monitor["state"] != "healing").await
+        self.daemon.more_runs(Library::MONITOR, count).await
     }
 
     pub async fn restart(&mut self, signal: Signal) {

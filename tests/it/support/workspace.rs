@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
 use serde_json::Value;
+use sqlx::{AssertSqlSafe, Connection, SqliteConnection};
 use tempfile::TempDir;
 use tokio::process::Command;
 
@@ -82,6 +83,15 @@ impl Workspace {
             stdout: String::from_utf8(output.stdout).unwrap(),
             stderr: String::from_utf8(output.stderr).unwrap(),
         }
+    }
+
+    /// The first column of what the database answers, which has to be text.
+    pub async fn rows(&self, query: &str) -> Vec<String> {
+        let file = self.path(".skillwatch/skillwatch.db");
+        let mut database = SqliteConnection::connect(file.to_str().unwrap()).await.unwrap();
+        let rows = sqlx::query_scalar(AssertSqlSafe(query)).fetch_all(&mut database).await.unwrap();
+        database.close().await.unwrap();
+        rows
     }
 
     /// Runs a command with `--json`.

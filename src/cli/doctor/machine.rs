@@ -1,0 +1,35 @@
+//! What `doctor` checks on this machine.
+
+use anyhow::ensure;
+
+use super::Finding;
+use crate::browser::{Persona, Pool, SharedTraffic};
+use crate::config::Settings;
+use crate::schedule::Setup;
+use crate::store::Store;
+
+const LEAST_FREE_MB: u64 = 100;
+
+pub async fn browser(settings: &Settings) -> Finding {
+    let pool = Pool::new(&settings.state, settings.sandbox, 1);
+    let Setup { viewport, locale, timezone, .. } = Setup::default();
+    let persona = Persona { viewport, locale, timezone: timezone.name().into() };
+    let opened = pool.context(&SharedTraffic::default(), &persona).await.map(|_| "it opens a page");
+    pool.close().await;
+    Finding::of("browser", opened, "install Chromium, or name it in SKILLWATCH_CHROME")
+}
+
+pub async fn database(settings: &Settings) -> (Finding, Option<Store>) {
+    let mut opened = None;
+    let checked = async {
+        let store = opened.insert(Store::open(&settings.state).await?);
+        store.check_integrity().await?;
+        let space = rustix::fs::statvfs(&settings.state)?;
+        let free = space.f_bavail.saturating_mul(space.f_frsize) / 1_000_000;
+        ensure!(free >= LEAST_FREE_MB, "its disk has only {free} MB free");
+        Ok(format!("{} MB, with {free} MB free", store.used_bytes().await? / 1_000_000))
+    };
+    let remedy = "give `state` a folder that this user can write to, on a disk with room; move a \
+                  damaged skillwatch.db away, which loses history and no skill";
+    (Finding::of("database", checked.await, remedy), opened)
+}

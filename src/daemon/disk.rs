@@ -1,0 +1,78 @@
+//! Bounds what the state folder takes, and keeps alerts going when the disk is full.
+
+use std::cmp::Reverse;
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::SystemTime;
+
+use anyhow::Result;
+use chrono::Utc;
+
+use super::Daemon;
+use crate::notify::Concern;
+
+/// In free bytes. Between the two, the disk counts as what it was.
+const FULL: u64 = 16_000_000;
+const ROOMY: u64 = 32_000_000;
+
+#[derive(Default)]
+pub struct Disk {
+    is_full: AtomicBool,
+    has_ballast: AtomicBool,
+}
+
+impl Disk {
+    pub fn is_full(&self) -> bool {
+        self.is_full.load(Ordering::Relaxed)
+    }
+}
+
+impl Daemon {
+    pub(super) async fn mind_disk(&self) -> Result<()> {
+        let (store, state, disk) = (&self.runner.store, &self.runner.settings.state, &self.disk);
+        let space = rustix::fs::statvfs(state)?;
+        let free = space.f_bavail.saturating_mul(space.f_frsize);
+        if free < FULL {
+            disk.is_full.store(true, Ordering::Relaxed);
+            disk.has_ballast.store(false, Ordering::Relaxed);
+            store.drop_ballast().await?;
+            store.rewind_log().await?;
+            let folder = state.display().to_string();
+            self.raise(Concern::DiskFull { folder }, self.operators()).await?;
+        } else if free > ROOMY && !disk.has_ballast.load(Ordering::Relaxed) {
+            store.take_ballast().await?;
+            self.settle(|concern| matches!(concern, Concern::DiskFull { .. })).await?;
+            disk.has_ballast.store(true, Ordering::Relaxed);
+            disk.is_full.store(false, Ordering::Relaxed);
+        }
+        Ok(())
+    }
+
+    /// The database gets three quarters of the size, and the files the rest.
+    pub(super) async fn prune(&self) -> Result<()> {
+        let (state, kept) = (self.runner.settings.state.clone(), self.runner.settings.retention);
+        let before = Utc::now() - kept.age;
+        let dropped = self.runner.store.prune(before, kept.bytes / 4 * 3).await?;
+        if dropped > 0 {
+            tracing::warn!(dropped, "outputs that could not be delivered were given up");
+        }
+        let files = move || prune_files(&state, before.into(), kept.bytes / 4);
+        Ok(tokio::task::spawn_blocking(files).await?)
+    }
+}
+
+/// Keeps the newest that fit.
+fn prune_files(state: &Path, before: SystemTime, mut room: u64) {
+    let folders = ["traces", "mail", "undelivered"].map(|name| std::fs::read_dir(state.join(name)));
+    let entries = folders.into_iter().flatten().flatten().flatten();
+    let mut entries: Vec<_> =
+        entries.filter_map(|it| Some((it.metadata().ok()?.modified().ok()?, it.path()))).collect();
+    entries.sort_by_key(|(time, _)| Reverse(*time));
+    for (time, path) in entries {
+        let files = walkdir::WalkDir::new(&path).into_iter().flatten();
+        room = room.saturating_sub(files.filter_map(|it| Some(it.metadata().ok()?.len())).sum());
+        if time < before || room == 0 {
+            let _ = std::fs::remove_file(&path).or_else(|_| std::fs::remove_dir_all(&path));
+        }
+    }
+}

@@ -1,0 +1,227 @@
+//! From one health to the next.
+
+use std::mem::discriminant;
+
+use chrono::{DateTime, TimeDelta, Utc};
+
+use super::{Context, Event, Fix, Health, Incident, Notice, Pause, Policy, State, Streak, Telling};
+use crate::run::{Cause, Failure};
+
+/// The pause after a heal that failed. It doubles each time, up to a day.
+const FIRST_PAUSE: TimeDelta = TimeDelta::minutes(10);
+/// A monitor flaps when it has begun to fail this often within this many runs.
+const FLAP_ONSETS: usize = 3;
+const FLAP_RUNS: u64 = 20;
+/// It has settled after this many equal results, or after two or more that span this time.
+const CALM_RUNS: u32 = 10;
+const CALM_TIME: TimeDelta = TimeDelta::hours(1);
+/// A monitor that runs less often does not wait another run to be told when its cover ends.
+const DOUBT_PER_RUN: TimeDelta = TimeDelta::minutes(2);
+
+/// A heal is due whenever this leaves the state at `Healing`.
+pub fn advance(
+    health: &Health,
+    event: Event,
+    policy: &Policy,
+    now: DateTime<Utc>,
+) -> (Health, Option<Telling>) {
+    let mut health = health.clone();
+    if !health.is_paused(now) {
+        let reason = Some("a maintenance window".to_owned());
+        health.pause = policy.maintenance_until.map(|until| Pause { until: Some(until), reason });
+    }
+    health.is_asked &= matches!(event, Event::Failed { .. } | Event::Offline | Event::Tick);
+    let is_resting = health.pause.is_some();
+    let telling = match event {
+        // A run that was under way when the pause began says nothing.
+        Event::Failed { .. } | Event::Tick if is_resting => None,
+        Event::Failed { failure, no_heal, context, is_patch_waiting } => {
+            health.fix.take_if(|_| !is_patch_waiting);
+            health.count(false, now);
+            health.note_failure(*failure, context, now);
+            health.judge_failure(no_heal, policy, now)
+        }
+        Event::Passed(fix) => {
+            health.count(true, now);
+            health.pass(fix, policy, now)
+        }
+        Event::Offline => {
+            (health.state, health.is_offline) = (State::Unknown, true);
+            None
+        }
+        Event::Healed { fix, is_in_use, is_new } => {
+            if let Some(incident) = &mut health.incident {
+                incident.put_off_healing(now);
+                if is_new {
+                    (incident.context.covered_by, incident.is_in_doubt) = (None, false);
+                }
+            }
+            health.patch(fix, is_in_use, now)
+        }
+        Event::NotHealed(reason) => {
+            (health.state, health.fix) = (State::Failing, None);
+            health.incident.as_mut().and_then(|incident| {
+                incident.put_off_healing(now);
+                incident.unhealed = Some(reason.clone());
+                incident.tell(Notice::Unhealed { reason }, now)
+            })
+        }
+        Event::Tick => {
+            let incident = health.incident.as_mut().filter(|_| !health.is_offline);
+            incident.and_then(|incident| incident.tell_what_is_due(health.state, policy, now))
+        }
+    };
+    health.set_alarm(policy, now);
+    (health, telling)
+}
+
+impl Health {
+    fn count(&mut self, passes: bool, now: DateTime<Utc>) {
+        if self.streak.passes != passes || self.streak.length == 0 {
+            self.streak = Streak { passes, length: 0, since: now };
+        }
+        self.streak.length = self.streak.length.saturating_add(1);
+        (self.results, self.is_offline) = (self.results + 1, false);
+        self.onsets.retain(|onset| onset + FLAP_RUNS > self.results);
+        let Streak { length, since, .. } = self.streak;
+        let is_calm = length >= CALM_RUNS || length >= 2 && now - since >= CALM_TIME;
+        if let Some(incident) = self.incident.as_mut().filter(|it| it.is_flapping && is_calm) {
+            incident.is_flapping = false;
+            incident.said.forget_trouble();
+            self.onsets.clear();
+        }
+    }
+
+    fn note_failure(&mut self, failure: Failure, context: Context, now: DateTime<Utc>) {
+        let incident = self.incident.get_or_insert_with(|| Incident {
+            id: context.run.clone(),
+            opened_at: now,
+            failure: failure.clone(),
+            unhealed: None,
+            context: Context::default(),
+            is_flapping: false,
+            is_acknowledged: false,
+            is_in_doubt: false,
+            is_confirmed: false,
+            healing_since: None,
+            failed_heals: 0,
+            next_heal_at: now,
+            said: Default::default(),
+        });
+        let kind = |failure: &Failure| {
+            (failure.cause, failure.step.clone(), failure.trouble.as_ref().map(discriminant))
+        };
+        let is_another = kind(&incident.failure) != kind(&failure);
+        let was_patched = self.state == State::Patched;
+        if was_patched || is_another || incident.context.page != context.page {
+            (incident.failed_heals, incident.next_heal_at, incident.unhealed) = (0, now, None);
+        }
+        if was_patched {
+            incident.is_confirmed = false;
+            incident.calm_down();
+        }
+        if was_patched || incident.failure.cause != failure.cause {
+            incident.forget_acknowledgement();
+        }
+        incident.is_in_doubt = incident.context.covered_by.is_some()
+            && context.covered_by.is_none()
+            && incident.context.topic == context.topic
+            && now - self.streak.since <= DOUBT_PER_RUN * self.streak.length.min(1 << 20) as i32
+            && !was_patched;
+        incident.said.leftovers.extend(context.leftover.clone());
+        (incident.failure, incident.context) = (failure, context);
+    }
+
+    fn judge_failure(
+        &mut self,
+        no_heal: Option<String>,
+        policy: &Policy,
+        now: DateTime<Utc>,
+    ) -> Option<Telling> {
+        let incident = self.incident.as_mut()?;
+        let cause = incident.failure.cause;
+        incident.is_confirmed |= self.streak.length >= policy.alert_after;
+        self.state = match cause {
+            None | Some(Cause::Infra) => State::Unknown,
+            _ if no_heal.is_none() && incident.is_confirmed && now >= incident.next_heal_at => {
+                State::Healing
+            }
+            _ => State::Failing,
+        };
+        if no_heal.is_some() {
+            incident.unhealed = no_heal;
+        }
+        // A site that is redesigned time and again does not flap.
+        if self.streak.length == policy.alert_after && !incident.is_about_drift() {
+            self.onsets.push(self.results);
+            if self.onsets.len() >= FLAP_ONSETS && !incident.is_flapping {
+                incident.is_flapping = true;
+                return incident.tell(Notice::Flapping, now);
+            }
+        }
+        match (self.state, incident.unhealed.clone()) {
+            // A wrong result is likely the site's fault, so its owner does not wait for the heal.
+            (State::Healing, _) if cause == Some(Cause::WrongResult) => {
+                incident.tell(Notice::Failing, now)
+            }
+            (State::Healing, _) | (_, None) => None,
+            (_, Some(reason)) => incident.tell(Notice::Unhealed { reason }, now),
+        }
+    }
+
+    fn pass(&mut self, fix: Option<Fix>, policy: &Policy, now: DateTime<Utc>) -> Option<Telling> {
+        self.last_passed = Some(now);
+        let incident = self.incident.as_ref();
+        let is_flapping = incident.is_some_and(|incident| incident.is_flapping);
+        let is_too_soon = incident.is_some_and(|incident| incident.said.anything())
+            && self.state != State::Patched
+            && self.streak.length < policy.recover_after;
+        match fix {
+            _ if is_too_soon && !is_flapping => {
+                self.state = State::Failing;
+                None
+            }
+            Some(fix) => self.patch(fix, true, now),
+            None => {
+                (self.state, self.fix) = (State::Passing, None);
+                let mut ended = self.incident.take_if(|_| !is_flapping)?;
+                ended.tell(Notice::Recovered { is_patched: false }, now)
+            }
+        }
+    }
+
+    fn patch(&mut self, fix: Fix, is_in_use: bool, now: DateTime<Utc>) -> Option<Telling> {
+        self.state = if is_in_use { State::Patched } else { State::Failing };
+        self.fix = fix.location.clone().ok();
+        let incident = self.incident.as_mut()?;
+        incident.unhealed = None;
+        let fixed = incident.tell(Notice::Fixed { fix, is_in_use }, now);
+        let was_in_trouble = is_in_use && !incident.is_flapping && incident.calm_down();
+        match fixed {
+            None if was_in_trouble => incident.tell(Notice::Recovered { is_patched: true }, now),
+            fixed => fixed,
+        }
+    }
+
+    fn set_alarm(&mut self, policy: &Policy, now: DateTime<Utc>) {
+        if let Some(incident) = &mut self.incident {
+            let is_healing = self.state == State::Healing;
+            incident.healing_since = is_healing.then(|| incident.healing_since.unwrap_or(now));
+        }
+        self.wake_at = match (&self.pause, &self.incident) {
+            (Some(pause), _) => pause.until,
+            (None, Some(incident)) if !self.is_offline => {
+                incident.agenda(self.state, policy).into_iter().map(|(time, _)| time).min()
+            }
+            (None, _) => None,
+        };
+    }
+}
+
+impl Incident {
+    fn put_off_healing(&mut self, now: DateTime<Utc>) {
+        self.next_heal_at =
+            now + (FIRST_PAUSE * (1 << self.failed_heals.min(8))).min(TimeDelta::days(1));
+        self.failed_heals += 1;
+    }
+}

@@ -1,0 +1,84 @@
+//! The words for what is told that is no monitor's incident.
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::alert::{is_link, templates};
+use super::{Alert, Kind};
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Concern {
+    BadFile {
+        file: String,
+        commit: Option<String>,
+        problems: Vec<String>,
+    },
+    DiskFull {
+        folder: String,
+    },
+    Offline,
+    Repository {
+        error: String,
+    },
+    Stuck {
+        queue: String,
+        error: String,
+    },
+    /// A patch for a skill that passes.
+    Offer {
+        title: String,
+        location: String,
+        diff: String,
+        drafts_contract: bool,
+    },
+    Test,
+}
+
+impl Concern {
+    /// The same for as long as it lasts.
+    pub fn name(&self) -> String {
+        match self {
+            Self::Offer { title, location, .. } => format!("{title} {location}"),
+            other => other.subjects().0,
+        }
+    }
+
+    pub fn alert(&self, thread: &str) -> Result<Alert> {
+        let summary = templates().render_str(include_str!("concern.txt"), self)?;
+        let plain = |kind| Alert::plain(kind, thread.into(), &self.subjects().0, summary);
+        Ok(match self {
+            Self::Test => plain(Kind::Test),
+            Self::BadFile { problems, .. } => {
+                Alert { details: Some(problems.join("\n")), ..plain(Kind::Opened) }
+            }
+            Self::Offer { location, diff, .. } => Alert {
+                is_calm: true,
+                link: is_link(location).then(|| location.clone()),
+                diff: Some(diff.trim_end().into()),
+                ..plain(Kind::FixProposed)
+            },
+            _ => plain(Kind::Opened),
+        })
+    }
+
+    /// Nothing if its end is no news.
+    pub fn all_clear(&self, thread: &str) -> Option<Alert> {
+        let words = self.subjects().1?;
+        Some(Alert::plain(Kind::Recovered, thread.into(), &words, format!("All clear: {words}.")))
+    }
+
+    /// For its beginning, and for its end.
+    fn subjects(&self) -> (String, Option<String>) {
+        let (what, begins, ends) = match self {
+            Self::BadFile { file, .. } => (file.as_str(), "has a problem", "is sound again"),
+            Self::DiskFull { .. } => ("the disk", "is full", "has room again"),
+            Self::Offline => ("our own network", "is down", "is back"),
+            Self::Repository { .. } => ("the repository", "cannot be fetched", "is back"),
+            Self::Stuck { queue, .. } => (queue.as_str(), "takes no messages", "works again"),
+            Self::Test => ("a test alert", "from `skillwatch doctor`", "is over"),
+            Self::Offer { title, .. } => return (format!("{title}: ready for review"), None),
+        };
+        (format!("{what} {begins}"), Some(format!("{what} {ends}")))
+    }
+}

@@ -1,0 +1,94 @@
+//! An alert as each kind of channel takes it, within that channel's limits.
+
+use serde_json::{Value, json};
+
+use super::{Alert, Kind};
+
+const SLACK_HEADER: usize = 150;
+const SLACK_SECTION: usize = 3000;
+const PAGERDUTY_SUMMARY: usize = 1024;
+const PAGERDUTY_DETAIL: usize = 20_000;
+
+/// Only the link is in a block that Slack reads as markup.
+pub fn slack(alert: &Alert) -> Value {
+    let plain = |text: &str, limit| json!({ "type": "plain_text", "text": for_slack(text, limit), "emoji": false });
+    let section = |text: Value| json!({ "type": "section", "text": text });
+    let mut blocks = vec![json!({ "type": "header", "text": plain(&alert.subject, SLACK_HEADER) })];
+    let parts = [Some(&alert.summary), alert.details.as_ref(), alert.diff.as_ref()];
+    blocks.extend(parts.into_iter().flatten().map(|part| section(plain(part, SLACK_SECTION))));
+    blocks.extend(alert.link.iter().map(|link| {
+        let text = format!("<{}|Open the pull request>", link.replace('&', "&amp;"));
+        section(json!({ "type": "mrkdwn", "text": text, "verbatim": true }))
+    }));
+    json!({
+        "text": for_slack(&alert.subject, SLACK_SECTION),
+        "mrkdwn": false,
+        "unfurl_links": false,
+        "blocks": blocks,
+    })
+}
+
+pub fn pagerduty(alert: &Alert, routing_key: &str) -> Value {
+    let action = match alert.kind {
+        Kind::Acknowledged => "acknowledge",
+        _ if alert.is_calm => "resolve",
+        _ => "trigger",
+    };
+    let dedup_key = format!("skillwatch-{}", alert.thread);
+    let mut event =
+        json!({ "routing_key": routing_key, "event_action": action, "dedup_key": dedup_key });
+    if action == "trigger" {
+        let detail = |text: &String| fit(text, PAGERDUTY_DETAIL, String::from);
+        event["payload"] = json!({
+            "summary": fit(&alert.subject, PAGERDUTY_SUMMARY, String::from),
+            "source": alert.monitor.as_deref().unwrap_or("skillwatch"),
+            "severity": if alert.kind == Kind::Test { "info" } else { "error" },
+            "custom_details": {
+                "summary": detail(&alert.summary),
+                "details": alert.details.as_ref().map(detail),
+                "pull_request": alert.link,
+            },
+        });
+    }
+    event
+}
+
+pub fn webhook(alert: &Alert) -> Value {
+    json!({
+        "type": format!("incident.{}", json!(alert.kind).as_str().unwrap_or_default()),
+        "timestamp": alert.at,
+        "data": {
+            "incident": alert.thread,
+            "monitor": alert.monitor,
+            "skill": alert.skill,
+            "cause": alert.cause,
+            "subject": alert.subject,
+            "summary": alert.summary,
+            "details": alert.details,
+            "pull_request": alert.link,
+            "diff": alert.diff,
+        },
+    })
+}
+
+fn for_slack(text: &str, limit: usize) -> String {
+    fit(text, limit, |character| match character {
+        '&' => "&amp;".into(),
+        '<' => "&lt;".into(),
+        '>' => "&gt;".into(),
+        '@' => "@\u{200b}".into(),
+        other => other.into(),
+    })
+}
+
+/// Counts bytes, which is within the limit however the other side counts, and cuts no escape in two.
+fn fit(text: &str, limit: usize, escape: fn(char) -> String) -> String {
+    let mut fitted = String::new();
+    for piece in text.chars().map(escape) {
+        if fitted.len() + piece.len() + '…'.len_utf8() > limit {
+            return fitted + "…";
+        }
+        fitted += &piece;
+    }
+    fitted
+}

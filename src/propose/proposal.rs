@@ -1,0 +1,112 @@
+//! A proved patch, and how far it has come.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use crate::heal::{FileEdit, SkillPatch};
+use crate::incident::{Event, Fix};
+use crate::schedule::UsePending;
+use crate::skill::Flow;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Proposal {
+    pub patch: SkillPatch,
+    pub by_model: bool,
+    /// The one that needed it.
+    pub monitor: String,
+    /// The signatures of the failures that it is known to answer.
+    pub failures: Vec<String>,
+    pub title: String,
+    pub body: String,
+    pub reviewer: Option<String>,
+    /// PNGs in base64 by file name, until they are pushed.
+    pub pictures: BTreeMap<String, String>,
+    /// Their addresses afterwards.
+    pub picture_links: BTreeMap<String, String>,
+    pub branch: String,
+    /// Where it can be reviewed, or why it is not there yet.
+    pub location: Result<String, String>,
+    pub pull_request: Option<u64>,
+    /// The commit of the base branch that it was last tried on.
+    pub base: Option<String>,
+    /// A later one, on which it is to be proved and built again.
+    pub moved_base: Option<String>,
+    /// How many replays it passed when it was last rebuilt.
+    pub replays_on_base: Option<usize>,
+    /// A person closed it.
+    pub is_declined: bool,
+    /// We are closing it, with this note.
+    pub farewell: Option<String>,
+}
+
+/// PNGs of the page where the run failed, and of the last page of a run with the patch.
+#[derive(Default)]
+pub struct Pictures {
+    pub before: Option<Vec<u8>>,
+    pub after: Option<Vec<u8>>,
+}
+
+/// The mends of a flow that wait for review.
+pub struct Pending {
+    pub patches: Vec<SkillPatch>,
+    pub by_model: bool,
+    pub fix: Fix,
+}
+
+impl Proposal {
+    pub fn is_waiting(&self) -> bool {
+        !self.is_declined && self.farewell.is_none()
+    }
+
+    /// `workspace` is the folder's place in the repository.
+    pub fn files(&self, workspace: &Path) -> Vec<(String, Option<String>, String)> {
+        let file = |edit: FileEdit| {
+            (workspace.join(edit.path).display().to_string(), edit.before, edit.after)
+        };
+        self.patch.files().into_iter().map(file).collect()
+    }
+
+    pub fn why_declined(&self) -> String {
+        format!(
+            "a person closed the fix for this failure ({}), so it is neither run nor proposed \
+             again until the site or the skill changes, or `skillwatch retry` asks for it",
+            self.location.as_deref().unwrap_or_default()
+        )
+    }
+}
+
+impl Pictures {
+    pub(super) fn encoded(self) -> BTreeMap<String, String> {
+        let named = [("before.png", self.before), ("after.png", self.after)].into_iter();
+        named.filter_map(|(name, png)| Some((name.into(), BASE64_STANDARD.encode(png?)))).collect()
+    }
+}
+
+impl Pending {
+    pub fn may_run(&self, rule: UsePending) -> bool {
+        rule == UsePending::Always || rule == UsePending::ModelFree && !self.by_model
+    }
+
+    pub fn apply(&self, flow: &Flow) -> Option<Flow> {
+        self.patches.iter().try_fold(flow.clone(), |flow, patch| patch.apply(flow).ok())
+    }
+
+    /// For a monitor that it is known to mend.
+    pub fn into_event(self, rule: UsePending) -> Event {
+        Event::Healed { is_in_use: self.may_run(rule), fix: self.fix, is_new: false }
+    }
+}
+
+/// One branch for each skill. Git allows neither `a` beside `a/b`, nor every character.
+pub fn branch(skill: &str) -> String {
+    let flat = skill.replace('/', "--");
+    let safe = flat.replace(|c: char| !c.is_alphanumeric() && !"-_".contains(c), "-");
+    match safe == flat && !skill.contains("--") {
+        true => format!("skillwatch/{safe}"),
+        false => format!("skillwatch/{safe}-{}", hex::encode(&Sha256::digest(skill)[..3])),
+    }
+}

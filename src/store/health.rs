@@ -1,0 +1,112 @@
+//! Each monitor's health and incidents, which change together with the messages that they owe.
+
+use anyhow::Result;
+use chrono::{DateTime, Utc};
+
+use super::outbox::{Letter, enqueue};
+use super::{Store, time};
+use crate::incident::Health;
+
+/// A health as it was read. A change that builds on it fails if another came between.
+pub struct Stored {
+    pub health: Health,
+    version: i64,
+}
+
+/// The monitor that speaks for a topic.
+#[derive(Clone)]
+pub struct Lead {
+    pub monitor: String,
+    pub since: DateTime<Utc>,
+}
+
+/// What a change does to the due time that was claimed.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Turn {
+    #[default]
+    Untouched,
+    Skipped,
+    Run,
+}
+
+pub struct Change<'a> {
+    pub monitor: &'a str,
+    pub before: &'a Stored,
+    pub health: &'a Health,
+    pub turn: Turn,
+    /// A topic that the monitor takes over, and from whom.
+    pub takes: Option<(&'a str, Option<Lead>)>,
+    pub letters: Vec<Letter>,
+}
+
+impl<'a> Change<'a> {
+    pub fn quiet(monitor: &'a str, before: &'a Stored, health: &'a Health) -> Self {
+        Self { monitor, before, health, turn: Turn::Untouched, takes: None, letters: Vec::new() }
+    }
+}
+
+impl Store {
+    /// Nothing for a monitor that is gone.
+    pub async fn health(&self, monitor: &str) -> Result<Option<Stored>> {
+        let query = sqlx::query_as(include_str!("sql/select_health.sql")).bind(monitor);
+        let row: Option<(String, i64)> = query.fetch_optional(&self.pool).await?;
+        row.map(|(data, version)| Ok(Stored { health: serde_json::from_str(&data)?, version }))
+            .transpose()
+    }
+
+    pub async fn lead(&self, topic: &str) -> Result<Option<Lead>> {
+        let query = sqlx::query_as(include_str!("sql/select_topic.sql")).bind(topic);
+        let row: Option<(String, i64)> = query.fetch_optional(&self.pool).await?;
+        Ok(row.map(|(monitor, since)| Lead { monitor, since: time(since) }))
+    }
+
+    /// The monitors for which time alone has brought something.
+    pub async fn awake(&self, now: DateTime<Utc>) -> Result<Vec<String>> {
+        let query = sqlx::query_scalar(include_str!("sql/select_awake.sql"));
+        Ok(query.bind(now.timestamp_millis()).fetch_all(&self.pool).await?)
+    }
+
+    /// All of it or nothing. False if another writer came first: read again, and decide anew.
+    pub async fn commit(&self, change: Change<'_>, now: DateTime<Utc>) -> Result<bool> {
+        let Change { monitor, before, health, turn, takes, letters } = change;
+        let (mut transaction, millis) = (self.pool.begin().await?, now.timestamp_millis());
+        let update = sqlx::query(include_str!("sql/update_health.sql"))
+            .bind(monitor)
+            .bind(before.version)
+            .bind(health.shown_state(now).to_string())
+            .bind(serde_json::to_string(health)?)
+            .bind(health.wake_at.map(|time| time.timestamp_millis()))
+            .bind(i64::from(turn == Turn::Run))
+            .bind(i64::from(turn != Turn::Untouched));
+        if update.execute(&mut *transaction).await?.rows_affected() == 0 {
+            return Ok(false);
+        }
+        if let Some((topic, from)) = takes {
+            let take = sqlx::query(include_str!("sql/take_topic.sql"))
+                .bind(topic)
+                .bind(monitor)
+                .bind(millis)
+                .bind(from.as_ref().map(|lead| &lead.monitor))
+                .bind(from.as_ref().map(|lead| lead.since.timestamp_millis()));
+            if take.execute(&mut *transaction).await?.rows_affected() == 0 {
+                return Ok(false);
+            }
+        }
+        if health.incident.is_some() || before.health.incident.is_some() {
+            let open = health.incident.as_ref().map_or("", |incident| &incident.id);
+            let close = sqlx::query(include_str!("sql/close_incidents.sql")).bind(monitor);
+            close.bind(open).bind(millis).execute(&mut *transaction).await?;
+        }
+        if let Some(incident) = &health.incident {
+            let upsert = sqlx::query(include_str!("sql/upsert_incident.sql"))
+                .bind(&incident.id)
+                .bind(monitor)
+                .bind(incident.opened_at.timestamp_millis())
+                .bind(serde_json::to_string(incident)?);
+            upsert.execute(&mut *transaction).await?;
+        }
+        enqueue(&mut transaction, letters, now).await?;
+        transaction.commit().await?;
+        Ok(true)
+    }
+}

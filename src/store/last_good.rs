@@ -1,0 +1,31 @@
+//! The last sound text of each skill's and schedule's files.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+
+use super::Store;
+
+impl Store {
+    pub async fn last_good(&self) -> Result<BTreeMap<String, String>> {
+        let query = sqlx::query_as(include_str!("sql/select_last_good.sql"));
+        Ok(query.fetch_all(&self.pool).await?.into_iter().collect())
+    }
+
+    pub async fn replace_last_good(
+        &self,
+        old: &BTreeMap<String, String>,
+        new: &BTreeMap<String, String>,
+    ) -> Result<()> {
+        let mut transaction = self.pool.begin().await?;
+        for (path, text) in new.iter().filter(|(path, text)| old.get(*path) != Some(text)) {
+            let upsert = sqlx::query(include_str!("sql/upsert_last_good.sql"));
+            upsert.bind(path).bind(text).execute(&mut *transaction).await?;
+        }
+        for path in old.keys().filter(|path| !new.contains_key(*path)) {
+            let delete = sqlx::query(include_str!("sql/delete_last_good.sql"));
+            delete.bind(path).execute(&mut *transaction).await?;
+        }
+        Ok(transaction.commit().await?)
+    }
+}

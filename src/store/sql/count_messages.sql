@@ -1,0 +1,1 @@
+SELECT queue, COUNT(*) FROM outbox GROUP BY queue ORDER BY queue

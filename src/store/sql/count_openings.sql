@@ -1,0 +1,1 @@
+SELECT COUNT(*) FROM openings WHERE opened_at > $1

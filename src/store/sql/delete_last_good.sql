@@ -1,0 +1,1 @@
+DELETE FROM last_good WHERE path = $1

@@ -1,0 +1,1 @@
+INSERT INTO openings (opened_at) VALUES ($1)

@@ -1,0 +1,1 @@
+DELETE FROM gaps WHERE ended_at < $1

@@ -1,0 +1,1 @@
+DELETE FROM incidents WHERE closed_at < $1

@@ -1,0 +1,1 @@
+DELETE FROM openings WHERE opened_at < $1

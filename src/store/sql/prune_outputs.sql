@@ -1,0 +1,3 @@
+DELETE FROM outbox WHERE id IN (
+    SELECT id FROM outbox WHERE queue LIKE 'outputs %' AND created_at < $1 ORDER BY created_at LIMIT 100
+)

@@ -1,0 +1,1 @@
+DELETE FROM runs WHERE id IN (SELECT id FROM runs WHERE started_at < $1 ORDER BY started_at LIMIT 100)

@@ -1,0 +1,1 @@
+DELETE FROM spend WHERE spent_at < $1

@@ -1,0 +1,1 @@
+SELECT name, data FROM conditions ORDER BY name

@@ -1,0 +1,1 @@
+SELECT name, running FROM monitors WHERE running = 1 OR state = 'healing'

@@ -1,0 +1,1 @@
+SELECT path, content FROM last_good

@@ -1,0 +1,1 @@
+SELECT screenshot FROM runs WHERE id = $1

@@ -1,0 +1,1 @@
+SELECT monitor, since FROM topics WHERE topic = $1

@@ -1,0 +1,1 @@
+INSERT INTO ballast (filler) VALUES (zeroblob($1))

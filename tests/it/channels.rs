@@ -1,0 +1,185 @@
+//! Slack, webhooks, PagerDuty and the outbox, against servers that keep what they are sent.
+
+use axum::Router;
+use axum::routing::get;
+use base64::prelude::{BASE64_STANDARD, Engine};
+use hmac::{Hmac, Mac};
+use rustix::process::Signal;
+use serde_json::json;
+use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
+use tokio::net::TcpListener;
+
+use crate::support::{Daemon, Hook, OFTEN, ONCE, Service, Site, eventually};
+
+fn with_webhook(service: &Service, hook: &Hook, more: &str) {
+    let channels = format!("channels: {{ hook: {{ kind: webhook, url: '{}' }} }}", hook.url);
+    service.workspace.write("skillwatch.yaml", format!("{channels}\n{more}"));
+}
+
+#[tokio::test]
+async fn every_channel_follows_the_incident_and_page_text_stays_text() {
+    let service = Service::new().await;
+    let workspace = &service.workspace;
+    let hostile =
+        format!("<!channel> @here <img src=x>\r\nBcc: eve@example.com {}", "&<é".repeat(5000));
+    service
+        .answer(&[200])
+        .schedule("fine", &format!("{OFTEN}, heal: false, channels: [slack, hook, pager]"));
+    let site = Site::serve(Router::new().route("/", get(hostile))).await;
+    let check = |test| {
+        format!(
+            "{{ start: '{}', effects: repeatable, inputs: {{ url: {{}} }}, expect: [{{ output: said, {test} }}] }}",
+            site.url
+        )
+    };
+    workspace.skill(
+        "fine",
+        &check("equals: welcome"),
+        &format!("steps: [http: {{ url: '{}', into: said }}]", site.url),
+    );
+    let (slack, hook, pager) = (Hook::open().await, Hook::open().await, Hook::open().await);
+    let settings = format!(
+        "channels:
+  slack: {{ kind: slack, url: '{}' }}
+  hook: {{ kind: webhook, url: '{}', secret: whsec_{} }}
+  pager: {{ kind: pagerduty, url: '{}', routing_key: the-routing-key }}",
+        slack.url,
+        hook.url,
+        BASE64_STANDARD.encode("the signing key of the test"),
+        pager.url
+    );
+    let _daemon = Daemon::start(workspace.write("skillwatch.yaml", settings)).await;
+
+    let mail = workspace.mail("<!channel>").await;
+    assert!(
+        mail.html.contains("&lt;img src=x&gt;") && !mail.html.contains("<img src=x"),
+        "{}",
+        mail.html
+    );
+    assert_eq!(mail.subject, "[skillwatch] fine is failing (wrong_result): not healed");
+    let post = slack.post("&lt;!channel&gt;").await;
+    assert!(!post.text.contains('<') && !post.text.contains("@here"), "{}", post.text);
+    for block in post.json["blocks"].as_array().unwrap() {
+        let limit = if block["type"] == "header" { 150 } else { 3000 };
+        assert!(
+            block["text"]["type"] == "plain_text"
+                && block["text"]["text"].as_str().unwrap().len() <= limit
+        );
+    }
+    let post = hook.post("<!channel>").await;
+    let header = |name| post.headers[name].to_str().unwrap();
+    let mac = Hmac::<sha2::Sha256>::new_from_slice(b"the signing key of the test").unwrap();
+    let signed = format!("{}.{}.{}", header("webhook-id"), header("webhook-timestamp"), post.text);
+    let code = BASE64_STANDARD.encode(mac.chain_update(signed).finalize().into_bytes());
+    assert_eq!(header("webhook-signature"), format!("v1,{code}"));
+
+    workspace.cli(&["ack", "fine"]).await;
+    pager.post("acknowledge").await;
+    workspace.write("skills/fine/contract.yaml", check("contains: channel"));
+    tokio::join!(pager.post("resolve"), hook.post("recovered"), slack.post("recovered"));
+    assert_eq!(pager.all("/event_action"), ["trigger", "acknowledge", "resolve"]);
+    assert_eq!(pager.all("/routing_key"), ["the-routing-key"; 3]);
+    assert_eq!(
+        pager.all("/dedup_key"),
+        vec![format!("skillwatch-{}", hook.all("/data/incident")[0]); 3]
+    );
+    assert_eq!(
+        hook.all("/type"),
+        ["incident.unhealed", "incident.acknowledged", "incident.recovered"]
+    );
+}
+
+#[tokio::test]
+async fn outbox_outlives_a_dead_channel_and_a_kill_and_keeps_its_order() {
+    let (service, hook) = (Service::new().await, Hook::open().await);
+    let workspace = &service.workspace;
+    with_webhook(&service, &hook, "operator: operator@example.com");
+    hook.answer(503);
+    service.answer(&[503]).schedule("scripted", &format!("{OFTEN}, channels: hook"));
+    let mut daemon = Daemon::start(workspace).await;
+    workspace.mail("is failing").await;
+    service.answer(&[200]);
+    workspace.mail("recovered").await;
+    daemon.logged("the message could not be sent yet").await;
+    daemon.stop(Signal::KILL).await;
+    assert!(!daemon.log().contains(Hook::PATH), "{}", daemon.log());
+    assert_eq!(workspace.json(&["status"]).await["unsent"]["channel hook"], 2);
+
+    workspace.rows("UPDATE outbox SET created_at = created_at - 15 * 60000").await;
+    let _daemon = Daemon::start(workspace).await;
+    assert_eq!(workspace.mail("channel hook takes no messages").await.to, "operator@example.com");
+    hook.answer(200);
+    hook.post("recovered").await;
+    workspace.mail("channel hook works again").await;
+    assert_eq!(hook.all("/type"), ["incident.unhealed", "incident.recovered"]);
+    let mut ids: Vec<_> =
+        hook.tries().iter().map(|post| post.headers["webhook-id"].clone()).collect();
+    ids.dedup();
+    assert_eq!((ids.len(), workspace.mails().len()), (2, 4));
+}
+
+#[tokio::test]
+async fn refused_message_is_kept_and_holds_up_no_other() {
+    let (service, hook) = (Service::new().await, Hook::open().await);
+    with_webhook(&service, &hook, "alerts: { channels: hook }");
+    hook.answer(400);
+    service.answer(&[503]).schedule("scripted", OFTEN);
+    let daemon = Daemon::start(&service.workspace).await;
+    daemon.logged("refused, and kept in the state folder").await;
+    hook.answer(200);
+    service.answer(&[200]);
+    hook.post("recovered").await;
+    assert_eq!(
+        std::fs::read_dir(service.workspace.path(".skillwatch/undelivered")).unwrap().count(),
+        1
+    );
+}
+
+#[tokio::test]
+async fn heartbeat_is_called_again_and_again() {
+    let (service, hook) = (Service::new().await, Hook::open().await);
+    service
+        .workspace
+        .write("skillwatch.yaml", format!("heartbeat: {{ url: '{}', every: 1s }}", hook.url));
+    let daemon = Daemon::start(&service.workspace).await;
+    eventually("two beats", async || (hook.posts().len() >= 2).then_some(())).await;
+    assert_eq!(daemon.count("the heartbeat failed"), 0);
+}
+
+#[tokio::test]
+async fn check_names_a_channel_that_is_missing_or_takes_no_outputs() {
+    let service = Service::new().await;
+    service.schedule("fine", &format!("{ONCE}, channels: taem, deliver: team"));
+    service
+        .workspace
+        .write("skillwatch.yaml", "channels: { team: { kind: slack, url: { env: UNSET } } }");
+    let problems = service.workspace.json(&["check"]).await["problems"].take();
+    assert_eq!(problems[0]["remedy"], "did you mean `team`?");
+    assert_eq!(problems[1]["message"], json!("`fine` delivers to `team`, which is not a webhook"));
+}
+
+/// The other kinds of server are real ones, in `interop::smtp`.
+#[tokio::test]
+async fn mail_goes_through_a_server_that_knows_only_login() {
+    let (service, server) = (Service::new().await, TcpListener::bind("127.0.0.1:0").await.unwrap());
+    let settings =
+        format!("email: {{ smtp: 'smtp://me:p%40ss@{}' }}", server.local_addr().unwrap());
+    service.answer(&[503]).schedule("scripted", ONCE).workspace.write("skillwatch.yaml", settings);
+    let _daemon = Daemon::start(&service.workspace).await;
+
+    let (reading, mut writing) = server.accept().await.unwrap().0.into_split();
+    let mut lines = BufReader::new(reading).lines();
+    for (said, expected) in [
+        ("220 here", "EHLO"),
+        ("250-here\r\n250 AUTH LOGIN", "AUTH LOGIN"),
+        ("334 VXNlcm5hbWU6", &BASE64_STANDARD.encode("me")),
+        ("334 UGFzc3dvcmQ6", &BASE64_STANDARD.encode("p@ss")),
+        ("235 welcome", "MAIL FROM"),
+        ("250 ok", "RCPT TO:<owner@example.com>"),
+        ("250 ok", "DATA"),
+    ] {
+        writing.write_all(format!("{said}\r\n").as_bytes()).await.unwrap();
+        let line = lines.next_line().await.unwrap().unwrap();
+        assert!(line.starts_with(expected), "{line}");
+    }
+}
