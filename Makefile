@@ -6,6 +6,9 @@ NEED := tests/tools/system.sh
 NODE_BIN := tests/node_modules/.bin
 BENCH := --ignored --nocapture --test-threads=1
 
+# The tests mostly wait, so more of them than there are cores can run at once.
+export RUST_TEST_THREADS ?= 4
+
 .PHONY: demo test interop lint lint-rust lint-js node-tools deb bench bench-heal bench-relocate
 
 # A bundled shop is redesigned and healed, then really breaks.
