@@ -4,6 +4,7 @@
 MAKEFLAGS += --no-print-directory
 NEED := tests/tools/system.sh
 NODE_BIN := tests/node_modules/.bin
+ON_BOTH_STORES := daemon:: alerts:: channels:: kills:: stored:: metrics:: models::budgets::
 BENCH := --ignored --nocapture --test-threads=1
 
 # The tests mostly wait, so more of them than there are cores can run at once.
@@ -16,9 +17,11 @@ demo:
 	@$(NEED) build browser git
 	cargo run -- demo
 
+# The tests of what the daemon stores run a second time, on PostgreSQL.
 test:
-	@$(NEED) build browser git
+	@$(NEED) build browser git postgres
 	cargo test
+	SKILLWATCH_TEST_STORE=postgres cargo test --test it -- $(ON_BOTH_STORES)
 
 # Against real outside programs: Gitea, Mailpit, llama.cpp, Kubernetes, and apps in two versions.
 interop: node-tools
@@ -48,11 +51,12 @@ deb:
 	cargo build --release --locked
 	deploy/deb/build.sh target/release/skillwatch target
 
-# Replay speed beside Playwright's, and a fleet of 10,000 monitors.
+# Replay speed beside Playwright's, a fleet of 10,000 monitors, and replicas.
 bench: node-tools
-	@$(NEED) build browser git
+	@$(NEED) build browser git postgres
 	cargo test --release --test it bench::speed -- $(BENCH)
 	cargo test --release --test it bench::fleet -- $(BENCH)
+	cargo test --release --test it bench::replicas -- $(BENCH)
 
 # Healing, on real apps in two versions.
 bench-heal: node-tools

@@ -59,7 +59,7 @@ pub async fn give(root: &Path, chosen: &Chosen, command: Command) -> Result<Outp
     let monitors = chosen.among(&workspace)?;
     let store = match store {
         Some(store) => store,
-        None => Store::open(&settings.state).await?,
+        None => Store::open(&settings).await?,
     };
     let (mut changed, mut refusals) = (Vec::new(), Vec::new());
     for Monitor { name, skill, .. } in monitors {

@@ -4,6 +4,7 @@ mod check;
 mod command;
 mod demo;
 mod doctor;
+mod editors;
 mod heal;
 mod improve;
 mod init;
@@ -13,6 +14,7 @@ mod patches;
 mod run;
 mod serve;
 mod status;
+mod stored;
 
 use std::io::{IsTerminal, Write};
 use std::path::PathBuf;
@@ -73,6 +75,16 @@ enum Command {
     Retry(command::Chosen),
     /// Check the browser, the database, the repository, the models and the channels
     Doctor(doctor::Arguments),
+    /// Write a stored run's trace and screenshot to the state folder
+    Trace(stored::Run),
+    /// Write a consistent copy of the SQLite database, also while the daemon runs
+    Backup(stored::File),
+    /// Fill an empty database, SQLite or PostgreSQL, from a backup
+    Restore(stored::File),
+    /// Print the JSON Schema of a kind of file, for editors
+    Schema(editors::SchemaArguments),
+    /// Print a shell's completion script
+    Completions(editors::CompletionsArguments),
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -138,6 +150,11 @@ fn execute(arguments: &Arguments) -> Result<Output> {
             Command::Ack(chosen) => command::give(&root, chosen, Order::Acknowledge).await,
             Command::Retry(chosen) => command::give(&root, chosen, Order::Retry).await,
             Command::Doctor(arguments) => doctor::doctor(&root, arguments).await,
+            Command::Trace(run) => stored::trace(&root, run).await,
+            Command::Backup(file) => stored::backup(&root, file).await,
+            Command::Restore(file) => stored::restore(&root, file).await,
+            Command::Schema(arguments) => editors::schema(arguments),
+            Command::Completions(arguments) => editors::completions(arguments),
             Command::Run(arguments) => run::run(&root, arguments).await,
             Command::Heal(arguments) => heal::heal(&root, arguments).await,
             Command::Learn(arguments) => learn::learn(&root, arguments).await,

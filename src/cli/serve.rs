@@ -8,7 +8,7 @@ use tokio::signal::unix::{SignalKind, signal};
 
 use super::{Exit, Output};
 use crate::config::Settings;
-use crate::daemon;
+use crate::web;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -21,7 +21,7 @@ pub async fn serve(root: &Path, arguments: &Arguments) -> Result<Output> {
     let stop = stop_signal()?;
     let settings = Settings::load(root)?;
     let listen = arguments.listen.clone().map_or_else(|| settings.listen.value(), Ok)?;
-    daemon::serve(settings, &listen, stop).await?;
+    web::serve(settings, &listen, stop).await?;
     Ok(Output { exit: Exit::Fine, text: String::new(), json: json!({ "status": "stopped" }) })
 }
 

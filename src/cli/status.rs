@@ -39,10 +39,10 @@ pub async fn status(root: &Path) -> Result<Output> {
 pub async fn served(settings: &Settings) -> Result<(Workspace, Option<Store>)> {
     let served = settings.served_folder();
     let folder = if served.is_dir() { &served } else { &settings.root };
-    if !settings.state.is_dir() {
+    if !settings.state.is_dir() && settings.database.is_none() {
         return Ok((Workspace::load(folder), None));
     }
-    let store = Store::open(&settings.state).await?;
+    let store = Store::open(settings).await?;
     Ok((Workspace::load_over(folder, &store.last_good().await?).0, Some(store)))
 }
 

@@ -85,9 +85,13 @@ impl Document {
         self
     }
 
+    pub fn value(&self) -> Option<At<'_>> {
+        Some(At { node: self.root.as_ref()?, document: self })
+    }
+
     /// The top-level map, which may also say `version: 1`, and keep anchors under `x-` keys.
     pub fn top(&self, keys: &[&str]) -> Option<At<'_>> {
-        let top = At { node: self.root.as_ref()?, document: self };
+        let top = self.value()?;
         let names = top.node.entries().iter().filter_map(|(key, _)| key.text());
         let extensions: Vec<&str> = names.filter(|name| name.starts_with("x-")).collect();
         top.with_keys(&[keys, &["version"], &extensions].concat())?;

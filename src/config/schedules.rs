@@ -13,7 +13,7 @@ use super::skills::Skills;
 use crate::schedule::{Gain, Given, Monitor, Owner, Setup, Timing, UsePending};
 use crate::skill::{Flow, is_known_locale};
 
-const KEYS: [&str; 23] = [
+pub(super) const KEYS: [&str; 23] = [
     "name",
     "skill",
     "cron",

@@ -17,8 +17,9 @@ use crate::schedule::{Alerting, Owner};
 
 const FILE: &str = "skillwatch.yaml";
 const MISNAMED: &str = "skillwatch.yml";
-const KEYS: [&str; 16] = [
+pub(super) const KEYS: [&str; 17] = [
     "listen",
+    "database",
     "state",
     "secrets_dir",
     "owner",
@@ -35,7 +36,7 @@ const KEYS: [&str; 16] = [
     "probe",
     "retention",
 ];
-const REPO_KEYS: [&str; 13] = [
+pub(super) const REPO_KEYS: [&str; 13] = [
     "forge",
     "url",
     "token",
@@ -50,7 +51,8 @@ const REPO_KEYS: [&str; 13] = [
     "max_open",
     "max_per_hour",
 ];
-const UNSUPPORTED: [&str; 3] = ["public_url", "database", "browsers"];
+const UNSUPPORTED: [&str; 2] = ["public_url", "browsers"];
+const DATABASE_VARIABLE: &str = "SKILLWATCH_DATABASE";
 
 #[derive(Clone)]
 pub struct Settings {
@@ -58,6 +60,8 @@ pub struct Settings {
     pub root: PathBuf,
     pub state: PathBuf,
     pub listen: Setting,
+    /// The address of PostgreSQL. With none, the state folder holds SQLite.
+    pub database: Option<Setting>,
     pub secrets: SecretStore,
     pub owner: Owner,
     pub operator: Owner,
@@ -145,12 +149,17 @@ impl Settings {
                     .is_some_and(|(host, port)| !host.is_empty() && port.parse::<u16>().is_ok())
             })
         });
+        let database = get("database").and_then(|at| {
+            checked(at, root, "an address, as in postgres://user@host/name", is_postgres)
+        });
+        let named = Setting::Env(DATABASE_VARIABLE.into());
         let channels = get("channels").map(|at| channels(at, root)).unwrap_or_default();
         let alerts = get("alerts").and_then(|at| alerts(at, &channels)).unwrap_or_default();
         let settings = Self {
             root: root.to_owned(),
             state: folder("state").unwrap_or_else(|| root.join(".skillwatch")),
             listen: listen.unwrap_or_else(|| Setting::Text("127.0.0.1:7700".into())),
+            database: database.or(named.value().is_ok().then_some(named)),
             secrets: SecretStore { folder: folder("secrets_dir") },
             owner: person("owner"),
             operator: person("operator"),
@@ -175,7 +184,7 @@ impl Settings {
             problems.extend(misnamed.problems());
         }
         for problem in &mut problems {
-            let credential = ["token:", "key:", "secret:", "heartbeat:", "/services/"]
+            let credential = ["token:", "key:", "secret:", "heartbeat:", "database:", "/services/"]
                 .iter()
                 .filter_map(|key| Some(problem.excerpt.find(key)? + key.len()))
                 .min();
@@ -225,6 +234,10 @@ impl Setting {
                 .map_err(|error| Invalid::new(format!("{FILE} needs {}: {error}", file.display()))),
         }
     }
+}
+
+pub fn is_postgres(url: &str) -> bool {
+    url.starts_with("postgres://") || url.starts_with("postgresql://")
 }
 
 pub(super) fn setting(at: At, root: &Path) -> Option<Setting> {

@@ -11,12 +11,12 @@ use crate::skill::{
     Steps, Tab, Wait, steps_file,
 };
 
-const ACTIONS: [&str; 21] = [
+pub(super) const ACTIONS: [&str; 21] = [
     "use", "open", "back", "reload", "click", "hover", "check", "uncheck", "fill", "select",
     "press", "drag", "scroll", "upload", "download", "wait", "read", "dialog", "tab", "http",
     "eval",
 ];
-const OPTIONS: [&str; 5] = ["optional", "timeout", "id", "unless", "with"];
+pub(super) const OPTIONS: [&str; 5] = ["optional", "timeout", "id", "unless", "with"];
 
 /// Reads the text of a skill's `steps.yaml` by itself.
 pub fn parse_steps(skill: &str, text: &str) -> Result<Steps, Vec<Problem>> {

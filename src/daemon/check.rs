@@ -15,10 +15,13 @@ use crate::replay::Job;
 use crate::run::{Cause, Failure, Report};
 use crate::schedule::Monitor;
 use crate::skill::Flow;
-use crate::store::{Letter, Purpose, Turn};
+use crate::store::{Lease, Letter, Purpose, Turn};
 
 /// Of the runs that need no browser. Each has a socket, and a process commonly gets 1,024 files.
 const MOST_HTTP_RUNS: usize = 256;
+
+/// The account's, and this replica's own for the host and the run.
+type Turns = (Option<Lease>, Vec<Held>);
 
 /// A monitor's last try.
 pub struct Ran {
@@ -32,10 +35,25 @@ pub struct Ran {
 
 impl Daemon {
     /// The rare paths are boxed, as thousands of checks may wait for their turns at once.
-    pub(super) async fn check(&self, monitor: &Monitor, due: DateTime<Utc>) -> Result<()> {
+    pub(super) async fn check(&self, name: &str, due: DateTime<Utc>) -> Result<()> {
+        let (store, monitor) = (&self.runner.store, self.loaded().monitor(name).cloned());
+        let Some(monitor) = &monitor else { return Ok(()) };
         let Some(turns) = self.stopping.run_until_cancelled(self.take_turns(monitor)).await else {
             return Ok(());
         };
+        let turns = turns?;
+        self.proposer.refresh().await?;
+        let now = Utc::now();
+        if self.is_behind().await? || !store.claim(name, due, monitor.next_after(now)).await? {
+            return Ok(());
+        }
+        self.metrics.started((now - due).to_std().unwrap_or_default());
+        report("the check", Box::pin(self.run_due(monitor, due, turns)).await);
+        // A heal that the stop has cut short is left to be taken up.
+        if self.stopping.is_cancelled() { Ok(()) } else { store.release(name).await }
+    }
+
+    async fn run_due(&self, monitor: &Monitor, due: DateTime<Utc>, turns: Turns) -> Result<()> {
         if self.is_resting(monitor).await? {
             let entry = Entry { turn: Turn::Skipped, ..Entry::default() };
             return Box::pin(self.record(monitor, Event::Tick, entry)).await.map(drop);
@@ -54,16 +72,17 @@ impl Daemon {
         Ok(Job::new(self.loaded().workspace.flow(&monitor.skill)?, monitor.setup.clone()))
     }
 
-    pub(super) async fn account_turn(&self, monitor: &Monitor) -> Option<Held> {
-        Some(self.turns.take("lock", monitor.lock.as_ref()?, 1).await)
+    pub(super) async fn account_turn(&self, monitor: &Monitor) -> Result<Option<Lease>> {
+        let Some(lock) = &monitor.lock else { return Ok(None) };
+        self.runner.store.lease(&format!("lock {lock}")).await.map(Some)
     }
 
     /// Always in this order, so that no two checks wait for each other.
-    pub(super) async fn take_turns(&self, monitor: &Monitor) -> Vec<Held> {
-        let mut turns = Vec::from_iter(self.account_turn(monitor).await);
+    pub(super) async fn take_turns(&self, monitor: &Monitor) -> Result<Turns> {
+        let (account, mut turns) = (Box::pin(self.account_turn(monitor)).await?, Vec::new());
         let needs =
             self.job(monitor).map(|job| (self.runner.origin(&job), job.flow.needs_browser()));
-        let Ok((origin, needs_browser)) = needs else { return turns };
+        let Ok((origin, needs_browser)) = needs else { return Ok((account, turns)) };
         if let Some(origin) = origin {
             turns
                 .push(self.turns.take("host", &origin, self.runner.settings.limits.per_host).await);
@@ -72,7 +91,7 @@ impl Daemon {
             true => self.turns.take("runs", "browser", self.browsers).await,
             false => self.turns.take("runs", "http", MOST_HTTP_RUNS).await,
         });
-        turns
+        Ok((account, turns))
     }
 
     async fn is_resting(&self, monitor: &Monitor) -> Result<bool> {
@@ -115,7 +134,8 @@ impl Daemon {
 
     /// History gives way to alerts when the disk is full.
     pub(super) async fn keep_run(&self, monitor: &Monitor, run: &Report, purpose: Purpose) {
-        if !self.disk.is_full() {
+        self.metrics.ran(run);
+        if self.runner.store.is_shared() || !self.disk.is_full() {
             report(
                 "keeping the run",
                 self.runner.store.save_run(run, Some(&monitor.name), purpose).await,

@@ -1,60 +1,58 @@
-//! What is told that is no monitor's incident. Each is told once, across restarts, and so is its end.
-
-use std::collections::BTreeMap;
+//! What is told that is no monitor's incident. Each is told once, across restarts and replicas, and
+//! so is its end.
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
-use tokio::sync::Mutex;
 
 use super::Daemon;
 use super::audience::{Audience, letters};
 use crate::notify::Concern;
-use crate::store::Store;
-
-/// As in the store, by name.
-pub struct Concerns(Mutex<BTreeMap<String, Raised>>);
 
 #[derive(Serialize, Deserialize)]
 struct Raised {
     concern: Concern,
     thread: String,
     to: Audience,
-}
-
-impl Concerns {
-    pub async fn load(store: &Store) -> Result<Self> {
-        Ok(Self(Mutex::new(store.conditions().await?.into_iter().collect())))
-    }
-
-    pub async fn has(&self, concern: &Concern) -> bool {
-        self.0.lock().await.contains_key(&concern.name())
-    }
+    /// The replica, if the concern is its alone.
+    by: Option<String>,
 }
 
 impl Daemon {
     pub(super) async fn raise(&self, concern: Concern, to: Audience) -> Result<()> {
-        let (mut known, name) = (self.concerns.0.lock().await, concern.name());
-        if known.contains_key(&name) {
-            return Ok(());
-        }
+        let (store, name) = (&self.runner.store, concern.name());
         let thread = format!("{:016x}", rand::random::<u64>());
-        let alert = concern.alert(&thread)?;
-        tracing::warn!(subject = alert.subject, "concern raised");
-        let (letters, raised) = (letters(&alert, &to)?, Raised { concern, thread, to });
-        self.runner.store.set_condition(&name, Some(&raised), letters).await?;
-        known.insert(name, raised);
+        let (alert, by) = (concern.alert(&thread)?, store.replica());
+        let by = by.filter(|_| concern.is_one_machines());
+        let (letters, raised) = (letters(&alert, &to)?, Raised { concern, thread, to, by });
+        if store.set_condition(&name, Some(&raised), letters).await? {
+            tracing::warn!(subject = alert.subject, "concern raised");
+        }
         Ok(())
     }
 
+    pub(super) async fn has_raised(&self, is_it: impl Fn(&Concern) -> bool) -> Result<bool> {
+        Ok(!self.raised(is_it).await?.is_empty())
+    }
+
     pub(super) async fn settle(&self, is_over: impl Fn(&Concern) -> bool) -> Result<()> {
-        let mut known = self.concerns.0.lock().await;
-        while let Some((name, raised)) = known.iter().find(|(_, it)| is_over(&it.concern)) {
-            let (name, alert) = (name.clone(), raised.concern.all_clear(&raised.thread));
+        for (name, raised) in self.raised(is_over).await? {
+            let alert = raised.concern.all_clear(&raised.thread);
             let letters = alert.map(|alert| letters(&alert, &raised.to)).transpose()?;
             let ended = None::<&Raised>;
             self.runner.store.set_condition(&name, ended, letters.unwrap_or_default()).await?;
-            known.remove(&name);
         }
         Ok(())
+    }
+
+    /// Without those that are another living replica's.
+    async fn raised(&self, is_it: impl Fn(&Concern) -> bool) -> Result<Vec<(String, Raised)>> {
+        let store = &self.runner.store;
+        let mut raised: Vec<(String, Raised)> = store.conditions().await?;
+        raised.retain(|(_, it)| is_it(&it.concern));
+        if store.is_shared() && !raised.is_empty() {
+            let (alive, this) = (store.replicas().await?, store.replica());
+            raised.retain(|(_, it)| it.by == this || it.by.iter().all(|by| !alive.contains(by)));
+        }
+        Ok(raised)
     }
 }

@@ -36,7 +36,6 @@ impl Daemon {
             disk.is_full.store(true, Ordering::Relaxed);
             disk.has_ballast.store(false, Ordering::Relaxed);
             store.drop_ballast().await?;
-            store.rewind_log().await?;
             let folder = state.display().to_string();
             self.raise(Concern::DiskFull { folder }, self.operators()).await?;
         } else if free > ROOMY && !disk.has_ballast.load(Ordering::Relaxed) {
@@ -52,9 +51,11 @@ impl Daemon {
     pub(super) async fn prune(&self) -> Result<()> {
         let (state, kept) = (self.runner.settings.state.clone(), self.runner.settings.retention);
         let before = Utc::now() - kept.age;
-        let dropped = self.runner.store.prune(before, kept.bytes / 4 * 3).await?;
-        if dropped > 0 {
-            tracing::warn!(dropped, "outputs that could not be delivered were given up");
+        if let Some(_alone) = self.runner.store.try_lease("pruning").await? {
+            let dropped = self.runner.store.prune(before, kept.bytes / 4 * 3).await?;
+            if dropped > 0 {
+                tracing::warn!(dropped, "outputs that could not be delivered were given up");
+            }
         }
         let files = move || prune_files(&state, before.into(), kept.bytes / 4);
         Ok(tokio::task::spawn_blocking(files).await?)

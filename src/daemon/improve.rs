@@ -4,6 +4,7 @@ use anyhow::Result;
 use chrono::{TimeDelta, Utc};
 
 use super::Daemon;
+use super::mend::HEALING;
 use crate::heal::{self, Aim, Healing};
 use crate::propose::{Occasion, Pictures};
 use crate::replay::Job;
@@ -26,12 +27,12 @@ impl Daemon {
             return Ok(());
         };
         // A heal comes first.
-        let Ok(_turn) = self.healing.try_lock() else { return Ok(()) };
+        let Some(_turn) = self.runner.store.try_lease(HEALING).await? else { return Ok(()) };
         let last_try = runner.store.last_spent_on(&heal::purpose(job, aim)).await?;
         if last_try.is_some_and(|time| Utc::now() - time < PAUSE) {
             return Ok(());
         }
-        let (_account, base) = (self.account_turn(monitor).await, self.loaded().commit.clone());
+        let (_account, base) = (self.account_turn(monitor).await?, self.loaded().commit.clone());
         match heal::improve(runner, job, aim, &self.others(monitor, job), &heal::log_progress)
             .await?
         {

@@ -18,6 +18,8 @@ use crate::schedule::Monitor;
 use crate::skill::Flow;
 use crate::store::Purpose;
 
+/// The lease for one heal at a time: the next monitor may need only what this one finds out.
+pub const HEALING: &str = "healing";
 /// Shorter than the pause after a heal that failed, so that one monitor does try again.
 const SHARED_FOR: Duration = Duration::from_secs(9 * 60);
 
@@ -41,12 +43,12 @@ impl Daemon {
         mut ran: Ran,
         health: &Health,
     ) -> Result<()> {
-        // The next start takes the heal up again.
-        let Some(mut failed) = self.stopping.run_until_cancelled(self.healing.lock()).await else {
-            return Ok(());
-        };
+        let healing = self.stopping.run_until_cancelled(self.runner.store.lease(HEALING)).await;
+        // Another daemon takes the heal up again.
+        let Some(_healing) = healing.transpose()? else { return Ok(()) };
+        let mut failed = self.failed_heals.lock().await;
         failed.0.retain(|_, heal| heal.at.elapsed() < SHARED_FOR);
-        let _account = self.account_turn(monitor).await;
+        let _account = self.account_turn(monitor).await?;
         let event = loop {
             match self.seek(monitor, &mut ran, health, &mut failed).await {
                 Ok(Some(event)) => break event,
@@ -70,6 +72,8 @@ impl Daemon {
         health: &Health,
         failed: &mut FailedHeals,
     ) -> Result<Option<Event>> {
+        self.catch_up().await?;
+        self.proposer.refresh().await?;
         let (base, job) = (self.loaded().commit.clone(), self.job(monitor)?);
         let runnable = self.with_pending(monitor, &job).0.flow;
         if !is_same(&runnable, &ran.flow) && !job.flow.is_irreversible() {
@@ -102,7 +106,10 @@ impl Daemon {
         let others = self.others(monitor, &job);
         let case =
             Case { job: &job, failed: &ran.report, others: &others, progress: &heal::log_progress };
-        let verified = match heal::heal(&self.runner, case).await? {
+        let began = Instant::now();
+        let healing = heal::heal(&self.runner, case).await?;
+        self.metrics.healed(healing.name(), began.elapsed());
+        let verified = match healing {
             Healing::Healed(verified) => verified,
             Healing::Healthy => return self.after_healthy(monitor, &job).await.map(Some),
             Healing::Unhealed(reason) => {

@@ -6,17 +6,20 @@ mod concerns;
 mod disk;
 mod dispatch;
 mod improve;
+mod membership;
 mod mend;
+mod metrics;
 mod network;
 mod outbox;
 mod pending;
 mod record;
 mod supervisor;
 mod sync;
+mod take_up;
 mod topics;
 mod turns;
 
-use std::fs::File;
+use std::net::SocketAddr;
 use std::sync::atomic::AtomicU32;
 use std::sync::{Arc, RwLock};
 use std::time::Duration;
@@ -24,24 +27,22 @@ use std::time::Duration;
 use anyhow::Result;
 use futures::FutureExt;
 use futures::future::BoxFuture;
-use tokio::net::TcpListener;
 use tokio::sync::Mutex;
 use tokio_cron_scheduler::{Job, JobScheduler};
 use tokio_util::sync::CancellationToken;
-use tokio_util::task::TaskTracker;
+use tokio_util::task::{AbortOnDropHandle, TaskTracker};
 
 use crate::config::{Invalid, Settings};
 use crate::notify::Notifier;
 use crate::propose::Proposer;
 use crate::replay::Runner;
-use crate::web;
 
 /// How long runs that are under way get to finish. Kubernetes kills after 30 seconds.
 const DRAIN: Duration = Duration::from_secs(20);
 const TICK: Duration = Duration::from_secs(1);
 
-struct Daemon {
-    runner: Runner,
+pub struct Daemon {
+    pub runner: Runner,
     proposer: Proposer,
     notifier: Notifier,
     loaded: RwLock<Arc<sync::Loaded>>,
@@ -52,9 +53,9 @@ struct Daemon {
     supervisor: supervisor::Supervisor,
     network: network::Network,
     disk: disk::Disk,
-    concerns: concerns::Concerns,
-    /// One heal at a time: the next monitor may need only what this one finds out.
-    healing: Mutex<mend::FailedHeals>,
+    membership: membership::Membership,
+    metrics: metrics::Metrics,
+    failed_heals: Mutex<mend::FailedHeals>,
     checks: TaskTracker,
     deliveries: TaskTracker,
     /// No more work is begun.
@@ -65,88 +66,116 @@ struct Daemon {
 
 type Work = fn(Arc<Daemon>) -> BoxFuture<'static, Result<()>>;
 
-/// Returns when `stop` has come and the work under way has ended.
-pub async fn serve(
-    mut settings: Settings,
-    listen: &str,
-    stop: impl Future<Output = ()>,
-) -> Result<()> {
-    let notifier = Notifier::new(&settings).map_err(|error| Invalid::new(format!("{error:#}")))?;
-    let (network, browsers) = (network::Network::new(&settings)?, settings.limits.browsers);
-    settings.limits.browsers += 1;
-    let runner = Runner::new(settings).await?;
-    let settings = &runner.settings;
-    let only_daemon = File::create(settings.state.join("daemon.lock"))?;
-    only_daemon.try_lock().map_err(|_| {
-        Invalid::new(format!("another `skillwatch serve` is using {}", settings.state.display()))
-    })?;
-    let listener = TcpListener::bind(listen).await.map_err(|error| {
-        Invalid::new(format!("cannot listen on {listen}: {error}; set `listen` or --listen"))
-    })?;
-    runner.pool.warm_ahead();
-    let daemon = Arc::new(Daemon {
-        proposer: Proposer::new(settings, runner.store.clone()).await?,
-        concerns: concerns::Concerns::load(&runner.store).await?,
-        runner,
-        notifier,
-        loaded: RwLock::default(),
-        failed_fetches: AtomicU32::default(),
-        turns: turns::Turns::default(),
-        browsers,
-        supervisor: supervisor::Supervisor::default(),
-        network,
-        disk: disk::Disk::default(),
-        healing: Mutex::default(),
-        checks: TaskTracker::new(),
-        deliveries: TaskTracker::new(),
-        stopping: CancellationToken::new(),
-        stopped: CancellationToken::new(),
-    });
+impl Daemon {
+    pub async fn new(mut settings: Settings) -> Result<Arc<Self>> {
+        let notifier =
+            Notifier::new(&settings).map_err(|error| Invalid::new(format!("{error:#}")))?;
+        let (network, browsers) = (network::Network::new(&settings)?, settings.limits.browsers);
+        settings.limits.browsers += 1;
+        let runner = Runner::new(settings).await?;
+        Ok(Arc::new(Self {
+            membership: membership::Membership::new(&runner.settings)?,
+            proposer: Proposer::new(&runner.settings, runner.store.clone())?,
+            runner,
+            notifier,
+            loaded: RwLock::default(),
+            failed_fetches: AtomicU32::default(),
+            turns: turns::Turns::default(),
+            browsers,
+            supervisor: supervisor::Supervisor::default(),
+            network,
+            disk: disk::Disk::default(),
+            metrics: metrics::Metrics::new()?,
+            failed_heals: Mutex::default(),
+            checks: TaskTracker::new(),
+            deliveries: TaskTracker::new(),
+            stopping: CancellationToken::new(),
+            stopped: CancellationToken::new(),
+        }))
+    }
 
-    let address = listener.local_addr()?;
-    let routes =
-        web::routes(daemon.runner.store.clone(), address, daemon.supervisor.is_ready.clone());
-    let serving = tokio::spawn(async move { axum::serve(listener, routes).await });
-    let mut scheduler = JobScheduler::new().await?;
-    let running = async {
-        report("minding the disk", daemon.mind_disk().await);
-        report("sync", daemon.sync().await);
-        report("taking up interrupted work", daemon.take_up_interrupted().await);
+    /// Returns when `stop` has come and the work under way has ended. `address` is for the log.
+    pub async fn run(
+        self: &Arc<Self>,
+        address: SocketAddr,
+        stop: impl Future<Output = ()>,
+    ) -> Result<()> {
+        self.runner.pool.warm_ahead();
+        if !self.runner.store.is_shared() {
+            // Joining needs room to write.
+            report("minding the disk", self.mind_disk().await);
+        }
+        self.membership.join(&self.runner.store).await?;
+        let mut scheduler = JobScheduler::new().await?;
+        let serving = async {
+            let ended = tokio::select! {
+                failed = self.work(&scheduler, address) => failed,
+                () = stop => Ok(()),
+            };
+            tracing::info!("stopping");
+            self.wind_down().await;
+            ended
+        };
+        // A task of its own, so that no other work of ours can delay a renewal.
+        let member = self.clone();
+        let member = AbortOnDropHandle::new(tokio::spawn(async move {
+            tokio::join!(member.keep_membership(), member.keep_reaping())
+        }));
+        let ended = serving.await;
+        drop(member);
+        let _ = tokio::time::timeout(TICK * 3, self.runner.store.leave()).await;
+        scheduler.shutdown().await?;
+        tracing::info!("stopped");
+        ended
+    }
+
+    pub fn is_ready(&self) -> bool {
+        self.supervisor.is_ready()
+    }
+
+    async fn work(self: &Arc<Self>, scheduler: &JobScheduler, address: SocketAddr) -> Result<()> {
+        self.attend("sync", self.sync()).await;
+        self.attend("taking up interrupted work", self.take_up_interrupted()).await;
         // After a long downtime it is too slow to wait for.
-        let pruner = daemon.clone();
-        let pruning = async move { report("pruning", pruner.prune().await) };
-        daemon.checks.spawn(daemon.stopped.clone().run_until_cancelled_owned(pruning));
+        let pruner = self.clone();
+        self.spawn(&self.checks, async move { report("pruning", pruner.prune().await) });
         // The settings may have been mended.
-        report("delivery", daemon.runner.store.hasten_messages().await);
-        tracing::info!(%address, monitors = daemon.loaded().workspace.monitors.len(), "listening");
-        for (name, every, work) in duties(&daemon.runner.settings) {
-            scheduler.add(duty(&daemon, name, every, work)?).await?;
+        self.attend("delivery", self.runner.store.hasten_messages()).await;
+        tracing::info!(%address, monitors = self.loaded().workspace.monitors.len(), "listening");
+        for (name, every, work) in duties(&self.runner.settings) {
+            scheduler.add(duty(self, name, every, work)?).await?;
         }
         scheduler.start().await?;
-        daemon.supervisor.ready();
-        daemon.keep_dispatching().await
-    };
-    let ended: Result<()> = tokio::select! { failed = running => failed, () = stop => Ok(()) };
+        self.supervisor.ready();
+        self.keep_dispatching().await
+    }
 
-    tracing::info!("stopping");
-    daemon.wind_down().await;
-    serving.abort();
-    scheduler.shutdown().await?;
-    tracing::info!("stopped");
-    ended
-}
+    /// Does a piece of work for as long as this replica has its place. True if it succeeded.
+    async fn attend(&self, name: &str, work: impl Future<Output = Result<()>>) -> bool {
+        let Some(result) = self.membership.during(Box::pin(work)).await else { return false };
+        let has_succeeded = result.is_ok();
+        report(name, result);
+        has_succeeded
+    }
 
-impl Daemon {
+    fn spawn(&self, among: &TaskTracker, work: impl Future<Output = ()> + Send + 'static) {
+        let work = self.membership.during(Box::pin(work));
+        among.spawn(self.stopped.clone().run_until_cancelled_owned(work));
+    }
+
     async fn wind_down(self: &Arc<Self>) {
         self.supervisor.stopping();
         self.stopping.cancel();
         self.checks.close();
         let _ = tokio::time::timeout(DRAIN, self.checks.wait()).await;
+        let last_delivery = async {
+            self.attend("delivery", self.deliver()).await;
+            self.deliveries.close();
+            self.deliveries.wait().await;
+        };
+        let _ = tokio::time::timeout(TICK * 3, last_delivery).await;
         self.stopped.cancel();
         self.checks.wait().await;
-        report("delivery", self.deliver().await);
-        self.deliveries.close();
-        let _ = tokio::time::timeout(TICK * 3, self.deliveries.wait()).await;
         self.runner.pool.close().await;
     }
 }
@@ -159,7 +188,11 @@ fn duties(settings: &Settings) -> Vec<(&'static str, Duration, Work)> {
         ("reminding", TICK, |it| async move { it.wake().await }.boxed()),
         ("minding the disk", TICK, |it| async move { it.mind_disk().await }.boxed()),
         ("pruning", TICK * 60, |it| async move { it.prune().await }.boxed()),
+        ("taking up work", TICK * 2, |it| async move { it.take_up_interrupted().await }.boxed()),
     ];
+    if settings.database.is_some() {
+        duties.push(("catching up", TICK, |it| async move { it.catch_up().await }.boxed()));
+    }
     if settings.probe.is_some() {
         duties.push(("probing", TICK * 2, |it| async move { it.await_network().await }.boxed()));
     }
@@ -179,7 +212,7 @@ fn duty(daemon: &Arc<Daemon>, name: &'static str, every: Duration, work: Work) -
             if let Ok(_turn) = turn
                 && !daemon.stopping.is_cancelled()
             {
-                report(name, work(daemon).await);
+                daemon.attend(name, work(daemon.clone())).await;
             }
         })
     })?)

@@ -66,10 +66,9 @@ impl Daemon {
     }
 
     pub(super) async fn await_network(&self) -> Result<()> {
-        if self.concerns.has(&Concern::Offline).await
-            && !self.network.has_failed_since(Utc::now()).await
-        {
-            self.settle(|concern| matches!(concern, Concern::Offline)).await?;
+        let is_offline = |concern: &Concern| matches!(concern, Concern::Offline);
+        if self.has_raised(is_offline).await? && !self.network.has_failed_since(Utc::now()).await {
+            self.settle(is_offline).await?;
         }
         Ok(())
     }

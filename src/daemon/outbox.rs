@@ -20,10 +20,11 @@ const STUCK: TimeDelta = TimeDelta::minutes(10);
 impl Daemon {
     pub(super) async fn deliver(self: &Arc<Self>) -> Result<()> {
         for queue in self.runner.store.ready_queues(Utc::now()).await? {
-            let Some(turn) = self.turns.try_take("queue", &queue) else { continue };
+            let name = format!("queue {queue}");
+            let Some(lease) = self.runner.store.try_lease(&name).await? else { continue };
             let daemon = self.clone();
-            self.deliveries.spawn(async move {
-                let _turn = turn;
+            self.spawn(&self.deliveries, async move {
+                let _lease = lease;
                 report("delivery", daemon.drain(&queue).await);
             });
         }
@@ -49,9 +50,11 @@ impl Daemon {
                     tracing::error!(to = queue, error, "refused, and kept in the state folder");
                 }
             }
+            if owed.tries > 0 || Utc::now() - owed.created_at > STUCK {
+                self.settle(|it| matches!(it, Concern::Stuck { queue: own, .. } if own == queue))
+                    .await?;
+            }
             store.forget_message(&owed.id).await?;
-            self.settle(|it| matches!(it, Concern::Stuck { queue: own, .. } if own == queue))
-                .await?;
         }
         Ok(())
     }

@@ -5,6 +5,7 @@ use chrono::{TimeDelta, Utc};
 
 use super::Daemon;
 use super::check::Ran;
+use super::mend::HEALING;
 use super::record::Entry;
 use crate::heal;
 use crate::incident::{Event, Health};
@@ -47,7 +48,7 @@ impl Daemon {
     }
 
     async fn passes_trial(&self, monitor: &Monitor, job: &Job) -> Result<bool> {
-        let _turns = self.take_turns(monitor).await;
+        let _turns = self.take_turns(monitor).await?;
         for _ in 0..REPLAYS {
             if self.stopping.is_cancelled() {
                 return Ok(false);
@@ -69,8 +70,8 @@ impl Daemon {
             return Ok(());
         };
         // A heal comes first.
-        let Ok(_turn) = self.healing.try_lock() else { return Ok(()) };
-        let _account = self.account_turn(monitor).await;
+        let Some(_turn) = self.runner.store.try_lease(HEALING).await? else { return Ok(()) };
+        let _account = self.account_turn(monitor).await?;
         // Only a model could prove a patch to prose again.
         let mut holds = !job.flow.root().is_prose();
         for _ in 0..REPLAYS {

@@ -1,7 +1,7 @@
 //! Tells systemd or Kubernetes how the daemon is doing.
 
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use sd_notify::NotifyState;
@@ -11,14 +11,19 @@ const GRACE: Duration = Duration::from_secs(30);
 
 #[derive(Default)]
 pub struct Supervisor {
-    /// Read by `/readyz`.
-    pub is_ready: Arc<AtomicBool>,
+    is_serving: AtomicBool,
     last_worked: Mutex<Option<Instant>>,
 }
 
 impl Supervisor {
+    /// A replica that cannot reach the database is not.
+    pub fn is_ready(&self) -> bool {
+        self.is_serving.load(Ordering::Relaxed) && self.is_working()
+    }
+
     pub fn ready(&self) {
-        self.is_ready.store(true, Ordering::Relaxed);
+        *self.last_worked.lock().expect("no panic holds this lock") = Some(Instant::now());
+        self.is_serving.store(true, Ordering::Relaxed);
         tell(NotifyState::Ready);
     }
 
@@ -35,7 +40,7 @@ impl Supervisor {
     }
 
     pub fn stopping(&self) {
-        self.is_ready.store(false, Ordering::Relaxed);
+        self.is_serving.store(false, Ordering::Relaxed);
         tell(NotifyState::Stopping);
     }
 }

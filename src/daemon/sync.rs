@@ -41,9 +41,26 @@ impl Daemon {
         self.loaded.read().expect("no panic holds this lock").clone()
     }
 
+    /// Another replica has a later commit. It may have closed a patch that ours would still need.
+    pub(super) async fn is_behind(&self) -> Result<bool> {
+        self.runner.store.is_behind(self.loaded().commit.as_deref()).await
+    }
+
+    pub(super) async fn catch_up(&self) -> Result<()> {
+        if self.is_behind().await? { self.sync().await } else { Ok(()) }
+    }
+
     /// If the repository cannot be reached, the skills that were last fetched keep running.
     pub(super) async fn sync(&self) -> Result<()> {
-        let (fetched, earlier) = (self.proposer.fetch().await, self.loaded());
+        // One replica at a time, so that none writes an earlier commit's monitors over a later's.
+        let _alone = self.runner.store.lease("sync").await?;
+        let (fetched, earlier) = match self.proposer.fetch().await {
+            Err(error) if self.is_behind().await? => return self.fetch_failed(error).await,
+            fetched => (fetched, self.loaded()),
+        };
+        if let Ok(Some(commit)) = &fetched {
+            self.runner.store.note_head(commit).await?;
+        }
         let commit = fetched.as_ref().map_or_else(|_| earlier.commit.clone(), Clone::clone);
         let folder = self.runner.settings.served_folder();
         let stamp = Some(spawn_blocking(move || stamp(&folder)).await?);
@@ -51,17 +68,21 @@ impl Daemon {
             self.reload(stamp, commit, fetched.is_ok()).await?;
         }
         if let Err(error) = fetched {
-            if self.failed_fetches.fetch_add(1, Ordering::Relaxed) + 1 >= PATIENCE {
-                let concern = Concern::Repository { error: format!("{error:#}") };
-                self.raise(concern, self.operators()).await?;
-            }
-            return Err(error);
+            return self.fetch_failed(error).await;
         }
         self.failed_fetches.store(0, Ordering::Relaxed);
         self.settle(|concern| matches!(concern, Concern::Repository { .. })).await?;
         let loaded = self.loaded();
         let reconciled = self.proposer.reconcile(&loaded.workspace, loaded.commit.as_deref()).await;
         self.tell_of_offers(&loaded).await.and(reconciled)
+    }
+
+    async fn fetch_failed(&self, error: anyhow::Error) -> Result<()> {
+        if self.failed_fetches.fetch_add(1, Ordering::Relaxed) + 1 >= PATIENCE {
+            self.raise(Concern::Repository { error: format!("{error:#}") }, self.operators())
+                .await?;
+        }
+        Err(error)
     }
 
     async fn reload(

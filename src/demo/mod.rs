@@ -15,10 +15,10 @@ use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
 use crate::config::{Settings, unpack};
-use crate::daemon;
 use crate::forge::Git;
 use crate::incident::State;
 use crate::store::{MonitorStatus, Store};
+use crate::web;
 
 static SKILLS: Dir = include_dir!("$CARGO_MANIFEST_DIR/skills/shop");
 const SCHEDULE: &str = include_str!("../../schedules/demo.yaml");
@@ -58,11 +58,12 @@ pub async fn play(port: u16, out: &mut dyn Write) -> Result<()> {
     let mut settings = Settings::load(&root)?;
     // The only site is our own, and many systems cannot start the sandbox as they come.
     settings.sandbox = false;
+    settings.database = None;
     let state = settings.state.clone();
     let mut stage = Stage {
         shop,
         root,
-        store: Store::open(&state).await?,
+        store: Store::open(&settings).await?,
         state,
         mails_shown: 0,
         began: Instant::now(),
@@ -73,7 +74,7 @@ pub async fn play(port: u16, out: &mut dyn Write) -> Result<()> {
         let _ends_the_daemon = stop.clone().drop_guard();
         stage.tell(&url).await
     };
-    tokio::try_join!(daemon::serve(settings, "127.0.0.1:0", stop.cancelled()), story).map(drop)
+    tokio::try_join!(web::serve(settings, "127.0.0.1:0", stop.cancelled()), story).map(drop)
 }
 
 impl Stage<'_> {

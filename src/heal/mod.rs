@@ -53,6 +53,16 @@ pub enum Healing {
     Unhealed(String),
 }
 
+impl Healing {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Healthy => "healthy",
+            Self::Healed(_) => "healed",
+            Self::Unhealed(_) => "unhealed",
+        }
+    }
+}
+
 /// Runs the job once: a replay of its steps, or a model's reading of its prose.
 pub async fn run(runner: &Runner, job: &Job) -> Result<Report> {
     let skill = job.flow.root();

@@ -155,6 +155,12 @@ pub struct Policy {
     maintenance_until: Option<DateTime<Utc>>,
 }
 
+impl State {
+    /// Trouble first.
+    pub const ALL: [Self; 6] =
+        [Self::Failing, Self::Healing, Self::Unknown, Self::Patched, Self::Paused, Self::Passing];
+}
+
 impl Event {
     pub fn topic(&self) -> Option<&str> {
         if let Self::Failed { context, .. } = self { context.topic.as_deref() } else { None }

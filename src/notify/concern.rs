@@ -32,6 +32,10 @@ pub enum Concern {
         diff: String,
         drafts_contract: bool,
     },
+    /// An irreversible run that has no result.
+    CutOff {
+        monitor: String,
+    },
     Test,
 }
 
@@ -42,6 +46,11 @@ impl Concern {
             Self::Offer { title, location, .. } => format!("{title} {location}"),
             other => other.subjects().0,
         }
+    }
+
+    /// Other replicas may not have it, and so cannot say when it is over.
+    pub fn is_one_machines(&self) -> bool {
+        matches!(self, Self::DiskFull { .. } | Self::Offline | Self::Repository { .. })
     }
 
     pub fn alert(&self, thread: &str) -> Result<Alert> {
@@ -77,6 +86,9 @@ impl Concern {
             Self::Repository { .. } => ("the repository", "cannot be fetched", "is back"),
             Self::Stuck { queue, .. } => (queue.as_str(), "takes no messages", "works again"),
             Self::Test => ("a test alert", "from `skillwatch doctor`", "is over"),
+            Self::CutOff { monitor } => {
+                return (format!("{monitor}: an irreversible run was cut off"), None);
+            }
             Self::Offer { title, .. } => return (format!("{title}: ready for review"), None),
         };
         (format!("{what} {begins}"), Some(format!("{what} {ends}")))

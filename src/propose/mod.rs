@@ -24,7 +24,10 @@ use crate::heal::{Aim, SkillPatch, Verified};
 use crate::incident::Fix;
 use crate::notify::Concern;
 use crate::skill::Flow;
-use crate::store::Store;
+use crate::store::{Lease, Store};
+
+/// Why a patch is not up for review, until the first try to put it there.
+const JUST_PROVED: &str = "it has only just been proved";
 
 pub struct Proposer {
     store: Store,
@@ -33,29 +36,58 @@ pub struct Proposer {
     remote: Option<Remote>,
     /// As in the store, by skill.
     proposals: RwLock<BTreeMap<String, Proposal>>,
-    /// Held while the mirror or the forge is worked on.
-    working: Mutex<()>,
+    /// The store's revision that they were read at. Held while they change.
+    revision: Mutex<Option<i64>>,
 }
 
 impl Proposer {
-    pub async fn new(settings: &Settings, store: Store) -> Result<Self> {
-        let stored: Vec<Proposal> = store.proposals().await?;
+    pub fn new(settings: &Settings, store: Store) -> Result<Self> {
         let remote = settings.repo.as_ref().map(|repo| Remote::new(repo, settings.mirror()));
         Ok(Self {
             store,
             root: settings.root.clone(),
             patch_folder: settings.state.join("patches"),
             remote: remote.transpose()?,
-            proposals: RwLock::new(
-                stored.into_iter().map(|it| (it.patch.skill.clone(), it)).collect(),
-            ),
-            working: Mutex::default(),
+            proposals: RwLock::default(),
+            revision: Mutex::default(),
         })
+    }
+
+    /// Catches up with what other replicas have proposed. A patch that one of them is about to
+    /// publish stays out of sight, or its owner would hear that it has no pull request.
+    pub async fn refresh(&self) -> Result<()> {
+        if !self.store.is_shared() {
+            return Ok(());
+        }
+        let latest = Some(self.store.proposals_revision().await?);
+        let mut revision = self.revision.lock().await;
+        if *revision != latest {
+            let shown = |stored: Proposal| match &stored.location {
+                Err(reason) if reason == JUST_PROVED => self.get(&stored.patch.skill),
+                _ => Some(stored),
+            };
+            self.replace_all(self.store.proposals().await?.into_iter().filter_map(shown).collect());
+            *revision = latest;
+        }
+        Ok(())
+    }
+
+    /// Held while the mirror or the forge is worked on.
+    async fn work(&self) -> Result<Lease> {
+        let lease = self.store.lease("proposing").await?;
+        let _changing = self.revision.lock().await;
+        self.replace_all(self.store.proposals().await?);
+        Ok(lease)
+    }
+
+    fn replace_all(&self, proposals: Vec<Proposal>) {
+        let by_skill = proposals.into_iter().map(|it| (it.patch.skill.clone(), it));
+        *self.proposals.write().expect("no panic holds this lock") = by_skill.collect();
     }
 
     /// Brings the mirror up to the branch's head, and gives that commit.
     pub async fn fetch(&self) -> Result<Option<String>> {
-        let _working = self.working.lock().await;
+        let _working = self.work().await?;
         match &self.remote {
             Some(remote) => remote.fetch().await.map(Some),
             None => Ok(None),
@@ -111,7 +143,7 @@ impl Proposer {
         occasion: &Occasion<'_>,
         pictures: impl Future<Output = Pictures>,
     ) -> Result<Option<String>> {
-        let _working = self.working.lock().await;
+        let _working = self.work().await?;
         let known = |patch: &SkillPatch| {
             let known = self.get(&patch.skill).filter(|known| known.farewell.is_none());
             known.filter(|known| known.patch.files().first() == patch.files().first())
@@ -156,7 +188,7 @@ impl Proposer {
             reviewer: occasion.reviewer.map(str::to_owned),
             pictures: BTreeMap::new(),
             picture_links: BTreeMap::new(),
-            location: Err("it has only just been proved".into()),
+            location: Err(JUST_PROVED.into()),
             pull_request: earlier.as_ref().and_then(|earlier| earlier.pull_request),
             branch: earlier.map_or_else(|| branch(&patch.skill), |earlier| earlier.branch),
             base: occasion.base.clone(),
@@ -230,7 +262,7 @@ impl Proposer {
     }
 
     async fn save(&self, proposal: Proposal) -> Result<()> {
-        let skill = proposal.patch.skill.clone();
+        let (skill, _changing) = (proposal.patch.skill.clone(), self.revision.lock().await);
         self.store.save_proposal(&skill, &proposal).await?;
         self.proposals.write().expect("no panic holds this lock").insert(skill, proposal);
         Ok(())
@@ -238,6 +270,7 @@ impl Proposer {
 
     async fn forget(&self, skill: &str) -> Result<()> {
         let _ = std::fs::remove_file(local::patch_file(&self.patch_folder, skill));
+        let _changing = self.revision.lock().await;
         self.store.forget_proposal(skill).await?;
         self.proposals.write().expect("no panic holds this lock").remove(skill);
         Ok(())

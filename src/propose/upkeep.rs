@@ -15,7 +15,7 @@ const SITE_WENT_BACK: &str = "The site has gone back, and the skill passes witho
 impl Proposer {
     /// Catches up with merges, closings and edits, and tries again what could not be done.
     pub async fn reconcile(&self, workspace: &Workspace, base: Option<&str>) -> Result<()> {
-        let (_working, mut outcome) = (self.working.lock().await, Ok(()));
+        let (_working, mut outcome) = (self.work().await?, Ok(()));
         for proposal in self.all() {
             let name = proposal.patch.skill.as_str();
             let is_outdated = match workspace.skill(name) {
@@ -69,7 +69,7 @@ impl Proposer {
 
     /// `replays` is how many the patches have passed on `base`. With none, they stay where they are.
     pub async fn rebuild(&self, flow: &Flow, base: &str, replays: Option<usize>) -> Result<()> {
-        let (Some(remote), _working) = (&self.remote, self.working.lock().await) else {
+        let (Some(remote), _working) = (&self.remote, self.work().await?) else {
             return Ok(());
         };
         for mut proposal in self.applying(flow) {
@@ -95,7 +95,7 @@ impl Proposer {
 
     /// For a flow that passes without its patches again.
     pub async fn withdraw(&self, flow: &Flow) -> Result<()> {
-        let _working = self.working.lock().await;
+        let _working = self.work().await?;
         for proposal in self.mends(flow) {
             if let Err(error) = self.retire(proposal, SITE_WENT_BACK).await {
                 tracing::warn!(error = format!("{error:#}"), "the pull request is not closed yet");
@@ -107,7 +107,7 @@ impl Proposer {
     /// A person has asked for a fix again.
     pub async fn forget_declined(&self, flow: &Flow) -> Result<()> {
         for proposal in self.applying(flow).into_iter().filter(|proposal| proposal.is_declined) {
-            let _working = self.working.lock().await;
+            let _working = self.work().await?;
             self.forget(&proposal.patch.skill).await?;
         }
         Ok(())

@@ -154,7 +154,7 @@ impl<'r> Attempt<'r> {
                 }
             }
         }
-        self.session = self.load_session();
+        self.session = self.load_session().await.unwrap_or_default();
         if self.job.flow.needs_browser() {
             let setup = &self.job.setup;
             let persona = Persona {

@@ -92,7 +92,7 @@ impl Job {
 
 impl Runner {
     pub async fn new(settings: Settings) -> Result<Self> {
-        let store = Store::open(&settings.state).await?;
+        let store = Store::open(&settings).await?;
         let pool = Pool::new(&settings.state, settings.sandbox, settings.limits.browsers);
         let models = Models::new(&settings, store.clone());
         Ok(Self { settings, store, pool, models, clients: Clients::default() })

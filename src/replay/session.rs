@@ -1,4 +1,5 @@
-//! A monitor's `session`: its cookies and storage between runs, in a file that only we can read.
+//! A monitor's `session`: its cookies and storage between runs, in a file that only we can read, or
+//! in the database where replicas share it.
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -10,17 +11,20 @@ use super::attempt::Attempt;
 use crate::browser::SavedSession;
 
 impl Attempt<'_> {
-    fn session_file(&self) -> Option<PathBuf> {
+    fn session_file(&self, name: &str) -> PathBuf {
         const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_');
-        let name = utf8_percent_encode(self.job.setup.session.as_ref()?, ESCAPED);
-        Some(self.runner.settings.state.join("sessions").join(format!("{name}.json")))
+        let name = utf8_percent_encode(name, ESCAPED);
+        self.runner.settings.state.join("sessions").join(format!("{name}.json"))
     }
 
     /// A session that cannot be read costs one sign-in.
-    pub(super) fn load_session(&self) -> SavedSession {
-        self.session_file()
-            .and_then(|file| serde_json::from_slice(&std::fs::read(file).ok()?).ok())
-            .unwrap_or_default()
+    pub(super) async fn load_session(&self) -> Option<SavedSession> {
+        let (name, store) = (self.job.setup.session.as_ref()?, &self.runner.store);
+        let text = match store.is_shared() {
+            true => store.session(name).await.ok()??,
+            false => std::fs::read_to_string(self.session_file(name)).ok()?,
+        };
+        serde_json::from_str(&text).ok()
     }
 
     /// Storage can be read only while its origin is open, so it is noted after each step.
@@ -31,18 +35,23 @@ impl Attempt<'_> {
     }
 
     pub(super) async fn save_session(&mut self) -> Result<()> {
-        let Some(file) = self.session_file().filter(|_| !self.performed.is_empty()) else {
+        let Some(name) = self.job.setup.session.as_ref().filter(|_| !self.performed.is_empty())
+        else {
             return Ok(());
         };
         self.note_storage().await;
         if let Some(browser) = &self.browser {
             self.session.cookies = browser.cookies().await?;
         }
+        let (text, file) = (serde_json::to_string(&self.session)?, self.session_file(name));
+        if self.runner.store.is_shared() {
+            return self.runner.store.save_session(name, &text).await;
+        }
         let folder = file.parent().expect("it lies in the state folder");
         std::fs::create_dir_all(folder)?;
         // Made with mode 0600, and moved into place whole.
         let mut draft = tempfile::NamedTempFile::new_in(folder)?;
-        draft.write_all(&serde_json::to_vec(&self.session)?)?;
+        draft.write_all(text.as_bytes())?;
         draft.persist(&file)?;
         Ok(())
     }

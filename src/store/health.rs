@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use chrono::{DateTime, Utc};
+use sha2::{Digest, Sha256};
 
 use super::outbox::{Letter, enqueue};
 use super::{Store, time};
@@ -55,7 +56,7 @@ impl Store {
     }
 
     pub async fn lead(&self, topic: &str) -> Result<Option<Lead>> {
-        let query = sqlx::query_as(include_str!("sql/select_topic.sql")).bind(topic);
+        let query = sqlx::query_as(include_str!("sql/select_topic.sql")).bind(hash(topic));
         let row: Option<(String, i64)> = query.fetch_optional(&self.pool).await?;
         Ok(row.map(|(monitor, since)| Lead { monitor, since: time(since) }))
     }
@@ -69,7 +70,7 @@ impl Store {
     /// All of it or nothing. False if another writer came first: read again, and decide anew.
     pub async fn commit(&self, change: Change<'_>, now: DateTime<Utc>) -> Result<bool> {
         let Change { monitor, before, health, turn, takes, letters } = change;
-        let (mut transaction, millis) = (self.pool.begin().await?, now.timestamp_millis());
+        let (mut transaction, millis) = (self.begin().await?, now.timestamp_millis());
         let update = sqlx::query(include_str!("sql/update_health.sql"))
             .bind(monitor)
             .bind(before.version)
@@ -83,7 +84,7 @@ impl Store {
         }
         if let Some((topic, from)) = takes {
             let take = sqlx::query(include_str!("sql/take_topic.sql"))
-                .bind(topic)
+                .bind(hash(topic))
                 .bind(monitor)
                 .bind(millis)
                 .bind(from.as_ref().map(|lead| &lead.monitor))
@@ -109,4 +110,8 @@ impl Store {
         transaction.commit().await?;
         Ok(true)
     }
+}
+
+fn hash(topic: &str) -> String {
+    hex::encode(Sha256::digest(topic))
 }

@@ -9,7 +9,8 @@ use super::Store;
 impl Store {
     pub async fn last_good(&self) -> Result<BTreeMap<String, String>> {
         let query = sqlx::query_as(include_str!("sql/select_last_good.sql"));
-        Ok(query.fetch_all(&self.pool).await?.into_iter().collect())
+        let rows: Vec<(String, Vec<u8>)> = query.fetch_all(&self.pool).await?;
+        rows.into_iter().map(|(path, text)| Ok((path, String::from_utf8(text)?))).collect()
     }
 
     pub async fn replace_last_good(
@@ -17,10 +18,10 @@ impl Store {
         old: &BTreeMap<String, String>,
         new: &BTreeMap<String, String>,
     ) -> Result<()> {
-        let mut transaction = self.pool.begin().await?;
+        let mut transaction = self.begin().await?;
         for (path, text) in new.iter().filter(|(path, text)| old.get(*path) != Some(text)) {
             let upsert = sqlx::query(include_str!("sql/upsert_last_good.sql"));
-            upsert.bind(path).bind(text).execute(&mut *transaction).await?;
+            upsert.bind(path).bind(text.as_bytes()).execute(&mut *transaction).await?;
         }
         for path in old.keys().filter(|path| !new.contains_key(*path)) {
             let delete = sqlx::query(include_str!("sql/delete_last_good.sql"));

@@ -1,70 +1,71 @@
-//! Everything that outlives a process, in SQLite. All SQL is in this module's files.
+//! Everything that outlives a process, in SQLite or PostgreSQL. All SQL is in this module's files.
 
+mod backup;
 mod health;
 mod last_good;
+mod leases;
 mod monitors;
+mod open;
 mod outbox;
 mod proposals;
+mod replicas;
 mod runs;
+mod sessions;
 mod space;
 mod spend;
 
-use std::fs::{DirBuilder, File};
-use std::os::unix::fs::DirBuilderExt;
-use std::path::Path;
-use std::time::Duration;
+use std::sync::{Arc, RwLock};
 
-use anyhow::{Context, Result};
+use anyhow::{Result, ensure};
+pub use backup::back_up;
 use chrono::{DateTime, Utc};
 pub use health::{Change, Lead, Turn};
-pub use monitors::{Claim, Fate, MonitorStatus};
+pub use leases::Lease;
+pub use monitors::{Due, Holder, Left, MonitorStatus, Pass};
 pub use outbox::{Letter, Owed};
+pub use replicas::TENURE;
 pub use runs::Purpose;
 pub use spend::Charge;
-use sqlx::SqlitePool;
-use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
+use sqlx::any::AnyArguments;
+use sqlx::query::Query;
+use sqlx::{Any, AnyPool, Transaction};
 
 #[derive(Clone)]
 pub struct Store {
-    pool: SqlitePool,
+    pool: AnyPool,
+    is_shared: bool,
+    /// The id under which this process serves. A command has none.
+    replica: Arc<RwLock<Option<String>>>,
+    gates: Arc<leases::Gates>,
 }
 
 impl Store {
-    /// Makes the state folder too, for its owner alone: traces show signed-in pages.
-    pub async fn open(state: &Path) -> Result<Self> {
-        let prepare = || {
-            DirBuilder::new().recursive(true).mode(0o700).create(state)?;
-            if !state.join(".gitignore").exists() {
-                std::fs::write(state.join(".gitignore"), "*\n")?;
-            }
-            // Two commands that start together must not both create the tables.
-            let folder = File::open(state)?;
-            folder.lock().map(|()| folder)
-        };
-        let _alone = prepare()
-            .with_context(|| format!("cannot use the state folder {}", state.display()))?;
-        let file = state.join("skillwatch.db");
-        let options = SqliteConnectOptions::new()
-            .filename(&file)
-            .create_if_missing(true)
-            .journal_mode(SqliteJournalMode::Wal)
-            .synchronous(SqliteSynchronous::Normal)
-            .busy_timeout(Duration::from_secs(30));
-        // SQLite has one writer anyway, and a queue is fairer than its busy loop.
-        let pool = SqlitePoolOptions::new()
-            .max_connections(1)
-            // Closing the last connection would give the log's room back to the disk.
-            .idle_timeout(None)
-            .max_lifetime(None)
-            .test_before_acquire(false)
-            .connect_with(options)
-            .await;
-        let pool = pool.with_context(|| format!("cannot open {}", file.display()))?;
-        sqlx::migrate!("src/store/migrations")
-            .run(&pool)
-            .await
-            .with_context(|| format!("cannot migrate {}", file.display()))?;
-        Ok(Self { pool })
+    /// It is PostgreSQL, so there may be other replicas.
+    pub fn is_shared(&self) -> bool {
+        self.is_shared
+    }
+
+    /// Every write goes through here: a replica that was given up for dead gets no transaction.
+    async fn begin(&self) -> Result<Transaction<'static, Any>> {
+        let replica = self.replica().filter(|_| self.is_shared);
+        let mut transaction = self.pool.begin().await?;
+        if let Some(replica) = replica {
+            let fence = sqlx::query(include_str!("sql/postgres/fence.sql")).bind(replica);
+            let is_alive = fence.fetch_optional(&mut *transaction).await?.is_some();
+            ensure!(is_alive, "the other replicas have given this one up");
+        }
+        Ok(transaction)
+    }
+
+    /// Gives how many rows it changed.
+    async fn write(&self, query: Query<'_, Any, AnyArguments>) -> Result<u64> {
+        if !self.is_shared {
+            return Ok(query.execute(&self.pool).await?.rows_affected());
+        }
+        let mut transaction = self.begin().await?;
+        let changed = query.execute(&mut *transaction).await?.rows_affected();
+        transaction.commit().await?;
+        Ok(changed)
     }
 }
 

@@ -46,21 +46,34 @@ pub struct Gap {
     pub until: DateTime<Utc>,
 }
 
-/// Moves a monitor on from a due time.
-pub struct Claim {
+pub struct Due {
     pub monitor: String,
-    pub due: DateTime<Utc>,
-    pub next: DateTime<Utc>,
-    pub fate: Fate,
+    pub at: DateTime<Utc>,
+    pub holder: Holder,
 }
 
+/// Who is running or healing a monitor.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Fate {
-    Run,
-    /// The monitor is still busy.
-    Skip,
+pub enum Holder {
+    Nobody,
+    This,
+    Another,
+}
+
+/// Moves a monitor on from a due time without a run.
+pub struct Pass {
+    pub due: Due,
+    pub next: DateTime<Utc>,
     /// It is long past, and recorded as a gap.
-    Missed,
+    pub is_missed: bool,
+}
+
+/// What was under way when a monitor was left.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Left {
+    Nothing,
+    Run,
+    Heal,
 }
 
 impl MonitorStatus {
@@ -111,7 +124,14 @@ impl Store {
                 ..MonitorStatus::new(name, runs, Some(time(due)), serde_json::from_str(&data)?)
             })
         };
-        self.monitor_rows().await?.into_iter().map(status).collect()
+        let mut rows = self.monitor_rows().await?;
+        rows.sort_unstable_by(|one, other| one.0.cmp(&other.0));
+        rows.into_iter().map(status).collect()
+    }
+
+    /// Each monitor's name and state.
+    pub async fn states(&self) -> Result<Vec<(String, String)>> {
+        Ok(sqlx::query_as(include_str!("sql/select_states.sql")).fetch_all(&self.pool).await?)
     }
 
     /// A monitor whose schedule is as it was keeps its due time. Others are forgotten, or else
@@ -124,7 +144,7 @@ impl Store {
     ) -> Result<()> {
         let rows = self.monitor_rows().await?.into_iter();
         let mut stored: HashMap<_, _> = rows.map(|(name, schedule, ..)| (name, schedule)).collect();
-        let (mut transaction, mut turn) = (self.pool.begin().await?, now);
+        let (mut transaction, mut turn) = (self.begin().await?, now);
         for monitor in monitors {
             let schedule = format!("{} {}", monitor.timing, monitor.setup.timezone);
             if stored.remove(&monitor.name).is_none_or(|known| known != schedule) {
@@ -137,10 +157,11 @@ impl Store {
             }
         }
         for (gone, _) in stored.extract_if(|_, _| forgets_others) {
-            let close = sqlx::query(include_str!("sql/close_incidents.sql")).bind(&gone).bind("");
-            close.bind(now.timestamp_millis()).execute(&mut *transaction).await?;
-            let delete = sqlx::query(include_str!("sql/delete_monitor.sql")).bind(gone);
+            // In the order of `commit`, so that the two never wait for each other.
+            let delete = sqlx::query(include_str!("sql/delete_monitor.sql")).bind(&gone);
             delete.execute(&mut *transaction).await?;
+            let close = sqlx::query(include_str!("sql/close_incidents.sql")).bind(gone).bind("");
+            close.bind(now.timestamp_millis()).execute(&mut *transaction).await?;
         }
         transaction.commit().await?;
         for idle in stored.keys() {
@@ -156,50 +177,82 @@ impl Store {
     /// For one that no daemon has seen yet. It gets its due time when one does.
     pub async fn add_monitor(&self, monitor: &str, now: DateTime<Utc>) -> Result<()> {
         let insert = sqlx::query(include_str!("sql/insert_monitor.sql")).bind(monitor);
-        insert.bind(now.timestamp_millis()).execute(&self.pool).await?;
-        Ok(())
+        self.write(insert.bind(now.timestamp_millis())).await.map(drop)
     }
 
-    pub async fn due(&self, now: DateTime<Utc>) -> Result<Vec<(String, DateTime<Utc>)>> {
-        let rows: Vec<(String, i64)> = sqlx::query_as(include_str!("sql/select_due.sql"))
-            .bind(now.timestamp_millis())
-            .fetch_all(&self.pool)
-            .await?;
-        Ok(rows.into_iter().map(|(name, due)| (name, time(due))).collect())
+    pub async fn due(&self, now: DateTime<Utc>) -> Result<Vec<Due>> {
+        let query = sqlx::query_as(include_str!("sql/select_due.sql")).bind(now.timestamp_millis());
+        let (rows, this) = (query.fetch_all(&self.pool).await?, self.replica());
+        let due = |(monitor, at, replica): (String, i64, Option<String>)| {
+            let holder = match replica {
+                None => Holder::Nobody,
+                _ if replica == this => Holder::This,
+                _ => Holder::Another,
+            };
+            Due { monitor, at: time(at), holder }
+        };
+        Ok(rows.into_iter().map(due).collect())
     }
 
-    /// Says of each whether it was won. A due time is won by one caller only.
-    pub async fn claim(&self, claims: &[Claim], now: DateTime<Utc>) -> Result<Vec<bool>> {
-        let (mut transaction, mut won) = (self.pool.begin().await?, Vec::new());
-        for Claim { monitor, due, next, fate } in claims {
-            let claim = sqlx::query(include_str!("sql/claim_due.sql"))
-                .bind(monitor)
-                .bind(due.timestamp_millis())
-                .bind(next.timestamp_millis())
-                .bind(i64::from(*fate == Fate::Run));
-            let is_won = claim.execute(&mut *transaction).await?.rows_affected() == 1;
-            if is_won && *fate == Fate::Missed {
+    /// A due time is won by one caller only, who then holds the monitor until `release`.
+    pub async fn claim(
+        &self,
+        monitor: &str,
+        due: DateTime<Utc>,
+        next: DateTime<Utc>,
+    ) -> Result<bool> {
+        let claim = sqlx::query(include_str!("sql/claim_due.sql"))
+            .bind(monitor)
+            .bind(due.timestamp_millis())
+            .bind(next.timestamp_millis())
+            .bind(self.replica());
+        Ok(self.write(claim).await? == 1)
+    }
+
+    pub async fn release(&self, monitor: &str) -> Result<()> {
+        let release = sqlx::query(include_str!("sql/release_monitor.sql")).bind(monitor);
+        self.write(release.bind(self.replica())).await.map(drop)
+    }
+
+    pub async fn pass(&self, mut passes: Vec<Pass>, now: DateTime<Utc>) -> Result<()> {
+        // Replicas that lock rows in one order never wait for each other.
+        passes.sort_unstable_by(|one, other| one.due.monitor.cmp(&other.due.monitor));
+        let mut transaction = self.begin().await?;
+        for Pass { due: Due { monitor, at, .. }, next, is_missed } in &passes {
+            let pass = sqlx::query(include_str!("sql/pass_due.sql")).bind(monitor);
+            let pass = pass.bind(at.timestamp_millis()).bind(next.timestamp_millis());
+            if pass.execute(&mut *transaction).await?.rows_affected() == 1 && *is_missed {
                 let gap = sqlx::query(include_str!("sql/insert_gap.sql")).bind(monitor);
-                let gap = gap.bind(due.timestamp_millis()).bind(now.timestamp_millis());
+                let gap = gap.bind(at.timestamp_millis()).bind(now.timestamp_millis());
                 gap.execute(&mut *transaction).await?;
             }
-            won.push(is_won);
         }
-        transaction.commit().await?;
-        Ok(won)
+        Ok(transaction.commit().await?)
     }
 
     /// Makes a monitor due at this time, unless it is due before.
     pub async fn hasten(&self, monitor: &str, to: DateTime<Utc>) -> Result<()> {
         let update = sqlx::query(include_str!("sql/hasten_monitor.sql")).bind(monitor);
-        update.bind(to.timestamp_millis()).execute(&self.pool).await?;
-        Ok(())
+        self.write(update.bind(to.timestamp_millis())).await.map(drop)
     }
 
-    /// The monitors whose run or heal never came to a result. True where it was a run.
-    pub async fn interrupted(&self) -> Result<Vec<(String, bool)>> {
-        let query = sqlx::query_as(include_str!("sql/select_interrupted.sql"));
-        let rows: Vec<(String, i64)> = query.fetch_all(&self.pool).await?;
-        Ok(rows.into_iter().map(|(name, running)| (name, running == 1)).collect())
+    /// The monitors that are held by this replica, or by one that is gone.
+    pub async fn unattended(&self) -> Result<Vec<String>> {
+        let query = sqlx::query_scalar(include_str!("sql/select_unattended.sql"));
+        Ok(query.bind(self.replica()).fetch_all(&self.pool).await?)
+    }
+
+    /// Takes hold of one of those, unless another has come first.
+    pub async fn adopt(&self, monitor: &str) -> Result<Option<Left>> {
+        let mut transaction = self.begin().await?;
+        let adopt = sqlx::query_as(include_str!("sql/adopt_monitor.sql")).bind(monitor);
+        let row: Vec<(i64, String)> =
+            adopt.bind(self.replica()).fetch_all(&mut *transaction).await?;
+        transaction.commit().await?;
+        Ok(row.first().map(|(running, state)| match (running, state.as_str()) {
+            (1, _) => Left::Run,
+            (_, "healing") => Left::Heal,
+            _ => Left::Nothing,
+        }))
     }
 }

@@ -4,7 +4,7 @@ use anyhow::Result;
 use chrono::{DateTime, Utc};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use sqlx::SqliteConnection;
+use sqlx::AnyConnection;
 
 use super::{Store, time};
 
@@ -29,7 +29,7 @@ impl Letter {
 }
 
 pub(super) async fn enqueue(
-    transaction: &mut SqliteConnection,
+    transaction: &mut AnyConnection,
     letters: Vec<Letter>,
     now: DateTime<Utc>,
 ) -> Result<()> {
@@ -62,23 +62,24 @@ impl Store {
     }
 
     pub async fn postpone_message(&self, id: &str, until: DateTime<Utc>) -> Result<()> {
-        sqlx::query(include_str!("sql/postpone_message.sql"))
-            .bind(id)
-            .bind(until.timestamp_millis())
-            .execute(&self.pool)
-            .await?;
-        Ok(())
+        let postpone = sqlx::query(include_str!("sql/postpone_message.sql")).bind(id);
+        self.write(postpone.bind(until.timestamp_millis())).await.map(drop)
     }
 
     /// Ends the wait of all that were postponed.
     pub async fn hasten_messages(&self) -> Result<()> {
-        sqlx::query(include_str!("sql/hasten_messages.sql")).execute(&self.pool).await?;
-        Ok(())
+        self.write(sqlx::query(include_str!("sql/hasten_messages.sql"))).await.map(drop)
     }
 
     pub async fn forget_message(&self, id: &str) -> Result<()> {
-        sqlx::query(include_str!("sql/delete_message.sql")).bind(id).execute(&self.pool).await?;
-        Ok(())
+        self.write(sqlx::query(include_str!("sql/delete_message.sql")).bind(id)).await.map(drop)
+    }
+
+    /// How many messages wait, and since when the oldest does.
+    pub async fn outbox_depth(&self) -> Result<(i64, Option<DateTime<Utc>>)> {
+        let query = sqlx::query_as(include_str!("sql/sum_outbox.sql"));
+        let (count, oldest): (i64, Option<i64>) = query.fetch_one(&self.pool).await?;
+        Ok((count, oldest.map(time)))
     }
 
     pub async fn conditions<T: DeserializeOwned>(&self) -> Result<Vec<(String, T)>> {
@@ -101,7 +102,7 @@ impl Store {
                 .bind(serde_json::to_string(data)?),
             None => sqlx::query(include_str!("sql/delete_condition.sql")).bind(name),
         };
-        let mut transaction = self.pool.begin().await?;
+        let mut transaction = self.begin().await?;
         let is_change = query.execute(&mut *transaction).await?.rows_affected() == 1;
         if is_change {
             enqueue(&mut transaction, letters, Utc::now()).await?;

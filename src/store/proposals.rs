@@ -17,8 +17,7 @@ impl Store {
 
     pub async fn note_opening(&self, now: DateTime<Utc>) -> Result<()> {
         let insert = sqlx::query(include_str!("sql/insert_opening.sql"));
-        insert.bind(now.timestamp_millis()).execute(&self.pool).await?;
-        Ok(())
+        self.write(insert.bind(now.timestamp_millis())).await.map(drop)
     }
 
     /// How many pull requests were opened.
@@ -28,19 +27,20 @@ impl Store {
     }
 
     pub async fn save_proposal(&self, skill: &str, proposal: &impl Serialize) -> Result<()> {
-        sqlx::query(include_str!("sql/upsert_proposal.sql"))
+        let upsert = sqlx::query(include_str!("sql/upsert_proposal.sql"))
             .bind(skill)
             .bind(serde_json::to_string(proposal)?)
-            .execute(&self.pool)
-            .await?;
-        Ok(())
+            .bind(i64::from(rand::random::<u32>()));
+        self.write(upsert).await.map(drop)
     }
 
     pub async fn forget_proposal(&self, skill: &str) -> Result<()> {
-        sqlx::query(include_str!("sql/delete_proposal.sql"))
-            .bind(skill)
-            .execute(&self.pool)
-            .await?;
-        Ok(())
+        self.write(sqlx::query(include_str!("sql/delete_proposal.sql")).bind(skill)).await.map(drop)
+    }
+
+    /// Changes whenever a proposal does.
+    pub async fn proposals_revision(&self) -> Result<i64> {
+        let query = sqlx::query_scalar(include_str!("sql/postgres/select_revision.sql"));
+        Ok(query.fetch_one(&self.pool).await?)
     }
 }

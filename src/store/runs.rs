@@ -36,7 +36,7 @@ impl Store {
             Purpose::Proof => "proof",
             Purpose::Trial => "trial",
         };
-        sqlx::query(include_str!("sql/insert_run.sql"))
+        let insert = sqlx::query(include_str!("sql/insert_run.sql"))
             .bind(&report.id)
             .bind(monitor)
             .bind(&report.skill)
@@ -48,10 +48,15 @@ impl Store {
             .bind(serde_json::to_string(report)?)
             .bind(report.screenshot.as_deref())
             .bind(i64::from(is_flaky))
-            .bind(due.map(|due| due.timestamp_millis()))
-            .execute(&self.pool)
-            .await?;
-        Ok(())
+            .bind(due.map(|due| due.timestamp_millis()));
+        self.write(insert).await.map(drop)
+    }
+
+    pub async fn run(&self, id: &str) -> Result<Option<Report>> {
+        let query = sqlx::query_as(include_str!("sql/select_run.sql")).bind(id);
+        let row: Option<(String, Option<Vec<u8>>)> = query.fetch_optional(&self.pool).await?;
+        row.map(|(data, screenshot)| Ok(Report { screenshot, ..serde_json::from_str(&data)? }))
+            .transpose()
     }
 
     pub async fn screenshot(&self, run: &str) -> Result<Option<Vec<u8>>> {
@@ -81,7 +86,7 @@ impl Store {
         baseline: &Baseline,
         now: DateTime<Utc>,
     ) -> Result<()> {
-        let mut transaction = self.pool.begin().await?;
+        let mut transaction = self.begin().await?;
         for ((skill, step), fingerprint) in baseline {
             let query = sqlx::query(include_str!("sql/upsert_fingerprint.sql"))
                 .bind(skill)
@@ -101,6 +106,6 @@ impl Store {
         let query = sqlx::query(include_str!("sql/claim_code.sql"))
             .bind(seed_hash)
             .bind(expires.timestamp_millis());
-        Ok(query.execute(&self.pool).await?.rows_affected() == 1)
+        Ok(self.write(query).await? == 1)
     }
 }

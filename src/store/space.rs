@@ -16,8 +16,7 @@ impl Store {
     pub async fn prune(&self, before: DateTime<Utc>, bytes: u64) -> Result<u64> {
         let now = Utc::now();
         let delete = async |query: &'static str, before: DateTime<Utc>| {
-            let deleted = sqlx::query(query).bind(before.timestamp_millis()).execute(&self.pool);
-            anyhow::Ok(deleted.await?.rows_affected())
+            self.write(sqlx::query(query).bind(before.timestamp_millis())).await
         };
         delete(include_str!("sql/prune_incidents.sql"), before).await?;
         delete(include_str!("sql/prune_gaps.sql"), before).await?;
@@ -34,19 +33,30 @@ impl Store {
         before: DateTime<Utc>,
         bytes: u64,
     ) -> Result<u64> {
-        let mut total = 0;
+        let (mut total, mut used) = (0, self.used_bytes().await?);
         loop {
-            let before = if self.used_bytes().await? > bytes { Utc::now() } else { before };
-            let delete = sqlx::query(query).bind(before.timestamp_millis());
-            match delete.execute(&self.pool).await?.rows_affected() {
-                0 => return Ok(total),
-                deleted => total += deleted,
+            let before = if used > bytes { Utc::now() } else { before };
+            let mut transaction = self.begin().await?;
+            let delete = sqlx::query_scalar(query).bind(before.timestamp_millis());
+            let sizes: Vec<i64> = delete.fetch_all(&mut *transaction).await?;
+            transaction.commit().await?;
+            if sizes.is_empty() {
+                return Ok(total);
             }
+            total += sizes.len() as u64;
+            // PostgreSQL has to read every row to say.
+            used = match self.is_shared {
+                true => used.saturating_sub(sizes.iter().sum::<i64>().cast_unsigned()),
+                false => self.used_bytes().await?,
+            };
         }
     }
 
     pub async fn used_bytes(&self) -> Result<u64> {
-        let query = sqlx::query_scalar(include_str!("sql/sqlite/used_bytes.sql"));
+        let query = sqlx::query_scalar(match self.is_shared {
+            true => include_str!("sql/postgres/used_bytes.sql"),
+            false => include_str!("sql/sqlite/used_bytes.sql"),
+        });
         let bytes: i64 = query.fetch_one(&self.pool).await?;
         Ok(bytes.cast_unsigned())
     }
@@ -54,27 +64,32 @@ impl Store {
     /// Makes both the database and its log larger than they need be. SQLite shrinks neither, so
     /// that room stays ours however full the disk gets.
     pub async fn take_ballast(&self) -> Result<()> {
-        self.drop_ballast().await?;
-        let insert = sqlx::query(include_str!("sql/sqlite/take_ballast.sql")).bind(BALLAST_BYTES);
-        insert.execute(&self.pool).await?;
-        self.rewind_log().await
+        self.replace_ballast(BALLAST_BYTES).await
     }
 
     pub async fn drop_ballast(&self) -> Result<()> {
-        sqlx::query(include_str!("sql/sqlite/drop_ballast.sql")).execute(&self.pool).await?;
-        Ok(())
+        self.replace_ballast(0).await
     }
 
-    /// Has the log written from its start again, and not grown.
-    pub async fn rewind_log(&self) -> Result<()> {
-        sqlx::query(include_str!("sql/sqlite/rewind_log.sql")).execute(&self.pool).await?;
-        Ok(())
+    async fn replace_ballast(&self, bytes: i64) -> Result<()> {
+        if self.is_shared {
+            return Ok(());
+        }
+        self.write(sqlx::query(include_str!("sql/sqlite/drop_ballast.sql"))).await?;
+        if bytes > 0 {
+            self.write(sqlx::query(include_str!("sql/sqlite/take_ballast.sql")).bind(bytes))
+                .await?;
+        }
+        // The log is written from its start again, and not grown.
+        self.write(sqlx::query(include_str!("sql/sqlite/rewind_log.sql"))).await.map(drop)
     }
 
     pub async fn check_integrity(&self) -> Result<()> {
-        let query = sqlx::query_scalar(include_str!("sql/sqlite/quick_check.sql"));
-        let finding: String = query.fetch_one(&self.pool).await?;
-        ensure!(finding == "ok", "the database is damaged: {finding}");
+        if !self.is_shared {
+            let query = sqlx::query_scalar(include_str!("sql/sqlite/quick_check.sql"));
+            let finding: String = query.fetch_one(&self.pool).await?;
+            ensure!(finding == "ok", "the database is damaged: {finding}");
+        }
         Ok(())
     }
 }

@@ -20,31 +20,46 @@ fn millionths(usd: f64) -> i64 {
     (usd * 1e6).ceil() as i64
 }
 
+fn midnight(time: DateTime<Utc>) -> i64 {
+    time.date_naive().and_time(NaiveTime::MIN).and_utc().timestamp_millis()
+}
+
 impl Store {
     /// False if it would take its day, in UTC, past `usd`, or with no price, past `tokens`.
     pub async fn reserve(&self, charge: &Charge, usd: f64, tokens: u64) -> Result<bool> {
-        let midnight = charge.at.date_naive().and_time(NaiveTime::MIN).and_utc();
         let query = sqlx::query(include_str!("sql/reserve_spend.sql"))
             .bind(&charge.id)
             .bind(&charge.purpose)
             .bind(charge.at.timestamp_millis())
             .bind(charge.tokens.cast_signed())
             .bind(charge.usd.map(millionths))
-            .bind(midnight.timestamp_millis())
+            .bind(midnight(charge.at))
             .bind(millionths(usd))
             .bind(tokens.cast_signed());
-        Ok(query.execute(&self.pool).await?.rows_affected() == 1)
+        let mut transaction = self.begin().await?;
+        if self.is_shared {
+            let lock = sqlx::query(include_str!("sql/postgres/lock_spend.sql"));
+            lock.execute(&mut *transaction).await?;
+        }
+        let is_reserved = query.execute(&mut *transaction).await?.rows_affected() == 1;
+        transaction.commit().await?;
+        Ok(is_reserved)
     }
 
     /// Replaces what was reserved by what it did cost.
     pub async fn settle(&self, charge: &Charge) -> Result<()> {
-        sqlx::query(include_str!("sql/settle_spend.sql"))
+        let settle = sqlx::query(include_str!("sql/settle_spend.sql"))
             .bind(&charge.id)
             .bind(charge.tokens.cast_signed())
-            .bind(charge.usd.map(millionths))
-            .execute(&self.pool)
-            .await?;
-        Ok(())
+            .bind(charge.usd.map(millionths));
+        self.write(settle).await.map(drop)
+    }
+
+    /// Tokens and dollars, since midnight in UTC.
+    pub async fn spent_today(&self, now: DateTime<Utc>) -> Result<(i64, f64)> {
+        let query = sqlx::query_as(include_str!("sql/sum_spend.sql")).bind(midnight(now));
+        let (tokens, millionths): (i64, i64) = query.fetch_one(&self.pool).await?;
+        Ok((tokens, millionths as f64 / 1e6))
     }
 
     pub async fn last_spent_on(&self, purpose: &str) -> Result<Option<DateTime<Utc>>> {

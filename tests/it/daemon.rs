@@ -87,7 +87,7 @@ async fn status_shows_a_line_a_monitor_with_or_without_the_daemon() {
     let live = workspace.json(&["status"]).await;
     assert_eq!(live["monitors"][1]["cause"], "outage");
     daemon.stop(Signal::TERM).await;
-    assert_eq!(workspace.json(&["status"]).await, live);
+    assert_eq!(workspace.json(&["status"]).await["monitors"], live["monitors"]);
 
     let text = workspace.cli(&["status"]).await.stdout;
     let starts = text.lines().map(|line| line.split_whitespace().take(4).collect::<Vec<_>>());
@@ -263,6 +263,10 @@ async fn run_that_a_kill_cut_short_is_made_again_unless_it_is_irreversible() {
 
         Daemon::start(workspace).await.more_runs("fine", 2).await;
         assert_eq!(service.held(), requests, "{effects}");
+        if effects == "irreversible" {
+            assert_eq!(workspace.mail("held: an irreversible run was cut off").await.to, OWNER);
+        }
+        assert_eq!(workspace.mails().len(), 2 - requests);
     }
 }
 
@@ -273,10 +277,13 @@ async fn retention_drops_what_is_old_or_too_much_and_keeps_an_open_incident() {
     let mut daemon = Daemon::start(workspace).await;
     workspace.mail("is failing").await;
     daemon.stop(Signal::TERM).await;
-    let filler = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 1000)
-        INSERT INTO runs (id, skill, purpose, started_at, duration_ms, status, data, screenshot)
-        SELECT i, 'filler', 'command', unixepoch() * 1000 - i * 60000, 0, 'passed', '{}', zeroblob(4000) FROM n";
-    service.rows(filler).await;
+    let (now, data) = (chrono::Utc::now().timestamp_millis(), "x".repeat(4000));
+    let filler = format!(
+        "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 1000)
+        INSERT INTO runs (id, skill, purpose, started_at, duration_ms, status, data)
+        SELECT '' || i, 'filler', 'command', {now} - i * 60000, 0, 'passed', '{data}' FROM n"
+    );
+    service.rows(&filler).await;
     workspace.write(".skillwatch/traces/large/failure.png", vec![0; 1_000_000]);
     workspace.write("skillwatch.yaml", "retention: { size: 2MB }");
     Daemon::start(workspace).await.stop(Signal::TERM).await;

@@ -35,7 +35,7 @@ async fn site_that_goes_back_closes_the_pull_request_and_deliveries_say_what_was
     );
 
     story.daemon.stop(Signal::TERM).await;
-    let scheduled = "SELECT id FROM runs WHERE purpose IN ('schedule', 'retry') AND status = 'passed' ORDER BY rowid";
+    let scheduled = "SELECT id FROM runs WHERE purpose IN ('schedule', 'retry') AND status = 'passed' ORDER BY started_at";
     assert_eq!(hook.all("/data/run"), story.workspace.rows(scheduled).await);
     assert!(hook.all("/data/outputs/shelf").iter().all(|shelf| shelf == "F-12"));
     assert_eq!(hook.posts()[0].json["data"]["patched"], false);

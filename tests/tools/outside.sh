@@ -42,6 +42,7 @@ kube-apiserver) program kube-apiserver 1.34.3 kubernetes-server ;;
 kubectl) program kubectl 1.34.3 kubernetes-client ;;
 etcd) program etcd 3.4.16 ;;
 actionlint) program actionlint 1.7.12 ;;
+promtool) program promtool 2.34.0 prometheus ;;
 llama-server) program llama-server 9222 llama.cpp ;;
 smollm2)
   install_once smollm2 as_gguf HuggingFaceTB/SmolLM2-135M-Instruct
@@ -53,7 +54,7 @@ github-openapi)
   echo "$DIR/package/$file"
   ;;
 all)
-  for name in gitea mailpit kube-apiserver kubectl etcd actionlint llama-server smollm2 github-openapi; do
+  for name in gitea mailpit kube-apiserver kubectl etcd actionlint promtool llama-server smollm2 github-openapi; do
     "$0" $name
   done
   ;;

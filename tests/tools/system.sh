@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# usage: system.sh NEED...   where NEED is build, browser, git, node, python or deploy
+# usage: system.sh NEED...   where NEED is build, browser, git, postgres, node, python or deploy
 # Installs what is missing from Debian's packages. On other systems, says what to install.
 set -euo pipefail
 source "$(dirname "$0")/common.sh"
@@ -47,6 +47,10 @@ for need in "$@"; do
     if is_debian && ! has_font; then lack fonts-liberation "a font"; fi
     ;;
   git) have git || lack "git ca-certificates" git ;;
+  postgres)
+    have initdb || compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null ||
+      lack postgresql "PostgreSQL, with initdb and pg_ctl on PATH"
+    ;;
   node) have npm || lack "nodejs npm" "Node.js 20.19 or later, with npm" ;;
   python) python3 -c 'import ensurepip' 2>/dev/null || lack python3-venv "Python 3.10 or later, with venv" ;;
   deploy)

@@ -22,14 +22,19 @@ pub async fn browser(settings: &Settings) -> Finding {
 pub async fn database(settings: &Settings) -> (Finding, Option<Store>) {
     let mut opened = None;
     let checked = async {
-        let store = opened.insert(Store::open(&settings.state).await?);
+        let store = opened.insert(Store::open(settings).await?);
         store.check_integrity().await?;
         let space = rustix::fs::statvfs(&settings.state)?;
         let free = space.f_bavail.saturating_mul(space.f_frsize) / 1_000_000;
         ensure!(free >= LEAST_FREE_MB, "its disk has only {free} MB free");
         Ok(format!("{} MB, with {free} MB free", store.used_bytes().await? / 1_000_000))
     };
-    let remedy = "give `state` a folder that this user can write to, on a disk with room; move a \
-                  damaged skillwatch.db away, which loses history and no skill";
+    let remedy = match settings.database {
+        Some(_) => "give `database` the address of a PostgreSQL database that its user owns",
+        None => {
+            "give `state` a folder that this user can write to, on a disk with room; move a \
+             damaged skillwatch.db away, which loses history and no skill"
+        }
+    };
     (Finding::of("database", checked.await, remedy), opened)
 }

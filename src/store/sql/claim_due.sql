@@ -1,2 +1,2 @@
-UPDATE monitors SET next_due = $3, running = CASE WHEN $4 = 1 THEN 1 ELSE running END
-WHERE name = $1 AND next_due = $2
+UPDATE monitors SET next_due = $3, running = 1, replica = $4
+WHERE name = $1 AND next_due = $2 AND replica IS NULL

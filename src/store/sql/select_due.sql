@@ -1,1 +1,1 @@
-SELECT name, next_due FROM monitors WHERE next_due <= $1 ORDER BY next_due
+SELECT name, next_due, replica FROM monitors WHERE next_due <= $1 ORDER BY next_due

@@ -1,1 +1,1 @@
-SELECT name, schedule, next_due, runs, data FROM monitors ORDER BY name
+SELECT name, schedule, next_due, runs, data FROM monitors

@@ -2,4 +2,5 @@
 
 mod fleet;
 mod heal;
+mod replicas;
 mod speed;

@@ -82,20 +82,22 @@ impl Cluster {
 #[ignore = "needs outside programs: make interop"]
 async fn manifests_apply_at_the_restricted_level() {
     let cluster = Cluster::start().await;
-    let mut apply =
-        cluster.kubectl(&["apply", "--server-side", "--validate=strict", "--kustomize"]).await;
-    let applied = output_of(apply.arg(deployed("kubernetes/base"))).await;
-    for kind in ["networkpolicy", "poddisruptionbudget", "service/", "configmap"] {
-        assert!(applied.contains(kind), "{applied}");
+    for (folder, replicas, state) in
+        [("base", 1, "persistentVolumeClaim"), ("postgres", 3, "emptyDir")]
+    {
+        let mut apply =
+            cluster.kubectl(&["apply", "--server-side", "--validate=strict", "--kustomize"]).await;
+        let applied = output_of(apply.arg(deployed(&format!("kubernetes/{folder}")))).await;
+        for kind in ["networkpolicy", "poddisruptionbudget", "service/", "configmap"] {
+            assert!(applied.contains(kind), "{applied}");
+        }
+        let mut get = cluster.kubectl(&["get", "deployment/skillwatch", "--output=json"]).await;
+        let deployment: Value = serde_json::from_str(&output_of(&mut get).await).unwrap();
+        let mut pod = deployment["spec"]["template"]["spec"].clone();
+        assert_eq!(deployment["spec"]["replicas"], replicas);
+        assert!(pod["volumes"][0][state].is_object(), "{pod:#}");
+        assert!(cluster.admits(&pod).await);
+        pod["containers"][0]["securityContext"]["allowPrivilegeEscalation"] = true.into();
+        assert!(!cluster.admits(&pod).await);
     }
-    let stored =
-        output_of(&mut cluster.kubectl(&["get", "deployment/skillwatch", "--output=json"]).await)
-            .await;
-    let deployment: Value = serde_json::from_str(&stored).unwrap();
-    let mut pod = deployment["spec"]["template"]["spec"].clone();
-    assert_eq!(deployment["spec"]["replicas"], 1);
-    assert!(pod["volumes"][0]["persistentVolumeClaim"].is_object(), "{pod:#}");
-    assert!(cluster.admits(&pod).await);
-    pod["containers"][0]["securityContext"]["allowPrivilegeEscalation"] = true.into();
-    assert!(!cluster.admits(&pod).await);
 }

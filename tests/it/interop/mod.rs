@@ -8,6 +8,7 @@ mod kubernetes;
 mod llama;
 mod mailpit;
 mod pod;
+mod prometheus;
 mod smtp;
 mod upgrade;
 mod workflow;

@@ -2,12 +2,14 @@
 
 mod apps;
 mod daemon;
+mod fleet;
 mod git;
 mod git_http;
 mod github;
 mod hook;
 mod library;
 mod mail;
+mod postgres;
 mod process;
 mod server;
 mod service;
@@ -17,11 +19,13 @@ mod workspace;
 
 pub use apps::App;
 pub use daemon::{Daemon, eventually, runs};
+pub use fleet::Fleet;
 pub use git::{commit_all, git};
 pub use github::{Call, Fault, Github, Pull};
 pub use hook::Hook;
 pub use library::Library;
 pub use mail::Mail;
+pub use postgres::Postgres;
 pub use process::descendants;
 pub use server::Server;
 pub use service::{OFTEN, ONCE, OWNER, Service};

@@ -27,6 +27,10 @@ pub struct Service {
 
 impl Service {
     pub async fn new() -> Self {
+        Self::of(Workspace::new()).await
+    }
+
+    pub async fn of(workspace: Workspace) -> Self {
         let script = Arc::new(Mutex::new(VecDeque::from([200])));
         let (release, held) = (Arc::new(Semaphore::new(0)), Arc::new(Mutex::new(0)));
         let (answers, permits, arrivals) = (script.clone(), release.clone(), held.clone());
@@ -43,7 +47,6 @@ impl Service {
             .route("/fine", get("ok"))
             .route("/scripted", get(scripted))
             .route("/held", get(hold));
-        let workspace = Workspace::new();
         workspace.write("skillwatch.yaml", "limits: { step: 2m }\n");
         for name in ["fine", "scripted", "held"] {
             workspace.skill(
@@ -87,12 +90,12 @@ impl Service {
     }
 
     pub async fn runs(&self) -> Vec<String> {
-        self.rows("SELECT purpose || ' ' || status || ' ' || flaky FROM runs ORDER BY rowid").await
+        self.rows("SELECT purpose || ' ' || status || ' ' || flaky FROM runs ORDER BY started_at, purpose DESC").await
     }
 
     pub async fn incidents(&self) -> Vec<String> {
-        self.rows("SELECT monitor || iif(closed_at IS NULL, ' open', ' closed') FROM incidents")
-            .await
+        let state = "CASE WHEN closed_at IS NULL THEN ' open' ELSE ' closed' END";
+        self.rows(&format!("SELECT monitor || {state} FROM incidents")).await
     }
 
     pub async fn rows(&self, query: &str) -> Vec<String> {

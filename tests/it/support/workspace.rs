@@ -2,15 +2,20 @@
 
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
+use std::sync::{Arc, OnceLock};
 
 use serde_json::Value;
-use sqlx::{AssertSqlSafe, Connection, SqliteConnection};
+use sqlx::{AnyConnection, AssertSqlSafe, Connection};
 use tempfile::TempDir;
 use tokio::process::Command;
+
+use super::Postgres;
 
 pub struct Workspace {
     dir: TempDir,
     env: Vec<(String, String)>,
+    /// Started by the first command. With none, the store is SQLite.
+    postgres: Option<Arc<OnceLock<Postgres>>>,
 }
 
 /// A finished command.
@@ -22,9 +27,34 @@ pub struct Ran {
 }
 
 impl Workspace {
+    /// `SKILLWATCH_TEST_STORE=postgres` runs the same tests on the other store.
     pub fn new() -> Self {
+        let is_shared = std::env::var("SKILLWATCH_TEST_STORE").is_ok_and(|it| it == "postgres");
         let dir = tempfile::tempdir().unwrap();
-        Self { dir, env: Vec::new() }
+        Self { dir, env: Vec::new(), postgres: is_shared.then(Arc::default) }
+    }
+
+    pub fn on_postgres(self) -> Self {
+        Self { postgres: self.postgres.or(Some(Arc::default())), ..self }
+    }
+
+    pub fn on_sqlite(self) -> Self {
+        Self { postgres: None, ..self }
+    }
+
+    pub fn postgres(&self) -> Option<&Postgres> {
+        Some(self.postgres.as_ref()?.get_or_init(Postgres::start))
+    }
+
+    /// The same files and database, with a state folder of its own.
+    pub fn replica(&self) -> Self {
+        let twin = Self { env: self.env.clone(), postgres: self.postgres.clone(), ..Self::new() };
+        for name in ["skillwatch.yaml", "skills", "schedules"] {
+            if self.path(name).exists() {
+                std::os::unix::fs::symlink(self.path(name), twin.path(name)).unwrap();
+            }
+        }
+        twin
     }
 
     pub fn with_env(mut self, name: &str, value: &str) -> Self {
@@ -72,6 +102,7 @@ impl Workspace {
     pub fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_skillwatch"));
         command.arg("--dir").arg(self.root()).args(args);
+        command.env("SKILLWATCH_DATABASE", self.postgres().map_or("", |server| &server.url));
         command.envs(self.env.clone()).stdin(Stdio::null()).kill_on_drop(true);
         command
     }
@@ -85,10 +116,15 @@ impl Workspace {
         }
     }
 
+    pub async fn database(&self) -> AnyConnection {
+        sqlx::any::install_default_drivers();
+        let file = format!("sqlite:{}?mode=rwc", self.path(".skillwatch/skillwatch.db").display());
+        AnyConnection::connect(self.postgres().map_or(&file, |server| &server.url)).await.unwrap()
+    }
+
     /// The first column of what the database answers, which has to be text.
     pub async fn rows(&self, query: &str) -> Vec<String> {
-        let file = self.path(".skillwatch/skillwatch.db");
-        let mut database = SqliteConnection::connect(file.to_str().unwrap()).await.unwrap();
+        let mut database = self.database().await;
         let rows = sqlx::query_scalar(AssertSqlSafe(query)).fetch_all(&mut database).await.unwrap();
         database.close().await.unwrap();
         rows

@@ -1,0 +1,13 @@
+database: { env: DATABASE_URL }
+listen: 0.0.0.0:7700
+state: /var/lib/skillwatch/state
+secrets_dir: /run/secrets/skillwatch
+# The restricted level denies the namespaces that Chromium's sandbox needs. See docs/deploying.md.
+sandbox: false
+owner: { email: { env: OWNER_EMAIL } }
+repo:
+  url: { env: REPO_URL }
+  token: { env: REPO_TOKEN }
+email:
+  smtp: { env: SMTP_URL }
+  from: { env: MAIL_FROM }

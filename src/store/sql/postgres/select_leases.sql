@@ -1,0 +1,1 @@
+SELECT name FROM leases WHERE replica = $1

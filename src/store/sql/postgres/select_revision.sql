@@ -1,0 +1,1 @@
+SELECT CAST(COALESCE(SUM(revision + 1), 0) AS BIGINT) FROM proposals

@@ -1,0 +1,1 @@
+SELECT data FROM sessions WHERE name = $1

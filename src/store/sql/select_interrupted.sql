@@ -1,1 +1,0 @@
-SELECT name, running FROM monitors WHERE running = 1 OR state = 'healing'

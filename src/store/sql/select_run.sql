@@ -1,0 +1,1 @@
+SELECT data, screenshot FROM runs WHERE id = $1

@@ -1,0 +1,1 @@
+INSERT INTO replicas (id) VALUES ($1)
