@@ -40,9 +40,10 @@ impl Fleet {
         .await
     }
 
+    /// In the order of the alphabet.
     pub fn subjects(&self) -> Vec<String> {
         let mut mails: Vec<_> = self.homes.iter().flat_map(Workspace::mails).collect();
-        mails.sort_by(|one, other| one.id.cmp(&other.id));
+        mails.sort_by(|one, other| one.subject.cmp(&other.subject));
         mails.into_iter().map(|mail| mail.subject.replace("[skillwatch] ", "")).collect()
     }
 

@@ -42,7 +42,8 @@ impl Baseline {
             return None;
         }
         let chrome = setting("SKILLWATCH_CHROME").map(Into::into).or_else(|| {
-            let names = ["chromium", "chromium-browser", "google-chrome"];
+            let names =
+                ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"];
             names.into_iter().find_map(|name| which::which(name).ok())
         });
         let mut process = Command::new("node")
