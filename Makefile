@@ -39,6 +39,7 @@ lint-rust:
 lint-js: node-tools
 	$(NODE_BIN)/eslint --config tests/eslint.config.mjs --max-warnings 0 .
 	$(NODE_BIN)/tsc --project tests/tsconfig.page.json
+	$(NODE_BIN)/tsc --project tests/tsconfig.dashboard.json
 	$(NODE_BIN)/tsc --project tests/tsconfig.node.json
 
 node-tools:

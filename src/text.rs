@@ -1,5 +1,6 @@
 //! The few ways in which text from a page is compared and shortened.
 
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -19,6 +20,22 @@ pub fn clip(text: &str, characters: usize) -> String {
         Some((end, _)) => format!("{}…", &text[..end]),
         None => text.to_owned(),
     }
+}
+
+/// Its first words in lower case, with dashes between.
+pub fn slug(text: &str) -> String {
+    let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    words
+        .take(6)
+        .map(|word| word.to_lowercase().chars().take(15).collect())
+        .collect::<Vec<String>>()
+        .join("-")
+}
+
+/// As one part of an address's path.
+pub fn path_segment(text: &str) -> String {
+    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
+    utf8_percent_encode(text, ESCAPED).to_string()
 }
 
 /// The same data with each string changed. `change` also gets the name of the field that holds it.

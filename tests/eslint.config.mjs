@@ -10,6 +10,7 @@ export default [
     files: ["**/*.js"],
     languageOptions: { sourceType: "script", globals: globals.browser },
   },
+  { files: ["src/web/assets/*.js"], languageOptions: { sourceType: "module" } },
   {
     // These files are joined into one scope. ESLint sees one at a time, so tsc checks their names.
     files: ["src/browser/page/*.js"],

@@ -16,6 +16,11 @@ groups:
         expr: max(skillwatch_outbox_oldest_seconds) > 600
         labels: { severity: critical }
         annotations: { summary: "A message has waited for over ten minutes. Run `skillwatch doctor`." }
+      - alert: SkillwatchIsInTrouble
+        expr: max(skillwatch_troubles) > 0
+        for: 15m
+        labels: { severity: warning }
+        annotations: { summary: "A message was refused, a file is bad, or the like. Run `skillwatch status`." }
       - alert: SkillwatchRunsStartLate
         expr: histogram_quantile(0.99, sum by (le) (rate(skillwatch_start_lag_seconds_bucket[10m]))) > 30
         for: 15m

@@ -142,6 +142,7 @@ impl Context {
 
 impl Drop for Context {
     fn drop(&mut self) {
+        self.shared.ended.cancel();
         self.browser.router.remove(&self.id);
         self.browser.connection.send(
             BROWSER,

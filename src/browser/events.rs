@@ -15,6 +15,7 @@ use super::context::equip;
 use super::files::MOST_DOWNLOAD_BYTES;
 use super::page::WORLD;
 use super::proxy::credentials;
+use super::screen::on_picture;
 use super::state::{DownloadState, Navigation, Shared, State};
 use super::traffic::{Outgoing, SharedTraffic};
 use crate::run::RequestKind;
@@ -56,6 +57,12 @@ impl Router {
             "Fetch.authRequired" => routes.challenged(connection, params),
             "Browser.downloadWillBegin" | "Browser.downloadProgress" => {
                 routes.downloading(connection, params)
+            }
+            "Page.screencastFrame" => {
+                routes.sessions.get(&event.session).and_then(|(shared, _)| {
+                    on_picture(connection, &event.session, shared, params);
+                    None
+                })
             }
             _ => routes.sessions.get(&event.session).map(|(shared, _)| {
                 let mut state = shared.state();

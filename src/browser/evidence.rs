@@ -9,6 +9,7 @@ use super::connection::text;
 use super::context::Context;
 use super::page::Patience;
 use crate::run::{Halt, PageFacts};
+use crate::skill::Target;
 
 impl Context {
     /// Stops the script or the navigation that a page hangs on, so that it can give evidence and be
@@ -28,8 +29,28 @@ impl Context {
         Ok(PageFacts { status: self.status(), url: self.url(), ..facts })
     }
 
-    /// A PNG of the viewport. None is taken if any frame's secrets could not be blacked out.
+    /// A PNG of the viewport.
     pub async fn screenshot(&self) -> Option<Vec<u8>> {
+        self.capture(json!({ "format": "png", "optimizeForSpeed": true })).await
+    }
+
+    /// A JPEG of the viewport, with a target's matches outlined.
+    pub async fn still(&self, outlined: Option<&Target>) -> Option<Vec<u8>> {
+        let mut frame = None;
+        if let Some(target) = outlined {
+            let drawn =
+                self.persist(Some(target), "outline", &json!(target), Patience::none()).await;
+            frame = drawn.ok().and_then(|((), mut frames)| frames.pop());
+        }
+        let picture = self.capture(json!({ "format": "jpeg", "quality": 60 })).await;
+        if let Some(frame) = frame {
+            let _ = self.invoke(&frame, "unmask", &[], Instant::now()).await;
+        }
+        picture
+    }
+
+    /// None is taken if any frame's secrets could not be blacked out.
+    async fn capture(&self, options: Value) -> Option<Vec<u8>> {
         let secrets = self.traffic().lock().secrets.clone();
         let frames: Vec<String> = self
             .shared
@@ -56,12 +77,7 @@ impl Context {
                 masked.push(frame);
             }
         }
-        let picture = self
-            .tell_tab(
-                "Page.captureScreenshot",
-                json!({ "format": "png", "optimizeForSpeed": true }),
-            )
-            .await;
+        let picture = self.tell_tab("Page.captureScreenshot", options).await;
         for frame in masked {
             let _ = self.invoke(frame, "unmask", &[], Instant::now()).await;
         }

@@ -281,7 +281,12 @@ impl Context {
     }
 }
 
-fn mouse(kind: &str, Point { x, y }: Point, button: Option<Button>, count: u32) -> Command {
+pub(super) fn mouse(
+    kind: &str,
+    Point { x, y }: Point,
+    button: Option<Button>,
+    count: u32,
+) -> Command {
     let held = match button.filter(|_| kind != "mouseReleased") {
         None => 0,
         Some(Button::Left) => 1,
@@ -295,7 +300,7 @@ fn mouse(kind: &str, Point { x, y }: Point, button: Option<Button>, count: u32) 
     )
 }
 
-fn keystroke(stroke: &Keystroke) -> Vec<Command> {
+pub(super) fn keystroke(stroke: &Keystroke) -> Vec<Command> {
     let bit = |key: &Key| {
         ["Alt", "Control", "Meta", "Shift"]
             .iter()

@@ -15,6 +15,7 @@ use super::context::{Context, Persona};
 use super::events::Router;
 use super::launch::{Process, clear_stale_profiles};
 use super::private_ca::Relay;
+use super::screen::Screen;
 use super::traffic::SharedTraffic;
 
 /// Chromium grows by about a megabyte for each hundred contexts, so it is replaced now and then.
@@ -27,6 +28,8 @@ pub struct Pool {
     places: Arc<Semaphore>,
     warms_ahead: AtomicBool,
     warm: Mutex<Option<Warm>>,
+    /// The contexts that can be watched, by name.
+    screens: std::sync::Mutex<Vec<(String, Screen)>>,
 }
 
 struct Warm {
@@ -64,12 +67,25 @@ impl Pool {
             places: Arc::new(Semaphore::new(places)),
             warms_ahead: false.into(),
             warm: Mutex::default(),
+            screens: Default::default(),
         }
     }
 
     /// For a process that makes more than one run.
     pub fn warm_ahead(&self) {
         self.warms_ahead.store(true, Ordering::Relaxed);
+    }
+
+    pub fn show(&self, label: &str, context: &Context) {
+        let mut screens = self.screens.lock().expect("no panic holds this lock");
+        screens.retain(|(_, screen)| screen.is_open());
+        screens.push((label.to_owned(), context.screen()));
+    }
+
+    pub fn screen(&self, label: &str) -> Option<Screen> {
+        let screens = self.screens.lock().expect("no panic holds this lock");
+        let found = screens.iter().find(|(own, screen)| own == label && screen.is_open());
+        found.map(|(_, screen)| screen.clone())
     }
 
     /// Waits for leave to have a context open.

@@ -4,8 +4,9 @@ use std::collections::HashMap;
 use std::sync::{Mutex, MutexGuard, OnceLock};
 use std::time::Duration;
 
-use tokio::sync::Notify;
+use tokio::sync::{Notify, watch};
 use tokio::time::Instant;
+use tokio_util::sync::CancellationToken;
 
 use super::context::Persona;
 use super::traffic::SharedTraffic;
@@ -17,6 +18,9 @@ pub struct Shared {
     /// Both are set when a run takes the context.
     pub traffic: OnceLock<SharedTraffic>,
     pub persona: OnceLock<(Persona, String)>,
+    /// For whoever watches.
+    pub pictures: watch::Sender<Vec<u8>>,
+    pub ended: CancellationToken,
 }
 
 #[derive(Default)]
@@ -43,6 +47,8 @@ pub struct State {
     pub is_settled: bool,
     /// When we began to wait for it to.
     pub restless_since: Option<Instant>,
+    /// What a person has typed, while the context is lent to one.
+    pub typed: Option<Vec<String>>,
 }
 
 #[derive(Default)]

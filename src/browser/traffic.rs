@@ -45,6 +45,8 @@ pub struct Traffic {
     pub step: usize,
     pub hold: Option<Hold>,
     entries: Vec<Entry>,
+    /// The run's own entries, while a person has its browser.
+    set_aside: Option<Vec<Entry>>,
     /// Why our proxy last failed to reach a host, and whether that was our own refusal.
     dead_ends: Vec<(String, String, bool)>,
 }
@@ -100,7 +102,7 @@ impl Traffic {
         let Outgoing { method, url, kind, .. } = *outgoing;
         let content = format!("{url}\n{body}\n{headers}");
         let is_document = matches!(kind, RequestKind::Page | RequestKind::Frame);
-        let off_limits = is_document
+        let off_limits = (is_document && self.set_aside.is_none())
             .then(|| self.rules.refuse_visit(url))
             .flatten()
             .or_else(|| self.rules.refuse_host(url.host_str()?, url.port_or_known_default()?))
@@ -125,6 +127,15 @@ impl Traffic {
         entry.request.refused = refusal.is_some();
         entry.request.error.clone_from(&refusal);
         refusal
+    }
+
+    pub(super) fn lend(&mut self) {
+        self.set_aside = Some(std::mem::take(&mut self.entries));
+    }
+
+    pub(super) fn take_back(&mut self) {
+        self.entries = self.set_aside.take().unwrap_or_default();
+        self.entries.iter_mut().for_each(|entry| entry.awaited = None);
     }
 
     fn is_report(&self, &Outgoing { url, kind, .. }: &Outgoing) -> bool {

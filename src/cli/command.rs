@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result};
-use chrono::{TimeDelta, Utc};
+use anyhow::Result;
+use chrono::Utc;
 use serde_json::json;
 
 use super::status::served;
@@ -11,9 +11,7 @@ use super::{Exit, Output};
 use crate::config::{Invalid, Settings, Workspace};
 use crate::incident::{Command, Pause};
 use crate::schedule::Monitor;
-use crate::store::{Change, Store};
-
-const LONGEST_PAUSE: TimeDelta = TimeDelta::days(366);
+use crate::store::Store;
 
 #[derive(clap::Args)]
 #[group(required = true, multiple = true)]
@@ -42,14 +40,8 @@ pub struct PauseArguments {
 }
 
 pub async fn pause(root: &Path, arguments: &PauseArguments) -> Result<Output> {
-    let end = |lasts: humantime::Duration| {
-        let lasts = TimeDelta::from_std(*lasts).ok().filter(|lasts| *lasts <= LONGEST_PAUSE);
-        let too_long =
-            || Invalid::new("--for is at most a year: leave it out to pause until `resume`");
-        lasts.map(|lasts| Utc::now() + lasts).ok_or_else(too_long)
-    };
-    let pause =
-        Pause { until: arguments.lasts.map(end).transpose()?, reason: arguments.reason.clone() };
+    let pause = Pause::new(arguments.lasts.map(Into::into), arguments.reason.clone(), Utc::now());
+    let pause = pause.map_err(Invalid::new)?;
     give(root, &arguments.chosen, Command::Pause(pause)).await
 }
 
@@ -63,7 +55,7 @@ pub async fn give(root: &Path, chosen: &Chosen, command: Command) -> Result<Outp
     };
     let (mut changed, mut refusals) = (Vec::new(), Vec::new());
     for Monitor { name, skill, .. } in monitors {
-        if let Err(reason) = obey(&store, name, &command).await? {
+        if let Err(reason) = store.obey(name, &command).await? {
             refusals.push(format!("{name} {reason}"));
             continue;
         }
@@ -86,19 +78,6 @@ pub async fn give(root: &Path, chosen: &Chosen, command: Command) -> Result<Outp
     let lines: Vec<String> = changed.iter().map(|name| format!("{name} {done}")).collect();
     let json = json!({ "status": "ok", "monitors": changed });
     Ok(Output { exit: Exit::Fine, text: lines.join("\n"), json })
-}
-
-async fn obey(store: &Store, name: &str, command: &Command) -> Result<Result<(), &'static str>> {
-    let now = Utc::now();
-    store.add_monitor(name, now).await?;
-    loop {
-        let before = store.health(name).await?.context("the monitor has just been removed")?;
-        let mut health = before.health.clone();
-        let obeyed = health.obey(command, now);
-        if obeyed.is_err() || store.commit(Change::quiet(name, &before, &health), now).await? {
-            return Ok(obeyed);
-        }
-    }
 }
 
 impl Chosen {

@@ -9,7 +9,7 @@ use serde_json::json;
 use super::job::JobArguments;
 use super::patches::{self, with_cost};
 use super::run::exit_for;
-use super::{Exit, Output, show_progress};
+use super::{Exit, Output, show_news};
 use crate::config::Workspace;
 use crate::heal::{self, Case, Healing};
 use crate::replay::{Job, Runner};
@@ -54,8 +54,7 @@ async fn run_and_heal(
     }
     runner.export(&report)?;
     let failed_at = Instant::now();
-    let case =
-        Case { job, failed: &report, others: &Job::all(workspace), progress: &show_progress };
+    let case = Case { job, failed: &report, others: &Job::all(workspace), progress: &show_news };
     let healing = heal::heal(runner, case).await?;
     let mut output = describe(&healing, Some(&report));
     output.json["heal_ms"] = json!(failed_at.elapsed().as_millis() as u64);

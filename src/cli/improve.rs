@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::job::JobArguments;
 use super::patches::{self, with_cost};
-use super::{Exit, Output, show_progress};
+use super::{Exit, Output, show_news};
 use crate::config::Workspace;
 use crate::heal::{self, Healing};
 use crate::replay::{Job, Runner};
@@ -32,7 +32,7 @@ pub async fn improve(root: &Path, arguments: &Arguments) -> Result<Output> {
     let runner = Runner::new(settings).await?;
     runner.pool.warm_ahead();
     let others = Job::all(&workspace);
-    let ended = heal::improve(&runner, &job, arguments.gain.into(), &others, &show_progress).await;
+    let ended = heal::improve(&runner, &job, arguments.gain.into(), &others, &show_news).await;
     runner.pool.close().await;
     let reason = match ended? {
         Healing::Healed(verified) => {

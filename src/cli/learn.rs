@@ -1,20 +1,18 @@
 //! `skillwatch learn`
 
 use std::fmt::Write;
-use std::path::{Component, Path};
+use std::path::Path;
 
 use anyhow::Result;
 use serde_json::json;
-use url::{Position, Url};
+use url::Url;
 
 use super::job::{Values, check_input};
 use super::patches::{self, with_cost};
-use super::{Exit, Output, show_progress};
+use super::{Exit, Output, show_news};
 use crate::config::Invalid;
-use crate::heal::{self, Healing, Learned, MOST_EXPLORERS};
+use crate::heal::{self, Healing, Learned, MOST_EXPLORERS, Wish};
 use crate::replay::{Job, Runner};
-use crate::schedule::{Given, Setup};
-use crate::skill::{Contract, Flow, Prose, Skill};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -39,42 +37,17 @@ pub struct Arguments {
 pub async fn learn(root: &Path, arguments: &Arguments) -> Result<Output> {
     let job = job(root, arguments)?;
     let runner = Runner::new(arguments.values.settings_with_a_model(root)?).await?;
-    let learned = heal::learn(&runner, &job, arguments.explorers.into(), &show_progress).await;
+    let learned = heal::learn(&runner, &job, arguments.explorers.into(), &show_news).await;
     runner.pool.close().await;
     Ok(with_cost(describe(root, learned?)?, &runner))
 }
 
 fn job(root: &Path, arguments: &Arguments) -> Result<Job, Invalid> {
     let Arguments { goal, start, name, hosts, .. } = arguments;
-    let name = name.trim_end_matches('/');
-    let is_plain = |part| matches!(part, Component::Normal(part) if !part.as_encoded_bytes().starts_with(b"."));
-    let folder = root.join("skills").join(name);
-    let fault = if name.is_empty() || !Path::new(name).components().all(is_plain) {
-        "--name is a path below skills/, as in shop/search".to_owned()
-    } else if folder.exists() {
-        format!("skills/{name} is already there: give another --name")
-    } else if goal.trim().is_empty() {
-        "the goal is empty".into()
-    } else if !start.origin().is_tuple() || start.password().is_some() {
-        "--start is an http or https address, with no password in it".into()
-    } else {
-        String::new()
-    };
-    if !fault.is_empty() {
-        return Err(Invalid::new(fault));
-    }
-    let own = Contract {
-        goal: goal.clone(),
-        start: Some(format!("{{{{ base_url }}}}{}", &start[Position::BeforePath..])),
-        hosts: hosts.clone(),
-        ..Contract::default()
-    };
-    let contract = Prose::new("").contract(own);
-    let flow = Flow::of(Skill { name: name.into(), folder, contract, ..Skill::default() });
-    let mut inputs = arguments.values.inputs()?;
-    inputs.keys().try_for_each(|name| check_input(&flow, name))?;
-    inputs.insert("base_url".into(), Given::Text(start.origin().ascii_serialization()));
-    Ok(Job::new(flow, Setup { inputs, ..Setup::default() }))
+    let inputs = arguments.values.inputs()?;
+    let job = Wish { name, goal, start, hosts }.job(root, inputs.clone())?;
+    inputs.keys().try_for_each(|name| check_input(&job.flow, name))?;
+    Ok(job)
 }
 
 fn describe(root: &Path, Learned { healing, run }: Learned) -> Result<Output> {

@@ -197,6 +197,10 @@ fn failure(error: anyhow::Error) -> Output {
 }
 
 /// Shows each action of a model as it is taken.
+fn show_news(news: crate::heal::News) {
+    news.line().inspect(|line| show_progress(line));
+}
+
 fn show_progress(line: &str) {
     let _ = writeln!(std::io::stderr(), "  {}", printable(line));
 }

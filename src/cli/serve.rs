@@ -8,11 +8,11 @@ use tokio::signal::unix::{SignalKind, signal};
 
 use super::{Exit, Output};
 use crate::config::Settings;
-use crate::web;
+use crate::web::Server;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The address of /healthz, in place of the settings' `listen`
+    /// The address of the dashboard, in place of the settings' `listen`
     #[arg(long, value_name = "HOST:PORT")]
     listen: Option<String>,
 }
@@ -21,7 +21,7 @@ pub async fn serve(root: &Path, arguments: &Arguments) -> Result<Output> {
     let stop = stop_signal()?;
     let settings = Settings::load(root)?;
     let listen = arguments.listen.clone().map_or_else(|| settings.listen.value(), Ok)?;
-    web::serve(settings, &listen, stop).await?;
+    Server::bind(settings, &listen).await?.run(stop).await?;
     Ok(Output { exit: Exit::Fine, text: String::new(), json: json!({ "status": "stopped" }) })
 }
 

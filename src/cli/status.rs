@@ -16,8 +16,8 @@ pub async fn status(root: &Path) -> Result<Output> {
     let settings = Settings::load(root)?;
     let (Workspace { monitors, mut problems, .. }, store) = served(&settings).await?;
     problems.retain(|problem| !problem.is_warning);
-    let (mut fleet, unsent) = match store {
-        Some(store) => (store.fleet().await?, store.backlog().await?),
+    let (mut fleet, unsent, troubles) = match store {
+        Some(store) => (store.fleet().await?, store.backlog().await?, store.troubles().await?),
         None => Default::default(),
     };
     // Those that no daemon has seen yet.
@@ -30,8 +30,10 @@ pub async fn status(root: &Path) -> Result<Output> {
     };
     lines.extend(problems.iter().map(Problem::to_string));
     lines.extend(unsent.iter().map(|(queue, count)| format!("{count} unsent for {queue}")));
+    lines.extend(troubles.iter().cloned());
     let unsent: BTreeMap<_, _> = unsent.into_iter().collect();
-    let json = json!({ "monitors": fleet, "problems": problems, "unsent": unsent });
+    let json =
+        json!({ "monitors": fleet, "problems": problems, "unsent": unsent, "troubles": troubles });
     Ok(Output { exit: Exit::Fine, text: lines.join("\n"), json })
 }
 

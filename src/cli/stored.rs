@@ -38,7 +38,7 @@ pub async fn restore(root: &Path, File { file }: &File) -> Result<Output> {
 
 pub async fn trace(root: &Path, Run { run }: &Run) -> Result<Output> {
     let runner = Runner::new(Settings::load(root)?).await?;
-    let report = runner.store.run(run).await?;
+    let report = runner.store.run(run).await?.map(|run| run.report);
     let report = report.ok_or_else(|| Invalid::new(format!("no run `{run}` is kept")))?;
     let (trace, screenshot) = runner.export(&report)?;
     let files = [Some(&trace), screenshot.as_ref()].into_iter().flatten();

@@ -34,17 +34,22 @@ pub fn skill_texts(root: &Path, skills: &Skills, earlier: &Texts) -> Texts {
     texts
 }
 
+pub fn write_texts(folder: &Path, texts: &Texts) -> std::io::Result<()> {
+    for (path, text) in texts {
+        let file = folder.join(path);
+        file.parent().map(std::fs::create_dir_all).transpose()?;
+        std::fs::write(&file, text)?;
+    }
+    Ok(())
+}
+
 /// Makes each broken skill usable as it last was. It stays among the broken ones too.
 pub fn restore_skills(root: &Path, skills: &mut Skills, texts: &Texts) -> std::io::Result<()> {
     if skills.broken.is_empty() {
         return Ok(());
     }
     let folder = tempfile::tempdir()?;
-    for (path, text) in texts.iter().filter(|(path, _)| path.starts_with("skills/")) {
-        let file = folder.path().join(path);
-        file.parent().map(std::fs::create_dir_all).transpose()?;
-        std::fs::write(&file, text)?;
-    }
+    write_texts(folder.path(), texts)?;
     // The files that steps upload are not remembered, and are taken as they are now.
     let present = walkdir::WalkDir::new(root.join("skills")).into_iter().flatten();
     for file in present.filter(|file| file.file_type().is_file()) {

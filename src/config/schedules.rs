@@ -316,12 +316,13 @@ fn setup(keys: Keys, root: &Path, monitor: &str) -> Setup {
         timeout: keys.get("timeout").and_then(|timeout| timeout.duration()),
         session: keys.get("session").and_then(session),
         viewport: keys.get("viewport").and_then(viewport).unwrap_or(usual.viewport),
-        locale: keys.get("locale").and_then(locale).unwrap_or(usual.locale),
+        locale: keys.get("locale").and_then(locale).unwrap_or_else(|| usual.locale.clone()),
         headers: keys.entries("headers").into_iter().filter_map(header).collect(),
         basic_auth: keys.get("basic_auth").and_then(basic_auth),
         proxy: keys.get("proxy").and_then(given),
         ca: keys.get("ca").and_then(authority),
-        inputs: usual.inputs,
+        label: Some(monitor.to_owned()),
+        ..usual
     }
 }
 

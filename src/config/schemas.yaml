@@ -206,6 +206,12 @@ settings:
   properties:
     version: *version
     listen: *value
+    public_url: { <<: *value, description: Where people reach the dashboard. }
+    dashboard:
+      <<: *closed
+      properties:
+        token: *value
+        proxy: { <<: *closed, required: [header, from], properties: { header: *text, from: *words } }
     database: { <<: *value, description: The address of PostgreSQL. }
     state: *value
     secrets_dir: *value
@@ -231,7 +237,8 @@ settings:
     email: { <<: *closed, properties: { smtp: *value, from: *value } }
     limits:
       <<: *closed
-      properties: { step: *value, run: *value, heal: *value, model_reply: *value, browsers: *value, per_host: *value }
+      properties:
+        { step: *value, run: *value, heal: *value, model_reply: *value, take_over: *value, browsers: *value, per_host: *value }
     sandbox: *value
     models: { <<: *closed, properties: { default: *model, executor: *model, teacher: *model, judge: *model } }
     budget:

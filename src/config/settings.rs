@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use super::alerting::{self, alerting, words};
 use super::channels::{Channel, channels};
+use super::dashboard::{Dashboard, dashboard};
 use super::models::{Budget, ModelChoice, budget, models};
 use super::operations::{Heartbeat, Retention, heartbeat, retention};
 use super::problem::{Invalid, Problem, suggest};
@@ -17,8 +18,10 @@ use crate::schedule::{Alerting, Owner};
 
 const FILE: &str = "skillwatch.yaml";
 const MISNAMED: &str = "skillwatch.yml";
-pub(super) const KEYS: [&str; 17] = [
+pub(super) const KEYS: [&str; 19] = [
     "listen",
+    "public_url",
+    "dashboard",
     "database",
     "state",
     "secrets_dir",
@@ -51,7 +54,7 @@ pub(super) const REPO_KEYS: [&str; 13] = [
     "max_open",
     "max_per_hour",
 ];
-const UNSUPPORTED: [&str; 2] = ["public_url", "browsers"];
+const UNSUPPORTED: [&str; 1] = ["browsers"];
 const DATABASE_VARIABLE: &str = "SKILLWATCH_DATABASE";
 
 #[derive(Clone)]
@@ -60,6 +63,9 @@ pub struct Settings {
     pub root: PathBuf,
     pub state: PathBuf,
     pub listen: Setting,
+    /// Where people reach the dashboard.
+    pub public_url: Option<Setting>,
+    pub dashboard: Dashboard,
     /// The address of PostgreSQL. With none, the state folder holds SQLite.
     pub database: Option<Setting>,
     pub secrets: SecretStore,
@@ -127,6 +133,8 @@ pub struct Limits {
     pub run: Duration,
     pub heal: Duration,
     pub model_reply: Duration,
+    /// How long a run waits for a person who has taken its browser over.
+    pub take_over: Duration,
     pub browsers: usize,
     pub per_host: usize,
 }
@@ -159,6 +167,8 @@ impl Settings {
             root: root.to_owned(),
             state: folder("state").unwrap_or_else(|| root.join(".skillwatch")),
             listen: listen.unwrap_or_else(|| Setting::Text("127.0.0.1:7700".into())),
+            public_url: get("public_url").and_then(|at| web_address(at, root)),
+            dashboard: get("dashboard").and_then(|at| dashboard(at, root)).unwrap_or_default(),
             database: database.or(named.value().is_ok().then_some(named)),
             secrets: SecretStore { folder: folder("secrets_dir") },
             owner: person("owner"),
@@ -366,7 +376,7 @@ fn email(at: At, root: &Path) -> Option<Email> {
 
 fn limits(at: Option<At>, root: &Path) -> Limits {
     let at = at.and_then(|at| {
-        at.with_keys(&["step", "run", "heal", "model_reply", "browsers", "per_host"])
+        at.with_keys(&["step", "run", "heal", "model_reply", "take_over", "browsers", "per_host"])
     });
     let time = |key, seconds| {
         at.and_then(|at| resolved(at.get(key)?, root, |at| at.duration()))
@@ -380,6 +390,7 @@ fn limits(at: Option<At>, root: &Path) -> Limits {
         run: time("run", 120),
         heal: time("heal", 900),
         model_reply: time("model_reply", 120),
+        take_over: time("take_over", 600),
         browsers: count("browsers", 4),
         per_host: count("per_host", 16),
     }

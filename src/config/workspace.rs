@@ -1,7 +1,7 @@
 //! The skills and schedules of one folder.
 
 use std::collections::{HashMap, HashSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::codeowners::Codeowners;
 use super::last_good::{Texts, earlier_monitors, restore_skills, skill_texts};
@@ -126,4 +126,23 @@ fn schedule_files(root: &Path) -> Vec<String> {
     files
         .filter_map(|file| Some(file.path().strip_prefix(root).ok()?.to_str()?.to_owned()))
         .collect()
+}
+
+/// The name as it is spelled from now on, and the folder, which is not there yet.
+pub fn new_skill_folder(root: &Path, name: &str) -> Result<(String, PathBuf), Invalid> {
+    let name = name.trim().trim_end_matches('/');
+    let is_plain = |part: &str| {
+        !part.is_empty()
+            && !part.starts_with('.')
+            && part.len() <= 100
+            && !part.contains(char::is_control)
+    };
+    let folder = root.join("skills").join(name);
+    if !name.split('/').all(is_plain) {
+        return Err(Invalid::new("the name is a path below skills/, as in shop/search"));
+    }
+    if folder.exists() {
+        return Err(Invalid::new(format!("skills/{name} is already there: give another name")));
+    }
+    Ok((name.to_owned(), folder))
 }

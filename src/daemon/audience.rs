@@ -13,7 +13,7 @@ use crate::store::Letter;
 pub type Audience = BTreeSet<Destination>;
 
 impl Daemon {
-    pub(super) fn owner(&self, monitor: &Monitor) -> Owner {
+    pub fn owner(&self, monitor: &Monitor) -> Owner {
         monitor.owner.or(&self.runner.settings.owner)
     }
 

@@ -5,16 +5,15 @@ use chrono::{DateTime, Utc};
 use serde_json::json;
 
 use super::record::Entry;
+use super::running::Ran;
 use super::turns::Held;
 use super::{Daemon, report};
 use crate::config::Invalid;
 use crate::heal;
-use crate::incident::{Event, Fix, State, failure_signature};
+use crate::incident::{Event, State, failure_signature};
 use crate::notify::Message;
-use crate::replay::Job;
-use crate::run::{Cause, Failure, Report};
+use crate::run::{Cause, Failure};
 use crate::schedule::Monitor;
-use crate::skill::Flow;
 use crate::store::{Lease, Letter, Purpose, Turn};
 
 /// Of the runs that need no browser. Each has a socket, and a process commonly gets 1,024 files.
@@ -22,16 +21,6 @@ const MOST_HTTP_RUNS: usize = 256;
 
 /// The account's, and this replica's own for the host and the run.
 type Turns = (Option<Lease>, Vec<Held>);
-
-/// A monitor's last try.
-pub struct Ran {
-    /// As it is written.
-    pub job: Job,
-    /// As it was run, with the patches of `fix`.
-    pub flow: Flow,
-    pub fix: Option<Fix>,
-    pub report: Report,
-}
 
 impl Daemon {
     /// The rare paths are boxed, as thousands of checks may wait for their turns at once.
@@ -49,8 +38,16 @@ impl Daemon {
         }
         self.metrics.started((now - due).to_std().unwrap_or_default());
         report("the check", Box::pin(self.run_due(monitor, due, turns)).await);
-        // A heal that the stop has cut short is left to be taken up.
-        if self.stopping.is_cancelled() { Ok(()) } else { store.release(name).await }
+        self.release(name).await
+    }
+
+    /// A heal that the stop has cut short is left to be taken up.
+    pub(super) async fn release(&self, monitor: &str) -> Result<()> {
+        if self.stopping.is_cancelled() {
+            Ok(())
+        } else {
+            self.runner.store.release(monitor, None).await
+        }
     }
 
     async fn run_due(&self, monitor: &Monitor, due: DateTime<Utc>, turns: Turns) -> Result<()> {
@@ -60,16 +57,24 @@ impl Daemon {
         }
         let ran = Box::pin(self.run_with_retries(monitor, Purpose::Schedule(due))).await;
         drop(turns);
+        let owed = ran.as_ref().map_or(Ok(Vec::new()), |ran| outputs(monitor, ran))?;
+        self.conclude(monitor, ran, owed).await
+    }
+
+    /// `owed` is sent if the run has passed.
+    pub(super) async fn conclude(
+        &self,
+        monitor: &Monitor,
+        ran: Result<Ran>,
+        owed: Vec<Letter>,
+    ) -> Result<()> {
         match ran {
-            Ok(ran) if ran.report.failure.is_none() => Box::pin(self.passed(monitor, ran)).await,
+            Ok(ran) if ran.report.failure.is_none() => {
+                Box::pin(self.passed(monitor, ran, owed)).await
+            }
             Ok(ran) => Box::pin(self.failed(monitor, ran)).await,
             Err(error) => Box::pin(self.could_not_run(monitor, &error)).await,
         }
-    }
-
-    /// With the skill as it is now.
-    pub(super) fn job(&self, monitor: &Monitor) -> Result<Job, Invalid> {
-        Ok(Job::new(self.loaded().workspace.flow(&monitor.skill)?, monitor.setup.clone()))
     }
 
     pub(super) async fn account_turn(&self, monitor: &Monitor) -> Result<Option<Lease>> {
@@ -94,57 +99,14 @@ impl Daemon {
         Ok((account, turns))
     }
 
-    async fn is_resting(&self, monitor: &Monitor) -> Result<bool> {
+    pub(super) async fn is_resting(&self, monitor: &Monitor) -> Result<bool> {
         let (stored, now) = (self.runner.store.health(&monitor.name).await?, Utc::now());
         Ok(stored.is_some_and(|stored| stored.health.is_paused(now))
             || self.alerting(monitor).maintenance_until(now).is_some())
     }
 
-    /// The job with the unmerged patches that its monitor may run.
-    pub(super) fn with_pending(&self, monitor: &Monitor, job: &Job) -> (Job, Option<Fix>) {
-        let pending = self.proposer.pending(&job.flow).filter(|it| it.may_run(monitor.use_pending));
-        match pending.and_then(|pending| Some((pending.apply(&job.flow)?, pending.fix))) {
-            Some((flow, fix)) => (Job { flow, setup: job.setup.clone() }, Some(fix)),
-            None => (job.clone(), None),
-        }
-    }
-
-    pub(super) async fn run_with_retries(&self, monitor: &Monitor, first: Purpose) -> Result<Ran> {
-        let job = self.job(monitor)?;
-        let (patched, fix) = self.with_pending(monitor, &job);
-        let mut retries = 0;
-        loop {
-            let report = heal::run(&self.runner, &patched).await?;
-            self.keep_run(monitor, &report, if retries == 0 { first } else { Purpose::Retry })
-                .await;
-            let (status, cause) = (report.status().name(), report.cause().map(|it| it.to_string()));
-            let (flaky, duration_ms) =
-                (retries > 0 && report.failure.is_none(), report.duration_ms);
-            tracing::info!(run = report.id, status, cause, flaky, duration_ms, "run ended");
-            // Another try could lock the account, order twice, or leave more behind.
-            let may_retry = !matches!(report.cause(), None | Some(Cause::Auth))
-                && report.leftover.is_none()
-                && !job.flow.is_irreversible();
-            if !may_retry || retries >= monitor.retries {
-                return Ok(Ran { job, flow: patched.flow, fix, report });
-            }
-            retries += 1;
-        }
-    }
-
-    /// History gives way to alerts when the disk is full.
-    pub(super) async fn keep_run(&self, monitor: &Monitor, run: &Report, purpose: Purpose) {
-        self.metrics.ran(run);
-        if self.runner.store.is_shared() || !self.disk.is_full() {
-            report(
-                "keeping the run",
-                self.runner.store.save_run(run, Some(&monitor.name), purpose).await,
-            );
-        }
-    }
-
-    async fn passed(&self, monitor: &Monitor, ran: Ran) -> Result<()> {
-        let entry = Entry { turn: Turn::Run, letters: outputs(monitor, &ran)?, report: None };
+    async fn passed(&self, monitor: &Monitor, ran: Ran, letters: Vec<Letter>) -> Result<()> {
+        let entry = Entry { turn: Turn::Run, letters, report: None };
         let health = self.record(monitor, Event::Passed(ran.fix.clone()), entry).await?;
         if ran.report.is_green() {
             Box::pin(self.withdraw_if_needless(monitor, &ran, &health)).await?;

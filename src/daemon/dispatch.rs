@@ -25,15 +25,17 @@ impl Daemon {
     pub(super) async fn keep_dispatching(self: &Arc<Self>) -> Result<()> {
         loop {
             // One that hangs silences the watchdog, and one that fails the heartbeat too.
-            self.supervisor.alive(self.attend("dispatch", self.dispatch()).await);
+            let has_worked = self.attend("dispatch", self.dispatch()).await;
+            self.supervisor.alive(has_worked == Some(true));
             tokio::time::sleep(PACE).await;
         }
     }
 
-    async fn dispatch(self: &Arc<Self>) -> Result<()> {
+    /// False if this replica lacks the files that it would have to run.
+    async fn dispatch(self: &Arc<Self>) -> Result<bool> {
         let (now, loaded, store) = (Utc::now(), self.loaded(), &self.runner.store);
-        if self.is_behind().await? {
-            return Ok(());
+        if !loaded.is_real || self.is_behind().await? {
+            return Ok(false);
         }
         let (mut passes, mut missed) = (Vec::new(), Vec::new());
         for due in store.due(now).await? {
@@ -56,7 +58,10 @@ impl Daemon {
             tracing::info!(monitor = due.monitor, due = %due.at, "catching up");
             passes.push(Pass { due, next: regular.min(slot), is_missed: true });
         }
-        if passes.is_empty() { Ok(()) } else { store.pass(passes, now).await }
+        if !passes.is_empty() {
+            store.pass(passes, now).await?;
+        }
+        Ok(true)
     }
 
     fn start(self: &Arc<Self>, Due { monitor: name, at, .. }: Due, own_turn: Held) {

@@ -4,8 +4,9 @@ use anyhow::Result;
 use chrono::{TimeDelta, Utc};
 
 use super::Daemon;
+use super::chronicle::Chronicle;
 use super::mend::HEALING;
-use crate::heal::{self, Aim, Healing};
+use crate::heal::{self, Aim, Healing, News, Verified};
 use crate::propose::{Occasion, Pictures};
 use crate::replay::Job;
 use crate::schedule::Monitor;
@@ -33,13 +34,18 @@ impl Daemon {
             return Ok(());
         }
         let (_account, base) = (self.account_turn(monitor).await?, self.loaded().commit.clone());
-        match heal::improve(runner, job, aim, &self.others(monitor, job), &heal::log_progress)
+        let (chronicle, others) =
+            (Chronicle::new("improve", job, Some(&monitor.name), None), self.others(monitor, job));
+        let progress = |news: News| chronicle.note(news);
+        match self
+            .chronicled(&chronicle, heal::improve(runner, job, aim, &others, &progress))
             .await?
         {
             Healing::Healed(verified) => {
                 let owner = self.owner(monitor);
                 let occasion = Occasion {
                     monitor: &monitor.name,
+                    asked_by: None,
                     goal: &skill.contract.goal,
                     incident: None,
                     failure: None,
@@ -47,11 +53,28 @@ impl Daemon {
                     last_passed: None,
                     reviewer: owner.reviewer.as_deref(),
                 };
-                self.proposer.propose(&verified, &occasion, async { Pictures::default() }).await?;
+                self.offer(&chronicle, &verified, &occasion).await?;
             }
             Healing::Unhealed(reason) => tracing::debug!(reason, "not improved"),
             Healing::Healthy => {}
         }
         Ok(())
+    }
+
+    /// Puts a patch that mends nothing up for review.
+    pub(super) async fn offer(
+        &self,
+        chronicle: &Chronicle,
+        verified: &Verified,
+        occasion: &Occasion<'_>,
+    ) -> Result<()> {
+        let declined =
+            self.proposer.propose(verified, occasion, async { Pictures::default() }).await?;
+        let location =
+            declined.map(Err).or_else(|| self.proposer.location(&chronicle.record.skill));
+        if let Some(location) = location {
+            self.note_location(&chronicle.record.id, location).await;
+        }
+        self.tell_of_offers(&self.loaded()).await
     }
 }

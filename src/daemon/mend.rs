@@ -1,37 +1,29 @@
 //! A monitor's heal, from its turn to its pull request.
 
-use std::collections::HashMap;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use anyhow::{Context, Result};
+use chrono::{TimeDelta, Utc};
 use futures::future::BoxFuture;
 
 use super::Daemon;
-use super::check::Ran;
+use super::chronicle::Chronicle;
 use super::record::Entry;
-use crate::heal::{self, Case, Healing, Verified};
+use super::running::Ran;
+use crate::heal::{self, Case, Healing, News, Verified};
 use crate::incident::{Event, Health, failure_signature};
 use crate::propose::{Occasion, Pictures};
 use crate::replay::{Attempt, Job, Mode, Pilot, Plain, Turn};
 use crate::run::{Halt, Report};
 use crate::schedule::Monitor;
 use crate::skill::Flow;
-use crate::store::Purpose;
+use crate::store::{HealStatus, Purpose};
 
 /// The lease for one heal at a time: the next monitor may need only what this one finds out.
 pub const HEALING: &str = "healing";
 /// Shorter than the pause after a heal that failed, so that one monitor does try again.
-const SHARED_FOR: Duration = Duration::from_secs(9 * 60);
-
-/// The heals that have just failed, by site and failure. Monitors that share one are spared theirs.
-#[derive(Default)]
-pub struct FailedHeals(HashMap<String, FailedHeal>);
-
-struct FailedHeal {
-    at: Instant,
-    monitor: String,
-    reason: String,
-}
+const SHARED_FOR: TimeDelta = TimeDelta::minutes(9);
+const MOST_HEALS_RECALLED: i64 = 500;
 
 /// Takes each step as written, and keeps the last page.
 struct Photographer;
@@ -46,11 +38,9 @@ impl Daemon {
         let healing = self.stopping.run_until_cancelled(self.runner.store.lease(HEALING)).await;
         // Another daemon takes the heal up again.
         let Some(_healing) = healing.transpose()? else { return Ok(()) };
-        let mut failed = self.failed_heals.lock().await;
-        failed.0.retain(|_, heal| heal.at.elapsed() < SHARED_FOR);
         let _account = self.account_turn(monitor).await?;
         let event = loop {
-            match self.seek(monitor, &mut ran, health, &mut failed).await {
+            match self.seek(monitor, &mut ran, health).await {
                 Ok(Some(event)) => break event,
                 Ok(None) => tracing::info!("the skill changed during the heal"),
                 Err(error) => {
@@ -70,7 +60,6 @@ impl Daemon {
         monitor: &Monitor,
         ran: &mut Ran,
         health: &Health,
-        failed: &mut FailedHeals,
     ) -> Result<Option<Event>> {
         self.catch_up().await?;
         self.proposer.refresh().await?;
@@ -94,37 +83,38 @@ impl Daemon {
         let signature = failure_signature(&ran.report);
         let place = format!("{:?} {signature}", self.runner.origin(&job));
         let is_at_a_step = ran.report.failure.as_ref().is_some_and(|it| it.step.is_some());
-        let shared = failed.0.get(&place).filter(|other| other.monitor != monitor.name);
-        if let Some(other) = shared.filter(|_| is_at_a_step && !health.is_asked) {
-            let (name, reason) = (&other.monitor, &other.reason);
-            return Ok(Some(Event::NotHealed(format!(
-                "as for {name}, which fails alike: {reason}"
-            ))));
+        if is_at_a_step
+            && !health.is_asked
+            && let Some(reason) = self.failed_for_another(monitor, &place).await?
+        {
+            return Ok(Some(Event::NotHealed(reason)));
         }
 
         tracing::info!("healing");
         let others = self.others(monitor, &job);
-        let case =
-            Case { job: &job, failed: &ran.report, others: &others, progress: &heal::log_progress };
+        let mut chronicle = Chronicle::new("heal", &job, Some(&monitor.name), Some(&ran.report.id));
+        chronicle.record.failure = Some(place);
+        let (heal, progress) = (&chronicle.record.id, &|news: News| chronicle.note(news));
+        let case = Case { job: &job, failed: &ran.report, others: &others, progress };
         let began = Instant::now();
-        let healing = heal::heal(&self.runner, case).await?;
+        let healing = self.chronicled(&chronicle, heal::heal(&self.runner, case)).await?;
         self.metrics.healed(healing.name(), began.elapsed());
         let verified = match healing {
             Healing::Healed(verified) => verified,
             Healing::Healthy => return self.after_healthy(monitor, &job).await.map(Some),
             Healing::Unhealed(reason) => {
                 tracing::info!(reason, "not healed");
-                let (at, monitor) = (Instant::now(), monitor.name.clone());
-                failed.0.insert(place, FailedHeal { at, monitor, reason: reason.clone() });
                 return Ok(Some(Event::NotHealed(reason)));
             }
         };
         if !is_same(&self.job(monitor)?.flow, &job.flow) {
+            self.note_location(heal, Err("the skill changed meanwhile".into())).await;
             return Ok(None);
         }
         let owner = self.owner(monitor);
         let occasion = Occasion {
             monitor: &monitor.name,
+            asked_by: None,
             goal: &job.flow.root().contract.goal,
             incident: health.incident.as_ref(),
             failure: Some(signature),
@@ -134,11 +124,28 @@ impl Daemon {
         };
         let pictures = self.pictures(&job, &verified, &ran.report);
         if let Some(declined) = self.proposer.propose(&verified, &occasion, pictures).await? {
+            self.note_location(heal, Err(declined.clone())).await;
             return Ok(Some(Event::NotHealed(declined)));
         }
         let pending = self.proposer.pending(&job.flow).context("the patch is gone")?;
+        self.note_location(heal, pending.fix.location.clone()).await;
         let is_in_use = pending.may_run(monitor.use_pending);
         Ok(Some(Event::Healed { is_in_use, fix: pending.fix, is_new: true }))
+    }
+
+    /// A monitor is spared its heal if another's, for the same failure, has just come to nothing.
+    async fn failed_for_another(&self, monitor: &Monitor, place: &str) -> Result<Option<String>> {
+        let recent = Utc::now() - SHARED_FOR;
+        let since = recent - self.runner.settings.limits.heal;
+        let heals = self.runner.store.heals("", since, MOST_HEALS_RECALLED).await?;
+        let last = heals.into_iter().find(|heal| heal.failure.as_deref() == Some(place));
+        Ok(last.and_then(|heal| {
+            let ended_at =
+                heal.started_at + TimeDelta::milliseconds(heal.duration_ms.cast_signed());
+            let (other, reason) = (heal.monitor?, heal.reason?);
+            (heal.status == HealStatus::Unhealed && ended_at > recent && other != monitor.name)
+                .then(|| format!("as for {other}, which fails alike: {reason}"))
+        }))
     }
 
     /// The jobs that a patch must leave no worse, besides those that need another account's turn.

@@ -98,13 +98,15 @@ async fn read(store: &Store, into: &Registry) -> Result<()> {
         counts.with_label_values(&[state]).inc();
         each.with_label_values(&[monitor, state]).set(1.0);
     }
-    let ((waiting, oldest), (tokens, usd)) =
-        (store.outbox_depth().await?, store.spent_today(now).await?);
+    let (waiting, oldest) = store.outbox_depth().await?;
+    let (_, tokens, usd) = store.spent_by_day(1, now).await?[0];
     let age = oldest.map_or(0.0, |oldest| (now - oldest).as_seconds_f64());
     gauge(into, "outbox_messages", "Messages that are not yet delivered.", waiting as f64)?;
     gauge(into, "outbox_oldest_seconds", "How long the oldest of them has waited.", age)?;
     gauge(into, "model_spend_today_dollars", "Spent on models since midnight, UTC.", usd)?;
     gauge(into, "model_spend_today_tokens", "The same, in tokens.", tokens as f64)?;
+    let troubles = store.troubles().await?.len() as f64;
+    gauge(into, "troubles", "The daemon's own troubles, as a refused message.", troubles)?;
     gauge(into, "replicas", "Daemons that count as alive.", store.replicas().await?.len() as f64)
 }
 

@@ -1,11 +1,15 @@
 //! `serve`: keeps the skills up to date, runs monitors when they are due, and delivers alerts.
 
+mod asked;
 mod audience;
+mod changes;
 mod check;
+mod chronicle;
 mod concerns;
 mod disk;
 mod dispatch;
 mod improve;
+mod learn;
 mod membership;
 mod mend;
 mod metrics;
@@ -13,6 +17,7 @@ mod network;
 mod outbox;
 mod pending;
 mod record;
+mod running;
 mod supervisor;
 mod sync;
 mod take_up;
@@ -43,6 +48,8 @@ const TICK: Duration = Duration::from_secs(1);
 
 pub struct Daemon {
     pub runner: Runner,
+    /// The dashboard's, with no slash at its end.
+    public_url: String,
     proposer: Proposer,
     notifier: Notifier,
     loaded: RwLock<Arc<sync::Loaded>>,
@@ -55,7 +62,6 @@ pub struct Daemon {
     disk: disk::Disk,
     membership: membership::Membership,
     metrics: metrics::Metrics,
-    failed_heals: Mutex<mend::FailedHeals>,
     checks: TaskTracker,
     deliveries: TaskTracker,
     /// No more work is begun.
@@ -67,7 +73,7 @@ pub struct Daemon {
 type Work = fn(Arc<Daemon>) -> BoxFuture<'static, Result<()>>;
 
 impl Daemon {
-    pub async fn new(mut settings: Settings) -> Result<Arc<Self>> {
+    pub async fn new(mut settings: Settings, public_url: String) -> Result<Arc<Self>> {
         let notifier =
             Notifier::new(&settings).map_err(|error| Invalid::new(format!("{error:#}")))?;
         let (network, browsers) = (network::Network::new(&settings)?, settings.limits.browsers);
@@ -77,6 +83,7 @@ impl Daemon {
             membership: membership::Membership::new(&runner.settings)?,
             proposer: Proposer::new(&runner.settings, runner.store.clone())?,
             runner,
+            public_url,
             notifier,
             loaded: RwLock::default(),
             failed_fetches: AtomicU32::default(),
@@ -86,7 +93,6 @@ impl Daemon {
             network,
             disk: disk::Disk::default(),
             metrics: metrics::Metrics::new()?,
-            failed_heals: Mutex::default(),
             checks: TaskTracker::new(),
             deliveries: TaskTracker::new(),
             stopping: CancellationToken::new(),
@@ -133,8 +139,12 @@ impl Daemon {
         self.supervisor.is_ready()
     }
 
+    pub fn is_hung(&self) -> bool {
+        self.supervisor.is_hung()
+    }
+
     async fn work(self: &Arc<Self>, scheduler: &JobScheduler, address: SocketAddr) -> Result<()> {
-        self.attend("sync", self.sync()).await;
+        self.attend("sync", self.first_sync()).await;
         self.attend("taking up interrupted work", self.take_up_interrupted()).await;
         // After a long downtime it is too slow to wait for.
         let pruner = self.clone();
@@ -146,16 +156,14 @@ impl Daemon {
             scheduler.add(duty(self, name, every, work)?).await?;
         }
         scheduler.start().await?;
-        self.supervisor.ready();
+        self.supervisor.ready(self.loaded().is_real);
         self.keep_dispatching().await
     }
 
-    /// Does a piece of work for as long as this replica has its place. True if it succeeded.
-    async fn attend(&self, name: &str, work: impl Future<Output = Result<()>>) -> bool {
-        let Some(result) = self.membership.during(Box::pin(work)).await else { return false };
-        let has_succeeded = result.is_ok();
-        report(name, result);
-        has_succeeded
+    /// Does a piece of work for as long as this replica has its place. Nothing if it fails.
+    async fn attend<T>(&self, name: &str, work: impl Future<Output = Result<T>>) -> Option<T> {
+        let result = self.membership.during(Box::pin(work)).await?;
+        result.map_err(|error| report(name, Err(error))).ok()
     }
 
     fn spawn(&self, among: &TaskTracker, work: impl Future<Output = ()> + Send + 'static) {

@@ -5,9 +5,10 @@ use std::time::Duration;
 use anyhow::Result;
 use chrono::{DateTime, Utc};
 use tokio::sync::Mutex;
+use url::Url;
 
 use super::{Daemon, report};
-use crate::config::{Setting, Settings};
+use crate::config::{Invalid, Setting, Settings};
 use crate::notify::Concern;
 
 const DEADLINE: Duration = Duration::from_secs(10);
@@ -15,8 +16,8 @@ const DEADLINE: Duration = Duration::from_secs(10);
 pub struct Network {
     /// Nothing if neither address is set, as it reads the system's certificates.
     client: Option<reqwest::Client>,
-    probe: Option<String>,
-    heartbeat: Option<String>,
+    probe: Option<Url>,
+    heartbeat: Option<Url>,
     probed: Mutex<Probed>,
 }
 
@@ -30,8 +31,14 @@ struct Probed {
 
 impl Network {
     pub fn new(settings: &Settings) -> Result<Self> {
-        let probe = settings.probe.as_ref().map(Setting::value).transpose()?;
-        let heartbeat = settings.heartbeat.as_ref().map(|it| it.url.value()).transpose()?;
+        let address = |key: &str, setting: &Setting| {
+            let url =
+                Url::parse(&setting.value()?).ok().filter(|it| it.scheme().starts_with("http"));
+            url.ok_or_else(|| Invalid::new(format!("`{key}` is not an http or https address")))
+        };
+        let probe = settings.probe.as_ref().map(|it| address("probe", it)).transpose()?;
+        let heartbeat =
+            settings.heartbeat.as_ref().map(|it| address("heartbeat", &it.url)).transpose()?;
         // A connection that is kept would not show that names no longer resolve.
         let client =
             || reqwest::Client::builder().timeout(DEADLINE).pool_max_idle_per_host(0).build();
@@ -48,7 +55,7 @@ impl Network {
         let mut probed = self.probed.lock().await;
         if probed.at < Some(asked) && probed.failed_at < Some(time) {
             probed.at = Some(Utc::now());
-            if client.get(url).send().await.is_err() {
+            if client.get(url.clone()).send().await.is_err() {
                 probed.failed_at = Some(Utc::now());
             }
         }
@@ -78,7 +85,8 @@ impl Daemon {
             return Ok(());
         };
         if self.supervisor.is_working() {
-            let reply = client.get(url).send().await.and_then(reqwest::Response::error_for_status);
+            let reply =
+                client.get(url.clone()).send().await.and_then(reqwest::Response::error_for_status);
             reply.map_err(reqwest::Error::without_url)?;
         }
         Ok(())

@@ -6,6 +6,7 @@ use std::time::Duration;
 use anyhow::Result;
 use chrono::{TimeDelta, Utc};
 
+use super::audience::Audience;
 use super::{Daemon, report};
 use crate::notify::{Concern, Destination, Message, SendError};
 use crate::store::Owed;
@@ -38,25 +39,36 @@ impl Daemon {
                 return Ok(());
             }
             match self.send(&owed).await {
-                Ok(()) => tracing::info!(to = queue, id = owed.id, "message sent"),
+                Ok(()) => {
+                    tracing::info!(to = queue, id = owed.id, "message sent");
+                    self.settle(|concern| concern.queue() == Some(queue)).await?;
+                }
                 Err(SendError::Transient(error, wait)) => {
                     return self.postpone(queue, &owed, &error, wait).await;
                 }
-                Err(SendError::Permanent(error)) => {
+                // A replica with newer settings may know the channel.
+                Err(SendError::NoChannel(_))
+                    if store.is_shared() && Utc::now() - owed.created_at < TimeDelta::hours(1) =>
+                {
+                    return Ok(());
+                }
+                Err(SendError::Permanent(error) | SendError::NoChannel(error)) => {
                     if self.notifier.keep(&owed.id, &owed.message).is_err() {
                         return self.postpone(queue, &owed, &error, None).await;
                     }
                     let error = format!("{error:#}");
                     tracing::error!(to = queue, error, "refused, and kept in the state folder");
+                    let concern = Concern::Refused { queue: queue.into(), error };
+                    self.raise(concern, self.others_than(queue)).await?;
                 }
-            }
-            if owed.tries > 0 || Utc::now() - owed.created_at > STUCK {
-                self.settle(|it| matches!(it, Concern::Stuck { queue: own, .. } if own == queue))
-                    .await?;
             }
             store.forget_message(&owed.id).await?;
         }
         Ok(())
+    }
+
+    fn others_than(&self, queue: &str) -> Audience {
+        self.operators().into_iter().filter(|to| to.to_string() != queue).collect()
     }
 
     async fn send(&self, owed: &Owed<Message>) -> Result<(), SendError> {
@@ -80,12 +92,11 @@ impl Daemon {
         tracing::warn!(to = queue, error, "the message could not be sent yet");
         let age = now - owed.created_at;
         self.runner.store.postpone_message(&owed.id, now + pause(owed.tries, age, asked)).await?;
-        let mut operators = self.operators();
-        // Neither the queue itself nor, if it is a mailbox, another on the same server would help.
-        operators.retain(|to| match (to, &owed.message) {
-            (Destination::Mail(_), Message::Alert { to: Destination::Mail(_), .. }) => false,
-            _ => to.to_string() != queue,
-        });
+        let mut operators = self.others_than(queue);
+        // Another mailbox on the same server would not help.
+        if matches!(owed.message, Message::Alert { to: Destination::Mail(_), .. }) {
+            operators.retain(|to| !matches!(to, Destination::Mail(_)));
+        }
         if age > STUCK && !operators.is_empty() {
             self.raise(Concern::Stuck { queue: queue.into(), error }, operators).await?;
         }

@@ -4,9 +4,9 @@ use anyhow::Result;
 use chrono::{TimeDelta, Utc};
 
 use super::Daemon;
-use super::check::Ran;
 use super::mend::HEALING;
 use super::record::Entry;
+use super::running::Ran;
 use crate::heal;
 use crate::incident::{Event, Health};
 use crate::replay::Job;

@@ -13,6 +13,7 @@ use crate::notify::{Alert, Subject};
 use crate::run::Report;
 use crate::schedule::Monitor;
 use crate::store::{Change, Letter, Turn};
+use crate::text::path_segment;
 
 /// What comes with an event.
 #[derive(Default)]
@@ -136,6 +137,16 @@ impl Daemon {
             evidence: trace.as_deref().and_then(Path::parent),
         };
         let audience = telling.to.iter().flat_map(|party| self.audience(monitor, *party)).collect();
-        letters(&Alert::of(telling, &about)?, &audience)
+        let mut alert = Alert::of(telling, &about)?;
+        let run = self.runner.store.run(&incident.context.run).await?.map(|run| run.report);
+        let own_page = format!("{}/monitors/{}", self.public_url, path_segment(&monitor.name));
+        if !alert.is_calm && run.as_ref().is_some_and(Report::needs_a_person) {
+            let has_a_browser = self.job(monitor).is_ok_and(|job| job.flow.needs_browser());
+            alert.take_over = has_a_browser.then(|| format!("{own_page}/live"));
+        }
+        let shown = run.filter(|_| alert.details.is_some());
+        alert.page =
+            Some(shown.map_or(own_page, |run| format!("{}/runs/{}", self.public_url, run.id)));
+        letters(&alert, &audience)
     }
 }

@@ -3,72 +3,102 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
-use std::sync::Arc;
 use std::sync::atomic::Ordering;
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 use anyhow::Result;
 use chrono::Utc;
+use tokio::sync::oneshot;
 use tokio::task::spawn_blocking;
 
-use super::audience::Audience;
 use super::{Daemon, report};
-use crate::config::{Codeowners, Problem, Workspace, routing_problems};
-use crate::incident::Party;
-use crate::notify::{Concern, Destination};
+use crate::config::{Codeowners, Problem, Workspace, routing_problems, write_texts};
+use crate::notify::Concern;
 use crate::schedule::Monitor;
 
 /// The operator hears when this many fetches in a row have failed.
 const PATIENCE: u32 = 5;
-const MOST_PROBLEMS_TOLD: usize = 20;
+const FIRST_FETCH: Duration = Duration::from_secs(10);
 
 #[derive(Default)]
 pub struct Loaded {
+    /// False until files have been read.
+    pub is_real: bool,
     pub workspace: Workspace,
     /// Of the `repo` branch.
     pub commit: Option<String>,
     places: HashMap<String, usize>,
     stamp: Option<u64>,
+    /// The hosts that each skill visits, worked out when they are first asked for.
+    pub sites: OnceLock<BTreeMap<String, BTreeSet<String>>>,
 }
 
 impl Loaded {
+    fn new(workspace: Workspace, commit: Option<String>, stamp: Option<u64>) -> Arc<Self> {
+        let places = workspace.monitors.iter().map(|it| it.name.clone()).zip(0..).collect();
+        Arc::new(Self { is_real: true, workspace, commit, places, stamp, sites: OnceLock::new() })
+    }
+
     pub fn monitor(&self, name: &str) -> Option<&Monitor> {
         self.places.get(name).map(|place| &self.workspace.monitors[*place])
     }
 }
 
 impl Daemon {
-    pub(super) fn loaded(&self) -> Arc<Loaded> {
+    pub fn loaded(&self) -> Arc<Loaded> {
         self.loaded.read().expect("no panic holds this lock").clone()
     }
 
     /// Another replica has a later commit. It may have closed a patch that ours would still need.
     pub(super) async fn is_behind(&self) -> Result<bool> {
-        self.runner.store.is_behind(self.loaded().commit.as_deref()).await
+        let head = self.runner.store.head().await?;
+        Ok(head.is_some() && head != self.loaded().commit)
     }
 
     pub(super) async fn catch_up(&self) -> Result<()> {
         if self.is_behind().await? { self.sync().await } else { Ok(()) }
     }
 
-    /// If the repository cannot be reached, the skills that were last fetched keep running.
+    /// A forge that hangs must not hold up the start.
+    pub(super) async fn first_sync(self: &Arc<Self>) -> Result<()> {
+        let (daemon, (done, synced)) = (self.clone(), oneshot::channel::<()>());
+        self.spawn(&self.checks, async move {
+            let syncing = daemon.stopping.run_until_cancelled(daemon.sync()).await;
+            report("sync", syncing.unwrap_or(Ok(())));
+            drop(done);
+        });
+        match self.runner.settings.repo {
+            Some(_) => drop(tokio::time::timeout(FIRST_FETCH, synced).await),
+            None => drop(synced.await),
+        }
+        if self.loaded().is_real { Ok(()) } else { self.load_without_a_fetch().await }
+    }
+
     pub(super) async fn sync(&self) -> Result<()> {
+        let store = &self.runner.store;
         // One replica at a time, so that none writes an earlier commit's monitors over a later's.
-        let _alone = self.runner.store.lease("sync").await?;
-        let (fetched, earlier) = match self.proposer.fetch().await {
-            Err(error) if self.is_behind().await? => return self.fetch_failed(error).await,
-            fetched => (fetched, self.loaded()),
+        let _alone = store.lease("sync").await?;
+        let commit = match self.proposer.fetch().await {
+            Ok(commit) => commit,
+            Err(error) => {
+                self.load_without_a_fetch().await?;
+                if self.failed_fetches.fetch_add(1, Ordering::Relaxed) + 1 >= PATIENCE {
+                    let concern = Concern::Repository { error: format!("{error:#}") };
+                    self.raise(concern, self.operators()).await?;
+                }
+                return Err(error);
+            }
         };
-        if let Ok(Some(commit)) = &fetched {
-            self.runner.store.note_head(commit).await?;
-        }
-        let commit = fetched.as_ref().map_or_else(|_| earlier.commit.clone(), Clone::clone);
-        let folder = self.runner.settings.served_folder();
+        let (folder, earlier) = (self.runner.settings.served_folder(), self.loaded());
         let stamp = Some(spawn_blocking(move || stamp(&folder)).await?);
-        if (stamp, &commit) != (earlier.stamp, &earlier.commit) {
-            self.reload(stamp, commit, fetched.is_ok()).await?;
+        // A replica with other files may have removed one of ours.
+        let has_lost_one = store.count_monitors().await? < earlier.workspace.monitors.len();
+        if (stamp, &commit) != (earlier.stamp, &earlier.commit) || has_lost_one {
+            self.reload(stamp, commit.clone()).await?;
         }
-        if let Err(error) = fetched {
-            return self.fetch_failed(error).await;
+        if let Some(commit) = &commit {
+            store.note_head(commit).await?;
         }
         self.failed_fetches.store(0, Ordering::Relaxed);
         self.settle(|concern| matches!(concern, Concern::Repository { .. })).await?;
@@ -77,20 +107,7 @@ impl Daemon {
         self.tell_of_offers(&loaded).await.and(reconciled)
     }
 
-    async fn fetch_failed(&self, error: anyhow::Error) -> Result<()> {
-        if self.failed_fetches.fetch_add(1, Ordering::Relaxed) + 1 >= PATIENCE {
-            self.raise(Concern::Repository { error: format!("{error:#}") }, self.operators())
-                .await?;
-        }
-        Err(error)
-    }
-
-    async fn reload(
-        &self,
-        stamp: Option<u64>,
-        commit: Option<String>,
-        is_fetched: bool,
-    ) -> Result<()> {
+    async fn reload(&self, stamp: Option<u64>, commit: Option<String>) -> Result<()> {
         let (store, folder) = (&self.runner.store, self.runner.settings.served_folder());
         let earlier = store.last_good().await?;
         let ((workspace, texts), earlier) =
@@ -100,74 +117,45 @@ impl Daemon {
         {
             tracing::warn!(file, line, remedy, "{message}");
         }
-        // Nothing is forgotten on account of a checkout that is not there yet.
-        let is_there = is_fetched || !workspace.monitors.is_empty();
-        if is_there {
-            let forgets = workspace.schedules_are_sound();
-            store.set_monitors(&workspace.monitors, forgets, Utc::now()).await?;
-            report("keeping the last good files", store.replace_last_good(&earlier, &texts).await);
+        let (forgets, loaded) =
+            (workspace.schedules_are_sound(), Loaded::new(workspace, commit, stamp));
+        if forgets {
+            report("telling of removed monitors", self.tell_of_removals(&loaded).await);
         }
-        let names = workspace.monitors.iter().map(|monitor| monitor.name.clone());
-        let loaded =
-            Arc::new(Loaded { places: names.zip(0..).collect(), workspace, commit, stamp });
+        store.set_monitors(&loaded.workspace.monitors, forgets, Utc::now()).await?;
+        report("keeping the last good files", store.replace_last_good(&earlier, &texts).await);
         *self.loaded.write().expect("no panic holds this lock") = loaded.clone();
-        if is_there { self.tell_of_bad_files(&loaded, &routing).await } else { Ok(()) }
+        self.tell_of_bad_files(&loaded, &routing).await
     }
 
-    /// A skill that has never been sound is left out: its monitors say that they cannot run.
-    async fn tell_of_bad_files(&self, loaded: &Loaded, routing: &[Problem]) -> Result<()> {
-        let workspace = &loaded.workspace;
-        let mut files: BTreeMap<&String, (BTreeSet<&Problem>, BTreeSet<&String>)> = BTreeMap::new();
-        for problem in
-            workspace.schedule_problems().chain(routing.iter().filter(|it| !it.is_warning))
-        {
-            files.entry(&problem.file).or_default().0.insert(problem);
+    /// Takes what was last fetched: here, or where that is missing or older, by any replica.
+    /// Nothing is forgotten on account of it.
+    async fn load_without_a_fetch(&self) -> Result<()> {
+        let (store, settings, before) = (&self.runner.store, &self.runner.settings, self.loaded());
+        let is_behind = self.is_behind().await?;
+        if before.is_real && !is_behind {
+            return Ok(());
         }
-        for (skill, own) in workspace.restored_skills() {
-            for problem in own.iter().filter(|problem| !problem.is_warning) {
-                let (problems, skills) = files.entry(&problem.file).or_default();
-                problems.insert(problem);
-                skills.insert(skill);
+        let (head, texts, mut folder) =
+            (store.head().await?, store.last_good().await?, settings.served_folder());
+        if is_behind || !folder.join("schedules").is_dir() {
+            if texts.is_empty() {
+                return Ok(());
             }
+            folder = settings.state.join("last-good");
+            let _ = std::fs::remove_dir_all(&folder);
+            write_texts(&folder, &texts)?;
         }
-        for (file, (problems, skills)) in &files {
-            let mut to = Audience::new();
-            for monitor in &workspace.monitors {
-                let needs = |skill: &&String| {
-                    workspace.flow(&monitor.skill).is_ok_and(|flow| flow.get(skill).is_some())
-                };
-                if *monitor.file == ***file || skills.iter().any(needs) {
-                    to.extend(self.audience(monitor, Party::Owner));
-                }
-            }
-            let concern = Concern::BadFile {
-                file: (*file).clone(),
-                commit: loaded.commit.clone(),
-                problems: problems
-                    .iter()
-                    .take(MOST_PROBLEMS_TOLD)
-                    .map(|it| it.to_string())
-                    .collect(),
-            };
-            self.raise(concern, if to.is_empty() { self.operators() } else { to }).await?;
+        let workspace = spawn_blocking(move || Workspace::load_over(&folder, &texts).0).await?;
+        if store.count_monitors().await? == 0 {
+            store.set_monitors(&workspace.monitors, false, Utc::now()).await?;
         }
-        self.settle(|it| matches!(it, Concern::BadFile { file, .. } if !files.contains_key(file)))
-            .await
-    }
-
-    /// A patch for a skill that passes is no incident, so it is told by mail alone.
-    async fn tell_of_offers(&self, loaded: &Loaded) -> Result<()> {
-        let offers = self.proposer.offers();
-        for (monitor, offer) in &offers {
-            let owner = loaded.monitor(monitor).and_then(|monitor| self.owner(monitor).email);
-            self.raise(
-                offer.clone(),
-                Destination::all(owner.as_deref(), &[]).into_iter().collect(),
-            )
-            .await?;
+        let mut loaded = self.loaded.write().expect("no panic holds this lock");
+        // Unless a fetch has come through meanwhile.
+        if Arc::ptr_eq(&loaded, &before) {
+            *loaded = Loaded::new(workspace, head, None);
         }
-        let is_open = |concern: &Concern| offers.iter().any(|(_, it)| it.name() == concern.name());
-        self.settle(|it| matches!(it, Concern::Offer { .. }) && !is_open(it)).await
+        Ok(())
     }
 }
 

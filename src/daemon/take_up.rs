@@ -23,28 +23,40 @@ impl Daemon {
             })
             .collect();
         for (slot, (monitor, _own_turn)) in spread(Utc::now(), idle.len()).zip(idle) {
-            let Some(left) = store.adopt(&monitor.name).await? else { continue };
-            if left != Left::Nothing {
-                tracing::info!(monitor = monitor.name, "interrupted work is taken up");
-                self.take_up(monitor, left, slot).await?;
-            }
-            store.release(&monitor.name).await?;
+            self.adopt(monitor, slot).await?;
         }
         Ok(())
     }
 
-    /// Runs it again at `slot`, unless that could order twice.
-    async fn take_up(&self, monitor: &Monitor, left: Left, slot: DateTime<Utc>) -> Result<()> {
+    /// For a caller that has the monitor's turn here. It does nothing to a living replica's.
+    pub(super) async fn adopt(&self, monitor: &Monitor, slot: DateTime<Utc>) -> Result<()> {
+        let store = &self.runner.store;
+        let Some(left) = store.adopt(&monitor.name).await? else { return Ok(()) };
+        if left == Left::Nothing {
+            return store.release(&monitor.name, None).await;
+        }
+        tracing::info!(monitor = monitor.name, "interrupted work is taken up");
         let job = Job::of(monitor, &self.loaded().workspace);
-        let Some(job) = job.filter(|job| job.flow.is_irreversible()) else {
-            return self.runner.store.hasten(&monitor.name, slot).await;
+        let regular = monitor.next_after(Utc::now());
+        let next = match job.filter(|job| job.flow.is_irreversible()) {
+            None => Some(slot.min(regular)),
+            Some(job) => {
+                self.give_up(monitor, &job, left).await?;
+                (left == Left::Unknown).then_some(regular)
+            }
         };
+        store.release(&monitor.name, next).await
+    }
+
+    /// Another run could order twice, so its owner is told instead.
+    async fn give_up(&self, monitor: &Monitor, job: &Job, left: Left) -> Result<()> {
         self.proposer.refresh().await?;
         let mut entry = Entry { turn: Turn::Skipped, ..Entry::default() };
         let event = match self.proposer.pending(&job.flow) {
-            _ if left == Left::Run => {
-                let thread = format!("{:016x}", rand::random::<u64>());
-                let alert = Concern::CutOff { monitor: monitor.name.clone() }.alert(&thread)?;
+            _ if left != Left::Heal => {
+                let (monitor_name, by_a_restore) = (monitor.name.clone(), left == Left::Unknown);
+                let concern = Concern::CutOff { monitor: monitor_name, by_a_restore };
+                let alert = concern.alert(&format!("{:016x}", rand::random::<u64>()))?;
                 entry.letters = letters(&alert, &self.audience(monitor, Party::Owner))?;
                 Event::Tick
             }

@@ -18,7 +18,7 @@ use crate::config::{Settings, unpack};
 use crate::forge::Git;
 use crate::incident::State;
 use crate::store::{MonitorStatus, Store};
-use crate::web;
+use crate::web::Server;
 
 static SKILLS: Dir = include_dir!("$CARGO_MANIFEST_DIR/skills/shop");
 const SCHEDULE: &str = include_str!("../../schedules/demo.yaml");
@@ -47,7 +47,8 @@ pub async fn open_shop(port: u16) -> Result<(Shop, String)> {
     Ok((shop, url))
 }
 
-pub async fn play(port: u16, out: &mut dyn Write) -> Result<()> {
+/// With `stays`, the daemon goes on afterwards, for its dashboard.
+pub async fn play(port: u16, stays: bool, out: &mut dyn Write) -> Result<()> {
     let (shop, url) = open_shop(port).await?;
     let folder = tempfile::Builder::new().prefix("skillwatch-demo-").tempdir()?;
     let root = folder.path().to_owned();
@@ -69,12 +70,20 @@ pub async fn play(port: u16, out: &mut dyn Write) -> Result<()> {
         began: Instant::now(),
         out,
     };
-    let stop = CancellationToken::new();
+    let server = Server::bind(settings, "127.0.0.1:0").await?;
+    let (stop, dashboard) = (CancellationToken::new(), server.public_url());
     let story = async {
         let _ends_the_daemon = stop.clone().drop_guard();
-        stage.tell(&url).await
+        stage.scene(&format!("Follow it in the dashboard: {dashboard}"))?;
+        stage.tell(&url).await?;
+        if stays {
+            stage.scene(&format!("The dashboard stays open until Ctrl-C: {dashboard}"))?;
+            std::future::pending::<()>().await;
+        }
+        stage
+            .scene(&format!("In a terminal, or with --stay, the dashboard stays open: {dashboard}"))
     };
-    tokio::try_join!(web::serve(settings, "127.0.0.1:0", stop.cancelled()), story).map(drop)
+    tokio::try_join!(server.run(stop.cancelled()), story).map(drop)
 }
 
 impl Stage<'_> {

@@ -20,6 +20,7 @@ use secrecy::{ExposeSecret, SecretString};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
 use url::Url;
 
 use gitea::Gitea;
@@ -30,6 +31,7 @@ const DEADLINE: Duration = Duration::from_secs(30);
 /// In characters. The forges refuse longer titles and bodies.
 const MAX_TITLE: usize = 255;
 const MAX_BODY: usize = 65_536;
+const SIGNATURE: &str = "\n\n<!-- skillwatch ";
 /// A proxy may answer with a whole web page.
 const MAX_ERROR: usize = 600;
 /// An installation's token, or the app's own JWT.
@@ -64,6 +66,8 @@ pub struct Draft {
     pub base: String,
     pub title: String,
     pub body: String,
+    /// The body tells of another patch than before.
+    pub is_news: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -93,7 +97,6 @@ struct Pull {
     html_url: String,
     state: String,
     merged: Option<bool>,
-    title: Option<String>,
     body: Option<String>,
     head: Branch,
     base: Branch,
@@ -164,7 +167,7 @@ impl Forge {
     pub async fn ensure_pull_request(&self, draft: &Draft) -> Result<PullRequest> {
         let draft = &Draft {
             title: clip(&draft.title, MAX_TITLE),
-            body: clip(&draft.body, MAX_BODY),
+            body: signed(&draft.body),
             ..draft.clone()
         };
         let pull = match self.find_open(&draft.head).await? {
@@ -225,7 +228,7 @@ impl Forge {
     }
 
     async fn create(&self, draft: &Draft) -> Result<Pull> {
-        let Draft { head, base, title, body } = draft;
+        let Draft { head, base, title, body, .. } = draft;
         let fields = json!({ "head": head, "base": base, "title": title, "body": body });
         let error = match self.send(Method::POST, "pulls", Some(fields)).await {
             Ok(created) => return Ok(created),
@@ -241,23 +244,23 @@ impl Forge {
         }
     }
 
+    /// Its title and base are people's to change, and so is a body that one of them has edited.
     async fn update(&self, open: Pull, draft: &Draft) -> Result<Pull> {
-        let mut changes = serde_json::Map::new();
-        for (field, now, wanted) in [
-            ("title", open.title.as_ref(), &draft.title),
-            ("body", open.body.as_ref(), &draft.body),
-            ("base", Some(&open.base.name), &draft.base),
-        ] {
-            if now != Some(wanted) {
-                changes.insert(field.into(), wanted.as_str().into());
+        let (number, fields) = (open.number, Some(json!({ "body": draft.body })));
+        let now = open.body.as_deref().unwrap_or_default().replace("\r\n", "\n");
+        let is_ours =
+            now.rsplit_once(SIGNATURE).is_some_and(|(text, _)| signed(text) == now.trim());
+        let sent = match now.trim() {
+            now if now == draft.body => Ok(IgnoredAny),
+            now if is_ours || now.is_empty() => {
+                self.send(Method::PATCH, &format!("pulls/{number}"), fields).await
             }
-        }
-        if changes.is_empty() {
-            return Ok(open);
-        }
-        self.send(Method::PATCH, &format!("pulls/{}", open.number), Some(changes.into()))
-            .await
-            .with_context(|| format!("cannot update pull request {}", open.number))
+            _ if draft.is_news => {
+                self.send(Method::POST, &format!("issues/{number}/comments"), fields).await
+            }
+            _ => Ok(IgnoredAny),
+        };
+        sent.map(|IgnoredAny| open).with_context(|| format!("cannot update pull request {number}"))
     }
 
     /// One request, never repeated. `route` is below the repository's own.
@@ -285,6 +288,12 @@ impl Forge {
             anyhow!(clip(&message, MAX_ERROR))
         })
     }
+}
+
+/// Ends in a comment by which we can tell that nobody has edited it.
+fn signed(body: &str) -> String {
+    let text = clip(body.replace("\r\n", "\n").trim(), MAX_BODY - 64);
+    format!("{text}{SIGNATURE}{} -->", hex::encode(&Sha256::digest(&text)[..8]))
 }
 
 /// A token read from a file ends in a newline. Any other would make octocrab panic.

@@ -35,13 +35,14 @@ async fn scripted(kind: Kind, replies: &[(u16, Value)]) -> (Forge, Requests) {
 }
 
 fn draft() -> Draft {
-    Draft { head: "fix".into(), base: "main".into(), title: "Mend".into(), body: "Why".into() }
+    let [head, base, title, body] = ["fix", "main", "Mend", "Why"].map(Into::into);
+    Draft { head, base, title, body, is_news: false }
 }
 
 fn pull(number: u64, head: &str) -> Value {
     json!({
         "number": number, "html_url": format!("https://forge.example/{number}"),
-        "state": "open", "title": "Mend", "body": "Why",
+        "state": "open", "title": "WIP: Mend", "body": signed("Why"),
         "head": { "ref": head, "repo_id": 1 }, "base": { "ref": "main", "repo_id": 1 },
     })
 }
@@ -56,13 +57,21 @@ fn writes(requests: &Requests) -> Vec<String> {
 }
 
 #[tokio::test]
-async fn only_what_differs_is_updated() {
-    for kind in BOTH {
-        let stale = with(pull(7, "fix"), "body", Value::Null);
-        let (forge, requests) =
-            scripted(kind, &[(200, json!([stale])), (200, pull(7, "fix"))]).await;
-        assert_eq!(forge.ensure_pull_request(&draft()).await.unwrap().number, 7);
-        assert_eq!(writes(&requests), [r#"PATCH pulls/7 {"body":"Why"}"#]);
+async fn only_a_body_that_nobody_has_edited_is_updated() {
+    let (old, new) = (signed("Before\nthis"), json!({ "body": signed("Why") }));
+    for (body, is_news, written) in [
+        (old.replace('\n', "\r\n"), false, Some(format!("PATCH pulls/7 {new}"))),
+        (signed("Why"), true, None),
+        (format!("My notes\n{old}"), false, None),
+        (format!("{old}\nMy notes"), true, Some(format!("POST issues/7/comments {new}"))),
+    ] {
+        for kind in BOTH {
+            let open = with(pull(7, "fix"), "body", body.as_str().into());
+            let (forge, requests) = scripted(kind, &[(200, json!([open])), (200, json!({}))]).await;
+            let draft = Draft { is_news, base: "other".into(), ..draft() };
+            assert_eq!(forge.ensure_pull_request(&draft).await.unwrap().number, 7);
+            assert_eq!(writes(&requests), Vec::from_iter(written.clone()));
+        }
     }
 }
 

@@ -6,6 +6,7 @@ mod executor;
 mod explorer;
 mod gate;
 mod identity;
+mod journal;
 mod learn;
 mod likeness;
 mod model_free;
@@ -24,12 +25,12 @@ use std::time::Duration;
 use anyhow::{Result, anyhow};
 pub use gate::Verified;
 use gate::{Author, Claim};
-pub use learn::{Learned, MOST_EXPLORERS, improve, learn, purpose};
+pub use journal::{Journal, News, Progress, log_progress};
+pub use learn::{Learned, MOST_EXPLORERS, Wish, improve, learn, purpose};
 use model_free::Searched;
 pub use patch::{Aim, FileEdit, SkillPatch};
 use rounds::Climb;
 use route::Route;
-pub use studio::{Progress, log_progress};
 use studio::{Studio, Task};
 use tokio::time::{Instant, timeout_at};
 
@@ -166,6 +167,7 @@ pub async fn heal(runner: &Runner, case: Case<'_>) -> Result<Healing> {
         aim: Some(Aim::Mend),
         advice: "",
         holds_writes: true,
+        lane: 0,
     };
     let mut climb = Climb::new(
         &studio,

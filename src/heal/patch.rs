@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::config::{parse_steps, rewrite_steps};
 use crate::run::Write;
 use crate::schedule::Gain;
-use crate::skill::{CONTRACT, Flow, Part, Skill, Step, Steps, steps_file};
+use crate::skill::{CONTRACT, Flow, INSTRUCTIONS, Part, Skill, Step, Steps, steps_file};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -175,6 +175,12 @@ impl SkillPatch {
     pub fn files(&self) -> Vec<FileEdit> {
         let steps = (self.before != self.after).then(|| self.steps_edit());
         steps.into_iter().chain(self.beside.iter().cloned()).collect()
+    }
+
+    pub fn is_new_skill(&self) -> bool {
+        let is_first_text =
+            |edit: &FileEdit| edit.before.is_none() && edit.path.ends_with(INSTRUCTIONS[0]);
+        self.before.is_empty() && self.beside.iter().any(is_first_text)
     }
 
     pub fn diff(&self) -> String {

@@ -7,6 +7,7 @@ use tokio::time::Instant;
 
 use super::draft::draft;
 use super::gate::{self, Author, Claim, Verified};
+use super::journal::News;
 use super::patch::{Aim, FileEdit, SkillPatch};
 use super::route::Route;
 use super::studio::{Exploration, Studio, Task};
@@ -53,6 +54,14 @@ enum Outcome {
     Failed(String),
     /// No other round may follow.
     Final(String),
+}
+
+impl Round {
+    /// One whose cost, if it has any, cannot be told from that of others beside it.
+    pub(super) fn free(hypothesis: &str, result: String, steps: usize, began: Instant) -> Self {
+        let duration_ms = began.elapsed().as_millis() as u64;
+        Self { hypothesis: hypothesis.into(), result, steps, duration_ms, spent: Spent::default() }
+    }
 }
 
 impl<'a> Climb<'a> {
@@ -139,15 +148,17 @@ impl<'a> Climb<'a> {
                     false => format!("{how}; {why}"),
                 }));
             }
-            (self.studio.progress)(&format!(
-                "round {}: {}",
-                self.rounds.len() + 1,
-                lesson.hypothesis
-            ));
+            let (title, hypothesis) = (&self.title(), &lesson.hypothesis);
+            (self.studio.progress)(News::Begun { lane: 0, title, hypothesis });
             let (kept, advice) = (kept(best, &lesson), lesson.advice());
             self.lesson = Some(lesson);
             latest = self.studio.explore(Task { advice: &advice, ..self.task }, kept).await?;
         }
+    }
+
+    /// Of the round that is under way.
+    fn title(&self) -> String {
+        format!("Round {}", self.rounds.len() + 1)
     }
 
     async fn review(&self, round: &Exploration, result: Option<&str>) -> Result<Lesson> {
@@ -192,17 +203,12 @@ impl<'a> Climb<'a> {
         };
         let hypothesis = hypothesis.unwrap_or_else(|| "a first try, with no advice".into());
         let (number, spent) = (self.rounds.len() + 1, self.studio.account.spent());
-        (self.studio.progress)(&format!("round {number}: {result}"));
         self.history.push(format!("Round {number} tried: {hypothesis} Result: {result}"));
         let (began, spent_before) = std::mem::replace(&mut self.began, (Instant::now(), spent));
         let duration_ms = began.elapsed().as_millis() as u64;
-        self.rounds.push(Round {
-            hypothesis,
-            result,
-            steps,
-            duration_ms,
-            spent: spent - spent_before,
-        });
+        let round = Round { hypothesis, result, steps, duration_ms, spent: spent - spent_before };
+        (self.studio.progress)(News::Ended { lane: 0, title: &self.title(), round: &round });
+        self.rounds.push(round);
         Ok(outcome)
     }
 

@@ -5,6 +5,7 @@ use std::sync::Mutex;
 use anyhow::{Result, anyhow};
 
 use super::executor::{Ending, Executor};
+use super::journal::Progress;
 use super::patch::Aim;
 use super::route::Route;
 use super::{dead_end, explain, teacher};
@@ -15,9 +16,6 @@ use crate::run::{Baseline, Cause, Write};
 const MOST_LOST_BROWSERS: usize = 2;
 /// Each request for leave starts the flow again.
 const MOST_STARTS: usize = 12;
-
-/// Hears of each action and round as it happens.
-pub type Progress<'a> = &'a (dyn Fn(&str) + Sync);
 
 pub struct Studio<'a> {
     pub runner: &'a Runner,
@@ -38,6 +36,8 @@ pub struct Task<'a> {
     pub advice: &'a str,
     /// False for a monitor's own run of a prose skill, whose writes its owner has asked for.
     pub holds_writes: bool,
+    /// The number of an explorer that races others, or 0.
+    pub lane: usize,
 }
 
 pub struct Exploration {
@@ -47,10 +47,6 @@ pub struct Exploration {
     pub ending: Option<Ending>,
     /// What the executor tried, and how each try went.
     pub log: Vec<String>,
-}
-
-pub fn log_progress(line: &str) {
-    tracing::info!("{line}");
 }
 
 impl<'a> Studio<'a> {

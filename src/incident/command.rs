@@ -1,8 +1,12 @@
 //! What a person can do to a monitor.
 
+use std::time::Duration;
+
 use chrono::{DateTime, Utc};
 
 use super::{Health, Pause};
+
+const LONGEST_PAUSE: Duration = Duration::from_secs(366 * 24 * 3600);
 
 #[derive(Clone, PartialEq)]
 pub enum Command {
@@ -12,6 +16,19 @@ pub enum Command {
     Acknowledge,
     /// Heal at the next failure, whatever was tried or turned down before.
     Retry,
+}
+
+impl Pause {
+    pub fn new(
+        lasts: Option<Duration>,
+        reason: Option<String>,
+        now: DateTime<Utc>,
+    ) -> Result<Self, &'static str> {
+        if lasts.is_some_and(|lasts| lasts > LONGEST_PAUSE) {
+            return Err("a pause is at most a year: give no length to pause until `resume`");
+        }
+        Ok(Self { until: lasts.map(|lasts| now + lasts), reason })
+    }
 }
 
 impl Health {

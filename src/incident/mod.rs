@@ -8,6 +8,7 @@ mod telling;
 mod tests;
 mod transition;
 
+use std::collections::BTreeSet;
 use std::fmt;
 
 use chrono::{DateTime, TimeDelta, Utc};
@@ -211,6 +212,11 @@ impl Health {
 }
 
 impl Incident {
+    /// Those who have heard of it.
+    pub fn told(&self) -> &BTreeSet<Party> {
+        &self.said.parties
+    }
+
     fn is_about_drift(&self) -> bool {
         self.failure.cause == Some(Cause::Drift)
     }

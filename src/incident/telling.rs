@@ -59,7 +59,7 @@ pub(super) struct Told {
     /// One for each thing that was said of the present trouble.
     trouble: BTreeSet<String>,
     fixes: BTreeSet<String>,
-    parties: BTreeSet<Party>,
+    pub parties: BTreeSet<Party>,
     /// When the present trouble was first told.
     since: Option<DateTime<Utc>>,
     last_at: Option<DateTime<Utc>>,

@@ -17,7 +17,7 @@ const MOST_SCREENSHOT_BYTES: usize = 4_000_000;
 const MOST_CHARACTERS: usize = 20_000;
 const MOST_PEERS_NAMED: usize = 10;
 
-/// Only `link` is ever markup. The rest may hold a page's text.
+/// Only its links are ever markup. The rest may hold a page's text.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Alert {
     pub kind: Kind,
@@ -34,6 +34,10 @@ pub struct Alert {
     pub summary: String,
     /// The pull request.
     pub link: Option<String>,
+    /// The dashboard's page of the failure.
+    pub page: Option<String>,
+    /// That on which a person can take the browser over.
+    pub take_over: Option<String>,
     pub details: Option<String>,
     pub diff: Option<String>,
     /// A PNG, in base64.
@@ -90,6 +94,8 @@ impl Alert {
             subject: format!("[skillwatch] {}", subject.replace(char::is_control, " ")),
             summary: clip(summary.trim(), MOST_CHARACTERS),
             link: None,
+            page: None,
+            take_over: None,
             details: None,
             diff: None,
             screenshot: None,
@@ -138,14 +144,24 @@ impl Alert {
         })
     }
 
+    /// The dashboard's, each with its words.
+    pub(super) fn pages(&self) -> Vec<(&str, &String)> {
+        let pages = [("Take over the browser", &self.take_over), ("See what happened", &self.page)];
+        pages.into_iter().filter_map(|(words, url)| Some((words, url.as_ref()?))).collect()
+    }
+
     pub(super) fn text(&self) -> String {
-        let parts = [Some(&self.summary), self.details.as_ref(), self.diff.as_ref()];
+        let pages = self.pages().into_iter().map(|(words, url)| format!("{words}: {url}"));
+        let pages = Some(pages.collect::<Vec<_>>().join("\n")).filter(|text| !text.is_empty());
+        let parts =
+            [Some(&self.summary), pages.as_ref(), self.details.as_ref(), self.diff.as_ref()];
         parts.into_iter().flatten().map(|part| format!("{part}\n")).collect::<Vec<_>>().join("\n")
     }
 
     pub(super) fn html(&self) -> Result<String> {
+        let values = context! { pages => self.pages(), ..minijinja::Value::from_serialize(self) };
         // The name's ending turns escaping on.
-        Ok(templates().render_named_str("mail.html", include_str!("mail.html"), self)?)
+        Ok(templates().render_named_str("mail.html", include_str!("mail.html"), values)?)
     }
 }
 

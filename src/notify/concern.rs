@@ -25,16 +25,27 @@ pub enum Concern {
         queue: String,
         error: String,
     },
+    Refused {
+        queue: String,
+        error: String,
+    },
     /// A patch for a skill that passes.
     Offer {
         title: String,
         location: String,
         diff: String,
         drafts_contract: bool,
+        #[serde(default)]
+        is_new: bool,
     },
     /// An irreversible run that has no result.
     CutOff {
         monitor: String,
+        by_a_restore: bool,
+    },
+    Unlearned {
+        skill: String,
+        reason: String,
     },
     Test,
 }
@@ -51,6 +62,14 @@ impl Concern {
     /// Other replicas may not have it, and so cannot say when it is over.
     pub fn is_one_machines(&self) -> bool {
         matches!(self, Self::DiskFull { .. } | Self::Offline | Self::Repository { .. })
+    }
+
+    /// The one that does not get its messages.
+    pub fn queue(&self) -> Option<&str> {
+        match self {
+            Self::Stuck { queue, .. } | Self::Refused { queue, .. } => Some(queue),
+            _ => None,
+        }
     }
 
     pub fn alert(&self, thread: &str) -> Result<Alert> {
@@ -85,8 +104,20 @@ impl Concern {
             Self::Offline => ("our own network", "is down", "is back"),
             Self::Repository { .. } => ("the repository", "cannot be fetched", "is back"),
             Self::Stuck { queue, .. } => (queue.as_str(), "takes no messages", "works again"),
+            Self::Refused { queue, .. } => {
+                (queue.as_str(), "refused a message", "takes messages again")
+            }
             Self::Test => ("a test alert", "from `skillwatch doctor`", "is over"),
-            Self::CutOff { monitor } => {
+            Self::Unlearned { skill, .. } => {
+                return (format!("{skill} could not be learned"), None);
+            }
+            Self::CutOff { monitor, by_a_restore: true } => {
+                return (
+                    format!("{monitor}: an irreversible run is skipped after a restore"),
+                    None,
+                );
+            }
+            Self::CutOff { monitor, .. } => {
                 return (format!("{monitor}: an irreversible run was cut off"), None);
             }
             Self::Offer { title, .. } => return (format!("{title}: ready for review"), None),

@@ -49,6 +49,8 @@ pub enum SendError {
     Transient(anyhow::Error, Option<Duration>),
     /// This very message will never be taken.
     Permanent(anyhow::Error),
+    /// The settings lack it.
+    NoChannel(anyhow::Error),
 }
 
 impl Destination {
@@ -108,7 +110,7 @@ impl Notifier {
                 Message::Alert { to: Destination::Channel(name), .. }
                 | Message::Outputs { channel: name, .. } => name,
             };
-            let gone = || SendError::Permanent(anyhow!("the settings have no channel `{name}`"));
+            let gone = || SendError::NoChannel(anyhow!("the settings have no channel `{name}`"));
             self.channels.get(name).ok_or_else(gone)?.send(&self.client, id, message).await
         };
         let late = |_| SendError::Transient(anyhow!("there was no answer in time"), None);

@@ -9,15 +9,16 @@ const SLACK_SECTION: usize = 3000;
 const PAGERDUTY_SUMMARY: usize = 1024;
 const PAGERDUTY_DETAIL: usize = 20_000;
 
-/// Only the link is in a block that Slack reads as markup.
+/// Only links are in a block that Slack reads as markup.
 pub fn slack(alert: &Alert) -> Value {
     let plain = |text: &str, limit| json!({ "type": "plain_text", "text": for_slack(text, limit), "emoji": false });
     let section = |text: Value| json!({ "type": "section", "text": text });
     let mut blocks = vec![json!({ "type": "header", "text": plain(&alert.subject, SLACK_HEADER) })];
     let parts = [Some(&alert.summary), alert.details.as_ref(), alert.diff.as_ref()];
     blocks.extend(parts.into_iter().flatten().map(|part| section(plain(part, SLACK_SECTION))));
-    blocks.extend(alert.link.iter().map(|link| {
-        let text = format!("<{}|Open the pull request>", link.replace('&', "&amp;"));
+    let pull_request = alert.link.iter().map(|link| ("Open the pull request", link));
+    blocks.extend(alert.pages().into_iter().chain(pull_request).map(|(words, link)| {
+        let text = format!("<{}|{words}>", link.replace('&', "&amp;"));
         section(json!({ "type": "mrkdwn", "text": text, "verbatim": true }))
     }));
     json!({
@@ -49,6 +50,9 @@ pub fn pagerduty(alert: &Alert, routing_key: &str) -> Value {
                 "pull_request": alert.link,
             },
         });
+        let links =
+            alert.pages().into_iter().map(|(text, href)| json!({ "href": href, "text": text }));
+        event["links"] = links.collect();
     }
     event
 }
@@ -66,6 +70,8 @@ pub fn webhook(alert: &Alert) -> Value {
             "summary": alert.summary,
             "details": alert.details,
             "pull_request": alert.link,
+            "url": alert.page,
+            "take_over": alert.take_over,
             "diff": alert.diff,
         },
     })

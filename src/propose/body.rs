@@ -18,6 +18,7 @@ const MOST_CHANGES: usize = 20;
 /// What led to a patch.
 pub struct Occasion<'a> {
     pub monitor: &'a str,
+    pub asked_by: Option<&'a str>,
     pub goal: &'a str,
     /// Nothing for a patch that improves a skill which passes.
     pub incident: Option<&'a Incident>,
@@ -36,6 +37,7 @@ pub fn title(patch: &SkillPatch) -> String {
         Aim::Mend => format!("Mend {skill} after a site change"),
         Aim::Faster => format!("Make {skill} faster"),
         Aim::Shorter => format!("Make {skill} shorter"),
+        Aim::Draft if patch.is_new_skill() => format!("Add the skill {skill}"),
         Aim::Draft => format!("Run {skill} with no model"),
     }
 }
@@ -71,6 +73,7 @@ pub fn body(patch: &SkillPatch, verified: &Verified, occasion: &Occasion) -> Res
         last_passed => occasion.last_passed.map(time),
         cause => occasion.incident.and_then(|incident| incident.failure.cause),
         failure => occasion.incident.map(|incident| incident.failure.to_string()),
+        is_new => patch.is_new_skill(),
         drafts_contract => drafts_contract(patch),
         rounds => verified.rounds(),
         spent => verified.spent(),

@@ -123,13 +123,20 @@ impl Proposer {
         flow.skills().any(|skill| self.get(&skill.name).is_some())
     }
 
-    /// The published patches for skills that pass, each with its monitor.
-    pub fn offers(&self) -> Vec<(String, Concern)> {
-        let offer = |Proposal { patch, monitor, title, location, .. }| {
+    /// Where a skill's patch waits, or why it is not there yet.
+    pub fn location(&self, skill: &str) -> Option<Result<String, String>> {
+        self.get(skill).filter(Proposal::is_waiting).map(|proposal| proposal.location)
+    }
+
+    /// The published patches that mend nothing, each with its monitor and whoever asked for it.
+    pub fn offers(&self) -> Vec<(String, Option<String>, Concern)> {
+        let offer = |Proposal { patch, monitor, asked_by, title, location, .. }| {
             let (diff, drafts_contract) = (patch.diff(), body::drafts_contract(&patch));
+            let (location, is_new) = (location.ok()?, patch.is_new_skill());
             Some((
                 monitor,
-                Concern::Offer { title, location: location.ok()?, diff, drafts_contract },
+                asked_by,
+                Concern::Offer { title, location, diff, drafts_contract, is_new },
             ))
         };
         self.all().into_iter().filter(|it| it.patch.aim != Aim::Mend).filter_map(offer).collect()
@@ -182,6 +189,7 @@ impl Proposer {
             patch: patch.clone(),
             by_model: verified.by_model(),
             monitor: occasion.monitor.into(),
+            asked_by: occasion.asked_by.map(str::to_owned),
             failures: occasion.failure.iter().cloned().collect(),
             title: body::title(patch),
             body: body::body(patch, verified, occasion)?,

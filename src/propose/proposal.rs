@@ -18,6 +18,9 @@ pub struct Proposal {
     pub by_model: bool,
     /// The one that needed it.
     pub monitor: String,
+    /// The mail address of whoever asked for a new skill, which has no monitor yet.
+    #[serde(default)]
+    pub asked_by: Option<String>,
     /// The signatures of the failures that it is known to answer.
     pub failures: Vec<String>,
     pub title: String,

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use tokio::sync::OnceCell;
 use url::Url;
@@ -86,6 +86,9 @@ impl Remote {
             &head,
         ])
         .await?;
+        let (path, is_there) =
+            (self.repo.path.display(), self.mirror.join(&self.repo.path).is_dir());
+        ensure!(is_there, "the repository has no folder {path}, which `repo.path` names");
         Ok(head)
     }
 
@@ -119,7 +122,8 @@ impl Remote {
         };
         warn_of("the screenshots could not be pushed", self.push_pictures(proposal).await);
         let (base, title) = (self.base().await?.clone(), proposal.title.clone());
-        let draft = Draft { head, base, title, body: body::in_full(proposal)? };
+        let (body, is_news) = (body::in_full(proposal)?, proposal.location.is_err());
+        let draft = Draft { head, base, title, body, is_news };
         let pull = forge.ensure_pull_request(&draft).await?;
         let is_new = proposal.pull_request.replace(pull.number) != Some(pull.number);
         if is_new && !self.repo.labels.is_empty() {

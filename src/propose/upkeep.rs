@@ -16,11 +16,18 @@ impl Proposer {
     /// Catches up with merges, closings and edits, and tries again what could not be done.
     pub async fn reconcile(&self, workspace: &Workspace, base: Option<&str>) -> Result<()> {
         let (_working, mut outcome) = (self.work().await?, Ok(()));
-        for proposal in self.all() {
+        for mut proposal in self.all() {
+            if let Some(heir) = heir(workspace, &proposal) {
+                proposal.monitor = heir;
+                self.save(proposal.clone()).await?;
+            }
             let name = proposal.patch.skill.as_str();
             let is_outdated = match workspace.skill(name) {
                 Some(skill) => !proposal.patch.applies_to(skill),
-                None => !workspace.skill_names().any(|other| other == name),
+                None => {
+                    workspace.skill_names().any(|other| other == name)
+                        == proposal.patch.is_new_skill()
+                }
             };
             let is_sound = workspace.restored_skills().all(|(other, _)| other != name);
             let done = if is_outdated || proposal.farewell.is_some() {
@@ -122,4 +129,15 @@ impl Proposer {
         }
         self.forget(&proposal.patch.skill).await
     }
+}
+
+/// A monitor that can look after the patch, if the one that needed it is gone or renamed.
+fn heir(workspace: &Workspace, proposal: &Proposal) -> Option<String> {
+    let mut monitors = workspace.monitors.iter();
+    if monitors.clone().any(|monitor| monitor.name == proposal.monitor) {
+        return None;
+    }
+    let uses_it =
+        |skill: &str| workspace.flow(skill).is_ok_and(|it| it.get(&proposal.patch.skill).is_some());
+    monitors.find(|monitor| uses_it(&monitor.skill)).map(|monitor| monitor.name.clone())
 }

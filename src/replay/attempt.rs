@@ -50,6 +50,8 @@ pub struct Attempt<'r> {
     /// The password fields that a secret was typed into, with the index of the step that did it.
     pub(super) secret_fields: Vec<(usize, String)>,
     pub(super) evidence: Option<Evidence>,
+    pub(super) film: BTreeMap<usize, Vec<u8>>,
+    pub(super) files: Vec<String>,
     /// The skills whose `finally` is owed, innermost first, with their scopes.
     owed: Vec<(Arc<Skill>, Scope)>,
 }
@@ -94,6 +96,8 @@ impl<'r> Attempt<'r> {
             last_answer: None,
             secret_fields: Vec::new(),
             evidence: None,
+            film: BTreeMap::new(),
+            files: Vec::new(),
             owed: Vec::new(),
         }
     }
@@ -117,6 +121,9 @@ impl<'r> Attempt<'r> {
         };
         let ended = main.await;
         let failed = self.explain(ended).await;
+        if failed.is_none() && self.job.flow.skills().all(|skill| skill.steps.finally.is_empty()) {
+            self.shoot(self.performed.len(), None).await;
+        }
         self.owed.push((root, self.scope.clone()));
         let steps_before_clean_up = self.performed.len();
         let limit = (limits.step * CLEAN_UP_STEPS).max(Duration::from_secs(30));
@@ -163,6 +170,7 @@ impl<'r> Attempt<'r> {
                 timezone: setup.timezone.name().to_owned(),
             };
             let browser = self.runner.pool.context(&self.traffic, &persona).await?;
+            setup.label.iter().for_each(|label| self.runner.pool.show(label, &browser));
             self.browser.insert(browser).restore(&self.session).await?;
         }
         Ok(())

@@ -207,6 +207,8 @@ impl Attempt<'_> {
             leftover,
             trace,
             screenshot,
+            film: self.film,
+            files: self.files,
         };
         Attempted { report, performed: self.performed, writes, evidence: self.evidence }
     }

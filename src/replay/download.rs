@@ -25,6 +25,9 @@ impl Attempt<'_> {
             ))
         };
         let (size, sha256, sniffed) = keep().context("cannot keep the download")?;
+        let kept = format!("{into}/{}", path.file_name().unwrap_or_default().display());
+        self.files.retain(|earlier| *earlier != kept);
+        self.files.push(kept);
         // The content decides. A name or a header that promises a format with a signature, which
         // the content lacks, is not believed.
         let claimed =

@@ -32,14 +32,17 @@ impl Attempt<'_> {
         let began = Instant::now();
         let action = self.render_with_fresh_codes(step).await?.action;
         patience.deadline += began.elapsed();
-        let began = Instant::now();
         self.performed.last_mut().expect("a record was just begun").expected = expectation(&action);
+        let mut began = Instant::now();
+        let filming = self.film_before(&action, patience).await;
+        (began, patience.deadline) = (began + filming, patience.deadline + filming);
         let acted = self.observe_and_act(turn, step, &action, patience).await;
         let performed = self.performed.last_mut().expect("a record was just begun");
         performed.record.duration_ms = began.elapsed().as_millis() as u64;
         self.end_record(if acted.is_ok() { "done" } else { "failed" });
         if acted.is_ok() {
             self.note_storage().await;
+            self.film_after(&action).await;
         }
         acted
     }

@@ -175,7 +175,7 @@ impl Runner {
         format!("{} {}", self.origin(job).unwrap_or_default(), job.setup.locale)
     }
 
-    pub(super) fn trace_folder(&self, run: &str) -> PathBuf {
+    pub fn trace_folder(&self, run: &str) -> PathBuf {
         self.settings.state.join("traces").join(run)
     }
 

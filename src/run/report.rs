@@ -26,6 +26,12 @@ pub struct Report {
     /// A PNG of the page at the failure.
     #[serde(skip)]
     pub screenshot: Option<Vec<u8>>,
+    /// JPEGs, by the index in the trace of their steps. The one after the last shows the end.
+    #[serde(skip)]
+    pub film: BTreeMap<usize, Vec<u8>>,
+    /// What it downloaded, as `OUTPUT/NAME` in the folder of its trace.
+    #[serde(default)]
+    pub files: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -115,6 +121,15 @@ impl Report {
 
     pub fn cause(&self) -> Option<Cause> {
         self.failure.as_ref()?.cause
+    }
+
+    /// It met a challenge, or a page that wants a password.
+    pub fn needs_a_person(&self) -> bool {
+        let asks = self.trace.page.as_ref().is_some_and(|page| !page.password_fields.is_empty());
+        match self.cause() {
+            Some(Cause::Blocked | Cause::Auth) => true,
+            cause => asks && matches!(cause, Some(Cause::Drift | Cause::WrongResult)),
+        }
     }
 
     /// It came to the contract's own `expect`, which alone can prove a heal.

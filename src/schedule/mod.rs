@@ -53,6 +53,10 @@ pub struct Setup {
     pub proxy: Option<Given>,
     /// A PEM file of further certificate authorities.
     pub ca: Option<PathBuf>,
+    /// The name under which its browser can be watched.
+    pub label: Option<String>,
+    /// A picture is taken of each step.
+    pub films: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -101,6 +105,8 @@ impl Default for Setup {
             basic_auth: None,
             proxy: None,
             ca: None,
+            label: None,
+            films: false,
         }
     }
 }

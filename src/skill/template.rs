@@ -254,6 +254,12 @@ fn totp(seed: &str, now: DateTime<Utc>) -> Result<TotpCode, Error> {
     })
 }
 
+/// A template that gives just this text.
+pub fn literal(text: &str) -> String {
+    let is_plain = !["{{", "{%", "{#"].iter().any(|opening| text.contains(opening));
+    if is_plain { text.to_owned() } else { text.replace('{', "{{ '{' }}") }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
+use chrono::Utc;
 use futures::TryStreamExt;
 use sqlx::any::{AnyRow, AnyTypeInfoKind};
 use sqlx::{AnyConnection, AssertSqlSafe, Column, Connection, Row, ValueRef};
@@ -59,6 +60,8 @@ impl Store {
                 count += 1;
             }
         }
+        let mark = sqlx::query(include_str!("sql/mark_restored.sql"));
+        mark.bind(Utc::now().timestamp_millis()).execute(&mut *transaction).await?;
         transaction.commit().await?;
         Ok(count)
     }

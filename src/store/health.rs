@@ -1,12 +1,12 @@
 //! Each monitor's health and incidents, which change together with the messages that they owe.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use chrono::{DateTime, Utc};
 use sha2::{Digest, Sha256};
 
 use super::outbox::{Letter, enqueue};
 use super::{Store, time};
-use crate::incident::Health;
+use crate::incident::{Command, Health};
 
 /// A health as it was read. A change that builds on it fails if another came between.
 pub struct Stored {
@@ -65,6 +65,22 @@ impl Store {
     pub async fn awake(&self, now: DateTime<Utc>) -> Result<Vec<String>> {
         let query = sqlx::query_scalar(include_str!("sql/select_awake.sql"));
         Ok(query.bind(now.timestamp_millis()).fetch_all(&self.pool).await?)
+    }
+
+    /// Gives the reason if there is nothing to do it to.
+    pub async fn obey(&self, monitor: &str, command: &Command) -> Result<Result<(), &'static str>> {
+        let now = Utc::now();
+        self.add_monitor(monitor, now).await?;
+        loop {
+            let before =
+                self.health(monitor).await?.context("the monitor has just been removed")?;
+            let mut health = before.health.clone();
+            let obeyed = health.obey(command, now);
+            if obeyed.is_err() || self.commit(Change::quiet(monitor, &before, &health), now).await?
+            {
+                return Ok(obeyed);
+            }
+        }
     }
 
     /// All of it or nothing. False if another writer came first: read again, and decide anew.

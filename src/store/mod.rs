@@ -1,7 +1,9 @@
 //! Everything that outlives a process, in SQLite or PostgreSQL. All SQL is in this module's files.
 
 mod backup;
+mod heals;
 mod health;
+mod history;
 mod last_good;
 mod leases;
 mod monitors;
@@ -19,7 +21,9 @@ use std::sync::{Arc, RwLock};
 use anyhow::{Result, ensure};
 pub use backup::back_up;
 use chrono::{DateTime, Utc};
+pub use heals::{HealRecord, HealStatus};
 pub use health::{Change, Lead, Turn};
+pub use history::{RunFilter, StoredRun, Tick};
 pub use leases::Lease;
 pub use monitors::{Due, Holder, Left, MonitorStatus, Pass};
 pub use outbox::{Letter, Owed};

@@ -74,6 +74,8 @@ pub enum Left {
     Nothing,
     Run,
     Heal,
+    /// It was due between a backup and its restore.
+    Unknown,
 }
 
 impl MonitorStatus {
@@ -129,6 +131,25 @@ impl Store {
         rows.into_iter().map(status).collect()
     }
 
+    /// With its health, and whether a run is under way.
+    pub async fn monitor(&self, name: &str) -> Result<Option<(MonitorStatus, Health, bool)>> {
+        let query = sqlx::query_as(include_str!("sql/select_monitor.sql")).bind(name);
+        let row: Option<(i64, i64, String, i64, i64)> = query.fetch_optional(&self.pool).await?;
+        let Some((due, runs, data, running, flaky)) = row else { return Ok(None) };
+        let gap = sqlx::query_as(include_str!("sql/select_last_gap.sql")).bind(name);
+        let gap = gap.fetch_optional(&self.pool).await?;
+        let last_gap = gap.map(|(from, until)| Gap { from: time(from), until: time(until) });
+        let health: Health = serde_json::from_str(&data)?;
+        let status = MonitorStatus::new(name.into(), runs, Some(time(due)), health.clone());
+        Ok(Some((MonitorStatus { flaky, last_gap, ..status }, health, running == 1)))
+    }
+
+    pub async fn count_monitors(&self) -> Result<usize> {
+        let query = sqlx::query_scalar(include_str!("sql/count_monitors.sql"));
+        let count: i64 = query.fetch_one(&self.pool).await?;
+        Ok(count as usize)
+    }
+
     /// Each monitor's name and state.
     pub async fn states(&self) -> Result<Vec<(String, String)>> {
         Ok(sqlx::query_as(include_str!("sql/select_states.sql")).fetch_all(&self.pool).await?)
@@ -175,7 +196,7 @@ impl Store {
     }
 
     /// For one that no daemon has seen yet. It gets its due time when one does.
-    pub async fn add_monitor(&self, monitor: &str, now: DateTime<Utc>) -> Result<()> {
+    pub(super) async fn add_monitor(&self, monitor: &str, now: DateTime<Utc>) -> Result<()> {
         let insert = sqlx::query(include_str!("sql/insert_monitor.sql")).bind(monitor);
         self.write(insert.bind(now.timestamp_millis())).await.map(drop)
     }
@@ -209,9 +230,17 @@ impl Store {
         Ok(self.write(claim).await? == 1)
     }
 
-    pub async fn release(&self, monitor: &str) -> Result<()> {
+    /// As `claim`, for a run that is not on the schedule. False while another holds the monitor.
+    pub async fn claim_unscheduled(&self, monitor: &str) -> Result<bool> {
+        let claim = sqlx::query(include_str!("sql/claim_asked.sql")).bind(monitor);
+        Ok(self.write(claim.bind(self.replica())).await? == 1)
+    }
+
+    /// With `next`, it is due at that time.
+    pub async fn release(&self, monitor: &str, next: Option<DateTime<Utc>>) -> Result<()> {
         let release = sqlx::query(include_str!("sql/release_monitor.sql")).bind(monitor);
-        self.write(release.bind(self.replica())).await.map(drop)
+        let next = next.map(|next| next.timestamp_millis());
+        self.write(release.bind(self.replica()).bind(next)).await.map(drop)
     }
 
     pub async fn pass(&self, mut passes: Vec<Pass>, now: DateTime<Utc>) -> Result<()> {
@@ -251,6 +280,7 @@ impl Store {
         transaction.commit().await?;
         Ok(row.first().map(|(running, state)| match (running, state.as_str()) {
             (1, _) => Left::Run,
+            (2, _) => Left::Unknown,
             (_, "healing") => Left::Heal,
             _ => Left::Nothing,
         }))

@@ -42,6 +42,13 @@ pub(super) async fn enqueue(
 }
 
 impl Store {
+    /// For letters that come with no change of state.
+    pub async fn owe(&self, letters: Vec<Letter>) -> Result<()> {
+        let mut transaction = self.begin().await?;
+        enqueue(&mut transaction, letters, Utc::now()).await?;
+        Ok(transaction.commit().await?)
+    }
+
     /// Those whose first message is to be tried.
     pub async fn ready_queues(&self, now: DateTime<Utc>) -> Result<Vec<String>> {
         let query = sqlx::query_scalar(include_str!("sql/select_queues.sql"));
@@ -86,6 +93,13 @@ impl Store {
         let query = sqlx::query_as(include_str!("sql/select_conditions.sql"));
         let rows: Vec<(String, String)> = query.fetch_all(&self.pool).await?;
         rows.into_iter().map(|(name, data)| Ok((name, serde_json::from_str(&data)?))).collect()
+    }
+
+    /// The names of the conditions that somebody has to see to, which an offer is not.
+    pub async fn troubles(&self) -> Result<Vec<String>> {
+        let all: Vec<(String, serde_json::Value)> = self.conditions().await?;
+        let troubles = all.into_iter().filter(|(_, data)| data["concern"]["kind"] != "offer");
+        Ok(troubles.map(|(name, _)| name).collect())
     }
 
     /// Begins a condition with its data, or with none ends it. The letters are owed only if that

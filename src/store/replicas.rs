@@ -64,14 +64,13 @@ impl Store {
         Ok(())
     }
 
-    /// Whether the replica that fetched last found another commit than this.
-    pub async fn is_behind(&self, commit: Option<&str>) -> Result<bool> {
+    /// The commit that was found by the living replica that fetched last.
+    pub async fn head(&self) -> Result<Option<String>> {
         if !self.is_shared {
-            return Ok(false);
+            return Ok(None);
         }
         let query = sqlx::query_scalar(include_str!("sql/postgres/select_head.sql"));
-        let head: Option<String> = query.fetch_optional(&self.pool).await?;
-        Ok(head.is_some_and(|head| Some(head.as_str()) != commit))
+        Ok(query.fetch_optional(&self.pool).await?)
     }
 }
 

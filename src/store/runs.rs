@@ -14,6 +14,10 @@ pub enum Purpose {
     Command,
     /// For this due time.
     Schedule(DateTime<Utc>),
+    /// By a person or a pipeline.
+    Request,
+    /// With a person's help.
+    TakeOver,
     Retry,
     Proof,
     /// To see whether a patch that waits is enough, or is still needed.
@@ -32,6 +36,8 @@ impl Store {
         let purpose = match purpose {
             Purpose::Command => "command",
             Purpose::Schedule(_) => "schedule",
+            Purpose::Request => "request",
+            Purpose::TakeOver => "take-over",
             Purpose::Retry => "retry",
             Purpose::Proof => "proof",
             Purpose::Trial => "trial",
@@ -48,15 +54,28 @@ impl Store {
             .bind(serde_json::to_string(report)?)
             .bind(report.screenshot.as_deref())
             .bind(i64::from(is_flaky))
-            .bind(due.map(|due| due.timestamp_millis()));
-        self.write(insert).await.map(drop)
+            .bind(due.map(|due| due.timestamp_millis()))
+            .bind(i64::from(!report.film.is_empty()))
+            .bind(report.film.values().map(|picture| picture.len() as i64).sum::<i64>());
+        if report.film.is_empty() {
+            return self.write(insert).await.map(drop);
+        }
+        let mut transaction = self.begin().await?;
+        insert.execute(&mut *transaction).await?;
+        for (step, picture) in &report.film {
+            let insert = sqlx::query(include_str!("sql/insert_run_file.sql")).bind(&report.id);
+            insert.bind(format!("{step}.jpg")).bind(picture).execute(&mut *transaction).await?;
+        }
+        Ok(transaction.commit().await?)
     }
 
-    pub async fn run(&self, id: &str) -> Result<Option<Report>> {
-        let query = sqlx::query_as(include_str!("sql/select_run.sql")).bind(id);
-        let row: Option<(String, Option<Vec<u8>>)> = query.fetch_optional(&self.pool).await?;
-        row.map(|(data, screenshot)| Ok(Report { screenshot, ..serde_json::from_str(&data)? }))
-            .transpose()
+    pub async fn save_run_file(&self, run: &str, name: &str, content: &[u8]) -> Result<()> {
+        let mut transaction = self.begin().await?;
+        let insert = sqlx::query(include_str!("sql/insert_run_file.sql")).bind(run).bind(name);
+        insert.bind(content).execute(&mut *transaction).await?;
+        let count = sqlx::query(include_str!("sql/count_run_file.sql")).bind(run);
+        count.bind(content.len() as i64).execute(&mut *transaction).await?;
+        Ok(transaction.commit().await?)
     }
 
     pub async fn screenshot(&self, run: &str) -> Result<Option<Vec<u8>>> {

@@ -19,6 +19,7 @@ impl Store {
             self.write(sqlx::query(query).bind(before.timestamp_millis())).await
         };
         delete(include_str!("sql/prune_incidents.sql"), before).await?;
+        delete(include_str!("sql/prune_heals.sql"), before).await?;
         delete(include_str!("sql/prune_gaps.sql"), before).await?;
         delete(include_str!("sql/prune_openings.sql"), now - TimeDelta::hours(1)).await?;
         delete(include_str!("sql/prune_spend.sql"), before.min(now - SPEND_AGE)).await?;

@@ -2,7 +2,7 @@
 //! made, so that neither another process nor a crash gets past a budget.
 
 use anyhow::Result;
-use chrono::{DateTime, NaiveTime, Utc};
+use chrono::{DateTime, NaiveDate, NaiveTime, Utc};
 
 use super::{Store, time};
 
@@ -55,11 +55,22 @@ impl Store {
         self.write(settle).await.map(drop)
     }
 
-    /// Tokens and dollars, since midnight in UTC.
-    pub async fn spent_today(&self, now: DateTime<Utc>) -> Result<(i64, f64)> {
-        let query = sqlx::query_as(include_str!("sql/sum_spend.sql")).bind(midnight(now));
-        let (tokens, millionths): (i64, i64) = query.fetch_one(&self.pool).await?;
-        Ok((tokens, millionths as f64 / 1e6))
+    /// Each of the last days in UTC, today last, with its tokens and dollars.
+    pub async fn spent_by_day(
+        &self,
+        days: i64,
+        now: DateTime<Utc>,
+    ) -> Result<Vec<(NaiveDate, i64, f64)>> {
+        const DAY: i64 = 86_400_000;
+        let first = midnight(now) / DAY + 1 - days;
+        let query = sqlx::query_as(include_str!("sql/sum_spend_by_day.sql")).bind(first * DAY);
+        let rows: Vec<(i64, i64, i64)> = query.fetch_all(&self.pool).await?;
+        let day = |day| {
+            let (_, tokens, millionths) =
+                rows.iter().find(|row| row.0 == day).unwrap_or(&(0, 0, 0));
+            (time(day * DAY).date_naive(), *tokens, *millionths as f64 / 1e6)
+        };
+        Ok((first..first + days).map(day).collect())
     }
 
     pub async fn last_spent_on(&self, purpose: &str) -> Result<Option<DateTime<Utc>>> {

@@ -1,71 +1,126 @@
-//! The daemon's routes.
+//! The daemon's routes: health, metrics, and the dashboard with its API.
 
-use std::collections::BTreeMap;
+mod actions;
+mod events;
+mod files;
+mod guard;
+mod live;
+mod reply;
+mod templates;
+mod views;
+
 use std::net::SocketAddr;
 use std::sync::Arc;
 
 use anyhow::Result;
-use axum::extract::State;
-use axum::http::{HeaderMap, StatusCode, header, uri::Authority};
+use axum::extract::{DefaultBodyLimit, State};
+use axum::http::{StatusCode, header};
 use axum::response::IntoResponse;
-use axum::routing::get;
-use axum::{Json, Router};
+use axum::routing::{get, post};
+use axum::{Router, middleware};
+use guard::Guard;
+use reply::Fault;
 use tokio::net::TcpListener;
 use tokio_util::task::AbortOnDropHandle;
 
 use crate::config::{Invalid, Settings};
 use crate::daemon::Daemon;
-use crate::store::MonitorStatus;
 
-/// Runs the daemon with its routes, until `stop` has come and the work under way has ended.
-pub async fn serve(settings: Settings, listen: &str, stop: impl Future<Output = ()>) -> Result<()> {
-    let daemon = Daemon::new(settings).await?;
-    let listener = TcpListener::bind(listen).await.map_err(|error| {
-        Invalid::new(format!("cannot listen on {listen}: {error}; set `listen` or --listen"))
-    })?;
-    let address = listener.local_addr()?;
-    let serving = axum::serve(listener, routes(daemon.clone(), address)).into_future();
-    let _serving = AbortOnDropHandle::new(tokio::spawn(serving));
-    daemon.run(address, stop).await
+const MOST_BODY_BYTES: usize = 64 << 10;
+
+type Served = State<Arc<Daemon>>;
+
+pub struct Server {
+    daemon: Arc<Daemon>,
+    guard: Arc<Guard>,
+    listener: TcpListener,
 }
 
-/// Failures quote signed-in pages, so the fleet is shown on loopback only.
-fn routes(daemon: Arc<Daemon>, address: SocketAddr) -> Router {
-    let open = Router::new()
-        .route("/healthz", get(async || "ok\n"))
+impl Server {
+    pub async fn bind(settings: Settings, listen: &str) -> Result<Self> {
+        let listener = TcpListener::bind(listen).await.map_err(|error| {
+            Invalid::new(format!(
+                "cannot listen on {listen}: {error}; is another `skillwatch serve` there? Set \
+                 `listen` or --listen"
+            ))
+        })?;
+        let guard = Arc::new(Guard::new(&settings, listener.local_addr()?)?);
+        Ok(Self { daemon: Daemon::new(settings, guard.public_url()).await?, guard, listener })
+    }
+
+    pub fn public_url(&self) -> String {
+        self.guard.public_url()
+    }
+
+    /// Runs the daemon with its routes, until `stop` has come and the work under way has ended.
+    pub async fn run(self, stop: impl Future<Output = ()>) -> Result<()> {
+        let (address, routes) = (self.listener.local_addr()?, routes(&self.daemon, self.guard));
+        let routes = routes.into_make_service_with_connect_info::<SocketAddr>();
+        let serving = axum::serve(self.listener, routes).into_future();
+        let _serving = AbortOnDropHandle::new(tokio::spawn(serving));
+        self.daemon.run(address, stop).await
+    }
+}
+
+fn routes(daemon: &Arc<Daemon>, guard: Arc<Guard>) -> Router {
+    // Each of these is a page, and JSON under /api/v1.
+    let both = Router::new()
+        .route("/monitors/{name}", get(views::monitor::show))
+        .route("/monitors/{name}/{action}", post(actions::act))
+        .route("/runs", get(views::runs::list))
+        .route("/runs/{id}", get(views::runs::show))
+        .route("/runs/{id}/files/{*name}", get(files::of_run))
+        .route("/heals", get(views::heals::list))
+        .route("/heals/{id}", get(views::heals::show))
+        .route("/skills", get(views::library::list))
+        .route("/skills/{*name}", get(views::library::show))
+        .route("/learn", post(actions::learn));
+    let api = Router::new()
+        .route("/fleet", get(views::fleet::show))
+        .route("/fleet/events", get(events::of_fleet))
+        .route("/monitors", get(views::fleet::all))
+        .route("/monitors/{name}/events", get(events::of_monitor))
+        .route("/heals/{id}/events", get(events::of_heal))
+        .route("/browsers/{name}", get(live::connect));
+    let private = Router::new()
+        .route("/", get(views::fleet::show))
+        .route("/monitors/{name}/live", get(views::monitor::live))
+        .route("/metrics", get(metrics))
+        .nest("/api/v1", api.merge(both.clone()))
+        .merge(both)
+        .fallback(async || Fault::missing("page"))
+        .layer(middleware::from_fn_with_state(guard.clone(), guard::admit));
+    let gate = Router::new()
+        .route("/sign-in", post(guard::sign_in).with_state(guard.clone()))
+        .route("/assets/{name}", get(files::asset));
+    let guarded = private.merge(gate).layer(middleware::from_fn_with_state(guard, guard::screen));
+    guarded
+        .route("/healthz", get(health))
         .route("/readyz", get(readiness))
-        .route("/metrics", get(metrics));
-    let private = Router::new().route("/api/v1/monitors", get(monitors));
-    (if address.ip().is_loopback() { open.merge(private) } else { open }).with_state(daemon)
+        .layer(DefaultBodyLimit::max(MOST_BODY_BYTES))
+        .layer(middleware::from_fn(reply::finish))
+        .with_state(daemon.clone())
 }
 
-async fn readiness(State(daemon): State<Arc<Daemon>>) -> impl IntoResponse {
+async fn health(State(daemon): Served) -> impl IntoResponse {
+    match daemon.is_hung() {
+        false => (StatusCode::OK, "ok\n"),
+        true => {
+            (StatusCode::SERVICE_UNAVAILABLE, "no due time has been looked at for two minutes\n")
+        }
+    }
+}
+
+async fn readiness(State(daemon): Served) -> impl IntoResponse {
     match daemon.is_ready() {
         true => (StatusCode::OK, "ok\n"),
-        false => (StatusCode::SERVICE_UNAVAILABLE, "starting, stopping or without its database\n"),
+        false => (
+            StatusCode::SERVICE_UNAVAILABLE,
+            "starting, stopping or without its database or skills\n",
+        ),
     }
 }
 
-async fn metrics(State(daemon): State<Arc<Daemon>>) -> impl IntoResponse {
-    let text = daemon.scrape().await.map_err(|_| StatusCode::INTERNAL_SERVER_ERROR);
-    text.map(|text| ([(header::CONTENT_TYPE, prometheus::TEXT_FORMAT)], text))
-}
-
-async fn monitors(
-    State(daemon): State<Arc<Daemon>>,
-    headers: HeaderMap,
-) -> Result<Json<BTreeMap<&'static str, Vec<MonitorStatus>>>, StatusCode> {
-    // A site can point its own name at loopback, but the browser then still sends that name.
-    let host = headers.get(header::HOST).and_then(|host| Authority::try_from(host.as_bytes()).ok());
-    let is_address = |host: &str| host.trim_matches(['[', ']']).parse::<std::net::IpAddr>().is_ok();
-    if !host.is_some_and(|host| host.host() == "localhost" || is_address(host.host())) {
-        return Err(StatusCode::FORBIDDEN);
-    }
-    let fleet = daemon
-        .runner
-        .store
-        .fleet()
-        .await
-        .inspect_err(|error| tracing::error!(%error, "the fleet cannot be read"));
-    Ok(Json([("monitors", fleet.map_err(|_| StatusCode::INTERNAL_SERVER_ERROR)?)].into()))
+async fn metrics(State(daemon): Served) -> Result<impl IntoResponse, Fault> {
+    Ok(([(header::CONTENT_TYPE, prometheus::TEXT_FORMAT)], daemon.scrape().await?))
 }

@@ -126,9 +126,15 @@ async fn refused_message_is_kept_and_holds_up_no_other() {
     service.answer(&[503]).schedule("scripted", OFTEN);
     let daemon = Daemon::start(&service.workspace).await;
     daemon.logged("refused, and kept in the state folder").await;
+    service.workspace.mail("channel hook refused a message").await;
+    assert_eq!(
+        service.workspace.json(&["status"]).await["troubles"][0],
+        "channel hook refused a message"
+    );
     hook.answer(200);
     service.answer(&[200]);
     hook.post("recovered").await;
+    service.workspace.mail("channel hook takes messages again").await;
     assert_eq!(
         std::fs::read_dir(service.workspace.path(".skillwatch/undelivered")).unwrap().count(),
         1
@@ -182,4 +188,25 @@ async fn mail_goes_through_a_server_that_knows_only_login() {
         let line = lines.next_line().await.unwrap().unwrap();
         assert!(line.starts_with(expected), "{line}");
     }
+}
+
+#[tokio::test]
+async fn removed_monitor_ends_its_thread() {
+    let (service, hook) = (Service::new().await, Hook::open().await);
+    with_webhook(&service, &hook, "");
+    service.answer(&[503]).schedule("scripted", &format!("{OFTEN}, channels: hook"));
+    let _daemon = Daemon::start(&service.workspace).await;
+    let opened = hook.post("incident.unhealed").await.json;
+    std::fs::remove_file(service.workspace.path("schedules/scripted.yaml")).unwrap();
+    let closed = hook.post("scripted is no longer watched").await.json;
+    assert_eq!(closed["type"], "incident.recovered");
+    assert_eq!(closed["data"]["incident"], opened["data"]["incident"]);
+}
+
+#[tokio::test]
+async fn probe_that_is_no_address_is_refused_wherever_it_comes_from() {
+    let workspace = crate::support::Workspace::new().with_env("PROBE", "127.0.0.1/up");
+    let ran =
+        workspace.write("skillwatch.yaml", "probe: { env: PROBE }").cli(&Daemon::ARGUMENTS).await;
+    assert!(ran.code == 2 && ran.stderr.contains("`probe` is not an http"), "{ran:?}");
 }

@@ -23,6 +23,7 @@ async fn demo_heals_the_redesign_and_not_the_broken_cart_from_any_folder() {
         "cart is failing",
         "Subject: [skillwatch] cart is failing",
         "There is no pull request",
+        "the dashboard stays open: http://127.0.0.1:",
     ] {
         let found = rest.split_once(words);
         rest = found.unwrap_or_else(|| panic!("{words:?} is not in its place:\n{shown}")).1;

@@ -9,7 +9,7 @@ use axum::http::{HeaderMap, header};
 use rustix::process::Signal;
 
 use crate::support::{
-    Fleet, Github, Library, OFTEN, ONCE, Service, Site, Workspace, eventually, runs,
+    Daemon, Fleet, Github, Hook, Library, OFTEN, ONCE, Service, Site, Workspace, eventually, runs,
 };
 
 async fn service() -> Service {
@@ -164,7 +164,7 @@ async fn incident_has_one_heal_pull_request_and_alert_though_its_healer_dies() {
     fleet.monitor(Library::MONITOR, |monitor| monitor["state"] == "passing").await;
 
     library.set_button("submit-search", "Find");
-    let is_healing = |daemon: &crate::support::Daemon| daemon.count("healing") == 1;
+    let is_healing = |daemon: &Daemon| daemon.count("healing") == 1;
     let healer = eventually("a heal", async || fleet.daemons.iter().position(is_healing)).await;
     fleet.daemons[healer].stop(Signal::KILL).await;
     let patched = fleet.monitor(Library::MONITOR, |it| it["state"] == "patched").await;
@@ -185,4 +185,50 @@ async fn incident_has_one_heal_pull_request_and_alert_though_its_healer_dies() {
     let trace = workspace.json(&["trace", &workspace.rows(failed).await[0]]).await;
     assert!(workspace.read(trace["trace"].as_str().unwrap()).contains("#go"));
     assert!(std::fs::read(trace["screenshot"].as_str().unwrap()).unwrap().starts_with(b"\x89PNG"));
+}
+
+#[tokio::test]
+async fn new_replica_runs_the_last_good_files_while_the_repository_is_away_hangs_or_is_misnamed() {
+    let service = Service::new().await;
+    let github = Github::start(&service.schedule("fine", OFTEN).workspace).await;
+    let (workspace, url) = (Workspace::new().on_postgres(), github.clone_url());
+    let repo = |keys: String| {
+        let (api, token) = (github.api_url(), Github::TOKEN);
+        workspace
+            .write("skillwatch.yaml", format!("repo: {{ {keys}, api_url: {api}, token: {token} }}"))
+    };
+    Fleet::start(repo(format!("url: {url}")), 1).await.daemons[0].stop(Signal::TERM).await;
+
+    let silent = Site::serve(Router::new().fallback(std::future::pending::<()>)).await;
+    for keys in [format!("url: {url}, path: typo"), format!("url: {}/acme/checks.git", silent.url)]
+    {
+        let mut fleet = Fleet::start(repo(keys), 1).await;
+        assert_eq!(fleet.daemons[0].more_runs("fine", 2).await["state"], "passing");
+        assert!(fleet.daemons[0].stop(Signal::TERM).await.success());
+    }
+}
+
+#[tokio::test]
+async fn replica_with_older_files_costs_no_monitor_and_no_alert_to_a_new_channel() {
+    let (service, hook) = (service().await, Hook::open().await);
+    let (old, workspace) = (service.workspace.replica(), &service.workspace);
+    std::fs::remove_file(old.path("skillwatch.yaml")).unwrap();
+    workspace.write(
+        "skillwatch.yaml",
+        format!("channels: {{ new: {{ kind: webhook, url: '{}' }} }}", hook.url),
+    );
+    service.answer(&[503]).schedule("scripted", &format!("{OFTEN}, channels: new"));
+    hook.answer(503);
+    let mut new = Daemon::start(workspace).await;
+    eventually("a try", async || hook.tries().pop()).await;
+    new.stop(Signal::TERM).await;
+
+    let older = Daemon::start(&old).await;
+    workspace.rows("UPDATE outbox SET next_try_at = 0 RETURNING id").await;
+    let new = Daemon::start(workspace).await;
+    workspace.rows("DELETE FROM monitors RETURNING name").await;
+    hook.answer(200);
+    hook.post("incident.unhealed").await;
+    new.state("scripted", "failing").await;
+    assert_eq!(older.count("refused, and kept in the state folder"), 0);
 }

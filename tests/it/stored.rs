@@ -124,3 +124,29 @@ async fn database_that_cannot_be_used_is_named_without_its_password() {
         assert!(!ran.stderr.contains("canary-word"), "{ran:?}");
     }
 }
+
+#[tokio::test]
+async fn restore_does_not_repeat_an_irreversible_run_that_came_after_the_backup() {
+    let (service, elsewhere) = (Service::of(Workspace::new().on_sqlite()).await, Workspace::new());
+    let (workspace, contract) =
+        (&service.schedule("held", "cron: '@yearly'").workspace, "skills/held/contract.yaml");
+    workspace.write(contract, workspace.read(contract).replace("repeatable", "irreversible"));
+    Daemon::start(workspace).await.stop(Signal::TERM).await;
+    workspace.rows("UPDATE monitors SET next_due = 1000").await;
+    let file = workspace.path("backup.db").display().to_string();
+    workspace.cli(&["backup", &file]).await;
+
+    for name in [contract, "skills/held/steps.yaml", "schedules/held.yaml"] {
+        elsewhere.write(name, workspace.read(name));
+    }
+    assert_eq!(elsewhere.cli(&["restore", &file]).await.code, 0);
+    let daemon = Daemon::start(&elsewhere).await;
+    elsewhere.mail("held: an irreversible run is skipped after a restore").await;
+    daemon
+        .monitor("held", |it| {
+            it["next_run"].as_str().unwrap().contains("-01-01T00:00:00")
+                && !it["next_run"].as_str().unwrap().starts_with("1970")
+        })
+        .await;
+    assert_eq!(service.held(), 0);
+}

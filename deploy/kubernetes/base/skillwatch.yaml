@@ -1,4 +1,7 @@
 listen: 0.0.0.0:7700
+dashboard: { token: { env: DASHBOARD_TOKEN } }
+# Where an ingress of yours serves the dashboard. Without it, alerts link to a `kubectl port-forward`.
+# public_url: https://watch.example
 state: /var/lib/skillwatch/state
 secrets_dir: /run/secrets/skillwatch
 # The restricted level denies the namespaces that Chromium's sandbox needs. See docs/deploying.md.

@@ -4,7 +4,7 @@
 /** @type {Element[]} */
 let maskable = [];
 /** @type {Animation[]} */
-let masks = [];
+const masks = [];
 
 function maskableTexts() {
   const hasOwnText = (/** @type {Element} */ element) => [...element.childNodes].some((child) => child instanceof Text && child.data.trim());
@@ -20,9 +20,17 @@ function maskableTexts() {
 /** An animation changes the look and leaves the document as it is. @param {number[]} indexes */
 async function mask(indexes) {
   const black = { filter: "brightness(0)", backgroundColor: "#000" };
-  masks = indexes.map((index) => maskable[index].animate([black, black], { duration: 0, fill: "forwards" }));
+  masks.push(...indexes.map((index) => maskable[index].animate([black, black], { duration: 0, fill: "forwards" })));
   await nextFrame();
   await nextFrame();
+}
+
+/** Marks a target's matches until `unmask`. A list is not scrolled, as that may make it grow. @param {Target} target */
+function outline(target) {
+  const found = someOf(target).slice(0, 50);
+  if (found.length === 1) found[0].scrollIntoView({ block: "nearest", behavior: "instant" });
+  const line = { outlineStyle: "solid", outlineWidth: "4px", outlineColor: "#e5197d", outlineOffset: "3px" };
+  masks.push(...found.map((element) => element.animate([line, line], { duration: 0, fill: "forwards" })));
 }
 
 function unmask() {

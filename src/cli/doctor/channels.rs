@@ -63,7 +63,11 @@ async fn send_test(notifier: &Notifier, to: &Destination, is_resolved: bool) -> 
     for alert in [Concern::Test.alert(&thread)?].into_iter().chain(all_clear) {
         let message = Message::Alert { to: to.clone(), alert: Box::new(alert) };
         let sent = notifier.send(&thread, &message).await;
-        sent.map_err(|(SendError::Transient(error, _) | SendError::Permanent(error))| error)?;
+        sent.map_err(
+            |(SendError::Transient(error, _)
+             | SendError::Permanent(error)
+             | SendError::NoChannel(error))| error,
+        )?;
     }
     Ok(())
 }

@@ -15,6 +15,7 @@ use std::time::Duration;
 use futures::future::BoxFuture;
 
 use super::effect::Ledger;
+use super::journal::News;
 use super::patch::Planned;
 use super::route::{Point, Route};
 use super::studio::{Studio, Task};
@@ -151,7 +152,7 @@ impl<'a> Executor<'a> {
     }
 
     fn record(&mut self, line: String) {
-        (self.studio.progress)(&line);
+        (self.studio.progress)(News::Acted { lane: self.task.lane, line: &line });
         self.log.push(line);
     }
 

@@ -20,6 +20,7 @@ pub use stand_in::objection_to_model;
 pub use verified::Verified;
 
 use super::effect::Ledger;
+use super::journal::News;
 use super::patch::{Aim, SkillPatch};
 use super::studio::Studio;
 use super::{dead_end, explain, safe_to_try};
@@ -78,7 +79,10 @@ fn refuse<T>(reason: String) -> Result<T, Stop> {
 
 pub async fn verify(studio: &Studio<'_>, claim: Claim<'_>) -> Result<Result<Verified, Refused>> {
     let mut gate = Gate::new(studio, &claim);
-    match gate.check(claim.others).await {
+    let checked = gate.check(claim.others).await;
+    let refusal = if let Err(Stop::Refused(it)) = &checked { Some(&*it.reason) } else { None };
+    (studio.progress)(News::Gated { held: &gate.proof, refusal });
+    match checked {
         Ok(()) => Ok(Ok(Verified::new(gate))),
         Err(Stop::Refused(refused)) => Ok(Err(refused)),
         Err(Stop::Machinery(error)) => Err(error),

@@ -12,7 +12,7 @@ CREATE TABLE monitors (
     version BIGINT NOT NULL DEFAULT 0,
     -- When a reminder, an escalation or the end of a pause is due.
     wake_at BIGINT,
-    -- 1 from the claim of a due time until its result is stored.
+    -- 1 from the claim of a due time until its result is stored. 2 where a restore leaves it in doubt.
     running BIGINT NOT NULL DEFAULT 0
 );
 CREATE INDEX monitors_by_due ON monitors (next_due);

@@ -1,1 +1,1 @@
-SELECT data, screenshot FROM runs WHERE id = $1
+SELECT data, screenshot, monitor, purpose FROM runs WHERE id = $1

@@ -8,6 +8,8 @@ use tokio::process::Command;
 use super::{deployed, output_of, outside};
 use crate::support::{Github, Library, Workspace, descendants, eventually, free_port};
 
+const TOKEN: &str = "token-of-the-dashboard";
+
 /// `volumes` gets a folder for each of the pod's volumes.
 async fn container(volumes: &Workspace) -> (Command, Value) {
     let mut kustomize = Command::new(outside("kubectl").await);
@@ -83,6 +85,7 @@ async fn pod_answers_its_probes_heals_and_drains() {
         ("SMTP_URL", &format!("smtp://127.0.0.1:{}", free_port())),
         ("REPO_URL", &github.clone_url()),
         ("REPO_TOKEN", Github::TOKEN),
+        ("DASHBOARD_TOKEN", TOKEN),
     ] {
         command.args(["--setenv", name, value]);
     }
@@ -92,7 +95,10 @@ async fn pod_answers_its_probes_heals_and_drains() {
     let mut pod = command.kill_on_drop(true).spawn().unwrap();
 
     let get = async |path: &str| {
-        reqwest::get(format!("http://{address}{path}")).await.ok()?.error_for_status().ok()
+        let request = reqwest::Client::new().get(format!("http://{address}{path}"));
+        // A probe has no token.
+        let request = if path.starts_with("/api") { request.bearer_auth(TOKEN) } else { request };
+        request.send().await.ok()?.error_for_status().ok()
     };
     for probe in ["startupProbe", "livenessProbe", "readinessProbe"] {
         eventually(probe, async || {

@@ -1,0 +1,45 @@
+//! Reads who may open the dashboard.
+
+use std::net::IpAddr;
+use std::path::Path;
+
+use ipnet::IpNet;
+use reqwest::header::HeaderName;
+
+use super::reader::At;
+use super::settings::{Setting, setting};
+
+#[derive(Clone, Default)]
+pub struct Dashboard {
+    pub token: Option<Setting>,
+    pub proxy: Option<AuthProxy>,
+}
+
+/// It has checked whoever it names in `header`.
+#[derive(Clone)]
+pub struct AuthProxy {
+    pub header: HeaderName,
+    pub from: Vec<IpNet>,
+}
+
+pub fn dashboard(at: At, root: &Path) -> Option<Dashboard> {
+    at.with_keys(&["token", "proxy"])?;
+    let token = at.get("token").and_then(|token| setting(token, root));
+    Some(Dashboard { token, proxy: at.get("proxy").and_then(proxy) })
+}
+
+fn proxy(at: At) -> Option<AuthProxy> {
+    at.with_keys(&["header", "from"])?;
+    let range = |at: At| match at.text()?.trim().parse::<IpAddr>() {
+        Ok(address) => Some(address.into()),
+        Err(_) => match at.parse::<IpNet>("an address or a range", "10.0.0.0/24")? {
+            all if all.prefix_len() == 0 => at
+                .fail("anybody could then claim to be the proxy", "give the proxy's own addresses"),
+            range => Some(range),
+        },
+    };
+    let header = at.need("header", "X-Forwarded-User");
+    let header = header.and_then(|name| name.parse("a header's name", "X-Forwarded-User"));
+    let from = at.need("from", "[10.0.0.7]")?.one_or_more().into_iter().filter_map(range);
+    Some(AuthProxy { from: from.collect(), header: header? })
+}

@@ -1,0 +1,126 @@
+//! Runs a monitor's skill, with its retries, and keeps each run.
+
+use anyhow::Result;
+use chrono::{TimeDelta, Utc};
+
+use super::{Daemon, report};
+use crate::config::Invalid;
+use crate::heal;
+use crate::incident::Fix;
+use crate::replay::{Handover, Job};
+use crate::run::{Cause, Report};
+use crate::schedule::Monitor;
+use crate::skill::Flow;
+use crate::store::Purpose;
+
+/// How often a monitor that passes is filmed, to be shown beside a later failure.
+const FILM_AGE: TimeDelta = TimeDelta::hours(24);
+/// A larger download stays with the replica that made it.
+const MOST_SHARED_BYTES: u64 = 20_000_000;
+
+/// A monitor's last try.
+pub struct Ran {
+    /// As it is written.
+    pub job: Job,
+    /// As it was run, with the patches of `fix`.
+    pub flow: Flow,
+    pub fix: Option<Fix>,
+    pub report: Report,
+}
+
+impl Daemon {
+    /// With the skill as it is now.
+    pub fn job(&self, monitor: &Monitor) -> Result<Job, Invalid> {
+        Ok(Job::new(self.loaded().workspace.flow(&monitor.skill)?, monitor.setup.clone()))
+    }
+
+    /// The job with the unmerged patches that its monitor may run.
+    pub(super) fn with_pending(&self, monitor: &Monitor, job: &Job) -> (Job, Option<Fix>) {
+        let pending = self.proposer.pending(&job.flow).filter(|it| it.may_run(monitor.use_pending));
+        match pending.and_then(|pending| Some((pending.apply(&job.flow)?, pending.fix))) {
+            Some((flow, fix)) => (Job { flow, setup: job.setup.clone() }, Some(fix)),
+            None => (job.clone(), None),
+        }
+    }
+
+    pub(super) async fn run_with_retries(&self, monitor: &Monitor, first: Purpose) -> Result<Ran> {
+        let job = self.job(monitor)?;
+        let (mut patched, fix) = self.with_pending(monitor, &job);
+        patched.setup.films = self.is_to_be_filmed(monitor, &job, first).await?;
+        let mut retries = 0;
+        loop {
+            let report = heal::run(&self.runner, &patched).await?;
+            let purpose = if retries == 0 { first } else { Purpose::Retry };
+            self.keep_run(monitor, &report, purpose).await;
+            log(&report, retries > 0);
+            // Another try could lock the account.
+            let may_retry = report.cause() != Some(Cause::Auth) && may_repeat(&job, &report);
+            if !may_retry || retries >= monitor.retries {
+                return Ok(Ran { job, flow: patched.flow, fix, report });
+            }
+            (retries, patched.setup.films) = (retries + 1, true);
+        }
+    }
+
+    /// If the steps cannot go on from where the person leaves them, they begin again, with the
+    /// session that the person has made.
+    pub(super) async fn run_with_help(&self, monitor: &Monitor, help: &Handover) -> Result<Ran> {
+        let job = self.job(monitor)?;
+        let (mut patched, fix) = self.with_pending(monitor, &job);
+        patched.setup.films = true;
+        let report = self.runner.run_with_help(&patched, help).await?;
+        if !job.flow.root().is_prose() {
+            self.keep_run(monitor, &report, Purpose::TakeOver).await;
+            log(&report, false);
+            if monitor.setup.session.is_none() || !may_repeat(&job, &report) {
+                return Ok(Ran { job, flow: patched.flow, fix, report });
+            }
+        }
+        self.run_with_retries(monitor, Purpose::Request).await
+    }
+
+    async fn is_to_be_filmed(
+        &self,
+        monitor: &Monitor,
+        job: &Job,
+        purpose: Purpose,
+    ) -> Result<bool> {
+        // An irreversible run has no retry to film.
+        if !job.flow.needs_browser() || job.flow.is_irreversible() {
+            return Ok(true);
+        }
+        let (store, now) = (&self.runner.store, Utc::now());
+        let last = store.green_film(&monitor.name, now).await?;
+        Ok(matches!(purpose, Purpose::Request) || last.is_none_or(|(_, at)| now - at > FILM_AGE))
+    }
+
+    /// History gives way to alerts when the disk is full.
+    pub(super) async fn keep_run(&self, monitor: &Monitor, run: &Report, purpose: Purpose) {
+        let store = &self.runner.store;
+        self.metrics.ran(run);
+        let keeping = async {
+            store.save_run(run, Some(&monitor.name), purpose).await?;
+            for name in run.files.iter().filter(|_| store.is_shared()) {
+                let file = self.runner.trace_folder(&run.id).join(name);
+                if file.metadata()?.len() <= MOST_SHARED_BYTES {
+                    store.save_run_file(&run.id, name, &tokio::fs::read(file).await?).await?;
+                }
+            }
+            Ok(())
+        };
+        if store.is_shared() || !self.disk.is_full() {
+            report("keeping the run", keeping.await);
+        }
+    }
+}
+
+/// Not if that could order twice, or leave more behind.
+fn may_repeat(job: &Job, report: &Report) -> bool {
+    report.cause().is_some() && report.leftover.is_none() && !job.flow.is_irreversible()
+}
+
+fn log(report: &Report, is_retry: bool) {
+    let (status, cause) = (report.status().name(), report.cause().map(|it| it.to_string()));
+    let (flaky, duration_ms) = (is_retry && report.failure.is_none(), report.duration_ms);
+    tracing::info!(run = report.id, status, cause, flaky, duration_ms, "run ended");
+}

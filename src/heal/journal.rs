@@ -1,0 +1,117 @@
+//! What a heal tells of itself as it goes, and the record that is made of that.
+
+use serde::Serialize;
+
+use super::rounds::Round;
+
+const MOST_ACTIONS: usize = 200;
+
+/// Hears of each action and round as it happens.
+pub type Progress<'a> = &'a (dyn Fn(News) + Sync);
+
+/// Explorers that race each have a lane. Everything else is in lane 0.
+#[derive(Clone, Copy)]
+pub enum News<'a> {
+    Begun {
+        lane: usize,
+        title: &'a str,
+        hypothesis: &'a str,
+    },
+    Acted {
+        lane: usize,
+        line: &'a str,
+    },
+    /// A step of a search with no model.
+    Stepped(&'a str),
+    /// The checks that held, and the one that did not.
+    Gated {
+        held: &'a [String],
+        refusal: Option<&'a str>,
+    },
+    Ended {
+        lane: usize,
+        title: &'a str,
+        round: &'a Round,
+    },
+}
+
+/// A search, a round or an explorer.
+#[derive(Default, Serialize)]
+pub struct Try {
+    #[serde(skip)]
+    lane: usize,
+    title: String,
+    hypothesis: String,
+    actions: Vec<String>,
+    gate: Vec<GateCheck>,
+    /// Nothing while it is under way.
+    ending: Option<Round>,
+}
+
+#[derive(Serialize)]
+struct GateCheck {
+    held: bool,
+    text: String,
+}
+
+#[derive(Default, Serialize)]
+pub struct Journal(Vec<Try>);
+
+impl News<'_> {
+    /// For a terminal or a log, which hear only of what models do.
+    pub fn line(&self) -> Option<String> {
+        let is_models = |title: &&str| !title.starts_with("Search");
+        match self {
+            Self::Begun { hypothesis: "", .. } | Self::Stepped(_) | Self::Gated { .. } => None,
+            Self::Acted { line, .. } => Some((*line).to_owned()),
+            Self::Begun { title, hypothesis, .. } => {
+                is_models(title).then(|| format!("{}: {hypothesis}", title.to_lowercase()))
+            }
+            Self::Ended { title, round, .. } => {
+                is_models(title).then(|| format!("{}: {}", title.to_lowercase(), round.result))
+            }
+        }
+    }
+}
+
+pub fn log_progress(news: News) {
+    news.line().inspect(|line| tracing::info!("{line}"));
+}
+
+impl Journal {
+    pub fn note(&mut self, news: News) {
+        match news {
+            News::Begun { lane, title, hypothesis } => {
+                let begun = self.open(lane);
+                (begun.title, begun.hypothesis) = (title.into(), hypothesis.into());
+            }
+            News::Acted { lane, line } => self.act(lane, line),
+            News::Stepped(line) => self.act(0, line),
+            News::Gated { held, refusal } => {
+                let check = |held, text: &str| GateCheck { held, text: text.into() };
+                let checks = held.iter().map(|text| check(true, text));
+                self.open(0).gate = checks.chain(refusal.map(|text| check(false, text))).collect();
+            }
+            News::Ended { lane, title, round } => {
+                let ended = self.open(lane);
+                (ended.title, ended.hypothesis) = (title.into(), round.hypothesis.clone());
+                ended.ending = Some(round.clone());
+            }
+        }
+    }
+
+    fn act(&mut self, lane: usize, line: &str) {
+        let actions = &mut self.open(lane).actions;
+        actions.extend((actions.len() < MOST_ACTIONS).then(|| line.to_owned()));
+    }
+
+    /// The one that is under way in a lane.
+    fn open(&mut self, lane: usize) -> &mut Try {
+        let place = self.0.iter().position(|it| it.lane == lane && it.ending.is_none());
+        let place = place.unwrap_or_else(|| {
+            self.0.push(Try { lane, title: "Round 1".into(), ..Try::default() });
+            self.0.len() - 1
+        });
+        &mut self.0[place]
+    }
+}

@@ -1,0 +1,113 @@
+//! A run that, where it gets stuck, lends its browser to a person and waits for them.
+
+use std::time::Duration;
+
+use chrono::{DateTime, Utc};
+use futures::future::BoxFuture;
+use tokio::sync::watch;
+use tokio::time::{Instant, timeout};
+use tokio_util::sync::CancellationToken;
+
+use super::attempt::Attempt;
+use super::pilot::{Pilot, Turn};
+use super::runner::{Job, Mode, Runner};
+use crate::browser::Screen;
+use crate::run::{Halt, Report, Trouble};
+use crate::skill::{Action, Part, Skill, Step};
+
+/// Between a run and the person who stands by for it.
+#[derive(Clone, Default)]
+pub struct Handover {
+    /// While the browser is theirs: it, and until when.
+    pub loan: watch::Sender<Option<(Screen, DateTime<Utc>)>>,
+    /// They hand it back, or have gone.
+    pub done: CancellationToken,
+}
+
+struct Lender<'a> {
+    handover: &'a Handover,
+    limit: Duration,
+}
+
+impl Runner {
+    /// It teaches the healer nothing, as a person may have done part of it. For a prose skill, the
+    /// person gets the start page, and the run ends there.
+    pub async fn run_with_help(&self, job: &Job, handover: &Handover) -> anyhow::Result<Report> {
+        let baseline = &self.baseline(job).await?.0;
+        let mode = Mode { baseline, takes_fingerprints: false, is_hurried: true, account: None };
+        let mut lender = Lender { handover, limit: self.settings.limits.take_over };
+        Ok(self.attempt(job, mode, &mut lender).await.report)
+    }
+}
+
+impl Lender<'_> {
+    /// False if they have had their turn.
+    async fn lend(&self, attempt: &Attempt<'_>) -> bool {
+        let Handover { loan, done } = self.handover;
+        let Some(page) = attempt.browser.as_ref().filter(|_| !done.is_cancelled()) else {
+            return false;
+        };
+        page.lend();
+        loan.send_replace(Some((page.screen(), Utc::now() + self.limit)));
+        let _ = timeout(self.limit, done.cancelled()).await;
+        done.cancel();
+        // What their last press set off is theirs too.
+        let _ = page.settle(Instant::now() + Duration::from_secs(3)).await;
+        page.take_back();
+        loan.send_replace(None);
+        true
+    }
+}
+
+impl Pilot for Lender<'_> {
+    fn take<'a>(
+        &'a mut self,
+        attempt: &'a mut Attempt<'_>,
+        turn: Turn<'a>,
+    ) -> BoxFuture<'a, Result<(), Halt>> {
+        Box::pin(async move {
+            let trouble = match attempt.take_as_written(turn).await {
+                Err(Halt::Site(trouble)) if turn.part == Part::Main => trouble,
+                taken => return taken,
+            };
+            // Any other trouble may have come after the step's input, which must not land twice.
+            if self.lend(attempt).await && trouble.is_about_a_target() {
+                attempt.abandon();
+                return attempt.take_as_written(turn).await;
+            }
+            Err(trouble.into())
+        })
+    }
+
+    fn before_checks<'a>(
+        &'a mut self,
+        attempt: &'a mut Attempt<'_>,
+        skill: &'a Skill,
+    ) -> BoxFuture<'a, Result<(), Halt>> {
+        Box::pin(async move {
+            if skill.is_prose() {
+                attempt.open_start(skill).await?;
+                self.lend(attempt).await;
+                return Err(Trouble::Declined("a person had the browser".into()).into());
+            }
+            if attempt.broken_checks(&skill.contract).await?.is_some() {
+                self.lend(attempt).await;
+            }
+            Ok(())
+        })
+    }
+
+    fn extra_time(&self) -> Duration {
+        self.limit
+    }
+}
+
+impl Attempt<'_> {
+    async fn open_start(&mut self, skill: &Skill) -> Result<(), Halt> {
+        let first_host = skill.contract.hosts.first().map(|host| format!("https://{host}/"));
+        let given = self.open_inputs().into_values().find(|value| value.starts_with("http"));
+        let start = skill.contract.start.clone().or(given).or(first_host).unwrap_or_default();
+        let open = Step::new(Action::Open(start));
+        self.take_as_written(Turn::after(skill, &open)).await
+    }
+}

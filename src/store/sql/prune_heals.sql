@@ -1,0 +1,1 @@
+DELETE FROM heals WHERE started_at < $1

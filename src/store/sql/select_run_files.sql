@@ -1,0 +1,1 @@
+SELECT name FROM run_files WHERE run = $1

@@ -1,2 +1,0 @@
-SELECT CAST(COALESCE(SUM(tokens), 0) AS BIGINT), CAST(COALESCE(SUM(micro_usd), 0) AS BIGINT)
-FROM spend WHERE spent_at >= $1

@@ -1,0 +1,134 @@
+//! What a form or a program can ask for.
+
+use std::collections::HashMap;
+
+use axum::body::Bytes;
+use axum::extract::{FromRequest, Path, Request, State};
+use axum::http::{StatusCode, header};
+use chrono::Utc;
+use serde_json::{Map, Value, json};
+use url::{Url, form_urlencoded};
+
+use super::reply::{Fault, Reply};
+use super::{Served, views};
+use crate::daemon::Daemon;
+use crate::heal::{MOST_EXPLORERS, Wish};
+use crate::incident::{Command, Pause};
+use crate::schedule::Monitor;
+use crate::text::{clip, path_segment, slug, squash};
+
+const MOST_GOAL_CHARACTERS: usize = 2000;
+
+/// From the query, and from a body that is a form or JSON. An empty one counts as absent.
+pub struct Fields(HashMap<String, String>);
+
+impl<S: Send + Sync> FromRequest<S> for Fields {
+    type Rejection = Fault;
+
+    async fn from_request(request: Request, state: &S) -> Result<Self, Fault> {
+        let pairs = |bytes: &[u8]| form_urlencoded::parse(bytes).into_owned().collect::<Vec<_>>();
+        let mut fields = pairs(request.uri().query().unwrap_or_default().as_bytes());
+        let kind = request.headers().get(header::CONTENT_TYPE);
+        let is_json = kind.is_some_and(|kind| kind.as_bytes().starts_with(b"application/json"));
+        let body = Bytes::from_request(request, state).await;
+        let body = body.map_err(|refused| Fault::new(refused.status(), refused.body_text()))?;
+        if is_json && !body.is_empty() || body.starts_with(b"{") {
+            let object: Map<String, Value> = serde_json::from_slice(&body)
+                .map_err(|error| Fault::bad(format!("the body is no JSON object: {error}")))?;
+            let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), Into::into);
+            let given = object.iter().filter(|(_, value)| !value.is_null());
+            fields.extend(given.map(|(name, value)| (name.clone(), text(value))));
+        } else {
+            fields.extend(pairs(&body));
+        }
+        Ok(Self(fields.into_iter().collect()))
+    }
+}
+
+impl Fields {
+    fn get(&self, name: &str) -> Option<&str> {
+        self.0.get(name).map(|value| value.trim()).filter(|value| !value.is_empty())
+    }
+
+    fn is_set(&self, name: &str) -> bool {
+        self.0.get(name).is_some_and(|value| !["false", "0"].contains(&value.as_str()))
+    }
+
+    /// A misspelt `wait` must not let a pipeline go on with no result.
+    fn only(&self, known: &[&str]) -> Result<(), Fault> {
+        match self.0.keys().find(|name| !known.contains(&name.as_str())) {
+            Some(name) => Err(Fault::bad(format!("unknown field `{name}`: known are {known:?}"))),
+            None => Ok(()),
+        }
+    }
+}
+
+pub async fn act(
+    State(daemon): Served,
+    Path((name, action)): Path<(String, String)>,
+    fields: Fields,
+) -> Result<Reply, Fault> {
+    let (monitor, page) =
+        (views::monitor::find(&daemon, &name)?, format!("/monitors/{}", path_segment(&name)));
+    let command = match action.as_str() {
+        "run" => {
+            fields.only(&["wait", "confirm"])?;
+            need_confirmation(&daemon, &monitor, fields.is_set("confirm"))?;
+            let result = daemon.run_now(&monitor, None).await?;
+            if !fields.is_set("wait") {
+                return Ok(Reply::done(StatusCode::ACCEPTED, json!({ "status": "started" }), page));
+            }
+            let report = result.await?;
+            let run = views::runs::summary(&report, Some(&name), "request");
+            return Ok(Reply::done(StatusCode::OK, run, format!("/runs/{}", report.id)));
+        }
+        "pause" => {
+            fields.only(&["for", "reason"])?;
+            let lasts = fields.get("for").map(humantime::parse_duration).transpose();
+            let lasts = lasts.map_err(|_| Fault::bad("`for` is a duration, as in 90m or 2d"))?;
+            let reason = fields.get("reason").map(|reason| clip(&squash(reason), 300));
+            Command::Pause(Pause::new(lasts, reason, Utc::now()).map_err(Fault::bad)?)
+        }
+        "resume" => Command::Resume,
+        "ack" => Command::Acknowledge,
+        "heal" => Command::Retry,
+        _ => return Err(Fault::missing("action")),
+    };
+    daemon.obey(&monitor, &command).await?;
+    Ok(Reply::done(StatusCode::OK, json!({ "status": "ok" }), page))
+}
+
+pub fn need_confirmation(
+    daemon: &Daemon,
+    monitor: &Monitor,
+    is_confirmed: bool,
+) -> Result<(), Fault> {
+    if daemon.job(monitor)?.flow.is_irreversible() && !is_confirmed {
+        let why = "the skill is irreversible, so one more run needs `confirm=true`";
+        return Err(Fault::new(StatusCode::CONFLICT, why));
+    }
+    Ok(())
+}
+
+pub async fn learn(State(daemon): Served, fields: Fields) -> Result<Reply, Fault> {
+    fields.only(&["goal", "url", "name", "email", "explorers"])?;
+    let goal = fields.get("goal").filter(|goal| goal.chars().count() <= MOST_GOAL_CHARACTERS);
+    let goal = goal
+        .ok_or(Fault::bad(format!("give a `goal` of up to {MOST_GOAL_CHARACTERS} characters")))?;
+    let start = fields.get("url").and_then(|url| Url::parse(url).ok());
+    let start = start.ok_or(Fault::bad("give a whole `url`, as in https://shop.example/"))?;
+    let usual = || format!("{}/{}", slug(start.host_str().unwrap_or_default()), slug(goal));
+    let name = fields.get("name").map_or_else(usual, str::to_owned);
+    let explorers = fields.get("explorers").map_or(Some(1), |count| count.parse().ok());
+    let explorers = explorers.filter(|count| (1..=MOST_EXPLORERS).contains(count));
+    let explorers = explorers.ok_or(Fault::bad(format!("`explorers` is 1 to {MOST_EXPLORERS}")))?;
+    let email = fields.get("email").map(str::to_owned);
+    if email.as_ref().is_some_and(|email| email.parse::<lettre::Address>().is_err()) {
+        return Err(Fault::bad("`email` is one mail address"));
+    }
+    let id = daemon
+        .learn(Wish { name: &name, goal, start: &start, hosts: &[] }, explorers, email)
+        .await?;
+    let next = format!("/heals/{id}");
+    Ok(Reply::done(StatusCode::ACCEPTED, json!({ "status": "started", "id": id }), next))
+}

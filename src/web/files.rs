@@ -1,0 +1,53 @@
+//! The dashboard's own files, and those of runs, none of which a browser may take for a page.
+
+use axum::extract::{Path, State};
+use axum::http::header;
+use axum::response::{IntoResponse, Response};
+use include_dir::{Dir, include_dir};
+
+use super::Served;
+use super::reply::Fault;
+use crate::text::path_segment;
+
+static ASSETS: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/web/assets");
+
+pub const SCREENSHOT: &str = "failure.png";
+
+pub async fn asset(Path(name): Path<String>) -> Result<Response, Fault> {
+    let file = ASSETS.get_file(&name).ok_or(Fault::missing("file"))?;
+    let kind = mime_guess::from_path(&name).first_or_text_plain();
+    Ok(([(header::CONTENT_TYPE, format!("{kind}; charset=utf-8"))], file.contents())
+        .into_response())
+}
+
+pub async fn of_run(
+    State(daemon): Served,
+    Path((id, name)): Path<(String, String)>,
+) -> Result<Response, Fault> {
+    let (runner, missing) = (&daemon.runner, || Fault::missing("file"));
+    // Only a download has a folder in its name, and only that is a site's own.
+    let Some((_, own_name)) = name.split_once('/') else {
+        let (kind, picture) = match name.as_str() {
+            SCREENSHOT => ("image/png", runner.store.screenshot(&id).await?),
+            _ => ("image/jpeg", runner.store.run_file(&id, &name).await?),
+        };
+        let headers =
+            [(header::CONTENT_TYPE, kind), (header::CACHE_CONTROL, "private, max-age=600")];
+        return Ok((headers, picture.ok_or_else(missing)?).into_response());
+    };
+    let run = runner.store.run(&id).await?.filter(|run| run.report.files.contains(&name));
+    let file = runner.trace_folder(&run.ok_or_else(missing)?.report.id).join(&name);
+    let content = match runner.store.run_file(&id, &name).await? {
+        Some(shared) => shared,
+        None => tokio::fs::read(file).await.map_err(|_| missing())?,
+    };
+    let headers = [
+        (header::CONTENT_TYPE, "application/octet-stream".into()),
+        (
+            header::CONTENT_DISPOSITION,
+            format!("attachment; filename*=UTF-8''{}", path_segment(own_name)),
+        ),
+        (header::CONTENT_SECURITY_POLICY, "sandbox; default-src 'none'".into()),
+    ];
+    Ok((headers, content).into_response())
+}

@@ -1,0 +1,199 @@
+//! Who may ask, and from where. Traces show signed-in pages, so only the health routes are open.
+
+use std::net::{IpAddr, SocketAddr};
+use std::sync::Arc;
+
+use axum::Form;
+use axum::extract::{ConnectInfo, Request, State};
+use axum::http::uri::Authority;
+use axum::http::{HeaderMap, StatusCode, header};
+use axum::middleware::Next;
+use axum::response::{IntoResponse, Redirect, Response};
+use chrono::{TimeDelta, Utc};
+use hmac::{Hmac, Mac};
+use serde::Deserialize;
+use serde_json::json;
+use sha2::Sha256;
+use url::Url;
+
+use super::reply::{Fault, Reply};
+use crate::config::{AuthProxy, Invalid, Setting, Settings};
+
+const COOKIE: &str = "skillwatch";
+const SIGNED_IN_FOR: TimeDelta = TimeDelta::days(7);
+/// Guesses are not limited, so a token has to be long.
+const LEAST_TOKEN_CHARACTERS: usize = 16;
+
+pub struct Guard {
+    token: Option<String>,
+    proxy: Option<AuthProxy>,
+    public_url: Url,
+}
+
+#[derive(Deserialize)]
+pub struct SignIn {
+    token: String,
+    #[serde(default)]
+    next: String,
+}
+
+impl Guard {
+    pub fn new(settings: &Settings, address: SocketAddr) -> Result<Self, Invalid> {
+        let value = |setting: &Option<Setting>| setting.as_ref().map(Setting::value).transpose();
+        let (token, proxy) = (value(&settings.dashboard.token)?, settings.dashboard.proxy.clone());
+        if !address.ip().is_loopback() && token.is_none() && proxy.is_none() {
+            return Err(Invalid::new(format!(
+                "the dashboard shows signed-in pages, and {address} is open to other machines: \
+                 set `dashboard.token` or `dashboard.proxy`, or listen on 127.0.0.1"
+            )));
+        }
+        if token.as_ref().is_some_and(|token| token.chars().count() < LEAST_TOKEN_CHARACTERS) {
+            return Err(Invalid::new(format!(
+                "`dashboard.token` needs {LEAST_TOKEN_CHARACTERS} characters or more: make one \
+                 with `openssl rand -hex 24`"
+            )));
+        }
+        let own = match address.ip().is_unspecified() {
+            true => format!("http://localhost:{}", address.port()),
+            false => format!("http://{address}"),
+        };
+        let public_url = Url::parse(&value(&settings.public_url)?.unwrap_or(own)).ok();
+        let public_url = public_url.filter(|url| url.origin().is_tuple() && url.path() == "/");
+        let public_url = public_url.ok_or_else(|| {
+            Invalid::new("`public_url` is an address with no path, as in https://watch.example")
+        })?;
+        Ok(Self { token, proxy, public_url })
+    }
+
+    pub fn public_url(&self) -> String {
+        self.public_url.origin().ascii_serialization()
+    }
+
+    /// It takes as long however much of a guess is right.
+    fn is_token(&self, guess: &str) -> bool {
+        let digest = |token: &str| signer(token, "token");
+        let guessed = digest(guess).finalize().into_bytes();
+        self.token.as_ref().is_some_and(|token| digest(token).verify(&guessed).is_ok())
+    }
+
+    fn has_bearer(&self, headers: &HeaderMap) -> bool {
+        let given = text(headers, "authorization").and_then(|value| value.split_once(' '));
+        given.is_some_and(|(scheme, token)| {
+            scheme.eq_ignore_ascii_case("bearer") && self.is_token(token.trim())
+        })
+    }
+
+    /// The cookie is its own end, signed with the token. So any replica knows it, and a new token
+    /// signs everybody out.
+    fn has_cookie(&self, headers: &HeaderMap) -> bool {
+        let is_valid = |cookie: &str| {
+            let (until, mark) =
+                cookie.trim().strip_prefix(COOKIE)?.strip_prefix('=')?.split_once('.')?;
+            signer(self.token.as_ref()?, until).verify_slice(&hex::decode(mark).ok()?).ok()?;
+            (until.parse::<i64>().ok()? > Utc::now().timestamp()).then_some(())
+        };
+        let lines = headers.get_all(header::COOKIE).iter().filter_map(|line| line.to_str().ok());
+        lines.flat_map(|line| line.split(';')).any(|cookie| is_valid(cookie).is_some())
+    }
+
+    fn is_vouched_for(&self, headers: &HeaderMap, peer: IpAddr) -> bool {
+        self.proxy.as_ref().is_some_and(|proxy| {
+            proxy.from.iter().any(|range| range.contains(&peer.to_canonical()))
+                && headers.get(&proxy.header).is_some_and(|user| !user.is_empty())
+        })
+    }
+
+    /// A site can point its own name at this machine, but the browser then still sends that name.
+    fn is_own_host(&self, host: &str) -> bool {
+        Authority::try_from(host).is_ok_and(|authority| {
+            let name = authority.host().to_lowercase();
+            name == "localhost"
+                || name.trim_matches(['[', ']']).parse::<IpAddr>().is_ok()
+                || self.public_url.host_str() == Some(&name)
+        })
+    }
+}
+
+/// Turns away what another site has made a browser ask.
+pub async fn screen(
+    State(guard): State<Arc<Guard>>,
+    request: Request,
+    next: Next,
+) -> Result<Response, Fault> {
+    let (headers, refuse) = (request.headers(), |why| Fault::new(StatusCode::FORBIDDEN, why));
+    let host = text(headers, "host").unwrap_or_default();
+    if !guard.is_own_host(host) && !guard.has_bearer(headers) {
+        return Err(refuse("the dashboard is not served under this name: set `public_url`"));
+    }
+    let is_own = |origin: &str| {
+        origin == guard.public_url() || origin.split_once("://").is_some_and(|(_, own)| own == host)
+    };
+    let is_foreign = text(headers, "sec-fetch-site").is_some_and(|it| it.ends_with("-site"));
+    // A link in a mail comes from another site too.
+    let is_a_visit =
+        request.method().is_safe() && text(headers, "sec-fetch-dest") == Some("document");
+    if headers.contains_key(header::ORIGIN) && !text(headers, "origin").is_some_and(is_own)
+        || is_foreign && !is_a_visit
+    {
+        return Err(refuse("a request from another site is refused"));
+    }
+    Ok(next.run(request).await)
+}
+
+/// Lets through only those who have shown the token, or whom the proxy vouches for.
+pub async fn admit(
+    State(guard): State<Arc<Guard>>,
+    ConnectInfo(peer): ConnectInfo<SocketAddr>,
+    request: Request,
+    next: Next,
+) -> Response {
+    let headers = request.headers();
+    if guard.token.is_none() && guard.proxy.is_none()
+        || guard.has_bearer(headers)
+        || guard.has_cookie(headers)
+        || guard.is_vouched_for(headers, peer.ip())
+    {
+        return next.run(request).await;
+    }
+    if guard.token.is_none() {
+        let why = "the dashboard is open only through its proxy";
+        return Fault::new(StatusCode::FORBIDDEN, why).into_response();
+    }
+    let wanted = request.uri().path_and_query().filter(|_| request.method().is_safe());
+    ask_for_token(wanted.map_or("/", |wanted| wanted.as_str()), false)
+}
+
+pub async fn sign_in(State(guard): State<Arc<Guard>>, Form(form): Form<SignIn>) -> Response {
+    let Some(token) = guard.token.as_ref().filter(|_| guard.is_token(form.token.trim())) else {
+        return ask_for_token(&form.next, true);
+    };
+    let until = (Utc::now() + SIGNED_IN_FOR).timestamp().to_string();
+    let mark = hex::encode(signer(token, &until).finalize().into_bytes());
+    let secure = if guard.public_url.scheme() == "https" { "; Secure" } else { "" };
+    let seconds = SIGNED_IN_FOR.num_seconds();
+    let cookie = format!(
+        "{COOKIE}={until}.{mark}; Path=/; Max-Age={seconds}; HttpOnly; SameSite=Lax{secure}"
+    );
+    // Only ever on to a page of ours.
+    let next = guard.public_url.join(&form.next).ok();
+    let next = next
+        .filter(|url| url.origin() == guard.public_url.origin() && !url.path().starts_with("//"));
+    let next = next.as_ref().map_or("/", |url| &url[url::Position::BeforePath..]);
+    ([(header::SET_COOKIE, cookie)], Redirect::to(next)).into_response()
+}
+
+fn ask_for_token(next: &str, was_wrong: bool) -> Response {
+    let message = "send `dashboard.token` as `Authorization: Bearer TOKEN`";
+    let data =
+        json!({ "status": "error", "message": message, "next": next, "was_wrong": was_wrong });
+    Reply::view("sign_in.html", data).with_status(StatusCode::UNAUTHORIZED).into_response()
+}
+
+fn signer(token: &str, text: &str) -> Hmac<Sha256> {
+    let signer = Hmac::<Sha256>::new_from_slice(token.as_bytes());
+    signer.expect("a key may have any length").chain_update(text)
+}
+
+fn text<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
+    headers.get(name)?.to_str().ok()
+}

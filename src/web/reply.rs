@@ -1,0 +1,128 @@
+//! A handler gives data or a fault. Here that becomes a page or JSON, with the headers of both.
+
+use std::sync::Arc;
+
+use axum::extract::Request;
+use axum::http::{HeaderName, HeaderValue, StatusCode, header};
+use axum::middleware::Next;
+use axum::response::{Html, IntoResponse, Redirect, Response};
+use axum::{Extension, Json};
+use serde_json::{Value, json};
+
+use super::templates;
+use crate::config::Invalid;
+
+/// Nothing inline and nothing from elsewhere, so that text which got out of its place cannot act.
+const POLICY: &str = "default-src 'none'; style-src 'self'; script-src 'self'; \
+    img-src 'self' blob:; connect-src 'self'; form-action 'self'; base-uri 'none'; \
+    frame-ancestors 'none'";
+const HEADERS: [(&str, &str); 5] = [
+    ("content-security-policy", POLICY),
+    ("x-content-type-options", "nosniff"),
+    ("referrer-policy", "same-origin"),
+    ("cross-origin-resource-policy", "same-origin"),
+    ("cache-control", "no-store"),
+];
+
+#[derive(Clone)]
+pub struct Reply {
+    status: StatusCode,
+    data: Arc<Value>,
+    page: Page,
+}
+
+#[derive(Clone)]
+enum Page {
+    Template(&'static str),
+    /// After an action, a browser is sent on to this path.
+    Redirect(String),
+}
+
+pub struct Fault {
+    pub status: StatusCode,
+    pub message: String,
+}
+
+impl Reply {
+    pub fn view(template: &'static str, data: Value) -> Self {
+        Self { status: StatusCode::OK, data: data.into(), page: Page::Template(template) }
+    }
+
+    pub fn done(status: StatusCode, data: Value, next: String) -> Self {
+        Self { status, data: data.into(), page: Page::Redirect(next) }
+    }
+
+    pub fn with_status(self, status: StatusCode) -> Self {
+        Self { status, ..self }
+    }
+
+    fn render(self, is_for_a_program: bool) -> Response {
+        match self.page {
+            _ if is_for_a_program => (self.status, Json(&*self.data)).into_response(),
+            Page::Redirect(next) => Redirect::to(&next).into_response(),
+            Page::Template(name) => match templates::render(name, &self.data) {
+                Ok(page) => (self.status, Html(page)).into_response(),
+                Err(error) => {
+                    tracing::error!(error = format!("{error:#}"), "a page cannot be made");
+                    StatusCode::INTERNAL_SERVER_ERROR.into_response()
+                }
+            },
+        }
+    }
+}
+
+impl IntoResponse for Reply {
+    fn into_response(self) -> Response {
+        Extension(self).into_response()
+    }
+}
+
+impl Fault {
+    pub fn new(status: StatusCode, message: impl Into<String>) -> Self {
+        Self { status, message: message.into() }
+    }
+
+    pub fn missing(what: &str) -> Self {
+        Self::new(StatusCode::NOT_FOUND, format!("there is no such {what}"))
+    }
+
+    pub fn bad(message: impl Into<String>) -> Self {
+        Self::new(StatusCode::BAD_REQUEST, message)
+    }
+}
+
+impl<E: Into<anyhow::Error>> From<E> for Fault {
+    fn from(error: E) -> Self {
+        match error.into().downcast::<Invalid>() {
+            Ok(invalid) => Self::bad(invalid.in_full()),
+            Err(error) => {
+                tracing::error!(error = format!("{error:#}"), "a request failed");
+                Self::new(StatusCode::INTERNAL_SERVER_ERROR, format!("{error:#}"))
+            }
+        }
+    }
+}
+
+impl IntoResponse for Fault {
+    fn into_response(self) -> Response {
+        let data = json!({ "status": "error", "message": self.message });
+        Reply::view("fault.html", data).with_status(self.status).into_response()
+    }
+}
+
+pub async fn finish(request: Request, next: Next) -> Response {
+    let path = request.uri().path();
+    let is_for_a_program = path.starts_with("/api/") || path == "/metrics";
+    let mut response = next.run(request).await;
+    if let Some(reply) = response.extensions_mut().remove::<Reply>() {
+        response = reply.render(is_for_a_program);
+    }
+    if response.status() == StatusCode::UNAUTHORIZED {
+        response.headers_mut().insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
+    }
+    for (name, value) in HEADERS {
+        let own = response.headers_mut().entry(HeaderName::from_static(name));
+        own.or_insert(HeaderValue::from_static(value));
+    }
+    response
+}

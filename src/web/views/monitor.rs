@@ -1,0 +1,91 @@
+//! One monitor.
+
+use axum::extract::{Path, State};
+use chrono::DateTime;
+use serde_json::{Map, Value, json};
+
+use super::fleet::{HISTORY, line};
+use super::{heals, joined, library};
+use crate::daemon::Daemon;
+use crate::incident::Incident;
+use crate::replay::Job;
+use crate::schedule::{Given, Monitor};
+use crate::secret::Secrets;
+use crate::web::Served;
+use crate::web::reply::{Fault, Reply};
+
+const HEALS_SHOWN: i64 = 10;
+
+pub async fn show(State(daemon): Served, Path(name): Path<String>) -> Result<Reply, Fault> {
+    Ok(Reply::view("monitor.html", view(&daemon, &name).await?))
+}
+
+pub async fn live(State(daemon): Served, Path(name): Path<String>) -> Result<Reply, Fault> {
+    let runner = &daemon.runner;
+    let limit = humantime::format_duration(runner.settings.limits.take_over).to_string();
+    let more = json!({ "limit": limit, "has_replicas": runner.store.is_shared() });
+    Ok(Reply::view("live.html", joined(view(&daemon, &name).await?, more)))
+}
+
+pub fn find(daemon: &Daemon, name: &str) -> Result<Monitor, Fault> {
+    daemon.loaded().monitor(name).cloned().ok_or(Fault::missing("monitor"))
+}
+
+pub async fn view(daemon: &Daemon, name: &str) -> Result<Value, Fault> {
+    let (store, monitor) = (&daemon.runner.store, find(daemon, name).ok());
+    let (status, health, is_running) =
+        store.monitor(name).await?.ok_or(Fault::missing("monitor"))?;
+    let (history, job) =
+        (store.history(name, HISTORY).await?, monitor.as_ref().map(|it| daemon.job(it)));
+    let (problem, job) =
+        job.map_or((None, None), |job| (job.as_ref().err().map(|it| it.in_full()), job.ok()));
+    let failed = match &health.incident {
+        Some(incident) => store.run(&incident.context.run).await?.map(|run| run.report),
+        None => None,
+    };
+    let incident = |(incident, closed_at): (Incident, _)| {
+        json!({
+            "id": incident.id,
+            "opened_at": incident.opened_at,
+            "closed_at": closed_at,
+            "cause": incident.failure.cause,
+            "message": incident.failure.to_string(),
+            "run": incident.context.run,
+        })
+    };
+    let healed = store.heals(name, DateTime::UNIX_EPOCH, HEALS_SHOWN).await?;
+    let setup = monitor.as_ref().map(|monitor| &monitor.setup);
+    let more = json!({
+        "is_running": is_running,
+        "schedule": monitor.as_ref().map(|it| it.timing.to_string()),
+        "timezone": setup.map(|setup| setup.timezone.name()),
+        "session": setup.and_then(|setup| setup.session.as_ref()),
+        "inputs": job.as_ref().map(inputs),
+        "is_irreversible": job.as_ref().is_some_and(|job| job.flow.is_irreversible()),
+        "has_browser": job.as_ref().is_some_and(|job| job.flow.needs_browser()),
+        "files": job.as_ref().map(|job| library::files(job.flow.root())),
+        "problem": problem,
+        "failure": health.incident.as_ref().map(|incident| &incident.failure),
+        "failed_run": failed.as_ref().map(|run| &run.id),
+        "needs_a_person": failed.is_some_and(|run| run.needs_a_person()),
+        "history": history,
+        "incidents": store.incidents(name).await?.into_iter().map(incident).collect::<Vec<_>>(),
+        "heals": healed.iter().map(heals::summary).collect::<Vec<_>>(),
+    });
+    Ok(joined(line(daemon, monitor.as_ref(), &status, &history), more))
+}
+
+/// As they are written, with a null for each secret.
+fn inputs(job: &Job) -> Map<String, Value> {
+    let shown = |name: &str| {
+        let mut declared = job.flow.skills().filter_map(|skill| skill.contract.input(name));
+        let text = match job.setup.inputs.get(name) {
+            _ if declared.any(|input| input.secret) => return None,
+            Some(Given::Secret(_)) => return None,
+            Some(Given::Template(text) | Given::Text(text)) => text,
+            None => job.flow.root().contract.input(name)?.default.as_ref()?,
+        };
+        Some(Secrets::default().redact(text))
+    };
+    job.flow.input_names().into_iter().map(|name| (name.to_owned(), json!(shown(name)))).collect()
+}
