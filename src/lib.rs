@@ -1,6 +1,7 @@
 //! skillwatch replays browser skills on a schedule, mends them when a site changes, and alerts when
 //! a site breaks. `docs/architecture.md` maps the modules.
 
+mod author;
 mod browser;
 mod cli;
 mod config;

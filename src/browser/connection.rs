@@ -121,6 +121,11 @@ impl Connection {
         self.calls().waiting.retain(|_, (waiting, _)| waiting != session);
     }
 
+    /// Ends every call, as the connection has been made anew.
+    pub fn abandon_all(&self) {
+        self.calls().waiting.clear();
+    }
+
     fn calls(&self) -> std::sync::MutexGuard<'_, Calls> {
         self.calls.lock().expect("no panic holds this lock")
     }

@@ -3,14 +3,14 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context as _, Result, anyhow};
+use anyhow::{Context as _, Result, anyhow, bail};
 use serde_json::{Value, json};
 use tokio::time::Instant;
 use url::Url;
 
 use super::connection::{BROWSER, CallError, Connection, text};
 use super::page::{SCRIPTS, WORLD};
-use super::pool::Browser;
+use super::pool::{Browser, Host};
 use super::proxy::Proxy;
 use super::state::Shared;
 use super::traffic::SharedTraffic;
@@ -18,9 +18,10 @@ use crate::run::Halt;
 
 pub struct Context {
     pub(super) browser: Arc<Browser>,
+    /// Empty for a remote browser's default context.
     pub(super) id: String,
     pub(super) shared: Arc<Shared>,
-    _proxy: Proxy,
+    _proxy: Option<Proxy>,
 }
 
 /// How the browser presents itself to a site.
@@ -35,7 +36,8 @@ impl Context {
     /// `upstream` is the monitor's own proxy.
     pub(super) async fn create(browser: Arc<Browser>, upstream: Option<Url>) -> Result<Self> {
         let shared = Arc::new(Shared::default());
-        let proxy = Proxy::start(shared.clone(), browser.relay.clone()).await?;
+        let Host::Local { relay, .. } = &browser.host else { bail!("the browser is not local") };
+        let proxy = Proxy::start(shared.clone(), relay.clone()).await?;
         let ours = format!("socks5://{}", proxy.address);
         // Proxies tend to tunnel only to port 443, so plain HTTP goes to theirs as HTTP.
         let server = upstream.map_or_else(
@@ -45,8 +47,17 @@ impl Context {
         let options = json!({ "proxyServer": server, "proxyBypassList": "<-loopback>" });
         let created = browser.connection.ask_browser("Target.createBrowserContext", options).await;
         let id = text(&created.inspect_err(|_| browser.give_up())?["browserContextId"]).to_owned();
-        browser.router.add(&id, &shared);
-        let context = Self { browser, id, shared, _proxy: proxy };
+        Self::with_a_page(Self { browser, id, shared, _proxy: Some(proxy) }).await
+    }
+
+    /// It cannot reach a proxy of ours.
+    pub(super) async fn in_remote(browser: Arc<Browser>, id: Option<String>) -> Result<Self> {
+        let (id, shared) = (id.unwrap_or_default(), Arc::default());
+        Self::with_a_page(Self { browser, id, shared, _proxy: None }).await
+    }
+
+    async fn with_a_page(context: Self) -> Result<Self> {
+        context.browser.router.add(&context.id, &context.shared);
         context.ask("Target.createTarget", json!({ "url": "about:blank" })).await?;
         let ready = context.shared.until(Instant::now() + Duration::from_secs(30), |state| {
             state.tab = state.tabs.first()?.clone();
@@ -65,11 +76,34 @@ impl Context {
 
     pub(super) fn begin(&self, traffic: &SharedTraffic, persona: &Persona) {
         self.shared.traffic.get_or_init(|| traffic.clone());
+        // A provider has chosen its browser's headers with care, so only another language changes them.
+        let is_left_alone = self.is_remote() && persona.locale == "en-US";
+        let user_agent = Some(self.browser.user_agent.clone()).filter(|_| !is_left_alone);
         let (persona, user_agent) =
-            self.shared.persona.get_or_init(|| (persona.clone(), self.browser.user_agent.clone()));
-        present(&self.browser.connection, &self.tab_session(), persona, user_agent, true);
-        let no_downloads = json!({ "behavior": "deny", "browserContextId": self.id });
+            self.shared.persona.get_or_init(|| (persona.clone(), user_agent));
+        present(
+            &self.browser.connection,
+            &self.tab_session(),
+            persona,
+            user_agent.as_deref(),
+            true,
+        );
+        let no_downloads = self.about_this(json!({ "behavior": "deny" }));
         self.browser.connection.send(BROWSER, "Browser.setDownloadBehavior", no_downloads);
+    }
+
+    pub(super) fn is_remote(&self) -> bool {
+        self.browser.process().is_none()
+    }
+
+    /// Why a failure in this context says nothing about the site.
+    pub fn own_fault(&self) -> Option<&'static str> {
+        if self.shared.state().was_cut_off {
+            return Some("the connection to the browser broke during the run");
+        }
+        let error = self.traffic().lock().last_page()?.error.clone()?;
+        (self.is_remote() && error.starts_with("net::ERR_PROXY"))
+            .then_some("the provider's proxy failed")
     }
 
     pub(super) fn is_sound(&self) -> bool {
@@ -79,6 +113,11 @@ impl Context {
     pub(super) fn check_alive(&self) -> Result<(), Halt> {
         if self.browser.connection.closed.is_cancelled() {
             return Err(anyhow!(CallError::Closed).into());
+        }
+        if self.shared.state().was_unguarded {
+            return Err(
+                anyhow!("the connection to the browser broke, and with it the guards").into()
+            );
         }
         if self.shared.state().has_crashed {
             Err(anyhow!("the page's renderer crashed").into())
@@ -105,9 +144,15 @@ impl Context {
     }
 
     /// A command to the browser about this context.
-    pub(super) async fn ask(&self, method: &str, mut params: Value) -> Result<Value> {
-        params["browserContextId"] = self.id.as_str().into();
-        Ok(self.browser.connection.ask_browser(method, params).await?)
+    pub(super) async fn ask(&self, method: &str, params: Value) -> Result<Value> {
+        Ok(self.browser.connection.ask_browser(method, self.about_this(params)).await?)
+    }
+
+    fn about_this(&self, mut params: Value) -> Value {
+        if !self.id.is_empty() {
+            params["browserContextId"] = self.id.as_str().into();
+        }
+        params
     }
 
     /// A command to the current tab, sent at once. The run's deadline bounds the wait.
@@ -144,11 +189,11 @@ impl Drop for Context {
     fn drop(&mut self) {
         self.shared.ended.cancel();
         self.browser.router.remove(&self.id);
-        self.browser.connection.send(
-            BROWSER,
-            "Target.disposeBrowserContext",
-            json!({ "browserContextId": self.id }),
-        );
+        // A remote one goes with its rental.
+        if !self.is_remote() {
+            let this = self.about_this(json!({}));
+            self.browser.connection.send(BROWSER, "Target.disposeBrowserContext", this);
+        }
     }
 }
 
@@ -177,7 +222,10 @@ pub(super) fn equip(connection: &Connection, session: &str, shared: &Shared, is_
         send("Emulation.setFocusEmulationEnabled", json!({ "enabled": true }));
     }
     if let Some((persona, user_agent)) = shared.persona.get() {
-        present(connection, session, persona, user_agent, is_tab);
+        present(connection, session, persona, user_agent.as_deref(), is_tab);
+    }
+    if shared.recorder.get().is_some() {
+        super::recorder::arm(connection, session);
     }
 }
 
@@ -185,7 +233,7 @@ fn present(
     connection: &Connection,
     session: &str,
     persona: &Persona,
-    user_agent: &str,
+    user_agent: Option<&str>,
     is_tab: bool,
 ) {
     let send = |method, params| connection.send(session, method, params);
@@ -196,10 +244,10 @@ fn present(
             json!({ "width": width, "height": height, "deviceScaleFactor": 1, "mobile": false }),
         );
     }
-    send(
-        "Emulation.setUserAgentOverride",
-        json!({ "userAgent": user_agent, "acceptLanguage": persona.locale }),
-    );
+    if let Some(user_agent) = user_agent {
+        let headers = json!({ "userAgent": user_agent, "acceptLanguage": persona.locale });
+        send("Emulation.setUserAgentOverride", headers);
+    }
     send("Emulation.setLocaleOverride", json!({ "locale": persona.locale }));
     send("Emulation.setTimezoneOverride", json!({ "timezoneId": persona.timezone }));
 }

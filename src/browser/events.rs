@@ -1,7 +1,7 @@
 //! Takes the browser's events to the context that they concern, and answers those that the
 //! browser waits on: new targets, paused requests, dialogs.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use base64::Engine;
@@ -13,21 +13,25 @@ use url::Url;
 use super::connection::{BROWSER, Connection, Message, text};
 use super::context::equip;
 use super::files::MOST_DOWNLOAD_BYTES;
-use super::page::WORLD;
+use super::page_events::{on_frame_event, on_run_event};
 use super::proxy::credentials;
+use super::recorder::{Heard, overhear};
 use super::screen::on_picture;
 use super::state::{DownloadState, Navigation, Shared, State};
 use super::traffic::{Outgoing, SharedTraffic};
 use crate::run::RequestKind;
 
-const MOST_CONSOLE_LINES: usize = 200;
-const CONSOLE_LINE_CHARACTERS: usize = 1000;
+/// Our own event, for a connection that broke and was made again.
+pub const RECONNECTED: &str = "skillwatch.reconnected";
 
-#[derive(Default)]
 pub struct Router(Mutex<Routes>);
 
 #[derive(Default)]
 struct Routes {
+    /// The browser has other users, or a provider's own extensions, which we leave alone.
+    is_remote: bool,
+    /// Their targets.
+    strangers: HashSet<String>,
     contexts: HashMap<String, Arc<Shared>>,
     /// The context and the target of each session.
     sessions: HashMap<String, (Arc<Shared>, String)>,
@@ -35,7 +39,19 @@ struct Routes {
     authenticated: Vec<(String, bool)>,
 }
 
+/// Asked of the browser, not of a page, these also cover frames, popups and workers.
+pub fn oversight() -> [(&'static str, Value); 2] {
+    let attach = json!({ "autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true });
+    let intercept = json!({ "patterns": [{ "urlPattern": "*" }], "handleAuthRequests": true });
+    [("Target.setAutoAttach", attach), ("Fetch.enable", intercept)]
+}
+
 impl Router {
+    pub fn new(is_remote: bool) -> Self {
+        Self(Mutex::new(Routes { is_remote, ..Routes::default() }))
+    }
+
+    /// A context with an empty id gets every new target that no other has.
     pub fn add(&self, context: &str, shared: &Arc<Shared>) {
         self.routes().contexts.insert(context.to_owned(), shared.clone());
     }
@@ -51,6 +67,7 @@ impl Router {
     pub fn route(&self, connection: &Connection, event: &Message) {
         let (mut routes, params) = (self.routes(), &event.params);
         let concerned = match event.method.as_str() {
+            RECONNECTED => routes.reconnected(connection),
             "Target.attachedToTarget" => routes.attached(connection, event),
             "Target.detachedFromTarget" => routes.detached(connection, text(&params["sessionId"])),
             "Fetch.requestPaused" => routes.paused(connection, params),
@@ -66,7 +83,9 @@ impl Router {
             }
             _ => routes.sessions.get(&event.session).map(|(shared, _)| {
                 let mut state = shared.state();
-                on_frame_event(&mut state, shared.traffic.get(), connection, event);
+                if !overhear(shared, &state, event) {
+                    on_frame_event(&mut state, shared.traffic.get(), connection, event);
+                }
                 if let Some(traffic) = shared.traffic.get().filter(|_| !state.is_restoring) {
                     on_run_event(&mut state, traffic, event);
                 }
@@ -82,12 +101,36 @@ impl Routes {
         self.contexts.values().find(|shared| shared.state().sources.contains(text(source))).cloned()
     }
 
+    /// The pages are still there, and attach again under new sessions.
+    fn reconnected(&mut self, connection: &Connection) -> Option<Arc<Shared>> {
+        self.sessions.clear();
+        let shared = self.contexts.values().next().cloned();
+        if let Some(shared) = &shared {
+            let mut state = shared.state();
+            state
+                .frames
+                .values_mut()
+                .for_each(|frame| (frame.world, frame.navigation) = (None, None));
+            state.was_cut_off = true;
+            state.was_unguarded |= shared.traffic.get().is_some_and(|it| it.lock().lose_sight());
+        }
+        oversight()
+            .into_iter()
+            .for_each(|(method, params)| connection.send(BROWSER, method, params));
+        connection.abandon_all();
+        shared
+    }
+
     fn attached(&mut self, connection: &Connection, event: &Message) -> Option<Arc<Shared>> {
         let (session, target) = (text(&event.params["sessionId"]), &event.params["targetInfo"]);
         let (id, kind) = (text(&target["targetId"]), text(&target["type"]));
         let parent = self.sessions.get(&event.session).map(|(shared, _)| shared);
-        let shared =
-            parent.or_else(|| self.contexts.get(text(&target["browserContextId"]))).cloned();
+        let is_new = !self.strangers.contains(id) && !text(&target["url"]).starts_with("chrome");
+        let own = self.contexts.get(text(&target["browserContextId"]));
+        let shared = parent.or(own).or(self.contexts.get("").filter(|_| is_new)).cloned();
+        if shared.is_none() && self.is_remote {
+            self.strangers.insert(id.to_owned());
+        }
         if let Some(shared) = &shared {
             self.sessions.insert(session.to_owned(), (shared.clone(), id.to_owned()));
             let mut state = shared.state();
@@ -98,7 +141,12 @@ impl Routes {
                 // A popup is on its way to its address before it can tell us so.
                 frame.navigation =
                     target.get("openerId").map(|_| Navigation::Requested(Instant::now()));
-                state.tabs.extend((kind == "page").then(|| id.to_owned()));
+                if !frame.url.is_empty() && kind == "page" {
+                    text(&target["url"]).clone_into(&mut frame.url);
+                }
+                if kind == "page" && !state.tabs.iter().any(|tab| tab == id) {
+                    state.tabs.push(id.to_owned());
+                }
                 equip(connection, session, shared, kind == "page");
             }
         }
@@ -123,12 +171,14 @@ impl Routes {
 
     fn paused(&self, connection: &Connection, params: &Value) -> Option<Arc<Shared>> {
         let shared = self.owner(&params["frameId"]);
-        // What belongs to no run has no rules to go by, and does not go.
+        // What belongs to no run has no rules to go by, and does not go, unless it is another's.
         let decided = shared
             .as_ref()
             .and_then(|shared| decide(&shared.state(), shared.traffic.get()?, params));
-        let (method, mut reply) =
-            decided.unwrap_or(("Fetch.failRequest", json!({ "errorReason": "Aborted" })));
+        let (method, mut reply) = decided.unwrap_or(match self.is_remote && shared.is_none() {
+            true => ("Fetch.continueRequest", json!({})),
+            false => ("Fetch.failRequest", json!({ "errorReason": "Aborted" })),
+        });
         reply["requestId"] = params["requestId"].clone();
         connection.send(BROWSER, method, reply);
         shared
@@ -158,6 +208,8 @@ impl Routes {
             Some((username, password)) => {
                 json!({ "response": "ProvideCredentials", "username": username, "password": password })
             }
+            // A provider answers for its own proxy.
+            None if self.is_remote && asker.1 => json!({ "response": "Default" }),
             None => json!({ "response": "CancelAuth" }),
         };
         connection.send(
@@ -175,6 +227,7 @@ impl Routes {
         if let Some(shared) = self.owner(&params["frameId"]) {
             let (name, url) =
                 (text(&params["suggestedFilename"]).to_owned(), text(&params["url"]).to_owned());
+            let _ = shared.recorder.get().map(|recorder| recorder.send(Heard::Download));
             let mut state = shared.state();
             state.downloads.push(DownloadState {
                 id: id.to_owned(),
@@ -211,7 +264,7 @@ impl Routes {
     }
 }
 
-fn kind_of(state: &State, resource: &Value, frame: &Value) -> RequestKind {
+pub(super) fn kind_of(state: &State, resource: &Value, frame: &Value) -> RequestKind {
     match text(resource) {
         "Document" if state.tabs.iter().any(|tab| frame == tab) => RequestKind::Page,
         "Document" => RequestKind::Frame,
@@ -268,158 +321,4 @@ fn decide(state: &State, traffic: &SharedTraffic, params: &Value) -> Option<(&'s
     let headers: Vec<Value> =
         headers.iter().map(|(name, value)| json!({ "name": name, "value": value })).collect();
     Some(("Fetch.continueRequest", json!({ "headers": headers })))
-}
-
-fn on_frame_event(
-    state: &mut State,
-    traffic: Option<&SharedTraffic>,
-    connection: &Connection,
-    event: &Message,
-) {
-    let (params, session) = (&event.params, event.session.as_str());
-    let id = [&params["frameId"], &params["frame"]["id"], &params["context"]["auxData"]["frameId"]];
-    let id = id.into_iter().find_map(Value::as_str).unwrap_or_default();
-    let left = || traffic.inspect(|traffic| traffic.lock().left(id));
-    match (event.method.as_str(), state.frames.get_mut(id)) {
-        ("Page.frameAttached", _) => {
-            state.sources.insert(id.to_owned());
-            session.clone_into(&mut state.frames.entry(id.to_owned()).or_default().session);
-        }
-        ("Page.frameDetached", _) if params["reason"] == "remove" => {
-            state.frames.remove(id);
-            left();
-        }
-        ("Runtime.executionContextCreated", _) if params["context"]["name"] == WORLD => {
-            let frame = state.frames.entry(id.to_owned()).or_default();
-            (frame.session, frame.world) = (session.to_owned(), params["context"]["id"].as_i64());
-        }
-        ("Runtime.executionContextDestroyed" | "Runtime.executionContextsCleared", _) => {
-            let ended = params["executionContextId"].as_i64();
-            for frame in state.frames.values_mut().filter(|frame| frame.session == session) {
-                frame.world.take_if(|world| ended.is_none_or(|ended| ended == *world));
-            }
-        }
-        ("Page.frameRequestedNavigation", Some(frame)) if params["disposition"] == "currentTab" => {
-            frame.navigation = Some(Navigation::Requested(Instant::now()));
-        }
-        ("Page.frameStartedNavigating", Some(frame))
-            if !text(&params["navigationType"]).to_lowercase().ends_with("samedocument") =>
-        {
-            frame.navigation = Some(Navigation::Started);
-            text(&params["loaderId"]).clone_into(&mut frame.loader);
-        }
-        ("Page.frameNavigated", Some(frame)) => {
-            let new = &params["frame"];
-            frame.url = format!(
-                "{}{}",
-                new["unreachableUrl"].as_str().unwrap_or(text(&new["url"])),
-                text(&new["urlFragment"])
-            );
-            frame.status =
-                traffic.and_then(|traffic| traffic.lock().find(text(&new["loaderId"]))?.status);
-            (frame.is_unreachable, frame.navigation) = (new.get("unreachableUrl").is_some(), None);
-            (state.is_settled, state.restless_since) = (false, None);
-            left();
-        }
-        ("Page.navigatedWithinDocument", Some(frame)) => {
-            text(&params["url"]).clone_into(&mut frame.url);
-            frame.navigation.take_if(|navigation| matches!(navigation, Navigation::Requested(_)));
-        }
-        ("Page.frameStoppedLoading", Some(frame)) => {
-            frame.navigation.take_if(|navigation| matches!(navigation, Navigation::Started));
-        }
-        ("Page.javascriptDialogOpening", _) => {
-            // To stay on a page that asks "leave?" would undo the step that is leaving it.
-            let accept =
-                params["type"] == "beforeunload" || std::mem::take(&mut state.accepts_next_dialog);
-            connection.send(
-                session,
-                "Page.handleJavaScriptDialog",
-                json!({ "accept": accept, "promptText": text(&params["defaultPrompt"]) }),
-            );
-        }
-        ("Page.fileChooserOpened", _) => {
-            state.file_chooser =
-                params["backendNodeId"].as_i64().map(|node| (session.to_owned(), node))
-        }
-        ("Input.dragIntercepted", _) => state.drag = Some(params["data"].clone()),
-        ("Inspector.targetCrashed", _) => {
-            state.has_crashed |= state
-                .tabs
-                .iter()
-                .any(|tab| state.frames.get(tab).is_some_and(|frame| frame.session == session));
-            connection.abandon(session);
-        }
-        _ => {}
-    }
-}
-
-fn on_run_event(state: &mut State, traffic: &SharedTraffic, event: &Message) {
-    let (params, id) = (&event.params, text(&event.params["requestId"]));
-    let answered = |response: &Value| {
-        let status = response["status"].as_u64().and_then(|status| u16::try_from(status).ok());
-        let mut headers = response["headers"].as_object().into_iter().flatten();
-        let challenged = headers.any(|(name, _)| {
-            ["cf-mitigated", "x-amzn-waf-action"].contains(&name.to_lowercase().as_str())
-        });
-        status.inspect(|status| {
-            traffic.lock().answered(id, *status, text(&response["mimeType"]), challenged)
-        });
-    };
-    let mut log = |line: String| {
-        if state.console.len() >= MOST_CONSOLE_LINES {
-            state.console.remove(0);
-        }
-        let beginning = crate::text::clip(&line, CONSOLE_LINE_CHARACTERS * 10);
-        state.console.push(crate::text::clip(
-            &traffic.lock().secrets.redact(&beginning),
-            CONSOLE_LINE_CHARACTERS - 1,
-        ));
-    };
-    match event.method.as_str() {
-        "Runtime.consoleAPICalled" => {
-            let shown = |arg: &Value| {
-                arg["value"]
-                    .as_str()
-                    .or(arg["description"].as_str())
-                    .map_or_else(|| arg["value"].to_string(), str::to_owned)
-            };
-            let args: Vec<String> =
-                params["args"].as_array().into_iter().flatten().map(shown).collect();
-            log(format!("{}: {}", text(&params["type"]), args.join(" ")));
-        }
-        "Runtime.exceptionThrown" => {
-            log(format!("uncaught: {}", super::page::thrown(&params["exceptionDetails"])))
-        }
-        "Page.javascriptDialogOpening" => {
-            log(format!("{} dialog: {}", text(&params["type"]), text(&params["message"])))
-        }
-        "Network.requestWillBeSent" => {
-            answered(&params["redirectResponse"]);
-            if let Some(url) = Url::parse(text(&params["request"]["url"]))
-                .ok()
-                .filter(|url| url.scheme().starts_with("http"))
-            {
-                let kind = kind_of(state, &params["type"], &params["frameId"]);
-                let outgoing =
-                    Outgoing { id, method: text(&params["request"]["method"]), url: &url, kind };
-                traffic.lock().begun(&outgoing, text(&params["frameId"]));
-            }
-        }
-        "Network.responseReceived" => answered(&params["response"]),
-        "Network.loadingFinished" => traffic.lock().ended(id, None),
-        "Network.loadingFailed" => {
-            // One that the page called off, or that the browser's own rules stopped, is no outage.
-            let is_failure = params["canceled"] != true
-                && params.get("blockedReason").is_none()
-                && params.get("corsErrorStatus").is_none();
-            traffic.lock().ended(id, is_failure.then(|| text(&params["errorText"])));
-            // A 204, a download or a refusal ends a navigation with no new document.
-            if params["type"] == "Document" && params["canceled"] == true {
-                let frames = state.frames.values_mut().filter(|frame| frame.loader == id);
-                frames.for_each(|frame| frame.navigation = None);
-            }
-        }
-        _ => {}
-    }
 }

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::anyhow;
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 
 use super::connection::text;
@@ -17,8 +18,22 @@ pub struct Download {
     pub name: String,
     /// What the server said that it is.
     pub declared_type: Option<String>,
-    /// In the browser's profile, for the caller to move.
-    pub file: PathBuf,
+    content: Content,
+}
+
+enum Content {
+    /// In the browser's profile.
+    Saved(PathBuf),
+    Fetched(Vec<u8>),
+}
+
+impl Download {
+    pub fn move_to(&self, path: &Path) -> std::io::Result<()> {
+        match &self.content {
+            Content::Saved(file) => std::fs::rename(file, path),
+            Content::Fetched(bytes) => std::fs::write(path, bytes),
+        }
+    }
 }
 
 impl Context {
@@ -55,19 +70,64 @@ impl Context {
                 chooser.ok_or_else(|| Trouble::NothingCame("it opened no file chooser".into()))?;
             (session, json!({ "backendNodeId": node }))
         };
-        input["files"] = json!([file]);
         self.touch();
-        self.browser
-            .connection
-            .call(&session, "DOM.setFileInputFiles", input)
-            .await
-            .map_err(|error| anyhow!(error))?;
+        if self.is_remote() {
+            self.hand_over(&session, input, file).await?;
+        } else {
+            input["files"] = json!([file]);
+            let set = self.browser.connection.call(&session, "DOM.setFileInputFiles", input);
+            set.await.map_err(|error| anyhow!(error))?;
+        }
         self.invoke(&found.frame, "whenParsed", &[], patience.deadline).await?;
         self.follow(&found.frame, patience.deadline).await
     }
 
+    /// A remote browser cannot read our disk.
+    async fn hand_over(&self, session: &str, input: Value, file: &Path) -> anyhow::Result<()> {
+        let call = |method, params| self.browser.connection.call(session, method, params);
+        let object = match input.get("objectId") {
+            Some(object) => object.clone(),
+            None => call("DOM.resolveNode", input).await?["object"]["objectId"].take(),
+        };
+        let name = file.file_name().unwrap_or_default().to_string_lossy();
+        let kind = mime_guess::from_path(file).first_raw().unwrap_or_default();
+        let content = BASE64_STANDARD.encode(std::fs::read(file)?);
+        let arguments = json!([{ "value": name }, { "value": kind }, { "value": content }]);
+        let function = include_str!("page/upload.js").trim_end().trim_end_matches(';');
+        let upload =
+            json!({ "functionDeclaration": function, "objectId": object, "arguments": arguments });
+        Ok(call("Runtime.callFunctionOn", upload).await.map(drop)?)
+    }
+
+    /// A remote browser's disk is out of reach, so the page fetches the file's address once more.
+    async fn fetch_download(&self, target: &Target, patience: Patience) -> Result<Download, Halt> {
+        self.ask(
+            "Browser.setDownloadBehavior",
+            json!({ "behavior": "deny", "eventsEnabled": true }),
+        )
+        .await?;
+        let earlier = self.shared.state().downloads.len();
+        self.click(target, 1, Button::Left, patience).await?;
+        let begun = self.shared.until(patience.deadline, |state| {
+            state.downloads.get(earlier).map(|it| (it.name.clone(), it.url.clone()))
+        });
+        let (name, url) =
+            begun.await.ok_or_else(|| Trouble::NothingCame("no download began".into()))?;
+        let arguments = [json!(url), json!(MOST_DOWNLOAD_BYTES)];
+        let fetched = self.invoke(&self.tab(), "fetchFile", &arguments, patience.deadline).await?;
+        let content = fetched.as_ref().and_then(|it| BASE64_STANDARD.decode(it.as_str()?).ok());
+        let content = content.ok_or_else(|| {
+            anyhow!("a remote browser's download has to be fetched again from its address, and this one cannot be")
+        })?;
+        let declared_type = self.traffic().lock().content_type(&url);
+        Ok(Download { name, declared_type, content: Content::Fetched(content) })
+    }
+
     pub async fn download(&self, target: &Target, patience: Patience) -> Result<Download, Halt> {
-        let folder = self.browser.process.folder().join("downloads");
+        let Some(process) = self.browser.process() else {
+            return self.fetch_download(target, patience).await;
+        };
+        let folder = process.folder().join("downloads");
         self.ask(
             "Browser.setDownloadBehavior",
             json!({ "behavior": "allowAndName", "downloadPath": folder, "eventsEnabled": true }),
@@ -96,7 +156,7 @@ impl Context {
                 return Ok(Download {
                     name,
                     declared_type: self.traffic().lock().content_type(&url),
-                    file: folder.join(id),
+                    content: Content::Saved(folder.join(id)),
                 });
             }
             Some((_, true, id, ..)) => {

@@ -25,13 +25,10 @@ const PROGRAMS: [&str; 8] = [
 ];
 
 const FLAGS: &[&str] = &[
-    "--headless",
     "--remote-debugging-pipe",
     "--no-startup-window",
     "--no-first-run",
     "--mute-audio",
-    "--hide-scrollbars",
-    "--window-size=1280,720",
     "--disable-gpu",
     "--disable-dev-shm-usage",
     "--password-store=basic",
@@ -57,6 +54,14 @@ const FLAGS: &[&str] = &[
 const INHERITED: [&str; 9] =
     ["PATH", "HOME", "LANG", "LC_", "TMPDIR", "XDG_", "FONTCONFIG_", "LD_LIBRARY_PATH", "CHROME"];
 
+const DISPLAY: [&str; 3] = ["DISPLAY", "XAUTHORITY", "WAYLAND_DISPLAY"];
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Face {
+    Headless,
+    Window,
+}
+
 pub struct Process {
     child: Child,
     group: Option<Pid>,
@@ -68,9 +73,10 @@ impl Process {
     pub fn start(
         profiles: &Path,
         sandbox: bool,
+        face: Face,
         more_flags: &[String],
     ) -> Result<(Self, UnixStream)> {
-        let program = find_program()?;
+        let program = find_program(face)?;
         let (profile, in_use) = new_profile(profiles)
             .with_context(|| format!("cannot make a profile in {}", profiles.display()))?;
         let (ours, theirs) = std::os::unix::net::UnixStream::pair()?;
@@ -81,13 +87,18 @@ impl Process {
             })
         };
         let inherited = std::env::vars_os().filter(|(name, _)| {
-            INHERITED.iter().any(|start| name.to_string_lossy().starts_with(start))
+            let mut known = INHERITED.iter().chain(DISPLAY.iter().filter(|_| face == Face::Window));
+            known.any(|start| name.to_string_lossy().starts_with(start))
         });
         let mut command = Command::new(&program);
         command
             .args(FLAGS)
             .args(more_flags)
             .arg(format!("--user-data-dir={}", profile.path().display()));
+        command.args(match face {
+            Face::Headless => ["--headless", "--hide-scrollbars", "--window-size=1280,720"],
+            Face::Window => ["--no-default-browser-check", "--test-type", "--window-size=1280,860"],
+        });
         // Chromium refuses to start its sandbox as root.
         if !sandbox || rustix::process::geteuid().is_root() {
             command.arg("--no-sandbox");
@@ -131,16 +142,16 @@ impl Drop for Process {
     }
 }
 
-fn find_program() -> Result<PathBuf> {
-    if let Some(named) = std::env::var_os("SKILLWATCH_CHROME").filter(|named| !named.is_empty()) {
-        return which::which(&named)
-            .with_context(|| format!("SKILLWATCH_CHROME names {}", named.display()));
+fn find_program(face: Face) -> Result<PathBuf> {
+    let fits = |program: &str| face == Face::Headless || !program.contains("headless");
+    let named = std::env::var("SKILLWATCH_CHROME").ok().filter(|it| !it.is_empty() && fits(it));
+    if let Some(named) = named {
+        return which::which(&named).with_context(|| format!("SKILLWATCH_CHROME names {named}"));
     }
-    let found = PROGRAMS.iter().find_map(|program| which::which(program).ok());
+    let found = PROGRAMS.iter().filter(|it| fits(it)).find_map(|it| which::which(it).ok());
+    let wanted = if face == Face::Headless { "chromium-headless-shell" } else { "chromium" };
     found.ok_or_else(|| {
-        anyhow!(
-            "no Chromium found: install chromium-headless-shell or Chrome, or set SKILLWATCH_CHROME"
-        )
+        anyhow!("no Chromium found: install {wanted} or Chrome, or set SKILLWATCH_CHROME")
     })
 }
 

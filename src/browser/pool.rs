@@ -7,13 +7,15 @@ use std::time::Duration;
 
 use anyhow::{Context as _, Result, anyhow};
 use serde_json::json;
+use tokio::net::UnixStream;
 use tokio::sync::{Mutex, OwnedSemaphorePermit, Semaphore};
 use tokio::task::JoinHandle;
+use tokio_util::sync::DropGuard;
 
 use super::connection::{Connection, text};
 use super::context::{Context, Persona};
-use super::events::Router;
-use super::launch::{Process, clear_stale_profiles};
+use super::events::{Router, oversight};
+use super::launch::{Face, Process, clear_stale_profiles};
 use super::private_ca::Relay;
 use super::screen::Screen;
 use super::traffic::SharedTraffic;
@@ -25,6 +27,7 @@ const RUNS_PER_BROWSER: usize = 500;
 pub struct Pool {
     profiles: PathBuf,
     sandbox: bool,
+    face: Face,
     places: Arc<Semaphore>,
     warms_ahead: AtomicBool,
     warm: Mutex<Option<Warm>>,
@@ -42,15 +45,35 @@ struct Warm {
 pub(super) struct Browser {
     pub connection: Connection,
     pub router: Arc<Router>,
-    pub process: Process,
-    pub relay: Arc<Relay>,
+    pub host: Host,
     pub user_agent: String,
 }
 
+pub(super) enum Host {
+    Local { process: Process, relay: Arc<Relay> },
+    Remote { _ends_it: DropGuard },
+}
+
 impl Browser {
+    pub async fn connect(pipe: UnixStream, host: Host) -> Result<Self> {
+        let router = Arc::new(Router::new(matches!(host, Host::Remote { .. })));
+        let routing = router.clone();
+        let connection =
+            Connection::open(pipe, move |connection, event| routing.route(connection, &event));
+        let version = connection.ask_browser("Browser.getVersion", json!({})).await?;
+        for (method, params) in oversight() {
+            connection.ask_browser(method, params).await.context("cannot guard its requests")?;
+        }
+        Ok(Self { connection, router, host, user_agent: text(&version["userAgent"]).to_owned() })
+    }
+
+    pub fn process(&self) -> Option<&Process> {
+        if let Host::Local { process, .. } = &self.host { Some(process) } else { None }
+    }
+
     /// Ends a browser that no longer works, so that the next run gets a new one.
     pub fn give_up(&self) {
-        self.process.kill();
+        self.process().inspect(|process| process.kill());
         self.connection.closed.cancel();
     }
 }
@@ -64,11 +87,17 @@ impl Pool {
         Self {
             profiles,
             sandbox,
+            face: Face::Headless,
             places: Arc::new(Semaphore::new(places)),
             warms_ahead: false.into(),
             warm: Mutex::default(),
             screens: Default::default(),
         }
+    }
+
+    /// For a person to work in.
+    pub fn with_a_window(self) -> Self {
+        Self { face: Face::Window, ..self }
     }
 
     /// For a process that makes more than one run.
@@ -129,43 +158,22 @@ impl Pool {
 
     async fn launch(&self) -> Result<Browser> {
         let relay = Arc::new(Relay::new()?);
-        let (mut process, pipe) =
-            Process::start(&self.profiles, self.sandbox, &[relay.browser_flag()])?;
+        let flags = [relay.browser_flag()];
+        let (mut process, pipe) = Process::start(&self.profiles, self.sandbox, self.face, &flags)?;
         let complaints = process.complaints();
-        let router = Arc::new(Router::default());
-        let routing = router.clone();
-        let connection =
-            Connection::open(pipe, move |connection, event| routing.route(connection, &event));
-        let Ok(version) = connection.ask_browser("Browser.getVersion", json!({})).await else {
-            process.kill();
-            let said = tokio::time::timeout(Duration::from_secs(1), complaints)
-                .await
-                .ok()
-                .and_then(Result::ok);
+        let Ok(browser) = Browser::connect(pipe, Host::Local { process, relay }).await else {
+            let said = tokio::time::timeout(Duration::from_secs(1), complaints).await;
+            let said = said.ok().and_then(Result::ok).unwrap_or_default();
             let remedy =
                 "if its sandbox is at fault, install chromium-sandbox, or set `sandbox: false`";
-            return Err(anyhow!("Chromium did not start ({remedy}): {}", said.unwrap_or_default()));
+            return Err(anyhow!("Chromium did not start ({remedy}): {said}"));
         };
-        let attach = json!({ "autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true });
-        connection.ask_browser("Target.setAutoAttach", attach).await?;
-        // Asked of the browser, not of a page, this also covers frames, popups and workers.
-        let intercept = json!({ "patterns": [{ "urlPattern": "*" }], "handleAuthRequests": true });
-        connection
-            .ask_browser("Fetch.enable", intercept)
-            .await
-            .context("cannot guard the browser's requests")?;
-        Ok(Browser {
-            connection,
-            router,
-            process,
-            relay,
-            user_agent: text(&version["userAgent"]).to_owned(),
-        })
+        Ok(browser)
     }
 
     pub async fn close(&self) {
         let Some(Warm { browser, next, .. }) = self.warm.lock().await.take() else { return };
-        browser.process.kill();
+        browser.process().inspect(|process| process.kill());
         // The pipe closes when the browser has gone, and only then does its profile stay removed.
         let _ = tokio::time::timeout(Duration::from_secs(5), browser.connection.closed.cancelled())
             .await;

@@ -4,11 +4,12 @@ use std::collections::HashMap;
 use std::sync::{Mutex, MutexGuard, OnceLock};
 use std::time::Duration;
 
-use tokio::sync::{Notify, watch};
+use tokio::sync::{Notify, mpsc, watch};
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 use super::context::Persona;
+use super::recorder::Heard;
 use super::traffic::SharedTraffic;
 
 #[derive(Default)]
@@ -17,10 +18,12 @@ pub struct Shared {
     pub changed: Notify,
     /// Both are set when a run takes the context.
     pub traffic: OnceLock<SharedTraffic>,
-    pub persona: OnceLock<(Persona, String)>,
+    pub persona: OnceLock<(Persona, Option<String>)>,
     /// For whoever watches.
     pub pictures: watch::Sender<Vec<u8>>,
     pub ended: CancellationToken,
+    /// Hears what a person does, while that is recorded.
+    pub recorder: OnceLock<mpsc::UnboundedSender<Heard>>,
 }
 
 #[derive(Default)]
@@ -43,6 +46,10 @@ pub struct State {
     /// Requests are answered with an empty page while storage is restored.
     pub is_restoring: bool,
     pub has_crashed: bool,
+    /// The connection to a remote browser broke, and was made again.
+    pub was_cut_off: bool,
+    /// Meanwhile, a request could go out that the run had to stop.
+    pub was_unguarded: bool,
     /// Nothing was done to the page since it last settled.
     pub is_settled: bool,
     /// When we began to wait for it to.

@@ -36,7 +36,7 @@ pub struct Candidate {
 pub(super) struct Frame {
     pub id: String,
     /// How a step names it, unless it is the tab's own.
-    target: Option<Target>,
+    pub target: Option<Target>,
     depth: usize,
 }
 
@@ -150,7 +150,11 @@ impl Context {
     }
 
     pub(super) fn top_frame(&self) -> Frame {
-        Frame { id: self.tab(), ..Frame::default() }
+        self.frame_of_tab(&self.tab())
+    }
+
+    pub(super) fn frame_of_tab(&self, tab: &str) -> Frame {
+        Frame { id: tab.into(), ..Frame::default() }
     }
 
     /// Those of listed hosts that a step could name, each with the element that holds it.

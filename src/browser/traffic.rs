@@ -10,7 +10,7 @@ use url::Url;
 
 use crate::run::{Request, RequestKind, Stencil, Write, is_analytics};
 use crate::secret::Secrets;
-use crate::skill::Rules;
+use crate::skill::{Network, Rules};
 use crate::text::clip;
 
 const MOST_REQUESTS: usize = 2000;
@@ -127,6 +127,14 @@ impl Traffic {
         entry.request.refused = refusal.is_some();
         entry.request.error.clone_from(&refusal);
         refusal
+    }
+
+    /// For a time, requests went unseen. True if one of them may have had to be stopped.
+    pub(super) fn lose_sight(&mut self) -> bool {
+        self.entries.iter_mut().for_each(|entry| entry.awaited = None);
+        self.hold.is_some()
+            || !self.rules.forbid.is_empty()
+            || self.rules.network == Network::Strict
     }
 
     pub(super) fn lend(&mut self) {

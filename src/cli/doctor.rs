@@ -65,14 +65,15 @@ impl Finding {
 pub async fn doctor(root: &Path, arguments: &Arguments) -> Result<Output> {
     let settings = Settings::load(root)?;
     let (database, store) = machine::database(&settings).await;
-    let (browser, repository, models, channels, network) = tokio::join!(
+    let (browser, remotes, repository, models, channels, network) = tokio::join!(
         machine::browser(&settings),
+        machine::remote_browsers(&settings, store.clone()),
         services::repository(&settings),
         services::models(&settings, store),
         channels::channels(&settings, arguments.test_alert),
         services::network(&settings),
     );
-    let all = [vec![browser, database], repository, models, channels, network];
+    let all = [vec![browser, database], remotes, repository, models, channels, network];
     let findings: Vec<Finding> = all.into_iter().flatten().collect();
     let is_fine = findings.iter().all(|finding| finding.status != Status::Failed);
     Ok(Output {

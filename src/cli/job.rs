@@ -8,7 +8,7 @@ use anyhow::Result;
 use crate::config::{Invalid, Role, Settings, Workspace, is_output_name, suggest};
 use crate::llm::ModelError;
 use crate::replay::Job;
-use crate::schedule::Given;
+use crate::schedule::{Given, Setup};
 use crate::skill::{Effects, Flow};
 
 #[derive(clap::Args)]
@@ -38,6 +38,9 @@ pub struct Values {
     /// The model for every role: anthropic, anthropic/NAME or openai/NAME
     #[arg(long, value_name = "MODEL")]
     model: Option<String>,
+    /// One of the settings' `browsers`, or `local`
+    #[arg(long, value_name = "NAME")]
+    browser: Option<String>,
 }
 
 impl Values {
@@ -54,6 +57,12 @@ impl Values {
             .get(Role::Executor)
             .ok_or_else(|| Invalid::new(ModelError::NotSetUp.to_string()))?;
         Ok(settings)
+    }
+
+    pub fn choose_browser(&self, setup: &mut Setup) {
+        if let Some(browser) = &self.browser {
+            setup.browsers = vec![browser.clone()];
+        }
     }
 
     pub fn inputs(&self) -> Result<BTreeMap<String, Given>, Invalid> {
@@ -86,6 +95,7 @@ impl JobArguments {
         let inputs = self.values.inputs()?;
         inputs.keys().try_for_each(|name| check_input(&flow, name))?;
         setup.inputs.extend(inputs);
+        self.values.choose_browser(&mut setup);
         setup.effects = match self.effects.as_deref() {
             Some("repeatable") => Some(Effects::Repeatable),
             Some(_) => Some(Effects::Irreversible),

@@ -45,8 +45,9 @@ pub async fn learn(root: &Path, arguments: &Arguments) -> Result<Output> {
 fn job(root: &Path, arguments: &Arguments) -> Result<Job, Invalid> {
     let Arguments { goal, start, name, hosts, .. } = arguments;
     let inputs = arguments.values.inputs()?;
-    let job = Wish { name, goal, start, hosts }.job(root, inputs.clone())?;
+    let mut job = Wish { name, goal, start, hosts }.job(root, inputs.clone())?;
     inputs.keys().try_for_each(|name| check_input(&job.flow, name))?;
+    arguments.values.choose_browser(&mut job.setup);
     Ok(job)
 }
 

@@ -1,30 +1,35 @@
 //! Arguments in, text out.
 
+mod ask;
 mod check;
 mod command;
+mod compare;
 mod demo;
 mod doctor;
 mod editors;
 mod heal;
+mod import;
 mod improve;
 mod init;
 mod job;
 mod learn;
 mod patches;
+mod record;
 mod run;
 mod serve;
 mod status;
 mod stored;
 
 use std::io::{IsTerminal, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use clap::{Parser, Subcommand, ValueEnum};
 use serde_json::{Value, json};
 use tracing_subscriber::EnvFilter;
 
+use crate::browser::await_releases;
 use crate::config::Invalid;
 use crate::incident::Command as Order;
 
@@ -51,6 +56,10 @@ enum Command {
     Demo(demo::Arguments),
     /// Write a small workspace to start from
     Init,
+    /// Make a skill from a recording of Chrome's Recorder
+    Import(import::Arguments),
+    /// Make a skill by doing the task once in a browser
+    Record(record::Arguments),
     /// Replay a skill once, with no retry
     Run(run::Arguments),
     /// Replay a skill, and if the site has changed, find a patch and prove it
@@ -59,6 +68,8 @@ enum Command {
     Learn(learn::Arguments),
     /// Find a faster or shorter way for a skill that passes, and measure it
     Improve(improve::Arguments),
+    /// Run the same skills on several browsers, and compare how they fare
+    Compare(compare::Arguments),
     /// Validate every file, offline
     Check(check::Arguments),
     /// Run the monitors on their schedules, heal them, and alert their owners
@@ -140,28 +151,46 @@ fn execute(arguments: &Arguments) -> Result<Output> {
         return Err(Invalid::new(format!("there is no folder {}", root.display())).into());
     }
     tokio::runtime::Runtime::new()?.block_on(async {
-        match &arguments.command {
-            Command::Demo(own) => demo::demo(own, arguments.json).await,
-            Command::Init => init::init(&root),
-            Command::Serve(arguments) => serve::serve(&root, arguments).await,
-            Command::Status => status::status(&root).await,
-            Command::Pause(arguments) => command::pause(&root, arguments).await,
-            Command::Resume(chosen) => command::give(&root, chosen, Order::Resume).await,
-            Command::Ack(chosen) => command::give(&root, chosen, Order::Acknowledge).await,
-            Command::Retry(chosen) => command::give(&root, chosen, Order::Retry).await,
-            Command::Doctor(arguments) => doctor::doctor(&root, arguments).await,
-            Command::Trace(run) => stored::trace(&root, run).await,
-            Command::Backup(file) => stored::backup(&root, file).await,
-            Command::Restore(file) => stored::restore(&root, file).await,
-            Command::Schema(arguments) => editors::schema(arguments),
-            Command::Completions(arguments) => editors::completions(arguments),
-            Command::Run(arguments) => run::run(&root, arguments).await,
-            Command::Heal(arguments) => heal::heal(&root, arguments).await,
-            Command::Learn(arguments) => learn::learn(&root, arguments).await,
-            Command::Improve(arguments) => improve::improve(&root, arguments).await,
-            Command::Check(arguments) => Ok(check::check(&root, arguments)),
-        }
+        use Command::{Compare, Doctor, Heal, Improve, Learn, Run};
+        let work = Box::pin(dispatch(arguments, &root));
+        let output = match arguments.command {
+            // These may have rented a browser, which a signal must not leave running.
+            Run(_) | Heal(_) | Learn(_) | Improve(_) | Compare(_) | Doctor(_) => {
+                let stop = serve::stop_signal()?;
+                tokio::select! { output = work => output, () = stop => Err(anyhow!("interrupted")) }
+            }
+            _ => work.await,
+        };
+        await_releases().await;
+        output
     })
+}
+
+async fn dispatch(arguments: &Arguments, root: &Path) -> Result<Output> {
+    match &arguments.command {
+        Command::Demo(own) => demo::demo(own, arguments.json).await,
+        Command::Init => init::init(root),
+        Command::Serve(arguments) => serve::serve(root, arguments).await,
+        Command::Status => status::status(root).await,
+        Command::Pause(arguments) => command::pause(root, arguments).await,
+        Command::Resume(chosen) => command::give(root, chosen, Order::Resume).await,
+        Command::Ack(chosen) => command::give(root, chosen, Order::Acknowledge).await,
+        Command::Retry(chosen) => command::give(root, chosen, Order::Retry).await,
+        Command::Doctor(arguments) => doctor::doctor(root, arguments).await,
+        Command::Trace(run) => stored::trace(root, run).await,
+        Command::Backup(file) => stored::backup(root, file).await,
+        Command::Restore(file) => stored::restore(root, file).await,
+        Command::Schema(arguments) => editors::schema(arguments),
+        Command::Completions(arguments) => editors::completions(arguments),
+        Command::Import(arguments) => import::import(root, arguments),
+        Command::Record(arguments) => record::record(root, arguments).await,
+        Command::Compare(arguments) => compare::compare(root, arguments).await,
+        Command::Run(arguments) => run::run(root, arguments).await,
+        Command::Heal(arguments) => heal::heal(root, arguments).await,
+        Command::Learn(arguments) => learn::learn(root, arguments).await,
+        Command::Improve(arguments) => improve::improve(root, arguments).await,
+        Command::Check(arguments) => Ok(check::check(root, arguments)),
+    }
 }
 
 fn start_logging(format: LogFormat, usual_level: &str) {

@@ -40,7 +40,7 @@ pub async fn run(root: &Path, arguments: &Arguments) -> Result<Output> {
     output
 }
 
-async fn repeat(runner: &Runner, job: &Job, times: u32) -> Result<Output> {
+pub async fn repeat(runner: &Runner, job: &Job, times: u32) -> Result<Output> {
     if times > 1 {
         runner.pool.warm_ahead();
     }
@@ -113,6 +113,7 @@ fn describe(runner: &Runner, report: &Report) -> Result<Output> {
         "leftover": report.leftover,
         "duration_ms": report.duration_ms,
         "id": report.id,
+        "browser": report.browser,
         "trace": trace,
         "screenshot": screenshot,
     });

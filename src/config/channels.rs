@@ -69,6 +69,16 @@ pub fn routing_problems(settings: &Settings, monitors: &[Monitor]) -> Vec<Proble
                 Some(_) => {}
             }
         }
+        for browser in
+            monitor.setup.browsers.iter().filter(|it| !settings.browsers.contains_key(*it))
+        {
+            let remedy = suggest(browser, settings.browsers.keys().map(String::as_str));
+            report(
+                format!("`{name}` names the browser `{browser}`, which the settings lack"),
+                remedy,
+                false,
+            );
+        }
         let channels = monitor.alerting.or(&settings.alerts).channels.unwrap_or_default();
         if monitor.owner.or(&settings.owner).email.is_none() && channels.is_empty() {
             let remedy = "give it an `owner` or `channels`, put a mail address in CODEOWNERS, or \

@@ -248,6 +248,7 @@ fn written(step: &Step) -> Map<String, Value> {
         }),
     );
     written.extend(step.id.as_ref().map(|id| ("id".into(), json!(id))));
+    written.extend((!step.hints.is_empty()).then(|| ("hints".into(), json!(step.hints))));
     written
 }
 

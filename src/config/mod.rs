@@ -1,6 +1,7 @@
 //! Reads a workspace's files into plain data, with every problem that they have.
 
 mod alerting;
+mod browsers;
 mod channels;
 mod codeowners;
 mod contract;
@@ -23,6 +24,7 @@ mod unpack;
 mod workspace;
 mod yaml;
 
+pub use browsers::{Provider, RemoteBrowser};
 pub use channels::{Channel, routing_problems};
 pub use codeowners::Codeowners;
 pub use contract::parse_contract;
@@ -32,8 +34,10 @@ pub use last_good::write_texts;
 pub use models::{Api, Budget, Model, ModelChoice, Price, Role};
 pub use problem::{Invalid, Problem, suggest};
 pub use schema::{FILE_KINDS, schema};
-pub use secrets::SecretStore;
+pub use secrets::{SecretStore, variable};
 pub use settings::{Email, Repo, Setting, Settings, is_postgres};
+pub use skill_md::write_instructions;
 pub use steps::{is_output_name, parse_steps};
+pub use target::is_role;
 pub use unpack::unpack;
 pub use workspace::{Workspace, new_skill_folder};

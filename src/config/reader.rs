@@ -158,17 +158,6 @@ impl<'a> At<'a> {
         }
     }
 
-    /// Warns of keys that the format has and this version does nothing with.
-    pub fn warn_of_unsupported(&self, keys: &[&str]) {
-        for (key, _) in keys.iter().filter_map(|name| self.node.entry(name)) {
-            let name = key.text().unwrap_or_default();
-            self.at(key).warn(
-                format!("`{name}` has no effect in this version"),
-                "remove it, or do not rely on it",
-            );
-        }
-    }
-
     pub fn is_map(&self) -> bool {
         matches!(self.node.kind, Kind::Map { .. })
     }

@@ -13,7 +13,8 @@ use super::skills::Skills;
 use crate::schedule::{Gain, Given, Monitor, Owner, Setup, Timing, UsePending};
 use crate::skill::{Flow, is_known_locale};
 
-pub(super) const KEYS: [&str; 23] = [
+pub(super) const KEYS: [&str; 24] = [
+    "browser",
     "name",
     "skill",
     "cron",
@@ -38,7 +39,6 @@ pub(super) const KEYS: [&str; 23] = [
     "ca",
     "deliver",
 ];
-const UNSUPPORTED: [&str; 1] = ["browser"];
 
 /// A monitor's own keys over its file's defaults.
 #[derive(Clone, Copy)]
@@ -54,18 +54,16 @@ pub fn read_monitors(
     skills: &Skills,
     taken: &mut HashSet<String>,
 ) -> Vec<Monitor> {
-    let known = [&KEYS[..], &alerting::KEYS, &UNSUPPORTED].concat();
+    let known = [&KEYS[..], &alerting::KEYS].concat();
     let file: Arc<str> = document.file.as_str().into();
     // A stray key at the top may be `defaults`, misspelled.
     let before_defaults = document.errors();
     let Some(top) = document.top(&["defaults", "monitors"]) else { return Vec::new() };
     let defaults = top.get("defaults").and_then(|defaults| defaults.with_keys(&known));
     let defaults_are_sound = document.errors() == before_defaults;
-    defaults.inspect(|defaults| defaults.warn_of_unsupported(&UNSUPPORTED));
     let sound_monitor = |own: At| {
         let before = document.errors();
         let keys = Keys { own: own.with_keys(&known)?, defaults };
-        own.warn_of_unsupported(&UNSUPPORTED);
         let monitor = monitor(keys, &file, root, skills)?;
         if !taken.insert(monitor.name.clone()) {
             return own.key("name").fail(
@@ -321,6 +319,7 @@ fn setup(keys: Keys, root: &Path, monitor: &str) -> Setup {
         basic_auth: keys.get("basic_auth").and_then(basic_auth),
         proxy: keys.get("proxy").and_then(given),
         ca: keys.get("ca").and_then(authority),
+        browsers: keys.get("browser").map(words).unwrap_or_default(),
         label: Some(monitor.to_owned()),
         ..usual
     }

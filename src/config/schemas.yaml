@@ -97,6 +97,7 @@ steps:
             id: *text
             unless: { <<: *target, description: Skip the step if this shows. }
             with: *texts
+            hints: { type: array, items: *target, description: "Other names of the element, for a heal." }
 
 check: &check
   <<: *closed
@@ -176,6 +177,7 @@ monitor: &monitor
     proxy: *given
     ca: { type: string }
     deliver: *words
+    browser: { <<: *words, description: "Names from the settings' `browsers`, tried in order." }
 
 schedule:
   <<: *file
@@ -240,6 +242,16 @@ settings:
       properties:
         { step: *value, run: *value, heal: *value, model_reply: *value, take_over: *value, browsers: *value, per_host: *value }
     sandbox: *value
+    browsers:
+      type: object
+      additionalProperties:
+        <<: *closed
+        required: [provider]
+        properties:
+          provider: { enum: [browserbase, kernel, steel, hyperbrowser, browser-use, browser_use, anchor, cdp, local] }
+          url: *value
+          key: *value
+          params: { type: object }
     models: { <<: *closed, properties: { default: *model, executor: *model, teacher: *model, judge: *model } }
     budget:
       <<: *closed

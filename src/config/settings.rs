@@ -5,6 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use std::time::Duration;
 
 use super::alerting::{self, alerting, words};
+use super::browsers::{RemoteBrowser, browsers};
 use super::channels::{Channel, channels};
 use super::dashboard::{Dashboard, dashboard};
 use super::models::{Budget, ModelChoice, budget, models};
@@ -18,7 +19,8 @@ use crate::schedule::{Alerting, Owner};
 
 const FILE: &str = "skillwatch.yaml";
 const MISNAMED: &str = "skillwatch.yml";
-pub(super) const KEYS: [&str; 19] = [
+pub(super) const KEYS: [&str; 20] = [
+    "browsers",
     "listen",
     "public_url",
     "dashboard",
@@ -54,7 +56,6 @@ pub(super) const REPO_KEYS: [&str; 13] = [
     "max_open",
     "max_per_hour",
 ];
-const UNSUPPORTED: [&str; 1] = ["browsers"];
 const DATABASE_VARIABLE: &str = "SKILLWATCH_DATABASE";
 
 #[derive(Clone)]
@@ -84,6 +85,8 @@ pub struct Settings {
     pub models: ModelChoice,
     pub budget: Budget,
     pub sandbox: bool,
+    /// By name. Nothing stands for this machine's own.
+    pub browsers: BTreeMap<String, Option<RemoteBrowser>>,
 }
 
 /// A value that is looked up when it is needed, so that `check` and `run` work without it.
@@ -146,8 +149,7 @@ impl Settings {
             true => Document::read(root, FILE).parsed(),
             false => Document::unparsed(FILE, String::new()),
         };
-        let top = document.top(&[&KEYS[..], &UNSUPPORTED].concat());
-        top.inspect(|top| top.warn_of_unsupported(&UNSUPPORTED));
+        let top = document.top(&KEYS);
         let get = |key| top.and_then(|top| top.get(key)).filter(|value| !value.node.is_null());
         let folder = |key| Some(root.join(now(get(key)?, root)?));
         let person = |key| get(key).map(|at| person(at, root)).unwrap_or_default();
@@ -175,6 +177,7 @@ impl Settings {
             operator: person("operator"),
             repo: get("repo").and_then(|at| repo(at, root)),
             email: get("email").and_then(|at| email(at, root)).unwrap_or_default(),
+            browsers: browsers(get("browsers"), root),
             channels,
             alerts,
             heartbeat: get("heartbeat").and_then(|at| heartbeat(at, root)),
@@ -194,10 +197,19 @@ impl Settings {
             problems.extend(misnamed.problems());
         }
         for problem in &mut problems {
-            let credential = ["token:", "key:", "secret:", "heartbeat:", "database:", "/services/"]
-                .iter()
-                .filter_map(|key| Some(problem.excerpt.find(key)? + key.len()))
-                .min();
+            let credential = [
+                "token:",
+                "key:",
+                "secret:",
+                "heartbeat:",
+                "database:",
+                "/services/",
+                "ws:",
+                "wss:",
+            ]
+            .iter()
+            .filter_map(|key| Some(problem.excerpt.find(key)? + key.len()))
+            .min();
             credential.inspect(|start| problem.excerpt.replace_range(start - 1.., "…"));
         }
         problems.sort();

@@ -1,11 +1,20 @@
-//! Reads `SKILL.md` and `strategy.md`, as leniently as the agents that read them.
+//! Reads `SKILL.md` and `strategy.md`, as leniently as the agents that read them, and writes the first
+//! as strictly as its format asks.
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use minijinja::{Environment, context};
+use serde_json::json;
+
 use super::problem::Problem;
 use super::reader::Document;
 use crate::skill::{INSTRUCTIONS, STRATEGY};
+use crate::text::{clip, squash};
+
+/// The limits of the Agent Skills format.
+const NAME_CHARACTERS: usize = 64;
+const DESCRIPTION_CHARACTERS: usize = 1000;
 
 /// By file name. Frontmatter in the wild has any keys, and is not always strict YAML. Only its end
 /// is demanded, since without one an agent cannot tell where the instructions begin.
@@ -28,4 +37,23 @@ pub fn read_notes(
         (file.to_owned(), document.text)
     };
     files.map(read).collect()
+}
+
+pub fn write_instructions(
+    skill: &str,
+    description: &str,
+    goal: &str,
+    workflow: &str,
+) -> anyhow::Result<String> {
+    let folder = skill.rsplit('/').next().unwrap_or_default().to_lowercase();
+    let words: Vec<_> =
+        folder.split(|c: char| !c.is_alphanumeric()).filter(|it| !it.is_empty()).collect();
+    let values = context! {
+        name => words.join("-").chars().take(NAME_CHARACTERS).collect::<String>(),
+        description => json!(clip(&squash(description), DESCRIPTION_CHARACTERS)).to_string(),
+        title => skill,
+        goal,
+        workflow,
+    };
+    Ok(Environment::new().render_str(include_str!("skill_md.md"), values)? + "\n")
 }

@@ -14,6 +14,10 @@ const ROLES: &str = "alert alertdialog application article banner blockquote but
     search searchbox separator slider spinbutton status strong subscript superscript switch tab table \
     tablist tabpanel term textbox time timer toolbar tooltip tree treegrid treeitem";
 
+pub fn is_role(word: &str) -> bool {
+    ROLES.split(' ').any(|known| known == word)
+}
+
 pub fn is_target(at: At) -> bool {
     KINDS.iter().any(|kind| at.get(kind).is_some())
 }
@@ -58,7 +62,10 @@ fn locator(kind: &str, value: At, name: Option<At>) -> Option<Locator> {
     Some(match kind {
         "role" => {
             let role = value.word()?.to_lowercase();
-            if !ROLES.split(' ').any(|known| known == role) {
+            if role == "any" && name.is_none() {
+                return value.fail("`role: any` needs a name", "add `name: …`");
+            }
+            if role != "any" && !is_role(&role) {
                 return value.fail(
                     format!("\"{role}\" is not an ARIA role"),
                     suggest(&role, ROLES.split(' ')),

@@ -63,7 +63,9 @@ impl Daemon {
     ) -> Result<Option<Event>> {
         self.catch_up().await?;
         self.proposer.refresh().await?;
-        let (base, job) = (self.loaded().commit.clone(), self.job(monitor)?);
+        let (base, mut job) = (self.loaded().commit.clone(), self.job(monitor)?);
+        // An earlier one of the monitor's browsers does not get as far.
+        job.setup.browsers = ran.report.browser.iter().cloned().collect();
         let runnable = self.with_pending(monitor, &job).0.flow;
         if !is_same(&runnable, &ran.flow) && !job.flow.is_irreversible() {
             // The heal before this one may have mended a skill that both use.

@@ -79,6 +79,11 @@ impl Daemon {
         let (network, browsers) = (network::Network::new(&settings)?, settings.limits.browsers);
         settings.limits.browsers += 1;
         let runner = Runner::new(settings).await?;
+        runner
+            .settings
+            .browsers
+            .keys()
+            .try_for_each(|name| runner.remotes.check(name).map(drop))?;
         Ok(Arc::new(Self {
             membership: membership::Membership::new(&runner.settings)?,
             proposer: Proposer::new(&runner.settings, runner.store.clone())?,
@@ -149,6 +154,11 @@ impl Daemon {
         // After a long downtime it is too slow to wait for.
         let pruner = self.clone();
         self.spawn(&self.checks, async move { report("pruning", pruner.prune().await) });
+        let remotes = self.runner.remotes.clone();
+        self.spawn(
+            &self.checks,
+            async move { report("releasing", remotes.release_abandoned().await) },
+        );
         // The settings may have been mended.
         self.attend("delivery", self.runner.store.hasten_messages()).await;
         tracing::info!(%address, monitors = self.loaded().workspace.monitors.len(), "listening");
@@ -196,6 +206,9 @@ fn duties(settings: &Settings) -> Vec<(&'static str, Duration, Work)> {
         ("reminding", TICK, |it| async move { it.wake().await }.boxed()),
         ("minding the disk", TICK, |it| async move { it.mind_disk().await }.boxed()),
         ("pruning", TICK * 60, |it| async move { it.prune().await }.boxed()),
+        ("releasing", TICK * 30, |it| {
+            async move { it.runner.remotes.release_abandoned().await }.boxed()
+        }),
         ("taking up work", TICK * 2, |it| async move { it.take_up_interrupted().await }.boxed()),
     ];
     if settings.database.is_some() {

@@ -35,10 +35,12 @@ impl Daemon {
         let is_time = fix.is_none()
             || health.results.is_multiple_of(RUNS_PER_TRIAL)
             || monitor.next_after(now) - now > RARE;
+        let mut job = job.clone();
+        job.setup.browsers = ran.report.browser.iter().cloned().collect();
         let is_needless = match job.flow.is_irreversible() || job.flow.root().is_prose() {
             // A run that is not on the schedule would cost an order, or a model's calls.
             true => fix.is_none(),
-            false => is_time && self.passes_trial(monitor, job).await?,
+            false => is_time && self.passes_trial(monitor, &job).await?,
         };
         if is_needless {
             self.proposer.withdraw(&job.flow).await?;

@@ -47,19 +47,28 @@ impl Daemon {
         let job = self.job(monitor)?;
         let (mut patched, fix) = self.with_pending(monitor, &job);
         patched.setup.films = self.is_to_be_filmed(monitor, &job, first).await?;
-        let mut retries = 0;
+        let (mut retries, mut purpose) = (0, first);
         loop {
             let report = heal::run(&self.runner, &patched).await?;
-            let purpose = if retries == 0 { first } else { Purpose::Retry };
             self.keep_run(monitor, &report, purpose).await;
-            log(&report, retries > 0);
-            // Another try could lock the account.
-            let may_retry = report.cause() != Some(Cause::Auth) && may_repeat(&job, &report);
-            if !may_retry || retries >= monitor.retries {
+            log(&report, matches!(purpose, Purpose::Retry));
+            if patched.setup.browsers.len() > 1 && may_move_on(&job, &report) {
+                patched.setup.browsers.remove(0);
+                purpose = Purpose::Fallback;
+            } else if retries < monitor.retries && self.may_retry(&job, &report) {
+                (retries, purpose, patched.setup.films) = (retries + 1, Purpose::Retry, true);
+            } else {
                 return Ok(Ran { job, flow: patched.flow, fix, report });
             }
-            (retries, patched.setup.films) = (retries + 1, true);
         }
+    }
+
+    fn may_retry(&self, job: &Job, report: &Report) -> bool {
+        // A provider whose create failed may have started a browser all the same.
+        let is_remote = |name: &String| self.runner.remotes.check(name).unwrap_or(true);
+        let had_no_browser = report.trace.steps.is_empty() && report.browser.iter().any(is_remote);
+        // Another try could lock the account.
+        report.cause() != Some(Cause::Auth) && !had_no_browser && may_repeat(job, report)
     }
 
     /// If the steps cannot go on from where the person leaves them, they begin again, with the
@@ -117,6 +126,13 @@ impl Daemon {
 /// Not if that could order twice, or leave more behind.
 fn may_repeat(job: &Job, report: &Report) -> bool {
     report.cause().is_some() && report.leftover.is_none() && !job.flow.is_irreversible()
+}
+
+/// Whether another browser might fare better. An irreversible run that has begun is not made again.
+fn may_move_on(job: &Job, report: &Report) -> bool {
+    matches!(report.cause(), Some(Cause::Infra | Cause::Blocked))
+        && report.browser.is_some()
+        && (report.trace.steps.is_empty() || may_repeat(job, report))
 }
 
 fn log(report: &Report, is_retry: bool) {

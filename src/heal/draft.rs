@@ -1,20 +1,15 @@
 //! Writes down a route as the files of a skill that runs with no model.
 
 use anyhow::{Result, bail};
-use minijinja::{Environment, context};
 use serde_json::{Map, Value, json};
 
 use super::patch::{FileEdit, SkillPatch};
 use super::route::Route;
 use super::teacher::Lesson;
-use crate::config::{write_contract, write_steps};
+use crate::config::{write_contract, write_instructions, write_steps};
 use crate::replay::Job;
 use crate::skill::{Action, CONTRACT, INSTRUCTIONS, Input, Skill, Steps};
-use crate::text::{clip, squash};
-
-/// The limits of the Agent Skills format.
-const NAME_CHARACTERS: usize = 64;
-const DESCRIPTION_CHARACTERS: usize = 1000;
+use crate::text::clip;
 
 /// With the files that the skill lacks: a contract, and a `SKILL.md`.
 pub fn draft(job: &Job, route: &Route, lesson: &Lesson) -> Result<SkillPatch> {
@@ -69,14 +64,6 @@ fn instructions(skill: &Skill, lesson: &Lesson) -> Result<String> {
     let Some(workflow) = lesson.workflow.as_deref().map(str::trim) else {
         bail!("the teacher wrote no `workflow`");
     };
-    let (goal, folder) = (&skill.contract.goal, skill.name.rsplit('/').next().unwrap_or_default());
-    let description = squash(lesson.description.as_ref().unwrap_or(goal));
-    let values = context! {
-        name => folder.chars().take(NAME_CHARACTERS).collect::<String>(),
-        description => json!(clip(&description, DESCRIPTION_CHARACTERS)).to_string(),
-        title => skill.name,
-        goal,
-        workflow,
-    };
-    Ok(Environment::new().render_str(include_str!("draft_skill.md"), values)? + "\n")
+    let goal = &skill.contract.goal;
+    write_instructions(&skill.name, lesson.description.as_ref().unwrap_or(goal), goal, workflow)
 }

@@ -46,7 +46,9 @@ pub async fn search(
         let report = studio.runner.attempt(job, studio.mode(baseline), &mut explorer).await.report;
         let (route, guess) = explorer.finish();
         for step in &report.trace.steps {
-            (studio.progress)(News::Stepped(&format!("{}: {}", step.action, step.result)));
+            let result =
+                if step.result == "done" { String::new() } else { format!(" ({})", step.result) };
+            (studio.progress)(News::Stepped(&format!("{}{result}", step.action)));
         }
         let verdict = conclude(studio, job, baseline, case, &report, &route).await?;
         let result = match &verdict {

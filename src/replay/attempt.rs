@@ -169,11 +169,27 @@ impl<'r> Attempt<'r> {
                 locale: setup.locale.clone(),
                 timezone: setup.timezone.name().to_owned(),
             };
-            let browser = self.runner.pool.context(&self.traffic, &persona).await?;
+            let browser = self.open_browser(&persona).await?;
             setup.label.iter().for_each(|label| self.runner.pool.show(label, &browser));
             self.browser.insert(browser).restore(&self.session).await?;
         }
         Ok(())
+    }
+
+    async fn open_browser(&self, persona: &Persona) -> Result<Context, Halt> {
+        let (Runner { pool, remotes, .. }, setup) = (self.runner, &self.job.setup);
+        let bad = |message| Halt::from(Trouble::BadSkill(message));
+        Ok(match setup.browsers.first() {
+            Some(name) if remotes.check(name).map_err(|invalid| bad(invalid.message))? => {
+                if setup.proxy.is_some() || setup.ca.is_some() {
+                    return Err(bad(format!(
+                        "`proxy` and `ca` do not reach the remote browser `{name}`: use its `params`"
+                    )));
+                }
+                remotes.context(name, &self.traffic, persona).await?
+            }
+            _ => pool.context(&self.traffic, persona).await?,
+        })
     }
 
     fn run_skill<'a>(

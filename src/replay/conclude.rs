@@ -93,7 +93,10 @@ impl Attempt<'_> {
     }
 
     pub(super) async fn explain(&mut self, ended: Result<(), Halt>) -> Option<Explained> {
-        let halt = ended.err()?;
+        let halt = match (ended.err()?, self.browser.as_ref().and_then(Context::own_fault)) {
+            (Halt::Site(trouble), Some(fault)) => anyhow::anyhow!("{fault}: {trouble}").into(),
+            (halt, _) => halt,
+        };
         let secrets = self.traffic.lock().secrets.clone();
         let hide = |text: &str| clip(&secrets.redact(text), 1000);
         let step = self.performed.last().filter(|step| step.record.result == "failed");
@@ -207,6 +210,13 @@ impl Attempt<'_> {
             leftover,
             trace,
             screenshot,
+            browser: self
+                .job
+                .setup
+                .browsers
+                .first()
+                .filter(|_| self.job.flow.needs_browser())
+                .cloned(),
             film: self.film,
             files: self.files,
         };

@@ -15,7 +15,7 @@ impl Attempt<'_> {
         let path = folder.join(if name.trim_matches('.').is_empty() { "download" } else { &name });
         let keep = || {
             std::fs::create_dir_all(&folder)?;
-            std::fs::rename(&download.file, &path)?;
+            download.move_to(&path)?;
             let mut hash = Sha256::new();
             let size = std::io::copy(&mut std::fs::File::open(&path)?, &mut hash)?;
             Ok::<_, std::io::Error>((

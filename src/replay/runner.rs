@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use chrono::{TimeDelta, Utc};
@@ -11,7 +12,7 @@ use super::conclude::Attempted;
 use super::http::Clients;
 use super::inputs;
 use super::pilot::{Pilot, Plain};
-use crate::browser::Pool;
+use crate::browser::{Pool, Remotes};
 use crate::config::{Settings, Workspace};
 use crate::llm::{Account, Models};
 use crate::run::{Baseline, Report};
@@ -26,6 +27,7 @@ pub struct Runner {
     pub settings: Settings,
     pub store: Store,
     pub pool: Pool,
+    pub remotes: Arc<Remotes>,
     pub models: Models,
     pub(super) clients: Clients,
 }
@@ -95,7 +97,8 @@ impl Runner {
         let store = Store::open(&settings).await?;
         let pool = Pool::new(&settings.state, settings.sandbox, settings.limits.browsers);
         let models = Models::new(&settings, store.clone());
-        Ok(Self { settings, store, pool, models, clients: Clients::default() })
+        let remotes = Remotes::new(&settings, store.clone());
+        Ok(Self { settings, store, pool, remotes, models, clients: Clients::default() })
     }
 
     /// Replays the job once, as written. A green run teaches the healer.
@@ -171,7 +174,7 @@ impl Runner {
         values.filter(|(name, _)| job.flow.root().contract.input(name).is_some()).collect()
     }
 
-    fn site(&self, job: &Job) -> String {
+    pub fn site(&self, job: &Job) -> String {
         format!("{} {}", self.origin(job).unwrap_or_default(), job.setup.locale)
     }
 

@@ -14,6 +14,8 @@ use crate::skill::Verdict;
 pub struct Report {
     pub id: String,
     pub skill: String,
+    /// Its name in the settings, unless none was chosen.
+    pub browser: Option<String>,
     pub started_at: DateTime<Utc>,
     pub duration_ms: u64,
     pub failure: Option<Failure>,

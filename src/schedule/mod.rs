@@ -53,6 +53,8 @@ pub struct Setup {
     pub proxy: Option<Given>,
     /// A PEM file of further certificate authorities.
     pub ca: Option<PathBuf>,
+    /// A run takes the first, and with none, the local one. A monitor moves on to the others.
+    pub browsers: Vec<String>,
     /// The name under which its browser can be watched.
     pub label: Option<String>,
     /// A picture is taken of each step.
@@ -105,6 +107,7 @@ impl Default for Setup {
             basic_auth: None,
             proxy: None,
             ca: None,
+            browsers: Vec::new(),
             label: None,
             films: false,
         }

@@ -43,6 +43,8 @@ pub struct Step {
     pub unless: Option<Target>,
     pub timeout: Option<Duration>,
     pub id: Option<String>,
+    /// Other names of its element, which only a heal reads.
+    pub hints: Vec<Target>,
     pub line: usize,
 }
 
@@ -257,7 +259,15 @@ impl PartialEq for Step {
 
 impl Step {
     pub fn new(action: Action) -> Self {
-        Self { action, optional: false, unless: None, timeout: None, id: None, line: 0 }
+        Self {
+            action,
+            optional: false,
+            unless: None,
+            timeout: None,
+            id: None,
+            hints: Vec::new(),
+            line: 0,
+        }
     }
 
     /// Every string that is a template.

@@ -153,6 +153,7 @@ impl fmt::Display for TextMatch {
 impl fmt::Display for Target {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match &self.by {
+            Locator::Role { role, name: Some(name) } if role == "any" => write!(f, "{name}"),
             Locator::Role { role, name: Some(name) } => write!(f, "{role} {name}"),
             Locator::Role { role, name: None } => write!(f, "{role}"),
             Locator::Label { label } => write!(f, "label {label}"),

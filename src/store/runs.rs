@@ -19,6 +19,8 @@ pub enum Purpose {
     /// With a person's help.
     TakeOver,
     Retry,
+    /// On the monitor's next browser.
+    Fallback,
     Proof,
     /// To see whether a patch that waits is enough, or is still needed.
     Trial,
@@ -39,6 +41,7 @@ impl Store {
             Purpose::Request => "request",
             Purpose::TakeOver => "take-over",
             Purpose::Retry => "retry",
+            Purpose::Fallback => "fallback",
             Purpose::Proof => "proof",
             Purpose::Trial => "trial",
         };

@@ -18,7 +18,7 @@ const STEPS: &str = "steps:\n  - http: { url: \"{{ base_url }}\" }\n";
 #[tokio::test]
 async fn check_reports_every_problem_at_once() {
     let workspace = Workspace::new();
-    workspace.write("skillwatch.yaml", "limits: { stepp: 5s }\nbrowsers: {}\n");
+    workspace.write("skillwatch.yaml", "limits: { stepp: 5s }\n");
     workspace.skill(
         "shop/cart",
         r#"start: "{{ base_url }}/"
@@ -48,9 +48,6 @@ expect:
     let ran = workspace.cli(&["check"]).await;
     assert_eq!(ran.code, 2);
     assert_snapshot!(ran.stdout, @r#"
-    skillwatch.yaml:2: warning: `browsers` has no effect in this version
-      | browsers: {}
-      remedy: remove it, or do not rely on it
     skillwatch.yaml:1: unknown key `stepp`
       | limits: { stepp: 5s }
       remedy: did you mean `step`?

@@ -126,7 +126,7 @@ async function prepare({ target, purpose }) {
   chosen = element;
   const ready = { origin: self.origin, summary: summarize(element), point: { x: 0, y: 0 } };
   if (purpose === "see" || purpose === "upload") return ready;
-  if ((purpose === "fill" && !takesText(element)) || (purpose === "select" && !(element instanceof HTMLSelectElement))) {
+  if (!(element instanceof HTMLSelectElement) && (purpose === "select" || (purpose === "fill" && !takesText(element)))) {
     throw new NotReady("wrong_kind", ready.summary);
   }
   if (purpose !== "hover" && isDisabled(controlOf(element))) throw new NotReady("disabled");
@@ -193,6 +193,11 @@ function beginFill({ value, until }) {
   const field = chosen;
   if (!field.isConnected || Date.now() > until) return ["missed", null];
   focusChosen();
+  // A recording does not say whether a value was typed or chosen.
+  if (field instanceof HTMLSelectElement) {
+    choose(field, value, until);
+    return ["done", null];
+  }
   if (field instanceof HTMLInputElement && SET_BY_VALUE.includes(field.type)) {
     field.value = value.trim();
     if (field.value.toLowerCase() !== value.trim().toLowerCase()) throw new NotReady("bad_value", `a ${field.type} field does not take "${value}"`);
@@ -208,7 +213,11 @@ function beginFill({ value, until }) {
 /** @param {{ target: Target, value: string, until: number }} request */
 async function chooseOption({ target, value, until }) {
   await prepare({ target, purpose: "select" });
-  const list = /** @type {HTMLSelectElement} */ (chosen);
+  choose(/** @type {HTMLSelectElement} */ (chosen), value, until);
+}
+
+/** @param {HTMLSelectElement} list @param {string} value @param {number} until */
+function choose(list, value, until) {
   const options = [...list.options].filter((option) => !option.matches(":disabled"));
   const option = options.find(({ label }) => fold(label) === fold(value)) ?? options.find((it) => it.value === value);
   if (!option) throw new NotReady("no_option", options.slice(0, 12).map(({ label }) => label));

@@ -61,6 +61,10 @@ function select(target, root) {
   }
   if (testid !== undefined) return all.filter((element) => TESTID_ATTRIBUTES.some((key) => element.getAttribute(key) === testid));
   const test = matcher(name ?? label ?? placeholder ?? text ?? "");
+  if (role === "any") {
+    const named = all.filter((element) => test(nameOf(element)));
+    return named.some(isVisible) ? named : [...named, ...select({ text: name }, root)];
+  }
   if (role !== undefined) {
     const wanted = role === "image" ? "img" : role;
     return all.filter((element) => roleOf(element) === wanted && (name === undefined || test(nameOf(element))));
@@ -74,12 +78,19 @@ function select(target, root) {
   return all.filter((element) => !element.matches("head, head *, script, style, noscript") && mayHold(element) && reads(element, test));
 }
 
+/** @param {Element} element */
+function isControl(element) {
+  return isPressable(element) || element.matches("input, select, textarea");
+}
+
 /** @param {Target} target @param {Root} [root] @param {boolean} [withHidden] @returns {Element[]} */
 function matchesOf(target, root = document, withHidden = false) {
   const roots = target.within ? matchesOf(target.within, root, withHidden) : [root];
   let found = [...new Set(roots.flatMap((within) => select(target, within)))];
   if (!withHidden) found = found.filter(isVisible);
-  if (target.text !== undefined) {
+  // A heading often says what its button or field does.
+  if (target.role === "any" && found.some(isControl)) found = found.filter(isControl);
+  if (target.text !== undefined || target.role === "any") {
     const outer = new Set(found.flatMap((element) => lineage(parentOf(element))));
     found = found.filter((element) => !outer.has(element));
   }

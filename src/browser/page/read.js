@@ -98,3 +98,14 @@ function restoreStorage({ local, session }) {
   for (const [key, value] of local) localStorage.setItem(key, value);
   for (const [key, value] of session) sessionStorage.setItem(key, value);
 }
+
+/** A file in base64, or null if it cannot be had. @param {string} url @param {number} mostBytes */
+async function fetchFile(url, mostBytes) {
+  const answer = await fetch(url).catch(() => null);
+  const file = answer?.ok ? await answer.blob() : null;
+  if (!file || file.size > mostBytes) return null;
+  const reader = new FileReader();
+  reader.readAsDataURL(file.slice(0, file.size, "application/octet-stream"));
+  await new Promise((resolve) => reader.addEventListener("loadend", resolve));
+  return String(reader.result).split(",")[1] ?? "";
+}

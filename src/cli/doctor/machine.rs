@@ -3,7 +3,7 @@
 use anyhow::ensure;
 
 use super::Finding;
-use crate::browser::{Persona, Pool, SharedTraffic};
+use crate::browser::{Persona, Pool, Remotes, SharedTraffic};
 use crate::config::Settings;
 use crate::schedule::Setup;
 use crate::store::Store;
@@ -12,11 +12,31 @@ const LEAST_FREE_MB: u64 = 100;
 
 pub async fn browser(settings: &Settings) -> Finding {
     let pool = Pool::new(&settings.state, settings.sandbox, 1);
-    let Setup { viewport, locale, timezone, .. } = Setup::default();
-    let persona = Persona { viewport, locale, timezone: timezone.name().into() };
-    let opened = pool.context(&SharedTraffic::default(), &persona).await.map(|_| "it opens a page");
+    let opened =
+        pool.context(&SharedTraffic::default(), &persona()).await.map(|_| "it opens a page");
     pool.close().await;
     Finding::of("browser", opened, "install Chromium, or name it in SKILLWATCH_CHROME")
+}
+
+/// It rents each for a moment.
+pub async fn remote_browsers(settings: &Settings, store: Option<Store>) -> Vec<Finding> {
+    let Some(remotes) = store.map(|store| Remotes::new(settings, store)) else { return Vec::new() };
+    let mut findings = Vec::new();
+    for name in settings.browsers.iter().filter(|(_, remote)| remote.is_some()).map(|it| it.0) {
+        let opened = remotes.context(name, &SharedTraffic::default(), &persona()).await;
+        let remedy = "check its `key`, `url` and `params`, and the account's plan";
+        findings.push(Finding::of(
+            &format!("browser {name}"),
+            opened.map(|_| "it opens a page"),
+            remedy,
+        ));
+    }
+    findings
+}
+
+fn persona() -> Persona {
+    let Setup { viewport, locale, timezone, .. } = Setup::default();
+    Persona { viewport, locale, timezone: timezone.name().into() }
 }
 
 pub async fn database(settings: &Settings) -> (Finding, Option<Store>) {

@@ -86,6 +86,7 @@ pub async fn run_all(root: &Path, arguments: &Arguments, values: &Values) -> Res
         let own: Vec<_> =
             inputs.clone().into_iter().filter(|(name, _)| takes(entry, name)).collect();
         entry.job.setup.inputs.extend(own);
+        values.choose_browser(&mut entry.job.setup);
     }
 
     let runner = Runner::new(settings).await?;

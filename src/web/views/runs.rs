@@ -84,6 +84,7 @@ pub fn summary(report: &Report, monitor: Option<&str>, purpose: &str) -> Value {
         "monitor": monitor,
         "skill": report.skill,
         "purpose": purpose,
+        "browser": report.browser,
         "started_at": report.started_at,
         "duration_ms": report.duration_ms,
         "status": report.status(),

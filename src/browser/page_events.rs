@@ -1,0 +1,168 @@
+//! Keeps a context's state and traffic in step with what its pages report.
+
+use serde_json::{Value, json};
+use tokio::time::Instant;
+use url::Url;
+
+use super::connection::{Connection, Message, text};
+use super::events::kind_of;
+use super::page::WORLD;
+use super::state::{Navigation, State};
+use super::traffic::{Outgoing, SharedTraffic};
+
+const MOST_CONSOLE_LINES: usize = 200;
+const CONSOLE_LINE_CHARACTERS: usize = 1000;
+
+pub fn on_frame_event(
+    state: &mut State,
+    traffic: Option<&SharedTraffic>,
+    connection: &Connection,
+    event: &Message,
+) {
+    let (params, session) = (&event.params, event.session.as_str());
+    let id = [&params["frameId"], &params["frame"]["id"], &params["context"]["auxData"]["frameId"]];
+    let id = id.into_iter().find_map(Value::as_str).unwrap_or_default();
+    let left = || traffic.inspect(|traffic| traffic.lock().left(id));
+    match (event.method.as_str(), state.frames.get_mut(id)) {
+        ("Page.frameAttached", _) => {
+            state.sources.insert(id.to_owned());
+            session.clone_into(&mut state.frames.entry(id.to_owned()).or_default().session);
+        }
+        ("Page.frameDetached", _) if params["reason"] == "remove" => {
+            state.frames.remove(id);
+            left();
+        }
+        ("Runtime.executionContextCreated", _) if params["context"]["name"] == WORLD => {
+            let frame = state.frames.entry(id.to_owned()).or_default();
+            (frame.session, frame.world) = (session.to_owned(), params["context"]["id"].as_i64());
+        }
+        ("Runtime.executionContextDestroyed" | "Runtime.executionContextsCleared", _) => {
+            let ended = params["executionContextId"].as_i64();
+            for frame in state.frames.values_mut().filter(|frame| frame.session == session) {
+                frame.world.take_if(|world| ended.is_none_or(|ended| ended == *world));
+            }
+        }
+        ("Page.frameRequestedNavigation", Some(frame)) if params["disposition"] == "currentTab" => {
+            frame.navigation = Some(Navigation::Requested(Instant::now()));
+        }
+        ("Page.frameStartedNavigating", Some(frame))
+            if !text(&params["navigationType"]).to_lowercase().ends_with("samedocument") =>
+        {
+            frame.navigation = Some(Navigation::Started);
+            text(&params["loaderId"]).clone_into(&mut frame.loader);
+        }
+        ("Page.frameNavigated", Some(frame)) => {
+            let new = &params["frame"];
+            frame.url = format!(
+                "{}{}",
+                new["unreachableUrl"].as_str().unwrap_or(text(&new["url"])),
+                text(&new["urlFragment"])
+            );
+            frame.status =
+                traffic.and_then(|traffic| traffic.lock().find(text(&new["loaderId"]))?.status);
+            (frame.is_unreachable, frame.navigation) = (new.get("unreachableUrl").is_some(), None);
+            (state.is_settled, state.restless_since) = (false, None);
+            left();
+        }
+        ("Page.navigatedWithinDocument", Some(frame)) => {
+            text(&params["url"]).clone_into(&mut frame.url);
+            frame.navigation.take_if(|navigation| matches!(navigation, Navigation::Requested(_)));
+        }
+        ("Page.frameStoppedLoading", Some(frame)) => {
+            frame.navigation.take_if(|navigation| matches!(navigation, Navigation::Started));
+        }
+        ("Page.javascriptDialogOpening", _) => {
+            // To stay on a page that asks "leave?" would undo the step that is leaving it.
+            let accept =
+                params["type"] == "beforeunload" || std::mem::take(&mut state.accepts_next_dialog);
+            connection.send(
+                session,
+                "Page.handleJavaScriptDialog",
+                json!({ "accept": accept, "promptText": text(&params["defaultPrompt"]) }),
+            );
+        }
+        ("Page.fileChooserOpened", _) => {
+            state.file_chooser =
+                params["backendNodeId"].as_i64().map(|node| (session.to_owned(), node))
+        }
+        ("Input.dragIntercepted", _) => state.drag = Some(params["data"].clone()),
+        ("Inspector.targetCrashed", _) => {
+            state.has_crashed |= state
+                .tabs
+                .iter()
+                .any(|tab| state.frames.get(tab).is_some_and(|frame| frame.session == session));
+            connection.abandon(session);
+        }
+        _ => {}
+    }
+}
+
+pub fn on_run_event(state: &mut State, traffic: &SharedTraffic, event: &Message) {
+    let (params, id) = (&event.params, text(&event.params["requestId"]));
+    let answered = |response: &Value| {
+        let status = response["status"].as_u64().and_then(|status| u16::try_from(status).ok());
+        let mut headers = response["headers"].as_object().into_iter().flatten();
+        let challenged = headers.any(|(name, _)| {
+            ["cf-mitigated", "x-amzn-waf-action"].contains(&name.to_lowercase().as_str())
+        });
+        status.inspect(|status| {
+            traffic.lock().answered(id, *status, text(&response["mimeType"]), challenged)
+        });
+    };
+    let mut log = |line: String| {
+        if state.console.len() >= MOST_CONSOLE_LINES {
+            state.console.remove(0);
+        }
+        let beginning = crate::text::clip(&line, CONSOLE_LINE_CHARACTERS * 10);
+        state.console.push(crate::text::clip(
+            &traffic.lock().secrets.redact(&beginning),
+            CONSOLE_LINE_CHARACTERS - 1,
+        ));
+    };
+    match event.method.as_str() {
+        "Runtime.consoleAPICalled" => {
+            let shown = |arg: &Value| {
+                arg["value"]
+                    .as_str()
+                    .or(arg["description"].as_str())
+                    .map_or_else(|| arg["value"].to_string(), str::to_owned)
+            };
+            let args: Vec<String> =
+                params["args"].as_array().into_iter().flatten().map(shown).collect();
+            log(format!("{}: {}", text(&params["type"]), args.join(" ")));
+        }
+        "Runtime.exceptionThrown" => {
+            log(format!("uncaught: {}", super::page::thrown(&params["exceptionDetails"])))
+        }
+        "Page.javascriptDialogOpening" => {
+            log(format!("{} dialog: {}", text(&params["type"]), text(&params["message"])))
+        }
+        "Network.requestWillBeSent" => {
+            answered(&params["redirectResponse"]);
+            if let Some(url) = Url::parse(text(&params["request"]["url"]))
+                .ok()
+                .filter(|url| url.scheme().starts_with("http"))
+            {
+                let kind = kind_of(state, &params["type"], &params["frameId"]);
+                let outgoing =
+                    Outgoing { id, method: text(&params["request"]["method"]), url: &url, kind };
+                traffic.lock().begun(&outgoing, text(&params["frameId"]));
+            }
+        }
+        "Network.responseReceived" => answered(&params["response"]),
+        "Network.loadingFinished" => traffic.lock().ended(id, None),
+        "Network.loadingFailed" => {
+            // One that the page called off, or that the browser's own rules stopped, is no outage.
+            let is_failure = params["canceled"] != true
+                && params.get("blockedReason").is_none()
+                && params.get("corsErrorStatus").is_none();
+            traffic.lock().ended(id, is_failure.then(|| text(&params["errorText"])));
+            // A 204, a download or a refusal ends a navigation with no new document.
+            if params["type"] == "Document" && params["canceled"] == true {
+                let frames = state.frames.values_mut().filter(|frame| frame.loader == id);
+                frames.for_each(|frame| frame.navigation = None);
+            }
+        }
+        _ => {}
+    }
+}

@@ -1,0 +1,63 @@
+//! `skillwatch import`
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use serde_json::json;
+
+use super::ask::NewSkill;
+use super::{Exit, Output};
+use crate::author::{self, Imported};
+use crate::config::{Invalid, new_skill_folder, variable};
+
+const MOST_BYTES: u64 = 5 << 20;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A recording that Chrome's Recorder has exported as JSON
+    file: PathBuf,
+    #[command(flatten)]
+    skill: NewSkill,
+}
+
+pub fn import(root: &Path, arguments: &Arguments) -> Result<Output> {
+    convert(root, arguments).or_else(|error| {
+        let invalid = error.downcast::<Invalid>()?;
+        let json = json!({ "status": "invalid", "message": invalid.message, "problems": invalid.problems });
+        Ok(Output { exit: Exit::BadInput, text: format!("error: {}", invalid.in_full()), json })
+    })
+}
+
+fn convert(root: &Path, Arguments { file, skill }: &Arguments) -> Result<Output> {
+    let (name, _) = new_skill_folder(root, &skill.name)?;
+    let Imported { mut draft, notes, folded } = author::import(&read(file)?)?;
+    draft.expect.extend(skill.expectation(true)?);
+    draft.write(root, &name, skill.effects()?)?;
+
+    let steps = draft.steps.len();
+    let mut lines = vec![format!(
+        "wrote skills/{name}: {steps} steps, with {folded} of the recording's folded into them"
+    )];
+    lines.extend(
+        notes.iter().map(|note| format!("  step {} ({}): {}", note.step, note.kind, note.reason)),
+    );
+    let secrets: Vec<&String> = draft.inputs.iter().map(|(name, _)| name).collect();
+    lines.extend(
+        secrets.iter().map(|name| format!("A typed password is left out: set {}.", variable(name))),
+    );
+    lines.push(format!("Other typed values stand in steps.yaml: see that none is a secret. Next: skillwatch run {name}"));
+    let json = json!({ "status": "ok", "skill": name, "steps": steps, "folded": folded, "notes": notes, "secrets": secrets });
+    Ok(Output { exit: Exit::Fine, text: lines.join("\n"), json })
+}
+
+fn read(file: &Path) -> Result<String, Invalid> {
+    let mut text = String::new();
+    let read =
+        std::fs::File::open(file).and_then(|it| it.take(MOST_BYTES + 1).read_to_string(&mut text));
+    match read {
+        Ok(bytes) if bytes as u64 <= MOST_BYTES => Ok(text),
+        Ok(_) => Err(Invalid::new(format!("{} is larger than the limit of 5 MB", file.display()))),
+        Err(error) => Err(Invalid::new(format!("{} cannot be read: {error}", file.display()))),
+    }
+}

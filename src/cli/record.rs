@@ -1,0 +1,89 @@
+//! `skillwatch record`
+
+use std::path::Path;
+
+use anyhow::{Result, bail};
+use chrono::DateTime;
+use serde_json::json;
+use url::Url;
+
+use super::ask::{NewSkill, ask, ask_secret, confirm};
+use super::{Exit, Output, run, show_progress};
+use crate::author::{self, Recorded};
+use crate::config::{Invalid, Settings, Workspace, new_skill_folder, variable};
+use crate::replay::{Job, Runner};
+use crate::schedule::{Given, Setup};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The page to begin on
+    url: Url,
+    #[command(flatten)]
+    skill: NewSkill,
+    /// Another host of a private network that it may visit
+    #[arg(long = "host", value_name = "HOST")]
+    hosts: Vec<String>,
+}
+
+pub async fn record(root: &Path, Arguments { url, skill, hosts }: &Arguments) -> Result<Output> {
+    let (name, _) = new_skill_folder(root, &skill.name)?;
+    if !matches!(url.scheme(), "http" | "https") || url.password().is_some() {
+        bail!(Invalid::new("the URL is an http or https address, with no password in it"));
+    }
+    let has_display =
+        ["DISPLAY", "WAYLAND_DISPLAY"].iter().any(|it| std::env::var_os(it).is_some());
+    if cfg!(target_os = "linux") && !has_display {
+        bail!(Invalid::new("`record` opens a window, and there is no display: use `import` here"));
+    }
+    let runner = Runner::new(Settings::load(root)?).await?;
+    show_progress(
+        "Do the task in the browser. Then click the blue button, and the text that proves success.",
+    );
+    let Recorded { mut draft, fingerprints, notes } =
+        author::record(&runner.settings, url, hosts).await?;
+    notes.iter().for_each(|note| show_progress(note));
+    draft.goal =
+        format!("Do {name} on {}, as it was recorded.", url.host_str().unwrap_or_default());
+    draft.expect.extend(skill.expectation(draft.expect.is_empty())?);
+    // With no answer, the careful one saves the recording.
+    let effects = skill.effects().unwrap_or("irreversible");
+    draft.write(root, &name, effects)?;
+    let written = format!("wrote skills/{name}: {} steps", draft.steps.len());
+
+    let mut job = Job::new(Workspace::load(root).flow(&name)?, Setup::default());
+    let keys = job.flow.root().steps.keys().into_iter().map(|key| (name.clone(), key));
+    // Dated long ago, so that the first green run takes fuller ones.
+    let (site, baseline) = (runner.site(&job), keys.zip(fingerprints).collect());
+    runner.store.save_fingerprints(&site, &baseline, DateTime::UNIX_EPOCH).await?;
+    let is_wanted = !job.flow.is_irreversible()
+        || confirm("It is irreversible. Replay it once all the same?", "").unwrap_or(false);
+    let inputs: Vec<&String> = draft.inputs.iter().map(|(name, _)| name).collect();
+    if !is_wanted || ask_for_inputs(&runner.settings, &draft.inputs, &mut job.setup).is_err() {
+        let text = format!("{written}\nIt was not replayed. Next: skillwatch run {name}");
+        let json = json!({ "status": "recorded", "skill": name, "inputs": inputs });
+        return Ok(Output { exit: Exit::Fine, text, json });
+    }
+    let replayed = run::repeat(&runner, &job, 1).await;
+    runner.pool.close().await;
+    let mut output = replayed?;
+    output.text = format!(
+        "{written}\n{}\nCheck contract.yaml: it alone says what success means.",
+        output.text
+    );
+    (output.json["skill"], output.json["inputs"]) = (json!(name), json!(inputs));
+    Ok(output)
+}
+
+fn ask_for_inputs(settings: &Settings, inputs: &[(String, bool)], setup: &mut Setup) -> Result<()> {
+    for (name, is_secret) in inputs {
+        let value = match is_secret {
+            true if settings.secrets.get(name).is_ok() => continue,
+            true => {
+                ask_secret(&format!("{name}, which later runs take from {}:", variable(name)), "")?
+            }
+            false => ask(&format!("{name}, for the replay:"), "")?,
+        };
+        setup.inputs.insert(name.clone(), Given::Text(value));
+    }
+    Ok(())
+}

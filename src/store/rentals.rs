@@ -1,0 +1,37 @@
+//! The sessions that are open at browser providers. These writes pass no fence: a replica that was
+//! given up still has to release what it rented.
+
+use anyhow::Result;
+use chrono::{DateTime, Utc};
+
+use super::{Store, time};
+
+pub struct Rental {
+    pub browser: String,
+    pub session: String,
+    pub holder: String,
+}
+
+impl Store {
+    pub async fn note_rental(&self, rental: &Rental) -> Result<()> {
+        let upsert = sqlx::query(include_str!("sql/upsert_rental.sql"))
+            .bind(&rental.browser)
+            .bind(&rental.session)
+            .bind(&rental.holder)
+            .bind(Utc::now().timestamp_millis());
+        Ok(upsert.execute(&self.pool).await.map(drop)?)
+    }
+
+    pub async fn forget_rental(&self, rental: &Rental) -> Result<()> {
+        let delete = sqlx::query(include_str!("sql/delete_rental.sql")).bind(&rental.browser);
+        Ok(delete.bind(&rental.session).execute(&self.pool).await.map(drop)?)
+    }
+
+    /// Each with when it was last noted.
+    pub async fn rentals(&self) -> Result<Vec<(Rental, DateTime<Utc>)>> {
+        let rows = sqlx::query_as(include_str!("sql/select_rentals.sql")).fetch_all(&self.pool);
+        let rental =
+            |(browser, session, holder, seen)| (Rental { browser, session, holder }, time(seen));
+        Ok(rows.await?.into_iter().map(rental).collect())
+    }
+}

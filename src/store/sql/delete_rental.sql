@@ -1,0 +1,1 @@
+DELETE FROM rentals WHERE browser = $1 AND session = $2

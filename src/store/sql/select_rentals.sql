@@ -1,0 +1,1 @@
+SELECT browser, session, holder, seen_at FROM rentals
