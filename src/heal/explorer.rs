@@ -274,7 +274,8 @@ impl<'a> Explorer<'a> {
             };
             let is_another = match kind {
                 ElementKind::Text => {
-                    matches!(action, Action::Read(_)) && other_anchor(green, &now.element).is_some()
+                    matches!(action, Action::Read(_))
+                        && (other_anchor(green, &now.element).is_some() || green.has_slid_to(&now))
                 }
                 _ if !target.is_blind_to_words() => false,
                 _ => {
@@ -324,7 +325,8 @@ impl<'a> Explorer<'a> {
                 return self.reworded_option(attempt, turn, step, &sought, offered).await;
             }
             Trouble::Disabled => {
-                return decline("a disabled control is the site's doing, and is not worked around");
+                let control = &step.action.targets()[which];
+                return decline(format!("{control} is disabled, which is the site's doing"));
             }
             Trouble::Ambiguous { .. }
                 if sought.green.element.does().is_harmful() && step.action.presses() =>
@@ -475,6 +477,7 @@ impl<'a> Explorer<'a> {
                     "{subject} sends nothing, where the green run sent {green}: its handler may be dead"
                 ))
             }
+            Some(green) if !sent.is_empty() => self.pass_review(attempt, turn, green).await,
             _ => Ok(()),
         }
     }

@@ -3,10 +3,10 @@
 
 mod merit;
 
-use super::identity::{other_value, same_anchor};
+use super::identity::{label_is_elsewhere, other_value, same_anchor};
 use super::likeness::{nested, pick, rank};
 use crate::browser::{Brief, Candidate};
-use crate::meaning::{Relation, relation};
+use crate::meaning::{Relation, Sense, relation};
 use crate::replay::Attempt;
 use crate::run::{Element, Fingerprint, Halt, Sighting};
 use crate::skill::{Action, ElementKind, Locator, Step, Target};
@@ -140,6 +140,12 @@ impl<'a> Sought<'a> {
         };
         let had_any = !candidates.is_empty();
         candidates.retain(|candidate| record.holds(candidate));
+        if let Record::With(text, _) = &record
+            && self.is_imagined
+            && self.kind() != ElementKind::Text
+        {
+            candidates.retain(|candidate| self.is_wholly_of(text, &candidate.element));
+        }
         if let (Record::With(text, _), true) = (&record, had_any && candidates.is_empty()) {
             return Ok(Relocation::Absent(Some(format!(
                 "no record on the page is that of \"{}\"",
@@ -167,6 +173,13 @@ impl<'a> Sought<'a> {
                 }),
                 _ => self.merit_as_control(new, ranked.score, picked == Some(ranked.index)),
             };
+            let has_label = self.is_read() || self.kind() == ElementKind::Field;
+            let merit = merit.and_then(|merit| {
+                merit
+                    .filter(|_| has_label)
+                    .and_then(|_| label_is_elsewhere(&self.green.element, new, &elements))
+                    .map_or(Ok(merit), Err)
+            });
             tracing::trace!(%new, new.class, new.heading, ranked.score, ?merit, "candidate");
             match merit {
                 Ok(Some((bonus, is_sure))) => scored.push((
@@ -216,6 +229,25 @@ impl<'a> Sought<'a> {
             candidate: candidates.swap_remove(best),
             is_sure,
         })))
+    }
+
+    /// With no green run, nothing says that the record of "report" was ever "report final".
+    fn is_wholly_of(&self, text: &str, element: &Element) -> bool {
+        let rest = |piece: &String| {
+            let (piece, text) = (fold(piece), fold(text));
+            let (before, after) = piece.split_once(&text)?;
+            let is_cut =
+                before.ends_with(char::is_alphanumeric) || after.starts_with(char::is_alphanumeric);
+            (!is_cut).then(|| format!("{before} {after}"))
+        };
+        // "1042" is still the key in "Order 1042".
+        let is_key = text.contains(|c: char| c.is_ascii_digit()) && !element.does().is_harmful();
+        let meant = Sense::of(&self.green.element.words());
+        let mut pieces = element.record.iter().filter_map(rest);
+        pieces.any(|rest| is_key || !rest.contains(char::is_alphanumeric))
+            || [&element.name, &element.text].into_iter().filter_map(rest).any(|rest| {
+                !rest.contains(char::is_numeric) && !Sense::of(&rest).adds_subject_to(&meant)
+            })
     }
 
     /// A bare wrapper is whatever its content is.

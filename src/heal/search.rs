@@ -1,5 +1,6 @@
 //! Stage 2: a few harmless moves, for a step whose element is not simply somewhere else on the page.
 
+mod onward;
 mod opening;
 mod sending;
 
@@ -9,16 +10,24 @@ use super::gate::may_drop;
 use super::patch::Planned;
 use super::relocate::{Relocation, Sought, generalize};
 use crate::browser::{Brief, Candidate, Patience};
-use crate::meaning::{Relation, Sense, relation};
+use crate::meaning::{Sense, charge_in};
 use crate::replay::{Attempt, Turn};
 use crate::run::{Element, Halt, Trouble};
-use crate::skill::{Action, ElementKind, Step, Target};
+use crate::skill::{Action, Step, Target};
 use crate::text::fold;
 
 const MOST_PAGES: usize = 2;
 
 fn click(target: Target) -> Action {
     Action::Click { target, count: None, button: None }
+}
+
+/// Whether it is a link to another page than the one at `here`.
+fn leaves(control: &Element, here: &str) -> bool {
+    let page = control.href.split('#').next().unwrap_or_default();
+    let is_here =
+        |url: url::Url| page == &url[url::Position::BeforePath..url::Position::AfterQuery];
+    !page.is_empty() && !here.parse().is_ok_and(is_here)
 }
 
 impl Explorer<'_> {
@@ -130,7 +139,13 @@ impl Explorer<'_> {
                 stencil.text(&overlay.summary)
             ));
         }
+        let here = attempt.page()?.url();
+        // A link's GET is never held, so it could do anything.
+        let stays = |control: &Element| about.has("consent") || !leaves(control, &here);
+        let may_accept = is_notice && charge_in(&overlay.text).is_none();
         let preference = |control: &&Candidate| {
+            // Under "Cancel your plan?", "Cancel" is the deed.
+            let asked = Sense::of(&overlay.text.replacen(&control.element.text, "", 1));
             let (says, code) =
                 (Sense::of(&control.element.words()), Sense::of(&control.element.code_words()));
             let is_bare = says.clone().known().is_empty()
@@ -138,14 +153,16 @@ impl Explorer<'_> {
                     && !says.has_any(&["accept", "next", "settings"]);
             let ranks = [
                 says.has("decline"),
-                says.is_plainly(&["close", "cancel"]),
+                says.is_plainly(&["close", "cancel"])
+                    && !(says.has("cancel") && asked.has_any(&["cancel", "terminate"])),
                 is_bare && code.has_any(&["close", "decline"]),
-                is_notice && says.is_plainly(&["accept", "submit"]),
+                may_accept && says.is_plainly(&["accept", "submit"]),
             ];
             ranks
                 .iter()
                 .position(|fits| *fits)
                 .filter(|_| !control.element.does().is_harmful() && !control.element.disabled)
+                .filter(|_| stays(&control.element))
         };
         let mut controls: Vec<&Candidate> =
             overlay.controls.iter().filter(|control| preference(control).is_some()).collect();
@@ -233,86 +250,6 @@ impl Explorer<'_> {
         }
         self.planned.push(planned);
         Ok(Some(Move::LookAgain))
-    }
-
-    /// For a step whose write now waits behind a page of review. A new safeguard before a harmful
-    /// action is left for a person.
-    pub(super) async fn finish_write(
-        &mut self,
-        attempt: &mut Attempt<'_>,
-        turn: Turn<'_>,
-    ) -> Result<bool, Halt> {
-        let Some(onward) = self.way_on(attempt, turn, true).await? else { return Ok(false) };
-        let (element, first) =
-            (attempt.stencil().apply(&onward.element), attempt.performed().len());
-        let Some(target) = self.name(attempt, &onward, None).await?.filter(|target| {
-            self.planned.iter().all(|planned| !planned.step.action.targets().contains(target))
-        }) else {
-            return Ok(false);
-        };
-        let planned = self
-            .take_added(
-                attempt,
-                turn,
-                Step::new(click(target)),
-                Some(&element),
-                "the site now asks for this before it sends".into(),
-            )
-            .await?;
-        let has_sent = !writes_since(attempt, first).is_empty();
-        self.planned.extend(planned.filter(|_| has_sent));
-        Ok(has_sent)
-    }
-
-    /// The one control that only leads on. `is_taken` says that the turn's own step is done.
-    async fn way_on(
-        &self,
-        attempt: &Attempt<'_>,
-        turn: Turn<'_>,
-        is_taken: bool,
-    ) -> Result<Option<Candidate>, Halt> {
-        let before = if is_taken { Some(turn.index) } else { turn.index.checked_sub(1) };
-        let pressed = before
-            .and_then(|index| self.ledger.green(&turn.skill.name, index))
-            .filter(|green| !green.writes.is_empty());
-        let pressed = pressed.and_then(|green| green.sighting(0)).map(|green| &green.element);
-        let owes_a_write = before
-            .is_some_and(|index| !self.ledger.owed(attempt, &turn.skill.name, index).is_empty());
-        if owes_a_write && pressed.is_some_and(|element| element.does().is_harmful()) {
-            return Ok(None);
-        }
-        let facts = attempt.page()?.facts(tokio::time::Instant::now()).await?;
-        if Sense::of(&facts.heading).is_an_error() {
-            return Ok(None);
-        }
-        let preference = |control: &Candidate| {
-            let (element, says) = (&control.element, Sense::of(&control.element.words()));
-            let repeats = pressed.is_some_and(|pressed| {
-                relation(&pressed.words(), &element.words()) >= Relation::Akin
-            });
-            let confirms =
-                owes_a_write && element.is_button && (says.is_plainly(&["submit"]) || repeats);
-            // "Continue shopping" leads back, and a pager's "Next" to other records.
-            let leads_on = says.is_plainly(&["next"])
-                && !fold(&element.words()).contains("shopping")
-                && !element.ancestry.to_lowercase().contains("pagin");
-            let ranks = [
-                says.is_plainly(&["decline", "next"]) && says.has("decline") && !is_taken,
-                confirms,
-                leads_on && (element.is_button || !is_taken),
-            ];
-            ranks.iter().position(|fits| *fits).filter(|_| {
-                !element.hidden
-                    && !element.disabled
-                    && !element.does().is_harmful()
-                    && !says.has("consent")
-            })
-        };
-        let controls = attempt.page()?.survey(ElementKind::Press).await?;
-        Ok(controls
-            .into_iter()
-            .filter(|control| preference(control).is_some())
-            .min_by_key(preference))
     }
 
     /// Before leaving the first half of a form, sets the later steps' fields that are on it.

@@ -1,6 +1,10 @@
 //! What the words on a control, a field or a heading mean, as far as a small lexicon can tell.
 //! A word that it lacks stands for itself.
 
+mod cue;
+
+pub use cue::{charge_in, has_cue, has_price, only_previews, widens, without_cue};
+
 use std::collections::{BTreeSet, HashMap};
 use std::sync::LazyLock;
 
@@ -39,7 +43,7 @@ static LEXICON: LazyLock<HashMap<Vec<String>, Meaning>> = LazyLock::new(|| {
     let mut lexicon = HashMap::new();
     let entries = include_str!("lexicon.txt")
         .lines()
-        .filter(|line| !line.starts_with('#'))
+        .filter(|line| !line.starts_with('#') && !line.starts_with("cue "))
         .filter_map(|line| line.split_once(": "));
     for (head, phrases) in entries {
         let classes = [
@@ -183,6 +187,15 @@ impl Sense {
     /// Whether it speaks of something, other than an action, that `other` does not.
     pub fn adds_subject_to(&self, other: &Self) -> bool {
         self.0.difference(&other.0).any(|(class, _)| *class >= Class::Thing)
+    }
+
+    /// What it says and `other` does not.
+    pub fn without(&self, other: &Self) -> Self {
+        Self(self.0.difference(&other.0).cloned().collect())
+    }
+
+    pub fn len(&self) -> usize {
+        self.0.len()
     }
 
     /// Whether the two agree in part, and each has a subject of its own: "Basic plan", "Pro plan".

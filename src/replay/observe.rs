@@ -24,7 +24,8 @@ impl Attempt<'_> {
             self.check_identity(turn, action, patience).await?;
         }
         if !self.mode.takes_fingerprints || self.browser.is_none() {
-            return self.act(turn.skill, action, patience).await;
+            self.act(turn.skill, action, patience).await?;
+            return self.check_read(turn, step, action).await;
         }
         let (began, mut sightings) = (Instant::now(), Vec::new());
         for which in 0..action.targets().len() {
@@ -33,6 +34,9 @@ impl Attempt<'_> {
                     .await
                     .ok(),
             );
+        }
+        for (which, green) in self.labelled_reads(turn, step, action) {
+            sightings[which].as_ref().map_or(Ok(()), |now| check_label(green, now))?;
         }
         let next = turn
             .next()
@@ -87,6 +91,39 @@ impl Attempt<'_> {
         })
     }
 
+    /// Those of a read's targets that could slide to another labelled value unnoticed.
+    fn labelled_reads(&self, turn: Turn, step: &Step, action: &Action) -> Vec<(usize, &Sighting)> {
+        let is_read = matches!(action, Action::Read(_)) && step == turn.step;
+        let Some(green) = is_read.then(|| self.mode.baseline.get(&turn.key())).flatten() else {
+            return Vec::new();
+        };
+        let targets = action.targets().into_iter().enumerate();
+        targets
+            .filter(|(which, it)| {
+                it.is_blind_to_words() && action.kind_of(*which) == ElementKind::Text
+            })
+            .filter_map(|(which, _)| Some((which, green.sighting(which)?)))
+            .filter(|(_, green)| green.element.fixed_label().is_some())
+            .collect()
+    }
+
+    /// One look, once the read has waited for the page. Of a record's fields it takes the one
+    /// furthest right, which any column that comes or goes before it shifts.
+    async fn check_read(&self, turn: Turn<'_>, step: &Step, action: &Action) -> Result<(), Halt> {
+        let reads = self.labelled_reads(turn, step, action).into_iter();
+        let Some((which, green)) = reads.max_by_key(|(_, green)| green.element.x as i64) else {
+            return Ok(());
+        };
+        let (page, targets) = (self.page()?, action.targets());
+        let list = action.is_field(which).then(|| &targets[0]);
+        match page.sight(&targets[which], ElementKind::Text, list, true, Patience::none()).await {
+            Ok(now) => check_label(green, &self.stencil().apply(&now)),
+            // The list is empty, or the value showed only for a moment.
+            Err(Halt::Site(_)) => Ok(()),
+            Err(halt) => Err(halt),
+        }
+    }
+
     async fn check_identity(
         &self,
         turn: Turn<'_>,
@@ -109,4 +146,12 @@ impl Attempt<'_> {
             false => Ok(()),
         }
     }
+}
+
+fn check_label(green: &Sighting, now: &Sighting) -> Result<(), Halt> {
+    if !green.has_slid_to(now) {
+        return Ok(());
+    }
+    let (old, new) = (&green.element.caption, &now.element.caption);
+    Err(Trouble::Replaced(format!("the value of \"{new}\", not of \"{old}\",")).into())
 }

@@ -52,6 +52,10 @@ pub struct Element {
     pub caption: String,
     /// The heading of the section that it sits in.
     pub heading: String,
+    /// The prose just before it, or before its list.
+    pub lead_in: String,
+    /// A line is drawn through it.
+    pub struck: bool,
     /// The place of that section among the page's, as in `2/3`, and of a term's value among theirs.
     pub outline: String,
     /// The page's, as in `de`.
@@ -112,6 +116,25 @@ impl Element {
         !self.caption.is_empty() && !self.caption.contains("{{")
     }
 
+    /// Its caption, unless that may be data: the name of its record, or its whole row.
+    pub fn column(&self) -> Option<&str> {
+        let names_record =
+            self.record.first().is_some_and(|first| first.starts_with(&self.caption));
+        let is_whole =
+            self.record.len() > 2 && self.record.iter().all(|piece| self.text.contains(piece));
+        (self.has_caption() && !names_record && !is_whole && self.tag != "tr")
+            .then_some(&self.caption)
+    }
+
+    /// Its caption, if the page's authors wrote that: a column, a term or a row's header.
+    pub fn fixed_label(&self) -> Option<&str> {
+        // A first `td` that has a caption in its own row follows a `th`.
+        let is_term = self.xpath.contains("/dd[") || self.xpath.contains("/td[1]");
+        let is_figure = Sense::of(&self.caption).adds_mark_to(&Sense::default());
+        let is_fixed = self.column().is_some() || self.has_caption() && (is_term || is_figure);
+        (is_fixed && !self.caption.contains(|c: char| c.is_ascii_digit())).then_some(&self.caption)
+    }
+
     /// Whether it stands where `old` stood, on a page that is now in another language.
     pub fn is_translation_of(&self, old: &Self) -> bool {
         self.is_in_other_language(old) && !old.outline.is_empty() && self.outline == old.outline
@@ -157,11 +180,10 @@ impl fmt::Display for Element {
         let kind = [&self.role, &self.tag]
             .into_iter()
             .find(|kind| !matches!(kind.as_str(), "" | "generic"));
-        write!(
-            f,
-            "{} \"{}\"",
-            kind.map_or("the element", String::as_str),
-            clip(self.words().trim(), 60)
-        )
+        let is_figure = !self.clickable
+            && self.text.contains(char::is_numeric)
+            && !self.text.contains(char::is_alphabetic);
+        let words = if is_figure { self.text.clone() } else { self.words() };
+        write!(f, "{} \"{}\"", kind.map_or("the element", String::as_str), clip(words.trim(), 60))
     }
 }

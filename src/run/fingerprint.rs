@@ -147,6 +147,18 @@ impl Sighting {
         })
     }
 
+    /// Whether a read's selector has slid to another value. Labels may be reworded, so a new one
+    /// counts only if the old is now beside another value, or the new was before.
+    pub fn has_slid_to(&self, now: &Self) -> bool {
+        let Some((old, new)) = self.element.fixed_label().zip(now.element.fixed_label()) else {
+            return false;
+        };
+        let shows = |page: &Self, label: &str| {
+            page.rivals.iter().any(|rival| fold(&rival.caption) == fold(label))
+        };
+        relation(old, new) != Relation::Same && (shows(now, old) || shows(self, new))
+    }
+
     /// Whether a selector that matches `now` has certainly lost its element. Lists change from
     /// run to run, so within one only harm counts.
     pub fn is_plainly_not(&self, now: &Element, kind: ElementKind) -> bool {

@@ -160,6 +160,24 @@ function captionOf(element) {
   return "";
 }
 
+/** The prose that introduces it, or the list that it is in. @type {(start: Element) => string} */
+const leadInOf = remembered((start) => {
+  for (const at of lineage(start).slice(0, 3)) {
+    const before = earlierSiblings(at).filter((other) => at !== start || patternOf(other) !== patternOf(at)).slice(0, 3);
+    const end = before.findIndex((other) => other.matches(`${HEADINGS}, section, ul, ol, table, nav, header, form`) || other.querySelector("ul, ol, table"));
+    const prose = before.slice(0, end < 0 ? undefined : end).filter((other) => textLengthOf(other) <= 200).flatMap(piecesOf);
+    if (prose.length || end >= 0) return prose.join(" ");
+  }
+  return "";
+});
+
+/** The labels of the values around it, and the page's terms and columns. @param {Element} element */
+function labelsAround(element) {
+  const terms = [...document.querySelectorAll("dt, th, [role=columnheader]")].slice(0, 100).filter(isVisible).map(textOf);
+  const near = element.closest("td, dd") ? [] : [...(lineage(element).slice(0, 4).at(-1)?.querySelectorAll("*") ?? [])];
+  return [...new Set([...terms, ...near.slice(0, 80).filter((at) => !at.children.length && isVisible(at)).map(captionOf)])];
+}
+
 /** As in `/div[2]`. @type {(element: Element) => string} */
 const stepTo = remembered((element) => `/${element.localName}[${earlierSiblings(element).filter((other) => other.localName === element.localName).length + 1}]`);
 
@@ -255,6 +273,8 @@ function describe(element) {
     disabled: isDisabled(element),
     caption: shorten(captionOf(element), 80),
     heading,
+    lead_in: shorten(leadInOf(record ?? element), 200),
+    struck: lineage(element).slice(0, 3).some((at) => getComputedStyle(at).textDecorationLine.includes("line-through")),
     outline: outlineOf(element, heading),
     language: attribute(document.documentElement, "lang").toLowerCase().split("-")[0],
     ancestry: shorten(lineage(element).slice(1, 5).map((at) => `${attribute(at, "id")} ${attribute(at, "class")} ${testidOf(at)}`).join(" "), 200),
@@ -279,7 +299,7 @@ function sight({ target, kind, list, brief }) {
   if (!found.length) throw new NotReady("missing");
   const element = subjectOf(found[0], kind);
   const sighting = { element: describe(element), matches: found.length };
-  if (brief) return sighting;
+  if (brief) return { ...sighting, rivals: kind === "text" ? labelsAround(element).map((label) => ({ caption: shorten(label, 80) })) : [] };
   const wordsOn = remembered((/** @type {Element} */ at) => {
     const said = nameOf(at) || (kind === "press" ? textOf(at) : "");
     return shorten(kind === "press" && !/\p{L}/u.test(said) ? attribute(at, "title") || said : said, 200);

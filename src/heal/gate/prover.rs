@@ -7,13 +7,13 @@ use super::detour::Departure;
 use super::{Author, objection_to_model};
 use crate::browser::Patience;
 use crate::heal::effect::{Ledger, Standing};
-use crate::heal::identity::{lost_anchor, objection_to_search, other_anchor};
+use crate::heal::identity::{is_same_news, lost_anchor, objection_to_search, other_anchor};
 use crate::heal::moved_page::is_same_page;
 use crate::heal::patch::{Aim, SkillPatch};
 use crate::meaning::{Relation, relation};
 use crate::replay::{Attempt, Attempted, Pilot, Turn};
 use crate::run::{Element, Fingerprint, Halt, Sighting, Trouble};
-use crate::skill::{Action, ElementKind, Part, Step};
+use crate::skill::{Action, ElementKind, Part, Step, Wait};
 
 pub struct Prover<'a> {
     ledger: Ledger<'a>,
@@ -254,6 +254,10 @@ impl<'a> Prover<'a> {
             return (action.presses() && now.does().is_harmful())
                 .then(|| format!("{now} deletes, pays or signs out, and a heal never adds that"));
         };
+        if has_moved && matches!(action, Action::Wait(Wait::Visible(_))) {
+            return (!is_same_news(&meant.element, now, false))
+                .then(|| format!("{now} does not say what {} said", meant.element));
+        }
         let Action::Read(read) = action else {
             return (has_moved && kind != ElementKind::Text)
                 .then(|| objection_to_search(meant, now, kind))
@@ -383,7 +387,7 @@ fn went_astray(step: &Taken, attempted: &Attempted) -> Option<String> {
     let (meant, came) = (green.arrival.as_ref()?, now.arrival.as_ref()?);
     let is_vouched_for = relation(&old.words(), &new.words()) >= Relation::Akin
         || !green.writes.is_empty()
-        || old.shares_a_key_with(new)
+        || old.shares_a_key_with(new) && (old.href.is_empty() || new.href.is_empty())
         || !old.href.is_empty() && old.href == new.href;
     (!is_vouched_for && !is_same_page(meant, came))
         .then(|| format!("{new} leads to {}, not to {}", came.path, meant.path))

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::meaning::{Relation, Sense, relation};
+use crate::meaning::{Relation, Sense, has_cue, relation, without_cue};
 use crate::run::Element;
 use crate::skill::ElementKind;
 
@@ -37,6 +37,23 @@ fn has_other_number(old: &str, new: &str) -> bool {
 fn is_narrowed(old: &str, new: &str) -> bool {
     let (before, now) = (Sense::of(old), Sense::of(new));
     before.has_unknown() && now.includes(&before) && now.adds_subject_to(&before)
+}
+
+/// Whether `new` says which one in a way that neither `old` nor its `setting` did: "Total weight".
+pub fn qualifies(old: &str, new: &str, setting: &str) -> bool {
+    relation(old, new) != Relation::Same
+        && without_cue(new, "neutral").adds_subject_to(&Sense::of(old).with(&Sense::of(setting)))
+}
+
+/// "Phone" has become "Landlord phone", and the field's own name does not say that it is the same.
+fn is_anothers_field(old: &Element, new: &Element, before: &str, now: &str) -> bool {
+    let is_named = [&new.field_name, &new.id, &new.testid]
+        .iter()
+        .any(|name| relation(name, before) == Relation::Same);
+    Sense::of(now).includes(&Sense::of(before))
+        && !Sense::of(before).has("search")
+        && !is_named
+        && qualifies(before, now, &format!("{} {} {}", old.heading, old.code_words(), old.ancestry))
 }
 
 /// The words of both, unless one is an icon: class names differ for no reason. With no green run,
@@ -81,7 +98,8 @@ pub fn may_be_another(old: &Element, new: &Element, kind: ElementKind) -> bool {
         return false;
     }
     if kind != ElementKind::Press || !old.choice.is_empty() {
-        return is_swapped(&before, &now) && !old.shares_a_key_with(new);
+        return (is_swapped(&before, &now) || is_anothers_field(old, new, &before, &now))
+            && !old.shares_a_key_with(new);
     }
     let loses_a_name = before.split_whitespace().skip(1).any(|word| {
         word.starts_with(|c: char| c.is_uppercase() || c.is_ascii_digit())
@@ -89,7 +107,7 @@ pub fn may_be_another(old: &Element, new: &Element, kind: ElementKind) -> bool {
     });
     let keeps_id = !old.id.is_empty() && old.id == new.id && !old.id.ends_with(char::is_numeric);
     let leads_elsewhere = !old.href.is_empty() && !new.href.is_empty();
-    is_swapped(&before, &now) && (loses_a_name || !keeps_id)
+    is_swapped(&before, &now) && (loses_a_name || !keeps_id || leads_elsewhere)
         || leads_elsewhere && is_narrowed(&before, &now)
         || are_siblings(&old.href, &new.href) && relation(&before, &now) != Relation::Same
 }
@@ -120,6 +138,12 @@ pub fn other_value(old: &Element, new: &Element) -> Option<String> {
         return Some("it reports an error".into());
     }
     let has_digits = |it: &Element| it.text.contains(|c: char| c.is_ascii_digit());
+    if new.struck && !old.struck && has_digits(new) {
+        return Some("it is struck through".into());
+    }
+    if new.role == "columnheader" && old.role == "cell" {
+        return Some("it is a column's header".into());
+    }
     let wordiness = |it: &Element| {
         let words = it.text.split(|c: char| !c.is_alphabetic());
         words.filter(|word| word.len() > 1 && !it.caption.contains(word)).count()
@@ -129,6 +153,12 @@ pub fn other_value(old: &Element, new: &Element) -> Option<String> {
     }
     if !has_digits(new) || wordiness(new) > wordiness(old) + 1 {
         return Some(format!("it is no figure like \"{}\"", old.text));
+    }
+    let is_former = |it: &Element| {
+        has_cue(&format!("{} {} {}", it.code_words(), it.caption, it.text), "former")
+    };
+    if is_former(new) && !is_former(old) {
+        return Some("it is marked as an earlier figure".into());
     }
     // With no label, only its names and the few words beside it say what it is.
     let beside = if new.neighbor_text.len() <= 30 { &new.neighbor_text } else { "" };

@@ -1,7 +1,9 @@
 //! What speaks for a candidate beyond its likeness: its words, its keys and its anchor.
 
 use super::Sought;
-use crate::heal::identity::{lost_anchor, objection_to_search, same_anchor};
+use crate::heal::identity::{
+    is_same_news, lost_anchor, objection_to_search, same_anchor, says_the_same,
+};
 use crate::heal::likeness::likeness;
 use crate::meaning::{Relation, Sense, relation};
 use crate::run::Element;
@@ -110,18 +112,14 @@ impl Sought<'_> {
             return Ok(None);
         }
         if !self.is_read() {
-            // What is waited for says that something happened, so it has to say the same.
-            let says_the_same =
-                same_anchor(&old.words(), &new.words()) || shape(&old.text) == shape(&new.text);
-            let is_same_notice = old.role == new.role
-                && new.role == "status"
-                && !Sense::of(&new.text).is_bad_news(&Sense::of(&old.text));
-            let is_same_thing = !awaits_words
-                && old.shares_a_key_with(new)
-                && !Sense::of(&new.text).is_bad_news(&Sense::of(&old.text));
-            if !says_the_same && !is_same_thing && !is_same_notice {
-                return Ok(None);
+            if !is_same_news(old, new, awaits_words) {
+                let is_its_notice = matches!(new.role.as_str(), "status" | "alert");
+                return match is_its_notice && !new.text.is_empty() {
+                    true => Err(format!("the page now says \"{}\", which is other news", new.text)),
+                    false => Ok(None),
+                };
             }
+            let says_the_same = says_the_same(&old.words(), &new.words());
             let anchor =
                 old.text.contains("{{").then(|| lost_anchor(&self.green, new, true)).flatten();
             return anchor.map_or(Ok(Some((0.4, says_the_same))), |reason| {
