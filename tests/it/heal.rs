@@ -1,6 +1,7 @@
 //! What `heal` does and refuses on one small shop, whose server counts what it is sent.
 
 mod namesakes;
+mod near_misses;
 
 use std::sync::{Arc, Mutex};
 

@@ -2,11 +2,11 @@
 
 use super::*;
 
-fn checking(check: &str) -> String {
+pub fn checking(check: &str) -> String {
     CONTRACT.replace("page: text, contains: Thank you", check)
 }
 
-fn post(button: &str) -> String {
+pub fn post(button: &str) -> String {
     format!("<form method=post action=/orders>{button}</form>")
 }
 
