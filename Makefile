@@ -23,9 +23,9 @@ test:
 	cargo test
 	SKILLWATCH_TEST_STORE=postgres cargo test --test it -- $(ON_BOTH_STORES)
 
-# Against real outside programs: Gitea, Mailpit, llama.cpp, Kubernetes, and apps in two versions.
+# Against real outside programs: Gitea, Mailpit, llama.cpp, Kubernetes, Xvfb, providers' SDKs and apps.
 interop: node-tools
-	@$(NEED) build browser git python deploy
+	@$(NEED) build browser git python desktop deploy
 	@tests/tools/outside.sh all >/dev/null
 	cargo test --test it interop:: -- --ignored
 

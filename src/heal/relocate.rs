@@ -59,7 +59,7 @@ impl<'a> Sought<'a> {
     ) -> Self {
         let seen = fingerprint.and_then(|green| green.sighting(which)).cloned();
         let is_imagined = seen.is_none();
-        let green = seen.unwrap_or_else(|| Sighting::imagine(&original.action.targets()[which]));
+        let green = seen.or_else(|| Sighting::imagine(original, which)).unwrap_or_default();
         Self { step, which, fingerprint, green, is_imagined }
     }
 

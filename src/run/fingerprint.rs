@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Element, Write};
 use crate::meaning::{Relation, relation};
-use crate::skill::{ElementKind, Locator, Target};
+use crate::skill::{ElementKind, Locator, Step, Target};
 use crate::text::fold;
 
 /// A skill's name, and the key that `Steps::keys` gives one of its steps.
@@ -86,31 +86,22 @@ impl Fingerprint {
 }
 
 impl Sighting {
-    /// What a target says of its element, for a step that no green run has seen.
-    pub fn imagine(target: &Target) -> Self {
-        static NAME: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r#"[#.]([\w-]+)|=\s*["']?([^"'\]]+)"#).expect("a valid pattern")
-        });
-        let mut element = Element::default();
-        match &target.by {
-            Locator::Role { role, name } => {
-                (element.role, element.name) =
-                    (role.clone(), name.as_ref().map_or("", |name| name.text()).to_owned())
-            }
-            Locator::Label { label: text }
-            | Locator::Text { text }
-            | Locator::Placeholder { placeholder: text } => element.name = text.text().to_owned(),
-            Locator::Testid { testid } => element.testid.clone_from(testid),
-            Locator::Css { css: selector } | Locator::Xpath { xpath: selector } => {
-                let names =
-                    NAME.captures_iter(selector).filter_map(|found| found.get(1).or(found.get(2)));
-                element.id = names.last().map(|name| name.as_str().to_owned()).unwrap_or_default();
+    /// What a step's target and its hints say of the element, where no green run has seen it.
+    pub fn imagine(step: &Step, which: usize) -> Option<Self> {
+        let mut element = described_by(step.action.targets().get(which)?);
+        for hinted in step.hints.iter().filter(|_| which == 0).map(described_by) {
+            for (own, hinted) in [
+                (&mut element.role, hinted.role),
+                (&mut element.name, hinted.name),
+                (&mut element.testid, hinted.testid),
+                (&mut element.id, hinted.id),
+            ] {
+                if own.is_empty() {
+                    *own = hinted;
+                }
             }
         }
-        if let Some(within) = target.within.as_ref().filter(|_| element.words().trim().is_empty()) {
-            element.id = Self::imagine(within).element.words();
-        }
-        Self { element, matches: 1, ..Self::default() }
+        Some(Self { element, matches: 1, ..Self::default() })
     }
 
     /// Whether `now` is one of the other elements that were on the page.
@@ -175,4 +166,32 @@ impl Sighting {
             || now.does().is_detour_from(&old.does());
         is_a_button && (now.adds_harm_to(old) || means_another && now.is_button)
     }
+}
+
+fn described_by(target: &Target) -> Element {
+    static NAME: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"[#.]([\w-]+)|=\s*["']?([^"'\]]+)"#).expect("a valid pattern")
+    });
+    let mut element = Element::default();
+    match &target.by {
+        Locator::Role { role, name } => {
+            element.role = if role == "any" { String::new() } else { role.clone() };
+            element.name = name.as_ref().map_or("", |name| name.text()).to_owned();
+        }
+        Locator::Label { label: text }
+        | Locator::Text { text }
+        | Locator::Placeholder { placeholder: text } => {
+            element.name = text.text().trim_start_matches("(?i)").to_owned();
+        }
+        Locator::Testid { testid } => element.testid.clone_from(testid),
+        Locator::Css { css: selector } | Locator::Xpath { xpath: selector } => {
+            let names =
+                NAME.captures_iter(selector).filter_map(|found| found.get(1).or(found.get(2)));
+            element.id = names.last().map(|name| name.as_str().to_owned()).unwrap_or_default();
+        }
+    }
+    if let Some(within) = target.within.as_ref().filter(|_| element.words().trim().is_empty()) {
+        element.id = described_by(within).words();
+    }
+    element
 }

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# usage: system.sh NEED...   where NEED is build, browser, git, postgres, node, python or deploy
+# usage: system.sh NEED...   where NEED is build, browser, git, postgres, node, python, desktop or deploy
 # Installs what is missing from Debian's packages. On other systems, says what to install.
 set -euo pipefail
 source "$(dirname "$0")/common.sh"
@@ -53,6 +53,11 @@ for need in "$@"; do
     ;;
   node) have npm || lack "nodejs npm" "Node.js 20.19 or later, with npm" ;;
   python) python3 -c 'import ensurepip' 2>/dev/null || lack python3-venv "Python 3.10 or later, with venv" ;;
+  desktop)
+    have chromium || have google-chrome || lack chromium "Chrome or Chromium with a window"
+    have Xvfb || lack xvfb Xvfb
+    have xdotool || lack xdotool xdotool
+    ;;
   deploy)
     have systemd-analyze || lack systemd systemd
     have bwrap || lack bubblewrap bubblewrap

@@ -76,7 +76,7 @@ fn shape(provider: Provider) -> Option<Shape> {
             key_variable: "STEEL_API_KEY",
             key_header: "steel-api-key",
             url_at: "/websocketUrl",
-            release: (Method::POST, "/release", Some(json!({}))),
+            release: (Method::POST, "/release", None),
             ..usual
         },
         Provider::Hyperbrowser => Shape {
@@ -151,12 +151,13 @@ impl Api {
         let text = |pointer| answer.pointer(pointer).and_then(Value::as_str);
         let id = text(self.shape.id_at).context("its answer names no session")?;
         let url = text(self.shape.url_at).and_then(|url| Url::parse(url).ok()).map(|mut url| {
-            match self.provider {
-                Provider::Steel => drop(url.query_pairs_mut().append_pair("apiKey", &self.key)),
-                Provider::Hyperbrowser => {
-                    drop(url.query_pairs_mut().append_pair("keepAlive", "true"))
-                }
-                _ => {}
+            let more = match self.provider {
+                Provider::Steel => Some(("apiKey", self.key.as_str())),
+                Provider::Hyperbrowser => Some(("keepAlive", "true")),
+                _ => None,
+            };
+            if let Some((name, value)) = more {
+                url.query_pairs_mut().append_pair(name, value);
             }
             url
         });

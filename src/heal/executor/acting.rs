@@ -175,8 +175,7 @@ impl Executor<'_> {
 
     fn meant(&self, skill: &Skill, origin: usize) -> Option<Sighting> {
         let seen = self.ledger.green(&skill.name, origin).and_then(|green| green.sighting(0));
-        let target = skill.steps.all().nth(origin)?.action.targets().into_iter().next();
-        seen.cloned().or_else(|| Some(Sighting::imagine(&target?)))
+        seen.cloned().or_else(|| Sighting::imagine(skill.steps.all().nth(origin)?, 0))
     }
 
     /// Any step, the written ones too. The inner error says how it failed.

@@ -200,9 +200,10 @@ pub fn may_drop(
         return Err("it enters a secret");
     }
     let element = green.and_then(|green| green.sighting(0)).map(|green| green.element.clone());
-    let words = element.as_ref().map(|element| element.words()).or_else(|| {
-        Some(crate::run::Sighting::imagine(step.action.targets().first()?).element.words())
-    });
+    let words = element
+        .as_ref()
+        .map(|element| element.words())
+        .or_else(|| Some(crate::run::Sighting::imagine(step, 0)?.element.words()));
     let says = Sense::of(&words.unwrap_or_default());
     let only_leads_on = says.is_plainly(&["next", "close", "decline", "menu"])
         || says.has("consent")

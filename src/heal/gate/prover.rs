@@ -141,7 +141,7 @@ impl<'a> Prover<'a> {
             };
             let old_target = was.and_then(|was| was.action.targets().into_iter().nth(which));
             let seen = green.and_then(|green| green.sighting(which));
-            let meant = seen.cloned().or_else(|| old_target.as_ref().map(Sighting::imagine));
+            let meant = seen.cloned().or_else(|| Sighting::imagine(was?, which));
             let has_moved = old_target.as_ref() != Some(target);
             let mut reason =
                 self.judge(turn, which, meant.as_ref(), seen.is_some(), has_moved, &now.element);

@@ -91,6 +91,7 @@ impl Sought<'_> {
             Relation::Same => Some((0.6, true)),
             _ if Sense::of(&new.code_words()).includes(&meant) => Some((0.4, false)),
             Relation::Akin if self.kind() == ElementKind::Press => Some((0.25, false)),
+            _ if related != Relation::Conflict && old.shares_a_key_with(new) => Some((0.25, false)),
             _ => None,
         }
     }

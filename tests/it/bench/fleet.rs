@@ -19,6 +19,8 @@ struct Figures {
     late_ms: i64,
     peak_mb: f64,
     cpu_ms_a_run: f64,
+    /// The slowest of 20 requests for the fleet's page, while the monitors run.
+    page: Duration,
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -31,6 +33,7 @@ async fn ten_thousand_monitors_lose_no_due_time() {
     let (small, large) = (measure(count / 10, period).await, measure(count, period).await);
     assert_eq!((small.lost, large.lost), (0, 0));
     assert!(large.late_ms <= 2000 && large.peak_mb <= 150.0);
+    assert!(large.page < Duration::from_millis(200));
     assert!(large.check.max(large.start) <= Duration::from_secs(5));
     assert!(
         large.cpu_ms_a_run <= small.cpu_ms_a_run * 1.2 && large.peak_mb <= small.peak_mb * 10.0
@@ -45,7 +48,7 @@ async fn fifty_skills_that_use_one_make_one_heal() {
 
 /// Over one period from the start, in which each monitor also has its first run.
 async fn measure(count: usize, period: Duration) -> Figures {
-    let service = Service::new().await;
+    let (service, client) = (Service::new().await, reqwest::Client::new());
     let workspace =
         &service.schedule_many("fine", count, &format!("every: {}s", period.as_secs())).workspace;
     let began = Instant::now();
@@ -55,6 +58,13 @@ async fn measure(count: usize, period: Duration) -> Figures {
     let (start, from, before) = (began.elapsed(), Utc::now(), Usage::of(daemon.pid()));
     tokio::time::sleep(period + Duration::from_secs(3)).await;
     let after = Usage::of(daemon.pid());
+    let mut page = Duration::ZERO;
+    for query in ["", "?q=fine-9", "?page=150", "?state=passing"].repeat(5) {
+        let began = Instant::now();
+        let reply = client.get(format!("{}/{query}", daemon.url)).send().await.unwrap();
+        assert!(reply.text().await.unwrap().contains("/monitors/fine-"));
+        page = page.max(began.elapsed());
+    }
     daemon.stop(Signal::TERM).await;
 
     let query = "SELECT monitor || ' ' || due_at || ' ' || (started_at - due_at) FROM runs WHERE status = 'passed'";
@@ -75,6 +85,7 @@ async fn measure(count: usize, period: Duration) -> Figures {
     let figures = Figures {
         check,
         start,
+        page,
         lost: count - late.len(),
         late_ms: late[late.len() * 99 / 100],
         peak_mb: after.own_peak_mb,

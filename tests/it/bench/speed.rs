@@ -15,7 +15,7 @@ use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::process::Command;
 
 use self::usage::{Usage, load};
-use crate::support::{App, Site, Workspace, free_port};
+use crate::support::{App, Site, Workspace, chromium, free_port};
 
 const ROUNDS: usize = 5;
 /// Runs at the start of each batch that are not counted.
@@ -122,7 +122,7 @@ async fn compare(workspace: &Workspace, skill: &str, url: &str, measured: usize)
                 0 => replays(workspace, skill, url, runs),
                 _ => peer(skill, url, runs),
             };
-            command.env("SKILLWATCH_CHROME", browser());
+            command.env("SKILLWATCH_CHROME", chromium());
             let (usage, said) = watch(command).await;
             assert!(usage.len() == runs && !said.contains("\"failed\""), "{said}");
             let (first, last) = (usage[WARM_UP - 1], usage[WARM_UP + measured - 1]);
@@ -142,11 +142,6 @@ async fn compare(workspace: &Workspace, skill: &str, url: &str, measured: usize)
     let (wall, cpu) = (ours.wall_ms / theirs.wall_ms, ours.cpu_ms / theirs.cpu_ms);
     println!("  ratio      {wall:8.2} {cpu:7.2}");
     (ours, theirs)
-}
-
-fn browser() -> std::path::PathBuf {
-    let name = std::env::var("SKILLWATCH_CHROME").unwrap_or("chromium-headless-shell".into());
-    which::which(name).expect("set SKILLWATCH_CHROME to a Chromium")
 }
 
 fn replays(workspace: &Workspace, skill: &str, url: &str, runs: usize) -> Command {

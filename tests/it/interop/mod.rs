@@ -9,6 +9,8 @@ mod llama;
 mod mailpit;
 mod pod;
 mod prometheus;
+mod provider_sdks;
+mod record;
 mod smtp;
 mod upgrade;
 mod workflow;

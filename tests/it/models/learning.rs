@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::inn::{Inn, assert_ended, settings};
 use super::script::{act, agree, in_turn, plan, verdict};
 use super::server::{Ask, Model, Say};
-use crate::support::{Daemon, Workspace, eventually};
+use crate::support::{Daemon, Library, Story, Workspace, eventually};
 
 const CONTRACT: &str = r#"start: "{{ base_url }}/"
 effects: repeatable
@@ -80,6 +80,37 @@ async fn learn_keeps_the_shortest_route_that_the_judge_accepts() {
     );
     let again = workspace.cli(&learn).await;
     assert!(again.code == 2 && again.stderr.contains("already there"), "{again:#?}");
+}
+
+#[tokio::test]
+async fn librarys_box_learns_live_and_ends_in_a_pull_request_and_a_mail() {
+    let model = Model::serve(|ask| explore(ask, json!([{ "output": "price", "min": 1 }]))).await;
+    let (inn, library, workspace) = (inn().await, Library::open("Find").await, Workspace::new());
+    let models = format!("models: {{ default: {{ {} }} }}", model.keys("anthropic"));
+    workspace.write("skillwatch.yaml", models);
+    let files = library.files();
+    files.write("schedules/library.yaml", library.schedule(Library::MONITOR).replace("1s", "365d"));
+    let story = Story::begin_from(library, &files, workspace, "").await;
+    let start = format!("fill: {{ label: Start at, value: '{}' }}", inn.site.url);
+    let steps = [
+        "fill: { label: Goal, value: Find the garden room's price }",
+        &start,
+        "fill: { label: Name, value: inn/price }",
+        "fill: { label: Tell, value: asker@example.com }",
+        "click: { role: button, name: Learn it }",
+        "wait: { role: link, name: 'Pull request #1' }",
+        "read: { css: .log li, all: true, into: actions }",
+        "read: { css: .plot figcaption, all: true, into: plots }",
+    ];
+    let seen = story.daemon.visit("/skills", &steps).await;
+    assert!(seen["actions"].to_string().contains("name: Garden"), "{seen:#}");
+    assert_eq!(seen["plots"].as_array().unwrap().len(), 3);
+    let pull = story.github.pulls().remove(0);
+    let changed = story.github.git(&["diff", "--name-only", &pull.base, &pull.head]);
+    assert!(changed.contains("skills/inn/price/contract.yaml"), "{changed}");
+    assert_eq!(story.workspace.mail(&pull.url).await.to, "asker@example.com");
+    let spend = story.daemon.get("/heals").await["spend"].take();
+    assert!(spend.as_array().unwrap().iter().any(|day| day["tokens"].as_u64() > Some(0)));
 }
 
 #[tokio::test]

@@ -18,7 +18,7 @@ mod recovery;
 mod reuse;
 mod secrets;
 mod service;
-mod stage;
+pub mod stage;
 mod suite;
 mod targets;
 mod templates;

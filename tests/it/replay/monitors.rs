@@ -6,44 +6,12 @@ use axum::http::{HeaderMap, StatusCode};
 use axum::response::{Html, IntoResponse, Redirect};
 use axum::routing::get;
 use base64::prelude::{BASE64_STANDARD, Engine};
-use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
 use serde_json::json;
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, copy_bidirectional};
 use tokio::net::{TcpListener, TcpStream};
-use tokio_rustls::TlsAcceptor;
 
 use super::stage::{Stage, addressed, header, pages, port_of};
-
-/// Serves the site over TLS with a certificate for `name`. Gives the URL and the CA as PEM.
-async fn behind_tls(stage: &Stage, name: &str) -> (String, String) {
-    let mut authority = CertificateParams::default();
-    authority.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
-    authority.distinguished_name.push(DnType::CommonName, "Test CA");
-    let authority = CertifiedIssuer::self_signed(authority, KeyPair::generate().unwrap()).unwrap();
-    let key = KeyPair::generate().unwrap();
-    let leaf = CertificateParams::new([name.into()]).unwrap().signed_by(&key, &authority).unwrap();
-    let provider = Arc::new(rustls::crypto::aws_lc_rs::default_provider());
-    let config = rustls::ServerConfig::builder_with_provider(provider)
-        .with_safe_default_protocol_versions()
-        .unwrap()
-        .with_no_client_auth()
-        .with_single_cert(vec![leaf.der().clone()], key.serialize_der().try_into().unwrap());
-    let acceptor = TlsAcceptor::from(Arc::new(config.unwrap()));
-
-    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
-    let url = format!("https://{}/", listener.local_addr().unwrap());
-    let port = stage.port;
-    tokio::spawn(async move {
-        while let Ok((client, _)) = listener.accept().await {
-            let handshake = acceptor.accept(client);
-            tokio::spawn(async move {
-                let mut site = TcpStream::connect(("127.0.0.1", port)).await?;
-                copy_bidirectional(&mut handshake.await?, &mut site).await
-            });
-        }
-    });
-    (url, authority.pem())
-}
+use crate::support::behind_tls;
 
 /// A proxy that leads only to the site. Gives its port, and the head of each request to it.
 async fn proxy_to(stage: &Stage) -> (u16, Arc<Mutex<Vec<String>>>) {
@@ -156,7 +124,7 @@ async fn pages_and_http_steps_go_through_the_monitors_proxy() {
 #[tokio::test]
 async fn certificate_of_an_unknown_authority_is_an_outage() {
     let stage = Stage::page("<p>Hello").await;
-    let (url, _) = behind_tls(&stage, "127.0.0.1").await;
+    let (url, _) = behind_tls(stage.port, "127.0.0.1").await;
     for step in fetches(&url) {
         stage.run_only(&[&step]).await.failed("outage").says("cert");
     }
@@ -166,9 +134,9 @@ async fn certificate_of_an_unknown_authority_is_an_outage() {
 #[tokio::test]
 async fn private_ca_is_trusted_for_the_names_that_it_signed_and_nothing_else() {
     let stage = Stage::page("<p>Hello").await.monitor("ca: ca.pem");
-    let (right, right_ca) = behind_tls(&stage, "127.0.0.1").await;
-    let (misnamed, misnamed_ca) = behind_tls(&stage, "other.test").await;
-    let (stranger, _) = behind_tls(&stage, "127.0.0.1").await;
+    let (right, right_ca) = behind_tls(stage.port, "127.0.0.1").await;
+    let (misnamed, misnamed_ca) = behind_tls(stage.port, "other.test").await;
+    let (stranger, _) = behind_tls(stage.port, "127.0.0.1").await;
     stage.write("ca.pem", &(right_ca + &misnamed_ca));
     for step in [fetches(&misnamed), fetches(&stranger)].concat() {
         stage.run_only(&[&step]).await.failed("outage").says("cert");

@@ -17,22 +17,8 @@ fn with_secret(stage: Stage, value: &str) -> Stage {
     stage.contract(inputs).env("SKILLWATCH_SECRET_PASSWORD", value)
 }
 
-/// None of the words is in the run's output or in any file of the state folder.
 fn assert_nowhere(stage: &Stage, run: &Run, words: &[&str]) {
-    let mut places = vec![("the output".to_owned(), run.to_string())];
-    for entry in walkdir::WalkDir::new(stage.workspace.path(".skillwatch")) {
-        let path = entry.unwrap().into_path();
-        if path.is_file() {
-            let text = String::from_utf8_lossy(&std::fs::read(&path).unwrap()).into_owned();
-            places.push((path.display().to_string(), text));
-        }
-    }
-    for (place, text) in places {
-        for word in words {
-            let around = |at: usize| text[at..].chars().take(120).collect::<String>();
-            assert_eq!(text.find(word).map(around), None, "in {place}");
-        }
-    }
+    stage.workspace.assert_nowhere(&run.to_string(), words);
 }
 
 fn assert_no_canary(stage: &Stage, run: &Run) {

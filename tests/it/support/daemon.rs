@@ -58,12 +58,45 @@ impl Daemon {
     /// Waits until a monitor, as `/api/v1/monitors` gives it, meets a condition.
     pub async fn monitor(&self, name: &str, wanted: impl Fn(&Value) -> bool) -> Value {
         eventually(name, async || {
-            let reply = reqwest::get(format!("{}/api/v1/monitors", self.url)).await.unwrap();
-            let fleet: Value = reply.json().await.unwrap();
+            let fleet = self.get("/monitors").await;
             let mut monitors = fleet["monitors"].as_array().unwrap().iter();
             monitors.find(|monitor| monitor["name"] == name && wanted(monitor)).cloned()
         })
         .await
+    }
+
+    /// What `path`, below `/api/v1`, gives.
+    pub async fn get(&self, path: &str) -> Value {
+        let reply = reqwest::get(format!("{}/api/v1{path}", self.url)).await.unwrap();
+        reply.json().await.unwrap()
+    }
+
+    /// The status and the body of an action's answer.
+    pub async fn post(&self, path: &str) -> (u16, Value) {
+        let request = reqwest::Client::new().post(format!("{}/api/v1{path}", self.url));
+        let reply = request.send().await.unwrap();
+        (reply.status().as_u16(), reply.json().await.unwrap())
+    }
+
+    /// Opens a page of the dashboard in Chromium, takes the steps there, and gives what they read.
+    pub async fn visit(&self, path: &str, steps: &[&str]) -> Value {
+        let (visitor, start) = (Workspace::new().on_sqlite(), format!("{}{path}", self.url));
+        let steps: String = steps.iter().map(|step| format!("  - {{ {step} }}\n")).collect();
+        visitor.write("skillwatch.yaml", "limits: { step: 60s, run: 4m }").skill(
+            "visit",
+            &format!(
+                "{{ start: '{start}', effects: repeatable, expect: [{{ page: url, matches: . }}] }}"
+            ),
+            &format!("steps:\n  - open: '{start}'\n{steps}"),
+        );
+        let run = visitor.json(&["run", "visit"]).await;
+        assert_eq!(run["status"], "passed", "{run:#}");
+        let trace = std::fs::read_to_string(visitor.path(run["trace"].as_str().unwrap())).unwrap();
+        assert!(
+            !trace.contains("Content Security Policy") && !trace.contains("Uncaught"),
+            "{trace}"
+        );
+        run["outputs"].clone()
     }
 
     pub async fn state(&self, name: &str, state: &str) -> Value {

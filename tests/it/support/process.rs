@@ -1,5 +1,13 @@
-//! The processes below one that a test started, from `/proc`.
+//! The processes that a test starts.
 
+pub fn chromium() -> std::path::PathBuf {
+    let named = std::env::var("SKILLWATCH_CHROME").unwrap_or("chromium-headless-shell".into());
+    let found =
+        [&named, "chromium", "google-chrome"].into_iter().find_map(|it| which::which(it).ok());
+    found.expect("set SKILLWATCH_CHROME to a Chromium")
+}
+
+/// From `/proc`.
 pub fn descendants(pid: u32) -> Vec<u32> {
     let threads = std::fs::read_dir(format!("/proc/{pid}/task")).into_iter().flatten().flatten();
     let lists =

@@ -130,6 +130,22 @@ impl Workspace {
         rows
     }
 
+    /// None of the words is in what was `said`, nor in any file of the state folder.
+    #[track_caller]
+    pub fn assert_nowhere(&self, said: &str, words: &[&str]) {
+        let files = walkdir::WalkDir::new(self.path(".skillwatch")).into_iter().flatten();
+        let stored = files.filter_map(|file| {
+            let text = String::from_utf8_lossy(&std::fs::read(file.path()).ok()?).into_owned();
+            Some((file.path().display().to_string(), text))
+        });
+        for (place, text) in stored.chain([("the output".to_owned(), said.to_owned())]) {
+            for word in words {
+                let around = |at: usize| text[at..].chars().take(120).collect::<String>();
+                assert_eq!(text.find(word).map(around), None, "in {place}");
+            }
+        }
+    }
+
     /// Runs a command with `--json`.
     pub async fn json(&self, args: &[&str]) -> Value {
         self.cli(&[args, &["--json"]].concat()).await.json()
