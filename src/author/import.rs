@@ -39,12 +39,10 @@ pub struct Note {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Recording {
-    #[serde(default)]
-    title: String,
+    title: Option<String>,
     steps: Vec<Value>,
     timeout: Option<u64>,
-    #[serde(default)]
-    selector_attribute: String,
+    selector_attribute: Option<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -83,9 +81,11 @@ struct Importer {
     notes: Vec<Note>,
     own_attribute: String,
     usual_timeout: Option<u64>,
-    /// Each that was typed, with its input.
-    passwords: Vec<(String, String)>,
+    /// Each that was typed, with its field's selectors and its input.
+    passwords: Vec<(String, Vec<Selector>, String)>,
     secrets: Secrets,
+    /// Those of them that are no plain word, and so are nowhere by chance.
+    telling: Secrets,
     /// The addresses that each popup has had.
     popups: Vec<Vec<String>>,
     /// Nothing for the main tab.
@@ -107,13 +107,18 @@ pub fn import(text: &str) -> Result<Imported, Invalid> {
     };
     let all: Vec<Taken> = (1..).zip(recording.steps).map(read).collect::<Result<_, _>>()?;
     let mut importer = Importer {
-        own_attribute: recording.selector_attribute,
+        own_attribute: recording.selector_attribute.unwrap_or_default(),
         usual_timeout: recording.timeout,
         ..Importer::default()
     };
     let count = all.len();
     let typed = all.iter().filter(|step| step.is_a_password() && step.value.len() > 3);
-    typed.for_each(|step| importer.secrets.add("password", &step.value, None));
+    for Taken { value, .. } in typed {
+        importer.secrets.add("password", value, None);
+        if value.len() > 5 && !value.chars().all(char::is_alphabetic) {
+            importer.telling.add("password", value, None);
+        }
+    }
     let kept = folding::fold(all);
     let folded = count - kept.len();
     kept.iter().for_each(|taken| importer.take(taken));
@@ -122,7 +127,7 @@ pub fn import(text: &str) -> Result<Imported, Invalid> {
     if draft.origin.is_none() {
         return Err(Invalid::new("the recording opens no http or https page"));
     }
-    draft.goal = Some(squash(&secrets.redact(&recording.title)))
+    draft.goal = Some(squash(&secrets.redact(&recording.title.unwrap_or_default())))
         .filter(|it| !it.is_empty())
         .unwrap_or("Do as was recorded.".into());
     Ok(Imported { draft, notes, folded })
@@ -132,10 +137,16 @@ impl Taken {
     /// The file does not say, so the field's names have to.
     fn is_a_password(&self) -> bool {
         static WORDS: LazyLock<Regex> = LazyLock::new(|| {
-            let stems = "passw|passcode|passphrase|pwd|kennwort|wachtwoord|contrase|senha|mot de passe|secret|lösenord|hasło|пароль|密码|パスワード";
+            let stems = "passw|passcode|passphrase|pwd|kennwort|wachtwoord|contrase|senha|mot de passe|secret\\b|lösenord|hasło|пароль|密码|パスワード";
             Regex::new(&format!(r"(?i){stems}|(^|[^a-z])(pass|pw|pin|cvc|cvv|otp)\d?($|[^a-z])|(?-i:[a-z]Pass($|[^a-z]))")).expect("a valid pattern")
         });
-        let mut names = self.selectors.iter().filter_map(|selector| selector.parts().last());
+        let parts = self.selectors.iter().filter_map(|selector| selector.parts().last());
+        // What comes before the last piece of a path names the form.
+        let mut names = parts.filter_map(|part| match part.split_once('/') {
+            Some(("aria" | "text", name)) => Some(name),
+            Some(("xpath", path)) => path.rsplit('/').next(),
+            _ => part.rsplit(" > ").next(),
+        });
         self.kind == "change" && !self.value.is_empty() && names.any(|name| WORDS.is_match(name))
     }
 
@@ -149,6 +160,9 @@ impl Importer {
     fn take(&mut self, taken: &Taken) {
         match self.step(taken) {
             Ok(None) => {}
+            Ok(Some(step)) if self.telling.appear_in(&step.action.written().to_string()) => {
+                self.note(taken, "left out: it holds a password".into());
+            }
             Ok(Some(step)) => {
                 self.enter_tab(taken);
                 let timeout = taken.timeout.or(self.usual_timeout.filter(|ms| *ms > 10_000));
@@ -182,7 +196,7 @@ impl Importer {
                         "its user and password are left out: give its monitor `basic_auth`".into(),
                     );
                 }
-                if self.secrets.appear_in(&url[url::Position::BeforePath..]) {
+                if self.secrets.appear_in(&url[url::Position::AfterPath..]) {
                     return Err("its address holds a password".into());
                 }
                 self.scrolled = (0.0, 0.0);
@@ -251,8 +265,10 @@ impl Importer {
     fn holds_a_password(&self, part: &str) -> bool {
         let is_its_beginning =
             |text: &str| self.secrets.values().iter().any(|it| it.starts_with(text));
-        part.strip_prefix("text/")
-            .is_some_and(|text| is_its_beginning(text) || self.secrets.appear_in(text))
+        self.telling.appear_in(part)
+            || part
+                .strip_prefix("text/")
+                .is_some_and(|text| is_its_beginning(text) || self.secrets.appear_in(text))
     }
 
     fn click(&mut self, taken: &Taken) -> Result<Step, String> {
@@ -262,6 +278,9 @@ impl Importer {
             "secondary" => Some(Button::Right),
             _ => return Err("`click` does not know its button".into()),
         };
+        if !taken.key.is_empty() {
+            self.note(taken, format!("{} is not held down", taken.key));
+        }
         if taken.duration >= 500.0 {
             self.note(taken, "the button is not held down".into());
         }
@@ -281,11 +300,14 @@ impl Importer {
         if taken.value.contains("fakepath") {
             return Err("put the file in the skill's folder, and add an `upload` step".into());
         }
-        let is_known = self.passwords.iter().find(|(password, _)| *password == taken.value);
-        let name = match is_known.map(|(_, name)| name.clone()) {
+        let is_the_same = |(password, field, _): &&(String, Vec<Selector>, String)| {
+            *password == taken.value
+                || *field == taken.selectors && taken.value.starts_with(password)
+        };
+        let name = match self.passwords.iter().find(is_the_same).map(|(.., name)| name.clone()) {
             None if taken.is_a_password() => {
                 let name = self.draft.add_input("password", true);
-                self.passwords.push((taken.value.clone(), name.clone()));
+                self.passwords.push((taken.value.clone(), taken.selectors.clone(), name.clone()));
                 Some(name)
             }
             known => known,

@@ -5,10 +5,11 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 use anyhow::{Result, anyhow};
+use percent_encoding::percent_decode_str;
 use regex::Regex;
 use serde_json::{Value, json};
 use tokio::time::Instant;
-use url::Url;
+use url::{Position, Url};
 
 use super::Draft;
 use crate::browser::{Deed, Marked, Persona, Pool, SharedTraffic};
@@ -16,11 +17,12 @@ use crate::config::{Invalid, Settings, is_output_name};
 use crate::run::{Fingerprint, Halt, Sighting, Stencil};
 use crate::schedule::Setup;
 use crate::secret::Secrets;
-use crate::skill::{Action, DialogAnswer, Locator, Read, ReadField, Step, Tab, Target};
-use crate::text::slug;
+use crate::skill::{Action, DialogAnswer, Locator, Read, ReadField, Step, Tab, Target, literal};
+use crate::text::{fold, slug};
 
 const OPENING: Duration = Duration::from_secs(60);
 const PROOF: &str = "result";
+const PROOF_BYTES: usize = 100;
 
 #[derive(Default)]
 pub struct Recorded {
@@ -35,12 +37,22 @@ pub struct Recorded {
 #[derive(Default)]
 struct Notebook {
     recorded: Recorded,
-    /// The latest text of each input, in the draft's order.
-    typed: Vec<String>,
+    /// One for each of the draft's inputs, in its order.
+    typed: Vec<Typed>,
+    /// What was typed into dialogs.
+    answers: Vec<String>,
     /// Tells the element of the last step from others.
     last: String,
     /// The places of the tabs that steps have been to.
     tabs: Vec<usize>,
+}
+
+struct Typed {
+    /// As it is now.
+    text: String,
+    field: String,
+    /// How many steps there were with its own.
+    steps: usize,
 }
 
 /// Returns when the person has pointed at the proof, or closed the window. `hosts` may be private.
@@ -108,7 +120,11 @@ impl Notebook {
             Deed::Toggle { toggle, is_on: true } => self.aim(toggle, Action::Check),
             Deed::Toggle { toggle, .. } => self.aim(toggle, Action::Uncheck),
             Deed::Key { key } => self.push(Action::Press { target: None, key }),
-            Deed::Accept => {
+            Deed::Accept { answer } => {
+                if !answer.is_empty() {
+                    self.recorded.notes.push("a dialog was answered, and a replay only accepts it");
+                    self.answers.push(answer);
+                }
                 let place = steps.len().saturating_sub(1);
                 steps.insert(place, Step::new(Action::Dialog(DialogAnswer::Accept)));
                 self.recorded.fingerprints.insert(place, Fingerprint::default());
@@ -119,7 +135,7 @@ impl Notebook {
             Deed::Visit { url } if url.origin().is_tuple() => drop(self.recorded.draft.visit(&url)),
             Deed::Tab { place, url } => self.switch(place, &url),
             Deed::Proof { element, text } => {
-                self.recorded.draft.expect.push(check(&self.stencil().text(&text)));
+                self.recorded.draft.expect.push(check(beginning(&self.stencil().text(&text))));
                 self.aim(element, |target| {
                     let value = ReadField { target, attribute: None, number: false };
                     let (fields, into) = (Default::default(), PROOF.into());
@@ -140,21 +156,34 @@ impl Notebook {
 
     fn close(mut self) -> Recorded {
         let stencil = self.stencil();
-        self.recorded.fingerprints = stencil.apply(&self.recorded.fingerprints);
+        let mut fingerprints = stencil.apply(&self.recorded.fingerprints);
+        for fingerprint in &mut fingerprints {
+            if self.holds_a_beginning(&json!(fingerprint).to_string()) {
+                *fingerprint = Fingerprint::default();
+            }
+        }
+        self.recorded.fingerprints = fingerprints;
         self.recorded
     }
 
     fn fill(&mut self, field: Marked, text: String, is_secret: bool) {
-        if self.is_on(&field) && matches!(self.last_action(), Some(Action::Fill { .. })) {
-            self.typed.pop();
-            return self.typed.push(text);
-        }
         // The click only gave it the focus.
         while self.is_on(&field)
             && self.recorded.draft.steps.last().is_some_and(|it| it.action.presses())
         {
             self.pop();
         }
+        let (own, Draft { steps, inputs, .. }) = (identity(&field.sighting), &self.recorded.draft);
+        let mut earlier = self.typed.iter_mut().zip(inputs).rfind(|(it, _)| it.field == own);
+        // A secret is also corrected after a press, which shows it.
+        if let Some((typed, (_, was_secret))) = &mut earlier
+            && (steps.iter().skip(typed.steps).all(|step| step.action.sets_a_value())
+                || *was_secret && strsim::levenshtein(&typed.text, &text) == 1)
+        {
+            typed.text = text;
+            return;
+        }
+        let is_secret = is_secret || earlier.is_some_and(|(_, (_, was_secret))| *was_secret);
         let element = &field.sighting.element;
         let words = [&element.name, &element.placeholder, &element.field_name, &element.id];
         let names = words.map(|words| slug(words).replace('-', "_"));
@@ -165,7 +194,7 @@ impl Notebook {
         };
         let value = format!("{{{{ {} }}}}", self.recorded.draft.add_input(&wanted, is_secret));
         self.aim(field, |target| Action::Fill { target, value, typed: false });
-        self.typed.push(text);
+        self.typed.push(Typed { text, field: own, steps: self.recorded.draft.steps.len() });
     }
 
     fn open(&mut self, url: &Url) {
@@ -176,7 +205,15 @@ impl Notebook {
             url.set_query(None);
             self.recorded.notes.push("an address held what was typed, so its query is left out");
         }
-        let open = Action::Open(self.recorded.draft.visit(&url));
+        let (address, rest) = (self.recorded.draft.visit(&url), &url[Position::BeforePath..]);
+        let plain = percent_decode_str(rest).decode_utf8_lossy();
+        let open = Action::Open(match stencil.text(&plain) {
+            kept if kept == plain => address,
+            kept if kept.contains("[secret:") => {
+                return self.recorded.notes.push("an address held a secret, and is left out");
+            }
+            kept => format!("{}{kept}", address.trim_end_matches(&literal(rest))),
+        });
         if self.last_action().is_none_or(|last| *last != open) {
             self.push(open);
         }
@@ -202,7 +239,10 @@ impl Notebook {
             let spells_it = |(raw, kept): (&Target, &Target)| {
                 raw.by != kept.by && matches!(raw.by, Locator::Css { .. } | Locator::Testid { .. })
             };
-            !kept.to_string().contains("[secret:") && !raw.chain().zip(kept.chain()).any(spells_it)
+            let shown = kept.to_string();
+            !shown.contains("[secret:")
+                && !self.holds_a_beginning(&shown)
+                && !raw.chain().zip(kept.chain()).any(spells_it)
         };
         let mut targets = marked.targets.iter().map(|raw| (raw, stencil.apply(raw)));
         if let Some((_, target)) = targets.find(is_sound) {
@@ -236,9 +276,20 @@ impl Notebook {
         self.last == identity(&marked.sighting)
     }
 
+    /// Pages and fingerprints cut a long text short, and a stencil knows only the whole.
+    fn holds_a_beginning(&self, text: &str) -> bool {
+        let long = self.typed.iter().map(|typed| fold(&typed.text));
+        let mut beginnings =
+            long.filter_map(|it| Some(it[..it.char_indices().nth(20)?.0].to_owned()));
+        beginnings.any(|beginning| fold(text).contains(&beginning))
+    }
+
     fn stencil(&self) -> Stencil {
         let (mut values, mut secrets) = (Vec::new(), Secrets::default());
-        for ((name, is_secret), text) in self.recorded.draft.inputs.iter().zip(&self.typed) {
+        self.answers.iter().for_each(|answer| secrets.add("answer", answer, None));
+        for ((name, is_secret), Typed { text, .. }) in
+            self.recorded.draft.inputs.iter().zip(&self.typed)
+        {
             // A stencil knows no longer value, so that is blacked out as a secret is.
             match *is_secret || text.len() > 200 {
                 true => secrets.add(name, text, None),
@@ -258,6 +309,14 @@ fn is_keyword(name: &str) -> bool {
     ["and", "or", "not", "in", "is", "if", "else", "true", "false", "none", "self"].contains(&name)
 }
 
+/// Its first words, with no template cut in two.
+fn beginning(text: &str) -> &str {
+    let is_between_words = |(at, _): &(usize, &str)| {
+        *at >= PROOF_BYTES && !text[..*at].ends_with("{{") && !text[*at..].starts_with(" }}")
+    };
+    &text[..text.match_indices(' ').find(is_between_words).map_or(text.len(), |(at, _)| at)]
+}
+
 /// What differs from run to run, as an order's number or a time, may be any.
 fn check(text: &str) -> Value {
     static VARYING: LazyLock<Regex> = LazyLock::new(|| {
@@ -274,7 +333,7 @@ fn check(text: &str) -> Value {
             (_, Some(amount)) => plain(amount.as_str()),
             _ => {
                 varies = true;
-                r"\S+".into()
+                if whole.as_str().starts_with('[') { "(?s:.+)" } else { r"\S+" }.into()
             }
         };
         end = whole.end();
@@ -298,5 +357,20 @@ mod tests {
             check("Order A1042 (for {{ name }}) at 09:41")["matches"],
             r"(?i)Order\s+\S+\s+\(for\s+{{ name }}\)\s+at\s+\S+"
         );
+    }
+
+    #[test]
+    fn what_was_typed_stays_out_of_addresses_and_long_proofs() {
+        let mut notebook = Notebook::default();
+        for (name, text) in [("user", "marigold"), ("note", &"word ".repeat(30))] {
+            notebook.recorded.draft.add_input(name, false);
+            notebook.typed.push(Typed { text: text.into(), field: name.into(), steps: 0 });
+        }
+        notebook.open(&"https://inn.test/u/marigold.html#marigold".parse().unwrap());
+        let open = Action::Open("{{ base_url }}/u/{{ user }}.html#{{ user }}".into());
+        assert_eq!(notebook.recorded.draft.steps[0].action, open);
+        assert!(notebook.holds_a_beginning("Sent: word word word word word"));
+        let long = format!("{} {{{{ note }}}} and more", "x".repeat(98));
+        assert!(beginning(&long).ends_with("{{ note }}"));
     }
 }

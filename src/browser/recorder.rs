@@ -75,7 +75,10 @@ pub enum Deed {
         key: String,
     },
     /// The dialog that the last step brought up was accepted.
-    Accept,
+    Accept {
+        /// What was typed into it.
+        answer: String,
+    },
     /// By the address bar.
     Open {
         url: Url,
@@ -208,7 +211,7 @@ pub(super) fn overhear(shared: &Shared, state: &State, event: &Message) -> bool 
     let heard = match event.method.as_str() {
         "Page.javascriptDialogOpening" => return true,
         "Page.javascriptDialogClosed" if params["result"] == true => {
-            Some(Heard::Deed(Deed::Accept))
+            Some(Heard::Deed(Deed::Accept { answer: text(&params["userInput"]).into() }))
         }
         "Runtime.bindingCalled" if params["name"] == BINDING => {
             let world = params["executionContextId"].as_i64();

@@ -81,17 +81,19 @@ impl Context {
         self.traffic().lock().lend();
     }
 
-    /// Forgets what they did, and keeps what they typed out of the trace, as a secret.
-    pub fn take_back(&self) {
+    /// Forgets what they did, and keeps what they typed out of the trace, as a secret. True if
+    /// they typed anything.
+    pub fn take_back(&self) -> bool {
         let mut state = self.shared.state();
         let mut traffic = self.traffic().lock();
         traffic.take_back();
-        let typed = state.typed.take().into_iter().flatten();
-        for text in typed.filter(|text| text.trim().chars().count() >= TELLING_CHARACTERS) {
+        let typed = state.typed.take().unwrap_or_default();
+        for text in typed.iter().filter(|text| text.trim().chars().count() >= TELLING_CHARACTERS) {
             traffic.secrets.add("typed", text.trim(), None);
         }
         state.console.clear();
         (state.is_settled, state.restless_since) = (false, None);
+        typed.iter().any(|text| !text.is_empty())
     }
 }
 

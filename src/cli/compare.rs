@@ -14,8 +14,9 @@ use super::{Exit, Output, show_progress};
 use crate::config::{Invalid, Workspace};
 use crate::heal;
 use crate::replay::{Job, Runner};
-use crate::run::{Cause, Report};
+use crate::run::{Cause, Failure, Report};
 use crate::store::Purpose;
+use crate::text::clip;
 
 #[derive(clap::Args)]
 #[command(mut_arg("browser", |browser| browser.hide(true).conflicts_with("browsers")))]
@@ -87,8 +88,10 @@ pub async fn compare(root: &Path, arguments: &Arguments) -> Result<Output> {
 }
 
 fn distinct(names: &[String]) -> Vec<&str> {
-    let is_first = |(place, name): &(usize, &String)| !names[..*place].contains(name);
-    names.iter().enumerate().filter(is_first).map(|(_, name)| name.trim()).collect()
+    let mut seen = BTreeSet::new();
+    let names =
+        names.iter().map(|it| it.trim().trim_start_matches("skills/").trim_end_matches('/'));
+    names.filter(|name| seen.insert(*name)).collect()
 }
 
 /// With no saved session, which would favour the browser that made it.
@@ -98,7 +101,7 @@ fn entrant(
     skill: &str,
     values: &Values,
 ) -> Result<Entrant> {
-    let flow = workspace.flow(skill.trim_start_matches("skills/").trim_end_matches('/'))?;
+    let flow = workspace.flow(skill)?;
     let (name, known) = (&flow.root().name, flow.input_names());
     let monitors = workspace.monitors.iter().filter(|monitor| monitor.skill == *name);
     let mut setup = monitors.clone().next().map(|it| it.setup.clone()).unwrap_or_default();
@@ -132,7 +135,9 @@ async fn race<'a>(
                 runner.store.save_run(&report, None, Purpose::Command).await?;
                 let (skill, status, ms) =
                     (&report.skill, report.status().name(), report.duration_ms);
-                let cause = report.cause().map(|cause| format!(" ({cause})")).unwrap_or_default();
+                let why =
+                    |it: &Failure| Some(format!(" ({}: {})", it.cause?, clip(&it.actual, 200)));
+                let cause = report.failure.as_ref().and_then(why).unwrap_or_default();
                 show_progress(&format!(
                     "[{}/{total}] {skill} on {browser}: {status}{cause}, {ms} ms",
                     runs.len() + 1

@@ -9,7 +9,7 @@ use url::Url;
 
 use super::ask::{NewSkill, ask, ask_secret, confirm};
 use super::{Exit, Output, run, show_progress};
-use crate::author::{self, Recorded};
+use crate::author::{self, Draft, Recorded};
 use crate::config::{Invalid, Settings, Workspace, new_skill_folder, variable};
 use crate::replay::{Job, Runner};
 use crate::schedule::{Given, Setup};
@@ -58,8 +58,11 @@ pub async fn record(root: &Path, Arguments { url, skill, hosts }: &Arguments) ->
     let is_wanted = !job.flow.is_irreversible()
         || confirm("It is irreversible. Replay it once all the same?", "").unwrap_or(false);
     let inputs: Vec<&String> = draft.inputs.iter().map(|(name, _)| name).collect();
-    if !is_wanted || ask_for_inputs(&runner.settings, &draft.inputs, &mut job.setup).is_err() {
-        let text = format!("{written}\nIt was not replayed. Next: skillwatch run {name}");
+    let open = draft.inputs.iter().filter(|(_, is_secret)| !is_secret);
+    let flags: String = open.map(|(input, _)| format!(" --input {input}=VALUE")).collect();
+    let next = format!("Next: skillwatch run {name}{flags}");
+    if !is_wanted || ask_for_inputs(&runner.settings, &draft, &mut job.setup).is_err() {
+        let text = format!("{written}\nIt was not replayed. {next}");
         let json = json!({ "status": "recorded", "skill": name, "inputs": inputs });
         return Ok(Output { exit: Exit::Fine, text, json });
     }
@@ -67,15 +70,17 @@ pub async fn record(root: &Path, Arguments { url, skill, hosts }: &Arguments) ->
     runner.pool.close().await;
     let mut output = replayed?;
     output.text = format!(
-        "{written}\n{}\nCheck contract.yaml: it alone says what success means.",
+        "{written}\n{}\nCheck contract.yaml: it alone says what success means. {next}",
         output.text
     );
     (output.json["skill"], output.json["inputs"]) = (json!(name), json!(inputs));
     Ok(output)
 }
 
-fn ask_for_inputs(settings: &Settings, inputs: &[(String, bool)], setup: &mut Setup) -> Result<()> {
-    for (name, is_secret) in inputs {
+fn ask_for_inputs(settings: &Settings, draft: &Draft, setup: &mut Setup) -> Result<()> {
+    for (name, is_secret) in &draft.inputs {
+        let step = draft.steps.iter().find(|step| step.names().contains(name));
+        step.inspect(|step| show_progress(&step.action.to_string()));
         let value = match is_secret {
             true if settings.secrets.get(name).is_ok() => continue,
             true => {

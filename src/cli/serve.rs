@@ -1,5 +1,6 @@
 //! `skillwatch serve`
 
+use std::io::IsTerminal;
 use std::path::Path;
 
 use anyhow::Result;
@@ -29,7 +30,11 @@ pub async fn serve(root: &Path, arguments: &Arguments) -> Result<Output> {
 pub fn stop_signal() -> Result<impl Future<Output = ()>> {
     let (mut terminate, mut interrupt) =
         (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    // A terminal may be closed. Under `nohup` there is none, and the signal stays ignored.
+    let has_terminal = std::io::stderr().is_terminal();
+    let mut hang_up =
+        signal(if has_terminal { SignalKind::hangup() } else { SignalKind::terminate() })?;
     Ok(async move {
-        tokio::select! { _ = terminate.recv() => {}, _ = interrupt.recv() => {} }
+        tokio::select! { _ = terminate.recv() => {}, _ = interrupt.recv() => {}, _ = hang_up.recv() => {} }
     })
 }

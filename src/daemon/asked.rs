@@ -4,13 +4,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
-use chrono::Utc;
+use chrono::{DateTime, Utc};
 use tokio::sync::oneshot;
 use tracing::Instrument;
 
 use super::{Daemon, report};
 use crate::config::Invalid;
-use crate::incident::Command;
+use crate::incident::{Command, Fix};
 use crate::replay::Handover;
 use crate::run::Report;
 use crate::schedule::Monitor;
@@ -30,14 +30,27 @@ impl Daemon {
         Ok(())
     }
 
+    pub fn maintenance_until(&self, monitor: &Monitor) -> Option<DateTime<Utc>> {
+        self.alerting(monitor).maintenance_until(Utc::now())
+    }
+
+    /// A daemon that stops takes its browser back.
+    pub fn handover(&self) -> Handover {
+        Handover { loan: Default::default(), done: self.stopping.child_token() }
+    }
+
     /// Runs the monitor here, after any run or heal of it that is under way. What it gives waits
     /// for that run, and the run goes on without it.
     pub async fn run_now(
         self: &Arc<Self>,
         monitor: &Monitor,
         help: Option<Handover>,
-    ) -> Result<impl Future<Output = Result<Report>> + use<>> {
+    ) -> Result<impl Future<Output = Result<(Report, Option<Fix>)>> + use<>> {
         self.job(monitor)?;
+        if let Some(until) = self.maintenance_until(monitor) {
+            let (name, until) = (&monitor.name, until.format("%F %R UTC"));
+            bail!(Invalid::new(format!("{name} is in a maintenance window until {until}")));
+        }
         if self.is_resting(monitor).await? {
             bail!(Invalid::new(format!("{} is paused: resume it first", monitor.name)));
         }
@@ -53,7 +66,7 @@ impl Daemon {
         &self,
         name: &str,
         help: Option<Handover>,
-        result: oneshot::Sender<Report>,
+        result: oneshot::Sender<(Report, Option<Fix>)>,
     ) -> Result<()> {
         let (store, _own_turn) = (&self.runner.store, self.turns.take("monitor", name, 1).await);
         let (monitor, turns) = loop {
@@ -78,7 +91,7 @@ impl Daemon {
         };
         drop(turns);
         if let Ok(ran) = &ran {
-            let _ = result.send(ran.report.clone());
+            let _ = result.send((ran.report.clone(), ran.fix.clone()));
         }
         report("the check", self.conclude(&monitor, ran, Vec::new()).await);
         self.release(name).await

@@ -102,7 +102,7 @@ impl Daemon {
     pub(super) async fn is_resting(&self, monitor: &Monitor) -> Result<bool> {
         let (stored, now) = (self.runner.store.health(&monitor.name).await?, Utc::now());
         Ok(stored.is_some_and(|stored| stored.health.is_paused(now))
-            || self.alerting(monitor).maintenance_until(now).is_some())
+            || self.maintenance_until(monitor).is_some())
     }
 
     async fn passed(&self, monitor: &Monitor, ran: Ran, letters: Vec<Letter>) -> Result<()> {

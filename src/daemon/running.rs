@@ -1,13 +1,13 @@
 //! Runs a monitor's skill, with its retries, and keeps each run.
 
 use anyhow::Result;
-use chrono::{TimeDelta, Utc};
+use chrono::{DateTime, TimeDelta, Utc};
 
 use super::{Daemon, report};
 use crate::config::Invalid;
 use crate::heal;
 use crate::incident::Fix;
-use crate::replay::{Handover, Job};
+use crate::replay::{Handover, Help, Job};
 use crate::run::{Cause, Report};
 use crate::schedule::Monitor;
 use crate::skill::Flow;
@@ -15,6 +15,7 @@ use crate::store::Purpose;
 
 /// How often a monitor that passes is filmed, to be shown beside a later failure.
 const FILM_AGE: TimeDelta = TimeDelta::hours(24);
+const RECENT_RUNS: i64 = 5;
 /// A larger download stays with the replica that made it.
 const MOST_SHARED_BYTES: u64 = 20_000_000;
 
@@ -71,17 +72,20 @@ impl Daemon {
         report.cause() != Some(Cause::Auth) && !had_no_browser && may_repeat(job, report)
     }
 
-    /// If the steps cannot go on from where the person leaves them, they begin again, with the
-    /// session that the person has made.
+    /// A person can make a broken page pass, so where it is safe, a run without them has the last
+    /// word. It has the session that they have made.
     pub(super) async fn run_with_help(&self, monitor: &Monitor, help: &Handover) -> Result<Ran> {
         let job = self.job(monitor)?;
         let (mut patched, fix) = self.with_pending(monitor, &job);
         patched.setup.films = true;
-        let report = self.runner.run_with_help(&patched, help).await?;
+        let (report, help) = self.runner.run_with_help(&patched, help).await?;
         if !job.flow.root().is_prose() {
-            self.keep_run(monitor, &report, Purpose::TakeOver).await;
+            let purpose = if help == Help::None { Purpose::Request } else { Purpose::TakeOver };
+            self.keep_run(monitor, &report, purpose).await;
             log(&report, false);
-            if monitor.setup.session.is_none() || !may_repeat(&job, &report) {
+            let is_still_refused = report.cause() == Some(Cause::Auth) && help != Help::Typed;
+            let is_safe = report.leftover.is_none() && !job.flow.is_irreversible();
+            if help == Help::None || is_still_refused || !is_safe {
                 return Ok(Ran { job, flow: patched.flow, fix, report });
             }
         }
@@ -100,7 +104,13 @@ impl Daemon {
         }
         let (store, now) = (&self.runner.store, Utc::now());
         let last = store.green_film(&monitor.name, now).await?;
-        Ok(matches!(purpose, Purpose::Request) || last.is_none_or(|(_, at)| now - at > FILM_AGE))
+        // After a failure, the site or the skill may no longer be what was filmed.
+        let recent = store.history(&monitor.name, RECENT_RUNS).await?;
+        let has_failed_since =
+            |at| recent.iter().any(|run| run.status == "failed" && run.started_at > at);
+        let is_stale =
+            |(_, at): (String, DateTime<Utc>)| now - at > FILM_AGE || has_failed_since(at);
+        Ok(matches!(purpose, Purpose::Request) || last.is_none_or(is_stale))
     }
 
     /// History gives way to alerts when the disk is full.

@@ -22,4 +22,4 @@ pub use conclude::Attempted;
 pub use judge::Evidence;
 pub use pilot::{Pilot, Plain, Turn};
 pub use runner::{Job, Mode, Runner};
-pub use take_over::Handover;
+pub use take_over::{Handover, Help};

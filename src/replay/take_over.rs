@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use anyhow::Result;
 use chrono::{DateTime, Utc};
 use futures::future::BoxFuture;
 use tokio::sync::watch;
@@ -12,11 +13,11 @@ use super::attempt::Attempt;
 use super::pilot::{Pilot, Turn};
 use super::runner::{Job, Mode, Runner};
 use crate::browser::Screen;
-use crate::run::{Halt, Report, Trouble};
+use crate::run::{Halt, PageFacts, Report, Trouble};
 use crate::skill::{Action, Part, Skill, Step};
 
 /// Between a run and the person who stands by for it.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct Handover {
     /// While the browser is theirs: it, and until when.
     pub loan: watch::Sender<Option<(Screen, DateTime<Utc>)>>,
@@ -27,22 +28,52 @@ pub struct Handover {
 struct Lender<'a> {
     handover: &'a Handover,
     limit: Duration,
+    help: Help,
+}
+
+/// What a person did in a run.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Help {
+    None,
+    HadTheBrowser,
+    Typed,
 }
 
 impl Runner {
     /// It teaches the healer nothing, as a person may have done part of it. For a prose skill, the
     /// person gets the start page, and the run ends there.
-    pub async fn run_with_help(&self, job: &Job, handover: &Handover) -> anyhow::Result<Report> {
+    pub async fn run_with_help(&self, job: &Job, handover: &Handover) -> Result<(Report, Help)> {
         let baseline = &self.baseline(job).await?.0;
         let mode = Mode { baseline, takes_fingerprints: false, is_hurried: true, account: None };
-        let mut lender = Lender { handover, limit: self.settings.limits.take_over };
-        Ok(self.attempt(job, mode, &mut lender).await.report)
+        let limit = self.settings.limits.take_over;
+        let mut lender = Lender { handover, limit, help: Help::None };
+        let mut report = self.attempt(job, mode, &mut lender).await.report;
+        if lender.help == Help::Typed {
+            forget_pages(&mut report);
+        }
+        Ok((report, lender.help))
+    }
+}
+
+/// A page may show what was typed in any form, which redaction would not know.
+fn forget_pages(report: &mut Report) {
+    const FORGOTTEN: &str = "not recorded, as a person typed in this run";
+    let trace = &mut report.trace;
+    (report.screenshot, report.film, trace.requests, trace.console) = Default::default();
+    trace.steps.iter_mut().for_each(|step| step.url.clear());
+    trace.checks.iter_mut().for_each(|check| check.actual = FORGOTTEN.into());
+    trace.page = trace
+        .page
+        .take()
+        .map(|page| PageFacts { password_fields: page.password_fields, ..PageFacts::default() });
+    if let Some(failure) = &mut report.failure {
+        (failure.actual, failure.trouble, failure.evidence) = (FORGOTTEN.into(), None, Vec::new());
     }
 }
 
 impl Lender<'_> {
     /// False if they have had their turn.
-    async fn lend(&self, attempt: &Attempt<'_>) -> bool {
+    async fn lend(&mut self, attempt: &Attempt<'_>) -> bool {
         let Handover { loan, done } = self.handover;
         let Some(page) = attempt.browser.as_ref().filter(|_| !done.is_cancelled()) else {
             return false;
@@ -53,7 +84,7 @@ impl Lender<'_> {
         done.cancel();
         // What their last press set off is theirs too.
         let _ = page.settle(Instant::now() + Duration::from_secs(3)).await;
-        page.take_back();
+        self.help = if page.take_back() { Help::Typed } else { Help::HadTheBrowser };
         loan.send_replace(None);
         true
     }

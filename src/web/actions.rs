@@ -50,8 +50,12 @@ impl Fields {
         self.0.get(name).map(|value| value.trim()).filter(|value| !value.is_empty())
     }
 
-    fn is_set(&self, name: &str) -> bool {
-        self.0.get(name).is_some_and(|value| !["false", "0"].contains(&value.as_str()))
+    fn is_true(&self, name: &str) -> Result<bool, Fault> {
+        match self.get(name).map(str::to_lowercase).as_deref() {
+            None | Some("false" | "0") => Ok(false),
+            Some("true" | "1") => Ok(true),
+            Some(_) => Err(Fault::bad(format!("`{name}` is true or false"))),
+        }
     }
 
     /// A misspelt `wait` must not let a pipeline go on with no result.
@@ -73,13 +77,18 @@ pub async fn act(
     let command = match action.as_str() {
         "run" => {
             fields.only(&["wait", "confirm"])?;
-            need_confirmation(&daemon, &monitor, fields.is_set("confirm"))?;
+            // A bare `wait` must not let a pipeline go on with no result either.
+            let waits =
+                fields.is_true("wait")? || fields.0.get("wait").is_some_and(String::is_empty);
+            need_confirmation(&daemon, &monitor, fields.is_true("confirm")?)?;
             let result = daemon.run_now(&monitor, None).await?;
-            if !fields.is_set("wait") {
+            if !waits {
                 return Ok(Reply::done(StatusCode::ACCEPTED, json!({ "status": "started" }), page));
             }
-            let report = result.await?;
-            let run = views::runs::summary(&report, Some(&name), "request");
+            let (report, fix) = result.await?;
+            let mut run = views::runs::summary(&report, Some(&name), "request");
+            run["patched"] = fix.is_some().into();
+            run["pull_request"] = json!(fix.and_then(|fix| fix.location.ok()));
             return Ok(Reply::done(StatusCode::OK, run, format!("/runs/{}", report.id)));
         }
         "pause" => {

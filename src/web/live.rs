@@ -68,7 +68,7 @@ async fn attend(
     wanted: Wanted,
     socket: &mut WebSocket,
 ) -> Result<Option<Report>, Fault> {
-    let handover = Handover::default();
+    let handover = daemon.handover();
     let _leaving_hands_back = handover.done.clone().drop_guard();
     let result = match wanted.mode {
         Mode::Watch => std::future::pending().boxed(),
@@ -80,7 +80,7 @@ async fn attend(
         }
     };
     tokio::select! {
-        report = result => Ok(Some(report?)),
+        ran = result => Ok(Some(ran?.0)),
         _ = relay(daemon, name, &handover, socket) => Ok(None),
     }
 }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use axum::body::to_bytes;
 use axum::extract::Request;
 use axum::http::{HeaderName, HeaderValue, StatusCode, header};
 use axum::middleware::Next;
@@ -89,6 +90,11 @@ impl Fault {
     pub fn bad(message: impl Into<String>) -> Self {
         Self::new(StatusCode::BAD_REQUEST, message)
     }
+
+    fn reply(self) -> Reply {
+        let data = json!({ "status": "error", "message": self.message });
+        Reply::view("fault.html", data).with_status(self.status)
+    }
 }
 
 impl<E: Into<anyhow::Error>> From<E> for Fault {
@@ -105,8 +111,7 @@ impl<E: Into<anyhow::Error>> From<E> for Fault {
 
 impl IntoResponse for Fault {
     fn into_response(self) -> Response {
-        let data = json!({ "status": "error", "message": self.message });
-        Reply::view("fault.html", data).with_status(self.status).into_response()
+        self.reply().into_response()
     }
 }
 
@@ -116,6 +121,16 @@ pub async fn finish(request: Request, next: Next) -> Response {
     let mut response = next.run(request).await;
     if let Some(reply) = response.extensions_mut().remove::<Reply>() {
         response = reply.render(is_for_a_program);
+    } else if response.status().is_client_error() {
+        // axum's own refusals are plain text, or empty.
+        let status = response.status();
+        let text = to_bytes(response.into_body(), usize::MAX).await.unwrap_or_default();
+        let text = if text.is_empty() {
+            status.to_string()
+        } else {
+            String::from_utf8_lossy(&text).into()
+        };
+        response = Fault::new(status, text).reply().render(is_for_a_program);
     }
     if response.status() == StatusCode::UNAUTHORIZED {
         response.headers_mut().insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));

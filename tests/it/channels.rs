@@ -48,7 +48,7 @@ async fn every_channel_follows_the_incident_and_page_text_stays_text() {
         BASE64_STANDARD.encode("the signing key of the test"),
         pager.url
     );
-    let _daemon = Daemon::start(workspace.write("skillwatch.yaml", settings)).await;
+    let daemon = Daemon::start(workspace.write("skillwatch.yaml", settings)).await;
 
     let mail = workspace.mail("<!channel>").await;
     assert!(
@@ -58,8 +58,10 @@ async fn every_channel_follows_the_incident_and_page_text_stays_text() {
     );
     assert_eq!(mail.subject, "[skillwatch] fine is failing (wrong_result): not healed");
     let post = slack.post("&lt;!channel&gt;").await;
-    assert!(!post.text.contains('<') && !post.text.contains("@here"), "{}", post.text);
-    for block in post.json["blocks"].as_array().unwrap() {
+    assert!(post.text.matches('<').count() == 1 && !post.text.contains("@here"), "{}", post.text);
+    let (link, blocks) = post.json["blocks"].as_array().unwrap().split_last().unwrap();
+    assert!(link["text"]["text"].as_str().unwrap().starts_with(&format!("<{}/runs/", daemon.url)));
+    for block in blocks {
         let limit = if block["type"] == "header" { 150 } else { 3000 };
         assert!(
             block["text"]["type"] == "plain_text"

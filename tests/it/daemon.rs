@@ -261,7 +261,9 @@ async fn run_that_a_kill_cut_short_is_made_again_unless_it_is_irreversible() {
         eventually("the request", async || (service.held() == 1).then_some(())).await;
         daemon.stop(Signal::KILL).await;
 
-        Daemon::start(workspace).await.more_runs("fine", 2).await;
+        let daemon = Daemon::start(workspace).await;
+        eventually("the requests", async || (service.held() >= requests).then_some(())).await;
+        daemon.more_runs("fine", 2).await;
         assert_eq!(service.held(), requests, "{effects}");
         if effects == "irreversible" {
             assert_eq!(workspace.mail("held: an irreversible run was cut off").await.to, OWNER);

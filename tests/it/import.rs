@@ -135,7 +135,10 @@ async fn what_the_flags_leave_open_is_asked() {
 async fn file_that_is_no_recording_is_refused_with_its_cause() {
     let stage = Stage::page("").await;
     let file = write(&stage, json!([]));
-    let sound = addressed(r#"{ "steps": [{ "type": "navigate", "url": "$URL/" }] }"#, stage.port);
+    let sound = addressed(
+        r#"{ "title": null, "steps": [{ "type": "navigate", "url": "$URL/" }] }"#,
+        stage.port,
+    );
     for (content, words) in [
         ("const puppeteer = require('puppeteer');".into(), "is not JSON"),
         (r#"{ "title": "x" }"#.into(), "has no list of `steps`"),
@@ -148,4 +151,26 @@ async fn file_that_is_no_recording_is_refused_with_its_cause() {
             stage.workspace.cli(&[&["import", &file, "--name", "test"], &FLAGS[..]].concat()).await;
         assert!(ran.stdout.contains(words), "{ran:#?}");
     }
+}
+
+#[tokio::test]
+async fn keys_and_passwords_out_of_their_place_are_kept_or_listed() {
+    let stage = Stage::page("").await;
+    let change = |selector: &str, value: &str| json!({ "type": "change", "selectors": [selector], "value": value });
+    let click = |selector: &str| json!({ "type": "click", "selectors": [selector] });
+    let ([hold, release], [stuck, _], [delete, _]) = (key("Shift"), key("Meta"), key("Delete"));
+    let steps = json!([
+        stuck, click("#list"), delete,
+        change("#password-reset > input", "ada@example.com"),
+        change("#pw", &PASSWORD[..8]), click("#show"), change("#pw", PASSWORD),
+        { "type": "waitForExpression", "expression": format!("pw.value == '{PASSWORD}'") },
+        hold, click("#row"), release,
+    ]);
+    let imported = import(&stage, steps).await;
+    let reasons = imported["notes"].as_array().unwrap().iter().map(|note| note["reason"].clone());
+    let expected = ["left out: it holds a password", "Shift is not held down"];
+    assert_eq!(reasons.collect::<Vec<_>>(), expected);
+    assert_eq!(imported["secrets"], json!(["password"]));
+    let steps = stage.workspace.read("skills/test/steps.yaml");
+    assert!(steps.contains("- press: Delete\n") && !steps.contains(&PASSWORD[..8]), "{steps}");
 }

@@ -3,6 +3,7 @@
 use super::Taken;
 
 const MODIFIERS: [&str; 4] = ["Control", "Alt", "Shift", "Meta"];
+const MOST_HELD_STEPS: usize = 50;
 /// They edit a field, whose `change` has the result.
 const EDITING: [&str; 9] = [
     "Backspace",
@@ -29,10 +30,13 @@ pub fn fold(all: Vec<Taken>) -> Vec<Taken> {
                 continue;
             }
             "change" => {
-                let leads_here = |last: &mut Taken| {
-                    last.is_typing() || last.kind == "change" && last.shares_element_with(&taken)
-                };
-                while kept.pop_if(leads_here).is_some() {}
+                // Keys that went to another element are steps of their own.
+                let keys = kept.iter().rev().take_while(|step| step.is_typing()).count();
+                let focus = kept.iter().rev().nth(keys);
+                if focus.is_some_and(|it| it.shares_element_with(&taken) || it.is_key(&["Tab"])) {
+                    kept.truncate(kept.len() - keys);
+                }
+                kept.pop_if(|last| last.kind == "change" && last.shares_element_with(&taken));
                 let only_focuses = |last: &mut Taken| {
                     last.is_a_plain_click_on(&taken) || last.is_key(&["Tab", "Shift+Tab"])
                 };
@@ -56,24 +60,31 @@ pub fn fold(all: Vec<Taken>) -> Vec<Taken> {
     kept
 }
 
-/// Each `keyDown` names the modifiers that are held, as in `Control+k`. The other key steps go.
+/// Each `keyDown` and click names the modifiers that are held, as in `Control+k`. The other key
+/// steps go.
 fn join_keys(all: Vec<Taken>) -> Vec<Taken> {
     let mut held: Vec<String> = Vec::new();
-    let join = |mut taken: Taken| {
+    // One that is let go in another window has no `keyUp`.
+    let is_let_go = |(at, taken): (usize, &Taken)| {
+        let mut later = all[at + 1..].iter().take(MOST_HELD_STEPS);
+        later.any(|it| it.key == taken.key && it.kind == "keyUp")
+    };
+    let are_let_go: Vec<bool> = all.iter().enumerate().map(is_let_go).collect();
+    let join = |(mut taken, is_let_go): (Taken, bool)| {
         let is_modifier = MODIFIERS.contains(&taken.key.as_str());
         match taken.kind.as_str() {
             "keyDown" if !is_modifier => {
                 taken.key = [&held[..], &[taken.key]].concat().join("+");
                 return Some(taken);
             }
-            "keyDown" if !held.contains(&taken.key) => held.push(taken.key),
+            "keyDown" if is_let_go && !held.contains(&taken.key) => held.push(taken.key),
             "keyDown" => {}
             "keyUp" => held.retain(|key| *key != taken.key),
-            _ => return Some(taken),
+            _ => return Some(Taken { key: held.join("+"), ..taken }),
         }
         None
     };
-    all.into_iter().filter_map(join).collect()
+    all.into_iter().zip(are_let_go).filter_map(join).collect()
 }
 
 impl Taken {

@@ -80,7 +80,7 @@ function select(target, root) {
 
 /** @param {Element} element */
 function isControl(element) {
-  return isPressable(element) || element.matches("input, select, textarea");
+  return isPressable(element) || element.matches("input, select, textarea, [contenteditable=''], [contenteditable=true]") || ["textbox", "combobox", "slider"].includes(roleOf(element));
 }
 
 /** @param {Target} target @param {Root} [root] @param {boolean} [withHidden] @returns {Element[]} */

@@ -4,8 +4,8 @@
 /** Rust's end of it. @type {(json: string) => void} */
 const tellRecorder = /** @type {any} */ (globalThis).skillwatchRecorder;
 const TYPED_KEYS = ["Enter", "Escape", "ArrowDown", "ArrowUp"];
-/** A plain element that was pressed counts if the page changes within this time. */
-const REACTION_MS = 400;
+/** A plain element that was pressed counts if the page changes or leaves within this time. */
+const REACTION_MS = 3000;
 
 /** The next press points at what proves success. */
 let isPointing = false;
@@ -15,6 +15,8 @@ let highlight;
 let finishButton;
 /** The field that is being typed into, as it was before that. @type {{ field: Element, marked: object } | undefined} */
 let typing;
+/** The plain element whose press has had no effect yet. @type {{ element: Element, settle: (counts: boolean) => void } | undefined} */
+let doubtful;
 
 /** @param {string} kind @param {object} [details] */
 function report(kind, details = {}) {
@@ -52,16 +54,37 @@ function isBox(element) {
 async function onPress(event) {
   const element = touched(event);
   if (!element || element.matches("html, body") || event.button > 0) return;
+  if (doubtful?.element !== element) doubtful?.settle(false);
   if (isPointing) {
     const shown = lineage(element).find((at) => squash(textOf(at)));
-    return shown && report("proof", { ...marked(shown, "text"), text: shorten(textOf(shown), 100) });
+    return shown && report("proof", { ...marked(shown, "text"), text: shorten(textOf(shown), 10000) });
   }
   const control = controlOf(element);
   if (control.closest("select") || (isBox(control) && isVisible(control))) return;
   if (control.matches("input[type=file]")) return report("upload");
   const subject = isVisible(control) ? subjectOf(element, "press") : element;
   const press = marked(subject, takesText(subject) ? "field" : "press");
-  if (isControl(subject) || subject.closest("label") || (await changesBefore(pause(REACTION_MS)))) report("click", press);
+  if (isControl(subject) || subject.closest("label") || (await hasAnEffect(element))) report("click", press);
+}
+
+/** @param {Element} element @returns {Promise<boolean>} */
+function hasAnEffect(element) {
+  return new Promise((settle) => {
+    doubtful = { element, settle };
+    changesBefore(pause(REACTION_MS)).then(settle);
+  });
+}
+
+/** An editor is described before it holds what is typed. @param {Element} field */
+function beginTyping(field) {
+  if (typing?.field !== field) typing = { field, marked: marked(field, "field") };
+  return typing.marked;
+}
+
+/** @param {Event} event */
+function onBeforeInput(event) {
+  const field = touched(event);
+  if (field && takesText(field)) beginTyping(field);
 }
 
 /** @param {Event} event */
@@ -71,19 +94,23 @@ function onInput(event) {
   if (field instanceof HTMLSelectElement) return report("select", { ...marked(field, "select"), text: field.selectedOptions[0]?.label ?? "" });
   if (isBox(field)) return isVisible(field) && report("toggle", { ...marked(field, "toggle"), is_on: isChecked(field) });
   if (!takesText(field) || field.matches("[type=file]")) return;
-  if (typing?.field !== field) typing = { field, marked: marked(field, "field") };
   const isSecret = field.matches("[type=password], [autocomplete*=password], [autocomplete^=cc-], [autocomplete=one-time-code]");
   const text = field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement ? field.value : textOf(field);
-  report("fill", { ...typing.marked, text, is_secret: isSecret });
+  report("fill", { ...beginTyping(field), text, is_secret: isSecret });
 }
 
 /** @param {KeyboardEvent} event */
 function onKey(event) {
   const element = touched(event);
   if (!element || isPointing) return;
+  doubtful?.settle(false);
   if (["Enter", " "].includes(event.key) && isPressable(element) && !isBox(element)) return report("click", marked(element, "press"));
   const isInText = element instanceof HTMLTextAreaElement || (element instanceof HTMLElement && element.isContentEditable);
   if (event.key === "Escape" || (TYPED_KEYS.includes(event.key) && takesText(element) && !isInText)) report("key", { key: event.key });
+  if (event.key !== "Enter" || !isInText) return;
+  // A chat box takes it to send, where an editor takes it for a new line.
+  const isSent = () => event.defaultPrevented && !event.shiftKey && (element instanceof HTMLTextAreaElement || !squash(textOf(element)));
+  setTimeout(() => isSent() && report("key", { key: event.ctrlKey ? "Control+Enter" : event.metaKey ? "Meta+Enter" : "Enter" }));
 }
 
 /** While the person points, the page must not act on it. @param {Event} event */
@@ -107,6 +134,7 @@ function startPointing() {
 
 /** It hangs beside the body, and is styled by script, which a page's own policy does not forbid. */
 function addFinishButton() {
+  if (self !== top || finishButton?.isConnected || !document.body) return;
   finishButton = document.createElement("skillwatch-finish");
   finishButton.attachShadow({ mode: "open" }).append("● Recording. Click here when done");
   finishButton.popover = "manual";
@@ -116,12 +144,29 @@ function addFinishButton() {
   finishButton.showPopover();
 }
 
-addEventListener("pointerdown", onPress, true);
-addEventListener("dblclick", (event) => touched(event) && !isPointing && report("double"), true);
-addEventListener("input", onInput, true);
-addEventListener("keydown", onKey, true);
-addEventListener("pointerover", showPointed, true);
-for (const type of POINTER_EVENTS) addEventListener(type, keepFromPage, true);
-// Rust learns how to name a frame while it is still there.
-for (const type of ["pointerover", "focusin"]) addEventListener(type, () => report("hello"), { capture: true, once: true });
-if (self === top) parsed.then(addFinishButton);
+/** Rust learns how to name a frame while it is still there. */
+function greet() {
+  report("hello");
+}
+
+/** @type {[string, (event: any) => unknown][]} */
+const LISTENERS = [
+  ["pointerdown", onPress],
+  ["dblclick", (event) => touched(event) && !isPointing && report("double")],
+  ["beforeinput", onBeforeInput],
+  ["input", onInput],
+  ["keydown", onKey],
+  ["pointerover", showPointed],
+  ["beforeunload", () => doubtful?.settle(true)],
+];
+
+function listen() {
+  for (const [type, listener] of LISTENERS) addEventListener(type, listener, true);
+  for (const type of POINTER_EVENTS) addEventListener(type, keepFromPage, true);
+  for (const type of ["pointerover", "focusin"]) addEventListener(type, greet, { capture: true, once: true });
+  parsed.then(addFinishButton);
+}
+
+listen();
+// `document.open()`, with which editors make their frames, erases all listeners.
+new MutationObserver(listen).observe(document, { childList: true });

@@ -4,11 +4,6 @@ const MOST_REFERENCES = 4000;
 const LINE_CHARACTERS = 220;
 const GROUP_ROLES = new Set("dialog alertdialog alert status form navigation banner contentinfo complementary region group table list row listitem article menu tablist tabpanel listbox".split(" "));
 
-/** @param {Element} element */
-function isControl(element) {
-  return isPressable(element) || element.matches("input, select, textarea, [contenteditable=''], [contenteditable=true]") || ["textbox", "combobox", "slider"].includes(roleOf(element));
-}
-
 /** @param {string} text @param {number} length */
 function quoted(text, length) {
   return JSON.stringify(shorten(text, length) + (squash(text).length > length ? "…" : ""));

@@ -82,7 +82,7 @@ pub fn line(
     history: &[Tick],
 ) -> Value {
     let results = results(history);
-    let telling = results.iter().filter(|run| run.status != "error");
+    let telling = results.iter().filter(|run| run.status != "error" && run.purpose != "take-over");
     let passed = telling.clone().filter(|run| run.status == "passed").count();
     let uptime = Some(telling.count()).filter(|all| *all > 0).map(|all| passed as f64 / all as f64);
     let more = json!({

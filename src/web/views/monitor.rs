@@ -57,6 +57,7 @@ pub async fn view(daemon: &Daemon, name: &str) -> Result<Value, Fault> {
     let setup = monitor.as_ref().map(|monitor| &monitor.setup);
     let more = json!({
         "is_running": is_running,
+        "maintenance_until": monitor.as_ref().and_then(|it| daemon.maintenance_until(it)),
         "schedule": monitor.as_ref().map(|it| it.timing.to_string()),
         "timezone": setup.map(|setup| setup.timezone.name()),
         "session": setup.and_then(|setup| setup.session.as_ref()),

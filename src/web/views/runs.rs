@@ -31,6 +31,9 @@ pub async fn list(State(daemon): Served, Query(wanted): Query<Wanted>) -> Result
         parts => parts.and_then(|(millis, id)| Some((millis.parse().ok()?, id))),
     };
     let after = after.ok_or(Fault::bad("`cursor` is the `next` of an earlier page"))?;
+    if !["", "passed", "failed", "error"].contains(&status.as_str()) {
+        return Err(Fault::bad("`status` is passed, failed or error"));
+    }
     let limit = limit.unwrap_or(PAGE_LENGTH).clamp(1, MOST_IN_A_PAGE);
     let filter = RunFilter { monitor, skill, status, after, limit: limit as i64 + 1 };
     let mut runs = daemon.runner.store.runs(filter).await?;
@@ -114,7 +117,8 @@ async fn last_green(store: &Store, monitor: &str, report: &Report) -> Result<Val
         Some(failed) => {
             let is_same = |step: &StepRecord| step.action == failed.action;
             let at_its_place = steps.iter().position(|it| is_same(it) && it.place == failed.place);
-            at_its_place.or(steps.iter().position(is_same))
+            let before_its_change = steps.iter().position(|it| it.place == failed.place);
+            at_its_place.or(steps.iter().position(is_same)).or(before_its_change)
         }
         None => (0..=steps.len()).rfind(|index| picture(&id, *index, &pictures).is_some()),
     };

@@ -28,6 +28,9 @@ async fn pipeline_waits_for_a_run_and_pages_through_all_of_them() {
     }
     assert_eq!((paged.len(), &paged[..4]), (5, &ids[..]));
     assert_eq!(daemon.get("/runs?status=failed").await["runs"][0]["cause"], "outage");
+    for path in ["/runs?status=failing", "/runs?limit=x", "/monitors/scripted/run"] {
+        assert_eq!(daemon.get(path).await["status"], "error", "{path}");
+    }
     for (path, expected) in
         [("/monitors/scripted/run?wiat", 400), ("/monitors/none/run", 404), ("/learn", 400)]
     {
@@ -79,7 +82,12 @@ async fn download_is_never_a_page_and_an_irreversible_run_needs_confirming() {
     );
     let daemon = Daemon::start(&stage.workspace).await;
     daemon.monitor("test", |_| true).await;
-    assert_eq!((daemon.post("/monitors/test/run?wait").await.0, stage.requests().len()), (409, 0));
+    for (query, status) in
+        [("", 409), ("confirm=False", 409), ("confirm=", 409), ("confirm=no", 400)]
+    {
+        let answer = daemon.post(&format!("/monitors/test/run?wait&{query}")).await;
+        assert_eq!((answer.0, stage.requests().len()), (status, 0), "{query}");
+    }
 
     let (_, run) = daemon.post("/monitors/test/run?wait&confirm=true").await;
     assert_eq!(run["outputs"]["file"]["name"], "a.html", "{run:#}");

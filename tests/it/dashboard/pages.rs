@@ -64,6 +64,8 @@ async fn alert_leads_to_the_failed_run_beside_the_green_one_and_on_to_the_heal()
     assert_eq!(seen["pictures"], 2);
     assert_eq!(seen["added"], "+ - click: { role: button, name: Find }");
     assert!(seen["gate"].to_string().contains("3 of 3"), "{seen:#}");
+    let (_, run) = daemon.post("/monitors/catalogue/run?wait=true").await;
+    assert_eq!(json!([run["status"], run["patched"]]), json!(["passed", true]));
 }
 
 #[tokio::test]

@@ -4,6 +4,7 @@ use axum::Router;
 use axum::http::HeaderMap;
 use axum::response::{Html, IntoResponse, Redirect};
 use axum::routing::get;
+use serde_json::json;
 
 use crate::replay::stage::{Stage, header};
 use crate::support::Daemon;
@@ -15,13 +16,14 @@ async fn blocked(more_limits: &str) -> (Stage, Daemon) {
         match header(&headers, "cookie").contains("human") {
         true => Html("<h1>Shop</h1>"),
         false => Html(
-            "<h1>Verify that you are human</h1><form method=post>
+            "<h1>Verify that you are human</h1><form method=post action=/>
             <input name=answer oninput='console.log(value)' style='position: fixed; inset: 30%'></form>",
         ),
     }
     };
     let check = async |body: String| match body.contains(ANSWER) {
-        true => ([("set-cookie", "human=1; Max-Age=999")], Redirect::to("/")).into_response(),
+        true => ([("set-cookie", "human=1; Max-Age=999")], Redirect::to(&format!("/?{body}")))
+            .into_response(),
         false => Redirect::to("/").into_response(),
     };
     let stage = Stage::serve(Router::new().route("/", get(page).post(check))).await;
@@ -39,7 +41,9 @@ async fn owner_answers_the_challenge_the_session_keeps_it_and_nothing_typed_is_s
     assert!(
         stage.workspace.mail("blocked").await.says(&format!("{}/monitors/test/live", daemon.url))
     );
-    let keys: Vec<String> = ANSWER.chars().map(|key| format!("press: '{key}'")).collect();
+    let typo = ANSWER.replace("el", "l").chars().map(String::from).collect::<Vec<_>>().into_iter();
+    let correction = ["ArrowLeft", "e"].map(String::from);
+    let keys: Vec<String> = typo.chain(correction).map(|key| format!("press: '{key}'")).collect();
     let mut steps = vec![
         "click: { role: button, name: Take over }",
         "wait: { role: button, name: Hand it back }",
@@ -69,4 +73,26 @@ async fn run_waits_for_a_person_only_within_the_limit() {
         "read: { css: '[data-state]', into: state }",
     ];
     assert_eq!(daemon.visit("/monitors/test/live", &steps).await["state"], "failed");
+}
+
+#[tokio::test]
+async fn page_that_passes_only_with_a_persons_help_has_not_recovered() {
+    let page = "<p>Total NaN</p><button style='position: fixed; inset: 30%'
+        onclick='document.querySelector(`p`).textContent = `Total 5`'>Correct it</button>";
+    let stage = Stage::page(page).await.impatient().monitor("heal: false, retries: 0");
+    stage.skill("test", "expect: [{ page: text, contains: Total 5 }]", "steps: [open: '$URL/']");
+    let daemon = Daemon::start(&stage.workspace).await;
+    daemon.state("test", "failing").await;
+    let steps = [
+        "click: { role: button, name: Take over }",
+        "wait: { role: button, name: Hand it back }",
+        "click: { css: .glass img }",
+        "click: { role: button, name: Hand it back }",
+        "wait: { role: link, name: See it }",
+    ];
+    daemon.visit("/monitors/test/live", &steps).await;
+    let monitor = daemon.get("/monitors/test").await;
+    let helped = &monitor["history"][1];
+    assert_eq!(json!([helped["purpose"], helped["status"]]), json!(["take-over", "passed"]));
+    assert_eq!(json!([monitor["state"], monitor["uptime"]]), json!(["failing", 0.0]));
 }

@@ -48,7 +48,10 @@ async fn recording_keeps_labels_and_nothing_that_was_typed() {
         "<form method=post action=/done><p><label>Guest name <input name=guest data-at=guest></label>
         <p><label>Password <input type=password name=secret data-at=password></label>
         <p><label><input type=checkbox name=late data-at=late> Late arrival</label>
-        <p><button data-at=book>Book</button></form>{REPORTER}"
+        <p><iframe id=editor data-at=wish height=60></iframe> <span id=book data-at=book>Book</span></form>
+        <script>book.addEventListener('click', () => setTimeout(() => document.forms[0].submit(), 600));
+        editor.contentDocument.write('<textarea aria-label=Wish style=width:95%;height:95%></textarea>');
+        editor.contentDocument.close()</script>{REPORTER}"
     );
     let done = async |body: String| {
         let guest = body.split(['=', '&']).nth(1).unwrap();
@@ -74,7 +77,7 @@ async fn recording_keeps_labels_and_nothing_that_was_typed() {
         .stdout(Stdio::piped())
         .stderr(Stdio::piped());
     let mut record = record.spawn().unwrap();
-    let answers = format!("y\nGrace\n{PASSWORD}\n");
+    let answers = format!("y\nGrace\n{PASSWORD}\nQuiet\n");
     record.stdin.take().unwrap().write_all(answers.as_bytes()).await.unwrap();
 
     let person = Person { stage: &stage, display: &display };
@@ -82,6 +85,10 @@ async fn recording_keeps_labels_and_nothing_that_was_typed() {
     person.act(&["type", "Lovelace"]).await;
     person.click("password").await;
     person.act(&["type", PASSWORD]).await;
+    person.click("guest").await;
+    person.act(&["type", "x"]).await;
+    person.click("wish").await;
+    person.act(&["type", "Seaview"]).await;
     for name in ["late", "book", "finishDone", "proof"] {
         person.click(name).await;
     }
@@ -103,5 +110,5 @@ async fn recording_keeps_labels_and_nothing_that_was_typed() {
     "##);
     assert!(file("contract.yaml").contains("Booked for {{ guest_name }}"));
     let written = ["steps.yaml", "contract.yaml", "SKILL.md"].map(file).concat();
-    stage.workspace.assert_nowhere(&(written + &said), &["Lovelace", PASSWORD]);
+    stage.workspace.assert_nowhere(&(written + &said), &["Lovelace", "Seaview", PASSWORD]);
 }
