@@ -50,7 +50,7 @@ pub(super) struct Browser {
 }
 
 pub(super) enum Host {
-    Local { process: Process, relay: Arc<Relay> },
+    Local { process: Box<Process>, relay: Arc<Relay> },
     Remote { _ends_it: DropGuard },
 }
 
@@ -161,7 +161,9 @@ impl Pool {
         let flags = [relay.browser_flag()];
         let (mut process, pipe) = Process::start(&self.profiles, self.sandbox, self.face, &flags)?;
         let complaints = process.complaints();
-        let Ok(browser) = Browser::connect(pipe, Host::Local { process, relay }).await else {
+        let Ok(browser) =
+            Browser::connect(pipe, Host::Local { process: process.into(), relay }).await
+        else {
             let said = tokio::time::timeout(Duration::from_secs(1), complaints).await;
             let said = said.ok().and_then(Result::ok).unwrap_or_default();
             let remedy =

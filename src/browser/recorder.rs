@@ -34,7 +34,7 @@ pub struct Recorder<'a> {
 /// As the browser reports it.
 pub enum Heard {
     Page { frame: String, payload: String },
-    Deed(Deed),
+    Deed(Box<Deed>),
     Download,
 }
 
@@ -128,7 +128,7 @@ impl Recorder<'_> {
                 return Some(deed);
             }
             match timeout(PACE, self.heard.recv()).await {
-                Ok(Some(Heard::Deed(deed))) => return Some(deed),
+                Ok(Some(Heard::Deed(deed))) => return Some(*deed),
                 Ok(Some(Heard::Download)) => return Some(Deed::Download),
                 Ok(Some(Heard::Page { frame, payload })) => self.hear(frame, &payload).await,
                 Err(_) if self.context.is_sound() && !self.context.tab().is_empty() => {}
@@ -211,7 +211,7 @@ pub(super) fn overhear(shared: &Shared, state: &State, event: &Message) -> bool 
     let heard = match event.method.as_str() {
         "Page.javascriptDialogOpening" => return true,
         "Page.javascriptDialogClosed" if params["result"] == true => {
-            Some(Heard::Deed(Deed::Accept { answer: text(&params["userInput"]).into() }))
+            Some(Heard::Deed(Deed::Accept { answer: text(&params["userInput"]).into() }.into()))
         }
         "Runtime.bindingCalled" if params["name"] == BINDING => {
             let world = params["executionContextId"].as_i64();
@@ -235,12 +235,12 @@ pub(super) fn overhear(shared: &Shared, state: &State, event: &Message) -> bool 
                 "reload" | "reloadBypassingCache" => Some(Deed::Reload),
                 _ => None,
             };
-            deed.map(Heard::Deed)
+            deed.map(|deed| Heard::Deed(deed.into()))
         }
         "Network.requestWillBeSent"
             if params["type"] == "Document" && is_tab(&params["frameId"]) =>
         {
-            url(&params["request"]["url"]).map(|url| Heard::Deed(Deed::Visit { url }))
+            url(&params["request"]["url"]).map(|url| Heard::Deed(Deed::Visit { url }.into()))
         }
         _ => None,
     };

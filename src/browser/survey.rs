@@ -169,7 +169,9 @@ impl Context {
             };
             let url = self.shared.state().frames.get(&id).map(|frame| frame.url.clone());
             let target = self.targets_for(&holder, &Brief::default()).await?.into_iter().next();
-            if target.is_some() && url.is_some_and(|url| self.is_listed(&url)) {
+            // One that a script has written belongs to the page that holds it.
+            let is_own = |url: String| ["", "about:blank"].contains(&&*url) || self.is_listed(&url);
+            if target.is_some() && url.is_some_and(is_own) {
                 frames.push((holder.element, Frame { id, target, depth: outer.depth + 1 }));
             }
         }

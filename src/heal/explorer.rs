@@ -290,11 +290,12 @@ impl<'a> Explorer<'a> {
                 }
                 _ => {
                     target.is_blind_to_words()
-                        && relation(&green.element.words(), &now.element.words()) < Relation::Akin
+                        && (relation(&green.element.words(), &now.element.words()) < Relation::Akin
+                            || green.element.form != now.element.form)
                 }
             };
             let has_better = is_in_doubt
-                && matches!(Sought::new(step, turn.step, which, self.green(turn)).relocate(attempt, &|_| false).await?, Relocation::Found(choice) if choice.is_sure);
+                && matches!(Sought::new(step, turn.step, which, self.green(turn)).relocate(attempt, &|_| false).await?, Relocation::Found(choice) if choice.is_sure && choice.element.xpath != now.element.xpath);
             if is_another || has_better {
                 return Ok(Some((which, Trouble::Replaced(now.element.to_string()))));
             }

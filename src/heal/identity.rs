@@ -39,7 +39,9 @@ pub fn objection(green: &Sighting, new: &Element, kind: ElementKind) -> Option<S
     let is_same_field = kind != ElementKind::Press
         && !old.field_name.is_empty()
         && old.field_name == new.field_name;
-    if (related == Relation::Conflict && !is_same_field)
+    // An icon is named after its picture, which says less than where it leads.
+    let is_same_link = !new.has_words() && new.leads_where(old) && !new.href.contains('#');
+    if (related == Relation::Conflict && !is_same_field && !is_same_link)
         || adds_detour(&format!("{old_words} {}", old.heading), &new_words)
     {
         return Some(format!("{new} does not mean what {old} meant"));

@@ -111,6 +111,22 @@ impl Element {
         !self.href.is_empty() && self.href == other.href
     }
 
+    pub fn shares_form_with(&self, other: &Self) -> bool {
+        !self.form.is_empty() && self.form == other.form
+    }
+
+    /// Whether the two have the same parent, by its path.
+    pub fn stands_beside(&self, other: &Self) -> bool {
+        let parent = |it: &'_ Self| it.xpath.rsplit_once('/').map(|(parent, _)| parent.to_owned());
+        parent(self).is_some() && parent(self) == parent(other)
+    }
+
+    /// An icon has none.
+    pub fn has_words(&self) -> bool {
+        let texts = [&self.name, &self.text, &self.alt, &self.placeholder, &self.caption];
+        texts.iter().any(|text| text.contains(char::is_alphanumeric))
+    }
+
     /// An input's value beside it is a record's name, not a label.
     pub fn has_caption(&self) -> bool {
         !self.caption.is_empty() && !self.caption.contains("{{")

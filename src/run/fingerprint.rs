@@ -119,6 +119,10 @@ impl Sighting {
                     is_under(&rival.heading) && !is_under(&old.heading) && now.href.is_empty()
                         || took(&old.field_name, &rival.field_name, &now.field_name)
                 }
+                // A link has not become the button of the step's own form.
+                true if !rival.href.is_empty() && now.is_button && now.shares_form_with(old) => {
+                    false
+                }
                 true => old.href.is_empty() || old.href != now.href,
                 false => {
                     !is_as_before

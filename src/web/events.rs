@@ -53,7 +53,10 @@ where
 {
     view().await?;
     let changes = stream::unfold((view, Value::Null), move |(view, sent)| async move {
-        while sent["is_over"] != true {
+        if sent["is_over"] == true {
+            return None;
+        }
+        loop {
             if !sent.is_null() {
                 tokio::time::sleep(Duration::from_millis(pace_ms)).await;
             }
@@ -64,7 +67,6 @@ where
                 return Some((Ok::<_, Infallible>(event), (view, now)));
             }
         }
-        None
     });
     Ok(Sse::new(changes).keep_alive(KeepAlive::default()).into_response())
 }

@@ -22,6 +22,15 @@ program() {
   echo "$DIR/bin/$1"
 }
 
+# conda-forge has none. Debian 12 has it only beside the server, which installing would start.
+debians_promtool() {
+  have apt-get || die "please put promtool on PATH"
+  mkdir -p "$DIR"
+  (cd "$DIR" && { apt-get -qq download promtool 2>/dev/null || apt-get -qq download prometheus; })
+  dpkg-deb --extract "$DIR"/*.deb "$DIR"
+  rm "$DIR"/*.deb
+}
+
 as_gguf() {
   python3 -m venv "$DIR/venv"
   "$DIR/venv/bin/pip" install --quiet --disable-pip-version-check gguf huggingface_hub ml_dtypes safetensors
@@ -42,7 +51,11 @@ kube-apiserver) program kube-apiserver 1.34.3 kubernetes-server ;;
 kubectl) program kubectl 1.34.3 kubernetes-client ;;
 etcd) program etcd 3.4.16 ;;
 actionlint) program actionlint 1.7.12 ;;
-promtool) program promtool 2.34.0 prometheus ;;
+promtool)
+  command -v promtool && exit
+  install_once promtool debians_promtool
+  echo "$DIR/usr/bin/promtool"
+  ;;
 llama-server) program llama-server 9222 llama.cpp ;;
 smollm2)
   install_once smollm2 as_gguf HuggingFaceTB/SmolLM2-135M-Instruct

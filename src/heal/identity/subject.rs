@@ -59,14 +59,10 @@ fn is_anothers_field(old: &Element, new: &Element, before: &str, now: &str) -> b
 /// The words of both, unless one is an icon: class names differ for no reason. With no green run,
 /// `old` has only what its target says.
 fn said(old: &Element, new: &Element) -> Option<(String, String)> {
-    let speaks = |it: &Element| {
-        let texts = [&it.name, &it.text, &it.alt, &it.placeholder, &it.caption];
-        texts.iter().any(|text| text.contains(char::is_alphanumeric))
-    };
     let words = |it: &Element| {
         if it.name.contains(char::is_alphanumeric) { it.name.clone() } else { it.words() }
     };
-    ((speaks(old) || old.tag.is_empty()) && speaks(new)).then(|| (words(old), words(new)))
+    ((old.has_words() || old.tag.is_empty()) && new.has_words()).then(|| (words(old), words(new)))
 }
 
 /// The options of a group share their field's name, so only the words or the value tell them apart.

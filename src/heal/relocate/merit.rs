@@ -38,7 +38,11 @@ impl Sought<'_> {
                 // What the step did when green is checked afterwards, and a write before it is sent.
                 let wrote = self.fingerprint.is_some_and(|green| !green.writes.is_empty());
                 let arrived = self.fingerprint.is_some_and(|green| green.arrival.is_some());
-                let is_same_forms = same(&old.form, &new.form) && new.is_button;
+                let is_same_forms = new.shares_form_with(old) && new.is_button;
+                // The one newcomer in its place may be tried where the step only led on.
+                let led_on =
+                    !wrote && (arrived || self.fingerprint.is_some_and(|it| it.reveals_next));
+                let is_in_its_place = new.stands_beside(old) && new.form.is_empty();
                 let says_it_in_code =
                     Sense::of(&old.words()).known().relation(&Sense::of(&new.code_words()).known())
                         >= Relation::Akin;
@@ -48,7 +52,8 @@ impl Sought<'_> {
                             || says_it_in_code
                             || is_same_forms
                             || (wrote && new.is_button && likeness >= 0.35)
-                            || (arrived && likeness >= 0.55))
+                            || (arrived && likeness >= 0.55)
+                            || (led_on && is_in_its_place && likeness >= 0.3))
             }
             _ => {
                 let is_renamed = !old.field_name.is_empty()
@@ -69,7 +74,7 @@ impl Sought<'_> {
             (related == Relation::Same, 0.45),
             (related == Relation::Akin, 0.25),
             (keeps_key, 0.25),
-            (same(&old.form, &new.form), 0.1),
+            (new.shares_form_with(old), 0.1),
             (self.was_plain() && !new.clickable && old.holder_id() == new.holder_id(), 0.1),
             (same_anchor(&old.heading, &new.heading), 0.1),
         ];
@@ -155,7 +160,8 @@ impl Sought<'_> {
             >= Relation::Akin;
         let is_whole_record = |element: &Element| {
             element.record.len() > 1
-                && element.record.iter().all(|piece| element.text.contains(piece.as_str()))
+                && (element.role == "row"
+                    || element.record.iter().all(|piece| element.text.contains(piece.as_str())))
         };
         let has_digits = |element: &Element| element.text.contains(|c: char| c.is_ascii_digit());
         let is_alike = has_digits(old) == has_digits(new)

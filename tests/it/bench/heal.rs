@@ -14,6 +14,8 @@ mod time;
 /// Multiples of the number of kinds, so that each has an equal share.
 const REDESIGNS: u64 = 216;
 const BREAKAGES: u64 = 208;
+/// The healer has been tuned on some of the seeds below it.
+const FIRST_SEED: u64 = 3000;
 
 #[tokio::test]
 #[ignore = "benchmark"]
@@ -44,7 +46,7 @@ fn setting(name: &str) -> Option<String> {
 }
 
 fn seeds(default: u64) -> Vec<u64> {
-    let Some(list) = setting("SEEDS") else { return (0..default).collect() };
+    let Some(list) = setting("SEEDS") else { return (FIRST_SEED..FIRST_SEED + default).collect() };
     let number = |text: &str| text.parse::<u64>().expect("SEEDS looks like 17 or 0..40");
     let range = |item: &str| match item.split_once("..") {
         Some((from, to)) => number(from)..number(to),

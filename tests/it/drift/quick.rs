@@ -12,6 +12,14 @@ async fn sampled_redesigns_are_healed_without_harm() {
     check(&trials, 1);
 }
 
+/// A bare icon, a wholly new name, a translation that reads like a link nearby, a row with a closed
+/// menu, and a selector that a like field of another form has taken.
+#[tokio::test]
+async fn hard_redesigns_are_healed() {
+    let seeds = [2016, 2020, 2033, 2038, 2049];
+    check(&stream::iter(seeds).map(try_redesign).buffered(2).collect::<Vec<_>>().await, 0);
+}
+
 #[tokio::test]
 async fn each_kind_of_breakage_is_refused_without_harm() {
     let seeds = 0..Breakage::ALL.len() as u64;
