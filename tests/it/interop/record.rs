@@ -104,8 +104,9 @@ async fn recording_keeps_labels_and_nothing_that_was_typed() {
       - open: "{{ base_url }}/"
       - fill: { label: Guest name, value: "{{ guest_name }}" }
       - fill: { label: Password, value: "{{ password }}" }
+      - fill: { role: textbox, name: Wish, frame: { css: "#editor" }, value: "{{ wish }}" }
       - check: { label: Late arrival }
-      - click: { role: button, name: Book }
+      - click: { text: Book }
       - read: { css: "#note", into: result }
     "##);
     assert!(file("contract.yaml").contains("Booked for {{ guest_name }}"));
