@@ -62,7 +62,7 @@ bench: node-tools
 # Healing, on real apps in two versions.
 bench-heal: node-tools
 	@$(NEED) build browser git python
-	cargo test --test it bench::heal -- $(BENCH)
+	cargo test --release --test it bench::heal -- $(BENCH)
 
 # Relocation, on the labelled elements in DATA=DIR.
 bench-relocate:
