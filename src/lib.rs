@@ -1,4 +1,4 @@
-//! skillwatch replays browser skills on a schedule, mends them when a site changes, and alerts when
+//! skillwatch replays browser skills on a schedule, heals them when a site changes, and alerts when
 //! a site breaks. `docs/architecture.md` maps the modules.
 
 mod author;
@@ -11,6 +11,7 @@ mod diagnose;
 mod forge;
 mod heal;
 mod incident;
+mod job;
 mod llm;
 mod meaning;
 mod notify;

@@ -1,6 +1,8 @@
-//! Makes a skill's files from what a person did: in Chrome's Recorder, or in a browser of ours.
+//! Makes a skill's files from a recording or from a goal, and improves them.
 
 mod import;
+mod improve;
+mod learn;
 mod record;
 mod selectors;
 
@@ -9,6 +11,8 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 pub use import::{Imported, import};
+pub use improve::improve;
+pub use learn::{LearnRequest, Learned, MOST_EXPLORERS, learn};
 pub use record::{Recorded, record};
 use serde_json::{Map, Value, json};
 use url::{Position, Url};

@@ -14,7 +14,7 @@ use url::{Position, Url};
 use super::Draft;
 use crate::browser::{Deed, Marked, Persona, Pool, SharedTraffic};
 use crate::config::{Invalid, Settings, is_output_name};
-use crate::run::{Fingerprint, Halt, Sighting, Stencil};
+use crate::run::{ElementSnapshot, Fingerprint, Halt, InputMasker};
 use crate::schedule::Setup;
 use crate::secret::Secrets;
 use crate::skill::{Action, DialogAnswer, Locator, Read, ReadField, Step, Tab, Target, literal};
@@ -114,7 +114,7 @@ impl Notebook {
                 if self.is_on(&list) {
                     self.pop();
                 }
-                let value = self.stencil().text(&text);
+                let value = self.masker().text(&text);
                 self.aim(list, |target| Action::Select { target, value });
             }
             Deed::Toggle { toggle, is_on: true } => self.aim(toggle, Action::Check),
@@ -135,7 +135,7 @@ impl Notebook {
             Deed::Visit { url } if url.origin().is_tuple() => drop(self.recorded.draft.visit(&url)),
             Deed::Tab { place, url } => self.switch(place, &url),
             Deed::Proof { element, text } => {
-                self.recorded.draft.expect.push(check(beginning(&self.stencil().text(&text))));
+                self.recorded.draft.expect.push(check(beginning(&self.masker().text(&text))));
                 self.aim(element, |target| {
                     let value = ReadField { target, attribute: None, number: false };
                     let (fields, into) = (Default::default(), PROOF.into());
@@ -155,8 +155,8 @@ impl Notebook {
     }
 
     fn close(mut self) -> Recorded {
-        let stencil = self.stencil();
-        let mut fingerprints = stencil.apply(&self.recorded.fingerprints);
+        let masker = self.masker();
+        let mut fingerprints = masker.apply(&self.recorded.fingerprints);
         for fingerprint in &mut fingerprints {
             if self.holds_a_beginning(&json!(fingerprint).to_string()) {
                 *fingerprint = Fingerprint::default();
@@ -199,15 +199,15 @@ impl Notebook {
 
     fn open(&mut self, url: &Url) {
         // A query may hold what was typed, in any encoding.
-        let (mut url, stencil) = (url.clone(), self.stencil());
-        let is_typed = |(_, value): (_, std::borrow::Cow<str>)| stencil.text(&value) != value;
+        let (mut url, masker) = (url.clone(), self.masker());
+        let is_typed = |(_, value): (_, std::borrow::Cow<str>)| masker.text(&value) != value;
         if url.query_pairs().any(is_typed) {
             url.set_query(None);
             self.recorded.notes.push("an address held what was typed, so its query is left out");
         }
         let (address, rest) = (self.recorded.draft.visit(&url), &url[Position::BeforePath..]);
         let plain = percent_decode_str(rest).decode_utf8_lossy();
-        let open = Action::Open(match stencil.text(&plain) {
+        let open = Action::Open(match masker.text(&plain) {
             kept if kept == plain => address,
             kept if kept.contains("[secret:") => {
                 return self.recorded.notes.push("an address held a secret, and is left out");
@@ -220,7 +220,7 @@ impl Notebook {
     }
 
     fn switch(&mut self, place: usize, url: &str) {
-        let path = Url::parse(url).map(|url| self.stencil().path(&url)).unwrap_or_default();
+        let path = Url::parse(url).map(|url| self.masker().path(&url)).unwrap_or_default();
         let tab = match place {
             0 => Tab::First,
             _ if self.tabs.contains(&place) => {
@@ -234,7 +234,7 @@ impl Notebook {
 
     /// Takes the most lasting target that holds nothing which was typed, but as a template.
     fn aim(&mut self, marked: Marked, action: impl FnOnce(Target) -> Action) {
-        let stencil = self.stencil();
+        let masker = self.masker();
         let is_sound = |(raw, kept): &(&Target, Target)| {
             let spells_it = |(raw, kept): (&Target, &Target)| {
                 raw.by != kept.by && matches!(raw.by, Locator::Css { .. } | Locator::Testid { .. })
@@ -244,7 +244,7 @@ impl Notebook {
                 && !self.holds_a_beginning(&shown)
                 && !raw.chain().zip(kept.chain()).any(spells_it)
         };
-        let mut targets = marked.targets.iter().map(|raw| (raw, stencil.apply(raw)));
+        let mut targets = marked.targets.iter().map(|raw| (raw, masker.apply(raw)));
         if let Some((_, target)) = targets.find(is_sound) {
             self.push(action(target));
             self.last = identity(&marked.sighting);
@@ -263,7 +263,7 @@ impl Notebook {
     fn pop(&mut self) {
         self.recorded.draft.steps.pop();
         self.recorded.fingerprints.pop();
-        let last = self.recorded.fingerprints.last().and_then(|it| it.sighting(0));
+        let last = self.recorded.fingerprints.last().and_then(|it| it.snapshot(0));
         self.last = last.map(identity).unwrap_or_default();
     }
 
@@ -276,7 +276,7 @@ impl Notebook {
         self.last == identity(&marked.sighting)
     }
 
-    /// Pages and fingerprints cut a long text short, and a stencil knows only the whole.
+    /// Pages and fingerprints cut a long text short, and a masker knows only the whole.
     fn holds_a_beginning(&self, text: &str) -> bool {
         let long = self.typed.iter().map(|typed| fold(&typed.text));
         let mut beginnings =
@@ -284,23 +284,23 @@ impl Notebook {
         beginnings.any(|beginning| fold(text).contains(&beginning))
     }
 
-    fn stencil(&self) -> Stencil {
+    fn masker(&self) -> InputMasker {
         let (mut values, mut secrets) = (Vec::new(), Secrets::default());
         self.answers.iter().for_each(|answer| secrets.add("answer", answer, None));
         for ((name, is_secret), Typed { text, .. }) in
             self.recorded.draft.inputs.iter().zip(&self.typed)
         {
-            // A stencil knows no longer value, so that is blacked out as a secret is.
+            // A masker knows no longer value, so that is blacked out as a secret is.
             match *is_secret || text.len() > 200 {
                 true => secrets.add(name, text, None),
                 false => values.push((name.clone(), text.clone())),
             }
         }
-        Stencil::new(values, secrets)
+        InputMasker::new(values, secrets)
     }
 }
 
-fn identity(sighting: &Sighting) -> String {
+fn identity(sighting: &ElementSnapshot) -> String {
     format!("{} {}", sighting.element.xpath, sighting.element.name)
 }
 

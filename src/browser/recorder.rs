@@ -13,7 +13,7 @@ use super::connection::{Connection, Message, text};
 use super::context::Context;
 use super::page::WORLD;
 use super::state::{Shared, State};
-use crate::run::{Halt, Sighting};
+use crate::run::{ElementSnapshot, Halt};
 use crate::skill::Target;
 
 const BINDING: &str = "skillwatchRecorder";
@@ -42,7 +42,7 @@ pub enum Heard {
 #[derive(Deserialize)]
 pub struct Marked {
     pub targets: Vec<Target>,
-    pub sighting: Sighting,
+    pub sighting: ElementSnapshot,
 }
 
 #[derive(Deserialize)]

@@ -10,7 +10,7 @@ use tokio::time::Instant;
 
 use super::context::Context;
 use super::page::Patience;
-use crate::run::{Element, Halt, Sighting};
+use crate::run::{Element, ElementSnapshot, Halt};
 use crate::skill::{ElementKind, Target};
 
 const SURVEY_TIME: Duration = Duration::from_secs(20);
@@ -88,7 +88,7 @@ impl Context {
         list: Option<&Target>,
         brief: bool,
         patience: Patience,
-    ) -> Result<Sighting, Halt> {
+    ) -> Result<ElementSnapshot, Halt> {
         let request = json!({ "target": target, "kind": kind, "list": list, "brief": brief });
         Ok(self.persist(list.or(Some(target)), "sight", &request, patience).await?.0)
     }

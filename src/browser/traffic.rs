@@ -8,7 +8,7 @@ use rustls::pki_types::CertificateDer;
 use tokio::time::Instant;
 use url::Url;
 
-use crate::run::{Request, RequestKind, Stencil, Write, is_analytics};
+use crate::run::{InputMasker, Request, RequestKind, Write, is_analytics};
 use crate::secret::Secrets;
 use crate::skill::{Network, Rules};
 use crate::text::clip;
@@ -39,7 +39,7 @@ pub struct SharedTraffic(Arc<Mutex<Traffic>>);
 pub struct Traffic {
     pub rules: Rules,
     pub secrets: Secrets,
-    pub stencil: Stencil,
+    pub masker: InputMasker,
     pub access: Access,
     /// The index in the trace of the step that is under way.
     pub step: usize,
@@ -112,7 +112,7 @@ impl Traffic {
         let is_first_party = self.rules.hosts.is_first_party(url);
         let is_write =
             refusal.is_none() && !self.is_report(outgoing) && changes_something(method, body);
-        let write = is_write.then(|| self.stencil.write(method, url, is_first_party, body));
+        let write = is_write.then(|| self.masker.write(method, url, is_first_party, body));
         let withheld = write.as_ref().zip(self.hold.as_ref()).and_then(|(write, hold)| hold(write));
         let carried_secret = self.secrets.appear_in(&content);
         let posted_secret = self.secrets.appear_in(body);

@@ -13,7 +13,7 @@ use super::job::Values;
 use super::{Exit, Output, show_progress};
 use crate::config::{Invalid, Workspace};
 use crate::heal;
-use crate::replay::{Job, Runner};
+use crate::replay::{Job, Services};
 use crate::run::{Cause, Failure, Report};
 use crate::store::Purpose;
 use crate::text::clip;
@@ -43,11 +43,11 @@ struct Entrant {
 }
 
 pub async fn compare(root: &Path, arguments: &Arguments) -> Result<Output> {
-    let (runner, workspace) =
-        (Runner::new(arguments.values.settings(root)?).await?, Workspace::load(root));
+    let (services, workspace) =
+        (Services::new(arguments.values.settings(root)?).await?, Workspace::load(root));
     let [skills, browsers] = [&arguments.skills, &arguments.browsers].map(|names| distinct(names));
-    browsers.iter().try_for_each(|name| runner.remotes.check(name).map(drop))?;
-    let entrant = |skill: &&str| entrant(&runner, &workspace, skill, &arguments.values);
+    browsers.iter().try_for_each(|name| services.remotes.check(name).map(drop))?;
+    let entrant = |skill: &&str| entrant(&services, &workspace, skill, &arguments.values);
     let entrants: Vec<Entrant> = skills.iter().map(entrant).collect::<Result<_>>()?;
     for name in arguments.values.inputs()?.keys() {
         let takes_it = |it: &Entrant| it.job.setup.inputs.contains_key(name);
@@ -55,8 +55,8 @@ pub async fn compare(root: &Path, arguments: &Arguments) -> Result<Output> {
             bail!(Invalid::new(format!("none of the skills has an input `{name}`")));
         }
     }
-    let raced = race(&runner, &entrants, &browsers, arguments.attempts).await;
-    runner.pool.close().await;
+    let raced = race(&services, &entrants, &browsers, arguments.attempts).await;
+    services.pool.close().await;
     let runs = raced?;
 
     let rows = |group: &str, is_in: &dyn Fn(&Entrant) -> bool| -> Vec<Row> {
@@ -96,7 +96,7 @@ fn distinct(names: &[String]) -> Vec<&str> {
 
 /// With no saved session, which would favour the browser that made it.
 fn entrant(
-    runner: &Runner,
+    services: &Services,
     workspace: &Workspace,
     skill: &str,
     values: &Values,
@@ -108,7 +108,7 @@ fn entrant(
     let is_own =
         |input: &String| known.contains(&input.as_str()) || !flow.root().contract.is_written;
     setup.inputs.extend(values.inputs()?.into_iter().filter(|(input, _)| is_own(input)));
-    let fault = match heal::safe_to_try(runner, &Job::new(flow.clone(), setup)) {
+    let fault = match heal::safe_to_try(services, &Job::new(flow.clone(), setup)) {
         _ if !flow.needs_browser() => "uses no browser",
         None => "is irreversible, and has no `rehearse` inputs",
         Some(job) => {
@@ -120,7 +120,7 @@ fn entrant(
 
 /// One run at a time, with the browsers taking turns, so that a bad minute of a site's costs them alike.
 async fn race<'a>(
-    runner: &Runner,
+    services: &Services,
     entrants: &'a [Entrant],
     browsers: &[&str],
     attempts: u32,
@@ -131,8 +131,8 @@ async fn race<'a>(
             for browser in browsers.iter().cycle().skip(attempt).take(browsers.len()) {
                 let mut job = entrant.job.clone();
                 job.setup.browsers = vec![(*browser).to_owned()];
-                let mut report = heal::run(runner, &job).await?;
-                runner.store.save_run(&report, None, Purpose::Command).await?;
+                let mut report = crate::job::run(services, &job).await?;
+                services.store.save_run(&report, None, Purpose::Command).await?;
                 let (skill, status, ms) =
                     (&report.skill, report.status().name(), report.duration_ms);
                 let why =

@@ -7,10 +7,11 @@ use serde_json::json;
 
 use super::job::JobArguments;
 use super::patches::{self, with_cost};
-use super::{Exit, Output, show_news};
+use super::{Exit, Output, show_event};
+use crate::author;
 use crate::config::Workspace;
-use crate::heal::{self, Healing};
-use crate::replay::{Job, Runner};
+use crate::heal::Healing;
+use crate::replay::{Job, Services};
 use crate::schedule::Gain;
 
 #[derive(clap::Args)]
@@ -29,24 +30,24 @@ pub async fn improve(root: &Path, arguments: &Arguments) -> Result<Output> {
     let (settings, workspace) =
         (arguments.job.values.settings_with_a_model(root)?, Workspace::load(root));
     let job = arguments.job.job(&workspace)?;
-    let runner = Runner::new(settings).await?;
-    runner.pool.warm_ahead();
+    let services = Services::new(settings).await?;
+    services.pool.warm_ahead();
     let others = Job::all(&workspace);
-    let ended = heal::improve(&runner, &job, arguments.gain.into(), &others, &show_news).await;
-    runner.pool.close().await;
+    let ended = author::improve(&services, &job, arguments.gain.into(), &others, &show_event).await;
+    services.pool.close().await;
     let reason = match ended? {
         Healing::Healed(verified) => {
             let json = json!({ "status": "improved", "reason": null, "gain": verified.gain() });
             let mut output = Output { exit: Exit::Fine, text: String::new(), json };
             patches::offer(&mut output, &verified, arguments.write.then_some(root))?;
-            return Ok(with_cost(output, &runner));
+            return Ok(with_cost(output, &services));
         }
-        Healing::Unhealed(reason) => reason,
+        Healing::Unhealed { reason, .. } => reason,
         Healing::Healthy => "no better way was found".into(),
     };
     let json = json!({ "status": "unimproved", "reason": reason, "diff": null });
     Ok(with_cost(
         Output { exit: Exit::SkillFailed, text: format!("unimproved: {reason}"), json },
-        &runner,
+        &services,
     ))
 }

@@ -9,10 +9,11 @@ use url::Url;
 
 use super::job::{Values, check_input};
 use super::patches::{self, with_cost};
-use super::{Exit, Output, show_news};
+use super::{Exit, Output, show_event};
+use crate::author::{self, LearnRequest, Learned, MOST_EXPLORERS};
 use crate::config::Invalid;
-use crate::heal::{self, Healing, Learned, MOST_EXPLORERS, Wish};
-use crate::replay::{Job, Runner};
+use crate::heal::Healing;
+use crate::replay::{Job, Services};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -36,16 +37,16 @@ pub struct Arguments {
 
 pub async fn learn(root: &Path, arguments: &Arguments) -> Result<Output> {
     let job = job(root, arguments)?;
-    let runner = Runner::new(arguments.values.settings_with_a_model(root)?).await?;
-    let learned = heal::learn(&runner, &job, arguments.explorers.into(), &show_news).await;
-    runner.pool.close().await;
-    Ok(with_cost(describe(root, learned?)?, &runner))
+    let services = Services::new(arguments.values.settings_with_a_model(root)?).await?;
+    let learned = author::learn(&services, &job, arguments.explorers.into(), &show_event).await;
+    services.pool.close().await;
+    Ok(with_cost(describe(root, learned?)?, &services))
 }
 
 fn job(root: &Path, arguments: &Arguments) -> Result<Job, Invalid> {
     let Arguments { goal, start, name, hosts, .. } = arguments;
     let inputs = arguments.values.inputs()?;
-    let mut job = Wish { name, goal, start, hosts }.job(root, inputs.clone())?;
+    let mut job = LearnRequest { name, goal, start, hosts }.job(root, inputs.clone())?;
     inputs.keys().try_for_each(|name| check_input(&job.flow, name))?;
     arguments.values.choose_browser(&mut job.setup);
     Ok(job)
@@ -79,7 +80,7 @@ fn describe(root: &Path, Learned { healing, run }: Learned) -> Result<Output> {
             output.text.push_str(" Check contract.yaml above all: a model drafted it.");
             return Ok(output);
         }
-        Healing::Unhealed(reason) => reason,
+        Healing::Unhealed { reason, .. } => reason,
         Healing::Healthy => "no step was taken".into(),
     };
     write!(output.text, "unlearned: {reason}")?;

@@ -226,7 +226,7 @@ fn failure(error: anyhow::Error) -> Output {
 }
 
 /// Shows each action of a model as it is taken.
-fn show_news(news: crate::heal::News) {
+fn show_event(news: crate::heal::HealEvent) {
     news.line().inspect(|line| show_progress(line));
 }
 

@@ -10,7 +10,7 @@ use serde_json::json;
 use super::Output;
 use crate::config::Invalid;
 use crate::heal::{FileEdit, SkillPatch, Verified};
-use crate::replay::Runner;
+use crate::replay::Services;
 
 /// Adds the diff and the proof to the output. With the workspace's folder, writes the files.
 pub fn offer(output: &mut Output, verified: &Verified, root: Option<&Path>) -> Result<()> {
@@ -57,8 +57,8 @@ fn replace(file: &Path, text: &str) -> Result<()> {
     Ok(draft.persist(&file).map(drop)?)
 }
 
-pub fn with_cost(mut output: Output, runner: &Runner) -> Output {
-    let spent = runner.models.spent();
+pub fn with_cost(mut output: Output, services: &Services) -> Output {
+    let spent = services.models.spent();
     output.json["model_calls"] = spent.calls.into();
     output.json["tokens"] = spent.tokens.into();
     output.json["cost_usd"] = spent.usd.into();

@@ -11,7 +11,7 @@ use super::ask::{NewSkill, ask, ask_secret, confirm};
 use super::{Exit, Output, run, show_progress};
 use crate::author::{self, Draft, Recorded};
 use crate::config::{Invalid, Settings, Workspace, new_skill_folder, variable};
-use crate::replay::{Job, Runner};
+use crate::replay::{Job, Services};
 use crate::schedule::{Given, Setup};
 
 #[derive(clap::Args)]
@@ -35,12 +35,12 @@ pub async fn record(root: &Path, Arguments { url, skill, hosts }: &Arguments) ->
     if cfg!(target_os = "linux") && !has_display {
         bail!(Invalid::new("`record` opens a window, and there is no display: use `import` here"));
     }
-    let runner = Runner::new(Settings::load(root)?).await?;
+    let services = Services::new(Settings::load(root)?).await?;
     show_progress(
         "Do the task in the browser. Then click the blue button, and the text that proves success.",
     );
     let Recorded { mut draft, fingerprints, notes } =
-        author::record(&runner.settings, url, hosts).await?;
+        author::record(&services.settings, url, hosts).await?;
     notes.iter().for_each(|note| show_progress(note));
     draft.goal =
         format!("Do {name} on {}, as it was recorded.", url.host_str().unwrap_or_default());
@@ -53,21 +53,21 @@ pub async fn record(root: &Path, Arguments { url, skill, hosts }: &Arguments) ->
     let mut job = Job::new(Workspace::load(root).flow(&name)?, Setup::default());
     let keys = job.flow.root().steps.keys().into_iter().map(|key| (name.clone(), key));
     // Dated long ago, so that the first green run takes fuller ones.
-    let (site, baseline) = (runner.site(&job), keys.zip(fingerprints).collect());
-    runner.store.save_fingerprints(&site, &baseline, DateTime::UNIX_EPOCH).await?;
+    let (site, baseline) = (services.site(&job), keys.zip(fingerprints).collect());
+    services.store.save_fingerprints(&site, &baseline, DateTime::UNIX_EPOCH).await?;
     let is_wanted = !job.flow.is_irreversible()
         || confirm("It is irreversible. Replay it once all the same?", "").unwrap_or(false);
     let inputs: Vec<&String> = draft.inputs.iter().map(|(name, _)| name).collect();
     let open = draft.inputs.iter().filter(|(_, is_secret)| !is_secret);
     let flags: String = open.map(|(input, _)| format!(" --input {input}=VALUE")).collect();
     let next = format!("Next: skillwatch run {name}{flags}");
-    if !is_wanted || ask_for_inputs(&runner.settings, &draft, &mut job.setup).is_err() {
+    if !is_wanted || ask_for_inputs(&services.settings, &draft, &mut job.setup).is_err() {
         let text = format!("{written}\nIt was not replayed. {next}");
         let json = json!({ "status": "recorded", "skill": name, "inputs": inputs });
         return Ok(Output { exit: Exit::Fine, text, json });
     }
-    let replayed = run::repeat(&runner, &job, 1).await;
-    runner.pool.close().await;
+    let replayed = run::repeat(&services, &job, 1).await;
+    services.pool.close().await;
     let mut output = replayed?;
     output.text = format!(
         "{written}\n{}\nCheck contract.yaml: it alone says what success means. {next}",

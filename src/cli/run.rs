@@ -12,8 +12,7 @@ use serde_json::json;
 use super::job::JobArguments;
 use super::{Exit, Output};
 use crate::config::Workspace;
-use crate::heal;
-use crate::replay::{Job, Runner};
+use crate::replay::{Job, Services};
 use crate::run::{Cause, Report};
 use crate::store::Purpose;
 
@@ -34,20 +33,20 @@ pub async fn run(root: &Path, arguments: &Arguments) -> Result<Output> {
     }
     let settings = arguments.job.values.settings(root)?;
     let job = arguments.job.job(&Workspace::load(root))?;
-    let runner = Runner::new(settings).await?;
-    let output = repeat(&runner, &job, arguments.repeat).await;
-    runner.pool.close().await;
+    let services = Services::new(settings).await?;
+    let output = repeat(&services, &job, arguments.repeat).await;
+    services.pool.close().await;
     output
 }
 
-pub async fn repeat(runner: &Runner, job: &Job, times: u32) -> Result<Output> {
+pub async fn repeat(services: &Services, job: &Job, times: u32) -> Result<Output> {
     if times > 1 {
-        runner.pool.warm_ahead();
+        services.pool.warm_ahead();
     }
     let (mut runs, mut shown) = (Vec::new(), None::<Report>);
     for _ in 0..times {
-        let report = heal::run(runner, job).await?;
-        runner.store.save_run(&report, None, Purpose::Command).await?;
+        let report = crate::job::run(services, job).await?;
+        services.store.save_run(&report, None, Purpose::Command).await?;
         runs.push(json!({ "id": report.id, "status": report.status(), "cause": report.cause(), "started_at": report.started_at, "duration_ms": report.duration_ms }));
         // A refused password is not tried again, and a faulty skill would fail the same way.
         let is_final = report
@@ -59,13 +58,13 @@ pub async fn repeat(runner: &Runner, job: &Job, times: u32) -> Result<Output> {
             break;
         }
     }
-    let mut output = describe(runner, &shown.expect("it ran at least once"))?;
+    let mut output = describe(services, &shown.expect("it ran at least once"))?;
     if times > 1 {
         let passed = runs.iter().filter(|run| run["status"] == "passed").count();
         write!(output.text, "\n{passed} of {} runs passed", runs.len())?;
         output.json["runs"] = runs.into();
     }
-    Ok(super::patches::with_cost(output, runner))
+    Ok(super::patches::with_cost(output, services))
 }
 
 pub fn exit_for(report: &Report) -> Exit {
@@ -77,8 +76,8 @@ pub fn exit_for(report: &Report) -> Exit {
     }
 }
 
-fn describe(runner: &Runner, report: &Report) -> Result<Output> {
-    let (trace, screenshot) = runner.export(report)?;
+fn describe(services: &Services, report: &Report) -> Result<Output> {
+    let (trace, screenshot) = services.export(report)?;
     let failure = report.failure.as_ref();
     let detail = report
         .cause()

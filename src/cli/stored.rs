@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::{Exit, Output};
 use crate::config::{Invalid, Settings};
-use crate::replay::Runner;
+use crate::replay::Services;
 use crate::store::{self, Store};
 
 #[derive(clap::Args)]
@@ -37,10 +37,10 @@ pub async fn restore(root: &Path, File { file }: &File) -> Result<Output> {
 }
 
 pub async fn trace(root: &Path, Run { run }: &Run) -> Result<Output> {
-    let runner = Runner::new(Settings::load(root)?).await?;
-    let report = runner.store.run(run).await?.map(|run| run.report);
+    let services = Services::new(Settings::load(root)?).await?;
+    let report = services.store.run(run).await?.map(|run| run.report);
     let report = report.ok_or_else(|| Invalid::new(format!("no run `{run}` is kept")))?;
-    let (trace, screenshot) = runner.export(&report)?;
+    let (trace, screenshot) = services.export(&report)?;
     let files = [Some(&trace), screenshot.as_ref()].into_iter().flatten();
     let text = files.map(|file| file.display().to_string()).collect::<Vec<_>>().join("\n");
     let json = json!({ "status": "ok", "trace": trace, "screenshot": screenshot });

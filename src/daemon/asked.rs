@@ -21,7 +21,7 @@ const PACE: Duration = Duration::from_millis(250);
 
 impl Daemon {
     pub async fn obey(&self, monitor: &Monitor, command: &Command) -> Result<()> {
-        let (store, name) = (&self.runner.store, &monitor.name);
+        let (store, name) = (&self.services.store, &monitor.name);
         store.obey(name, command).await?.map_err(|why| Invalid::new(format!("{name} {why}")))?;
         // A run that is not on the schedule could be one more order.
         if *command == Command::Retry && !self.job(monitor)?.flow.is_irreversible() {
@@ -68,7 +68,7 @@ impl Daemon {
         help: Option<Handover>,
         result: oneshot::Sender<(Report, Option<Fix>)>,
     ) -> Result<()> {
-        let (store, _own_turn) = (&self.runner.store, self.turns.take("monitor", name, 1).await);
+        let (store, _own_turn) = (&self.services.store, self.turns.take("monitor", name, 1).await);
         let (monitor, turns) = loop {
             self.catch_up().await?;
             let monitor = self.loaded().monitor(name).cloned();

@@ -14,11 +14,11 @@ pub type Audience = BTreeSet<Destination>;
 
 impl Daemon {
     pub fn owner(&self, monitor: &Monitor) -> Owner {
-        monitor.owner.or(&self.runner.settings.owner)
+        monitor.owner.or(&self.services.settings.owner)
     }
 
     pub(super) fn alerting(&self, monitor: &Monitor) -> Alerting {
-        monitor.alerting.or(&self.runner.settings.alerts)
+        monitor.alerting.or(&self.services.settings.alerts)
     }
 
     pub(super) fn audience(&self, monitor: &Monitor, party: Party) -> Audience {
@@ -32,7 +32,7 @@ impl Daemon {
     }
 
     pub(super) fn operators(&self) -> Audience {
-        let settings = &self.runner.settings;
+        let settings = &self.services.settings;
         let email = settings.operator.or(&settings.owner).email;
         let channels = settings.alerts.channels.as_deref().unwrap_or_default();
         Destination::all(email.as_deref(), channels).into_iter().collect()

@@ -17,7 +17,7 @@ impl Daemon {
     /// Ends the thread of each open incident whose monitor is not among the new ones, or a pager
     /// would go on ringing.
     pub(super) async fn tell_of_removals(&self, new: &Loaded) -> Result<()> {
-        let (store, old) = (&self.runner.store, self.loaded());
+        let (store, old) = (&self.services.store, self.loaded());
         for (name, _) in store.states().await?.iter().filter(|(it, _)| new.monitor(it).is_none()) {
             let incident = store.health(name).await?.and_then(|stored| stored.health.incident);
             let Some(incident) = incident.filter(|it| !it.told().is_empty()) else { continue };

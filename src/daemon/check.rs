@@ -25,7 +25,7 @@ type Turns = (Option<Lease>, Vec<Held>);
 impl Daemon {
     /// The rare paths are boxed, as thousands of checks may wait for their turns at once.
     pub(super) async fn check(&self, name: &str, due: DateTime<Utc>) -> Result<()> {
-        let (store, monitor) = (&self.runner.store, self.loaded().monitor(name).cloned());
+        let (store, monitor) = (&self.services.store, self.loaded().monitor(name).cloned());
         let Some(monitor) = &monitor else { return Ok(()) };
         let Some(turns) = self.stopping.run_until_cancelled(self.take_turns(monitor)).await else {
             return Ok(());
@@ -46,7 +46,7 @@ impl Daemon {
         if self.stopping.is_cancelled() {
             Ok(())
         } else {
-            self.runner.store.release(monitor, None).await
+            self.services.store.release(monitor, None).await
         }
     }
 
@@ -79,18 +79,19 @@ impl Daemon {
 
     pub(super) async fn account_turn(&self, monitor: &Monitor) -> Result<Option<Lease>> {
         let Some(lock) = &monitor.lock else { return Ok(None) };
-        self.runner.store.lease(&format!("lock {lock}")).await.map(Some)
+        self.services.store.lease(&format!("lock {lock}")).await.map(Some)
     }
 
     /// Always in this order, so that no two checks wait for each other.
     pub(super) async fn take_turns(&self, monitor: &Monitor) -> Result<Turns> {
         let (account, mut turns) = (Box::pin(self.account_turn(monitor)).await?, Vec::new());
         let needs =
-            self.job(monitor).map(|job| (self.runner.origin(&job), job.flow.needs_browser()));
+            self.job(monitor).map(|job| (self.services.origin(&job), job.flow.needs_browser()));
         let Ok((origin, needs_browser)) = needs else { return Ok((account, turns)) };
         if let Some(origin) = origin {
-            turns
-                .push(self.turns.take("host", &origin, self.runner.settings.limits.per_host).await);
+            turns.push(
+                self.turns.take("host", &origin, self.services.settings.limits.per_host).await,
+            );
         }
         turns.push(match needs_browser {
             true => self.turns.take("runs", "browser", self.browsers).await,
@@ -100,7 +101,7 @@ impl Daemon {
     }
 
     pub(super) async fn is_resting(&self, monitor: &Monitor) -> Result<bool> {
-        let (stored, now) = (self.runner.store.health(&monitor.name).await?, Utc::now());
+        let (stored, now) = (self.services.store.health(&monitor.name).await?, Utc::now());
         Ok(stored.is_some_and(|stored| stored.health.is_paused(now))
             || self.maintenance_until(monitor).is_some())
     }
@@ -124,7 +125,7 @@ impl Daemon {
         if failure.cause.is_some() && self.was_offline_since(report.started_at).await {
             return self.record(monitor, Event::Offline, entry()).await.map(drop);
         }
-        let stored = self.runner.store.health(&monitor.name).await?;
+        let stored = self.services.store.health(&monitor.name).await?;
         if stored.is_some_and(|stored| stored.health.is_asked) {
             self.proposer.forget_declined(&job.flow).await?;
         }

@@ -9,7 +9,7 @@ use serde_json::json;
 use tokio_util::sync::CancellationToken;
 
 use super::{Daemon, report};
-use crate::heal::{Healing, Journal, News, log_progress};
+use crate::heal::{HealEvent, Healing, Journal, log_progress};
 use crate::replay::Job;
 use crate::store::{HealRecord, HealStatus};
 
@@ -42,7 +42,7 @@ impl Chronicle {
         Self { record, journal: Mutex::default() }
     }
 
-    pub fn note(&self, news: News) {
+    pub fn note(&self, news: HealEvent) {
         log_progress(news);
         self.journal.lock().expect("no panic holds this lock").note(news);
     }
@@ -81,7 +81,9 @@ impl Daemon {
         let (status, reason, diff) = match &healing {
             Ok(Healing::Healed(verified)) => (HealStatus::Healed, None, Some(verified.diff())),
             Ok(Healing::Healthy) => (HealStatus::Healthy, None, None),
-            Ok(Healing::Unhealed(reason)) => (HealStatus::Unhealed, Some(reason.clone()), None),
+            Ok(Healing::Unhealed { reason, .. }) => {
+                (HealStatus::Unhealed, Some(reason.clone()), None)
+            }
             Err(error) => (HealStatus::Unhealed, Some(format!("{error:#}")), None),
         };
         self.keep_heal(&HealRecord { reason, diff, ..chronicle.so_far(status) }).await;
@@ -90,15 +92,15 @@ impl Daemon {
 
     /// Adds where the patch can be reviewed, or why it cannot.
     pub(super) async fn note_location(&self, heal: &str, location: Result<String, String>) {
-        if let Ok(Some(record)) = self.runner.store.heal(heal).await {
+        if let Ok(Some(record)) = self.services.store.heal(heal).await {
             let (location, reason) = (location.clone().ok(), location.err());
             self.keep_heal(&HealRecord { location, reason, ..record }).await;
         }
     }
 
     async fn keep_heal(&self, record: &HealRecord) {
-        if self.runner.store.is_shared() || !self.disk.is_full() {
-            report("keeping the heal's record", self.runner.store.save_heal(record).await);
+        if self.services.store.is_shared() || !self.disk.is_full() {
+            report("keeping the heal's record", self.services.store.save_heal(record).await);
         }
     }
 }

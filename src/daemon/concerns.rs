@@ -19,7 +19,7 @@ struct Raised {
 
 impl Daemon {
     pub(super) async fn raise(&self, concern: Concern, to: Audience) -> Result<()> {
-        let (store, name) = (&self.runner.store, concern.name());
+        let (store, name) = (&self.services.store, concern.name());
         let thread = format!("{:016x}", rand::random::<u64>());
         let (alert, by) = (concern.alert(&thread)?, store.replica());
         let by = by.filter(|_| concern.is_one_machines());
@@ -39,14 +39,14 @@ impl Daemon {
             let alert = raised.concern.all_clear(&raised.thread);
             let letters = alert.map(|alert| letters(&alert, &raised.to)).transpose()?;
             let ended = None::<&Raised>;
-            self.runner.store.set_condition(&name, ended, letters.unwrap_or_default()).await?;
+            self.services.store.set_condition(&name, ended, letters.unwrap_or_default()).await?;
         }
         Ok(())
     }
 
     /// Without those that are another living replica's.
     async fn raised(&self, is_it: impl Fn(&Concern) -> bool) -> Result<Vec<(String, Raised)>> {
-        let store = &self.runner.store;
+        let store = &self.services.store;
         let mut raised: Vec<(String, Raised)> = store.conditions().await?;
         raised.retain(|(_, it)| is_it(&it.concern));
         if store.is_shared() && !raised.is_empty() {

@@ -29,7 +29,8 @@ impl Disk {
 
 impl Daemon {
     pub(super) async fn mind_disk(&self) -> Result<()> {
-        let (store, state, disk) = (&self.runner.store, &self.runner.settings.state, &self.disk);
+        let (store, state, disk) =
+            (&self.services.store, &self.services.settings.state, &self.disk);
         let space = rustix::fs::statvfs(state)?;
         let free = space.f_bavail.saturating_mul(space.f_frsize);
         if free < FULL {
@@ -49,10 +50,11 @@ impl Daemon {
 
     /// The database gets three quarters of the size, and the files the rest.
     pub(super) async fn prune(&self) -> Result<()> {
-        let (state, kept) = (self.runner.settings.state.clone(), self.runner.settings.retention);
+        let (state, kept) =
+            (self.services.settings.state.clone(), self.services.settings.retention);
         let before = Utc::now() - kept.age;
-        if let Some(_alone) = self.runner.store.try_lease("pruning").await? {
-            let dropped = self.runner.store.prune(before, kept.bytes / 4 * 3).await?;
+        if let Some(_alone) = self.services.store.try_lease("pruning").await? {
+            let dropped = self.services.store.prune(before, kept.bytes / 4 * 3).await?;
             if dropped > 0 {
                 tracing::warn!(dropped, "outputs that could not be delivered were given up");
             }

@@ -33,7 +33,7 @@ impl Daemon {
 
     /// False if this replica lacks the files that it would have to run.
     async fn dispatch(self: &Arc<Self>) -> Result<bool> {
-        let (now, loaded, store) = (Utc::now(), self.loaded(), &self.runner.store);
+        let (now, loaded, store) = (Utc::now(), self.loaded(), &self.services.store);
         if !loaded.is_real || self.is_behind().await? {
             return Ok(false);
         }

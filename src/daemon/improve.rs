@@ -5,8 +5,9 @@ use chrono::{TimeDelta, Utc};
 
 use super::Daemon;
 use super::chronicle::Chronicle;
-use super::mend::HEALING;
-use crate::heal::{self, Aim, Healing, News, Verified};
+use super::heals::HEALING;
+use crate::author;
+use crate::heal::{self, Aim, HealEvent, Healing, Verified};
 use crate::propose::{Occasion, Pictures};
 use crate::replay::Job;
 use crate::schedule::Monitor;
@@ -16,29 +17,29 @@ const PAUSE: TimeDelta = TimeDelta::days(7);
 
 impl Daemon {
     pub(super) async fn improve(&self, monitor: &Monitor, job: &Job) -> Result<()> {
-        let (runner, skill) = (&self.runner, job.flow.root());
+        let (services, skill) = (&self.services, job.flow.root());
         let aim = if skill.is_prose() {
             monitor.heal.then_some(Aim::Draft)
         } else {
             monitor.improve.map(Aim::from)
         };
         let Some(aim) =
-            aim.filter(|_| runner.models.are_set_up() && !self.proposer.has_offered(&job.flow))
+            aim.filter(|_| services.models.are_set_up() && !self.proposer.has_offered(&job.flow))
         else {
             return Ok(());
         };
         // A heal comes first.
-        let Some(_turn) = self.runner.store.try_lease(HEALING).await? else { return Ok(()) };
-        let last_try = runner.store.last_spent_on(&heal::purpose(job, aim)).await?;
+        let Some(_turn) = self.services.store.try_lease(HEALING).await? else { return Ok(()) };
+        let last_try = services.store.last_spent_on(&heal::purpose(job, aim)).await?;
         if last_try.is_some_and(|time| Utc::now() - time < PAUSE) {
             return Ok(());
         }
         let (_account, base) = (self.account_turn(monitor).await?, self.loaded().commit.clone());
         let (chronicle, others) =
             (Chronicle::new("improve", job, Some(&monitor.name), None), self.others(monitor, job));
-        let progress = |news: News| chronicle.note(news);
+        let progress = |event: HealEvent| chronicle.note(event);
         match self
-            .chronicled(&chronicle, heal::improve(runner, job, aim, &others, &progress))
+            .chronicled(&chronicle, author::improve(services, job, aim, &others, &progress))
             .await?
         {
             Healing::Healed(verified) => {
@@ -55,7 +56,7 @@ impl Daemon {
                 };
                 self.offer(&chronicle, &verified, &occasion).await?;
             }
-            Healing::Unhealed(reason) => tracing::debug!(reason, "not improved"),
+            Healing::Unhealed { reason, .. } => tracing::debug!(reason, "not improved"),
             Healing::Healthy => {}
         }
         Ok(())

@@ -6,10 +6,11 @@ use anyhow::{Result, bail};
 
 use super::audience::letters;
 use super::chronicle::Chronicle;
-use super::mend::HEALING;
+use super::heals::HEALING;
 use super::{Daemon, report};
+use crate::author::{self, LearnRequest};
 use crate::config::Invalid;
-use crate::heal::{self, Healing, News, Wish};
+use crate::heal::{HealEvent, Healing};
 use crate::llm::ModelError;
 use crate::notify::{Concern, Destination};
 use crate::propose::Occasion;
@@ -19,14 +20,14 @@ impl Daemon {
     /// Gives the id of its record at once. `email` hears how it ends.
     pub async fn learn(
         self: &Arc<Self>,
-        wish: Wish<'_>,
+        request: LearnRequest<'_>,
         explorers: usize,
         email: Option<String>,
     ) -> Result<String> {
-        let settings = &self.runner.settings;
-        let mut job = wish.job(&settings.served_folder(), Default::default())?;
+        let settings = &self.services.settings;
+        let mut job = request.job(&settings.served_folder(), Default::default())?;
         let skill = &job.flow.root().name;
-        if !self.runner.models.are_set_up() {
+        if !self.services.models.are_set_up() {
             bail!(Invalid::new(ModelError::NotSetUp.to_string()));
         }
         self.proposer.refresh().await?;
@@ -36,7 +37,7 @@ impl Daemon {
         let (daemon, chronicle) = (self.clone(), Chronicle::new("learn", &job, None, None));
         let (id, email) = (chronicle.record.id.clone(), email.or(settings.owner.email.clone()));
         job.setup.label = Some(id.clone());
-        self.runner.store.save_heal(&chronicle.record).await?;
+        self.services.store.save_heal(&chronicle.record).await?;
         self.spawn(&self.checks, async move {
             report(
                 "learning",
@@ -53,10 +54,11 @@ impl Daemon {
         chronicle: &Chronicle,
         email: Option<&str>,
     ) -> Result<()> {
-        let _turn = self.runner.store.lease(HEALING).await?;
-        let (base, progress) = (self.loaded().commit.clone(), |news: News| chronicle.note(news));
+        let _turn = self.services.store.lease(HEALING).await?;
+        let (base, progress) =
+            (self.loaded().commit.clone(), |event: HealEvent| chronicle.note(event));
         let learning =
-            async { Ok(heal::learn(&self.runner, job, explorers, &progress).await?.healing) };
+            async { Ok(author::learn(&self.services, job, explorers, &progress).await?.healing) };
         let reason = match self.chronicled(chronicle, learning).await {
             Ok(Healing::Healed(verified)) => {
                 let occasion = Occasion {
@@ -66,12 +68,12 @@ impl Daemon {
                     incident: None,
                     failure: None,
                     last_passed: None,
-                    reviewer: self.runner.settings.owner.reviewer.as_deref(),
+                    reviewer: self.services.settings.owner.reviewer.as_deref(),
                     base,
                 };
                 return self.offer(chronicle, &verified, &occasion).await;
             }
-            Ok(Healing::Unhealed(reason)) => reason,
+            Ok(Healing::Unhealed { reason, .. }) => reason,
             Ok(Healing::Healthy) => "no step was taken".into(),
             Err(error) => format!("{error:#}"),
         };
@@ -79,6 +81,6 @@ impl Daemon {
         let mut alert = Concern::Unlearned { skill, reason }.alert(id)?;
         alert.page = Some(format!("{}/heals/{id}", self.public_url));
         let to = Destination::all(email, &[]).into_iter().collect();
-        self.runner.store.owe(letters(&alert, &to)?).await
+        self.services.store.owe(letters(&alert, &to)?).await
     }
 }

@@ -109,7 +109,7 @@ impl Term {
 
 impl Daemon {
     pub(super) async fn keep_membership(&self) {
-        let store = &self.runner.store;
+        let store = &self.services.store;
         while store.is_shared() {
             self.membership.hold(store).await;
             tracing::warn!("this replica has lost its place, and gives up the work under way");
@@ -124,7 +124,7 @@ impl Daemon {
 
     /// Apart from the duties, which begin only after a first sync that may need a dead one's lease.
     pub(super) async fn keep_reaping(&self) {
-        let store = &self.runner.store;
+        let store = &self.services.store;
         while store.is_shared() {
             let reaping = async {
                 for replica in store.reap().await? {

@@ -78,7 +78,8 @@ impl Daemon {
     /// In Prometheus's text format.
     pub async fn scrape(&self) -> Result<String> {
         let stored = registry()?;
-        let read = tokio::time::timeout(DATABASE_DEADLINE, read(&self.runner.store, &stored)).await;
+        let read =
+            tokio::time::timeout(DATABASE_DEADLINE, read(&self.services.store, &stored)).await;
         let is_up = read.is_ok_and(|read| read.is_ok());
         gauge(&stored, "database_up", "1 if the database answers.", f64::from(is_up))?;
         let families = [self.metrics.registry.gather(), stored.gather()].concat();

@@ -8,10 +8,10 @@ mod chronicle;
 mod concerns;
 mod disk;
 mod dispatch;
+mod heals;
 mod improve;
 mod learn;
 mod membership;
-mod mend;
 mod metrics;
 mod network;
 mod outbox;
@@ -40,14 +40,14 @@ use tokio_util::task::{AbortOnDropHandle, TaskTracker};
 use crate::config::{Invalid, Settings};
 use crate::notify::Notifier;
 use crate::propose::Proposer;
-use crate::replay::Runner;
+use crate::replay::Services;
 
 /// How long runs that are under way get to finish. Kubernetes kills after 30 seconds.
 const DRAIN: Duration = Duration::from_secs(20);
 const TICK: Duration = Duration::from_secs(1);
 
 pub struct Daemon {
-    pub runner: Runner,
+    pub services: Services,
     /// The dashboard's, with no slash at its end.
     public_url: String,
     proposer: Proposer,
@@ -78,16 +78,16 @@ impl Daemon {
             Notifier::new(&settings).map_err(|error| Invalid::new(format!("{error:#}")))?;
         let (network, browsers) = (network::Network::new(&settings)?, settings.limits.browsers);
         settings.limits.browsers += 1;
-        let runner = Runner::new(settings).await?;
-        runner
+        let services = Services::new(settings).await?;
+        services
             .settings
             .browsers
             .keys()
-            .try_for_each(|name| runner.remotes.check(name).map(drop))?;
+            .try_for_each(|name| services.remotes.check(name).map(drop))?;
         Ok(Arc::new(Self {
-            membership: membership::Membership::new(&runner.settings)?,
-            proposer: Proposer::new(&runner.settings, runner.store.clone())?,
-            runner,
+            membership: membership::Membership::new(&services.settings)?,
+            proposer: Proposer::new(&services.settings, services.store.clone())?,
+            services,
             public_url,
             notifier,
             loaded: RwLock::default(),
@@ -111,12 +111,12 @@ impl Daemon {
         address: SocketAddr,
         stop: impl Future<Output = ()>,
     ) -> Result<()> {
-        self.runner.pool.warm_ahead();
-        if !self.runner.store.is_shared() {
+        self.services.pool.warm_ahead();
+        if !self.services.store.is_shared() {
             // Joining needs room to write.
             report("minding the disk", self.mind_disk().await);
         }
-        self.membership.join(&self.runner.store).await?;
+        self.membership.join(&self.services.store).await?;
         let mut scheduler = JobScheduler::new().await?;
         let serving = async {
             let ended = tokio::select! {
@@ -134,7 +134,7 @@ impl Daemon {
         }));
         let ended = serving.await;
         drop(member);
-        let _ = tokio::time::timeout(TICK * 3, self.runner.store.leave()).await;
+        let _ = tokio::time::timeout(TICK * 3, self.services.store.leave()).await;
         scheduler.shutdown().await?;
         tracing::info!("stopped");
         ended
@@ -154,15 +154,15 @@ impl Daemon {
         // After a long downtime it is too slow to wait for.
         let pruner = self.clone();
         self.spawn(&self.checks, async move { report("pruning", pruner.prune().await) });
-        let remotes = self.runner.remotes.clone();
+        let remotes = self.services.remotes.clone();
         self.spawn(
             &self.checks,
             async move { report("releasing", remotes.release_abandoned().await) },
         );
         // The settings may have been mended.
-        self.attend("delivery", self.runner.store.hasten_messages()).await;
+        self.attend("delivery", self.services.store.hasten_messages()).await;
         tracing::info!(%address, monitors = self.loaded().workspace.monitors.len(), "listening");
-        for (name, every, work) in duties(&self.runner.settings) {
+        for (name, every, work) in duties(&self.services.settings) {
             scheduler.add(duty(self, name, every, work)?).await?;
         }
         scheduler.start().await?;
@@ -194,7 +194,7 @@ impl Daemon {
         let _ = tokio::time::timeout(TICK * 3, last_delivery).await;
         self.stopped.cancel();
         self.checks.wait().await;
-        self.runner.pool.close().await;
+        self.services.pool.close().await;
     }
 }
 
@@ -207,7 +207,7 @@ fn duties(settings: &Settings) -> Vec<(&'static str, Duration, Work)> {
         ("minding the disk", TICK, |it| async move { it.mind_disk().await }.boxed()),
         ("pruning", TICK * 60, |it| async move { it.prune().await }.boxed()),
         ("releasing", TICK * 30, |it| {
-            async move { it.runner.remotes.release_abandoned().await }.boxed()
+            async move { it.services.remotes.release_abandoned().await }.boxed()
         }),
         ("taking up work", TICK * 2, |it| async move { it.take_up_interrupted().await }.boxed()),
     ];

@@ -20,9 +20,9 @@ const STUCK: TimeDelta = TimeDelta::minutes(10);
 
 impl Daemon {
     pub(super) async fn deliver(self: &Arc<Self>) -> Result<()> {
-        for queue in self.runner.store.ready_queues(Utc::now()).await? {
+        for queue in self.services.store.ready_queues(Utc::now()).await? {
             let name = format!("queue {queue}");
-            let Some(lease) = self.runner.store.try_lease(&name).await? else { continue };
+            let Some(lease) = self.services.store.try_lease(&name).await? else { continue };
             let daemon = self.clone();
             self.spawn(&self.deliveries, async move {
                 let _lease = lease;
@@ -33,7 +33,7 @@ impl Daemon {
     }
 
     async fn drain(&self, queue: &str) -> Result<()> {
-        let store = &self.runner.store;
+        let store = &self.services.store;
         while let Some(owed) = store.first_owed::<Message>(queue).await? {
             if owed.next_try_at > Utc::now() {
                 return Ok(());
@@ -91,7 +91,7 @@ impl Daemon {
         let (error, now) = (format!("{error:#}"), Utc::now());
         tracing::warn!(to = queue, error, "the message could not be sent yet");
         let age = now - owed.created_at;
-        self.runner.store.postpone_message(&owed.id, now + pause(owed.tries, age, asked)).await?;
+        self.services.store.postpone_message(&owed.id, now + pause(owed.tries, age, asked)).await?;
         let mut operators = self.others_than(queue);
         // Another mailbox on the same server would not help.
         if matches!(owed.message, Message::Alert { to: Destination::Mail(_), .. }) {

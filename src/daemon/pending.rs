@@ -4,7 +4,7 @@ use anyhow::Result;
 use chrono::{TimeDelta, Utc};
 
 use super::Daemon;
-use super::mend::HEALING;
+use super::heals::HEALING;
 use super::record::Entry;
 use super::running::Ran;
 use crate::heal;
@@ -55,7 +55,7 @@ impl Daemon {
             if self.stopping.is_cancelled() {
                 return Ok(false);
             }
-            let report = self.runner.run(job).await?;
+            let report = self.services.run(job).await?;
             self.keep_run(monitor, &report, Purpose::Trial).await;
             if !report.is_green() {
                 return Ok(false);
@@ -72,13 +72,13 @@ impl Daemon {
             return Ok(());
         };
         // A heal comes first.
-        let Some(_turn) = self.runner.store.try_lease(HEALING).await? else { return Ok(()) };
+        let Some(_turn) = self.services.store.try_lease(HEALING).await? else { return Ok(()) };
         let _account = self.account_turn(monitor).await?;
         // Only a model could prove a patch to prose again.
         let mut holds = !job.flow.root().is_prose();
         for _ in 0..REPLAYS {
             holds =
-                holds && heal::still_mends(&self.runner, &job, patches.clone(), by_model).await?;
+                holds && heal::still_heals(&self.services, &job, patches.clone(), by_model).await?;
         }
         self.proposer.rebuild(&job.flow, &base, holds.then_some(REPLAYS)).await
     }

@@ -54,7 +54,7 @@ impl Daemon {
     /// Says what time alone has brought: a slow heal, a reminder, an escalation.
     pub(super) async fn wake(&self) -> Result<()> {
         let loaded = self.loaded();
-        for name in self.runner.store.awake(Utc::now()).await? {
+        for name in self.services.store.awake(Utc::now()).await? {
             if let Some(monitor) = loaded.monitor(&name) {
                 let span = tracing::info_span!("check", monitor = name);
                 let woken = self.record(monitor, Event::Tick, Entry::default()).instrument(span);
@@ -71,7 +71,7 @@ impl Daemon {
         mut event: Event,
         entry: &Entry<'_>,
     ) -> Result<Option<Health>> {
-        let (store, name, now) = (&self.runner.store, monitor.name.as_str(), Utc::now());
+        let (store, name, now) = (&self.services.store, monitor.name.as_str(), Utc::now());
         let Some(mut before) = store.health(name).await? else {
             return Ok(Some(Health::default()));
         };
@@ -121,10 +121,10 @@ impl Daemon {
     ) -> Result<Vec<Letter>> {
         // A full disk must not stop the alert.
         let trace =
-            failed.and_then(|report| self.runner.export(report).ok()).map(|(trace, _)| trace);
+            failed.and_then(|report| self.services.export(report).ok()).map(|(trace, _)| trace);
         let screenshot = match failed {
             Some(report) => report.screenshot.clone(),
-            None => self.runner.store.screenshot(&incident.context.run).await?,
+            None => self.services.store.screenshot(&incident.context.run).await?,
         };
         let peers = self.peers(monitor, &incident.failure);
         let about = Subject {
@@ -138,7 +138,7 @@ impl Daemon {
         };
         let audience = telling.to.iter().flat_map(|party| self.audience(monitor, *party)).collect();
         let mut alert = Alert::of(telling, &about)?;
-        let run = self.runner.store.run(&incident.context.run).await?.map(|run| run.report);
+        let run = self.services.store.run(&incident.context.run).await?.map(|run| run.report);
         let own_page = format!("{}/monitors/{}", self.public_url, path_segment(&monitor.name));
         if !alert.is_calm && run.as_ref().is_some_and(Report::needs_a_person) {
             let has_a_browser = self.job(monitor).is_ok_and(|job| job.flow.needs_browser());

@@ -5,7 +5,6 @@ use chrono::{DateTime, TimeDelta, Utc};
 
 use super::{Daemon, report};
 use crate::config::Invalid;
-use crate::heal;
 use crate::incident::Fix;
 use crate::replay::{Handover, Help, Job};
 use crate::run::{Cause, Report};
@@ -50,7 +49,7 @@ impl Daemon {
         patched.setup.films = self.is_to_be_filmed(monitor, &job, first).await?;
         let (mut retries, mut purpose) = (0, first);
         loop {
-            let report = heal::run(&self.runner, &patched).await?;
+            let report = crate::job::run(&self.services, &patched).await?;
             self.keep_run(monitor, &report, purpose).await;
             log(&report, matches!(purpose, Purpose::Retry));
             if patched.setup.browsers.len() > 1 && may_move_on(&job, &report) {
@@ -66,7 +65,7 @@ impl Daemon {
 
     fn may_retry(&self, job: &Job, report: &Report) -> bool {
         // A provider whose create failed may have started a browser all the same.
-        let is_remote = |name: &String| self.runner.remotes.check(name).unwrap_or(true);
+        let is_remote = |name: &String| self.services.remotes.check(name).unwrap_or(true);
         let had_no_browser = report.trace.steps.is_empty() && report.browser.iter().any(is_remote);
         // Another try could lock the account.
         report.cause() != Some(Cause::Auth) && !had_no_browser && may_repeat(job, report)
@@ -78,7 +77,7 @@ impl Daemon {
         let job = self.job(monitor)?;
         let (mut patched, fix) = self.with_pending(monitor, &job);
         patched.setup.films = true;
-        let (report, help) = self.runner.run_with_help(&patched, help).await?;
+        let (report, help) = self.services.run_with_help(&patched, help).await?;
         if !job.flow.root().is_prose() {
             let purpose = if help == Help::None { Purpose::Request } else { Purpose::TakeOver };
             self.keep_run(monitor, &report, purpose).await;
@@ -102,7 +101,7 @@ impl Daemon {
         if !job.flow.needs_browser() || job.flow.is_irreversible() {
             return Ok(true);
         }
-        let (store, now) = (&self.runner.store, Utc::now());
+        let (store, now) = (&self.services.store, Utc::now());
         let last = store.green_film(&monitor.name, now).await?;
         // After a failure, the site or the skill may no longer be what was filmed.
         let recent = store.history(&monitor.name, RECENT_RUNS).await?;
@@ -115,12 +114,12 @@ impl Daemon {
 
     /// History gives way to alerts when the disk is full.
     pub(super) async fn keep_run(&self, monitor: &Monitor, run: &Report, purpose: Purpose) {
-        let store = &self.runner.store;
+        let store = &self.services.store;
         self.metrics.ran(run);
         let keeping = async {
             store.save_run(run, Some(&monitor.name), purpose).await?;
             for name in run.files.iter().filter(|_| store.is_shared()) {
-                let file = self.runner.trace_folder(&run.id).join(name);
+                let file = self.services.trace_folder(&run.id).join(name);
                 if file.metadata()?.len() <= MOST_SHARED_BYTES {
                     store.save_run_file(&run.id, name, &tokio::fs::read(file).await?).await?;
                 }

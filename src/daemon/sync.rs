@@ -52,7 +52,7 @@ impl Daemon {
 
     /// Another replica has a later commit. It may have closed a patch that ours would still need.
     pub(super) async fn is_behind(&self) -> Result<bool> {
-        let head = self.runner.store.head().await?;
+        let head = self.services.store.head().await?;
         Ok(head.is_some() && head != self.loaded().commit)
     }
 
@@ -68,7 +68,7 @@ impl Daemon {
             report("sync", syncing.unwrap_or(Ok(())));
             drop(done);
         });
-        match self.runner.settings.repo {
+        match self.services.settings.repo {
             Some(_) => drop(tokio::time::timeout(FIRST_FETCH, synced).await),
             None => drop(synced.await),
         }
@@ -76,7 +76,7 @@ impl Daemon {
     }
 
     pub(super) async fn sync(&self) -> Result<()> {
-        let store = &self.runner.store;
+        let store = &self.services.store;
         // One replica at a time, so that none writes an earlier commit's monitors over a later's.
         let _alone = store.lease("sync").await?;
         let commit = match self.proposer.fetch().await {
@@ -90,7 +90,7 @@ impl Daemon {
                 return Err(error);
             }
         };
-        let (folder, earlier) = (self.runner.settings.served_folder(), self.loaded());
+        let (folder, earlier) = (self.services.settings.served_folder(), self.loaded());
         let stamp = Some(spawn_blocking(move || stamp(&folder)).await?);
         // A replica with other files may have removed one of ours.
         let has_lost_one = store.count_monitors().await? < earlier.workspace.monitors.len();
@@ -108,11 +108,11 @@ impl Daemon {
     }
 
     async fn reload(&self, stamp: Option<u64>, commit: Option<String>) -> Result<()> {
-        let (store, folder) = (&self.runner.store, self.runner.settings.served_folder());
+        let (store, folder) = (&self.services.store, self.services.settings.served_folder());
         let earlier = store.last_good().await?;
         let ((workspace, texts), earlier) =
             spawn_blocking(move || (Workspace::load_over(&folder, &earlier), earlier)).await?;
-        let routing = routing_problems(&self.runner.settings, &workspace.monitors);
+        let routing = routing_problems(&self.services.settings, &workspace.monitors);
         for Problem { file, line, remedy, message, .. } in workspace.problems.iter().chain(&routing)
         {
             tracing::warn!(file, line, remedy, "{message}");
@@ -131,7 +131,8 @@ impl Daemon {
     /// Takes what was last fetched: here, or where that is missing or older, by any replica.
     /// Nothing is forgotten on account of it.
     async fn load_without_a_fetch(&self) -> Result<()> {
-        let (store, settings, before) = (&self.runner.store, &self.runner.settings, self.loaded());
+        let (store, settings, before) =
+            (&self.services.store, &self.services.settings, self.loaded());
         let is_behind = self.is_behind().await?;
         if before.is_real && !is_behind {
             return Ok(());

@@ -15,7 +15,7 @@ use crate::store::{Left, Turn};
 
 impl Daemon {
     pub(super) async fn take_up_interrupted(&self) -> Result<()> {
-        let (loaded, store) = (self.loaded(), &self.runner.store);
+        let (loaded, store) = (self.loaded(), &self.services.store);
         let names = store.unattended().await?.into_iter();
         let idle: Vec<_> = names
             .filter_map(|name| {
@@ -30,7 +30,7 @@ impl Daemon {
 
     /// For a caller that has the monitor's turn here. It does nothing to a living replica's.
     pub(super) async fn adopt(&self, monitor: &Monitor, slot: DateTime<Utc>) -> Result<()> {
-        let store = &self.runner.store;
+        let store = &self.services.store;
         let Some(left) = store.adopt(&monitor.name).await? else { return Ok(()) };
         if left == Left::Nothing {
             return store.release(&monitor.name, None).await;

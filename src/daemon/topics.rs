@@ -63,7 +63,7 @@ impl Daemon {
         {
             if other != monitor
                 && self.loaded().monitor(other).is_some()
-                && let Some(stored) = self.runner.store.health(other).await?
+                && let Some(stored) = self.services.store.health(other).await?
                 && stored.health.speaks_for(topic, now)
             {
                 return Ok(Some(other.clone()));
@@ -102,6 +102,6 @@ impl Daemon {
     }
 
     fn origin(&self, monitor: &Monitor) -> Option<String> {
-        self.runner.origin(&self.job(monitor).ok()?)
+        self.services.origin(&self.job(monitor).ok()?)
     }
 }

@@ -15,7 +15,7 @@ use super::relocate::{Choice, Relocation, Sought};
 use super::route::Route;
 use crate::browser::Patience;
 use crate::meaning::{Relation, relation};
-use crate::replay::{Attempt, Pilot, Turn};
+use crate::replay::{Attempt, StepCursor, StepDriver};
 use crate::run::{Baseline, Cause, Element, Fingerprint, Halt, Report, StepPlace, Trouble};
 use crate::skill::{Action, ElementKind, Flow, Step};
 use crate::text::fold;
@@ -35,9 +35,9 @@ pub struct Explorer<'a> {
     plans: BTreeMap<String, Plan>,
     /// What stands in the place of the step whose turn it is, so far.
     pub(super) planned: Vec<Planned>,
-    /// Steps that were taken before their turn.
+    /// Steps that were taken before their cursor.
     pub(super) hoisted: Vec<(String, usize)>,
-    /// The moves of this turn, so that none is made twice.
+    /// The moves of this cursor, so that none is made twice.
     pub(super) tried: Vec<String>,
     /// The path to the element that the step before hovered.
     pub(super) hovered: Option<String>,
@@ -53,25 +53,25 @@ pub(super) enum Move {
     Done,
 }
 
-impl Pilot for Explorer<'_> {
+impl StepDriver for Explorer<'_> {
     fn take<'a>(
         &'a mut self,
         attempt: &'a mut Attempt<'_>,
-        turn: Turn<'a>,
+        cursor: StepCursor<'a>,
     ) -> BoxFuture<'a, Result<(), Halt>> {
         Box::pin(async move {
             (self.planned, self.tried) = (Vec::new(), Vec::new());
-            if !self.hoisted.contains(&(turn.skill.name.clone(), turn.index)) {
-                self.mend(attempt, turn).await.inspect_err(|_| attempt.blame(turn))?;
+            if !self.hoisted.contains(&(cursor.skill.name.clone(), cursor.index)) {
+                self.mend(attempt, cursor).await.inspect_err(|_| attempt.blame(cursor))?;
             }
-            let taken = attempt.performed().last().and_then(|it| it.fingerprint.sighting(0));
+            let taken = attempt.performed().last().and_then(|it| it.fingerprint.snapshot(0));
             self.hovered = taken
-                .filter(|_| matches!(turn.step.action, Action::Hover(_)))
+                .filter(|_| matches!(cursor.step.action, Action::Hover(_)))
                 .map(|seen| seen.element.xpath.clone());
             self.plans
-                .entry(turn.skill.name.clone())
+                .entry(cursor.skill.name.clone())
                 .or_default()
-                .insert(turn.index, std::mem::take(&mut self.planned));
+                .insert(cursor.index, std::mem::take(&mut self.planned));
             Ok(())
         })
     }
@@ -112,48 +112,55 @@ impl<'a> Explorer<'a> {
         (Route::of_plans(&self.plans), self.last_guess)
     }
 
-    pub(super) fn green(&self, turn: Turn) -> Option<&'a Fingerprint> {
-        self.ledger.green(&turn.skill.name, turn.index)
+    pub(super) fn green(&self, cursor: StepCursor) -> Option<&'a Fingerprint> {
+        self.ledger.green(&cursor.skill.name, cursor.index)
     }
 
-    pub(super) fn is_open(&self, turn: Turn, what: &str) -> bool {
+    pub(super) fn is_open(&self, cursor: StepCursor, what: &str) -> bool {
         !self.tried.iter().any(|tried| tried == what)
-            && !self.ruled_out.contains(&(turn.skill.name.clone(), turn.index, what.to_owned()))
+            && !self.ruled_out.contains(&(cursor.skill.name.clone(), cursor.index, what.to_owned()))
     }
 
-    pub(super) fn guess(&mut self, turn: Turn, what: String) {
-        self.last_guess = Some((turn.skill.name.clone(), turn.index, what));
+    pub(super) fn guess(&mut self, cursor: StepCursor, what: String) {
+        self.last_guess = Some((cursor.skill.name.clone(), cursor.index, what));
     }
 
-    fn patience(&self, attempt: &Attempt, turn: Turn) -> Patience {
-        let deadline = attempt.deadline(turn.step);
-        if self.worked.contains(&&turn.place()) && self.tried.is_empty() && !turn.step.optional {
+    fn patience(&self, attempt: &Attempt, cursor: StepCursor) -> Patience {
+        let deadline = attempt.deadline(cursor.step);
+        if self.worked.contains(&&cursor.place()) && self.tried.is_empty() && !cursor.step.optional
+        {
             return Patience::until(deadline);
         }
-        let took =
-            self.green(turn).filter(|_| self.tried.is_empty()).map_or(0, |green| green.duration_ms);
+        let took = self
+            .green(cursor)
+            .filter(|_| self.tried.is_empty())
+            .map_or(0, |green| green.duration_ms);
         Patience {
             deadline,
             ends_when_settled: Some(Instant::now() + Duration::from_millis(took).min(LONGEST_LOOK)),
         }
     }
 
-    async fn mend(&mut self, attempt: &mut Attempt<'_>, turn: Turn<'_>) -> Result<(), Halt> {
-        let as_written = Planned::as_written(turn.index, turn.step);
-        if attempt.is_excused(turn.step).await? {
+    async fn mend(
+        &mut self,
+        attempt: &mut Attempt<'_>,
+        cursor: StepCursor<'_>,
+    ) -> Result<(), Halt> {
+        let as_written = Planned::as_written(cursor.index, cursor.step);
+        if attempt.is_excused(cursor.step).await? {
             self.planned.push(as_written);
             return Ok(());
         }
         let (mut current, mut control) = (as_written.clone(), None::<Element>);
         let mut first_trouble = None;
         for _ in 0..MOST_MOVES_FOR_A_STEP {
-            let senders = self.senders_before(attempt, turn, control.as_ref()).await?;
+            let senders = self.senders_before(attempt, cursor, control.as_ref()).await?;
             let (which, trouble) =
-                match self.try_step(attempt, turn, &current.step, control.as_ref()).await? {
+                match self.try_step(attempt, cursor, &current.step, control.as_ref()).await? {
                     Ok(first) => {
                         self.planned.push(current);
-                        self.follow_up(attempt, turn, control.as_ref(), first).await?;
-                        return self.send_opened_form(attempt, turn, senders).await;
+                        self.follow_up(attempt, cursor, control.as_ref(), first).await?;
+                        return self.send_opened_form(attempt, cursor, senders).await;
                     }
                     Err(broken) => broken,
                 };
@@ -162,14 +169,14 @@ impl<'a> Explorer<'a> {
             }
             tracing::debug!(step = %current.step.action, %trouble, tried = ?self.tried, "broken");
             let expected = first_trouble.get_or_insert_with(|| trouble.clone()).clone();
-            match self.next_move(attempt, turn, &current.step, which, &trouble).await {
+            match self.next_move(attempt, cursor, &current.step, which, &trouble).await {
                 Ok(Move::Done) => return Ok(()),
                 Ok(Move::LookAgain) => {}
                 Ok(Move::Retarget(mended)) => {
                     let (step, choice) = *mended;
                     let was = self
-                        .green(turn)
-                        .and_then(|green| green.sighting(which))
+                        .green(cursor)
+                        .and_then(|green| green.snapshot(which))
                         .map(|green| format!("{} ", green.element));
                     current = Planned {
                         step,
@@ -182,21 +189,21 @@ impl<'a> Explorer<'a> {
                     };
                     control = control.filter(|_| which > 0).or(Some(choice.element));
                 }
-                Err(Halt::Site(_)) if turn.step.optional => {
+                Err(Halt::Site(_)) if cursor.step.optional => {
                     self.planned.push(as_written);
-                    attempt.blame(turn);
-                    attempt.skip(turn.step);
+                    attempt.blame(cursor);
+                    attempt.skip(cursor.step);
                     return Ok(());
                 }
                 Err(Halt::Site(Trouble::Declined(reason))) => {
-                    return decline(format!("{}: {expected}; {reason}", turn.step.action));
+                    return decline(format!("{}: {expected}; {reason}", cursor.step.action));
                 }
                 Err(halt) => return Err(halt),
             }
         }
         decline(format!(
             "{}: {MOST_MOVES_FOR_A_STEP} moves did not bring it within reach",
-            turn.step.action
+            cursor.step.action
         ))
     }
 
@@ -205,24 +212,24 @@ impl<'a> Explorer<'a> {
     pub(super) async fn try_step(
         &mut self,
         attempt: &mut Attempt<'_>,
-        turn: Turn<'_>,
+        cursor: StepCursor<'_>,
         step: &Step,
         control: Option<&Element>,
     ) -> Result<Result<usize, (usize, Trouble)>, Halt> {
-        let patience = self.patience(attempt, turn);
-        if let Some(broken) = self.broken_target(attempt, turn, step, patience).await? {
+        let patience = self.patience(attempt, cursor);
+        if let Some(broken) = self.broken_target(attempt, cursor, step, patience).await? {
             return Ok(Err(broken));
         }
         let old_words = control
-            .map(|_| Sought::new(step, turn.step, 0, self.green(turn)).green.element.words());
+            .map(|_| Sought::new(step, cursor.step, 0, self.green(cursor)).green.element.words());
         let standing = old_words
             .as_deref()
             .zip(control)
             .map_or(Standing::Unchanged, |(words, control)| Standing::Moved(words, control));
-        self.ledger.hold(attempt, &turn.skill.name, turn.index, &standing);
+        self.ledger.hold(attempt, &cursor.skill.name, cursor.index, &standing);
         let first = attempt.performed().len();
         let patience = Patience { deadline: attempt.deadline(step), ..patience };
-        match attempt.perform(turn, step, patience).await {
+        match attempt.perform(cursor, step, patience).await {
             Err(Halt::Site(Trouble::MissingField(name))) => {
                 Ok(Err((step.action.field_place(&name).unwrap_or(0), Trouble::Missing)))
             }
@@ -238,20 +245,20 @@ impl<'a> Explorer<'a> {
     async fn broken_target(
         &self,
         attempt: &Attempt<'_>,
-        turn: Turn<'_>,
+        cursor: StepCursor<'_>,
         step: &Step,
         patience: Patience,
     ) -> Result<Option<(usize, Trouble)>, Halt> {
-        let (action, written) = (attempt.render(step)?.action, turn.step.action.targets());
+        let (action, written) = (attempt.render(step)?.action, cursor.step.action.targets());
         for (which, target) in
             step.action.targets().iter().enumerate().filter(|_| action.needs_its_target())
         {
-            let green = self.green(turn).and_then(|green| green.sighting(which));
+            let green = self.green(cursor).and_then(|green| green.snapshot(which));
             let (kind, is_next_page) = (
                 action.kind_of(which),
                 matches!(action, Action::Read(_)) && action.kind_of(which) == ElementKind::Press,
             );
-            let may_be_empty = matches!(&action, Action::Read(read) if read.all && turn.skill.contract.admits_empty(&read.into));
+            let may_be_empty = matches!(&action, Action::Read(read) if read.all && cursor.skill.contract.admits_empty(&read.into));
             let now = match attempt
                 .sight(&action, which, if which == 0 { patience } else { Patience::none() })
                 .await
@@ -295,7 +302,7 @@ impl<'a> Explorer<'a> {
                 }
             };
             let has_better = is_in_doubt
-                && matches!(Sought::new(step, turn.step, which, self.green(turn)).relocate(attempt, &|_| false).await?, Relocation::Found(choice) if choice.is_sure && choice.element.xpath != now.element.xpath);
+                && matches!(Sought::new(step, cursor.step, which, self.green(cursor)).relocate(attempt, &|_| false).await?, Relocation::Found(choice) if choice.is_sure && choice.element.xpath != now.element.xpath);
             if is_another || has_better {
                 return Ok(Some((which, Trouble::Replaced(now.element.to_string()))));
             }
@@ -306,7 +313,7 @@ impl<'a> Explorer<'a> {
     async fn next_move(
         &mut self,
         attempt: &mut Attempt<'_>,
-        turn: Turn<'_>,
+        cursor: StepCursor<'_>,
         step: &Step,
         which: usize,
         trouble: &Trouble,
@@ -314,16 +321,16 @@ impl<'a> Explorer<'a> {
         if step.action.targets().is_empty() {
             return Err(trouble.clone().into());
         }
-        let sought = Sought::new(step, turn.step, which, self.green(turn));
+        let sought = Sought::new(step, cursor.step, which, self.green(cursor));
         match trouble {
             Trouble::Covered(cover) => {
                 return self
-                    .dismiss_overlay(attempt, turn)
+                    .dismiss_overlay(attempt, cursor)
                     .await?
                     .map_or_else(|| decline(format!("nothing harmless closes {cover}")), Ok);
             }
             Trouble::NoOption(offered) => {
-                return self.reworded_option(attempt, turn, step, &sought, offered).await;
+                return self.reworded_option(attempt, cursor, step, &sought, offered).await;
             }
             Trouble::Disabled => {
                 let control = &step.action.targets()[which];
@@ -346,32 +353,32 @@ impl<'a> Explorer<'a> {
         loop {
             // If the right element has no lasting name, only its wrapper or its content may stand in.
             let is_out = |element: &Element| {
-                !self.is_open(turn, &name(element))
+                !self.is_open(cursor, &name(element))
                     || unnamed.as_ref().is_some_and(|right| !nested(right, element))
             };
             match sought.relocate(attempt, &is_out).await? {
                 Relocation::Unsafe(reason) => return decline(reason),
                 Relocation::Absent(reason) => break struck_out = struck_out.or(reason),
                 Relocation::Found(choice)
-                    if turn.step.optional && (!choice.is_sure || choice.element.hidden) =>
+                    if cursor.step.optional && (!choice.is_sure || choice.element.hidden) =>
                 {
                     break;
                 }
                 Relocation::Found(choice) if choice.element.hidden => {
-                    if self.reveal(attempt, turn, &sought, &choice).await? {
+                    if self.reveal(attempt, cursor, &sought, &choice).await? {
                         return Ok(Move::LookAgain);
                     }
                     self.tried.push(name(&choice.element));
                 }
-                Relocation::Found(choice) if self.is_already_open(turn, &choice) => {
-                    self.guess(turn, "drop".into());
+                Relocation::Found(choice) if self.is_already_open(cursor, &choice) => {
+                    self.guess(cursor, "drop".into());
                     return Ok(Move::Done);
                 }
                 Relocation::Found(choice) => {
                     self.tried.push(name(&choice.element));
                     if let Some(step) = sought.retarget(attempt, &choice).await? {
                         if !choice.is_sure {
-                            self.guess(turn, name(&choice.element));
+                            self.guess(cursor, name(&choice.element));
                         }
                         return Ok(Move::Retarget(Box::new((step, *choice))));
                     }
@@ -383,10 +390,10 @@ impl<'a> Explorer<'a> {
                 }
             }
         }
-        let searched = if turn.step.optional || which > 0 {
+        let searched = if cursor.step.optional || which > 0 {
             None
         } else {
-            self.search(attempt, turn, &sought).await?
+            self.search(attempt, cursor, &sought).await?
         };
         searched.map_or_else(
             || {
@@ -402,7 +409,7 @@ impl<'a> Explorer<'a> {
     async fn reworded_option(
         &mut self,
         attempt: &mut Attempt<'_>,
-        turn: Turn<'_>,
+        cursor: StepCursor<'_>,
         step: &Step,
         sought: &Sought<'_>,
         offered: &[String],
@@ -435,9 +442,9 @@ impl<'a> Explorer<'a> {
             action: Action::Select { target: target.clone(), value: label.clone() },
             ..step.clone()
         };
-        attempt.perform(turn, &step, Patience::until_settled(attempt.deadline(&step))).await?;
+        attempt.perform(cursor, &step, Patience::until_settled(attempt.deadline(&step))).await?;
         self.planned.push(Planned {
-            origin: Some(turn.index),
+            origin: Some(cursor.index),
             step,
             why: format!("the option \"{value}\" is now \"{label}\", with the same value"),
         });
@@ -448,22 +455,22 @@ impl<'a> Explorer<'a> {
     async fn follow_up(
         &mut self,
         attempt: &mut Attempt<'_>,
-        turn: Turn<'_>,
+        cursor: StepCursor<'_>,
         control: Option<&Element>,
         first: usize,
     ) -> Result<(), Halt> {
-        if let Action::Open(_) = turn.step.action {
-            self.follow_moved_page(attempt, turn).await?;
+        if let Action::Open(_) = cursor.step.action {
+            self.follow_moved_page(attempt, cursor).await?;
         }
-        self.ledger.note_arrival(attempt, &turn.skill.name, turn.index);
+        self.ledger.note_arrival(attempt, &cursor.skill.name, cursor.index);
         let wrote = self
             .ledger
-            .caused(&turn.skill.name, turn.index, &writes_since(attempt, 0), first)
-            .filter(|_| turn.step.action.presses());
-        if turn.step.action.presses() && (control.is_some() || wrote.is_some()) {
-            attempt.page()?.settle(attempt.deadline(turn.step)).await?;
+            .caused(&cursor.skill.name, cursor.index, &writes_since(attempt, 0), first)
+            .filter(|_| cursor.step.action.presses());
+        if cursor.step.action.presses() && (control.is_some() || wrote.is_some()) {
+            attempt.page()?.settle(attempt.deadline(cursor.step)).await?;
         }
-        let subject = control.map_or_else(|| turn.step.action.to_string(), Element::to_string);
+        let subject = control.map_or_else(|| cursor.step.action.to_string(), Element::to_string);
         let sent = writes_since(attempt, first);
         if let Some(reason) = sent.iter().find_map(|sent| sent.withheld.as_ref()) {
             return decline(format!("{subject} was stopped before it acted: {reason}"));
@@ -471,14 +478,14 @@ impl<'a> Explorer<'a> {
         match wrote {
             Some(green)
                 if sent.is_empty()
-                    && !self.finish_write(attempt, turn).await?
+                    && !self.finish_write(attempt, cursor).await?
                     && control.is_some() =>
             {
                 decline(format!(
                     "{subject} sends nothing, where the green run sent {green}: its handler may be dead"
                 ))
             }
-            Some(green) if !sent.is_empty() => self.pass_review(attempt, turn, green).await,
+            Some(green) if !sent.is_empty() => self.pass_review(attempt, cursor, green).await,
             _ => Ok(()),
         }
     }

@@ -10,7 +10,7 @@ pub use news::{is_same_news, says_the_same};
 pub use subject::other_value;
 
 use crate::meaning::{Relation, Sense, only_previews, relation, widens};
-use crate::run::{Element, Sighting};
+use crate::run::{Element, ElementSnapshot};
 use crate::skill::ElementKind;
 
 fn adds_detour(old: &str, new: &str) -> bool {
@@ -18,7 +18,7 @@ fn adds_detour(old: &str, new: &str) -> bool {
 }
 
 /// Why a step may not act on `new` in place of what the green run saw.
-pub fn objection(green: &Sighting, new: &Element, kind: ElementKind) -> Option<String> {
+pub fn objection(green: &ElementSnapshot, new: &Element, kind: ElementKind) -> Option<String> {
     let old = &green.element;
     let (old_words, new_words) = (old.words(), new.words());
     let related = relation(&old_words, &new_words);
@@ -66,7 +66,11 @@ pub fn objection(green: &Sighting, new: &Element, kind: ElementKind) -> Option<S
 }
 
 /// With no model to tell a synonym from another name, a new word needs something that vouches for it.
-pub fn objection_to_search(green: &Sighting, new: &Element, kind: ElementKind) -> Option<String> {
+pub fn objection_to_search(
+    green: &ElementSnapshot,
+    new: &Element,
+    kind: ElementKind,
+) -> Option<String> {
     let old = &green.element;
     let is_a_stop_before = new.is_button
         && old.form.starts_with("POST")
@@ -94,7 +98,7 @@ fn takes_the_same(old: &Element, new: &Element) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::run::Rival;
+    use crate::run::Sibling;
 
     fn named(name: &str) -> Element {
         Element {
@@ -107,8 +111,9 @@ mod tests {
 
     #[test]
     fn a_look_alike_is_struck_out() {
-        let rivals = vec![Rival { name: "Add a gift note".into(), ..Rival::default() }];
-        let green = Sighting { element: named("Add to cart"), rivals, ..Sighting::default() };
+        let rivals = vec![Sibling { name: "Add a gift note".into(), ..Sibling::default() }];
+        let green =
+            ElementSnapshot { element: named("Add to cart"), rivals, ..ElementSnapshot::default() };
         for (name, allowed) in [
             ("Put in basket", true),
             ("Buy now", false),

@@ -1,17 +1,18 @@
 //! What a heal tells of itself as it goes, and the record that is made of that.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
+use tokio::time::Instant;
 
-use super::rounds::Round;
+use crate::llm::Spent;
 
 const MOST_ACTIONS: usize = 200;
 
 /// Hears of each action and round as it happens.
-pub type Progress<'a> = &'a (dyn Fn(News) + Sync);
+pub type Progress<'a> = &'a (dyn Fn(HealEvent) + Sync);
 
 /// Explorers that race each have a lane. Everything else is in lane 0.
 #[derive(Clone, Copy)]
-pub enum News<'a> {
+pub enum HealEvent<'a> {
     Begun {
         lane: usize,
         title: &'a str,
@@ -33,6 +34,23 @@ pub enum News<'a> {
         title: &'a str,
         round: &'a Round,
     },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Round {
+    pub hypothesis: String,
+    pub result: String,
+    pub steps: usize,
+    pub duration_ms: u64,
+    pub spent: Spent,
+}
+
+impl Round {
+    /// One whose cost, if it has any, cannot be told from that of others beside it.
+    pub fn free(hypothesis: &str, result: String, steps: usize, began: Instant) -> Self {
+        let duration_ms = began.elapsed().as_millis() as u64;
+        Self { hypothesis: hypothesis.into(), result, steps, duration_ms, spent: Spent::default() }
+    }
 }
 
 /// A search, a round or an explorer.
@@ -57,7 +75,7 @@ struct GateCheck {
 #[derive(Default, Serialize)]
 pub struct Journal(Vec<Try>);
 
-impl News<'_> {
+impl HealEvent<'_> {
     /// For a terminal or a log, which hear only of what models do.
     pub fn line(&self) -> Option<String> {
         let is_models = |title: &&str| !title.starts_with("Search");
@@ -74,25 +92,25 @@ impl News<'_> {
     }
 }
 
-pub fn log_progress(news: News) {
-    news.line().inspect(|line| tracing::info!("{line}"));
+pub fn log_progress(event: HealEvent) {
+    event.line().inspect(|line| tracing::info!("{line}"));
 }
 
 impl Journal {
-    pub fn note(&mut self, news: News) {
-        match news {
-            News::Begun { lane, title, hypothesis } => {
+    pub fn note(&mut self, event: HealEvent) {
+        match event {
+            HealEvent::Begun { lane, title, hypothesis } => {
                 let begun = self.open(lane);
                 (begun.title, begun.hypothesis) = (title.into(), hypothesis.into());
             }
-            News::Acted { lane, line } => self.act(lane, line),
-            News::Stepped(line) => self.act(0, line),
-            News::Gated { held, refusal } => {
+            HealEvent::Acted { lane, line } => self.act(lane, line),
+            HealEvent::Stepped(line) => self.act(0, line),
+            HealEvent::Gated { held, refusal } => {
                 let check = |held, text: &str| GateCheck { held, text: text.into() };
                 let checks = held.iter().map(|text| check(true, text));
                 self.open(0).gate = checks.chain(refusal.map(|text| check(false, text))).collect();
             }
-            News::Ended { lane, title, round } => {
+            HealEvent::Ended { lane, title, round } => {
                 let ended = self.open(lane);
                 (ended.title, ended.hypothesis) = (title.into(), round.hypothesis.clone());
                 ended.ending = Some(round.clone());

@@ -3,12 +3,12 @@
 use anyhow::{Result, anyhow};
 use tokio::time::Instant;
 
+use super::context::HealContext;
 use super::explorer::Explorer;
 use super::gate::{self, Author, Claim};
-use super::journal::News;
-use super::rounds::Round;
+use super::journal::HealEvent;
+use super::journal::Round;
 use super::route::Route;
-use super::studio::Studio;
 use super::{Case, Healing, dead_end, explain};
 use crate::replay::Job;
 use crate::run::{Baseline, Cause, Report};
@@ -28,7 +28,7 @@ pub enum Searched {
 
 /// `job` is safe to repeat.
 pub async fn search(
-    studio: &Studio<'_>,
+    context: &HealContext<'_>,
     job: &Job,
     baseline: &Baseline,
     case: &Case<'_>,
@@ -41,23 +41,24 @@ pub async fn search(
     for number in 1..=MOST_EXPLORATIONS {
         let (title, began) = (&format!("Search {number}"), Instant::now());
         let hypothesis = HYPOTHESES[usize::from(number > 1)];
-        (studio.progress)(News::Begun { lane: 0, title, hypothesis });
+        (context.progress)(HealEvent::Begun { lane: 0, title, hypothesis });
         let mut explorer = Explorer::new(&job.flow, baseline, case.failed, &ruled_out);
-        let report = studio.runner.attempt(job, studio.mode(baseline), &mut explorer).await.report;
+        let report =
+            context.services.attempt(job, context.mode(baseline), &mut explorer).await.report;
         let (route, guess) = explorer.finish();
         for step in &report.trace.steps {
             let result =
                 if step.result == "done" { String::new() } else { format!(" ({})", step.result) };
-            (studio.progress)(News::Stepped(&format!("{}{result}", step.action)));
+            (context.progress)(HealEvent::Stepped(&format!("{}{result}", step.action)));
         }
-        let verdict = conclude(studio, job, baseline, case, &report, &route).await?;
+        let verdict = conclude(context, job, baseline, case, &report, &route).await?;
         let result = match &verdict {
             Ok(Healing::Healed(_)) => "proved".to_owned(),
             Ok(Healing::Healthy) => "the skill passes as it is".to_owned(),
-            Ok(Healing::Unhealed(reason)) | Err(reason) => reason.clone(),
+            Ok(Healing::Unhealed { reason, .. }) | Err(reason) => reason.clone(),
         };
         let round = &Round::free(hypothesis, result, route.len(), began);
-        (studio.progress)(News::Ended { lane: 0, title, round });
+        (context.progress)(HealEvent::Ended { lane: 0, title, round });
         let reason = match verdict {
             Ok(healing) => return Ok(Searched::Ended(healing)),
             Err(reason) => reason,
@@ -76,7 +77,7 @@ pub async fn search(
 
 /// How the heal ends, or why this exploration failed if another may follow.
 async fn conclude(
-    studio: &Studio<'_>,
+    context: &HealContext<'_>,
     job: &Job,
     baseline: &Baseline,
     case: &Case<'_>,
@@ -87,7 +88,7 @@ async fn conclude(
         return Err(anyhow!("{}", failure.actual));
     }
     if let Some(reason) = dead_end(report) {
-        return Ok(Ok(Healing::Unhealed(reason)));
+        return Ok(Ok(Healing::unhealed(reason)));
     }
     Ok(match route.patches(&job.flow) {
         _ if !report.is_green() => Err(explain(report)),
@@ -95,13 +96,13 @@ async fn conclude(
         Ok(patches) if !patches.is_empty() => {
             let claim =
                 Claim { job, baseline, patches, others: case.others, author: Author::Search };
-            match gate::verify(studio, claim).await? {
+            match gate::verify(context, claim).await? {
                 Ok(verified) => Ok(Healing::Healed(verified)),
-                Err(refused) if refused.is_final => Ok(Healing::Unhealed(refused.reason)),
+                Err(refused) if refused.is_final => Ok(Healing::unhealed(refused.reason)),
                 Err(refused) => Err(refused.reason),
             }
         }
-        Ok(_) if job.flow.is_irreversible() => Ok(Healing::Unhealed(
+        Ok(_) if job.flow.is_irreversible() => Ok(Healing::unhealed(
             "the skill passes with the `rehearse` inputs, so the failure cannot be studied there"
                 .into(),
         )),

@@ -8,7 +8,7 @@ use super::patch::Planned;
 use super::relocate::{Relocation, Sought};
 use crate::browser::Patience;
 use crate::meaning::{Relation, Sense, relation};
-use crate::replay::{Attempt, Turn};
+use crate::replay::{Attempt, StepCursor};
 use crate::run::{Arrival, Element, Halt};
 use crate::skill::{Action, ElementKind, Step};
 
@@ -32,10 +32,10 @@ impl Explorer<'_> {
     pub(super) async fn follow_moved_page(
         &mut self,
         attempt: &mut Attempt<'_>,
-        turn: Turn<'_>,
+        cursor: StepCursor<'_>,
     ) -> Result<(), Halt> {
-        let Action::Open(template) = &turn.step.action else { return Ok(()) };
-        let green = self.green(turn).and_then(|green| green.arrival.as_ref());
+        let Action::Open(template) = &cursor.step.action else { return Ok(()) };
+        let green = self.green(cursor).and_then(|green| green.arrival.as_ref());
         let (now, status) = (attempt.arrival().await?, attempt.page()?.status());
         let is_gone = matches!(status, Some(404 | 410));
         let says_it_moved = ["moved", "not found", "404"]
@@ -45,7 +45,7 @@ impl Explorer<'_> {
             says_it_moved && green.heading != now.heading || !is_same_page(green, &now)
         });
         if status >= Some(500)
-            || !is_gone && (!is_elsewhere || self.offers_next(attempt, turn).await?)
+            || !is_gone && (!is_elsewhere || self.offers_next(attempt, cursor).await?)
         {
             return Ok(());
         }
@@ -54,7 +54,7 @@ impl Explorer<'_> {
         let known = self.ledger.links();
         let old_names: Vec<&str> =
             known.iter().filter(|(href, _)| *href == old.path()).map(|(_, name)| *name).collect();
-        let path_words = attempt.stencil().path(&old);
+        let path_words = attempt.masker().path(&old);
         let meanings: Vec<Sense> = old_names
             .iter()
             .copied()
@@ -69,13 +69,13 @@ impl Explorer<'_> {
                 && known.iter().all(|(href, _)| *href != link.href)
         };
         let start =
-            turn.skill.contract.start.as_ref().map(|start| attempt.fill(start)).transpose()?;
+            cursor.skill.contract.start.as_ref().map(|start| attempt.fill(start)).transpose()?;
         let mut hubs = vec![None, start.and_then(|start| start.parse().ok()), old.join("/").ok()];
         hubs.dedup();
         let mut seen = Vec::new();
         for hub in hubs {
             if let Some(hub) = hub.filter(|hub| *hub != old) {
-                self.visit(attempt, turn, hub.as_str()).await?;
+                self.visit(attempt, cursor, hub.as_str()).await?;
             }
             let links = attempt.page()?.survey(ElementKind::Press).await?;
             let links = links
@@ -109,7 +109,7 @@ impl Explorer<'_> {
                     continue;
                 };
                 seen.push(address.clone());
-                let step = self.visit(attempt, turn, &address).await?;
+                let step = self.visit(attempt, cursor, &address).await?;
                 let arrived = attempt.arrival().await?;
                 let is_named = green.is_some_and(|green| is_same_page(green, &arrived));
                 // A page that the site had before, or whose heading says otherwise, is another page.
@@ -118,14 +118,14 @@ impl Explorer<'_> {
                         relation(&green.heading, &arrived.heading) != Relation::Conflict
                     });
                 if attempt.page()?.status() < Some(400)
-                    && (is_named || may_be_it && self.offers_next(attempt, turn).await?)
+                    && (is_named || may_be_it && self.offers_next(attempt, cursor).await?)
                 {
                     let why = format!(
                         "the page has moved, and the site's link \"{}\" leads to it",
-                        attempt.stencil().text(&link.words())
+                        attempt.masker().text(&link.words())
                     );
                     self.planned.pop();
-                    self.planned.push(Planned { origin: Some(turn.index), step, why });
+                    self.planned.push(Planned { origin: Some(cursor.index), step, why });
                     return Ok(());
                 }
             }
@@ -138,22 +138,29 @@ impl Explorer<'_> {
             ));
         }
         // It may be a page that the site has put in front, which the next step can pass.
-        self.visit(attempt, turn, template).await.map(drop)
+        self.visit(attempt, cursor, template).await.map(drop)
     }
 
     async fn visit(
         &self,
         attempt: &mut Attempt<'_>,
-        turn: Turn<'_>,
+        cursor: StepCursor<'_>,
         address: &str,
     ) -> Result<Step, Halt> {
-        let step = Step { action: Action::Open(address.to_owned()), ..turn.step.clone() };
-        attempt.perform(turn, &step, Patience::until(attempt.deadline(&step))).await.map(|()| step)
+        let step = Step { action: Action::Open(address.to_owned()), ..cursor.step.clone() };
+        attempt
+            .perform(cursor, &step, Patience::until(attempt.deadline(&step)))
+            .await
+            .map(|()| step)
     }
 
     /// Whether the element of the step that follows is on this page.
-    async fn offers_next(&self, attempt: &Attempt<'_>, turn: Turn<'_>) -> Result<bool, Halt> {
-        let Some(next) = turn.next().filter(|next| !next.step.action.targets().is_empty()) else {
+    async fn offers_next(
+        &self,
+        attempt: &Attempt<'_>,
+        cursor: StepCursor<'_>,
+    ) -> Result<bool, Halt> {
+        let Some(next) = cursor.next().filter(|next| !next.step.action.targets().is_empty()) else {
             return Ok(false);
         };
         let (target, deadline) =
@@ -183,7 +190,7 @@ fn readdress(attempt: &Attempt, template: &str, old: &Url, link: &str) -> Option
         .trim_end_matches('/')
         .to_owned();
     let path = attempt
-        .stencil()
+        .masker()
         .text(link.strip_prefix(&base_path).filter(|path| path.starts_with(['/', '?']))?);
     let path =
         if rest.contains("{{") { path } else { link[base_path.len()..].replace(['{', '}'], "") };

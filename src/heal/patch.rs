@@ -31,7 +31,8 @@ pub struct SkillPatch {
 #[serde(rename_all = "snake_case")]
 pub enum Aim {
     #[default]
-    Mend,
+    #[serde(rename = "mend")]
+    Heal,
     Faster,
     Shorter,
     /// Steps for a skill that has none.

@@ -8,7 +8,7 @@ use super::likeness::{nested, pick, rank};
 use crate::browser::{Brief, Candidate};
 use crate::meaning::{Relation, Sense, relation};
 use crate::replay::Attempt;
-use crate::run::{Element, Fingerprint, Halt, Sighting};
+use crate::run::{Element, ElementSnapshot, Fingerprint, Halt};
 use crate::skill::{Action, ElementKind, Locator, Step, Target};
 use crate::text::fold;
 
@@ -21,7 +21,7 @@ pub struct Sought<'a> {
     pub step: &'a Step,
     pub which: usize,
     pub fingerprint: Option<&'a Fingerprint>,
-    pub green: Sighting,
+    pub green: ElementSnapshot,
     /// There is no green run, so `green` is only what the target itself says.
     pub is_imagined: bool,
 }
@@ -57,9 +57,9 @@ impl<'a> Sought<'a> {
         which: usize,
         fingerprint: Option<&'a Fingerprint>,
     ) -> Self {
-        let seen = fingerprint.and_then(|green| green.sighting(which)).cloned();
+        let seen = fingerprint.and_then(|green| green.snapshot(which)).cloned();
         let is_imagined = seen.is_none();
-        let green = seen.or_else(|| Sighting::imagine(original, which)).unwrap_or_default();
+        let green = seen.or_else(|| ElementSnapshot::imagine(original, which)).unwrap_or_default();
         Self { step, which, fingerprint, green, is_imagined }
     }
 
@@ -132,7 +132,7 @@ impl<'a> Sought<'a> {
         attempt: &Attempt<'_>,
         ruled_out: &(dyn Fn(&Element) -> bool + Sync),
     ) -> Result<Relocation, Halt> {
-        let (page, stencil, record) = (attempt.page()?, attempt.stencil(), self.record(attempt)?);
+        let (page, masker, record) = (attempt.page()?, attempt.masker(), self.record(attempt)?);
         let mut candidates = match self.step.action.is_field(self.which) {
             true => page.survey_record(&attempt.render(self.step)?.action.targets()[0]).await?,
             false if self.was_plain() => page.survey_with_plain(&self.green.element.tag).await?,
@@ -149,11 +149,11 @@ impl<'a> Sought<'a> {
         if let (Record::With(text, _), true) = (&record, had_any && candidates.is_empty()) {
             return Ok(Relocation::Absent(Some(format!(
                 "no record on the page is that of \"{}\"",
-                stencil.text(text)
+                masker.text(text)
             ))));
         }
         let elements: Vec<Element> =
-            candidates.iter().map(|candidate| stencil.apply(&candidate.element)).collect();
+            candidates.iter().map(|candidate| masker.apply(&candidate.element)).collect();
         let is_in_record = self.is_list()
             || self.step.action.is_field(self.which)
             || !matches!(record, Record::Any);
@@ -322,11 +322,11 @@ impl<'a> Sought<'a> {
 
 /// The target with the inputs' names in place of their values.
 pub fn generalize(attempt: &Attempt, target: &Target) -> Target {
-    let (stencil, mut general) = (attempt.stencil(), target.clone());
+    let (masker, mut general) = (attempt.masker(), target.clone());
     for (text, syntax) in general.templates() {
         // A class may be spelled like an input by chance.
         let is_code = syntax == crate::skill::Syntax::Css && !text.contains('"');
-        *text = if is_code { text.clone() } else { stencil.text(text) };
+        *text = if is_code { text.clone() } else { masker.text(text) };
     }
     if let Locator::Testid { .. } = target.by {
         general.by = target.by.clone();

@@ -11,7 +11,7 @@ use super::patch::Planned;
 use super::relocate::{Relocation, Sought, generalize};
 use crate::browser::{Brief, Candidate, Patience};
 use crate::meaning::{Sense, charge_in};
-use crate::replay::{Attempt, Turn};
+use crate::replay::{Attempt, StepCursor};
 use crate::run::{Element, Halt, Trouble};
 use crate::skill::{Action, Step, Target};
 use crate::text::fold;
@@ -35,48 +35,48 @@ impl Explorer<'_> {
     pub(super) async fn search(
         &mut self,
         attempt: &mut Attempt<'_>,
-        turn: Turn<'_>,
+        cursor: StepCursor<'_>,
         sought: &Sought<'_>,
     ) -> Result<Option<Move>, Halt> {
         // A dialog that the flow opened itself is not in the way.
         let is_interrupted = attempt.page()?.overlay().await?.is_some_and(|overlay| {
             Sense::of(&overlay.text).has_any(&["consent", "tour", "newsletter"])
         });
-        if is_interrupted && let Some(dismissed) = self.dismiss_overlay(attempt, turn).await? {
+        if is_interrupted && let Some(dismissed) = self.dismiss_overlay(attempt, cursor).await? {
             return Ok(Some(dismissed));
         }
-        if !turn.step.action.sets_a_value() && self.drop_step(attempt, turn).await? {
+        if !cursor.step.action.sets_a_value() && self.drop_step(attempt, cursor).await? {
             return Ok(Some(Move::Done));
         }
-        if self.press_hovered(attempt, turn, sought).await?
-            || self.open_menu(attempt, turn, sought).await?
+        if self.press_hovered(attempt, cursor, sought).await?
+            || self.open_menu(attempt, cursor, sought).await?
         {
             return Ok(Some(Move::LookAgain));
         }
-        if let Some(passed) = self.pass_page(attempt, turn, sought).await? {
+        if let Some(passed) = self.pass_page(attempt, cursor, sought).await? {
             return Ok(Some(passed));
         }
-        Ok(self.drop_step(attempt, turn).await?.then_some(Move::Done))
+        Ok(self.drop_step(attempt, cursor).await?.then_some(Move::Done))
     }
 
     /// Takes a step that the skill does not have. Nothing if it could not be taken.
     async fn take_added(
         &mut self,
         attempt: &mut Attempt<'_>,
-        turn: Turn<'_>,
+        cursor: StepCursor<'_>,
         step: Step,
         control: Option<&Element>,
         why: String,
     ) -> Result<Option<Planned>, Halt> {
-        self.ledger.hold(attempt, &turn.skill.name, turn.index, &Standing::Added(control));
+        self.ledger.hold(attempt, &cursor.skill.name, cursor.index, &Standing::Added(control));
         let (first, deadline) = (attempt.performed().len(), attempt.deadline(&step));
-        let mut taken = attempt.perform(turn, &step, Patience::until_settled(deadline)).await;
+        let mut taken = attempt.perform(cursor, &step, Patience::until_settled(deadline)).await;
         tracing::debug!(step = %step.action, ?taken, "added");
         if matches!(taken, Err(Halt::Site(Trouble::Covered(_))))
             && !step.optional
-            && Box::pin(self.dismiss_overlay(attempt, turn)).await?.is_some()
+            && Box::pin(self.dismiss_overlay(attempt, cursor)).await?.is_some()
         {
-            return Box::pin(self.take_added(attempt, turn, step, control, why)).await;
+            return Box::pin(self.take_added(attempt, cursor, step, control, why)).await;
         }
         if taken.is_ok() {
             taken = attempt.page()?.settle(deadline).await.map(drop);
@@ -123,20 +123,20 @@ impl Explorer<'_> {
     pub(super) async fn dismiss_overlay(
         &mut self,
         attempt: &mut Attempt<'_>,
-        turn: Turn<'_>,
+        cursor: StepCursor<'_>,
     ) -> Result<Option<Move>, Halt> {
         let Some(overlay) = attempt.page()?.overlay().await? else { return Ok(None) };
-        let (about, stencil) = (Sense::of(&overlay.text), attempt.stencil());
+        let (about, masker) = (Sense::of(&overlay.text), attempt.masker());
         let is_notice = about.has_any(&["consent", "tour", "newsletter"]);
-        let before = turn
+        let before = cursor
             .index
             .checked_sub(1)
-            .and_then(|index| self.ledger.green(&turn.skill.name, index)?.sighting(0));
+            .and_then(|index| self.ledger.green(&cursor.skill.name, index)?.snapshot(0));
         let is_a_safeguard = before.is_some_and(|before| before.element.does().is_harmful());
         if !is_notice && (is_a_safeguard || about.is_an_error()) {
             return decline(format!(
                 "{} is in the way, and is not a notice that may be closed",
-                stencil.text(&overlay.summary)
+                masker.text(&overlay.summary)
             ));
         }
         let here = attempt.page()?.url();
@@ -167,25 +167,25 @@ impl Explorer<'_> {
         let mut controls: Vec<&Candidate> =
             overlay.controls.iter().filter(|control| preference(control).is_some()).collect();
         controls.sort_by_key(preference);
-        let why = format!("closes {}", stencil.text(&overlay.summary));
+        let why = format!("closes {}", masker.text(&overlay.summary));
         for control in controls {
             let (element, what) =
-                (stencil.apply(&control.element), format!("dismiss {}", control.element.xpath));
+                (masker.apply(&control.element), format!("dismiss {}", control.element.xpath));
             let Some(target) =
-                self.name(attempt, control, None).await?.filter(|_| self.is_open(turn, &what))
+                self.name(attempt, control, None).await?.filter(|_| self.is_open(cursor, &what))
             else {
                 continue;
             };
             self.tried.push(what);
             let step = Step { optional: true, ..Step::new(click(target)) };
             if let Some(planned) =
-                self.take_added(attempt, turn, step, Some(&element), why.clone()).await?
+                self.take_added(attempt, cursor, step, Some(&element), why.clone()).await?
             {
                 self.planned.push(planned);
                 return Ok(Some(Move::LookAgain));
             }
         }
-        if !self.is_open(turn, "escape") {
+        if !self.is_open(cursor, "escape") {
             return Ok(None);
         }
         self.tried.push("escape".into());
@@ -193,7 +193,7 @@ impl Explorer<'_> {
             optional: true,
             ..Step::new(Action::Press { target: None, key: "Escape".into() })
         };
-        let planned = self.take_added(attempt, turn, escape, None, why).await?;
+        let planned = self.take_added(attempt, cursor, escape, None, why).await?;
         self.planned.extend(planned);
         Ok(Some(Move::LookAgain))
     }
@@ -202,48 +202,49 @@ impl Explorer<'_> {
     async fn pass_page(
         &mut self,
         attempt: &mut Attempt<'_>,
-        turn: Turn<'_>,
+        cursor: StepCursor<'_>,
         sought: &Sought<'_>,
     ) -> Result<Option<Move>, Halt> {
         let passed = self.tried.iter().filter(|tried| tried.starts_with("pass ")).count();
-        let Some(onward) = self.way_on(attempt, turn, false).await?.filter(|_| passed < MOST_PAGES)
+        let Some(onward) =
+            self.way_on(attempt, cursor, false).await?.filter(|_| passed < MOST_PAGES)
         else {
             return Ok(None);
         };
         let (element, what) = (
-            attempt.stencil().apply(&onward.element),
+            attempt.masker().apply(&onward.element),
             format!("pass {} {}", attempt.page()?.url(), onward.element.xpath),
         );
-        let what = attempt.stencil().text(&what);
+        let what = attempt.masker().text(&what);
         let Some(target) =
-            self.name(attempt, &onward, None).await?.filter(|_| self.is_open(turn, &what))
+            self.name(attempt, &onward, None).await?.filter(|_| self.is_open(cursor, &what))
         else {
             return Ok(None);
         };
         self.tried.push(what);
-        self.fill_ahead(attempt, turn).await?;
-        let owed = self.ledger.owed(attempt, &turn.skill.name, turn.index);
+        self.fill_ahead(attempt, cursor).await?;
+        let owed = self.ledger.owed(attempt, &cursor.skill.name, cursor.index);
         let why = format!("{} is now on a later page", sought.green.element);
         let Some(planned) = self
-            .take_added(attempt, turn, Step::new(click(target.clone())), Some(&element), why)
+            .take_added(attempt, cursor, Step::new(click(target.clone())), Some(&element), why)
             .await?
         else {
             return Ok(None);
         };
         let own = self
-            .green(turn)
+            .green(cursor)
             .and_then(|green| green.writes.first())
             .filter(|write| owed.contains(write));
         let has_sent_own = own.is_some_and(|own| {
-            !self.ledger.owed(attempt, &turn.skill.name, turn.index).contains(own)
+            !self.ledger.owed(attempt, &cursor.skill.name, cursor.index).contains(own)
         });
         let is_still_there = matches!(sought.relocate(attempt, &|element| element.hidden).await?, Relocation::Found(choice) if choice.is_sure);
-        if has_sent_own && !is_still_there && matches!(turn.step.action, Action::Click { .. }) {
+        if has_sent_own && !is_still_there && matches!(cursor.step.action, Action::Click { .. }) {
             // It did what the step did, so it is the step's own button under a new name.
             let why = format!("{} is now {element}", sought.green.element);
             self.planned.push(Planned {
-                origin: Some(turn.index),
-                step: Step { action: click(target), ..turn.step.clone() },
+                origin: Some(cursor.index),
+                step: Step { action: click(target), ..cursor.step.clone() },
                 why,
             });
             return Ok(Some(Move::Done));
@@ -253,9 +254,13 @@ impl Explorer<'_> {
     }
 
     /// Before leaving the first half of a form, sets the later steps' fields that are on it.
-    async fn fill_ahead(&mut self, attempt: &mut Attempt<'_>, turn: Turn<'_>) -> Result<(), Halt> {
-        let later = std::iter::successors(turn.next(), Turn::next).take_while(|later| {
-            later.step.action.sets_a_value() && turn.step.action.sets_a_value()
+    async fn fill_ahead(
+        &mut self,
+        attempt: &mut Attempt<'_>,
+        cursor: StepCursor<'_>,
+    ) -> Result<(), Halt> {
+        let later = std::iter::successors(cursor.next(), StepCursor::next).take_while(|later| {
+            later.step.action.sets_a_value() && cursor.step.action.sets_a_value()
         });
         for later in later.collect::<Vec<_>>() {
             let place = (later.skill.name.clone(), later.index);
@@ -293,16 +298,21 @@ impl Explorer<'_> {
     }
 
     /// A step may go if the flow is already where it used to lead.
-    async fn drop_step(&mut self, attempt: &mut Attempt<'_>, turn: Turn<'_>) -> Result<bool, Halt> {
-        let is_droppable = |turn: Turn| may_drop(turn.skill, turn.index, self.green(turn)).is_ok();
-        let mut last = turn;
-        while is_droppable(last) && self.is_open(turn, "drop") {
+    async fn drop_step(
+        &mut self,
+        attempt: &mut Attempt<'_>,
+        cursor: StepCursor<'_>,
+    ) -> Result<bool, Halt> {
+        let is_droppable =
+            |cursor: StepCursor| may_drop(cursor.skill, cursor.index, self.green(cursor)).is_ok();
+        let mut last = cursor;
+        while is_droppable(last) && self.is_open(cursor, "drop") {
             let Some(next) = last.next().filter(|next| !next.step.action.targets().is_empty())
             else {
                 break;
             };
             if self.shows(attempt, next).await? {
-                self.guess(turn, "drop".into());
+                self.guess(cursor, "drop".into());
                 return Ok(true);
             }
             last = next;

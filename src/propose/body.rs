@@ -34,7 +34,7 @@ pub fn title(patch: &SkillPatch) -> String {
     let skill = patch.skill.replace(|c: char| !c.is_alphanumeric() && !"/-_. ".contains(c), "_");
     let skill = clip(&skill, 150);
     match patch.aim {
-        Aim::Mend => format!("Mend {skill} after a site change"),
+        Aim::Heal => format!("Mend {skill} after a site change"),
         Aim::Faster => format!("Make {skill} faster"),
         Aim::Shorter => format!("Make {skill} shorter"),
         Aim::Draft if patch.is_new_skill() => format!("Add the skill {skill}"),

@@ -139,7 +139,7 @@ impl Proposer {
                 Concern::Offer { title, location, diff, drafts_contract, is_new },
             ))
         };
-        self.all().into_iter().filter(|it| it.patch.aim != Aim::Mend).filter_map(offer).collect()
+        self.all().into_iter().filter(|it| it.patch.aim != Aim::Heal).filter_map(offer).collect()
     }
 
     /// Gives the reason if a person has turned this very patch down. The pictures are taken only
@@ -265,7 +265,7 @@ impl Proposer {
     }
 
     fn mends(&self, flow: &Flow) -> Vec<Proposal> {
-        let is_mend = |it: &Proposal| it.is_waiting() && it.patch.aim == Aim::Mend;
+        let is_mend = |it: &Proposal| it.is_waiting() && it.patch.aim == Aim::Heal;
         self.applying(flow).into_iter().filter(is_mend).collect()
     }
 

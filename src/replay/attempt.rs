@@ -13,10 +13,10 @@ use serde_json::Value;
 use tokio::time::{Instant, timeout};
 
 use super::conclude::{Attempted, Explained};
+use super::driver::{StepCursor, StepDriver};
 use super::inputs::Sources;
 use super::judge::Evidence;
-use super::pilot::{Pilot, Turn};
-use super::runner::{Job, Mode, Runner};
+use super::services::{Job, Mode, Services};
 use crate::browser::{Context, Patience, Persona, SavedSession, SharedTraffic};
 use crate::llm::ModelError;
 use crate::run::{Fingerprint, Halt, StepKey, StepRecord, Trouble};
@@ -26,7 +26,7 @@ use crate::skill::{Action, Network, Part, Scope, Skill, Step, Verdict};
 const CLEAN_UP_STEPS: u32 = 6;
 
 pub struct Attempt<'r> {
-    pub(super) runner: &'r Runner,
+    pub(super) services: &'r Services,
     pub(super) job: &'r Job,
     pub mode: Mode<'r>,
     pub(super) id: String,
@@ -68,7 +68,7 @@ pub struct Performed {
 }
 
 impl<'r> Attempt<'r> {
-    pub(super) fn new(runner: &'r Runner, job: &'r Job, mode: Mode<'r>) -> Self {
+    pub(super) fn new(services: &'r Services, job: &'r Job, mode: Mode<'r>) -> Self {
         let mut random = rand::rng();
         let mut pick = |from: &[u8]| char::from(from[random.random_range(..from.len())]);
         // It starts with a letter, so that it can be a user name.
@@ -78,7 +78,7 @@ impl<'r> Attempt<'r> {
             .collect();
         let now = Utc::now();
         Self {
-            runner,
+            services,
             job,
             mode,
             id: format!("{}-{:08x}", now.format("%Y%m%dT%H%M%S"), rand::random::<u32>()),
@@ -102,19 +102,19 @@ impl<'r> Attempt<'r> {
         }
     }
 
-    pub(super) async fn fly(mut self, pilot: &mut dyn Pilot) -> Attempted {
-        let limits = self.runner.settings.limits;
+    pub(super) async fn run(mut self, driver: &mut dyn StepDriver) -> Attempted {
+        let limits = self.services.settings.limits;
         let limit = self.job.setup.timeout.unwrap_or(limits.run);
         // A slow judge says nothing about the site.
         let judging =
             if self.job.flow.needs_a_model() { limits.model_reply * 3 } else { Duration::ZERO };
-        let (root, extra) = (self.job.flow.root().clone(), pilot.extra_time() + judging);
+        let (root, extra) = (self.job.flow.root().clone(), driver.extra_time() + judging);
         let main = async {
             self.begin(&root).await?;
-            timeout(limit + extra, self.run_skill(&root, pilot))
+            timeout(limit + extra, self.run_skill(&root, driver))
                 .await
                 .unwrap_or_else(|_| Err(out_of_time("run", limit + extra)))?;
-            if pilot.wants_evidence() {
+            if driver.wants_evidence() {
                 self.evidence = Some(self.gather_evidence(&root.contract.goal).await?);
             }
             Ok(())
@@ -127,21 +127,21 @@ impl<'r> Attempt<'r> {
         self.owed.push((root, self.scope.clone()));
         let steps_before_clean_up = self.performed.len();
         let limit = (limits.step * CLEAN_UP_STEPS).max(Duration::from_secs(30));
-        let failed_clean_up = self.clean_up(pilot, limit + extra).await;
+        let failed_clean_up = self.clean_up(driver, limit + extra).await;
         self.conclude(failed, failed_clean_up, steps_before_clean_up).await
     }
 
     fn sources(&self) -> Sources<'_> {
         Sources {
             job: self.job,
-            secrets: &self.runner.settings.secrets,
+            secrets: &self.services.settings.secrets,
             traffic: &self.traffic,
             unique: &self.unique,
         }
     }
 
     async fn begin(&mut self, root: &Skill) -> Result<(), Halt> {
-        if self.job.flow.needs_a_model() && !self.runner.models.are_set_up() {
+        if self.job.flow.needs_a_model() && !self.services.models.are_set_up() {
             let why = if root.is_prose() { "has no steps.yaml" } else { "has a `judge` check" };
             return Err(Trouble::BadSkill(format!(
                 "the skill {why}, and {}",
@@ -170,14 +170,14 @@ impl<'r> Attempt<'r> {
                 timezone: setup.timezone.name().to_owned(),
             };
             let browser = self.open_browser(&persona).await?;
-            setup.label.iter().for_each(|label| self.runner.pool.show(label, &browser));
+            setup.label.iter().for_each(|label| self.services.pool.show(label, &browser));
             self.browser.insert(browser).restore(&self.session).await?;
         }
         Ok(())
     }
 
     async fn open_browser(&self, persona: &Persona) -> Result<Context, Halt> {
-        let (Runner { pool, remotes, .. }, setup) = (self.runner, &self.job.setup);
+        let (Services { pool, remotes, .. }, setup) = (self.services, &self.job.setup);
         let bad = |message| Halt::from(Trouble::BadSkill(message));
         Ok(match setup.browsers.first() {
             Some(name) if remotes.check(name).map_err(|invalid| bad(invalid.message))? => {
@@ -195,15 +195,15 @@ impl<'r> Attempt<'r> {
     fn run_skill<'a>(
         &'a mut self,
         skill: &'a Skill,
-        pilot: &'a mut dyn Pilot,
+        driver: &'a mut dyn StepDriver,
     ) -> BoxFuture<'a, Result<(), Halt>> {
         Box::pin(async move {
-            self.run_part(skill, Part::Main, pilot).await?;
+            self.run_part(skill, Part::Main, driver).await?;
             if self.outcome.is_some() {
                 return Ok(());
             }
-            self.traffic.lock().stencil = self.stencil();
-            pilot.before_checks(self, skill).await?;
+            self.traffic.lock().masker = self.masker();
+            driver.before_checks(self, skill).await?;
             self.check(&skill.contract).await
         })
     }
@@ -212,18 +212,18 @@ impl<'r> Attempt<'r> {
         &mut self,
         skill: &Skill,
         part: Part,
-        pilot: &mut dyn Pilot,
+        driver: &mut dyn StepDriver,
     ) -> Result<(), Halt> {
         let keys = skill.steps.keys();
         for (index, step) in (skill.steps.start_of(part)..).zip(skill.steps.part(part)) {
             if self.outcome.is_some() && part == Part::Main {
                 break;
             }
-            let turn = Turn { skill, part, index, step, keys: &keys };
-            self.traffic.lock().stencil = self.stencil();
+            let cursor = StepCursor { skill, part, index, step, keys: &keys };
+            self.traffic.lock().masker = self.masker();
             match &step.action {
-                Action::Use { skill: used, .. } => self.use_skill(turn, used, pilot).await?,
-                _ => pilot.take(self, turn).await?,
+                Action::Use { skill: used, .. } => self.use_skill(cursor, used, driver).await?,
+                _ => driver.take(self, cursor).await?,
             }
         }
         Ok(())
@@ -231,24 +231,24 @@ impl<'r> Attempt<'r> {
 
     async fn use_skill(
         &mut self,
-        turn: Turn<'_>,
+        cursor: StepCursor<'_>,
         name: &str,
-        pilot: &mut dyn Pilot,
+        driver: &mut dyn StepDriver,
     ) -> Result<(), Halt> {
-        self.begin_record(turn, turn.step);
+        self.begin_record(cursor, cursor.step);
         let used = self
             .job
             .flow
             .get(name)
             .ok_or_else(|| anyhow!("the flow lacks the skill {name}"))?
             .clone();
-        let Action::Use { with, .. } = self.render(turn.step)?.action else {
+        let Action::Use { with, .. } = self.render(cursor.step)?.action else {
             unreachable!("rendering keeps a step's kind")
         };
         // Its hosts count even if it is skipped: the site may still pass through them.
         let inner =
             self.sources().enter(&used, Some((&self.scope, &with))).map_err(Trouble::BadSkill)?;
-        if self.is_excused(turn.step).await? {
+        if self.is_excused(cursor.step).await? {
             self.end_record("skipped");
             return Ok(());
         }
@@ -257,7 +257,7 @@ impl<'r> Attempt<'r> {
         let owed_at = self.owed.len();
         // Owed from now on, in case the run's time ends inside it.
         self.owed.push((used.clone(), self.scope.clone()));
-        let ended = self.run_skill(&used, pilot).await;
+        let ended = self.run_skill(&used, driver).await;
         self.used_outcome = self.outcome.take().or(self.used_outcome.take());
         self.owed[owed_at].1 = std::mem::replace(&mut self.scope, outer);
         for (name, value) in
@@ -266,35 +266,41 @@ impl<'r> Attempt<'r> {
             self.scope.set(name, value.clone());
         }
         match ended {
-            Err(Halt::Site(trouble)) if turn.step.optional && trouble.is_about_a_target() => Ok(()),
+            Err(Halt::Site(trouble)) if cursor.step.optional && trouble.is_about_a_target() => {
+                Ok(())
+            }
             ended => ended,
         }
     }
 
     /// The caller's clean-up comes first, as it may need the sign-in that a used skill ends. Each
     /// has `limit`, and is tried even if the one before it failed.
-    async fn clean_up(&mut self, pilot: &mut dyn Pilot, limit: Duration) -> Option<Explained> {
+    async fn clean_up(
+        &mut self,
+        driver: &mut dyn StepDriver,
+        limit: Duration,
+    ) -> Option<Explained> {
         self.traffic.lock().hold = None;
         let mut first_failure = None;
         while let Some((skill, scope)) = self.owed.pop().filter(|_| !self.performed.is_empty()) {
             self.scope = scope;
-            let cleaned = timeout(limit, self.run_part(&skill, Part::Finally, pilot)).await;
+            let cleaned = timeout(limit, self.run_part(&skill, Part::Finally, driver)).await;
             let cleaned = cleaned.unwrap_or_else(|_| Err(out_of_time("clean-up", limit)));
             first_failure = first_failure.or(self.explain(cleaned).await);
         }
         first_failure
     }
 
-    pub async fn take_as_written(&mut self, turn: Turn<'_>) -> Result<(), Halt> {
-        let step = turn.step;
+    pub async fn take_as_written(&mut self, cursor: StepCursor<'_>) -> Result<(), Halt> {
+        let step = cursor.step;
         if self.is_excused(step).await? {
-            self.begin_record(turn, step);
+            self.begin_record(cursor, step);
             self.end_record("skipped");
             return Ok(());
         }
         let deadline = self.deadline(step);
-        let has_outcomes = turn.part == Part::Main && !turn.skill.contract.outcomes.is_empty();
-        if has_outcomes && !step.optional && self.finds_outcome_instead(turn, deadline).await? {
+        let has_outcomes = cursor.part == Part::Main && !cursor.skill.contract.outcomes.is_empty();
+        if has_outcomes && !step.optional && self.finds_outcome_instead(cursor, deadline).await? {
             return Ok(());
         }
         let patience = if step.optional && step.timeout.is_none() {
@@ -302,10 +308,10 @@ impl<'r> Attempt<'r> {
         } else {
             Patience::until(deadline)
         };
-        match self.perform(turn, step, patience).await {
+        match self.perform(cursor, step, patience).await {
             Err(Halt::Site(trouble)) if trouble.is_about_a_target() => {
                 if !(step.optional
-                    || has_outcomes && self.finds_outcome(&turn.skill.contract).await?)
+                    || has_outcomes && self.finds_outcome(&cursor.skill.contract).await?)
                 {
                     return Err(trouble.into());
                 }
@@ -319,15 +325,15 @@ impl<'r> Attempt<'r> {
     /// Another ending spares the wait for a target that is not going to come.
     async fn finds_outcome_instead(
         &mut self,
-        turn: Turn<'_>,
+        cursor: StepCursor<'_>,
         deadline: Instant,
     ) -> Result<bool, Halt> {
-        let Some(target) = self.render(turn.step)?.action.targets().into_iter().next() else {
+        let Some(target) = self.render(cursor.step)?.action.targets().into_iter().next() else {
             return Ok(false);
         };
         let is_absent =
             self.page()?.expect_any(&target, Patience::until_settled(deadline)).await.is_err();
-        Ok(is_absent && self.finds_outcome(&turn.skill.contract).await?)
+        Ok(is_absent && self.finds_outcome(&cursor.skill.contract).await?)
     }
 
     /// Marks the step that just failed as one that was not needed.
@@ -360,7 +366,7 @@ impl<'r> Attempt<'r> {
     }
 
     pub fn deadline(&self, step: &Step) -> Instant {
-        Instant::now() + step.timeout.unwrap_or(self.runner.settings.limits.step)
+        Instant::now() + step.timeout.unwrap_or(self.services.settings.limits.step)
     }
 
     pub fn page(&self) -> Result<&Context, Halt> {
@@ -368,10 +374,10 @@ impl<'r> Attempt<'r> {
     }
 
     /// Makes this step the one that a failure is laid to, whatever was tried last.
-    pub fn blame(&mut self, turn: Turn) {
+    pub fn blame(&mut self, cursor: StepCursor) {
         let last = self.performed.last().map(|step| &step.record);
-        if !last.is_some_and(|record| record.place == turn.place() && record.result == "failed") {
-            self.begin_record(turn, turn.step);
+        if !last.is_some_and(|record| record.place == cursor.place() && record.result == "failed") {
+            self.begin_record(cursor, cursor.step);
         }
     }
 
@@ -387,9 +393,9 @@ impl<'r> Attempt<'r> {
         self.outputs.insert(name.to_owned(), value);
     }
 
-    pub(super) fn begin_record(&mut self, turn: Turn, step: &Step) {
+    pub(super) fn begin_record(&mut self, cursor: StepCursor, step: &Step) {
         let record = StepRecord {
-            place: turn.place(),
+            place: cursor.place(),
             action: step.action.to_string(),
             result: "failed".into(),
             duration_ms: 0,
@@ -398,8 +404,8 @@ impl<'r> Attempt<'r> {
         self.traffic.lock().step = self.performed.len();
         let expected = record.action.clone();
         self.performed.push(Performed {
-            key: turn.key(),
-            part: turn.part,
+            key: cursor.key(),
+            part: cursor.part,
             record,
             fingerprint: Fingerprint::default(),
             expected,

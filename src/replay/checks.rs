@@ -16,7 +16,7 @@ const RECHECK: Duration = Duration::from_millis(50);
 impl Attempt<'_> {
     /// Passes if `expect` holds, or else one of the outcomes.
     pub(super) async fn check(&mut self, contract: &Contract) -> Result<(), Halt> {
-        let deadline = Instant::now() + self.runner.settings.limits.step;
+        let deadline = Instant::now() + self.services.settings.limits.step;
         loop {
             let mut verdicts = self.measure(&contract.expect, deadline).await?;
             let plain = contract.expect.iter().filter(|check| !check.needs_a_judge());
@@ -60,7 +60,7 @@ impl Attempt<'_> {
 
     /// The checks that fail on the page as it is, in words. No judge is asked.
     pub async fn broken_checks(&self, contract: &Contract) -> Result<Option<String>, Halt> {
-        let deadline = Instant::now() + self.runner.settings.limits.step;
+        let deadline = Instant::now() + self.services.settings.limits.step;
         self.settle(deadline).await?;
         let broken =
             self.measure(&contract.expect, deadline).await?.into_iter().filter(|it| !it.held);
@@ -72,7 +72,7 @@ impl Attempt<'_> {
     /// An outcome counts only on a settled page, and not where the server failed or refused: "no
     /// flights" is also what a page says when its search is down.
     pub(super) async fn finds_outcome(&mut self, contract: &Contract) -> Result<bool, Halt> {
-        let deadline = Instant::now() + self.runner.settings.limits.step;
+        let deadline = Instant::now() + self.services.settings.limits.step;
         for (name, checks) in &contract.outcomes {
             self.settle(deadline).await?;
             let Ok(mut verdicts) = self.measure(checks, deadline).await else { continue };

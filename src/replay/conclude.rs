@@ -20,7 +20,7 @@ pub struct Attempted {
     pub report: Report,
     pub performed: Vec<Performed>,
     pub writes: Vec<SentWrite>,
-    /// If the pilot wanted it.
+    /// If the driver wanted it.
     pub evidence: Option<super::Evidence>,
 }
 

@@ -11,7 +11,7 @@ use crate::run::{Halt, Trouble};
 impl Attempt<'_> {
     pub(super) fn keep_download(&mut self, download: Download, into: &str) -> Result<(), Halt> {
         let name = self.traffic.lock().secrets.redact(&download.name).replace(['/', '\0'], "_");
-        let folder = self.runner.trace_folder(&self.id).join(into);
+        let folder = self.services.trace_folder(&self.id).join(into);
         let path = folder.join(if name.trim_matches('.').is_empty() { "download" } else { &name });
         let keep = || {
             std::fs::create_dir_all(&folder)?;

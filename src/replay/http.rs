@@ -108,7 +108,7 @@ impl Attempt<'_> {
 
     async fn exchange(&mut self, step: &Http) -> Result<(Url, u16, String), Halt> {
         let access = self.traffic.lock().access.clone();
-        let client = self.runner.clients.get(&access)?;
+        let client = self.services.clients.get(&access)?;
         let first = self.visitable(&step.url)?;
         let (mut url, mut method) = (
             first.clone(),

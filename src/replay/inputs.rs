@@ -5,7 +5,7 @@ use rustls::pki_types::CertificateDer;
 use rustls::pki_types::pem::PemObject;
 use url::Url;
 
-use super::runner::Job;
+use super::services::Job;
 use crate::browser::{Access, SharedTraffic};
 use crate::config::SecretStore;
 use crate::schedule::Given;

@@ -45,7 +45,7 @@ impl Attempt<'_> {
         checks: &[Check],
         goal: &str,
     ) -> Result<Vec<Verdict>, Halt> {
-        let own = self.runner.models.account(format!("run {}", self.job.flow.root().name));
+        let own = self.services.models.account(format!("run {}", self.job.flow.root().name));
         let mut verdicts = Vec::new();
         for check in checks {
             let Test::Judge(claim) = &check.test else { continue };
@@ -61,9 +61,9 @@ impl Attempt<'_> {
     }
 
     pub(super) async fn gather_evidence(&self, goal: &str) -> Result<Evidence, Halt> {
-        let deadline = Instant::now() + self.runner.settings.limits.step;
+        let deadline = Instant::now() + self.services.settings.limits.step;
         self.settle(deadline).await?;
-        let facts = self.facts(Instant::now() + self.runner.settings.limits.step).await?;
+        let facts = self.facts(Instant::now() + self.services.settings.limits.step).await?;
         let (secrets, writes) = {
             let traffic = self.traffic.lock();
             (traffic.secrets.clone(), traffic.writes())

@@ -9,7 +9,7 @@ use tokio::time::Instant;
 use url::Url;
 
 use super::attempt::Attempt;
-use super::pilot::Turn;
+use super::driver::StepCursor;
 use crate::browser::Patience;
 use crate::run::{Halt, Trouble};
 use crate::skill::{
@@ -24,11 +24,11 @@ impl Attempt<'_> {
     /// `step` is the turn's own, or one that a heal tries in its place.
     pub async fn perform(
         &mut self,
-        turn: Turn<'_>,
+        cursor: StepCursor<'_>,
         step: &Step,
         mut patience: Patience,
     ) -> Result<(), Halt> {
-        self.begin_record(turn, step);
+        self.begin_record(cursor, step);
         let began = Instant::now();
         let action = self.render_with_fresh_codes(step).await?.action;
         patience.deadline += began.elapsed();
@@ -36,7 +36,7 @@ impl Attempt<'_> {
         let mut began = Instant::now();
         let filming = self.film_before(&action, patience).await;
         (began, patience.deadline) = (began + filming, patience.deadline + filming);
-        let acted = self.observe_and_act(turn, step, &action, patience).await;
+        let acted = self.observe_and_act(cursor, step, &action, patience).await;
         let performed = self.performed.last_mut().expect("a record was just begun");
         performed.record.duration_ms = began.elapsed().as_millis() as u64;
         self.end_record(if acted.is_ok() { "done" } else { "failed" });
@@ -55,7 +55,7 @@ impl Attempt<'_> {
             for made in self.scope.take_codes() {
                 let left = made.expires - Utc::now();
                 if left < TOTP_MARGIN
-                    || !self.runner.store.claim_code(&made.seed_hash, made.expires).await?
+                    || !self.services.store.claim_code(&made.seed_hash, made.expires).await?
                 {
                     tokio::time::sleep(
                         left.to_std().unwrap_or_default() + Duration::from_millis(50),

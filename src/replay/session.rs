@@ -14,12 +14,12 @@ impl Attempt<'_> {
     fn session_file(&self, name: &str) -> PathBuf {
         const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_');
         let name = utf8_percent_encode(name, ESCAPED);
-        self.runner.settings.state.join("sessions").join(format!("{name}.json"))
+        self.services.settings.state.join("sessions").join(format!("{name}.json"))
     }
 
     /// A session that cannot be read costs one sign-in.
     pub(super) async fn load_session(&self) -> Option<SavedSession> {
-        let (name, store) = (self.job.setup.session.as_ref()?, &self.runner.store);
+        let (name, store) = (self.job.setup.session.as_ref()?, &self.services.store);
         let text = match store.is_shared() {
             true => store.session(name).await.ok()??,
             false => std::fs::read_to_string(self.session_file(name)).ok()?,
@@ -44,8 +44,8 @@ impl Attempt<'_> {
             self.session.cookies = browser.cookies().await?;
         }
         let (text, file) = (serde_json::to_string(&self.session)?, self.session_file(name));
-        if self.runner.store.is_shared() {
-            return self.runner.store.save_session(name, &text).await;
+        if self.services.store.is_shared() {
+            return self.services.store.save_session(name, &text).await;
         }
         let folder = file.parent().expect("it lies in the state folder");
         std::fs::create_dir_all(folder)?;

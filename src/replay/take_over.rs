@@ -10,8 +10,8 @@ use tokio::time::{Instant, timeout};
 use tokio_util::sync::CancellationToken;
 
 use super::attempt::Attempt;
-use super::pilot::{Pilot, Turn};
-use super::runner::{Job, Mode, Runner};
+use super::driver::{StepCursor, StepDriver};
+use super::services::{Job, Mode, Services};
 use crate::browser::Screen;
 use crate::run::{Halt, PageFacts, Report, Trouble};
 use crate::skill::{Action, Part, Skill, Step};
@@ -39,7 +39,7 @@ pub enum Help {
     Typed,
 }
 
-impl Runner {
+impl Services {
     /// It teaches the healer nothing, as a person may have done part of it. For a prose skill, the
     /// person gets the start page, and the run ends there.
     pub async fn run_with_help(&self, job: &Job, handover: &Handover) -> Result<(Report, Help)> {
@@ -90,21 +90,21 @@ impl Lender<'_> {
     }
 }
 
-impl Pilot for Lender<'_> {
+impl StepDriver for Lender<'_> {
     fn take<'a>(
         &'a mut self,
         attempt: &'a mut Attempt<'_>,
-        turn: Turn<'a>,
+        cursor: StepCursor<'a>,
     ) -> BoxFuture<'a, Result<(), Halt>> {
         Box::pin(async move {
-            let trouble = match attempt.take_as_written(turn).await {
-                Err(Halt::Site(trouble)) if turn.part == Part::Main => trouble,
+            let trouble = match attempt.take_as_written(cursor).await {
+                Err(Halt::Site(trouble)) if cursor.part == Part::Main => trouble,
                 taken => return taken,
             };
             // Any other trouble may have come after the step's input, which must not land twice.
             if self.lend(attempt).await && trouble.is_about_a_target() {
                 attempt.abandon();
-                return attempt.take_as_written(turn).await;
+                return attempt.take_as_written(cursor).await;
             }
             Err(trouble.into())
         })
@@ -139,6 +139,6 @@ impl Attempt<'_> {
         let given = self.open_inputs().into_values().find(|value| value.starts_with("http"));
         let start = skill.contract.start.clone().or(given).or(first_host).unwrap_or_default();
         let open = Step::new(Action::Open(start));
-        self.take_as_written(Turn::after(skill, &open)).await
+        self.take_as_written(StepCursor::after(skill, &open)).await
     }
 }

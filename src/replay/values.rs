@@ -1,4 +1,4 @@
-//! The inputs and outputs of an attempt, as its pilot may see them.
+//! The inputs and outputs of an attempt, as its driver may see them.
 
 use std::collections::BTreeMap;
 
@@ -7,7 +7,7 @@ use serde_json::Value;
 use url::Url;
 
 use super::attempt::Attempt;
-use crate::run::{Halt, Stencil, Trouble};
+use crate::run::{Halt, InputMasker, Trouble};
 use crate::skill::{Step, Syntax};
 
 impl Attempt<'_> {
@@ -38,12 +38,12 @@ impl Attempt<'_> {
     }
 
     /// For the values that the current skill's templates could name.
-    pub fn stencil(&self) -> Stencil {
+    pub fn masker(&self) -> InputMasker {
         let inputs = self
             .scope
             .texts()
             .filter(|(name, _)| !self.outputs.contains_key(name) || self.job.flow.mentions(name));
-        Stencil::new(inputs, self.traffic.lock().secrets.clone())
+        InputMasker::new(inputs, self.traffic.lock().secrets.clone())
     }
 
     pub fn redact(&self, text: &str) -> String {
@@ -64,6 +64,6 @@ impl Attempt<'_> {
     pub fn origin(&self) -> Option<String> {
         let page = self.browser.as_ref().and_then(|page| Url::parse(&page.url()).ok());
         let origin = page.map(|url| url.origin()).filter(url::Origin::is_tuple);
-        origin.map(|origin| origin.ascii_serialization()).or_else(|| self.runner.origin(self.job))
+        origin.map(|origin| origin.ascii_serialization()).or_else(|| self.services.origin(self.job))
     }
 }

@@ -22,7 +22,7 @@ pub type Baseline = BTreeMap<StepKey, Fingerprint>;
 #[serde(default)]
 pub struct Fingerprint {
     /// One for each of the action's targets.
-    pub sightings: Vec<Option<Sighting>>,
+    pub sightings: Vec<Option<ElementSnapshot>>,
     /// The page that the step led to, if it led to another.
     pub arrival: Option<Arrival>,
     /// The next step's element was not there before this one acted.
@@ -35,7 +35,7 @@ pub struct Fingerprint {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Sighting {
+pub struct ElementSnapshot {
     /// The first match.
     pub element: Element,
     pub matches: usize,
@@ -44,14 +44,14 @@ pub struct Sighting {
     /// The piece of its record's text that no twin's record has.
     pub record_key: Option<String>,
     /// The other elements of its kind. What was already there is not what the target became.
-    pub rivals: Vec<Rival>,
+    pub rivals: Vec<Sibling>,
     /// The label and value of each option, for a select.
     pub options: Vec<(String, String)>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Rival {
+pub struct Sibling {
     pub name: String,
     pub field_name: String,
     pub href: String,
@@ -68,13 +68,13 @@ pub struct Arrival {
 }
 
 impl Fingerprint {
-    pub fn sighting(&self, which: usize) -> Option<&Sighting> {
+    pub fn snapshot(&self, which: usize) -> Option<&ElementSnapshot> {
         self.sightings.get(which)?.as_ref()
     }
 
     /// In a line, for a model.
     pub fn summary(&self) -> String {
-        let seen = self.sighting(0).map(|Sighting { element, .. }| {
+        let seen = self.snapshot(0).map(|ElementSnapshot { element, .. }| {
             let anchor = if element.has_caption() { &element.caption } else { &element.heading };
             let under = (!anchor.is_empty()).then(|| format!(" under \"{anchor}\""));
             format!("was {element}{}", under.unwrap_or_default())
@@ -85,7 +85,7 @@ impl Fingerprint {
     }
 }
 
-impl Sighting {
+impl ElementSnapshot {
     /// What a step's target and its hints say of the element, where no green run has seen it.
     pub fn imagine(step: &Step, which: usize) -> Option<Self> {
         let mut element = described_by(step.action.targets().get(which)?);

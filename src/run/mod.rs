@@ -2,14 +2,14 @@
 
 mod element;
 mod fingerprint;
+mod masker;
 mod report;
 mod request;
-mod stencil;
 mod trouble;
 
 pub use element::Element;
-pub use fingerprint::{Arrival, Baseline, Fingerprint, Rival, Sighting, StepKey};
+pub use fingerprint::{Arrival, Baseline, ElementSnapshot, Fingerprint, Sibling, StepKey};
+pub use masker::InputMasker;
 pub use report::{Cause, Failure, PageFacts, Report, Status, StepPlace, StepRecord, Trace};
 pub use request::{Request, RequestKind, Write, is_analytics};
-pub use stencil::Stencil;
 pub use trouble::{Halt, Trouble};

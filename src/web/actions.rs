@@ -11,8 +11,8 @@ use url::{Url, form_urlencoded};
 
 use super::reply::{Fault, Reply};
 use super::{Served, views};
+use crate::author::{LearnRequest, MOST_EXPLORERS};
 use crate::daemon::Daemon;
-use crate::heal::{MOST_EXPLORERS, Wish};
 use crate::incident::{Command, Pause};
 use crate::schedule::Monitor;
 use crate::text::{clip, path_segment, slug, squash};
@@ -136,7 +136,7 @@ pub async fn learn(State(daemon): Served, fields: Fields) -> Result<Reply, Fault
         return Err(Fault::bad("`email` is one mail address"));
     }
     let id = daemon
-        .learn(Wish { name: &name, goal, start: &start, hosts: &[] }, explorers, email)
+        .learn(LearnRequest { name: &name, goal, start: &start, hosts: &[] }, explorers, email)
         .await?;
     let next = format!("/heals/{id}");
     Ok(Reply::done(StatusCode::ACCEPTED, json!({ "status": "started", "id": id }), next))

@@ -24,20 +24,20 @@ pub async fn of_run(
     State(daemon): Served,
     Path((id, name)): Path<(String, String)>,
 ) -> Result<Response, Fault> {
-    let (runner, missing) = (&daemon.runner, || Fault::missing("file"));
+    let (services, missing) = (&daemon.services, || Fault::missing("file"));
     // Only a download has a folder in its name, and only that is a site's own.
     let Some((_, own_name)) = name.split_once('/') else {
         let (kind, picture) = match name.as_str() {
-            SCREENSHOT => ("image/png", runner.store.screenshot(&id).await?),
-            _ => ("image/jpeg", runner.store.run_file(&id, &name).await?),
+            SCREENSHOT => ("image/png", services.store.screenshot(&id).await?),
+            _ => ("image/jpeg", services.store.run_file(&id, &name).await?),
         };
         let headers =
             [(header::CONTENT_TYPE, kind), (header::CACHE_CONTROL, "private, max-age=600")];
         return Ok((headers, picture.ok_or_else(missing)?).into_response());
     };
-    let run = runner.store.run(&id).await?.filter(|run| run.report.files.contains(&name));
-    let file = runner.trace_folder(&run.ok_or_else(missing)?.report.id).join(&name);
-    let content = match runner.store.run_file(&id, &name).await? {
+    let run = services.store.run(&id).await?.filter(|run| run.report.files.contains(&name));
+    let file = services.trace_folder(&run.ok_or_else(missing)?.report.id).join(&name);
+    let content = match services.store.run_file(&id, &name).await? {
         Some(shared) => shared,
         None => tokio::fs::read(file).await.map_err(|_| missing())?,
     };

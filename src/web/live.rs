@@ -111,7 +111,7 @@ async fn relay(
                 Some(_) => {}
             },
             _ = pace.tick() => {
-                let screen = daemon.runner.pool.screen(name);
+                let screen = daemon.services.pool.screen(name);
                 viewer = viewer.or_else(|| Some(screen.as_ref()?.viewer()));
                 let until = handover.loan.borrow().as_ref().map(|(_, until)| *until);
                 let state = match (&screen, until) {

@@ -9,7 +9,7 @@ use regex::Regex;
 const ROWS: [&[&str]; 5] = [
     &["cli", "demo"],
     &["daemon", "web"],
-    &["replay", "heal", "propose", "author"],
+    &["replay", "heal", "propose", "author", "job"],
     &["config", "browser", "llm", "forge", "notify", "store"],
     &["skill", "schedule", "run", "incident", "diagnose", "secret", "meaning", "text"],
 ];

@@ -14,7 +14,7 @@ use crate::cli::patches::with_cost;
 use crate::cli::{Exit, Output, printable, show_progress};
 use crate::config::{Invalid, Workspace};
 use crate::heal;
-use crate::replay::{Job, Runner};
+use crate::replay::{Job, Services};
 use crate::run::Cause;
 use crate::schedule::Setup;
 use crate::store::Purpose;
@@ -89,10 +89,10 @@ pub async fn run_all(root: &Path, arguments: &Arguments, values: &Values) -> Res
         values.choose_browser(&mut entry.job.setup);
     }
 
-    let runner = Runner::new(settings).await?;
-    runner.pool.warm_ahead();
-    let ran = run_each(&runner, &entries).await;
-    runner.pool.close().await;
+    let services = Services::new(settings).await?;
+    services.pool.warm_ahead();
+    let ran = run_each(&services, &entries).await;
+    services.pool.close().await;
     let (runs, exit) = ran?;
     let count = |status| runs.iter().filter(|run| run.status == status).count();
     let [passed, failed, error, skipped] = ["passed", "failed", "error", "skipped"].map(count);
@@ -114,27 +114,27 @@ pub async fn run_all(root: &Path, arguments: &Arguments, values: &Values) -> Res
     );
     let json =
         json!({ "status": if exit == Exit::Fine { "passed" } else { "failed" }, "runs": runs });
-    Ok(with_cost(Output { exit, text, json }, &runner))
+    Ok(with_cost(Output { exit, text, json }, &services))
 }
 
 /// In turn, so that no `lock` is broken. Also gives the gravest of their exits.
-async fn run_each(runner: &Runner, entries: &[Entry]) -> Result<(Vec<Ran>, Exit)> {
+async fn run_each(services: &Services, entries: &[Entry]) -> Result<(Vec<Ran>, Exit)> {
     let (mut runs, mut exit) = (Vec::new(), Exit::Fine);
     for Entry { name, job } in entries {
         let named =
             Ran { name: name.clone(), skill: job.flow.root().name.clone(), ..Ran::default() };
-        let ran = match runnable(runner, job) {
+        let ran = match runnable(services, job) {
             Err(reason) => Ran { status: "skipped", message: Some(reason), ..named },
             Ok(job) => {
-                let report = heal::run(runner, &job).await?;
-                runner.store.save_run(&report, None, Purpose::Command).await?;
+                let report = crate::job::run(services, &job).await?;
+                services.store.save_run(&report, None, Purpose::Command).await?;
                 exit = std::cmp::max_by_key(exit, exit_for(&report), |exit| *exit as u8);
                 Ran {
                     status: report.status().name(),
                     cause: report.cause(),
                     message: report.failure.as_ref().map(ToString::to_string),
                     duration_ms: report.duration_ms,
-                    trace: Some(runner.export(&report)?.0),
+                    trace: Some(services.export(&report)?.0),
                     ..named
                 }
             }
@@ -145,9 +145,9 @@ async fn run_each(runner: &Runner, entries: &[Entry]) -> Result<(Vec<Ran>, Exit)
     Ok((runs, exit))
 }
 
-fn runnable(runner: &Runner, job: &Job) -> Result<Job, String> {
-    let job =
-        heal::safe_to_try(runner, job).ok_or("it is irreversible, and has no `rehearse` inputs")?;
+fn runnable(services: &Services, job: &Job) -> Result<Job, String> {
+    let job = heal::safe_to_try(services, job)
+        .ok_or("it is irreversible, and has no `rehearse` inputs")?;
     let inputs = &job.flow.root().contract.inputs;
     let lacking = inputs
         .iter()

@@ -3,7 +3,7 @@
 use super::literals::check_literals;
 use super::{Gate, REPLAYS, Refused, Stop, refuse};
 use crate::config::{parse_contract, parse_steps};
-use crate::heal::{dead_end, explain, prose};
+use crate::heal::{agent as prose, dead_end, explain};
 use crate::replay::{Job, Plain};
 use crate::skill::{Action, CONTRACT, Flow, Steps};
 use crate::store::Purpose;
@@ -12,8 +12,8 @@ impl Gate<'_> {
     /// The goal and the hosts stay those of the unpatched text.
     pub(super) async fn check_prose(&mut self, patched: &Job) -> Result<(), Stop> {
         for run in 1..=REPLAYS {
-            let report = prose::follow(self.studio, patched, true).await?;
-            self.studio.runner.store.save_run(&report, None, Purpose::Proof).await?;
+            let report = prose::follow(self.context, patched, true).await?;
+            self.context.services.store.save_run(&report, None, Purpose::Proof).await?;
             if let Some(reason) = dead_end(&report) {
                 return Err(Stop::Refused(Refused { reason, is_final: true }));
             }
@@ -40,7 +40,8 @@ impl Gate<'_> {
             Ok(steps) => steps,
             Err(problems) => return faulty(problems),
         };
-        let values: Vec<String> = self.studio.runner.open_inputs(self.job).into_values().collect();
+        let values: Vec<String> =
+            self.context.services.open_inputs(self.job).into_values().collect();
         for step in skill.steps.all() {
             check_literals(None, step, &values)
                 .or_else(|why| refuse(format!("`{}` {why}", step.action)))?;
@@ -86,8 +87,8 @@ impl Gate<'_> {
         main.iter_mut().skip(1).for_each(|step| step.optional = true);
         let flow = drafted.flow.with_steps(&skill.name, Steps { main, finally: Vec::new() }, "");
         let (idle, mode) =
-            (Job { flow, setup: drafted.setup.clone() }, self.studio.mode(self.baseline));
-        if self.studio.runner.attempt(&idle, mode, &mut Plain).await.report.is_green() {
+            (Job { flow, setup: drafted.setup.clone() }, self.context.mode(self.baseline));
+        if self.context.services.attempt(&idle, mode, &mut Plain).await.report.is_green() {
             return refuse("the contract also passes on the first page, with nothing done: make it stricter, or drop the steps that are not needed".into());
         }
         self.proof.push(

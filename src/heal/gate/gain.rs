@@ -20,10 +20,10 @@ pub struct Gain {
 impl Gate<'_> {
     pub(super) async fn measure(&mut self, patched: &Job, aim: Aim) -> Result<Gain, Stop> {
         let (jobs, mut times) = ([self.job, patched], [Vec::new(), Vec::new()]);
-        let mode = Mode { takes_fingerprints: false, ..self.studio.mode(self.baseline) };
+        let mode = Mode { takes_fingerprints: false, ..self.context.mode(self.baseline) };
         // In turns, each going first as often, so that the site's own moods fall on both.
         for side in (0..PAIRS).flat_map(|pair| [pair % 2, 1 - pair % 2]) {
-            let report = self.studio.runner.attempt(jobs[side], mode, &mut Plain).await.report;
+            let report = self.context.services.attempt(jobs[side], mode, &mut Plain).await.report;
             if report.status() == crate::run::Status::Error {
                 return Err(anyhow!("{}", explain(&report)).into());
             }

@@ -19,10 +19,10 @@ use prover::{Decisive, Prover};
 pub use stand_in::objection_to_model;
 pub use verified::Verified;
 
+use super::context::HealContext;
 use super::effect::Ledger;
-use super::journal::News;
+use super::journal::HealEvent;
 use super::patch::{Aim, SkillPatch};
-use super::studio::Studio;
 use super::{dead_end, explain, safe_to_try};
 use crate::llm::ModelError;
 use crate::replay::{Attempted, Job, Mode};
@@ -58,7 +58,7 @@ enum Stop {
 }
 
 struct Gate<'a> {
-    studio: &'a Studio<'a>,
+    context: &'a HealContext<'a>,
     job: &'a Job,
     baseline: &'a Baseline,
     patches: &'a [SkillPatch],
@@ -77,11 +77,14 @@ fn refuse<T>(reason: String) -> Result<T, Stop> {
     Err(Stop::Refused(Refused { reason, is_final: false }))
 }
 
-pub async fn verify(studio: &Studio<'_>, claim: Claim<'_>) -> Result<Result<Verified, Refused>> {
-    let mut gate = Gate::new(studio, &claim);
+pub async fn verify(
+    context: &HealContext<'_>,
+    claim: Claim<'_>,
+) -> Result<Result<Verified, Refused>> {
+    let mut gate = Gate::new(context, &claim);
     let checked = gate.check(claim.others).await;
     let refusal = if let Err(Stop::Refused(it)) = &checked { Some(&*it.reason) } else { None };
-    (studio.progress)(News::Gated { held: &gate.proof, refusal });
+    (context.progress)(HealEvent::Gated { held: &gate.proof, refusal });
     match checked {
         Ok(()) => Ok(Ok(Verified::new(gate))),
         Err(Stop::Refused(refused)) => Ok(Err(refused)),
@@ -90,8 +93,8 @@ pub async fn verify(studio: &Studio<'_>, claim: Claim<'_>) -> Result<Result<Veri
 }
 
 /// Whether patches that passed the gate earlier pass one more of its replays. No model is asked.
-pub async fn still_holds(studio: &Studio<'_>, claim: Claim<'_>) -> Result<bool> {
-    match Gate::new(studio, &claim).replay(claim.job, "another replay").await {
+pub async fn still_holds(context: &HealContext<'_>, claim: Claim<'_>) -> Result<bool> {
+    match Gate::new(context, &claim).replay(claim.job, "another replay").await {
         Err(Stop::Machinery(error)) => Err(error),
         replayed => Ok(replayed.is_ok()),
     }
@@ -104,9 +107,9 @@ impl From<ModelError> for Stop {
 }
 
 impl<'a> Gate<'a> {
-    fn new(studio: &'a Studio<'a>, claim: &'a Claim) -> Self {
+    fn new(context: &'a HealContext<'a>, claim: &'a Claim) -> Self {
         let Claim { job, baseline, patches, author, .. } = claim;
-        Self { studio, job, baseline, patches, author: *author, proof: Vec::new(), gain: None }
+        Self { context, job, baseline, patches, author: *author, proof: Vec::new(), gain: None }
     }
 
     fn aim(&self) -> Aim {
@@ -124,7 +127,7 @@ impl<'a> Gate<'a> {
     /// Those that the flow may visit.
     fn hosts(&self) -> Vec<String> {
         let listed = self.job.flow.skills().flat_map(|skill| skill.contract.hosts.clone());
-        let start = hosts_in(&self.studio.runner.origin(self.job).unwrap_or_default());
+        let start = hosts_in(&self.context.services.origin(self.job).unwrap_or_default());
         listed.chain(start).collect()
     }
 
@@ -151,11 +154,12 @@ impl<'a> Gate<'a> {
             self.gain = Some(self.measure(&patched, aim).await?);
         }
         self.no_worse(others).await?;
-        Ok(self.studio.runner.learn(&patched, &attempted).await?)
+        Ok(self.context.services.learn(&patched, &attempted).await?)
     }
 
     fn check_policy(&mut self, patched: &Flow) -> Result<(), String> {
-        let values: Vec<String> = self.studio.runner.open_inputs(self.job).into_values().collect();
+        let values: Vec<String> =
+            self.context.services.open_inputs(self.job).into_values().collect();
         for patch in self.patches {
             let both = self.job.flow.get(&patch.skill).zip(patched.get(&patch.skill));
             let (old, new) = both.ok_or("it is for another skill")?;
@@ -245,9 +249,9 @@ impl<'a> Gate<'a> {
         let patched = Job { flow: self.patched(&job.flow)?, setup: job.setup.clone() };
         let ledger = Ledger::new(&job.flow, baseline).with_leaves(self.leaves());
         let mut prover = Prover::new(ledger, self.patches, self.author, left_out);
-        let mode = Mode { is_hurried: left_out.is_some(), ..self.studio.mode(baseline) };
-        let attempted = self.studio.runner.attempt(&patched, mode, &mut prover).await;
-        self.studio.runner.store.save_run(&attempted.report, None, Purpose::Proof).await?;
+        let mode = Mode { is_hurried: left_out.is_some(), ..self.context.mode(baseline) };
+        let attempted = self.context.services.attempt(&patched, mode, &mut prover).await;
+        self.context.services.store.save_run(&attempted.report, None, Purpose::Proof).await?;
         if let Some(failure) =
             attempted.report.failure.as_ref().filter(|failure| failure.cause == Some(Cause::Infra))
         {
@@ -323,28 +327,29 @@ impl<'a> Gate<'a> {
     }
 
     async fn no_worse(&mut self, others: &[Job]) -> Result<(), Stop> {
-        let (runner, mut checked) = (self.studio.runner, vec![self.job.clone()]);
+        let (services, mut checked) = (self.context.services, vec![self.job.clone()]);
         let is_touched = |other: &&Job| {
             !other.flow.is_irreversible()
                 && !other.flow.root().is_prose()
                 && self.patches.iter().any(|patch| other.flow.get(&patch.skill).is_some())
         };
-        for other in others.iter().filter(is_touched).filter_map(|other| safe_to_try(runner, other))
+        for other in
+            others.iter().filter(is_touched).filter_map(|other| safe_to_try(services, other))
         {
             if checked.iter().any(|done| {
                 done.flow.root().name == other.flow.root().name && done.setup == other.setup
             }) {
                 continue;
             }
-            let baseline = runner.baseline(&other).await?.0;
+            let baseline = services.baseline(&other).await?.0;
             let (with_patch, _) = self.run(&other, &baseline, None).await?;
             // After a refused password, another try could lock the account.
             let is_worse = with_patch.report.failure.is_some()
                 && with_patch.report.cause() != Some(Cause::Auth)
-                && runner.run(&other).await?.failure.is_none();
+                && services.run(&other).await?.failure.is_none();
             if is_worse {
                 let (name, site) =
-                    (&other.flow.root().name, runner.origin(&other).unwrap_or_default());
+                    (&other.flow.root().name, services.origin(&other).unwrap_or_default());
                 return refuse(format!(
                     "the patch would break {name} on {site}, which passes now: {}",
                     explain(&with_patch.report)

@@ -73,7 +73,7 @@ mod tests {
             ("../other/strategy.md", "Notes".into(), "may not edit"),
         ] {
             let edit = FileEdit::of(&skill, file, after);
-            let verdict = check(&skill, &edit, Aim::Mend, &["library.example".into()]);
+            let verdict = check(&skill, &edit, Aim::Heal, &["library.example".into()]);
             assert_eq!(verdict.is_ok(), refusal.is_empty(), "{edit:?}");
             assert!(verdict.err().unwrap_or_default().contains(refusal), "{edit:?}");
         }

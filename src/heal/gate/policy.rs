@@ -176,7 +176,7 @@ fn allowance_for(action: &Action) -> Option<Allowance> {
 }
 
 fn is_a_choice(green: Option<&Fingerprint>) -> bool {
-    green.and_then(|green| green.sighting(0)).is_some_and(|seen| {
+    green.and_then(|green| green.snapshot(0)).is_some_and(|seen| {
         ["checkbox", "radio", "switch", "option"].contains(&seen.element.role.as_str())
             || seen.element.tag == "label"
     })
@@ -199,11 +199,11 @@ pub fn may_drop(
     if names.iter().any(|name| skill.contract.input(name).is_some_and(|input| input.secret)) {
         return Err("it enters a secret");
     }
-    let element = green.and_then(|green| green.sighting(0)).map(|green| green.element.clone());
+    let element = green.and_then(|green| green.snapshot(0)).map(|green| green.element.clone());
     let words = element
         .as_ref()
         .map(|element| element.words())
-        .or_else(|| Some(crate::run::Sighting::imagine(step, 0)?.element.words()));
+        .or_else(|| Some(crate::run::ElementSnapshot::imagine(step, 0)?.element.words()));
     let says = Sense::of(&words.unwrap_or_default());
     let only_leads_on = says.is_plainly(&["next", "close", "decline", "menu"])
         || says.has("consent")

@@ -11,8 +11,8 @@ use crate::heal::identity::{is_same_news, lost_anchor, objection_to_search, othe
 use crate::heal::moved_page::is_same_page;
 use crate::heal::patch::{Aim, SkillPatch};
 use crate::meaning::{Relation, relation};
-use crate::replay::{Attempt, Attempted, Pilot, Turn};
-use crate::run::{Element, Fingerprint, Halt, Sighting, Trouble};
+use crate::replay::{Attempt, Attempted, StepCursor, StepDriver};
+use crate::run::{Element, ElementSnapshot, Fingerprint, Halt, Trouble};
 use crate::skill::{Action, ElementKind, Part, Step, Wait};
 
 pub struct Prover<'a> {
@@ -66,13 +66,13 @@ struct Taken<'a> {
     pressed: bool,
 }
 
-impl Pilot for Prover<'_> {
+impl StepDriver for Prover<'_> {
     fn take<'a>(
         &'a mut self,
         attempt: &'a mut Attempt<'_>,
-        turn: Turn<'a>,
+        cursor: StepCursor<'a>,
     ) -> BoxFuture<'a, Result<(), Halt>> {
-        Box::pin(self.watch(attempt, turn))
+        Box::pin(self.watch(attempt, cursor))
     }
 
     fn wants_evidence(&self) -> bool {
@@ -100,39 +100,45 @@ impl<'a> Prover<'a> {
         }
     }
 
-    async fn watch(&mut self, attempt: &mut Attempt<'_>, turn: Turn<'_>) -> Result<(), Halt> {
-        let skill = turn.skill.name.as_str();
+    async fn watch(
+        &mut self,
+        attempt: &mut Attempt<'_>,
+        cursor: StepCursor<'_>,
+    ) -> Result<(), Halt> {
+        let skill = cursor.skill.name.as_str();
         if self
             .left_out
-            .is_some_and(|decisive| decisive.skill == skill && decisive.index == turn.index)
+            .is_some_and(|decisive| decisive.skill == skill && decisive.index == cursor.index)
         {
             self.is_past_left_out = true;
             return Ok(());
         }
         let origins =
             self.patches.iter().find(|patch| patch.skill == skill).map(|patch| &patch.origins);
-        let origin = origins.map_or(Some(turn.index), |origins| origins[turn.index]);
+        let origin = origins.map_or(Some(cursor.index), |origins| origins[cursor.index]);
         let was = origin.and_then(|origin| self.ledger.flow.get(skill)?.steps.all().nth(origin));
         let green = origin.and_then(|origin| self.ledger.green(skill, origin));
-        let is_moved = was.is_some_and(|was| was != turn.step);
+        let is_moved = was.is_some_and(|was| was != cursor.step);
 
         if self.author == Author::Model && (is_moved || was.is_none()) {
             self.ledger.distrust();
         }
-        self.check_dropped(attempt, turn).await?;
+        self.check_dropped(attempt, cursor).await?;
 
-        let deadline = attempt.deadline(turn.step);
-        let patience = if turn.step.optional || self.is_past_left_out {
+        let deadline = attempt.deadline(cursor.step);
+        let patience = if cursor.step.optional || self.is_past_left_out {
             Patience::until_settled(deadline)
         } else {
             Patience::until(deadline)
         };
-        let is_watched = (is_moved || was.is_none() || matches!(turn.step.action, Action::Read(_)))
-            && !attempt.is_excused(turn.step).await?;
+        let is_watched =
+            (is_moved || was.is_none() || matches!(cursor.step.action, Action::Read(_)))
+                && !attempt.is_excused(cursor.step).await?;
         let (mut control, mut old_words) = (None, String::new());
-        for (which, target) in turn.step.action.targets().iter().enumerate().filter(|_| is_watched)
+        for (which, target) in
+            cursor.step.action.targets().iter().enumerate().filter(|_| is_watched)
         {
-            let action = attempt.render(turn.step)?.action;
+            let action = attempt.render(cursor.step)?.action;
             let Ok(now) = attempt
                 .sight(&action, which, if which == 0 { patience } else { Patience::none() })
                 .await
@@ -140,13 +146,13 @@ impl<'a> Prover<'a> {
                 continue;
             };
             let old_target = was.and_then(|was| was.action.targets().into_iter().nth(which));
-            let seen = green.and_then(|green| green.sighting(which));
-            let meant = seen.cloned().or_else(|| Sighting::imagine(was?, which));
+            let seen = green.and_then(|green| green.snapshot(which));
+            let meant = seen.cloned().or_else(|| ElementSnapshot::imagine(was?, which));
             let has_moved = old_target.as_ref() != Some(target);
             let mut reason =
-                self.judge(turn, which, meant.as_ref(), seen.is_some(), has_moved, &now.element);
+                self.judge(cursor, which, meant.as_ref(), seen.is_some(), has_moved, &now.element);
             if self.author == Author::Model && has_moved {
-                let (contract, action) = (&turn.skill.contract, &turn.step.action);
+                let (contract, action) = (&cursor.skill.contract, &cursor.step.action);
                 reason = match which {
                     0 => {
                         objection_to_model(contract, meant.as_ref().zip(was), action, &now.element)
@@ -155,7 +161,7 @@ impl<'a> Prover<'a> {
                 };
             }
             if let Some(reason) = reason.filter(|_| self.left_out.is_none()) {
-                attempt.blame(turn);
+                attempt.blame(cursor);
                 return Err(Trouble::Declined(reason).into());
             }
             if which == 0 {
@@ -169,13 +175,13 @@ impl<'a> Prover<'a> {
         let unseen = Element::default();
         let standing = match was {
             None => Standing::Added(control.as_ref()),
-            Some(_) if is_moved && !turn.step.action.targets().is_empty() => {
+            Some(_) if is_moved && !cursor.step.action.targets().is_empty() => {
                 Standing::Moved(&old_words, control.as_ref().unwrap_or(&unseen))
             }
             Some(_) => Standing::Unchanged,
         };
         let following = origins.and_then(|origins| {
-            origins[turn.index..].iter().flatten().min().or(origins.iter().flatten().max())
+            origins[cursor.index..].iter().flatten().min().or(origins.iter().flatten().max())
         });
         self.ledger.hold(
             attempt,
@@ -183,45 +189,49 @@ impl<'a> Prover<'a> {
             origin.or(following.copied()).unwrap_or_default(),
             &standing,
         );
-        let (first, action) = (attempt.performed().len(), turn.step.action.clone());
+        let (first, action) = (attempt.performed().len(), cursor.step.action.clone());
         self.taken.push(Taken {
             skill: skill.to_owned(),
-            index: turn.index,
+            index: cursor.index,
             origin,
-            part: turn.part,
+            part: cursor.part,
             action,
             first,
             green,
             is_added: was.is_none(),
             is_moved,
-            is_optional: turn.step.optional,
-            pressed: was.unwrap_or(turn.step).action.presses(),
+            is_optional: cursor.step.optional,
+            pressed: was.unwrap_or(cursor.step).action.presses(),
         });
-        if self.is_past_left_out && !turn.step.optional && turn.step.unless.is_none() {
-            return attempt.perform(turn, turn.step, patience).await;
+        if self.is_past_left_out && !cursor.step.optional && cursor.step.unless.is_none() {
+            return attempt.perform(cursor, cursor.step, patience).await;
         }
         let mut departure = None;
-        if self.author == Author::Model && self.left_out.is_none() && was == Some(turn.step) {
-            let is_added = origins.is_some_and(|it| it.get(turn.index + 1) == Some(&None));
-            let added = turn.skill.steps.all().nth(turn.index + 1).filter(|_| is_added);
+        if self.author == Author::Model && self.left_out.is_none() && was == Some(cursor.step) {
+            let is_added = origins.is_some_and(|it| it.get(cursor.index + 1) == Some(&None));
+            let added = cursor.skill.steps.all().nth(cursor.index + 1).filter(|_| is_added);
             departure = Departure::note(attempt, green, added).await?;
         }
-        attempt.take_as_written(turn).await?;
-        departure.map_or(Ok(()), |it| it.check_arrival(attempt, turn.step))?;
+        attempt.take_as_written(cursor).await?;
+        departure.map_or(Ok(()), |it| it.check_arrival(attempt, cursor.step))?;
         origin.inspect(|origin| self.ledger.note_arrival(attempt, skill, *origin));
-        if (is_moved || was.is_none()) && turn.step.action.presses() && attempt.page().is_ok() {
+        if (is_moved || was.is_none()) && cursor.step.action.presses() && attempt.page().is_ok() {
             // A write that a timer sends still has to meet this step's hold.
-            attempt.page()?.settle(attempt.deadline(turn.step)).await?;
+            attempt.page()?.settle(attempt.deadline(cursor.step)).await?;
         }
         Ok(())
     }
 
     /// A model must not go round a control that is still there, but dead or disabled.
-    async fn check_dropped(&self, attempt: &mut Attempt<'_>, turn: Turn<'_>) -> Result<(), Halt> {
+    async fn check_dropped(
+        &self,
+        attempt: &mut Attempt<'_>,
+        cursor: StepCursor<'_>,
+    ) -> Result<(), Halt> {
         let dropped = || -> Option<&Step> {
-            let patch = self.patches.iter().find(|patch| patch.skill == turn.skill.name)?;
-            let next = (*patch.origins.get(turn.index.checked_sub(1)?)?)? + 1;
-            let is_dropped = patch.aim == Aim::Mend && !patch.origins.contains(&Some(next));
+            let patch = self.patches.iter().find(|patch| patch.skill == cursor.skill.name)?;
+            let next = (*patch.origins.get(cursor.index.checked_sub(1)?)?)? + 1;
+            let is_dropped = patch.aim == Aim::Heal && !patch.origins.contains(&Some(next));
             let step = self.ledger.flow.get(&patch.skill)?.steps.all().nth(next)?;
             (is_dropped && self.author == Author::Model && step.action.presses()).then_some(step)
         };
@@ -233,7 +243,7 @@ impl<'a> Prover<'a> {
         if attempt.page()?.expect_any(&target, patience).await.is_err() {
             return Ok(());
         }
-        attempt.blame(turn);
+        attempt.blame(cursor);
         let reason =
             format!("the patch goes round `{}`, whose control is still there", step.action);
         Err(Trouble::Declined(reason).into())
@@ -242,14 +252,14 @@ impl<'a> Prover<'a> {
     /// Why the step may not go on with this element. `is_seen` is false if `meant` is imagined.
     fn judge(
         &mut self,
-        turn: Turn,
+        cursor: StepCursor,
         which: usize,
-        meant: Option<&Sighting>,
+        meant: Option<&ElementSnapshot>,
         is_seen: bool,
         has_moved: bool,
         now: &Element,
     ) -> Option<String> {
-        let (action, kind) = (&turn.step.action, turn.step.action.kind_of(which));
+        let (action, kind) = (&cursor.step.action, cursor.step.action.kind_of(which));
         let Some(meant) = meant else {
             return (action.presses() && now.does().is_harmful())
                 .then(|| format!("{now} deletes, pays or signs out, and a heal never adds that"));
@@ -383,7 +393,7 @@ fn went_astray(step: &Taken, attempted: &Attempted) -> Option<String> {
         step.green.filter(|_| step.is_moved && step.action.presses())?,
         &attempted.performed.get(step.first)?.fingerprint,
     );
-    let (old, new) = (&green.sighting(0)?.element, &now.sighting(0)?.element);
+    let (old, new) = (&green.snapshot(0)?.element, &now.snapshot(0)?.element);
     let (meant, came) = (green.arrival.as_ref()?, now.arrival.as_ref()?);
     let is_vouched_for = relation(&old.words(), &new.words()) >= Relation::Akin
         || !green.writes.is_empty()

@@ -32,7 +32,7 @@ impl Gate<'_> {
         let system = fence.render(include_str!("security.md"), ())?;
         let case = Message::text(fence.render(include_str!("security_case.md"), values)?);
         let tools = Tool::list(include_str!("security.json"));
-        let reviewer = Conversation::new(&self.studio.account, Role::Judge, system, tools)?;
+        let reviewer = Conversation::new(&self.context.account, Role::Judge, system, tools)?;
         let review: Review = reviewer.decide(case).await?;
         let reason = clip(&squash(&review.reason), 400);
         if !review.safe {
@@ -45,7 +45,7 @@ impl Gate<'_> {
     pub(super) async fn ask_the_judge(&mut self, mut evidence: Evidence) -> Result<(), Stop> {
         let steps = self.patches.iter().filter(|patch| !patch.before.is_empty());
         evidence.diff = Some(steps.map(|patch| patch.steps_edit().diff()).collect());
-        let ruling = evidence.judge(&self.studio.account).await?;
+        let ruling = evidence.judge(&self.context.account).await?;
         if !ruling.holds {
             return refuse(format!("the judge vetoes the patch: {}", ruling.reason));
         }

@@ -2,14 +2,14 @@
 
 use crate::heal::identity::{objection, other_anchor};
 use crate::meaning::{Relation, Sense, relation};
-use crate::run::{Element, Sighting};
+use crate::run::{Element, ElementSnapshot};
 use crate::skill::{Action, Contract, ElementKind, Step, template_names};
 
 /// As `objection`, for a model's step. `old` is the step that it replaces, with what that meant. A
 /// model may move a read to another heading, as a judge then looks at it.
 pub fn objection_to_model(
     contract: &Contract,
-    old: Option<(&Sighting, &Step)>,
+    old: Option<(&ElementSnapshot, &Step)>,
     action: &Action,
     new: &Element,
 ) -> Option<String> {

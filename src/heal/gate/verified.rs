@@ -2,8 +2,8 @@
 
 use super::gain::Gain;
 use super::{Author, Gate};
+use crate::heal::journal::Round;
 use crate::heal::patch::SkillPatch;
-use crate::heal::rounds::Round;
 use crate::llm::Spent;
 
 /// Nothing but the gate can make one.
@@ -24,7 +24,7 @@ impl Verified {
             by_model: gate.author == Author::Model,
             gain: gate.gain,
             rounds: Vec::new(),
-            spent: gate.studio.account.spent(),
+            spent: gate.context.account.spent(),
         }
     }
 

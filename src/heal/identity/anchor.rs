@@ -3,13 +3,13 @@
 use super::subject::{self, qualifies};
 use super::{adds_detour, other_value};
 use crate::meaning::{Relation, Sense, has_cue, relation};
-use crate::run::{Element, Sighting};
+use crate::run::{Element, ElementSnapshot};
 use crate::text::fold;
 
 /// Why `new` is plainly in another place than the value that the green run read.
-pub fn other_anchor(green: &Sighting, new: &Element) -> Option<String> {
+pub fn other_anchor(green: &ElementSnapshot, new: &Element) -> Option<String> {
     let old = &green.element;
-    let is_rivals = |own: &str, now: &str, of: fn(&crate::run::Rival) -> &String| {
+    let is_rivals = |own: &str, now: &str, of: fn(&crate::run::Sibling) -> &String| {
         !now.is_empty()
             && !same_anchor(own, now)
             && green.rivals.iter().any(|rival| relation(of(rival), now) == Relation::Same)
@@ -65,7 +65,7 @@ pub fn other_anchor(green: &Sighting, new: &Element) -> Option<String> {
 
 /// Why a read may not move to `new`: a value keeps the heading, label or column that says what it
 /// is. In a record, a column's header may go when a table turns into cards.
-pub fn lost_anchor(green: &Sighting, new: &Element, is_in_record: bool) -> Option<String> {
+pub fn lost_anchor(green: &ElementSnapshot, new: &Element, is_in_record: bool) -> Option<String> {
     let old = &green.element;
     if let Some(reason) = other_anchor(green, new).or_else(|| other_value(old, new)) {
         return Some(reason);
@@ -212,7 +212,7 @@ mod tests {
             ("Seats taken", "Occupancy", "seats-taken", true),
             ("Seats taken", "Occupancy", "", false),
         ] {
-            let green = Sighting { element: value(old, ""), ..Sighting::default() };
+            let green = ElementSnapshot { element: value(old, ""), ..ElementSnapshot::default() };
             assert_eq!(
                 lost_anchor(&green, &value(new, id), false).is_none(),
                 kept,

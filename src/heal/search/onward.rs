@@ -5,7 +5,7 @@ use crate::browser::Candidate;
 use crate::heal::effect::writes_since;
 use crate::heal::explorer::{Explorer, decline};
 use crate::meaning::{Relation, Sense, charge_in, has_price, only_previews, relation};
-use crate::replay::{Attempt, Turn};
+use crate::replay::{Attempt, StepCursor};
 use crate::run::{Element, Halt, Write};
 use crate::skill::{ElementKind, Step};
 use crate::text::{clip, fold};
@@ -16,21 +16,21 @@ impl Explorer<'_> {
     pub(in crate::heal) async fn pass_review(
         &mut self,
         attempt: &mut Attempt<'_>,
-        turn: Turn<'_>,
+        cursor: StepCursor<'_>,
         green: &Write,
     ) -> Result<(), Halt> {
-        if !self.ledger.owed(attempt, &turn.skill.name, turn.index).contains(green) {
+        if !self.ledger.owed(attempt, &cursor.skill.name, cursor.index).contains(green) {
             return Ok(());
         }
         let mut senders = attempt.page()?.survey(ElementKind::Press).await?;
         senders
             .retain(|it| it.element.is_button && !it.element.hidden && sends(&it.element, green));
-        let Some(sender) = senders.first().map(|it| attempt.stencil().apply(&it.element)) else {
+        let Some(sender) = senders.first().map(|it| attempt.masker().apply(&it.element)) else {
             return Ok(());
         };
-        let onward = self.way_on(attempt, turn, true).await?;
+        let onward = self.way_on(attempt, cursor, true).await?;
         if onward.is_some_and(|it| sends(&it.element, green))
-            && self.finish_write(attempt, turn).await?
+            && self.finish_write(attempt, cursor).await?
         {
             return Ok(());
         }
@@ -44,11 +44,10 @@ impl Explorer<'_> {
     pub(in crate::heal) async fn finish_write(
         &mut self,
         attempt: &mut Attempt<'_>,
-        turn: Turn<'_>,
+        cursor: StepCursor<'_>,
     ) -> Result<bool, Halt> {
-        let Some(onward) = self.way_on(attempt, turn, true).await? else { return Ok(false) };
-        let (element, first) =
-            (attempt.stencil().apply(&onward.element), attempt.performed().len());
+        let Some(onward) = self.way_on(attempt, cursor, true).await? else { return Ok(false) };
+        let (element, first) = (attempt.masker().apply(&onward.element), attempt.performed().len());
         let Some(target) = self.name(attempt, &onward, None).await?.filter(|target| {
             self.planned.iter().all(|planned| !planned.step.action.targets().contains(target))
         }) else {
@@ -57,7 +56,7 @@ impl Explorer<'_> {
         let planned = self
             .take_added(
                 attempt,
-                turn,
+                cursor,
                 Step::new(click(target)),
                 Some(&element),
                 "the site now asks for this before it sends".into(),
@@ -72,16 +71,16 @@ impl Explorer<'_> {
     pub(super) async fn way_on(
         &self,
         attempt: &Attempt<'_>,
-        turn: Turn<'_>,
+        cursor: StepCursor<'_>,
         is_taken: bool,
     ) -> Result<Option<Candidate>, Halt> {
-        let before = if is_taken { Some(turn.index) } else { turn.index.checked_sub(1) };
+        let before = if is_taken { Some(cursor.index) } else { cursor.index.checked_sub(1) };
         let pressed = before
-            .and_then(|index| self.ledger.green(&turn.skill.name, index))
+            .and_then(|index| self.ledger.green(&cursor.skill.name, index))
             .filter(|green| !green.writes.is_empty());
-        let pressed = pressed.and_then(|green| green.sighting(0)).map(|green| &green.element);
+        let pressed = pressed.and_then(|green| green.snapshot(0)).map(|green| &green.element);
         let owes_a_write = before
-            .is_some_and(|index| !self.ledger.owed(attempt, &turn.skill.name, index).is_empty());
+            .is_some_and(|index| !self.ledger.owed(attempt, &cursor.skill.name, index).is_empty());
         if owes_a_write && pressed.is_some_and(|element| element.does().is_harmful()) {
             return Ok(None);
         }
@@ -121,7 +120,8 @@ impl Explorer<'_> {
         let fitting = controls.into_iter().filter(|control| preference(control).is_some());
         let Some(onward) = fitting.min_by_key(preference) else { return Ok(None) };
         // The flow's own form may well show the prices of what the flow chose.
-        let earlier = turn.index.checked_sub(1).and_then(|index| turn.skill.steps.all().nth(index));
+        let earlier =
+            cursor.index.checked_sub(1).and_then(|index| cursor.skill.steps.all().nth(index));
         let is_own_form = owes_a_write || earlier.is_some_and(|step| step.action.sets_a_value());
         let beside = Some(onward.element.neighbor_text.as_str());
         let charge =
@@ -129,8 +129,8 @@ impl Explorer<'_> {
         match charge.filter(|_| !Sense::of(&onward.element.words()).has("decline")) {
             Some(charge) => decline(format!(
                 "{} may accept a charge, which is for a person to decide: \"{}\"",
-                attempt.stencil().apply(&onward.element),
-                clip(&attempt.stencil().text(charge), 120)
+                attempt.masker().apply(&onward.element),
+                clip(&attempt.masker().text(charge), 120)
             )),
             None => Ok(Some(onward)),
         }

@@ -6,7 +6,7 @@ use crate::heal::explorer::Explorer;
 use crate::heal::gate::may_drop;
 use crate::heal::relocate::{Choice, Relocation, Sought};
 use crate::meaning::{Relation, Sense};
-use crate::replay::{Attempt, Turn};
+use crate::replay::{Attempt, StepCursor};
 use crate::run::Halt;
 use crate::skill::{Action, ElementKind, Step};
 use crate::text::fold;
@@ -18,14 +18,14 @@ impl Explorer<'_> {
     pub(in crate::heal) async fn reveal(
         &mut self,
         attempt: &mut Attempt<'_>,
-        turn: Turn<'_>,
+        cursor: StepCursor<'_>,
         sought: &Sought<'_>,
         hidden: &Choice,
     ) -> Result<bool, Halt> {
         let openers = attempt.page()?.openers(&hidden.candidate).await?;
         let may_open = |(opener, by_hover): &(Candidate, bool)| *by_hover || is_opener(opener);
         for (opener, by_hover) in openers.into_iter().filter(may_open).take(MOST_OPENERS) {
-            if self.open_with(attempt, turn, sought, &opener, by_hover).await? {
+            if self.open_with(attempt, cursor, sought, &opener, by_hover).await? {
                 return Ok(true);
             }
         }
@@ -33,19 +33,19 @@ impl Explorer<'_> {
     }
 
     /// Whether what was just opened for a step starts on the very tab that the step would press.
-    pub(in crate::heal) fn is_already_open(&self, turn: Turn<'_>, choice: &Choice) -> bool {
+    pub(in crate::heal) fn is_already_open(&self, cursor: StepCursor<'_>, choice: &Choice) -> bool {
         choice.is_sure
             && choice.candidate.is_open_tab
             && self.planned.iter().any(|added| !added.step.optional)
-            && self.is_open(turn, "drop")
-            && may_drop(turn.skill, turn.index, self.green(turn)).is_ok()
+            && self.is_open(cursor, "drop")
+            && may_drop(cursor.skill, cursor.index, self.green(cursor)).is_ok()
     }
 
     /// For a menu that opened on hover, and now takes a click.
     pub(super) async fn press_hovered(
         &mut self,
         attempt: &mut Attempt<'_>,
-        turn: Turn<'_>,
+        cursor: StepCursor<'_>,
         sought: &Sought<'_>,
     ) -> Result<bool, Halt> {
         let Some(hovered) = self.hovered.take() else { return Ok(false) };
@@ -58,7 +58,7 @@ impl Explorer<'_> {
                 && element.form.is_empty()
         };
         match controls.iter().find(is_it) {
-            Some(opener) => self.open_with(attempt, turn, sought, opener, false).await,
+            Some(opener) => self.open_with(attempt, cursor, sought, opener, false).await,
             None => Ok(false),
         }
     }
@@ -67,7 +67,7 @@ impl Explorer<'_> {
     pub(super) async fn open_menu(
         &mut self,
         attempt: &mut Attempt<'_>,
-        turn: Turn<'_>,
+        cursor: StepCursor<'_>,
         sought: &Sought<'_>,
     ) -> Result<bool, Halt> {
         let record_text = sought.record_text(attempt)?;
@@ -95,7 +95,7 @@ impl Explorer<'_> {
             )
         });
         for opener in openers.iter().take(MOST_OPENERS) {
-            if self.open_with(attempt, turn, sought, opener, false).await? {
+            if self.open_with(attempt, cursor, sought, opener, false).await? {
                 return Ok(true);
             }
         }
@@ -106,13 +106,13 @@ impl Explorer<'_> {
     async fn open_with(
         &mut self,
         attempt: &mut Attempt<'_>,
-        turn: Turn<'_>,
+        cursor: StepCursor<'_>,
         sought: &Sought<'_>,
         opener: &Candidate,
         by_hover: bool,
     ) -> Result<bool, Halt> {
         let what = format!("open {} {by_hover}", opener.element.xpath);
-        if !self.is_open(turn, &what) {
+        if !self.is_open(cursor, &what) {
             return Ok(false);
         }
         self.tried.push(what);
@@ -120,12 +120,12 @@ impl Explorer<'_> {
             return Ok(false);
         };
         let (element, step) = (
-            attempt.stencil().apply(&opener.element),
+            attempt.masker().apply(&opener.element),
             Step::new(if by_hover { Action::Hover(target) } else { click(target) }),
         );
         let why = format!("{} is now behind {element}", sought.green.element);
         let Some(planned) =
-            self.take_added(attempt, turn, step.clone(), Some(&element), why).await?
+            self.take_added(attempt, cursor, step.clone(), Some(&element), why).await?
         else {
             return Ok(false);
         };
@@ -136,7 +136,7 @@ impl Explorer<'_> {
         }
         if !by_hover && opener.element.role != "tab" {
             // What was opened for nothing may now cover the rest.
-            let _ = attempt.perform(turn, &step, Patience::none()).await;
+            let _ = attempt.perform(cursor, &step, Patience::none()).await;
         }
         Ok(false)
     }

@@ -5,7 +5,7 @@ use crate::browser::{Candidate, Patience};
 use crate::heal::explorer::Explorer;
 use crate::heal::relocate::{Relocation, Sought};
 use crate::meaning::Sense;
-use crate::replay::{Attempt, Turn};
+use crate::replay::{Attempt, StepCursor};
 use crate::run::{Element, Halt};
 use crate::skill::{Action, ElementKind, Step};
 
@@ -15,13 +15,13 @@ impl Explorer<'_> {
     pub(in crate::heal) async fn senders_before(
         &self,
         attempt: &Attempt<'_>,
-        turn: Turn<'_>,
+        cursor: StepCursor<'_>,
         control: Option<&Element>,
     ) -> Result<Option<Vec<String>>, Halt> {
         let only_showed =
-            self.green(turn).is_some_and(|green| green.reveals_next && green.writes.is_empty());
+            self.green(cursor).is_some_and(|green| green.reveals_next && green.writes.is_empty());
         let is_read_next =
-            turn.next().is_some_and(|next| matches!(next.step.action, Action::Read(_)));
+            cursor.next().is_some_and(|next| matches!(next.step.action, Action::Read(_)));
         if !only_showed || !is_read_next || control.is_none_or(|it| it.does().is_harmful()) {
             return Ok(None);
         }
@@ -32,28 +32,32 @@ impl Explorer<'_> {
     pub(in crate::heal) async fn send_opened_form(
         &mut self,
         attempt: &mut Attempt<'_>,
-        turn: Turn<'_>,
+        cursor: StepCursor<'_>,
         before: Option<Vec<String>>,
     ) -> Result<(), Halt> {
-        let Some((before, read)) = before.zip(turn.next()) else { return Ok(()) };
+        let Some((before, read)) = before.zip(cursor.next()) else { return Ok(()) };
         let mut senders = senders(attempt).await?;
         senders
             .retain(|sender| !sender.element.disabled && !before.contains(&sender.element.words()));
         let [sender] = senders.as_slice() else { return Ok(()) };
-        if !self.is_open(turn, "send") || self.shows(attempt, read).await? {
+        if !self.is_open(cursor, "send") || self.shows(attempt, read).await? {
             return Ok(());
         }
         let Some(target) = self.name(attempt, sender, None).await? else { return Ok(()) };
-        self.guess(turn, "send".into());
-        let (element, step) = (attempt.stencil().apply(&sender.element), Step::new(click(target)));
+        self.guess(cursor, "send".into());
+        let (element, step) = (attempt.masker().apply(&sender.element), Step::new(click(target)));
         let why = "the step before now only opens the form that this sends".into();
-        let planned = self.take_added(attempt, turn, step, Some(&element), why).await?;
+        let planned = self.take_added(attempt, cursor, step, Some(&element), why).await?;
         self.planned.extend(planned);
         Ok(())
     }
 
     /// Whether a later step's element is on the page, as written or surely under another name.
-    pub(super) async fn shows(&self, attempt: &Attempt<'_>, later: Turn<'_>) -> Result<bool, Halt> {
+    pub(super) async fn shows(
+        &self,
+        attempt: &Attempt<'_>,
+        later: StepCursor<'_>,
+    ) -> Result<bool, Halt> {
         let targets = attempt.render(later.step)?.action.targets();
         if attempt.page()?.expect_any(&targets[0], Patience::none()).await.is_ok() {
             return Ok(true);

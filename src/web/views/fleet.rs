@@ -30,11 +30,11 @@ pub async fn show(State(daemon): Served, Query(wanted): Query<Wanted>) -> Result
 }
 
 pub async fn all(State(daemon): Served) -> Result<Reply, Fault> {
-    Ok(Reply::view("fleet.html", json!({ "monitors": daemon.runner.store.fleet().await? })))
+    Ok(Reply::view("fleet.html", json!({ "monitors": daemon.services.store.fleet().await? })))
 }
 
 pub async fn view(daemon: &Daemon, wanted: &Wanted) -> Result<Value, Fault> {
-    let (store, loaded, search) = (&daemon.runner.store, daemon.loaded(), fold(&wanted.q));
+    let (store, loaded, search) = (&daemon.services.store, daemon.loaded(), fold(&wanted.q));
     let order = Health::ALL.map(|state| state.to_string());
     let (mut counts, mut found) = ([0; Health::ALL.len()], Vec::new());
     for (name, state) in store.states().await? {
@@ -42,7 +42,7 @@ pub async fn view(daemon: &Daemon, wanted: &Wanted) -> Result<Value, Fault> {
         let monitor = loaded.monitor(&name);
         let about = monitor.into_iter().flat_map(|monitor| {
             let owner =
-                monitor.owner.email.as_ref().or(daemon.runner.settings.owner.email.as_ref());
+                monitor.owner.email.as_ref().or(daemon.services.settings.owner.email.as_ref());
             [&monitor.skill].into_iter().chain(owner).chain(&monitor.tags)
         });
         if matches(&search, about.chain([&name]).map(String::as_str)) {

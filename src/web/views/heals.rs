@@ -13,7 +13,7 @@ use crate::web::reply::{Fault, Reply};
 const DAYS_SHOWN: i64 = 30;
 
 pub async fn list(State(daemon): Served) -> Result<Reply, Fault> {
-    let (store, budget) = (&daemon.runner.store, daemon.runner.settings.budget);
+    let (store, budget) = (&daemon.services.store, daemon.services.settings.budget);
     let heals = store.heals("", DateTime::UNIX_EPOCH, PAGE_LENGTH as i64).await?;
     let days = store.spent_by_day(DAYS_SHOWN, Utc::now()).await?.into_iter();
     let day = |(day, tokens, usd)| json!({ "day": day, "tokens": tokens, "usd": usd });
@@ -30,7 +30,7 @@ pub async fn show(State(daemon): Served, Path(id): Path<String>) -> Result<Reply
 }
 
 pub async fn view(daemon: &Daemon, id: &str) -> Result<Value, Fault> {
-    let heal = daemon.runner.store.heal(id).await?.ok_or(Fault::missing("heal"))?;
+    let heal = daemon.services.store.heal(id).await?.ok_or(Fault::missing("heal"))?;
     // A proved patch is about to be put up for review.
     let is_unplaced = heal.status == HealStatus::Healed
         && heal.location.is_none()

@@ -49,8 +49,8 @@ pub async fn list(State(daemon): Served, Query(wanted): Query<Wanted>) -> Result
         "pages": pages,
         "total": found.len(),
         "skills": shown.iter().map(line).collect::<Vec<_>>(),
-        "can_learn": daemon.runner.models.are_set_up(),
-        "email": daemon.runner.settings.owner.email,
+        "can_learn": daemon.services.models.are_set_up(),
+        "email": daemon.services.settings.owner.email,
     });
     Ok(Reply::view("library.html", data))
 }
@@ -91,7 +91,7 @@ fn about(workspace: &Workspace, name: &str, sites: &BTreeSet<String>) -> Value {
 
 /// Those that each skill's contract names, and those that its monitors send it to.
 fn sites(daemon: &Daemon, workspace: &Workspace) -> BTreeMap<String, BTreeSet<String>> {
-    let host = |job: &Job| Some(daemon.runner.origin(job)?.split_once("://")?.1.to_owned());
+    let host = |job: &Job| Some(daemon.services.origin(job)?.split_once("://")?.1.to_owned());
     let of_skill = |name: &str| {
         let job = workspace.flow(name).ok().map(|flow| Job::new(flow, Default::default()));
         let listed = job.iter().flat_map(|job| job.flow.root().contract.hosts.clone());

@@ -21,9 +21,9 @@ pub async fn show(State(daemon): Served, Path(name): Path<String>) -> Result<Rep
 }
 
 pub async fn live(State(daemon): Served, Path(name): Path<String>) -> Result<Reply, Fault> {
-    let runner = &daemon.runner;
-    let limit = humantime::format_duration(runner.settings.limits.take_over).to_string();
-    let more = json!({ "limit": limit, "has_replicas": runner.store.is_shared() });
+    let services = &daemon.services;
+    let limit = humantime::format_duration(services.settings.limits.take_over).to_string();
+    let more = json!({ "limit": limit, "has_replicas": services.store.is_shared() });
     Ok(Reply::view("live.html", joined(view(&daemon, &name).await?, more)))
 }
 
@@ -32,7 +32,7 @@ pub fn find(daemon: &Daemon, name: &str) -> Result<Monitor, Fault> {
 }
 
 pub async fn view(daemon: &Daemon, name: &str) -> Result<Value, Fault> {
-    let (store, monitor) = (&daemon.runner.store, find(daemon, name).ok());
+    let (store, monitor) = (&daemon.services.store, find(daemon, name).ok());
     let (status, health, is_running) =
         store.monitor(name).await?.ok_or(Fault::missing("monitor"))?;
     let (history, job) =

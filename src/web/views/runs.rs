@@ -36,7 +36,7 @@ pub async fn list(State(daemon): Served, Query(wanted): Query<Wanted>) -> Result
     }
     let limit = limit.unwrap_or(PAGE_LENGTH).clamp(1, MOST_IN_A_PAGE);
     let filter = RunFilter { monitor, skill, status, after, limit: limit as i64 + 1 };
-    let mut runs = daemon.runner.store.runs(filter).await?;
+    let mut runs = daemon.services.store.runs(filter).await?;
     let has_more = runs.len() > limit;
     runs.truncate(limit);
     let last = runs.last().filter(|_| has_more).map(|run| &run.report);
@@ -49,7 +49,7 @@ pub async fn list(State(daemon): Served, Query(wanted): Query<Wanted>) -> Result
 }
 
 pub async fn show(State(daemon): Served, Path(id): Path<String>) -> Result<Reply, Fault> {
-    let store = &daemon.runner.store;
+    let store = &daemon.services.store;
     let gone = || Fault::missing("run, or it is older than `retention` keeps");
     let StoredRun { report, monitor, purpose } = store.run(&id).await?.ok_or_else(gone)?;
     let (pictures, failed_at) = (store.run_files(&id).await?, failed_step(&report));

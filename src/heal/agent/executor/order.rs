@@ -133,7 +133,7 @@ impl Order {
                 "no lasting target names {reference} alone: give `record`, or take an element in it or around it"
             ));
         }
-        Ok(Choices { steps, element: Some(attempt.stencil().apply(&candidate.element)) })
+        Ok(Choices { steps, element: Some(attempt.masker().apply(&candidate.element)) })
     }
 
     fn text(&self) -> Result<String, Halt> {
@@ -147,7 +147,7 @@ impl Order {
     /// With an input's name in place of its value.
     fn template(&self, attempt: &Attempt) -> Result<String, Halt> {
         let text = self.text()?;
-        Ok(if text.contains("{{") { text } else { attempt.stencil().text(&text) })
+        Ok(if text.contains("{{") { text } else { attempt.masker().text(&text) })
     }
 
     fn address(&self, attempt: &Attempt) -> Result<String, Halt> {
@@ -156,7 +156,7 @@ impl Order {
             address.insert_str(0, &attempt.origin().unwrap_or_default());
         }
         let (plain, rest) = address.split_at(address.find("{{").unwrap_or(address.len()));
-        let plain = attempt.stencil().text(plain);
+        let plain = attempt.masker().text(plain);
         let (start, path) = plain.split_at(plain.find('/').unwrap_or(plain.len()));
         Ok(format!("{start}{}{rest}", path.replace(" }}", " | urlencode }}")))
     }

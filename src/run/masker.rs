@@ -15,7 +15,7 @@ use crate::secret::Secrets;
 use crate::text::{clip, fold, map_strings};
 
 #[derive(Clone, Default)]
-pub struct Stencil {
+pub struct InputMasker {
     /// From each value, folded, to its name.
     names: BTreeMap<String, String>,
     /// Built on first use: most runs never need it.
@@ -31,7 +31,7 @@ const FIXED_PROPERTIES: [&str; 8] =
 const OPERATION_FIELDS: [&str; 9] =
     ["action", "_action", "op", "operation", "operationname", "intent", "_method", "do", "cmd"];
 
-impl Stencil {
+impl InputMasker {
     pub fn new(values: impl IntoIterator<Item = (String, String)>, secrets: Secrets) -> Self {
         let usable = |(_, value): &(String, String)| {
             (1..=200).contains(&value.trim().len()) && !secrets.appear_in(value)

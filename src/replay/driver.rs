@@ -8,12 +8,12 @@ use super::attempt::Attempt;
 use crate::run::{Halt, StepKey, StepPlace};
 use crate::skill::{Part, Skill, Step, steps_file};
 
-pub trait Pilot: Send {
+pub trait StepDriver: Send {
     /// Never called for `use`: the attempt goes into the used skill by itself.
     fn take<'a>(
         &'a mut self,
         attempt: &'a mut Attempt<'_>,
-        turn: Turn<'a>,
+        cursor: StepCursor<'a>,
     ) -> BoxFuture<'a, Result<(), Halt>>;
 
     /// When a skill's steps have had their turns.
@@ -38,7 +38,7 @@ pub trait Pilot: Send {
 
 /// A step whose turn has come.
 #[derive(Clone, Copy)]
-pub struct Turn<'a> {
+pub struct StepCursor<'a> {
     pub skill: &'a Skill,
     pub part: Part,
     /// Its place in `Steps::all`.
@@ -49,17 +49,17 @@ pub struct Turn<'a> {
 
 pub struct Plain;
 
-impl Pilot for Plain {
+impl StepDriver for Plain {
     fn take<'a>(
         &'a mut self,
         attempt: &'a mut Attempt<'_>,
-        turn: Turn<'a>,
+        cursor: StepCursor<'a>,
     ) -> BoxFuture<'a, Result<(), Halt>> {
-        Box::pin(attempt.take_as_written(turn))
+        Box::pin(attempt.take_as_written(cursor))
     }
 }
 
-impl<'a> Turn<'a> {
+impl<'a> StepCursor<'a> {
     /// For steps that come after the written ones.
     pub fn after(skill: &'a Skill, step: &'a Step) -> Self {
         Self { skill, part: Part::Main, index: skill.steps.main.len(), step, keys: &[] }

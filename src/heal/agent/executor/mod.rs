@@ -9,23 +9,22 @@ mod templates;
 mod view;
 
 use std::collections::HashMap;
-use std::fmt;
 use std::time::Duration;
 
 use futures::future::BoxFuture;
 
-use super::effect::Ledger;
-use super::journal::News;
-use super::patch::Planned;
-use super::route::{Point, Route};
-use super::studio::{Studio, Task};
-use crate::llm::ModelError;
-use crate::replay::{Attempt, Pilot, Turn};
-use crate::run::{Halt, Trouble, Write};
+use crate::heal::agent::task::{Ending, Held, Task};
+use crate::heal::context::HealContext;
+use crate::heal::effect::Ledger;
+use crate::heal::journal::HealEvent;
+use crate::heal::patch::Planned;
+use crate::heal::route::{Point, Route};
+use crate::replay::{Attempt, StepCursor, StepDriver};
+use crate::run::{Halt, Trouble};
 use crate::skill::{Action, Part, Skill, Step};
 
 pub struct Executor<'a> {
-    studio: &'a Studio<'a>,
+    context: &'a HealContext<'a>,
     task: Task<'a>,
     ledger: Ledger<'a>,
     /// What is replayed before anything else is tried.
@@ -42,38 +41,19 @@ pub struct Executor<'a> {
     pub has_lost_browser: bool,
 }
 
-/// Why the executor stopped before the flow's end.
-pub enum Ending {
-    Broken(String),
-    Blocked(String),
-    Outdated(String),
-    OutOfTurns,
-    /// It answered twice with no action.
-    Silent,
-    Held(Box<Held>),
-    Model(ModelError),
-}
-
-/// A write that was held back, and waits for the teacher's leave.
-pub struct Held {
-    pub planned: Planned,
-    pub write: Write,
-    /// Why it did not go out by itself.
-    pub reason: String,
-}
-
-impl Pilot for Executor<'_> {
+impl StepDriver for Executor<'_> {
     fn take<'a>(
         &'a mut self,
         attempt: &'a mut Attempt<'_>,
-        turn: Turn<'a>,
+        cursor: StepCursor<'a>,
     ) -> BoxFuture<'a, Result<(), Halt>> {
         Box::pin(async move {
             if self.ending.is_some() || self.has_lost_browser {
                 // Only the clean-up is left.
-                return attempt.take_as_written(turn).await;
+                return attempt.take_as_written(cursor).await;
             }
-            let led = self.lead(attempt, turn, (turn.skill.name.clone(), Some(turn.index))).await;
+            let led =
+                self.lead(attempt, cursor, (cursor.skill.name.clone(), Some(cursor.index))).await;
             self.note(led)
         })
     }
@@ -85,14 +65,15 @@ impl Pilot for Executor<'_> {
     ) -> BoxFuture<'a, Result<(), Halt>> {
         Box::pin(async move {
             let none = Step::new(Action::Reload);
-            let led =
-                self.lead(attempt, Turn::after(skill, &none), (skill.name.clone(), None)).await;
+            let led = self
+                .lead(attempt, StepCursor::after(skill, &none), (skill.name.clone(), None))
+                .await;
             self.note(led)
         })
     }
 
     fn extra_time(&self) -> Duration {
-        self.studio.runner.settings.limits.heal
+        self.context.services.settings.limits.heal
     }
 
     fn wants_evidence(&self) -> bool {
@@ -101,11 +82,11 @@ impl Pilot for Executor<'_> {
 }
 
 impl<'a> Executor<'a> {
-    pub fn new(studio: &'a Studio<'a>, task: Task<'a>, kept: Route) -> Self {
+    pub fn new(context: &'a HealContext<'a>, task: Task<'a>, kept: Route) -> Self {
         Self {
-            studio,
+            context,
             task,
-            ledger: Ledger::new(&task.job.flow, task.baseline).with_leaves(studio.leaves()),
+            ledger: Ledger::new(&task.job.flow, task.baseline).with_leaves(context.leaves()),
             kept,
             news: "You take over here.".into(),
             route: Route::default(),
@@ -128,7 +109,7 @@ impl<'a> Executor<'a> {
             self.kept = std::mem::take(&mut self.route).opened();
         }
         self.ledger =
-            Ledger::new(&self.task.job.flow, self.task.baseline).with_leaves(self.studio.leaves());
+            Ledger::new(&self.task.job.flow, self.task.baseline).with_leaves(self.context.leaves());
         (self.route, self.resumes, self.view) = Default::default();
         (self.news, self.has_lost_browser) = (news.to_owned(), false);
     }
@@ -139,7 +120,7 @@ impl<'a> Executor<'a> {
         let news = match leave {
             Ok(()) => {
                 self.record(format!("the teacher allows {}", held.write));
-                self.studio.allow([held.write]);
+                self.context.allow([held.write]);
                 self.route.push(held.planned);
                 "The write was allowed, and a fresh browser has replayed your steps, that one too, with a new `unique`."
             }
@@ -152,7 +133,7 @@ impl<'a> Executor<'a> {
     }
 
     fn record(&mut self, line: String) {
-        (self.studio.progress)(News::Acted { lane: self.task.lane, line: &line });
+        (self.context.progress)(HealEvent::Acted { lane: self.task.lane, line: &line });
         self.log.push(line);
     }
 
@@ -174,37 +155,39 @@ impl<'a> Executor<'a> {
     async fn lead(
         &mut self,
         attempt: &mut Attempt<'_>,
-        turn: Turn<'_>,
+        cursor: StepCursor<'_>,
         at: Point,
     ) -> Result<(), Halt> {
         if let Some((steps, _)) = self.route.leg(&at) {
             // The flow uses this skill a second time.
             for planned in steps {
-                self.take_step(attempt, turn, &planned).await?.map_err(Trouble::Declined)?;
+                self.take_step(attempt, cursor, &planned).await?.map_err(Trouble::Declined)?;
             }
             return Ok(());
         }
         self.route.begin(at.clone());
         let mut news = None;
         if let Some((steps, is_open)) = self.kept.leg(&at) {
-            news = self.replay(attempt, turn, steps).await?.or(is_open.then(|| self.news.clone()));
+            news =
+                self.replay(attempt, cursor, steps).await?.or(is_open.then(|| self.news.clone()));
             if news.is_none() && at.1.is_some() {
                 return Ok(());
             }
             self.kept = if news.is_some() { Route::default() } else { self.kept.clone() };
-        } else if turn.skill.is_prose() {
+        } else if cursor.skill.is_prose() {
             news = Some("The browser is blank.".into());
         }
         loop {
             if let Some(news) = news.take() {
-                self.converse(attempt, turn, news).await?;
+                self.converse(attempt, cursor, news).await?;
             }
             news = match at.1 {
-                Some(index) if self.is_past(turn.skill, index) => None,
+                Some(index) if self.is_past(cursor.skill, index) => None,
                 Some(index) => {
-                    self.replay(attempt, turn, vec![Planned::as_written(index, turn.step)]).await?
+                    self.replay(attempt, cursor, vec![Planned::as_written(index, cursor.step)])
+                        .await?
                 }
-                None => attempt.broken_checks(&turn.skill.contract).await?.map(|broken| {
+                None => attempt.broken_checks(&cursor.skill.contract).await?.map(|broken| {
                     let broken = self.dialogue.fence.around(&broken);
                     format!("Every step has run, and the result is wrong:\n{broken}")
                 }),
@@ -224,11 +207,11 @@ impl<'a> Executor<'a> {
     async fn replay(
         &mut self,
         attempt: &mut Attempt<'_>,
-        turn: Turn<'_>,
+        cursor: StepCursor<'_>,
         steps: Vec<Planned>,
     ) -> Result<Option<String>, Halt> {
         for planned in steps {
-            if let Err(trouble) = self.take_step(attempt, turn, &planned).await? {
+            if let Err(trouble) = self.take_step(attempt, cursor, &planned).await? {
                 let failed = format!("{}: {trouble}", planned.step.action);
                 let which = planned.origin.map_or("An added step".into(), |origin| {
                     format!("Written step {}", origin + 1)
@@ -246,21 +229,7 @@ impl<'a> Executor<'a> {
 }
 
 /// The places of the written steps of this turn's part, from its own on.
-fn places_ahead(turn: Turn) -> std::ops::Range<usize> {
-    let steps = &turn.skill.steps;
-    turn.index..if turn.part == Part::Main { steps.main.len() } else { steps.all().count() }
-}
-
-impl fmt::Display for Ending {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::Broken(reason) => write!(f, "the executor found the site broken: {reason}"),
-            Self::Blocked(reason) => write!(f, "the executor was turned away: {reason}"),
-            Self::Outdated(reason) => write!(f, "the executor found no way: {reason}"),
-            Self::OutOfTurns => write!(f, "the executor used up its turns"),
-            Self::Silent => write!(f, "the executor stopped without finishing"),
-            Self::Held(held) => write!(f, "{} was held back: {}", held.write, held.reason),
-            Self::Model(error) => error.fmt(f),
-        }
-    }
+fn places_ahead(cursor: StepCursor) -> std::ops::Range<usize> {
+    let steps = &cursor.skill.steps;
+    cursor.index..if cursor.part == Part::Main { steps.main.len() } else { steps.all().count() }
 }

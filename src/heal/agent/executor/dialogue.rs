@@ -8,7 +8,7 @@ use super::view::Look;
 use super::{Ending, Executor};
 use crate::config::{Role, write_step};
 use crate::llm::{Answer, Conversation, Fence, Message, ModelError, Tool, ToolCall};
-use crate::replay::{Attempt, Turn};
+use crate::replay::{Attempt, StepCursor};
 use crate::run::Halt;
 use crate::text::{clip, squash};
 
@@ -69,13 +69,13 @@ impl Executor<'_> {
     pub(super) async fn converse(
         &mut self,
         attempt: &mut Attempt<'_>,
-        turn: Turn<'_>,
+        cursor: StepCursor<'_>,
         news: String,
     ) -> Result<(), Halt> {
         let mut text = news;
-        if self.dialogue.skill != turn.skill.name {
-            self.dialogue.skill.clone_from(&turn.skill.name);
-            text = format!("{}\n# Now\n{text}", self.brief(attempt, turn)?);
+        if self.dialogue.skill != cursor.skill.name {
+            self.dialogue.skill.clone_from(&cursor.skill.name);
+            text = format!("{}\n# Now\n{text}", self.brief(attempt, cursor)?);
         }
         loop {
             let changes = self.view.changes(attempt, &self.dialogue.fence).await?;
@@ -96,7 +96,7 @@ impl Executor<'_> {
             };
             self.dialogue.owed.answers = calls.iter().map(not_done).collect();
             for (place, call) in calls.iter().enumerate().take(MOST_STEPS_A_REPLY) {
-                let result = self.carry_out(attempt, turn, call).await?;
+                let result = self.carry_out(attempt, cursor, call).await?;
                 let answer = &mut self.dialogue.owed.answers[place].result;
                 match result {
                     Ok(Next::Talk(said)) => *answer = Ok(said),
@@ -114,7 +114,7 @@ impl Executor<'_> {
     }
 
     async fn ask(&mut self, mut text: String) -> Result<Vec<ToolCall>, Ending> {
-        let (dialogue, turns) = (&mut self.dialogue, self.studio.runner.settings.budget.turns);
+        let (dialogue, turns) = (&mut self.dialogue, self.context.services.settings.budget.turns);
         dialogue.turns += 1;
         if dialogue.turns > turns {
             return Err(Ending::OutOfTurns);
@@ -125,7 +125,7 @@ impl Executor<'_> {
         let open = || -> Result<Conversation, ModelError> {
             let system = dialogue.fence.render(include_str!("prompt.md"), context! { turns })?;
             let tools = Tool::list(include_str!("tools.json"));
-            Conversation::new(&self.studio.account, Role::Executor, system, tools)
+            Conversation::new(&self.context.account, Role::Executor, system, tools)
         };
         let conversation = match dialogue.conversation.take() {
             Some(conversation) => conversation,
@@ -135,8 +135,8 @@ impl Executor<'_> {
         dialogue.conversation.insert(conversation).say(message).await.map_err(Ending::Model)
     }
 
-    fn brief(&self, attempt: &Attempt, turn: Turn) -> Result<String, Halt> {
-        let (skill, contract) = (turn.skill, &turn.skill.contract);
+    fn brief(&self, attempt: &Attempt, cursor: StepCursor) -> Result<String, Halt> {
+        let (skill, contract) = (cursor.skill, &cursor.skill.contract);
         let steps = skill.steps.all().enumerate().map(|(index, step)| {
             let green = self.ledger.green(&skill.name, index);
             let remarks = [
@@ -178,13 +178,13 @@ impl Executor<'_> {
     async fn carry_out(
         &mut self,
         attempt: &mut Attempt<'_>,
-        turn: Turn<'_>,
+        cursor: StepCursor<'_>,
         call: &ToolCall,
     ) -> Result<Result<Next, String>, Halt> {
         match call.name.as_str() {
             "act" => match call.parse::<Act>() {
                 Ok(Act { steps }) if (1..=MOST_STEPS_A_REPLY).contains(&steps.len()) => {
-                    self.act(attempt, turn, steps).await
+                    self.act(attempt, cursor, steps).await
                 }
                 Ok(_) => Ok(Err(format!("give from 1 to {MOST_STEPS_A_REPLY} steps"))),
                 Err(fault) => Ok(Err(fault)),
@@ -227,12 +227,12 @@ impl Executor<'_> {
     async fn act(
         &mut self,
         attempt: &mut Attempt<'_>,
-        turn: Turn<'_>,
+        cursor: StepCursor<'_>,
         orders: Vec<Order>,
     ) -> Result<Result<Next, String>, Halt> {
         let mut lines = Vec::new();
         for (number, order) in (1..).zip(&orders) {
-            let result = self.obey(attempt, turn, order).await?;
+            let result = self.obey(attempt, cursor, order).await?;
             let line = match &result {
                 Ok(Next::HandBack) => return Ok(result),
                 Ok(Next::Talk(done)) => clip(&attempt.redact(done), 1500),

@@ -2,17 +2,19 @@
 //! that is worse than the best so far is undone.
 
 use anyhow::Result;
-use serde::{Deserialize, Serialize};
 use tokio::time::Instant;
 
 use super::draft::draft;
-use super::gate::{self, Author, Claim, Verified};
-use super::journal::News;
-use super::patch::{Aim, FileEdit, SkillPatch};
-use super::route::Route;
-use super::studio::{Exploration, Studio, Task};
+use super::run::explore;
 use super::teacher::{self, Lesson, Review};
-use super::{Healing, out_of_time};
+use crate::heal::agent::task::{AgentRun, Task};
+use crate::heal::context::HealContext;
+use crate::heal::failure::out_of_time;
+use crate::heal::gate::{self, Author, Claim, Verified};
+use crate::heal::healing::Healing;
+use crate::heal::journal::{HealEvent, Round};
+use crate::heal::patch::{Aim, FileEdit, SkillPatch};
+use crate::heal::route::Route;
 use crate::llm::{ModelError, Spent};
 use crate::replay::Job;
 use crate::skill::STRATEGY;
@@ -20,17 +22,8 @@ use crate::skill::STRATEGY;
 /// Rounds in a row that get no further.
 const MOST_STALLS: usize = 2;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Round {
-    pub hypothesis: String,
-    pub result: String,
-    pub steps: usize,
-    pub duration_ms: u64,
-    pub spent: Spent,
-}
-
 pub struct Climb<'a> {
-    studio: &'a Studio<'a>,
+    context: &'a HealContext<'a>,
     task: Task<'a>,
     aim: Aim,
     others: &'a [Job],
@@ -42,7 +35,7 @@ pub struct Climb<'a> {
     /// What it was begun with.
     lesson: Option<Lesson>,
     /// With how it ended.
-    pub best: Option<(Exploration, String)>,
+    pub best: Option<(AgentRun, String)>,
     proved: Option<Verified>,
 }
 
@@ -56,24 +49,16 @@ enum Outcome {
     Final(String),
 }
 
-impl Round {
-    /// One whose cost, if it has any, cannot be told from that of others beside it.
-    pub(super) fn free(hypothesis: &str, result: String, steps: usize, began: Instant) -> Self {
-        let duration_ms = began.elapsed().as_millis() as u64;
-        Self { hypothesis: hypothesis.into(), result, steps, duration_ms, spent: Spent::default() }
-    }
-}
-
 impl<'a> Climb<'a> {
     /// `occasion` tells the teacher why it came to this.
     pub fn new(
-        studio: &'a Studio<'a>,
+        context: &'a HealContext<'a>,
         task: Task<'a>,
         others: &'a [Job],
         occasion: Option<String>,
     ) -> Self {
         Self {
-            studio,
+            context,
             task,
             aim: task.aim.unwrap_or_default(),
             others,
@@ -89,37 +74,37 @@ impl<'a> Climb<'a> {
     /// An error means that our own machinery failed. A model's failure ends it as unhealed.
     pub async fn run(
         &mut self,
-        first: impl Future<Output = Result<Exploration>>,
+        first: impl Future<Output = Result<AgentRun>>,
         deadline: Instant,
     ) -> Result<Healing> {
-        let limit = self.studio.runner.settings.limits.heal;
+        let limit = self.context.services.settings.limits.heal;
         let climbed = tokio::time::timeout_at(deadline, Box::pin(self.climb(first))).await;
-        let ended = match climbed.unwrap_or_else(|_| Ok(Healing::Unhealed(out_of_time(limit)))) {
+        let ended = match climbed.unwrap_or_else(|_| Ok(Healing::unhealed(out_of_time(limit)))) {
             Ok(ended) => ended,
-            Err(error) => Healing::Unhealed(error.downcast::<ModelError>()?.to_string()),
+            Err(error) => Healing::unhealed(error.downcast::<ModelError>()?.to_string()),
         };
         Ok(match self.proved.take() {
             Some(proved) => {
-                Healing::Healed(proved.after(self.rounds.clone(), self.studio.account.spent()))
+                Healing::Healed(proved.after(self.rounds.clone(), self.context.account.spent()))
             }
             None => ended,
         })
     }
 
-    async fn climb(&mut self, first: impl Future<Output = Result<Exploration>>) -> Result<Healing> {
+    async fn climb(&mut self, first: impl Future<Output = Result<AgentRun>>) -> Result<Healing> {
         let (mut latest, mut stalls) = (first.await?, 0);
-        let most_rounds = self.studio.runner.settings.budget.rounds;
+        let most_rounds = self.context.services.settings.budget.rounds;
         loop {
             let (result, is_gain) = if self.aim.is_a_gain() && self.best.is_none() {
                 // This was the skill as it stands, which is no round.
                 if !latest.is_green() {
-                    return Ok(Healing::Unhealed(latest.result()));
+                    return Ok(Healing::unhealed(latest.result()));
                 }
                 ("the skill passes as it is written".to_owned(), true)
             } else {
                 match self.conclude(&latest).await? {
                     Outcome::Healthy => return Ok(Healing::Healthy),
-                    Outcome::Final(reason) => return Ok(Healing::Unhealed(reason)),
+                    Outcome::Final(reason) => return Ok(Healing::unhealed(reason)),
                     Outcome::Failed(reason) => (reason, false),
                     Outcome::Proved(verified) => {
                         let result = verified.gain().unwrap_or("the gate passed it").to_owned();
@@ -136,23 +121,23 @@ impl<'a> Climb<'a> {
             }
             let is_done = self.proved.is_some() && !self.aim.is_a_gain();
             if is_done || stalls >= MOST_STALLS || self.rounds.len() >= most_rounds {
-                return Ok(Healing::Unhealed(result));
+                return Ok(Healing::unhealed(result));
             }
 
             let (best, how) = self.best.as_ref().expect("the first round is the best so far");
             let lesson = self.review(best, Some(how)).await?;
             if lesson.stops() {
                 let why = format!("the teacher stopped: {}", lesson.hypothesis);
-                return Ok(Healing::Unhealed(match self.aim.is_a_gain() {
+                return Ok(Healing::unhealed(match self.aim.is_a_gain() {
                     true => why,
                     false => format!("{how}; {why}"),
                 }));
             }
             let (title, hypothesis) = (&self.title(), &lesson.hypothesis);
-            (self.studio.progress)(News::Begun { lane: 0, title, hypothesis });
+            (self.context.progress)(HealEvent::Begun { lane: 0, title, hypothesis });
             let (kept, advice) = (kept(best, &lesson), lesson.advice());
             self.lesson = Some(lesson);
-            latest = self.studio.explore(Task { advice: &advice, ..self.task }, kept).await?;
+            latest = explore(self.context, Task { advice: &advice, ..self.task }, kept).await?;
         }
     }
 
@@ -161,14 +146,14 @@ impl<'a> Climb<'a> {
         format!("Round {}", self.rounds.len() + 1)
     }
 
-    async fn review(&self, round: &Exploration, result: Option<&str>) -> Result<Lesson> {
+    async fn review(&self, round: &AgentRun, result: Option<&str>) -> Result<Lesson> {
         let strategy = self.lesson.as_ref().and_then(|lesson| lesson.strategy.as_deref());
         let review = Review { round, result, history: &self.history, strategy };
-        teacher::review(self.studio, self.task, review).await
+        teacher::review(self.context, self.task, review).await
     }
 
     /// Takes a round to the gate if it passed, and enters it in the record.
-    async fn conclude(&mut self, round: &Exploration) -> Result<Outcome> {
+    async fn conclude(&mut self, round: &AgentRun) -> Result<Outcome> {
         let mut hypothesis = self.lesson.as_ref().map(|lesson| lesson.hypothesis.clone());
         let mut steps = round.route.len();
         let flow = &self.task.job.flow;
@@ -179,7 +164,7 @@ impl<'a> Climb<'a> {
                 && round.route.patches(flow).is_ok_and(|it| it.is_empty()) =>
             {
                 match self.aim {
-                    Aim::Mend if !flow.is_irreversible() => Outcome::Healthy,
+                    Aim::Heal if !flow.is_irreversible() => Outcome::Healthy,
                     _ => Outcome::Failed("the steps are as they were".into()),
                 }
             }
@@ -202,17 +187,17 @@ impl<'a> Climb<'a> {
             Outcome::Failed(reason) | Outcome::Final(reason) => reason.clone(),
         };
         let hypothesis = hypothesis.unwrap_or_else(|| "a first try, with no advice".into());
-        let (number, spent) = (self.rounds.len() + 1, self.studio.account.spent());
+        let (number, spent) = (self.rounds.len() + 1, self.context.account.spent());
         self.history.push(format!("Round {number} tried: {hypothesis} Result: {result}"));
         let (began, spent_before) = std::mem::replace(&mut self.began, (Instant::now(), spent));
         let duration_ms = began.elapsed().as_millis() as u64;
         let round = Round { hypothesis, result, steps, duration_ms, spent: spent - spent_before };
-        (self.studio.progress)(News::Ended { lane: 0, title: &self.title(), round: &round });
+        (self.context.progress)(HealEvent::Ended { lane: 0, title: &self.title(), round: &round });
         self.rounds.push(round);
         Ok(outcome)
     }
 
-    async fn prove(&self, round: &Exploration, route: &Route, lesson: &Lesson) -> Result<Outcome> {
+    async fn prove(&self, round: &AgentRun, route: &Route, lesson: &Lesson) -> Result<Outcome> {
         if lesson.stops() {
             let doubt =
                 format!("the run passed, and the teacher does not trust it: {}", lesson.hypothesis);
@@ -220,7 +205,7 @@ impl<'a> Climb<'a> {
         }
         let skill = self.task.job.flow.root();
         let is_text = |edit: &FileEdit| edit.file_in(skill) != Some(STRATEGY);
-        if self.aim == Aim::Mend && skill.is_prose() && !lesson.notes(skill).iter().any(is_text) {
+        if self.aim == Aim::Heal && skill.is_prose() && !lesson.notes(skill).iter().any(is_text) {
             // With no advice and nothing to edit, it was the text as it stands that passed.
             let unedited = || Outcome::Failed("the instructions are as they were".into());
             return Ok(self.lesson.as_ref().map_or(Outcome::Healthy, |_| unedited()));
@@ -231,7 +216,7 @@ impl<'a> Climb<'a> {
         };
         let (job, baseline) = (self.task.job, self.task.baseline);
         let claim = Claim { job, baseline, patches, others: self.others, author: Author::Model };
-        Ok(match gate::verify(self.studio, claim).await? {
+        Ok(match gate::verify(self.context, claim).await? {
             Ok(verified)
                 if self.proved.as_ref().is_some_and(|best| !verified.gains_more_than(best)) =>
             {
@@ -243,12 +228,7 @@ impl<'a> Climb<'a> {
         })
     }
 
-    fn patches(
-        &self,
-        round: &Exploration,
-        route: &Route,
-        lesson: &Lesson,
-    ) -> Result<Vec<SkillPatch>> {
+    fn patches(&self, round: &AgentRun, route: &Route, lesson: &Lesson) -> Result<Vec<SkillPatch>> {
         let (flow, skill) = (&self.task.job.flow, teacher::subject(self.task, round));
         let mut patches = match self.aim {
             Aim::Draft => vec![draft(self.task.job, route, lesson)?],
@@ -256,7 +236,7 @@ impl<'a> Climb<'a> {
             _ => route.patches(flow)?,
         };
         for patch in &mut patches {
-            (patch.aim, patch.leaves) = (self.aim, self.studio.leaves());
+            (patch.aim, patch.leaves) = (self.aim, self.context.leaves());
             patch
                 .beside
                 .extend(lesson.notes(skill).into_iter().filter(|_| patch.skill == skill.name));
@@ -270,7 +250,7 @@ impl<'a> Climb<'a> {
 }
 
 /// What the next round replays before the executor takes over.
-fn kept(best: &Exploration, lesson: &Lesson) -> Route {
+fn kept(best: &AgentRun, lesson: &Lesson) -> Route {
     let route = best.route.clone();
     let route = match lesson.keep.filter(|keep| *keep < route.len()) {
         Some(keep) => route.cut(keep),

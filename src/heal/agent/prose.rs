@@ -2,17 +2,19 @@
 
 use anyhow::Result;
 
-use super::executor::Ending;
-use super::route::Route;
-use super::studio::{Studio, Task};
+use super::run::explore;
+use super::task::Ending;
+use crate::heal::agent::task::Task;
+use crate::heal::context::HealContext;
+use crate::heal::route::Route;
 use crate::replay::Job;
 use crate::run::{Baseline, Cause, Report};
 
 /// `holds_writes` is for a text that a model wrote, whose writes nobody has asked for yet.
-pub async fn follow(studio: &Studio<'_>, job: &Job, holds_writes: bool) -> Result<Report> {
+pub async fn follow(context: &HealContext<'_>, job: &Job, holds_writes: bool) -> Result<Report> {
     let task =
         Task { job, baseline: &Baseline::new(), aim: None, advice: "", holds_writes, lane: 0 };
-    let followed = studio.explore(task, Route::default()).await?;
+    let followed = explore(context, task, Route::default()).await?;
     let mut report = followed.attempted.report;
     if let Some(failure) = &mut report.failure {
         // Its steps stand in no file.

@@ -8,9 +8,10 @@ use minijinja::context;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::patch::FileEdit;
-use super::studio::{Exploration, Studio, Task};
 use crate::config::{Role, write_step};
+use crate::heal::agent::task::{AgentRun, Task};
+use crate::heal::context::HealContext;
+use crate::heal::patch::FileEdit;
 use crate::llm::{Conversation, Fence, Message, Tool};
 use crate::run::{Report, RequestKind};
 use crate::skill::{STRATEGY, Skill};
@@ -48,7 +49,7 @@ struct Edit {
 
 /// A round, as the teacher gets it.
 pub struct Review<'a> {
-    pub round: &'a Exploration,
+    pub round: &'a AgentRun,
     /// How it ended, with the gate's refusal if it got that far. Nothing if it passed, and is to
     /// be made ready for the gate.
     pub result: Option<&'a str>,
@@ -58,7 +59,7 @@ pub struct Review<'a> {
 }
 
 /// The skill that the round is about: the first whose steps it changed, or else that which failed.
-pub fn subject<'a>(task: Task<'a>, round: &Exploration) -> &'a Skill {
+pub fn subject<'a>(task: Task<'a>, round: &AgentRun) -> &'a Skill {
     let flow = &task.job.flow;
     let changed =
         round.route.steps().find(|(_, step)| !step.why.is_empty()).map(|(skill, _)| skill);
@@ -67,7 +68,11 @@ pub fn subject<'a>(task: Task<'a>, round: &Exploration) -> &'a Skill {
     name.and_then(|name| flow.get(name)).unwrap_or(flow.root())
 }
 
-pub async fn review(studio: &Studio<'_>, task: Task<'_>, review: Review<'_>) -> Result<Lesson> {
+pub async fn review(
+    context: &HealContext<'_>,
+    task: Task<'_>,
+    review: Review<'_>,
+) -> Result<Lesson> {
     let (round, report) = (review.round, &review.round.attempted.report);
     let (skill, evidence) = (subject(task, round), round.attempted.evidence.as_ref());
     let keys = skill.steps.keys();
@@ -89,7 +94,7 @@ pub async fn review(studio: &Studio<'_>, task: Task<'_>, review: Review<'_>) -> 
     let values = context! {
         name => skill.name,
         goal => skill.contract.goal,
-        inputs => studio.runner.open_inputs(task.job),
+        inputs => context.services.open_inputs(task.job),
         checks => skill.contract.stated_checks(),
         allow => skill.contract.allow,
         is_prose => skill.is_prose(),
@@ -117,7 +122,7 @@ pub async fn review(studio: &Studio<'_>, task: Task<'_>, review: Review<'_>) -> 
     let system = fence.render(include_str!("prompt.md"), ())?;
     let tools = Tool::list(include_str!("plan.json"));
     let lesson: Lesson =
-        Conversation::new(&studio.account, Role::Teacher, system, tools)?.decide(trace).await?;
+        Conversation::new(&context.account, Role::Teacher, system, tools)?.decide(trace).await?;
     Ok(Lesson { hypothesis: clip(&squash(&lesson.hypothesis), 600), ..lesson })
 }
 

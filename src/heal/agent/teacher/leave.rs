@@ -5,9 +5,10 @@ use minijinja::context;
 use serde::Deserialize;
 
 use crate::config::{Role, write_step};
+use crate::heal::agent::task::Held;
+use crate::heal::agent::task::Task;
+use crate::heal::context::HealContext;
 use crate::heal::effect::asks;
-use crate::heal::executor::Held;
-use crate::heal::studio::{Studio, Task};
 use crate::llm::{Conversation, Fence, Message, Tool};
 use crate::meaning::Sense;
 use crate::run::Write;
@@ -21,7 +22,7 @@ struct Leave {
 
 /// The inner error is the reason why it may not be sent.
 pub async fn give_leave(
-    studio: &Studio<'_>,
+    context: &HealContext<'_>,
     task: Task<'_>,
     log: &[String],
     held: &Held,
@@ -49,6 +50,6 @@ pub async fn give_leave(
     let case = Message::text(fence.render(include_str!("leave_case.md"), &values)?);
     let tools = Tool::list(include_str!("leave.json"));
     let leave: Leave =
-        Conversation::new(&studio.account, Role::Teacher, system, tools)?.decide(case).await?;
+        Conversation::new(&context.account, Role::Teacher, system, tools)?.decide(case).await?;
     Ok(if leave.allow { Ok(()) } else { Err(clip(&squash(&leave.reason), 300)) })
 }

@@ -12,8 +12,8 @@ use crate::config::write_step;
 use crate::heal::effect::{Standing, writes_since};
 use crate::heal::gate::{Author, Policy, check_literals, names_a_secret, objection_to_model};
 use crate::heal::patch::{Aim, Planned};
-use crate::replay::{Attempt, Turn};
-use crate::run::{Cause, Element, Halt, Sighting, Trouble};
+use crate::replay::{Attempt, StepCursor};
+use crate::run::{Cause, Element, ElementSnapshot, Halt, Trouble};
 use crate::skill::{Action, Skill, Step};
 use crate::text::{clip, squash};
 
@@ -27,19 +27,19 @@ impl Executor<'_> {
     pub(super) async fn obey(
         &mut self,
         attempt: &mut Attempt<'_>,
-        turn: Turn<'_>,
+        cursor: StepCursor<'_>,
         order: &Order,
     ) -> Result<Result<Next, String>, Halt> {
         if matches!(order.verb, Verb::Resume | Verb::Finish) {
-            return Ok(self.hand_back(attempt, turn, order).map(|()| Next::HandBack));
+            return Ok(self.hand_back(attempt, cursor, order).map(|()| Next::HandBack));
         }
-        let planned = match self.plan(attempt, turn, order).await {
+        let planned = match self.plan(attempt, cursor, order).await {
             Ok(planned) => planned,
             Err(Halt::Site(trouble)) => return Ok(Err(trouble.to_string())),
             Err(halt) => return Err(halt),
         };
         let written = write_step(&planned.step);
-        if let Err(trouble) = self.take_step(attempt, turn, &planned).await? {
+        if let Err(trouble) = self.take_step(attempt, cursor, &planned).await? {
             return Ok(Err(format!("{written}: {trouble}")));
         }
         let got = match (&planned.step.action, planned.step.action.output()) {
@@ -62,8 +62,13 @@ impl Executor<'_> {
         Policy { old: skill, baseline, values, author: Author::Model }
     }
 
-    fn hand_back(&mut self, attempt: &Attempt, turn: Turn, order: &Order) -> Result<(), String> {
-        let (skill, ahead) = (turn.skill, places_ahead(turn));
+    fn hand_back(
+        &mut self,
+        attempt: &Attempt,
+        cursor: StepCursor,
+        order: &Order,
+    ) -> Result<(), String> {
+        let (skill, ahead) = (cursor.skill, places_ahead(cursor));
         let is_open = |index: &usize| !self.route.has(&skill.name, *index);
         let after_last =
             ahead.clone().rfind(|index| !is_open(index)).map_or(ahead.start, |it| it + 1);
@@ -78,18 +83,24 @@ impl Executor<'_> {
                 ahead.start + 1
             ));
         }
-        self.check_left_out(attempt, turn, from)?;
+        self.check_left_out(attempt, cursor, from)?;
         self.resumes.insert(skill.name.clone(), from);
         Ok(())
     }
 
     /// Whether the written steps before `end` that nothing stands for may be dropped.
-    fn check_left_out(&self, attempt: &Attempt, turn: Turn, end: usize) -> Result<(), String> {
-        let skill = turn.skill;
+    fn check_left_out(
+        &self,
+        attempt: &Attempt,
+        cursor: StepCursor,
+        end: usize,
+    ) -> Result<(), String> {
+        let skill = cursor.skill;
         let (policy, steps): (_, Vec<&Step>) =
             (self.policy(attempt, skill), skill.steps.all().collect());
         let taken: Vec<&Step> = self.route.steps_of(&skill.name).map(|it| &it.step).collect();
-        for index in (places_ahead(turn).start..end).filter(|it| !self.route.has(&skill.name, *it))
+        for index in
+            (places_ahead(cursor).start..end).filter(|it| !self.route.has(&skill.name, *it))
         {
             if !matches!(steps[index].action, Action::Use { .. }) {
                 policy.check_drop(index, &taken).map_err(|reason| {
@@ -103,10 +114,10 @@ impl Executor<'_> {
     async fn plan(
         &self,
         attempt: &Attempt<'_>,
-        turn: Turn<'_>,
+        cursor: StepCursor<'_>,
         order: &Order,
     ) -> Result<Planned, Halt> {
-        let skill = turn.skill;
+        let skill = cursor.skill;
         let by_output = || {
             let into = order.into.as_deref()?;
             skill.steps.all().position(|step| step.action.output() == Some(into))
@@ -116,9 +127,9 @@ impl Executor<'_> {
         let old = origin.and_then(|origin| skill.steps.all().nth(origin));
         if let Some(origin) = origin {
             let is_ahead =
-                places_ahead(turn).contains(&origin) && !self.route.has(&skill.name, origin);
+                places_ahead(cursor).contains(&origin) && !self.route.has(&skill.name, origin);
             let only_looks = old.is_some_and(|old| old.action.output().is_some())
-                && origin < turn.index.max(places_ahead(turn).end);
+                && origin < cursor.index.max(places_ahead(cursor).end);
             if !is_ahead && !only_looks {
                 return mistake("`replaces` must name a written step that is still to be taken");
             }
@@ -126,7 +137,7 @@ impl Executor<'_> {
             let writes =
                 self.ledger.green(&skill.name, origin).is_some_and(|it| !it.writes.is_empty());
             if writes && order.verb == Verb::Click {
-                self.check_left_out(attempt, turn, origin).or_else(mistake)?;
+                self.check_left_out(attempt, cursor, origin).or_else(mistake)?;
             }
         }
         order.check_templates(&skill.steps)?;
@@ -173,19 +184,19 @@ impl Executor<'_> {
         Ok(Planned { origin, step, why })
     }
 
-    fn meant(&self, skill: &Skill, origin: usize) -> Option<Sighting> {
-        let seen = self.ledger.green(&skill.name, origin).and_then(|green| green.sighting(0));
-        seen.cloned().or_else(|| Sighting::imagine(skill.steps.all().nth(origin)?, 0))
+    fn meant(&self, skill: &Skill, origin: usize) -> Option<ElementSnapshot> {
+        let seen = self.ledger.green(&skill.name, origin).and_then(|green| green.snapshot(0));
+        seen.cloned().or_else(|| ElementSnapshot::imagine(skill.steps.all().nth(origin)?, 0))
     }
 
     /// Any step, the written ones too. The inner error says how it failed.
     pub(super) async fn take_step(
         &mut self,
         attempt: &mut Attempt<'_>,
-        turn: Turn<'_>,
+        cursor: StepCursor<'_>,
         planned: &Planned,
     ) -> Result<Result<(), String>, Halt> {
-        let (skill, step) = (turn.skill, &planned.step);
+        let (skill, step) = (cursor.skill, &planned.step);
         if step.needs_browser() && attempt.page().is_err() {
             return Ok(Err("this skill has no browser".into()));
         }
@@ -200,8 +211,8 @@ impl Executor<'_> {
                 return Ok(());
             }
             let patience = Patience { deadline, ends_when_settled };
-            self.hold(attempt, turn, planned, patience).await;
-            attempt.perform(turn, step, patience).await?;
+            self.hold(attempt, cursor, planned, patience).await;
+            attempt.perform(cursor, step, patience).await?;
             planned
                 .origin
                 .inspect(|origin| self.ledger.note_arrival(attempt, &skill.name, *origin));
@@ -235,14 +246,14 @@ impl Executor<'_> {
     async fn hold(
         &mut self,
         attempt: &Attempt<'_>,
-        turn: Turn<'_>,
+        cursor: StepCursor<'_>,
         planned: &Planned,
         patience: Patience,
     ) {
         if !self.task.holds_writes {
             return;
         }
-        let (skill, step) = (turn.skill, &planned.step);
+        let (skill, step) = (cursor.skill, &planned.step);
         let old = planned.origin.and_then(|origin| skill.steps.all().nth(origin));
         let mut control = Element::default();
         if old != Some(step) {
@@ -261,7 +272,7 @@ impl Executor<'_> {
             Some(old) if old != step => Standing::Moved(&old_words, &control),
             Some(_) => Standing::Unchanged,
         };
-        self.ledger.hold(attempt, &skill.name, planned.origin.unwrap_or(turn.index), &standing);
+        self.ledger.hold(attempt, &skill.name, planned.origin.unwrap_or(cursor.index), &standing);
     }
 
     /// No model gets to try another password, to face a bot wall, or to work round an outage.

@@ -9,9 +9,9 @@ use chrono::{TimeDelta, Utc};
 
 use super::attempt::Attempt;
 use super::conclude::Attempted;
+use super::driver::{Plain, StepDriver};
 use super::http::Clients;
 use super::inputs;
-use super::pilot::{Pilot, Plain};
 use crate::browser::{Pool, Remotes};
 use crate::config::{Settings, Workspace};
 use crate::llm::{Account, Models};
@@ -23,7 +23,7 @@ use crate::store::Store;
 /// Fingerprints cost time to take, so a green run renews them only this often.
 const BASELINE_AGE: TimeDelta = TimeDelta::hours(24);
 
-pub struct Runner {
+pub struct Services {
     pub settings: Settings,
     pub store: Store,
     pub pool: Pool,
@@ -92,7 +92,7 @@ impl Job {
     }
 }
 
-impl Runner {
+impl Services {
     pub async fn new(settings: Settings) -> Result<Self> {
         let store = Store::open(&settings).await?;
         let pool = Pool::new(&settings.state, settings.sandbox, settings.limits.browsers);
@@ -124,9 +124,14 @@ impl Runner {
         Ok(report)
     }
 
-    pub async fn attempt(&self, job: &Job, mode: Mode<'_>, pilot: &mut dyn Pilot) -> Attempted {
+    pub async fn attempt(
+        &self,
+        job: &Job,
+        mode: Mode<'_>,
+        driver: &mut dyn StepDriver,
+    ) -> Attempted {
         let _place = if job.flow.needs_browser() { Some(self.pool.place().await) } else { None };
-        Attempt::new(self, job, mode).fly(pilot).await
+        Attempt::new(self, job, mode).run(driver).await
     }
 
     /// The fingerprints of the job's steps on its site, and whether all are there and recent.

@@ -1,4 +1,4 @@
-//! Climbs from a skill that works, or from a goal in plain words, to steps that cost less.
+//! Climbs from a goal in plain words to steps that run with no model.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -8,14 +8,10 @@ use futures::future::join_all;
 use tokio::time::Instant;
 use url::{Position, Url};
 
-use super::journal::{News, Progress};
-use super::patch::Aim;
-use super::rounds::{Climb, Round};
-use super::route::Route;
-use super::studio::{Exploration, Studio, Task};
-use super::{Healing, IRREVERSIBLE, explain, safe_to_try};
 use crate::config::{Invalid, new_skill_folder};
-use crate::replay::{Job, Runner};
+use crate::heal::agent::{AgentRun, Climb, Task, explore};
+use crate::heal::{Aim, HealContext, HealEvent, Healing, Progress, Round, Route, purpose};
+use crate::replay::{Job, Services};
 use crate::run::{Baseline, Report};
 use crate::schedule::{Given, Setup};
 use crate::skill::{Contract, Flow, Prose, Skill, literal};
@@ -30,14 +26,14 @@ pub struct Learned {
 }
 
 /// A skill that is yet to be learned.
-pub struct Wish<'a> {
+pub struct LearnRequest<'a> {
     pub name: &'a str,
     pub goal: &'a str,
     pub start: &'a Url,
     pub hosts: &'a [String],
 }
 
-impl Wish<'_> {
+impl LearnRequest<'_> {
     /// `root` is the workspace's folder.
     pub fn job(&self, root: &Path, mut inputs: BTreeMap<String, Given>) -> Result<Job, Invalid> {
         let Self { goal, start, .. } = *self;
@@ -66,12 +62,12 @@ impl Wish<'_> {
 /// `job` is a prose skill that may have no files yet. The shortest route that the judge accepts
 /// becomes a draft.
 pub async fn learn(
-    runner: &Runner,
+    services: &Services,
     job: &Job,
     explorers: usize,
     progress: Progress<'_>,
 ) -> Result<Learned> {
-    let studio = Studio::new(runner, purpose(job, Aim::Draft), progress);
+    let context = HealContext::new(services, purpose(job, Aim::Draft), progress);
     let baseline = Baseline::new();
     let task = Task {
         job,
@@ -83,8 +79,8 @@ pub async fn learn(
     };
     let race = async {
         let strategies = (usize::from(explorers > 1)..).zip(STRATEGIES.lines().take(explorers));
-        let explore = |(lane, advice)| run_explorer(&studio, Task { advice, lane, ..task });
-        let mut routes: Vec<Result<Exploration>> = join_all(strategies.map(explore)).await;
+        let start = |(lane, advice)| run_explorer(&context, Task { advice, lane, ..task });
+        let mut routes: Vec<Result<AgentRun>> = join_all(strategies.map(start)).await;
         // One that lost its model or its browser comes last.
         routes.sort_by_key(|route| match route {
             Ok(route) if route.is_green() => (0, route.route.len()),
@@ -93,64 +89,20 @@ pub async fn learn(
         });
         routes.into_iter().next().unwrap_or_else(|| Err(anyhow!("there is no explorer")))
     };
-    let mut climb = Climb::new(&studio, task, &[], None);
-    let healing = climb.run(race, Instant::now() + runner.settings.limits.heal).await?;
+    let mut climb = Climb::new(&context, task, &[], None);
+    let healing = climb.run(race, Instant::now() + services.settings.limits.heal).await?;
     Ok(Learned { healing, run: climb.best.map(|(best, _)| (best.attempted.report, best.log)) })
 }
 
-async fn run_explorer(studio: &Studio<'_>, task: Task<'_>) -> Result<Exploration> {
+async fn run_explorer(context: &HealContext<'_>, task: Task<'_>) -> Result<AgentRun> {
     let (Task { lane, advice, .. }, began) = (task, Instant::now());
     if lane == 0 {
-        return studio.explore(task, Route::default()).await;
+        return explore(context, task, Route::default()).await;
     }
     let title = &format!("Explorer {lane}");
-    (studio.progress)(News::Begun { lane, title, hypothesis: advice });
-    let explored = studio.explore(task, Route::default()).await?;
+    (context.progress)(HealEvent::Begun { lane, title, hypothesis: advice });
+    let explored = explore(context, task, Route::default()).await?;
     let round = &Round::free(advice, explored.result(), explored.route.len(), began);
-    (studio.progress)(News::Ended { lane, title, round });
+    (context.progress)(HealEvent::Ended { lane, title, round });
     Ok(explored)
-}
-
-/// For a skill that passes. A prose skill gains most by getting steps, whatever the aim.
-pub async fn improve(
-    runner: &Runner,
-    job: &Job,
-    aim: Aim,
-    others: &[Job],
-    progress: Progress<'_>,
-) -> Result<Healing> {
-    let Some(job) = safe_to_try(runner, job) else {
-        return Ok(Healing::Unhealed(IRREVERSIBLE.into()));
-    };
-    if job.flow.root().is_prose() {
-        return Ok(learn(runner, &job, 1, progress).await?.healing);
-    }
-    // The gate holds a patch against the fingerprints of a green run.
-    let plain = runner.run(&job).await?;
-    if !plain.is_green() {
-        return Ok(Healing::Unhealed(format!("the skill does not pass: {}", explain(&plain))));
-    }
-    let studio = Studio::new(runner, purpose(&job, aim), progress);
-    let baseline = runner.baseline(&job).await?.0;
-    let task = Task {
-        job: &job,
-        baseline: &baseline,
-        aim: Some(aim),
-        advice: "",
-        holds_writes: true,
-        lane: 0,
-    };
-    let as_written = studio.explore(task, Route::default());
-    let deadline = Instant::now() + runner.settings.limits.heal;
-    Climb::new(&studio, task, others, None).run(as_written, deadline).await
-}
-
-/// What the store files the cost under.
-pub fn purpose(job: &Job, aim: Aim) -> String {
-    let verb = match aim {
-        Aim::Mend => "heal",
-        Aim::Faster | Aim::Shorter => "improve",
-        Aim::Draft => "draft",
-    };
-    format!("{verb} {}", job.flow.root().name)
 }

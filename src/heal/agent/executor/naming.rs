@@ -14,7 +14,7 @@ pub async fn targets(
     plain: Brief,
     record: Option<String>,
 ) -> Result<Vec<Target>, Halt> {
-    let (element, stencil) = (&candidate.element, attempt.stencil());
+    let (element, masker) = (&candidate.element, attempt.masker());
     let plain = Brief { values: attempt.input_values(), ..plain };
     let scoped = |text: &String| Brief { record_text: Some(text.clone()), ..plain.clone() };
     let mut briefs: Vec<Brief> = record.iter().map(scoped).collect();
@@ -26,7 +26,7 @@ pub async fn targets(
             piece.contains(char::is_alphabetic) && !fold(&element.text).contains(&fold(piece))
         });
         let (inputs, others): (Vec<_>, Vec<_>) =
-            keys.partition(|piece| stencil.text(piece).starts_with("{{"));
+            keys.partition(|piece| masker.text(piece).starts_with("{{"));
         briefs.extend(inputs.into_iter().take(1).map(scoped));
         briefs.push(plain.clone());
         briefs.extend(others.into_iter().take(2).map(scoped));

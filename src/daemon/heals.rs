@@ -10,10 +10,10 @@ use super::Daemon;
 use super::chronicle::Chronicle;
 use super::record::Entry;
 use super::running::Ran;
-use crate::heal::{self, Case, Healing, News, Verified};
+use crate::heal::{self, Case, HealEvent, Healing, Verified};
 use crate::incident::{Event, Health, failure_signature};
 use crate::propose::{Occasion, Pictures};
-use crate::replay::{Attempt, Job, Mode, Pilot, Plain, Turn};
+use crate::replay::{Attempt, Job, Mode, Plain, StepCursor, StepDriver};
 use crate::run::{Halt, Report};
 use crate::schedule::Monitor;
 use crate::skill::Flow;
@@ -35,7 +35,7 @@ impl Daemon {
         mut ran: Ran,
         health: &Health,
     ) -> Result<()> {
-        let healing = self.stopping.run_until_cancelled(self.runner.store.lease(HEALING)).await;
+        let healing = self.stopping.run_until_cancelled(self.services.store.lease(HEALING)).await;
         // Another daemon takes the heal up again.
         let Some(_healing) = healing.transpose()? else { return Ok(()) };
         let _account = self.account_turn(monitor).await?;
@@ -77,13 +77,13 @@ impl Daemon {
         }
         let unused = self.proposer.pending(&job.flow).filter(|it| !it.may_run(monitor.use_pending));
         if let Some(unused) = unused
-            && heal::still_mends(&self.runner, &job, unused.patches.clone(), unused.by_model)
+            && heal::still_heals(&self.services, &job, unused.patches.clone(), unused.by_model)
                 .await?
         {
             return Ok(Some(unused.into_event(monitor.use_pending)));
         }
         let signature = failure_signature(&ran.report);
-        let place = format!("{:?} {signature}", self.runner.origin(&job));
+        let place = format!("{:?} {signature}", self.services.origin(&job));
         let is_at_a_step = ran.report.failure.as_ref().is_some_and(|it| it.step.is_some());
         if is_at_a_step
             && !health.is_asked
@@ -96,15 +96,16 @@ impl Daemon {
         let others = self.others(monitor, &job);
         let mut chronicle = Chronicle::new("heal", &job, Some(&monitor.name), Some(&ran.report.id));
         chronicle.record.failure = Some(place);
-        let (heal, progress) = (&chronicle.record.id, &|news: News| chronicle.note(news));
-        let case = Case { job: &job, failed: &ran.report, others: &others, progress };
+        let (heal, progress) = (&chronicle.record.id, &|event: HealEvent| chronicle.note(event));
+        let case =
+            Case { job: &job, failed: &ran.report, others: &others, approvals: &[], progress };
         let began = Instant::now();
-        let healing = self.chronicled(&chronicle, heal::heal(&self.runner, case)).await?;
+        let healing = self.chronicled(&chronicle, heal::heal(&self.services, case)).await?;
         self.metrics.healed(healing.name(), began.elapsed());
         let verified = match healing {
             Healing::Healed(verified) => verified,
             Healing::Healthy => return self.after_healthy(monitor, &job).await.map(Some),
-            Healing::Unhealed(reason) => {
+            Healing::Unhealed { reason, .. } => {
                 tracing::info!(reason, "not healed");
                 return Ok(Some(Event::NotHealed(reason)));
             }
@@ -138,8 +139,8 @@ impl Daemon {
     /// A monitor is spared its heal if another's, for the same failure, has just come to nothing.
     async fn failed_for_another(&self, monitor: &Monitor, place: &str) -> Result<Option<String>> {
         let recent = Utc::now() - SHARED_FOR;
-        let since = recent - self.runner.settings.limits.heal;
-        let heals = self.runner.store.heals("", since, MOST_HEALS_RECALLED).await?;
+        let since = recent - self.services.settings.limits.heal;
+        let heals = self.services.store.heals("", since, MOST_HEALS_RECALLED).await?;
         let last = heals.into_iter().find(|heal| heal.failure.as_deref() == Some(place));
         Ok(last.and_then(|heal| {
             let ended_at =
@@ -163,7 +164,7 @@ impl Daemon {
     /// The heal's own run passed with no patch. That run has no saved session and is more patient,
     /// so only the monitor's own can say that all is well.
     async fn after_healthy(&self, monitor: &Monitor, job: &Job) -> Result<Event> {
-        let report = self.runner.run(job).await?;
+        let report = self.services.run(job).await?;
         self.keep_run(monitor, &report, Purpose::Retry).await;
         if report.failure.is_some() {
             return Ok(Event::NotHealed("the skill passes as it is in a fresh context, so the failure comes and goes, or depends on the saved session".into()));
@@ -174,7 +175,7 @@ impl Daemon {
 
     async fn pictures(&self, job: &Job, verified: &Verified, failed: &Report) -> Pictures {
         let after = async {
-            let Job { flow, setup } = heal::safe_to_try(&self.runner, job)?;
+            let Job { flow, setup } = heal::safe_to_try(&self.services, job)?;
             let mut patches = verified.patches().iter();
             let job =
                 Job { flow: patches.try_fold(flow, |it, patch| patch.apply(it).ok())?, setup };
@@ -183,22 +184,22 @@ impl Daemon {
             if !flow.needs_browser() || flow.root().is_prose() || flow.needs_a_model() {
                 return None;
             }
-            let baseline = &self.runner.baseline(&job).await.ok()?.0;
+            let baseline = &self.services.baseline(&job).await.ok()?.0;
             let mode =
                 Mode { baseline, takes_fingerprints: false, is_hurried: false, account: None };
-            self.runner.attempt(&job, mode, &mut Photographer).await.evidence?.screenshot
+            self.services.attempt(&job, mode, &mut Photographer).await.evidence?.screenshot
         };
         Pictures { before: failed.screenshot.clone(), after: after.await }
     }
 }
 
-impl Pilot for Photographer {
+impl StepDriver for Photographer {
     fn take<'a>(
         &'a mut self,
         attempt: &'a mut Attempt<'_>,
-        turn: Turn<'a>,
+        cursor: StepCursor<'a>,
     ) -> BoxFuture<'a, Result<(), Halt>> {
-        Box::pin(async move { Plain.take(attempt, turn).await })
+        Box::pin(async move { Plain.take(attempt, cursor).await })
     }
 
     fn wants_evidence(&self) -> bool {

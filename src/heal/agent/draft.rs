@@ -3,10 +3,10 @@
 use anyhow::{Result, bail};
 use serde_json::{Map, Value, json};
 
-use super::patch::{FileEdit, SkillPatch};
-use super::route::Route;
 use super::teacher::Lesson;
 use crate::config::{write_contract, write_instructions, write_steps};
+use crate::heal::patch::{FileEdit, SkillPatch};
+use crate::heal::route::Route;
 use crate::replay::Job;
 use crate::skill::{Action, CONTRACT, INSTRUCTIONS, Input, Skill, Steps};
 use crate::text::clip;

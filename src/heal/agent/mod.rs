@@ -1,0 +1,14 @@
+//! The stage with a model: an executor that acts, a teacher that advises, and the rounds of the two.
+
+mod draft;
+mod executor;
+mod prose;
+mod rounds;
+mod run;
+mod task;
+mod teacher;
+
+pub use prose::follow;
+pub use rounds::Climb;
+pub use run::explore;
+pub use task::{AgentRun, Task};

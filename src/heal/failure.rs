@@ -1,0 +1,62 @@
+//! Says why a run of a heal failed, and whether anything more may be tried.
+
+use std::time::Duration;
+
+use crate::run::{Cause, Report, Trouble};
+
+/// Why nothing more may be tried after this run.
+pub fn dead_end(failed: &Report) -> Option<String> {
+    let failure = failed.failure.as_ref()?;
+    if let Some(unique) = &failed.leftover {
+        return Some(format!(
+            "the clean-up failed, and each try would leave more behind: remove what has {unique} in it, and fix `finally`"
+        ));
+    }
+    let evidence = failure.evidence.first().unwrap_or(&failure.actual);
+    Some(match (failure.cause, &failure.trouble) {
+        (None, _) => format!("the skill cannot run: {}", failure.actual),
+        (Some(Cause::Infra), _) => format!("our own machinery failed: {}", failure.actual),
+        (Some(Cause::Outage), _) => {
+            format!("the site is failing, and no change to the skill would fix that: {evidence}")
+        }
+        (Some(Cause::Blocked), _) => {
+            format!("the site turns the browser away, which is never evaded: {evidence}")
+        }
+        (Some(Cause::Auth), _) => format!(
+            "the site refused the credentials, and another try could lock the account: {evidence}"
+        ),
+        (_, Some(Trouble::Refused(reason))) => {
+            format!("{reason}, and only a person edits the contract")
+        }
+        _ => return None,
+    })
+}
+
+pub fn out_of_time(limit: Duration) -> String {
+    format!("no patch was proved within the limit of {}", humantime::format_duration(limit))
+}
+
+/// Why a run that was to pass did not.
+pub fn explain(report: &Report) -> String {
+    let Some(failure) = &report.failure else {
+        return format!(
+            "the run ends in the outcome `{}`, which proves no heal",
+            report.outcome.as_deref().unwrap_or_default()
+        );
+    };
+    let (expected, actual) = (&failure.expected, &failure.actual);
+    match (&failure.step, &failure.trouble) {
+        (Some(step), Some(Trouble::Declined(reason))) => {
+            format!("step {} ({}:{}): {reason}", step.number, step.file, step.line)
+        }
+        (Some(step), _) => format!(
+            "step {} ({}:{}): expected {expected}, but {actual}",
+            step.number, step.file, step.line
+        ),
+        (None, Some(Trouble::Declined(reason))) => reason.clone(),
+        (None, _) if report.trace.checks.is_empty() => actual.clone(),
+        (None, _) => format!(
+            "every step can be taken, and the result is still wrong: expected {expected}, and got {actual}. Check the site: a heal never changes the contract"
+        ),
+    }
+}
