@@ -1,20 +1,22 @@
 //! `skillwatch heal`
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use serde_json::json;
 
 use super::job::JobArguments;
 use super::patches::{self, with_cost};
 use super::run::exit_for;
-use super::{Exit, Output, show_event};
+use super::{Exit, Output, show_event, unproved, user};
 use crate::config::Workspace;
-use crate::heal::{self, Case, Healing};
+use crate::heal::{self, Case, Healing, Suggestion};
+use crate::propose::suggestion;
 use crate::replay::{Job, Services};
 use crate::run::{Report, Status};
 use crate::store::Purpose;
+use crate::text::shell_word;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -23,6 +25,9 @@ pub struct Arguments {
     /// Write the patch to the skill's files, instead of only printing it
     #[arg(long)]
     write: bool,
+    /// Answer yes to the questions of this suggestion, and go on with the heal
+    #[arg(long, value_name = "ID")]
+    approve: Option<String>,
 }
 
 pub async fn heal(root: &Path, arguments: &Arguments) -> Result<Output> {
@@ -30,7 +35,7 @@ pub async fn heal(root: &Path, arguments: &Arguments) -> Result<Output> {
     let job = arguments.job.job(&workspace)?;
     let services = Services::new(settings).await?;
     services.pool.warm_ahead();
-    let output = run_and_heal(&services, &workspace, &job, arguments.write).await;
+    let output = run_and_heal(&services, &workspace, &job, arguments).await;
     services.pool.close().await;
     Ok(with_cost(output?, &services))
 }
@@ -39,8 +44,12 @@ async fn run_and_heal(
     services: &Services,
     workspace: &Workspace,
     job: &Job,
-    write: bool,
+    arguments: &Arguments,
 ) -> Result<Output> {
+    let approvals = match &arguments.approve {
+        Some(id) => suggestion::approvals(services, job, None, id, &user::name()).await?,
+        None => Vec::new(),
+    };
     // Even the run that shows the failure would be one more order.
     let first = if job.flow.is_irreversible() {
         heal::safe_to_try(services, job)
@@ -61,16 +70,53 @@ async fn run_and_heal(
         job,
         failed: &report,
         others: &Job::all(workspace),
-        approvals: &[],
+        approvals: &approvals,
         progress: &show_event,
     };
     let healing = heal::heal(services, case).await?;
     let mut output = describe(&healing, Some(&report));
     output.json["heal_ms"] = json!(failed_at.elapsed().as_millis() as u64);
-    if let Healing::Healed(verified) = &healing {
-        patches::offer(&mut output, verified, write.then_some(&services.settings.root))?;
+    let root = services.settings.root.as_path();
+    match &healing {
+        Healing::Healthy => {}
+        Healing::Healed(verified) => {
+            patches::offer(&mut output, verified, arguments.write.then_some(root))?;
+        }
+        Healing::Unhealed { suggestion, refused, .. } => {
+            if let Some(diff) = refused {
+                unproved::add_refused(&mut output, diff);
+            }
+            if let Some(suggestion) = suggestion {
+                let summary = suggestion::keep(services, job, None, suggestion).await?;
+                let picture = write_picture(&services.trace_folder(&report.id), suggestion)?;
+                let command = arguments.approving(root, job, &summary.id);
+                unproved::add_suggestion(&mut output, &summary, picture.as_deref(), &command)?;
+            }
+        }
     }
     Ok(output)
+}
+
+impl Arguments {
+    /// This command again, with the approval.
+    fn approving(&self, root: &Path, job: &Job, id: &str) -> String {
+        let mut words = vec!["skillwatch".to_owned()];
+        if std::env::current_dir().ok().as_deref() != Some(root) {
+            words.extend(["--dir".into(), root.display().to_string()]);
+        }
+        words.push("heal".into());
+        words.extend(self.job.words(&job.flow));
+        words.extend(self.write.then(|| "--write".into()));
+        words.extend(["--approve".into(), id.into()]);
+        words.iter().map(|word| shell_word(word)).collect::<Vec<_>>().join(" ")
+    }
+}
+
+fn write_picture(folder: &Path, suggestion: &Suggestion) -> Result<Option<PathBuf>> {
+    let Some(png) = &suggestion.picture else { return Ok(None) };
+    let file = folder.join("suggestion.png");
+    std::fs::write(&file, png).with_context(|| format!("cannot write {}", file.display()))?;
+    Ok(Some(file))
 }
 
 fn describe(healing: &Healing, report: Option<&Report>) -> Output {
@@ -97,6 +143,8 @@ fn describe(healing: &Healing, report: Option<&Report>) -> Output {
         "message": failure.map(ToString::to_string),
         "diff": null,
         "proof": null,
+        "suggestion": null,
+        "refused_diff": null,
     });
     Output { exit, text, json }
 }

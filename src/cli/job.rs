@@ -9,6 +9,7 @@ use crate::config::{Invalid, Role, Settings, Workspace, is_output_name, suggest}
 use crate::llm::ModelError;
 use crate::replay::Job;
 use crate::schedule::{Given, Setup};
+use crate::secret::Secrets;
 use crate::skill::{Effects, Flow};
 
 #[derive(clap::Args)]
@@ -106,6 +107,30 @@ impl JobArguments {
             }
         };
         Ok(Job::new(flow, setup))
+    }
+
+    /// The arguments that give the same job again. A secret that was typed is left to be filled in.
+    pub fn words(&self, flow: &Flow) -> Vec<String> {
+        let Values { inputs, secrets, model, browser } = &self.values;
+        let is_secret = |name: &str| {
+            flow.skills().filter_map(|skill| skill.contract.input(name)).any(|input| input.secret)
+        };
+        let shown = |pair: &String| match pair.split_once('=') {
+            Some((name, _)) if is_secret(name) => format!("{name}=VALUE"),
+            _ => Secrets::default().redact(pair),
+        };
+        let flags = [
+            ("--monitor", Vec::from_iter(self.monitor.clone())),
+            ("--effects", Vec::from_iter(self.effects.clone())),
+            ("--input", inputs.iter().map(shown).collect()),
+            ("--secret", secrets.clone()),
+            ("--model", Vec::from_iter(model.clone())),
+            ("--browser", Vec::from_iter(browser.clone())),
+        ];
+        let flags = flags
+            .into_iter()
+            .flat_map(|(flag, values)| values.into_iter().flat_map(|value| [flag.into(), value]));
+        self.skill.iter().cloned().chain(flags).collect()
     }
 }
 

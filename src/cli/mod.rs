@@ -19,6 +19,8 @@ mod run;
 mod serve;
 mod status;
 mod stored;
+mod unproved;
+mod user;
 
 use std::io::{IsTerminal, Write};
 use std::path::{Path, PathBuf};
@@ -33,7 +35,7 @@ use crate::browser::await_releases;
 use crate::config::Invalid;
 use crate::incident::Command as Order;
 
-/// Replays browser skills on a schedule, mends them when a site changes, and alerts when it breaks.
+/// Replays browser skills on a schedule, heals them when a site changes, and alerts when it breaks.
 #[derive(Parser)]
 #[command(name = "skillwatch", version)]
 struct Arguments {
@@ -226,8 +228,8 @@ fn failure(error: anyhow::Error) -> Output {
 }
 
 /// Shows each action of a model as it is taken.
-fn show_event(news: crate::heal::HealEvent) {
-    news.line().inspect(|line| show_progress(line));
+fn show_event(event: crate::heal::HealEvent) {
+    event.line().inspect(|line| show_progress(line));
 }
 
 fn show_progress(line: &str) {

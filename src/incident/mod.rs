@@ -3,6 +3,7 @@
 
 mod command;
 mod signature;
+mod suggestion;
 mod telling;
 #[cfg(test)]
 mod tests;
@@ -15,6 +16,7 @@ use chrono::{DateTime, TimeDelta, Utc};
 pub use command::Command;
 use serde::{Deserialize, Serialize};
 pub use signature::{failure_signature, page_signature, signature};
+pub use suggestion::{RequestPair, SuggestionSummary};
 use telling::Told;
 pub use telling::{Notice, Party, Telling};
 pub use transition::advance;

@@ -5,6 +5,7 @@ mod body;
 mod local;
 mod proposal;
 mod remote;
+pub mod suggestion;
 mod upkeep;
 
 use std::collections::BTreeMap;

@@ -16,6 +16,7 @@ mod runs;
 mod sessions;
 mod space;
 mod spend;
+mod suggestions;
 
 use std::sync::{Arc, RwLock};
 
@@ -35,6 +36,7 @@ pub use spend::Charge;
 use sqlx::any::AnyArguments;
 use sqlx::query::Query;
 use sqlx::{Any, AnyPool, Transaction};
+pub use suggestions::SuggestionRecord;
 
 #[derive(Clone)]
 pub struct Store {

@@ -20,6 +20,7 @@ impl Store {
         };
         delete(include_str!("sql/prune_incidents.sql"), before).await?;
         delete(include_str!("sql/prune_heals.sql"), before).await?;
+        delete(include_str!("sql/prune_suggestions.sql"), before).await?;
         delete(include_str!("sql/prune_gaps.sql"), before).await?;
         delete(include_str!("sql/prune_openings.sql"), now - TimeDelta::hours(1)).await?;
         delete(include_str!("sql/prune_spend.sql"), before.min(now - SPEND_AGE)).await?;

@@ -1,0 +1,1 @@
+DELETE FROM suggestions WHERE made_at < $1
