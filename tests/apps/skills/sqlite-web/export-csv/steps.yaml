@@ -1,0 +1,7 @@
+steps:
+  - open: "{{ base_url }}/"
+  - fill: { label: Password, value: "{{ password }}" }
+  - click: { role: button, name: Login }
+  - click: { role: link, name: orders }
+  - click: { role: link, name: Query }
+  - download: { role: button, name: Export CSV, into: file }
