@@ -1,0 +1,12 @@
+steps:
+  - open: "{{ base_url }}/admin/"
+  - fill: { placeholder: Enter your username, value: admin }
+  - fill: { placeholder: Enter password, value: "{{ password }}" }
+  - click: { role: button, name: Sign in }
+  - click: { role: button, name: Settings }
+  - click: { role: link, name: Redirects }
+  - click: { role: link, name: Add redirect }
+  - fill: { label: { matches: ^Redirect from }, value: "/old-{{ unique }}" }
+  - fill: { label: "Redirect to any URL:", value: "{{ base_url }}/opening-hours/" }
+  - click: { role: button, name: Save }
+  - read: { css: table.listing td.title, all: true, into: redirects }

@@ -1,0 +1,12 @@
+steps:
+  - open: "{{ base_url }}/admin/"
+  - fill: { placeholder: Enter your username, value: admin }
+  - fill: { placeholder: Enter password, value: "{{ password }}" }
+  - click: { role: button, name: Sign in }
+  - click: { role: link, name: { matches: Pages created in Acme } }
+  - click: { role: link, name: "Add a child page to 'Acme'" }
+  - fill: { css: "#id_title", value: "News {{ unique }}", typed: true }
+  - click: { css: footer .dropdown-toggle }
+  - click: { role: button, name: Publish }
+  - open: "{{ base_url }}/news-{{ unique | lower }}/"
+  - read: { role: heading, into: heading }
