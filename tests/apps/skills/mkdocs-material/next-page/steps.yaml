@@ -1,0 +1,4 @@
+steps:
+  - open: "{{ base_url }}/"
+  - click: { role: link, name: { matches: ^Next } }
+  - read: { css: article pre, into: command }
