@@ -74,6 +74,7 @@ pub async fn give(root: &Path, chosen: &Chosen, command: Command) -> Result<Outp
         Command::Resume => "is resumed",
         Command::Acknowledge => "is acknowledged",
         Command::Retry => "will be healed again",
+        Command::Approve(_) | Command::Decline(_) => "is answered",
     };
     let lines: Vec<String> = changed.iter().map(|name| format!("{name} {done}")).collect();
     let json = json!({ "status": "ok", "monitors": changed });

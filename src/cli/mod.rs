@@ -1,5 +1,6 @@
 //! Arguments in, text out.
 
+mod answer;
 mod ask;
 mod check;
 mod command;
@@ -86,6 +87,10 @@ enum Command {
     Ack(command::Chosen),
     /// Ask for a fix again, although one was closed or a heal has just failed
     Retry(command::Chosen),
+    /// Say yes to the patch that is suggested for a monitor, so that its heal goes on
+    Approve(answer::Arguments),
+    /// Say no to the patch that is suggested for a monitor, so that it is not suggested again
+    Decline(answer::Arguments),
     /// Check the browser, the database, the repository, the models and the channels
     Doctor(doctor::Arguments),
     /// Write a stored run's trace and screenshot to the state folder
@@ -178,6 +183,8 @@ async fn dispatch(arguments: &Arguments, root: &Path) -> Result<Output> {
         Command::Resume(chosen) => command::give(root, chosen, Order::Resume).await,
         Command::Ack(chosen) => command::give(root, chosen, Order::Acknowledge).await,
         Command::Retry(chosen) => command::give(root, chosen, Order::Retry).await,
+        Command::Approve(arguments) => answer::approve(root, arguments).await,
+        Command::Decline(arguments) => answer::decline(root, arguments).await,
         Command::Doctor(arguments) => doctor::doctor(root, arguments).await,
         Command::Trace(run) => stored::trace(root, run).await,
         Command::Backup(file) => stored::backup(root, file).await,

@@ -6,11 +6,11 @@ use std::path::Path;
 use anyhow::Result;
 use serde_json::json;
 
-use super::{Exit, Output};
+use super::{Exit, Output, unproved};
 use crate::config::{Problem, Settings, Workspace};
 use crate::incident::Health;
 use crate::store::{MonitorStatus, Store};
-use crate::text::{clip, squash};
+use crate::text::{clip, shell_word, squash};
 
 pub async fn status(root: &Path) -> Result<Output> {
     let settings = Settings::load(root)?;
@@ -28,6 +28,7 @@ pub async fn status(root: &Path) -> Result<Output> {
         true => vec!["there are no monitors: add one to schedules/".to_owned()],
         false => table(&fleet),
     };
+    lines.extend(fleet.iter().filter_map(question));
     lines.extend(problems.iter().map(Problem::to_string));
     lines.extend(unsent.iter().map(|(queue, count)| format!("{count} unsent for {queue}")));
     lines.extend(troubles.iter().cloned());
@@ -48,6 +49,17 @@ pub async fn served(settings: &Settings) -> Result<(Workspace, Option<Store>)> {
     Ok((Workspace::load_over(folder, &store.last_good().await?).0, Some(store)))
 }
 
+/// The suggestion that waits, with all that it takes to answer.
+fn question(MonitorStatus { name, suggestion, .. }: &MonitorStatus) -> Option<String> {
+    let suggestion = suggestion.as_ref()?;
+    let (diff, questions) = (&suggestion.diff, unproved::questions(suggestion));
+    let arguments = format!("{} --id {}", shell_word(name), shell_word(&suggestion.id));
+    Some(format!(
+        "\nThis patch is suggested for {name}:\n\n{diff}\n{questions}\n\
+         If yes: skillwatch approve {arguments}\nIf no:  skillwatch decline {arguments}"
+    ))
+}
+
 fn table(fleet: &[MonitorStatus]) -> Vec<String> {
     let names = fleet.iter().map(|monitor| monitor.name.chars().count());
     let width = names.fold("MONITOR".len(), usize::max);
@@ -62,6 +74,8 @@ fn table(fleet: &[MonitorStatus]) -> Vec<String> {
             cause.into_iter().chain(monitor.pull_request.clone().or(reason)).collect();
         let mut note = note.join(": ");
         let marks = [
+            monitor.suggestion.as_ref().map(|_| "a suggestion waits".to_owned()),
+            monitor.approved_by.as_ref().map(|by| format!("approved by {by}")),
             monitor.flapping.then(|| "flapping".to_owned()),
             monitor.acknowledged.then(|| "acknowledged".to_owned()),
             monitor.covered_by.as_ref().map(|other| format!("told with {other}")),

@@ -36,7 +36,7 @@ pub fn add_refused(output: &mut Output, diff: &str) {
 }
 
 /// Each with the requests that it is about.
-fn questions(suggestion: &SuggestionSummary) -> String {
+pub fn questions(suggestion: &SuggestionSummary) -> String {
     let mut text = String::new();
     for (place, question) in suggestion.questions.iter().enumerate() {
         text += &format!("{question}\n");

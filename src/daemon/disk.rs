@@ -2,54 +2,66 @@
 
 use std::cmp::Reverse;
 use std::path::Path;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::SystemTime;
 
 use anyhow::Result;
 use chrono::Utc;
 
-use super::Daemon;
+use super::system_alerts::SystemAlerts;
 use crate::notify::Concern;
+use crate::replay::Services;
 
 /// In free bytes. Between the two, the disk counts as what it was.
 const FULL: u64 = 16_000_000;
 const ROOMY: u64 = 32_000_000;
 
-#[derive(Default)]
 pub struct Disk {
+    services: Arc<Services>,
+    system_alerts: Arc<SystemAlerts>,
     is_full: AtomicBool,
     has_ballast: AtomicBool,
 }
 
 impl Disk {
-    pub fn is_full(&self) -> bool {
-        self.is_full.load(Ordering::Relaxed)
+    pub fn new(services: &Arc<Services>, system_alerts: &Arc<SystemAlerts>) -> Self {
+        Self {
+            services: services.clone(),
+            system_alerts: system_alerts.clone(),
+            is_full: false.into(),
+            has_ballast: false.into(),
+        }
     }
-}
 
-impl Daemon {
-    pub(super) async fn mind_disk(&self) -> Result<()> {
-        let (store, state, disk) =
-            (&self.services.store, &self.services.settings.state, &self.disk);
+    /// History gives way to alerts when the disk is full.
+    pub fn has_room_for_history(&self) -> bool {
+        self.services.store.is_shared() || !self.is_full.load(Ordering::Relaxed)
+    }
+
+    pub async fn mind(&self) -> Result<()> {
+        let (store, state) = (&self.services.store, &self.services.settings.state);
         let space = rustix::fs::statvfs(state)?;
         let free = space.f_bavail.saturating_mul(space.f_frsize);
         if free < FULL {
-            disk.is_full.store(true, Ordering::Relaxed);
-            disk.has_ballast.store(false, Ordering::Relaxed);
+            self.is_full.store(true, Ordering::Relaxed);
+            self.has_ballast.store(false, Ordering::Relaxed);
             store.drop_ballast().await?;
             let folder = state.display().to_string();
-            self.raise(Concern::DiskFull { folder }, self.operators()).await?;
-        } else if free > ROOMY && !disk.has_ballast.load(Ordering::Relaxed) {
+            self.system_alerts.raise_to_operators(Concern::DiskFull { folder }).await?;
+        } else if free > ROOMY && !self.has_ballast.load(Ordering::Relaxed) {
             store.take_ballast().await?;
-            self.settle(|concern| matches!(concern, Concern::DiskFull { .. })).await?;
-            disk.has_ballast.store(true, Ordering::Relaxed);
-            disk.is_full.store(false, Ordering::Relaxed);
+            self.system_alerts
+                .settle(|concern| matches!(concern, Concern::DiskFull { .. }))
+                .await?;
+            self.has_ballast.store(true, Ordering::Relaxed);
+            self.is_full.store(false, Ordering::Relaxed);
         }
         Ok(())
     }
 
     /// The database gets three quarters of the size, and the files the rest.
-    pub(super) async fn prune(&self) -> Result<()> {
+    pub async fn prune(&self) -> Result<()> {
         let (state, kept) =
             (self.services.settings.state.clone(), self.services.settings.retention);
         let before = Utc::now() - kept.age;

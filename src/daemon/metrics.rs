@@ -10,7 +10,6 @@ use prometheus::{
     opts,
 };
 
-use super::Daemon;
 use crate::incident::State;
 use crate::run::Report;
 use crate::store::Store;
@@ -72,17 +71,14 @@ impl Metrics {
         self.heals.with_label_values(&[result]).inc();
         self.heal_seconds.observe(took.as_secs_f64());
     }
-}
 
-impl Daemon {
     /// In Prometheus's text format.
-    pub async fn scrape(&self) -> Result<String> {
+    pub async fn scrape(&self, store: &Store) -> Result<String> {
         let stored = registry()?;
-        let read =
-            tokio::time::timeout(DATABASE_DEADLINE, read(&self.services.store, &stored)).await;
+        let read = tokio::time::timeout(DATABASE_DEADLINE, read(store, &stored)).await;
         let is_up = read.is_ok_and(|read| read.is_ok());
         gauge(&stored, "database_up", "1 if the database answers.", f64::from(is_up))?;
-        let families = [self.metrics.registry.gather(), stored.gather()].concat();
+        let families = [self.registry.gather(), stored.gather()].concat();
         Ok(TextEncoder::new().encode_to_string(&families)?)
     }
 }

@@ -1,5 +1,6 @@
 //! Our own network: the probe that says whether it works, and the heartbeat that others listen for.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -7,13 +8,17 @@ use chrono::{DateTime, Utc};
 use tokio::sync::Mutex;
 use url::Url;
 
-use super::{Daemon, report};
+use super::errors::report;
+use super::supervisor::Supervisor;
+use super::system_alerts::SystemAlerts;
 use crate::config::{Invalid, Setting, Settings};
 use crate::notify::Concern;
 
 const DEADLINE: Duration = Duration::from_secs(10);
 
 pub struct Network {
+    system_alerts: Arc<SystemAlerts>,
+    supervisor: Arc<Supervisor>,
     /// Nothing if neither address is set, as it reads the system's certificates.
     client: Option<reqwest::Client>,
     probe: Option<Url>,
@@ -30,7 +35,11 @@ struct Probed {
 }
 
 impl Network {
-    pub fn new(settings: &Settings) -> Result<Self> {
+    pub fn new(
+        settings: &Settings,
+        system_alerts: &Arc<SystemAlerts>,
+        supervisor: &Arc<Supervisor>,
+    ) -> Result<Self> {
         let address = |key: &str, setting: &Setting| {
             let url =
                 Url::parse(&setting.value()?).ok().filter(|it| it.scheme().starts_with("http"));
@@ -43,7 +52,8 @@ impl Network {
         let client =
             || reqwest::Client::builder().timeout(DEADLINE).pool_max_idle_per_host(0).build();
         let client = probe.as_ref().or(heartbeat.as_ref()).map(|_| client()).transpose()?;
-        Ok(Self { client, probe, heartbeat, probed: Mutex::default() })
+        let (system_alerts, supervisor) = (system_alerts.clone(), supervisor.clone());
+        Ok(Self { system_alerts, supervisor, client, probe, heartbeat, probed: Mutex::default() })
     }
 
     /// Runs that fail together share a probe, provided that it began after they had failed.
@@ -61,27 +71,30 @@ impl Network {
         }
         probed.failed_at >= Some(time)
     }
-}
 
-impl Daemon {
-    pub(super) async fn was_offline_since(&self, time: DateTime<Utc>) -> bool {
-        let was_offline = self.network.has_failed_since(time).await;
+    pub async fn was_offline_since(&self, time: DateTime<Utc>) -> bool {
+        let was_offline = self.has_failed_since(time).await;
         if was_offline {
-            report("telling the operator", self.raise(Concern::Offline, self.operators()).await);
+            report(
+                "telling the operator",
+                self.system_alerts.raise_to_operators(Concern::Offline).await,
+            );
         }
         was_offline
     }
 
-    pub(super) async fn await_network(&self) -> Result<()> {
+    pub async fn await_return(&self) -> Result<()> {
         let is_offline = |concern: &Concern| matches!(concern, Concern::Offline);
-        if self.has_raised(is_offline).await? && !self.network.has_failed_since(Utc::now()).await {
-            self.settle(is_offline).await?;
+        if self.system_alerts.has_raised(is_offline).await?
+            && !self.has_failed_since(Utc::now()).await
+        {
+            self.system_alerts.settle(is_offline).await?;
         }
         Ok(())
     }
 
-    pub(super) async fn beat(&self) -> Result<()> {
-        let Network { client: Some(client), heartbeat: Some(url), .. } = &self.network else {
+    pub async fn beat(&self) -> Result<()> {
+        let Self { client: Some(client), heartbeat: Some(url), .. } = self else {
             return Ok(());
         };
         if self.supervisor.is_working() {

@@ -109,7 +109,7 @@ impl Stage<'_> {
         self.until(State::Failing).await?;
         self.show_mail().await?;
         self.scene(
-            "The redesign was mended, and the real failure was not. Next: `skillwatch init`.",
+            "The redesign was healed, and the real failure was not. Next: `skillwatch init`.",
         )
     }
 

@@ -78,7 +78,7 @@ pub struct PullRequest {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Standing {
+pub enum PrState {
     Open,
     Merged,
     /// Without a merge.
@@ -190,21 +190,21 @@ impl Forge {
             .map(|IgnoredAny| ())
     }
 
-    pub async fn standing(&self, number: u64) -> Result<Standing> {
+    pub async fn state(&self, number: u64) -> Result<PrState> {
         let pull: Pull = self
             .send(Method::GET, &format!("pulls/{number}"), None)
             .await
             .with_context(|| format!("cannot read pull request {number}"))?;
         Ok(match (pull.merged, pull.state.as_str()) {
-            (Some(true), _) => Standing::Merged,
-            (_, "closed") => Standing::Closed,
-            _ => Standing::Open,
+            (Some(true), _) => PrState::Merged,
+            (_, "closed") => PrState::Closed,
+            _ => PrState::Open,
         })
     }
 
     /// Closes a pull request and says why, unless it is merged or closed already.
     pub async fn close(&self, number: u64, note: &str) -> Result<()> {
-        if self.standing(number).await? != Standing::Open {
+        if self.state(number).await? != PrState::Open {
             return Ok(());
         }
         // Closed first, so that a caller who tries again never leaves the note twice.

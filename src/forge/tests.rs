@@ -35,14 +35,14 @@ async fn scripted(kind: Kind, replies: &[(u16, Value)]) -> (Forge, Requests) {
 }
 
 fn draft() -> Draft {
-    let [head, base, title, body] = ["fix", "main", "Mend", "Why"].map(Into::into);
+    let [head, base, title, body] = ["fix", "main", "Heal", "Why"].map(Into::into);
     Draft { head, base, title, body, is_news: false }
 }
 
 fn pull(number: u64, head: &str) -> Value {
     json!({
         "number": number, "html_url": format!("https://forge.example/{number}"),
-        "state": "open", "title": "WIP: Mend", "body": signed("Why"),
+        "state": "open", "title": "WIP: Heal", "body": signed("Why"),
         "head": { "ref": head, "repo_id": 1 }, "base": { "ref": "main", "repo_id": 1 },
     })
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use chrono::{DateTime, Utc};
 
-use super::{Health, Pause};
+use super::{Answer, Health, Pause, Refusable};
 
 const LONGEST_PAUSE: Duration = Duration::from_secs(366 * 24 * 3600);
 
@@ -16,6 +16,9 @@ pub enum Command {
     Acknowledge,
     /// Heal at the next failure, whatever was tried or turned down before.
     Retry,
+    /// Yes to the suggestion that waits: heal at once, with its doubts settled.
+    Approve(Answer),
+    Decline(Answer),
 }
 
 impl Pause {
@@ -33,7 +36,7 @@ impl Pause {
 
 impl Health {
     /// Gives the reason if there is nothing to do it to.
-    pub fn obey(&mut self, command: &Command, now: DateTime<Utc>) -> Result<(), &'static str> {
+    pub fn obey(&mut self, command: &Command, now: DateTime<Utc>) -> Refusable {
         let incident = self.incident.as_mut().ok_or("has no open incident");
         match command {
             Command::Pause(pause) => self.pause = Some(pause.clone()),
@@ -44,6 +47,8 @@ impl Health {
                 (incident.failed_heals, incident.next_heal_at, self.is_asked) = (0, now, true);
                 incident.said.forget_trouble();
             }
+            Command::Approve(answer) => self.approve(answer, now)?,
+            Command::Decline(answer) => self.decline(answer)?,
         }
         // The daemon knows the monitor's policy, and works out what follows.
         self.wake_at = Some(now);

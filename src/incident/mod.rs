@@ -2,9 +2,9 @@
 //! and what has to be said comes back, to be stored together with the change.
 
 mod command;
+mod notification;
 mod signature;
 mod suggestion;
-mod telling;
 #[cfg(test)]
 mod tests;
 mod transition;
@@ -14,15 +14,21 @@ use std::fmt;
 
 use chrono::{DateTime, TimeDelta, Utc};
 pub use command::Command;
+use notification::Told;
+pub use notification::{Notice, Notification, Party};
 use serde::{Deserialize, Serialize};
 pub use signature::{failure_signature, page_signature, signature};
-pub use suggestion::{RequestPair, SuggestionSummary};
-use telling::Told;
-pub use telling::{Notice, Party, Telling};
+pub use suggestion::{
+    Answer, Basis, Finding, RequestPair, SuggestionState, SuggestionSummary, Waiting,
+};
+use suggestion::{Declined, Review};
 pub use transition::advance;
 
 use crate::run::{Cause, Failure};
 use crate::schedule::Alerting;
+
+/// The error completes a sentence that begins with the monitor's name.
+pub type Refusable<T = ()> = Result<T, &'static str>;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -57,6 +63,8 @@ pub struct Health {
     streak: Streak,
     /// The values of `results` at which it lately began to fail.
     onsets: Vec<u64>,
+    /// The newest first. They outlast an incident, as a site may show two designs in turn.
+    declined: Vec<Declined>,
 }
 
 /// The latest runs that all passed, or all failed.
@@ -85,6 +93,8 @@ pub struct Incident {
     pub unhealed: Option<String>,
     #[serde(default)]
     pub context: Context,
+    #[serde(default)]
+    pub review: Review,
     #[serde(default)]
     pub is_flapping: bool,
     #[serde(default)]
@@ -144,7 +154,14 @@ pub enum Event {
         is_in_use: bool,
         is_new: bool,
     },
-    NotHealed(String),
+    NotHealed {
+        reason: String,
+        finding: Finding,
+    },
+    /// A heal begins with the approval that a person has given.
+    ApprovalTaken,
+    /// The skill or its site is no longer what the suggestion was made for.
+    BasisChanged,
     /// Only time has passed.
     Tick,
 }
@@ -165,6 +182,11 @@ impl State {
 }
 
 impl Event {
+    /// For a heal that did not get as far as looking for a patch.
+    pub fn not_tried(reason: impl Into<String>) -> Self {
+        Self::NotHealed { reason: reason.into(), finding: Finding::Unknown }
+    }
+
     pub fn topic(&self) -> Option<&str> {
         if let Self::Failed { context, .. } = self { context.topic.as_deref() } else { None }
     }
@@ -194,8 +216,8 @@ impl Health {
 
     /// Its owner has heard of a patch that could not be put up for review.
     pub fn awaits_location(&self) -> bool {
-        let is_mended = |it: &Incident| it.said.has_a_fix() && it.unhealed.is_none();
-        self.fix.is_none() && self.incident.as_ref().is_some_and(is_mended)
+        let is_healed = |it: &Incident| it.said.has_a_fix() && it.unhealed.is_none();
+        self.fix.is_none() && self.incident.as_ref().is_some_and(is_healed)
     }
 
     /// Whether its owner hears of its incident, so that others with its topic need say nothing.

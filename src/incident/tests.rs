@@ -11,7 +11,7 @@ fn failed(cause: Cause) -> Event {
 
 fn failed_in(cause: Cause, context: Context) -> Event {
     let no_heal =
-        (!matches!(cause, Cause::Drift | Cause::WrongResult)).then(|| "not ours to mend".into());
+        (!matches!(cause, Cause::Drift | Cause::WrongResult)).then(|| "not ours to heal".into());
     let failure = Box::new(Failure::at_start(Some(cause), String::new()));
     Event::Failed { failure, no_heal, context, is_patch_waiting: true }
 }
@@ -37,10 +37,14 @@ fn check_with(alerting: &Alerting, story: impl IntoIterator<Item = (i64, Event, 
         let now = DateTime::UNIX_EPOCH + TimeDelta::minutes(minute);
         let is_awake = health.wake_at.is_some_and(|time| time <= now);
         let is_tick = matches!(event, Event::Tick);
-        let telling;
-        (health, telling) = advance(&health, event, &Policy::of(alerting, now), now);
-        assert!(!is_tick || is_awake || telling.is_none(), "line {line} would be slept through");
-        let kind = telling.map(|telling| serde_json::json!(telling.notice)["kind"].clone());
+        let notification;
+        (health, notification) = advance(&health, event, &Policy::of(alerting, now), now);
+        assert!(
+            !is_tick || is_awake || notification.is_none(),
+            "line {line} would be slept through"
+        );
+        let kind =
+            notification.map(|notification| serde_json::json!(notification.notice)["kind"].clone());
         let kind = kind.map(|kind| format!(" {}", kind.as_str().unwrap())).unwrap_or_default();
         assert_eq!(format!("{}{kind}", health.shown_state(now)), expected, "line {line}");
     }
@@ -61,10 +65,10 @@ fn a_fast_heal_makes_one_notice_and_its_merge_another() {
 fn a_heal_that_failed_waits_longer_each_time_unless_the_failure_changes() {
     check([
         (0, failed(Cause::Drift), "healing"),
-        (0, Event::NotHealed("gone".into()), "failing unhealed"),
+        (0, Event::not_tried("gone"), "failing unhealed"),
         (9, failed(Cause::Drift), "failing"),
         (10, failed(Cause::Drift), "healing"),
-        (10, Event::NotHealed("gone".into()), "failing"),
+        (10, Event::not_tried("gone"), "failing"),
         (29, failed(Cause::Drift), "failing"),
         (29, failed(Cause::WrongResult), "healing failing"),
     ]);
@@ -107,7 +111,7 @@ fn a_heal_is_tried_at_once_on_another_page() {
         |page: &str| failed_in(Cause::Drift, Context { page: page.into(), ..Context::default() });
     check([
         (0, on("a"), "healing"),
-        (0, Event::NotHealed("gone".into()), "failing unhealed"),
+        (0, Event::not_tried("gone"), "failing unhealed"),
         (1, on("a"), "failing"),
         (2, on("b"), "healing"),
     ]);
@@ -217,10 +221,119 @@ fn each_leftover_is_told_in_an_open_incident_too() {
         (62, leaving("d")),
         (63, Event::Passed(None)),
     ] {
-        let telling;
+        let notification;
         let now = DateTime::UNIX_EPOCH + TimeDelta::minutes(minute);
-        (health, telling) = advance(&health, event, &Policy::of(&Alerting::default(), now), now);
-        told.extend(telling.map(|it| format!("{minute}:{}", it.leftovers.concat())));
+        (health, notification) =
+            advance(&health, event, &Policy::of(&Alerting::default(), now), now);
+        told.extend(notification.map(|it| format!("{minute}:{}", it.leftovers.concat())));
     }
     assert_eq!(told, ["0:", "1:a", "61:bc", "63:d"]);
+}
+
+/// What happens to a monitor whose heals end with suggestions.
+enum Happens {
+    Event(Event),
+    Order(Command),
+}
+
+fn fails() -> Happens {
+    Happens::Event(failed(Cause::Drift))
+}
+
+fn suggests(id: &str) -> Happens {
+    let summary = SuggestionSummary {
+        id: id.into(),
+        diff: "diff".into(),
+        questions: vec![],
+        requests: vec![],
+    };
+    let basis = Basis { site: "site".into(), skill_version: "1".into() };
+    let waiting = Waiting { summary, heal: "heal".into(), basis };
+    ends_with(Finding::Suggested(Box::new(waiting)))
+}
+
+fn ends_with(finding: Finding) -> Happens {
+    Happens::Event(Event::NotHealed { reason: "unsure".into(), finding })
+}
+
+fn answers(command: fn(Answer) -> Command, id: &str) -> Happens {
+    Happens::Order(command(Answer { id: Some(id.into()), by: "ada".into() }))
+}
+
+/// Each line is what happens an hour after the last, and what follows: the notice or the refusal,
+/// `?` and the suggestion that waits, and `!` and the one whose approval is owed a heal.
+#[track_caller]
+fn check_answers(story: impl IntoIterator<Item = (Happens, &'static str)>) {
+    let mut health = Health::default();
+    for (line, (happens, expected)) in story.into_iter().enumerate() {
+        let now = DateTime::UNIX_EPOCH + TimeDelta::hours(line as i64);
+        let said = match happens {
+            Happens::Order(command) => health.obey(&command, now).err().map(|_| "refused".into()),
+            Happens::Event(event) => {
+                let notification;
+                let policy = Policy::of(&Alerting::default(), now);
+                (health, notification) = advance(&health, event, &policy, now);
+                notification.map(|it| serde_json::json!(it.notice)["kind"].as_str().unwrap().into())
+            }
+        };
+        let waiting = health.waiting().map(|it| format!("?{}", it.summary.id));
+        let owed = health.unused_approval().map(|it| format!("!{}", it.id));
+        let words: Vec<String> = [said, waiting, owed].into_iter().flatten().collect();
+        assert_eq!(words.join(" "), expected, "line {line}");
+    }
+}
+
+#[test]
+fn a_question_is_asked_once_and_waits_through_an_outage() {
+    check_answers([
+        (fails(), ""),
+        (suggests("a"), "suggested ?a"),
+        (Happens::Order(Command::Retry), "?a"),
+        (fails(), "?a"),
+        (suggests("a"), "?a"),
+        (ends_with(Finding::Unknown), "?a"),
+        (Happens::Event(failed(Cause::Outage)), "unhealed ?a"),
+        (fails(), "?a"),
+        (suggests("b"), "suggested ?b"),
+        (answers(Command::Approve, "a"), "refused ?b"),
+        (Happens::Event(Event::Passed(None)), "recovered"),
+        (answers(Command::Approve, "b"), "refused"),
+    ]);
+}
+
+#[test]
+fn an_approval_is_owed_a_heal_that_began_after_it_and_an_outcome() {
+    check_answers([
+        (fails(), ""),
+        (ends_with(Finding::Nothing), "unhealed"),
+        (suggests("a"), "suggested ?a"),
+        (fails(), "?a"),
+        (answers(Command::Approve, "a"), "!a"),
+        (suggests("a"), "!a"),
+        (Happens::Event(Event::ApprovalTaken), "!a"),
+        (ends_with(Finding::Refused("heal".into())), "unhealed"),
+    ]);
+}
+
+#[test]
+fn an_approval_lapses_with_its_skill() {
+    check_answers([
+        (fails(), ""),
+        (suggests("a"), "suggested ?a"),
+        (answers(Command::Approve, "a"), "!a"),
+        (Happens::Event(Event::BasisChanged), ""),
+    ]);
+}
+
+#[test]
+fn a_declined_suggestion_is_not_asked_in_a_later_incident_either() {
+    check_answers([
+        (fails(), ""),
+        (suggests("a"), "suggested ?a"),
+        (answers(Command::Decline, "a"), ""),
+        (suggests("a"), ""),
+        (Happens::Event(Event::Passed(None)), "recovered"),
+        (fails(), ""),
+        (suggests("a"), "unhealed"),
+    ]);
 }

@@ -4,7 +4,9 @@ use std::mem::discriminant;
 
 use chrono::{DateTime, TimeDelta, Utc};
 
-use super::{Context, Event, Fix, Health, Incident, Notice, Pause, Policy, State, Streak, Telling};
+use super::{
+    Context, Event, Fix, Health, Incident, Notice, Notification, Pause, Policy, State, Streak,
+};
 use crate::run::{Cause, Failure};
 
 /// The pause after a heal that failed. It doubles each time, up to a day.
@@ -24,15 +26,16 @@ pub fn advance(
     event: Event,
     policy: &Policy,
     now: DateTime<Utc>,
-) -> (Health, Option<Telling>) {
+) -> (Health, Option<Notification>) {
     let mut health = health.clone();
     if !health.is_paused(now) {
         let reason = Some("a maintenance window".to_owned());
         health.pause = policy.maintenance_until.map(|until| Pause { until: Some(until), reason });
     }
-    health.is_asked &= matches!(event, Event::Failed { .. } | Event::Offline | Event::Tick);
+    health.is_asked &=
+        !matches!(event, Event::Passed(_) | Event::Healed { .. } | Event::NotHealed { .. });
     let is_resting = health.pause.is_some();
-    let telling = match event {
+    let notification = match event {
         // A run that was under way when the pause began says nothing.
         Event::Failed { .. } | Event::Tick if is_resting => None,
         Event::Failed { failure, no_heal, context, is_patch_waiting } => {
@@ -58,13 +61,24 @@ pub fn advance(
             }
             health.patch(fix, is_in_use, now)
         }
-        Event::NotHealed(reason) => {
+        Event::NotHealed { reason, finding } => {
             (health.state, health.fix) = (State::Failing, None);
-            health.incident.as_mut().and_then(|incident| {
-                incident.put_off_healing(now);
-                incident.unhealed = Some(reason.clone());
-                incident.tell(Notice::Unhealed { reason }, now)
-            })
+            let notice = health.note_finding(reason, finding, now);
+            health.incident.as_mut().zip(notice).and_then(|(it, notice)| it.tell(notice, now))
+        }
+        Event::ApprovalTaken => {
+            if let Some(incident) = &mut health.incident {
+                incident.review.begin_heal();
+                health.state = State::Healing;
+            }
+            None
+        }
+        Event::BasisChanged => {
+            if let Some(incident) = &mut health.incident {
+                incident.review = Default::default();
+                incident.heal_afresh(now);
+            }
+            None
         }
         Event::Tick => {
             let incident = health.incident.as_mut().filter(|_| !health.is_offline);
@@ -72,7 +86,7 @@ pub fn advance(
         }
     };
     health.set_alarm(policy, now);
-    (health, telling)
+    (health, notification)
 }
 
 impl Health {
@@ -99,6 +113,7 @@ impl Health {
             failure: failure.clone(),
             unhealed: None,
             context: Context::default(),
+            review: Default::default(),
             is_flapping: false,
             is_acknowledged: false,
             is_in_doubt: false,
@@ -114,7 +129,7 @@ impl Health {
         let is_another = kind(&incident.failure) != kind(&failure);
         let was_patched = self.state == State::Patched;
         if was_patched || is_another || incident.context.page != context.page {
-            (incident.failed_heals, incident.next_heal_at, incident.unhealed) = (0, now, None);
+            incident.heal_afresh(now);
         }
         if was_patched {
             incident.is_confirmed = false;
@@ -137,7 +152,7 @@ impl Health {
         no_heal: Option<String>,
         policy: &Policy,
         now: DateTime<Utc>,
-    ) -> Option<Telling> {
+    ) -> Option<Notification> {
         let incident = self.incident.as_mut()?;
         let cause = incident.failure.cause;
         incident.is_confirmed |= self.streak.length >= policy.alert_after;
@@ -148,6 +163,8 @@ impl Health {
             }
             _ => State::Failing,
         };
+        // A suggestion that waits is no answer to a failure of another kind, such as an outage.
+        let question = incident.question().filter(|_| no_heal.is_none());
         if no_heal.is_some() {
             incident.unhealed = no_heal;
         }
@@ -165,12 +182,24 @@ impl Health {
                 incident.tell(Notice::Failing, now)
             }
             (State::Healing, _) | (_, None) => None,
-            (_, Some(reason)) => incident.tell(Notice::Unhealed { reason }, now),
+            (_, Some(reason)) => {
+                incident.tell(question.unwrap_or(Notice::Unhealed { reason }), now)
+            }
         }
     }
 
-    fn pass(&mut self, fix: Option<Fix>, policy: &Policy, now: DateTime<Utc>) -> Option<Telling> {
+    fn pass(
+        &mut self,
+        fix: Option<Fix>,
+        policy: &Policy,
+        now: DateTime<Utc>,
+    ) -> Option<Notification> {
         self.last_passed = Some(now);
+        match &mut self.incident {
+            Some(incident) if fix.is_some() => incident.review.settle(),
+            Some(incident) => incident.review = Default::default(),
+            None => {}
+        }
         let incident = self.incident.as_ref();
         let is_flapping = incident.is_some_and(|incident| incident.is_flapping);
         let is_too_soon = incident.is_some_and(|incident| incident.said.anything())
@@ -190,11 +219,12 @@ impl Health {
         }
     }
 
-    fn patch(&mut self, fix: Fix, is_in_use: bool, now: DateTime<Utc>) -> Option<Telling> {
+    fn patch(&mut self, fix: Fix, is_in_use: bool, now: DateTime<Utc>) -> Option<Notification> {
         self.state = if is_in_use { State::Patched } else { State::Failing };
         self.fix = fix.location.clone().ok();
         let incident = self.incident.as_mut()?;
         incident.unhealed = None;
+        incident.review.settle();
         let fixed = incident.tell(Notice::Fixed { fix, is_in_use }, now);
         let was_in_trouble = is_in_use && !incident.is_flapping && incident.calm_down();
         match fixed {
@@ -219,7 +249,12 @@ impl Health {
 }
 
 impl Incident {
-    fn put_off_healing(&mut self, now: DateTime<Utc>) {
+    /// Forgets the heals that have failed.
+    pub(super) fn heal_afresh(&mut self, now: DateTime<Utc>) {
+        (self.failed_heals, self.next_heal_at, self.unhealed) = (0, now, None);
+    }
+
+    pub(super) fn put_off_healing(&mut self, now: DateTime<Utc>) {
         self.next_heal_at =
             now + (FIRST_PAUSE * (1 << self.failed_heals.min(8))).min(TimeDelta::days(1));
         self.failed_heals += 1;

@@ -8,14 +8,16 @@ use chrono::{DateTime, Utc};
 use minijinja::{Environment, context};
 use serde::{Deserialize, Serialize};
 
-use crate::incident::{Incident, Notice, Telling};
+use crate::incident::{Incident, Notice, Notification, SuggestionSummary};
 use crate::run::Cause;
-use crate::text::clip;
+use crate::text::{clip, shell_word};
 
 /// Mail servers commonly refuse more than 10 MB.
 const MOST_SCREENSHOT_BYTES: usize = 4_000_000;
 const MOST_CHARACTERS: usize = 20_000;
 const MOST_PEERS_NAMED: usize = 10;
+/// So that the command to answer still fits in a chat message.
+const MOST_QUESTION_CHARACTERS: usize = 600;
 
 /// Only its links are ever markup. The rest may hold a page's text.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -34,12 +36,17 @@ pub struct Alert {
     pub summary: String,
     /// The pull request.
     pub link: Option<String>,
-    /// The dashboard's page of the failure.
+    /// The dashboard's page of the failure, or of the suggestion.
     pub page: Option<String>,
     /// That on which a person can take the browser over.
     pub take_over: Option<String>,
     pub details: Option<String>,
+    /// Of a proved patch.
     pub diff: Option<String>,
+    /// The one that it asks about.
+    pub suggestion: Option<SuggestionSummary>,
+    /// The dashboard's page of a heal whose patch was refused.
+    pub refused_page: Option<String>,
     /// A PNG, in base64.
     pub screenshot: Option<String>,
 }
@@ -49,6 +56,7 @@ pub struct Alert {
 pub enum Kind {
     Opened,
     Unhealed,
+    Suggested,
     FixProposed,
     Flapping,
     Leftovers,
@@ -98,13 +106,15 @@ impl Alert {
             take_over: None,
             details: None,
             diff: None,
+            suggestion: None,
+            refused_page: None,
             screenshot: None,
         }
     }
 
-    pub fn of(telling: &Telling, about: &Subject) -> Result<Self> {
+    pub fn of(notification: &Notification, about: &Subject) -> Result<Self> {
         let (notice, Subject { monitor, skill, incident, evidence, peers, .. }) =
-            (&telling.notice, about);
+            (&notification.notice, about);
         let failure = &incident.failure;
         let cause = failure.cause.map_or("the skill's files or inputs".into(), |it| it.to_string());
         let is_the_sites = !matches!(failure.cause, None | Some(Cause::Infra));
@@ -114,16 +124,26 @@ impl Alert {
             let named = names[..names.len().min(MOST_PEERS_NAMED)].join(", ");
             context! { bond, named, count => names.len(), more => names.len() > MOST_PEERS_NAMED }
         });
-        let (fix, reason, leftovers) = (about.fix, &incident.unhealed, &telling.leftovers);
-        let values =
-            context! { notice, monitor, is_the_sites, since, fix, reason, peers, leftovers };
+        let (fix, reason, leftovers) = (about.fix, &incident.unhealed, &notification.leftovers);
+        let (review, suggestion) = (&incident.review, incident.suggestion_for(notice));
+        let asking = suggestion.map(|it| {
+            let questions = it.questions.iter().map(|text| clip(text, MOST_QUESTION_CHARACTERS));
+            let arguments = format!("{} --id {}", shell_word(monitor), shell_word(&it.id));
+            context! { arguments, questions => questions.collect::<Vec<_>>() }
+        });
+        let values = context! {
+            notice, monitor, is_the_sites, since, fix, reason, peers, leftovers, asking,
+            approved_by => review.approved.as_ref().map(|it| &it.by),
+            is_refused => review.refused_in.is_some(),
+        };
         let summary = templates().render_str(include_str!("summary.txt"), values)?;
         let shows_failure = !matches!(kind, Kind::Recovered | Kind::Acknowledged);
-        let values = context! { skill, cause, since, evidence, failure => failure.to_string() };
+        let values =
+            context! { skill, cause, since, evidence, suggestion, failure => failure.to_string() };
         let details = templates().render_str(include_str!("details.txt"), values)?;
         let screenshot = about.screenshot.filter(|png| png.len() <= MOST_SCREENSHOT_BYTES);
         Ok(Self {
-            opens_thread: telling.opens_thread,
+            opens_thread: notification.opens_thread,
             is_calm: matches!(
                 notice,
                 Notice::Recovered { .. }
@@ -139,6 +159,7 @@ impl Alert {
                 Notice::Fixed { fix, .. } => Some(clip(fix.diff.trim_end(), MOST_CHARACTERS * 3)),
                 _ => None,
             },
+            suggestion: suggestion.cloned(),
             screenshot: screenshot.filter(|_| shows_failure).map(|it| BASE64_STANDARD.encode(it)),
             ..Self::plain(kind, incident.id.clone(), &subject, summary)
         })
@@ -146,20 +167,32 @@ impl Alert {
 
     /// The dashboard's, each with its words.
     pub(super) fn pages(&self) -> Vec<(&str, &String)> {
-        let pages = [("Take over the browser", &self.take_over), ("See what happened", &self.page)];
+        let own =
+            if self.suggestion.is_some() { "Approve or decline" } else { "See what happened" };
+        let pages = [
+            ("Take over the browser", &self.take_over),
+            (own, &self.page),
+            ("See the refused patch", &self.refused_page),
+        ];
         pages.into_iter().filter_map(|(words, url)| Some((words, url.as_ref()?))).collect()
+    }
+
+    /// The proved patch, or the suggested one.
+    pub(super) fn shown_diff(&self) -> Option<String> {
+        let suggested = |it: &SuggestionSummary| clip(it.diff.trim_end(), MOST_CHARACTERS * 3);
+        self.diff.clone().or(self.suggestion.as_ref().map(suggested))
     }
 
     pub(super) fn text(&self) -> String {
         let pages = self.pages().into_iter().map(|(words, url)| format!("{words}: {url}"));
         let pages = Some(pages.collect::<Vec<_>>().join("\n")).filter(|text| !text.is_empty());
-        let parts =
-            [Some(&self.summary), pages.as_ref(), self.details.as_ref(), self.diff.as_ref()];
+        let parts = [Some(self.summary.clone()), pages, self.details.clone(), self.shown_diff()];
         parts.into_iter().flatten().map(|part| format!("{part}\n")).collect::<Vec<_>>().join("\n")
     }
 
     pub(super) fn html(&self) -> Result<String> {
-        let values = context! { pages => self.pages(), ..minijinja::Value::from_serialize(self) };
+        let (pages, shown_diff) = (self.pages(), self.shown_diff());
+        let values = context! { pages, shown_diff, ..minijinja::Value::from_serialize(self) };
         // The name's ending turns escaping on.
         Ok(templates().render_named_str("mail.html", include_str!("mail.html"), values)?)
     }
@@ -172,6 +205,9 @@ fn heading(notice: &Notice, monitor: &str, cause: &str, is_the_sites: bool) -> (
             (Kind::Unhealed, format!("is failing ({cause}): not healed"))
         }
         Notice::Unhealed { .. } => (Kind::Unhealed, format!("cannot be run ({cause})")),
+        Notice::Suggested { .. } => {
+            (Kind::Suggested, format!("is failing ({cause}): a suggested fix needs your approval"))
+        }
         Notice::Fixed { .. } => {
             (Kind::FixProposed, format!("broke ({cause}): a fix is ready for review"))
         }

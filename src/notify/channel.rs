@@ -74,7 +74,7 @@ impl Endpoint {
             anyhow!("it answered {status}: {}", self.redact(&String::from_utf8_lossy(&said)));
         Err(match status.as_u16() {
             400 | 413 | 422 => SendError::Permanent(error),
-            // A wrong address or key is mended in the settings, and then the message can still go.
+            // A wrong address or key is corrected in the settings, and then the message can still go.
             _ => SendError::Transient(error, wait.map(Duration::from_secs)),
         })
     }

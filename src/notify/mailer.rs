@@ -37,7 +37,7 @@ impl Mailer {
         };
         match smtp.send(self.message(id, to, alert).map_err(SendError::Permanent)?).await {
             Ok(_) => Ok(()),
-            // A refused login (53x) is mended in the settings, and then the mail can still go.
+            // A refused login (53x) is corrected in the settings, and then the mail can still go.
             Err(error) if error.status().is_some_and(|code| u16::from(code) >= 550) => {
                 Err(SendError::Permanent(error.into()))
             }

@@ -38,7 +38,7 @@ pub enum Destination {
     Channel(String),
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub enum Message {
     Alert { to: Destination, alert: Box<Alert> },
     Outputs { channel: String, run: Value },

@@ -14,8 +14,8 @@ pub fn slack(alert: &Alert) -> Value {
     let plain = |text: &str, limit| json!({ "type": "plain_text", "text": for_slack(text, limit), "emoji": false });
     let section = |text: Value| json!({ "type": "section", "text": text });
     let mut blocks = vec![json!({ "type": "header", "text": plain(&alert.subject, SLACK_HEADER) })];
-    let parts = [Some(&alert.summary), alert.details.as_ref(), alert.diff.as_ref()];
-    blocks.extend(parts.into_iter().flatten().map(|part| section(plain(part, SLACK_SECTION))));
+    let parts = [Some(alert.summary.clone()), alert.details.clone(), alert.shown_diff()];
+    blocks.extend(parts.into_iter().flatten().map(|part| section(plain(&part, SLACK_SECTION))));
     let pull_request = alert.link.iter().map(|link| ("Open the pull request", link));
     blocks.extend(alert.pages().into_iter().chain(pull_request).map(|(words, link)| {
         let text = format!("<{}|{words}>", link.replace('&', "&amp;"));
@@ -48,6 +48,7 @@ pub fn pagerduty(alert: &Alert, routing_key: &str) -> Value {
                 "summary": detail(&alert.summary),
                 "details": alert.details.as_ref().map(detail),
                 "pull_request": alert.link,
+                "suggested_diff": alert.suggestion.as_ref().map(|it| detail(&it.diff)),
             },
         });
         let links =
@@ -73,6 +74,8 @@ pub fn webhook(alert: &Alert) -> Value {
             "url": alert.page,
             "take_over": alert.take_over,
             "diff": alert.diff,
+            "suggestion": alert.suggestion,
+            "refused_patch": alert.refused_page,
         },
     })
 }

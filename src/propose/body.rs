@@ -16,7 +16,7 @@ const BLOCK_CHARACTERS: usize = 10_000;
 const MOST_CHANGES: usize = 20;
 
 /// What led to a patch.
-pub struct Occasion<'a> {
+pub struct PrContext<'a> {
     pub monitor: &'a str,
     pub asked_by: Option<&'a str>,
     pub goal: &'a str,
@@ -34,7 +34,7 @@ pub fn title(patch: &SkillPatch) -> String {
     let skill = patch.skill.replace(|c: char| !c.is_alphanumeric() && !"/-_. ".contains(c), "_");
     let skill = clip(&skill, 150);
     match patch.aim {
-        Aim::Heal => format!("Mend {skill} after a site change"),
+        Aim::Heal => format!("Heal {skill} after a site change"),
         Aim::Faster => format!("Make {skill} faster"),
         Aim::Shorter => format!("Make {skill} shorter"),
         Aim::Draft if patch.is_new_skill() => format!("Add the skill {skill}"),
@@ -42,7 +42,7 @@ pub fn title(patch: &SkillPatch) -> String {
     }
 }
 
-pub fn body(patch: &SkillPatch, verified: &Verified, occasion: &Occasion) -> Result<String> {
+pub fn body(patch: &SkillPatch, verified: &Verified, pr: &PrContext) -> Result<String> {
     let mut templates = Environment::new();
     templates.set_trim_blocks(true);
     templates.add_filter("code", |text: &str| {
@@ -66,13 +66,14 @@ pub fn body(patch: &SkillPatch, verified: &Verified, occasion: &Occasion) -> Res
         .collect();
     let values = context! {
         skill => patch.skill,
-        goal => occasion.goal,
-        monitor => occasion.monitor,
+        goal => pr.goal,
+        monitor => pr.monitor,
         aim => patch.aim,
-        since => occasion.incident.map(|incident| time(incident.opened_at)),
-        last_passed => occasion.last_passed.map(time),
-        cause => occasion.incident.and_then(|incident| incident.failure.cause),
-        failure => occasion.incident.map(|incident| incident.failure.to_string()),
+        is_heal => patch.aim == Aim::Heal,
+        since => pr.incident.map(|incident| time(incident.opened_at)),
+        last_passed => pr.last_passed.map(time),
+        cause => pr.incident.and_then(|incident| incident.failure.cause),
+        failure => pr.incident.map(|incident| incident.failure.to_string()),
         is_new => patch.is_new_skill(),
         drafts_contract => drafts_contract(patch),
         rounds => verified.rounds(),

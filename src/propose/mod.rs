@@ -13,7 +13,7 @@ use std::path::PathBuf;
 use std::sync::RwLock;
 
 use anyhow::{Result, ensure};
-pub use body::Occasion;
+pub use body::PrContext;
 use chrono::{TimeDelta, Utc};
 pub use proposal::Pictures;
 use proposal::{Pending, Proposal, branch};
@@ -96,20 +96,20 @@ impl Proposer {
     }
 
     pub fn pending(&self, flow: &Flow) -> Option<Pending> {
-        let mends = Some(self.mends(flow)).filter(|mends| !mends.is_empty())?;
+        let heals = Some(self.heals(flow)).filter(|heals| !heals.is_empty())?;
         let locations: Result<Vec<String>, String> =
-            mends.iter().map(|it| it.location.clone()).collect();
-        let diff = mends.iter().map(|proposal| proposal.patch.diff()).collect();
+            heals.iter().map(|it| it.location.clone()).collect();
+        let diff = heals.iter().map(|proposal| proposal.patch.diff()).collect();
         Some(Pending {
-            by_model: mends.iter().any(|proposal| proposal.by_model),
+            by_model: heals.iter().any(|proposal| proposal.by_model),
             fix: Fix { diff, location: locations.map(|all| all.join(" and ")) },
-            patches: mends.into_iter().map(|proposal| proposal.patch).collect(),
+            patches: heals.into_iter().map(|proposal| proposal.patch).collect(),
         })
     }
 
-    /// Whether a mend of the flow was found for this monitor.
-    pub fn is_mended_for(&self, flow: &Flow, monitor: &str) -> bool {
-        self.mends(flow).iter().any(|proposal| proposal.monitor == monitor)
+    /// Whether a heal of the flow was found for this monitor.
+    pub fn is_healed_for(&self, flow: &Flow, monitor: &str) -> bool {
+        self.heals(flow).iter().any(|proposal| proposal.monitor == monitor)
     }
 
     /// The reason, if a person has turned down the fix for the failure with this signature.
@@ -129,7 +129,7 @@ impl Proposer {
         self.get(skill).filter(Proposal::is_waiting).map(|proposal| proposal.location)
     }
 
-    /// The published patches that mend nothing, each with its monitor and whoever asked for it.
+    /// The published patches that heal nothing, each with its monitor and whoever asked for it.
     pub fn offers(&self) -> Vec<(String, Option<String>, Concern)> {
         let offer = |Proposal { patch, monitor, asked_by, title, location, .. }| {
             let (diff, drafts_contract) = (patch.diff(), body::drafts_contract(&patch));
@@ -148,23 +148,23 @@ impl Proposer {
     pub async fn propose(
         &self,
         verified: &Verified,
-        occasion: &Occasion<'_>,
+        pr: &PrContext<'_>,
         pictures: impl Future<Output = Pictures>,
     ) -> Result<Option<String>> {
         let _working = self.work().await?;
         let known = |patch: &SkillPatch| {
-            let known = self.get(&patch.skill).filter(|known| known.farewell.is_none());
+            let known = self.get(&patch.skill).filter(|known| known.closing_note.is_none());
             known.filter(|known| known.patch.files().first() == patch.files().first())
         };
         let declined = verified.patches().iter().filter_map(known).find(|known| known.is_declined);
         if let Some(mut declined) = declined {
             let reason = declined.why_declined();
-            declined.failures.extend(occasion.failure.clone());
+            declined.failures.extend(pr.failure.clone());
             return self.save(declined).await.map(|()| Some(reason));
         }
         let mut proposals = Vec::new();
         for patch in verified.patches().iter().filter(|patch| known(patch).is_none()) {
-            let proposal = self.draw_up(patch, verified, occasion)?;
+            let proposal = self.draw_up(patch, verified, pr)?;
             // Stored first, so that a crash while it is pushed does not lose it.
             self.store.save_proposal(&patch.skill, &proposal).await?;
             tracing::info!(skill = patch.skill, "patch proved");
@@ -179,32 +179,27 @@ impl Proposer {
         Ok(None)
     }
 
-    fn draw_up(
-        &self,
-        patch: &SkillPatch,
-        verified: &Verified,
-        occasion: &Occasion,
-    ) -> Result<Proposal> {
+    fn draw_up(&self, patch: &SkillPatch, verified: &Verified, pr: &PrContext) -> Result<Proposal> {
         let earlier = self.get(&patch.skill).filter(|earlier| !earlier.is_declined);
         Ok(Proposal {
             patch: patch.clone(),
             by_model: verified.by_model(),
-            monitor: occasion.monitor.into(),
-            asked_by: occasion.asked_by.map(str::to_owned),
-            failures: occasion.failure.iter().cloned().collect(),
+            monitor: pr.monitor.into(),
+            asked_by: pr.asked_by.map(str::to_owned),
+            failures: pr.failure.iter().cloned().collect(),
             title: body::title(patch),
-            body: body::body(patch, verified, occasion)?,
-            reviewer: occasion.reviewer.map(str::to_owned),
+            body: body::body(patch, verified, pr)?,
+            reviewer: pr.reviewer.map(str::to_owned),
             pictures: BTreeMap::new(),
             picture_links: BTreeMap::new(),
             location: Err(JUST_PROVED.into()),
             pull_request: earlier.as_ref().and_then(|earlier| earlier.pull_request),
             branch: earlier.map_or_else(|| branch(&patch.skill), |earlier| earlier.branch),
-            base: occasion.base.clone(),
+            base: pr.base.clone(),
             moved_base: None,
             replays_on_base: None,
             is_declined: false,
-            farewell: None,
+            closing_note: None,
         })
     }
 
@@ -265,9 +260,9 @@ impl Proposer {
         applying.collect()
     }
 
-    fn mends(&self, flow: &Flow) -> Vec<Proposal> {
-        let is_mend = |it: &Proposal| it.is_waiting() && it.patch.aim == Aim::Heal;
-        self.applying(flow).into_iter().filter(is_mend).collect()
+    fn heals(&self, flow: &Flow) -> Vec<Proposal> {
+        let is_heal = |it: &Proposal| it.is_waiting() && it.patch.aim == Aim::Heal;
+        self.applying(flow).into_iter().filter(is_heal).collect()
     }
 
     async fn save(&self, proposal: Proposal) -> Result<()> {

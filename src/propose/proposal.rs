@@ -43,7 +43,8 @@ pub struct Proposal {
     /// A person closed it.
     pub is_declined: bool,
     /// We are closing it, with this note.
-    pub farewell: Option<String>,
+    #[serde(rename = "farewell")]
+    pub closing_note: Option<String>,
 }
 
 /// PNGs of the page where the run failed, and of the last page of a run with the patch.
@@ -53,7 +54,7 @@ pub struct Pictures {
     pub after: Option<Vec<u8>>,
 }
 
-/// The mends of a flow that wait for review.
+/// The patches that heal a flow and wait for review.
 pub struct Pending {
     pub patches: Vec<SkillPatch>,
     pub by_model: bool,
@@ -62,7 +63,7 @@ pub struct Pending {
 
 impl Proposal {
     pub fn is_waiting(&self) -> bool {
-        !self.is_declined && self.farewell.is_none()
+        !self.is_declined && self.closing_note.is_none()
     }
 
     /// `workspace` is the folder's place in the repository.
@@ -98,7 +99,7 @@ impl Pending {
         self.patches.iter().try_fold(flow.clone(), |flow, patch| patch.apply(flow).ok())
     }
 
-    /// For a monitor that it is known to mend.
+    /// For a monitor that it is known to heal.
     pub fn into_event(self, rule: UsePending) -> Event {
         Event::Healed { is_in_use: self.may_run(rule), fix: self.fix, is_new: false }
     }

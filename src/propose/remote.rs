@@ -10,7 +10,7 @@ use url::Url;
 use super::address::{locate, raw_files};
 use super::{Proposal, body, branch};
 use crate::config::{Invalid, Repo, Setting};
-use crate::forge::{Credential, Draft, Forge, Git, Standing};
+use crate::forge::{Credential, Draft, Forge, Git, PrState};
 
 pub struct Remote {
     pub(super) repo: Repo,
@@ -143,8 +143,8 @@ impl Remote {
         Ok(pull.url)
     }
 
-    pub(super) async fn standing(&self, number: u64) -> Result<Standing> {
-        self.forge.as_ref().context("`repo.token` is gone")?.standing(number).await
+    pub(super) async fn state(&self, number: u64) -> Result<PrState> {
+        self.forge.as_ref().context("`repo.token` is gone")?.state(number).await
     }
 
     pub(super) async fn is_untouched(&self, branch: &str) -> Result<bool> {
@@ -154,7 +154,7 @@ impl Remote {
     /// One that a person has worked on is theirs to close.
     pub(super) async fn close(&self, branch: &str, number: u64, note: &str) -> Result<()> {
         let Some(forge) = &self.forge else { return Ok(()) };
-        if forge.standing(number).await? == Standing::Open && self.is_untouched(branch).await? {
+        if forge.state(number).await? == PrState::Open && self.is_untouched(branch).await? {
             forge.close(number, note).await?;
         }
         Ok(())

@@ -5,7 +5,7 @@ use sha2::{Digest, Sha256};
 
 use crate::config::Invalid;
 use crate::heal::{Approval, Suggestion};
-use crate::incident::{RequestPair, SuggestionSummary};
+use crate::incident::{Basis, RequestPair, SuggestionSummary};
 use crate::replay::{Job, Services};
 use crate::skill::Flow;
 use crate::store::SuggestionRecord;
@@ -18,12 +18,13 @@ pub async fn keep(
     monitor: Option<&str>,
     suggestion: &Suggestion,
 ) -> Result<SuggestionSummary> {
+    let Basis { site, skill_version } = basis(services, job);
     let record = SuggestionRecord {
         id: suggestion.id.clone(),
         monitor: monitor.map(str::to_owned),
         skill: job.flow.root().name.clone(),
-        site: services.site(job),
-        skill_version: skill_version(&job.flow),
+        site,
+        skill_version,
         data: serde_json::to_value(suggestion)?,
     };
     services.store.save_suggestion(&record, suggestion.picture.as_deref()).await?;
@@ -65,13 +66,17 @@ pub async fn approvals(
     bail!(Invalid::new(format!("{fault}; heal without --approve to see what is suggested now")))
 }
 
+pub fn basis(services: &Services, job: &Job) -> Basis {
+    Basis { site: services.site(job), skill_version: skill_version(&job.flow) }
+}
+
 /// Changes with any file of the flow that a patch can edit.
 pub fn skill_version(flow: &Flow) -> String {
     let files: Vec<_> = flow.skills().map(|it| (&it.name, &it.steps_text, &it.notes)).collect();
     hex::encode(&Sha256::digest(serde_json::json!(files).to_string())[..8])
 }
 
-fn summary(suggestion: &Suggestion) -> SuggestionSummary {
+pub fn summary(suggestion: &Suggestion) -> SuggestionSummary {
     // A line break from a page could pass for a line of ours.
     let line = |text: &Option<String>| text.as_deref().map(squash);
     let pairs = suggestion.questions.iter().enumerate().map(|(question, it)| RequestPair {

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::{Proposal, Proposer};
 use crate::config::Workspace;
-use crate::forge::Standing;
+use crate::forge::PrState;
 use crate::heal::SkillPatch;
 use crate::skill::Flow;
 
@@ -30,7 +30,7 @@ impl Proposer {
                 }
             };
             let is_sound = workspace.restored_skills().all(|(other, _)| other != name);
-            let done = if is_outdated || proposal.farewell.is_some() {
+            let done = if is_outdated || proposal.closing_note.is_some() {
                 self.retire(proposal, SKILL_CHANGED).await
             } else if proposal.location.is_err() {
                 self.publish(proposal).await
@@ -46,10 +46,10 @@ impl Proposer {
         let Some((remote, number)) = self.remote.as_ref().zip(proposal.pull_request) else {
             return Ok(());
         };
-        let standing = remote.standing(number).await?;
-        let is_declined = standing == Standing::Closed;
+        let state = remote.state(number).await?;
+        let is_declined = state == PrState::Closed;
         let is_seen = [&proposal.base, &proposal.moved_base].iter().any(|it| it.as_deref() == base);
-        match base.filter(|_| standing == Standing::Open && !is_seen).map(str::to_owned) {
+        match base.filter(|_| state == PrState::Open && !is_seen).map(str::to_owned) {
             None if is_declined == proposal.is_declined => return Ok(()),
             None => {}
             moved if remote.is_untouched(&proposal.branch).await? => proposal.moved_base = moved,
@@ -89,7 +89,7 @@ impl Proposer {
             proposal.base = Some(base.into());
             if replays.is_some()
                 && remote.head().await? == base
-                && remote.standing(number).await? == Standing::Open
+                && remote.state(number).await? == PrState::Open
             {
                 proposal.replays_on_base = replays;
                 remote.publish(&mut proposal).await?;
@@ -103,7 +103,7 @@ impl Proposer {
     /// For a flow that passes without its patches again.
     pub async fn withdraw(&self, flow: &Flow) -> Result<()> {
         let _working = self.work().await?;
-        for proposal in self.mends(flow) {
+        for proposal in self.heals(flow) {
             if let Err(error) = self.retire(proposal, SITE_WENT_BACK).await {
                 tracing::warn!(error = format!("{error:#}"), "the pull request is not closed yet");
             }
@@ -122,7 +122,7 @@ impl Proposer {
 
     async fn retire(&self, mut proposal: Proposal, note: &str) -> Result<()> {
         if let Some((remote, number)) = self.remote.as_ref().zip(proposal.pull_request) {
-            let note = proposal.farewell.get_or_insert_with(|| note.into()).clone();
+            let note = proposal.closing_note.get_or_insert_with(|| note.into()).clone();
             // Stored first, so that after a crash our own closing is not taken for a person's.
             self.save(proposal.clone()).await?;
             remote.close(&proposal.branch, number, &note).await?;

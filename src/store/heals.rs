@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Store;
+use crate::incident::SuggestionSummary;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct HealRecord {
@@ -28,6 +29,11 @@ pub struct HealRecord {
     pub diff: Option<String>,
     /// Where the patch can be reviewed.
     pub location: Option<String>,
+    #[serde(default)]
+    pub suggestion: Option<SuggestionSummary>,
+    /// The diff of a patch that the gate refused, or that stops short.
+    #[serde(default)]
+    pub refused_diff: Option<String>,
     pub tries: Value,
 }
 

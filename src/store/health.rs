@@ -4,9 +4,10 @@ use anyhow::{Context, Result};
 use chrono::{DateTime, Utc};
 use sha2::{Digest, Sha256};
 
-use super::outbox::{Letter, enqueue};
+use super::outbox::enqueue;
 use super::{Store, time};
-use crate::incident::{Command, Health};
+use crate::incident::{Command, Health, Refusable};
+use crate::notify::Message;
 
 /// A health as it was read. A change that builds on it fails if another came between.
 pub struct Stored {
@@ -23,7 +24,7 @@ pub struct Lead {
 
 /// What a change does to the due time that was claimed.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub enum Turn {
+pub enum DueOutcome {
     #[default]
     Untouched,
     Skipped,
@@ -34,15 +35,22 @@ pub struct Change<'a> {
     pub monitor: &'a str,
     pub before: &'a Stored,
     pub health: &'a Health,
-    pub turn: Turn,
+    pub due: DueOutcome,
     /// A topic that the monitor takes over, and from whom.
     pub takes: Option<(&'a str, Option<Lead>)>,
-    pub letters: Vec<Letter>,
+    pub messages: Vec<Message>,
 }
 
 impl<'a> Change<'a> {
     pub fn quiet(monitor: &'a str, before: &'a Stored, health: &'a Health) -> Self {
-        Self { monitor, before, health, turn: Turn::Untouched, takes: None, letters: Vec::new() }
+        Self {
+            monitor,
+            before,
+            health,
+            due: DueOutcome::Untouched,
+            takes: None,
+            messages: Vec::new(),
+        }
     }
 }
 
@@ -68,7 +76,7 @@ impl Store {
     }
 
     /// Gives the reason if there is nothing to do it to.
-    pub async fn obey(&self, monitor: &str, command: &Command) -> Result<Result<(), &'static str>> {
+    pub async fn obey(&self, monitor: &str, command: &Command) -> Result<Refusable> {
         let now = Utc::now();
         self.add_monitor(monitor, now).await?;
         loop {
@@ -85,7 +93,7 @@ impl Store {
 
     /// All of it or nothing. False if another writer came first: read again, and decide anew.
     pub async fn commit(&self, change: Change<'_>, now: DateTime<Utc>) -> Result<bool> {
-        let Change { monitor, before, health, turn, takes, letters } = change;
+        let Change { monitor, before, health, due, takes, messages } = change;
         let (mut transaction, millis) = (self.begin().await?, now.timestamp_millis());
         let update = sqlx::query(include_str!("sql/update_health.sql"))
             .bind(monitor)
@@ -93,8 +101,9 @@ impl Store {
             .bind(health.shown_state(now).to_string())
             .bind(serde_json::to_string(health)?)
             .bind(health.wake_at.map(|time| time.timestamp_millis()))
-            .bind(i64::from(turn == Turn::Run))
-            .bind(i64::from(turn != Turn::Untouched));
+            .bind(i64::from(due == DueOutcome::Run))
+            .bind(i64::from(due != DueOutcome::Untouched))
+            .bind(i64::from(health.unused_approval().is_some()));
         if update.execute(&mut *transaction).await?.rows_affected() == 0 {
             return Ok(false);
         }
@@ -122,7 +131,7 @@ impl Store {
                 .bind(serde_json::to_string(incident)?);
             upsert.execute(&mut *transaction).await?;
         }
-        enqueue(&mut transaction, letters, now).await?;
+        enqueue(&mut transaction, messages, now).await?;
         transaction.commit().await?;
         Ok(true)
     }

@@ -7,7 +7,7 @@ use chrono::{DateTime, TimeDelta, Utc};
 use serde::Serialize;
 
 use super::{Change, Store, time};
-use crate::incident::{Health, State};
+use crate::incident::{Health, State, SuggestionSummary};
 use crate::run::Cause;
 use crate::schedule::Monitor;
 
@@ -31,6 +31,10 @@ pub struct MonitorStatus {
     /// Why it is paused, unknown or not healed.
     pub reason: Option<String>,
     pub pull_request: Option<String>,
+    /// The one that waits for an answer.
+    pub suggestion: Option<SuggestionSummary>,
+    /// Who gave the approval that is being acted on.
+    pub approved_by: Option<String>,
     pub flapping: bool,
     pub acknowledged: bool,
     /// The monitor whose alerts speak for this one.
@@ -98,6 +102,8 @@ impl MonitorStatus {
             failing_since: incident.map(|incident| incident.opened_at),
             message: incident.map(|incident| incident.failure.to_string()),
             reason,
+            suggestion: health.waiting().map(|waiting| waiting.summary.clone()),
+            approved_by: health.unused_approval().map(|approved| approved.by.clone()),
             flapping: incident.is_some_and(|incident| incident.is_flapping),
             acknowledged: incident.is_some_and(|incident| incident.is_acknowledged),
             covered_by: incident.and_then(|incident| incident.context.covered_by.clone()),
@@ -232,7 +238,7 @@ impl Store {
 
     /// As `claim`, for a run that is not on the schedule. False while another holds the monitor.
     pub async fn claim_unscheduled(&self, monitor: &str) -> Result<bool> {
-        let claim = sqlx::query(include_str!("sql/claim_asked.sql")).bind(monitor);
+        let claim = sqlx::query(include_str!("sql/claim_unscheduled.sql")).bind(monitor);
         Ok(self.write(claim.bind(self.replica())).await? == 1)
     }
 

@@ -7,33 +7,23 @@ use serde::de::DeserializeOwned;
 use sqlx::AnyConnection;
 
 use super::{Store, time};
+use crate::notify::Message;
 
-#[derive(Clone)]
-pub struct Letter {
-    queue: String,
-    data: String,
-}
-
-pub struct Owed<T> {
+pub struct Owed {
     pub id: String,
     pub created_at: DateTime<Utc>,
     pub next_try_at: DateTime<Utc>,
     pub tries: i64,
-    pub message: T,
-}
-
-impl Letter {
-    pub fn new(queue: String, message: &impl Serialize) -> Result<Self> {
-        Ok(Self { queue, data: serde_json::to_string(message)? })
-    }
+    pub message: Message,
 }
 
 pub(super) async fn enqueue(
     transaction: &mut AnyConnection,
-    letters: Vec<Letter>,
+    messages: Vec<Message>,
     now: DateTime<Utc>,
 ) -> Result<()> {
-    for Letter { queue, data } in letters {
+    for message in messages {
+        let (queue, data) = (message.queue(), serde_json::to_string(&message)?);
         let id = format!("{}-{:016x}", now.format("%Y%m%dT%H%M%S%3f"), rand::random::<u64>());
         let insert = sqlx::query(include_str!("sql/insert_message.sql")).bind(id).bind(queue);
         insert.bind(now.timestamp_millis()).bind(data).execute(&mut *transaction).await?;
@@ -42,10 +32,10 @@ pub(super) async fn enqueue(
 }
 
 impl Store {
-    /// For letters that come with no change of state.
-    pub async fn owe(&self, letters: Vec<Letter>) -> Result<()> {
+    /// For messages that come with no change of state.
+    pub async fn owe(&self, messages: Vec<Message>) -> Result<()> {
         let mut transaction = self.begin().await?;
-        enqueue(&mut transaction, letters, Utc::now()).await?;
+        enqueue(&mut transaction, messages, Utc::now()).await?;
         Ok(transaction.commit().await?)
     }
 
@@ -60,7 +50,7 @@ impl Store {
         Ok(sqlx::query_as(include_str!("sql/count_messages.sql")).fetch_all(&self.pool).await?)
     }
 
-    pub async fn first_owed<T: DeserializeOwned>(&self, queue: &str) -> Result<Option<Owed<T>>> {
+    pub async fn first_owed(&self, queue: &str) -> Result<Option<Owed>> {
         let query = sqlx::query_as(include_str!("sql/select_first_message.sql")).bind(queue);
         let row: Option<(String, i64, i64, i64, String)> = query.fetch_optional(&self.pool).await?;
         let Some((id, created, next, tries, data)) = row else { return Ok(None) };
@@ -102,13 +92,13 @@ impl Store {
         Ok(troubles.map(|(name, _)| name).collect())
     }
 
-    /// Begins a condition with its data, or with none ends it. The letters are owed only if that
+    /// Begins a condition with its data, or with none ends it. The messages are owed only if that
     /// is a change, and then this gives true.
     pub async fn set_condition(
         &self,
         name: &str,
         data: Option<&impl Serialize>,
-        letters: Vec<Letter>,
+        messages: Vec<Message>,
     ) -> Result<bool> {
         let query = match data {
             Some(data) => sqlx::query(include_str!("sql/insert_condition.sql"))
@@ -119,7 +109,7 @@ impl Store {
         let mut transaction = self.begin().await?;
         let is_change = query.execute(&mut *transaction).await?.rows_affected() == 1;
         if is_change {
-            enqueue(&mut transaction, letters, Utc::now()).await?;
+            enqueue(&mut transaction, messages, Utc::now()).await?;
         }
         transaction.commit().await?;
         Ok(is_change)

@@ -44,4 +44,34 @@ impl Store {
         let query = sqlx::query_as(include_str!("sql/select_suggestions.sql")).bind(id);
         query.fetch_all(&self.pool).await?.into_iter().map(record).collect()
     }
+
+    /// A PNG.
+    pub async fn suggestion_picture(&self, id: &str, monitor: &str) -> Result<Option<Vec<u8>>> {
+        let query = sqlx::query_scalar(include_str!("sql/select_suggestion_picture.sql"));
+        Ok(query.bind(id).bind(monitor).fetch_optional(&self.pool).await?)
+    }
+
+    pub async fn has_suggestion_picture(&self, id: &str, monitor: &str) -> Result<bool> {
+        let query = sqlx::query_scalar(include_str!("sql/count_suggestion_pictures.sql"));
+        let count: i64 = query.bind(id).bind(monitor).fetch_one(&self.pool).await?;
+        Ok(count > 0)
+    }
+
+    /// The monitors for which a suggestion is kept.
+    pub async fn suggested(&self) -> Result<Vec<String>> {
+        let query = sqlx::query_scalar(include_str!("sql/select_suggested.sql"));
+        Ok(query.fetch_all(&self.pool).await?)
+    }
+
+    /// The monitors that are owed a heal for an approval, and that no replica holds.
+    pub async fn approved(&self) -> Result<Vec<String>> {
+        let query = sqlx::query_scalar(include_str!("sql/select_approved.sql"));
+        Ok(query.fetch_all(&self.pool).await?)
+    }
+
+    /// One caller wins one of those, and then holds it until `release`.
+    pub async fn claim_approved(&self, monitor: &str) -> Result<bool> {
+        let claim = sqlx::query(include_str!("sql/claim_approved.sql")).bind(monitor);
+        Ok(self.write(claim.bind(self.replica())).await? == 1)
+    }
 }

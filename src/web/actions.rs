@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use axum::Extension;
 use axum::body::Bytes;
 use axum::extract::{FromRequest, Path, Request, State};
 use axum::http::{StatusCode, header};
@@ -9,11 +10,12 @@ use chrono::Utc;
 use serde_json::{Map, Value, json};
 use url::{Url, form_urlencoded};
 
+use super::guard::Visitor;
 use super::reply::{Fault, Reply};
 use super::{Served, views};
 use crate::author::{LearnRequest, MOST_EXPLORERS};
 use crate::daemon::Daemon;
-use crate::incident::{Command, Pause};
+use crate::incident::{Answer, Command, Pause};
 use crate::schedule::Monitor;
 use crate::text::{clip, path_segment, slug, squash};
 
@@ -58,6 +60,12 @@ impl Fields {
         }
     }
 
+    /// An `id` that is misspelt or empty must not answer whichever suggestion waits.
+    fn answer(&self, Visitor(by): Visitor) -> Result<Answer, Fault> {
+        self.only(&["id"])?;
+        Ok(Answer { id: self.0.get("id").map(|id| id.trim().to_owned()), by })
+    }
+
     /// A misspelt `wait` must not let a pipeline go on with no result.
     fn only(&self, known: &[&str]) -> Result<(), Fault> {
         match self.0.keys().find(|name| !known.contains(&name.as_str())) {
@@ -70,6 +78,7 @@ impl Fields {
 pub async fn act(
     State(daemon): Served,
     Path((name, action)): Path<(String, String)>,
+    Extension(visitor): Extension<Visitor>,
     fields: Fields,
 ) -> Result<Reply, Fault> {
     let (monitor, page) =
@@ -81,7 +90,7 @@ pub async fn act(
             let waits =
                 fields.is_true("wait")? || fields.0.get("wait").is_some_and(String::is_empty);
             need_confirmation(&daemon, &monitor, fields.is_true("confirm")?)?;
-            let result = daemon.run_now(&monitor, None).await?;
+            let result = daemon.manual_runs.run_now(&monitor, None).await?;
             if !waits {
                 return Ok(Reply::done(StatusCode::ACCEPTED, json!({ "status": "started" }), page));
             }
@@ -98,12 +107,14 @@ pub async fn act(
             let reason = fields.get("reason").map(|reason| clip(&squash(reason), 300));
             Command::Pause(Pause::new(lasts, reason, Utc::now()).map_err(Fault::bad)?)
         }
+        "approve" => Command::Approve(fields.answer(visitor)?),
+        "decline" => Command::Decline(fields.answer(visitor)?),
         "resume" => Command::Resume,
         "ack" => Command::Acknowledge,
         "heal" => Command::Retry,
         _ => return Err(Fault::missing("action")),
     };
-    daemon.obey(&monitor, &command).await?;
+    daemon.manual_runs.obey(&monitor, &command).await?;
     Ok(Reply::done(StatusCode::OK, json!({ "status": "ok" }), page))
 }
 
@@ -112,7 +123,7 @@ pub fn need_confirmation(
     monitor: &Monitor,
     is_confirmed: bool,
 ) -> Result<(), Fault> {
-    if daemon.job(monitor)?.flow.is_irreversible() && !is_confirmed {
+    if daemon.catalog.job(monitor)?.flow.is_irreversible() && !is_confirmed {
         let why = "the skill is irreversible, so one more run needs `confirm=true`";
         return Err(Fault::new(StatusCode::CONFLICT, why));
     }
@@ -136,6 +147,7 @@ pub async fn learn(State(daemon): Served, fields: Fields) -> Result<Reply, Fault
         return Err(Fault::bad("`email` is one mail address"));
     }
     let id = daemon
+        .offers
         .learn(LearnRequest { name: &name, goal, start: &start, hosts: &[] }, explorers, email)
         .await?;
     let next = format!("/heals/{id}");

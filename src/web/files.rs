@@ -1,4 +1,4 @@
-//! The dashboard's own files, and those of runs, none of which a browser may take for a page.
+//! The dashboard's own files, and those of runs and heals, none of which a browser may take for a page.
 
 use axum::extract::{Path, State};
 use axum::http::header;
@@ -12,12 +12,24 @@ use crate::text::path_segment;
 static ASSETS: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/web/assets");
 
 pub const SCREENSHOT: &str = "failure.png";
+const BRIEFLY_CACHED: (header::HeaderName, &str) = (header::CACHE_CONTROL, "private, max-age=600");
 
 pub async fn asset(Path(name): Path<String>) -> Result<Response, Fault> {
     let file = ASSETS.get_file(&name).ok_or(Fault::missing("file"))?;
     let kind = mime_guess::from_path(&name).first_or_text_plain();
     Ok(([(header::CONTENT_TYPE, format!("{kind}; charset=utf-8"))], file.contents())
         .into_response())
+}
+
+pub async fn of_suggestion(
+    State(daemon): Served,
+    Path(heal): Path<String>,
+) -> Result<Response, Fault> {
+    let (store, missing) = (&daemon.services.store, || Fault::missing("picture"));
+    let heal = store.heal(&heal).await?.ok_or_else(missing)?;
+    let (suggestion, monitor) = heal.suggestion.zip(heal.monitor).ok_or_else(missing)?;
+    let picture = store.suggestion_picture(&suggestion.id, &monitor).await?.ok_or_else(missing)?;
+    Ok(([(header::CONTENT_TYPE, "image/png"), BRIEFLY_CACHED], picture).into_response())
 }
 
 pub async fn of_run(
@@ -31,8 +43,7 @@ pub async fn of_run(
             SCREENSHOT => ("image/png", services.store.screenshot(&id).await?),
             _ => ("image/jpeg", services.store.run_file(&id, &name).await?),
         };
-        let headers =
-            [(header::CONTENT_TYPE, kind), (header::CACHE_CONTROL, "private, max-age=600")];
+        let headers = [(header::CONTENT_TYPE, kind), BRIEFLY_CACHED];
         return Ok((headers, picture.ok_or_else(missing)?).into_response());
     };
     let run = services.store.run(&id).await?.filter(|run| run.report.files.contains(&name));

@@ -18,17 +18,23 @@ use url::Url;
 
 use super::reply::{Fault, Reply};
 use crate::config::{AuthProxy, Invalid, Setting, Settings};
+use crate::text::{clip, squash};
 
 const COOKIE: &str = "skillwatch";
 const SIGNED_IN_FOR: TimeDelta = TimeDelta::days(7);
 /// Guesses are not limited, so a token has to be long.
 const LEAST_TOKEN_CHARACTERS: usize = 16;
+const MOST_NAME_CHARACTERS: usize = 100;
 
 pub struct Guard {
     token: Option<String>,
     proxy: Option<AuthProxy>,
     public_url: Url,
 }
+
+/// Who is asking, as well as that is known. Only a proxy knows people by name.
+#[derive(Clone)]
+pub struct Visitor(pub String);
 
 #[derive(Deserialize)]
 pub struct SignIn {
@@ -96,11 +102,23 @@ impl Guard {
         lines.flat_map(|line| line.split(';')).any(|cookie| is_valid(cookie).is_some())
     }
 
-    fn is_vouched_for(&self, headers: &HeaderMap, peer: IpAddr) -> bool {
-        self.proxy.as_ref().is_some_and(|proxy| {
-            proxy.from.iter().any(|range| range.contains(&peer.to_canonical()))
-                && headers.get(&proxy.header).is_some_and(|user| !user.is_empty())
-        })
+    /// The user whom the proxy vouches for.
+    fn proxys_user(&self, headers: &HeaderMap, peer: IpAddr) -> Option<String> {
+        let proxy = self.proxy.as_ref()?;
+        let is_the_proxy = proxy.from.iter().any(|range| range.contains(&peer.to_canonical()));
+        let user = headers.get(&proxy.header).filter(|user| is_the_proxy && !user.is_empty())?;
+        Some(clip(&squash(&String::from_utf8_lossy(user.as_bytes())), MOST_NAME_CHARACTERS))
+    }
+
+    /// Nothing for one who may not ask.
+    fn visitor(&self, headers: &HeaderMap, peer: IpAddr) -> Option<Visitor> {
+        let has_token = self.has_bearer(headers) || self.has_cookie(headers);
+        let is_open = self.token.is_none() && self.proxy.is_none();
+        let name = self
+            .proxys_user(headers, peer)
+            .or(has_token.then(|| "a holder of the dashboard's token".into()))
+            .or(is_open.then(|| "a user of the dashboard".into()));
+        name.map(Visitor)
     }
 
     /// A site can point its own name at this machine, but the browser then still sends that name.
@@ -144,15 +162,11 @@ pub async fn screen(
 pub async fn admit(
     State(guard): State<Arc<Guard>>,
     ConnectInfo(peer): ConnectInfo<SocketAddr>,
-    request: Request,
+    mut request: Request,
     next: Next,
 ) -> Response {
-    let headers = request.headers();
-    if guard.token.is_none() && guard.proxy.is_none()
-        || guard.has_bearer(headers)
-        || guard.has_cookie(headers)
-        || guard.is_vouched_for(headers, peer.ip())
-    {
+    if let Some(visitor) = guard.visitor(request.headers(), peer.ip()) {
+        request.extensions_mut().insert(visitor);
         return next.run(request).await;
     }
     if guard.token.is_none() {

@@ -68,7 +68,7 @@ async fn attend(
     wanted: Wanted,
     socket: &mut WebSocket,
 ) -> Result<Option<Report>, Fault> {
-    let handover = daemon.handover();
+    let handover = daemon.manual_runs.handover();
     let _leaving_hands_back = handover.done.clone().drop_guard();
     let result = match wanted.mode {
         Mode::Watch => std::future::pending().boxed(),
@@ -76,7 +76,7 @@ async fn attend(
             let monitor = views::monitor::find(daemon, name)?;
             need_confirmation(daemon, &monitor, wanted.confirm)?;
             let help = (mode == Mode::TakeOver).then(|| handover.clone());
-            daemon.run_now(&monitor, help).await?.boxed()
+            daemon.manual_runs.run_now(&monitor, help).await?.boxed()
         }
     };
     tokio::select! {

@@ -72,6 +72,7 @@ fn routes(daemon: &Arc<Daemon>, guard: Arc<Guard>) -> Router {
         .route("/runs/{id}/files/{*name}", get(files::of_run))
         .route("/heals", get(views::heals::list))
         .route("/heals/{id}", get(views::heals::show))
+        .route("/heals/{id}/suggestion.png", get(files::of_suggestion))
         .route("/skills", get(views::library::list))
         .route("/skills/{*name}", get(views::library::show))
         .route("/learn", post(actions::learn));
@@ -103,7 +104,7 @@ fn routes(daemon: &Arc<Daemon>, guard: Arc<Guard>) -> Router {
 }
 
 async fn health(State(daemon): Served) -> impl IntoResponse {
-    match daemon.is_hung() {
+    match daemon.supervisor.is_hung() {
         false => (StatusCode::OK, "ok\n"),
         true => {
             (StatusCode::SERVICE_UNAVAILABLE, "no due time has been looked at for two minutes\n")
@@ -112,7 +113,7 @@ async fn health(State(daemon): Served) -> impl IntoResponse {
 }
 
 async fn readiness(State(daemon): Served) -> impl IntoResponse {
-    match daemon.is_ready() {
+    match daemon.supervisor.is_ready() {
         true => (StatusCode::OK, "ok\n"),
         false => (
             StatusCode::SERVICE_UNAVAILABLE,
@@ -122,5 +123,8 @@ async fn readiness(State(daemon): Served) -> impl IntoResponse {
 }
 
 async fn metrics(State(daemon): Served) -> Result<impl IntoResponse, Fault> {
-    Ok(([(header::CONTENT_TYPE, prometheus::TEXT_FORMAT)], daemon.scrape().await?))
+    Ok((
+        [(header::CONTENT_TYPE, prometheus::TEXT_FORMAT)],
+        daemon.metrics.scrape(&daemon.services.store).await?,
+    ))
 }

@@ -63,7 +63,7 @@ async fn outage_mails_once_why_there_is_no_pull_request_and_then_the_recovery() 
     let mail = service.workspace.mail("There is no pull request").await;
     assert_eq!(mail.to, OWNER);
     assert_eq!(mail.subject, "[skillwatch] scripted is failing (outage): not healed");
-    for words in ["no change to the skill would mend that", "503", "steps.yaml:2"] {
+    for words in ["no change to the skill would", "503", "steps.yaml:2"] {
         assert!(mail.says(words), "{}", mail.text);
     }
     daemon.monitor("scripted", |monitor| runs(monitor) >= 3).await;

@@ -1,4 +1,4 @@
-//! The main job: a site changes, and its owner gets one pull request that mends the skill.
+//! The main job: a site changes, and its owner gets one pull request that heals the skill.
 
 use std::os::unix::fs::PermissionsExt;
 
@@ -11,7 +11,7 @@ use crate::support::{
 };
 
 const BROKEN_LINE: &str = r##"-  - click: { css: "#go" }"##;
-const MENDED_LINE: &str = "+  - click: { role: button, name: Find }";
+const HEALED_LINE: &str = "+  - click: { role: button, name: Find }";
 
 #[tokio::test]
 async fn redesign_becomes_one_pull_request_and_its_merge_recovers() {
@@ -33,7 +33,7 @@ pub async fn whole_story() -> Story {
         ("what broke", r"(?is)step 3.*#go"),
         ("since when", r"\d{4}-\d\d-\d\d.\d\d:\d\d"),
         ("the old step", &regex::escape(BROKEN_LINE)),
-        ("the new step", &regex::escape(MENDED_LINE)),
+        ("the new step", &regex::escape(HEALED_LINE)),
         ("the step before and after", r"Before: `click.*#go.*\n.*After: `click.*Find"),
         ("the proof", "3 of 3"),
         ("the cost", "cost nothing"),
@@ -52,7 +52,7 @@ pub async fn whole_story() -> Story {
     assert_eq!(github.git(&["rev-parse", "main"]), main);
     assert_eq!(github.git(&["rev-parse", &format!("{}^", pull.head)]), main);
     assert_eq!(github.git(&["diff", "--name-only", "main", &pull.head]), Library::STEPS_FILE);
-    assert_mends(&github.git(&["diff", "main", &pull.head]));
+    assert_heals(&github.git(&["diff", "main", &pull.head]));
 
     assert_eq!(story.more_runs(3).await["state"], "patched");
     let status = workspace.json(&["status"]).await;
@@ -170,7 +170,7 @@ async fn nothing_is_created_while_the_list_is_rate_limited() {
     let story = Story::begin().await;
     story.github.set_fault(Some(Fault::ListRateLimited));
     story.redesign();
-    story.workspace.mail(MENDED_LINE).await;
+    story.workspace.mail(HEALED_LINE).await;
     assert_eq!(creations(&story.github), 0);
 }
 
@@ -179,7 +179,7 @@ async fn with_the_api_down_the_mail_carries_the_diff_and_the_pull_request_comes_
     let story = Story::begin().await;
     story.github.set_fault(Some(Fault::ApiDown));
     story.redesign();
-    let mail = story.workspace.mail(MENDED_LINE).await;
+    let mail = story.workspace.mail(HEALED_LINE).await;
     assert!(mail.text.contains(BROKEN_LINE) && mail.text.contains("503"), "{}", mail.text);
 
     story.github.set_fault(None);
@@ -229,7 +229,7 @@ async fn without_a_forge_a_git_workspace_gets_a_local_branch() {
     assert!(proposal.contains(Library::BRANCH), "{proposal}");
     assert_eq!(git(&["branch", "--show-current"]), "main");
     assert_eq!(git(&["status", "--porcelain"]), "A  notes.txt");
-    assert_mends(&git(&["diff", "main", Library::BRANCH]));
+    assert_heals(&git(&["diff", "main", Library::BRANCH]));
     workspace.mail(Library::BRANCH).await;
 
     git(&["merge", "--ff-only", Library::BRANCH]);
@@ -242,7 +242,7 @@ async fn without_git_a_heal_is_a_patch_file() {
     let (daemon, patch) = heal_locally(&library, &workspace).await;
     assert!(patch.contains(".skillwatch/patches/") && patch.ends_with(".patch"), "{patch}");
     assert_eq!(workspace.read(Library::STEPS_FILE), Library::STEPS);
-    assert_mends(&workspace.read(&patch));
+    assert_heals(&workspace.read(&patch));
     workspace.mail(".patch").await;
 
     git(workspace.root(), &["apply", &patch]);
@@ -271,7 +271,7 @@ async fn workspace_in_a_folder_of_another_branch_is_patched_there_with_its_line_
     let (_daemon, proposal) = heal_locally(&library, &workspace).await;
     assert!(proposal.contains(Library::BRANCH), "{proposal}");
     assert_eq!(git(&["diff", "--name-only", "live", Library::BRANCH]), steps);
-    assert_mends(&git(&["diff", "live", Library::BRANCH]));
+    assert_heals(&git(&["diff", "live", Library::BRANCH]));
 }
 
 #[tokio::test]
@@ -284,12 +284,12 @@ async fn heal_prints_the_diff_and_writes_it_only_when_told_to() {
 
     let shown = workspace.cli(&["heal", "--monitor", Library::MONITOR]).await;
     assert_eq!(shown.code, 0, "{shown:#?}");
-    assert_mends(&shown.stdout);
+    assert_heals(&shown.stdout);
     assert_eq!(workspace.read(Library::STEPS_FILE), before);
 
     let healed = workspace.json(&["heal", "--monitor", Library::MONITOR, "--write"]).await;
     assert_eq!(healed["status"], "healed");
-    let after = before.replace(&BROKEN_LINE[1..], &MENDED_LINE[1..]);
+    let after = before.replace(&BROKEN_LINE[1..], &HEALED_LINE[1..]);
     assert_eq!(workspace.read(Library::STEPS_FILE), after);
 }
 
@@ -317,13 +317,13 @@ async fn heal_locally(library: &Library, workspace: &Workspace) -> (Daemon, Stri
 
 /// The diff changes the click and nothing else.
 #[track_caller]
-fn assert_mends(diff: &str) {
+fn assert_heals(diff: &str) {
     let changed: Vec<_> = diff
         .lines()
         .filter(|line| line.starts_with(['-', '+']))
         .filter(|line| !line.starts_with("---") && !line.starts_with("+++"))
         .collect();
-    assert_eq!(changed, [BROKEN_LINE, MENDED_LINE], "{diff}");
+    assert_eq!(changed, [BROKEN_LINE, HEALED_LINE], "{diff}");
 }
 
 fn creations(github: &Github) -> usize {

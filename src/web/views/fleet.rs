@@ -34,7 +34,8 @@ pub async fn all(State(daemon): Served) -> Result<Reply, Fault> {
 }
 
 pub async fn view(daemon: &Daemon, wanted: &Wanted) -> Result<Value, Fault> {
-    let (store, loaded, search) = (&daemon.services.store, daemon.loaded(), fold(&wanted.q));
+    let (store, loaded, search) =
+        (&daemon.services.store, daemon.catalog.loaded(), fold(&wanted.q));
     let order = Health::ALL.map(|state| state.to_string());
     let (mut counts, mut found) = ([0; Health::ALL.len()], Vec::new());
     for (name, state) in store.states().await? {
@@ -88,7 +89,7 @@ pub fn line(
     let more = json!({
         "skill": monitor.map(|monitor| &monitor.skill),
         "tags": monitor.map(|monitor| &monitor.tags),
-        "owner": monitor.and_then(|monitor| daemon.owner(monitor).email),
+        "owner": monitor.and_then(|monitor| daemon.catalog.owner(monitor).email),
         "uptime": uptime,
         "recent": results[..results.len().min(RECENT)],
     });

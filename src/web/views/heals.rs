@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use super::{PAGE_LENGTH, joined};
 use crate::daemon::Daemon;
+use crate::incident::{SuggestionState, SuggestionSummary};
 use crate::store::{HealRecord, HealStatus};
 use crate::web::Served;
 use crate::web::reply::{Fault, Reply};
@@ -31,17 +32,45 @@ pub async fn show(State(daemon): Served, Path(id): Path<String>) -> Result<Reply
 
 pub async fn view(daemon: &Daemon, id: &str) -> Result<Value, Fault> {
     let heal = daemon.services.store.heal(id).await?.ok_or(Fault::missing("heal"))?;
-    // A proved patch is about to be put up for review.
+    let suggested = match heal.suggestion.as_ref().zip(heal.monitor.as_ref()) {
+        Some((summary, monitor)) => {
+            let stored = daemon.services.store.health(monitor).await?;
+            let state = stored.map_or(SuggestionState::Over, |it| it.health.state_of(&summary.id));
+            Some(suggestion(daemon, monitor, id, summary, state).await?)
+        }
+        None => None,
+    };
+    let ended_ms_ago =
+        (Utc::now() - heal.started_at).num_milliseconds() - heal.duration_ms.cast_signed();
+    // A proved patch is about to be put up for review, and a suggestion to be asked about.
     let is_unplaced = heal.status == HealStatus::Healed
         && heal.location.is_none()
         && heal.reason.is_none()
-        && (Utc::now() - heal.started_at).num_milliseconds()
-            < heal.duration_ms.cast_signed() + 300_000;
-    let is_over = heal.status.is_over() && !is_unplaced;
-    Ok(joined(
-        summary(&heal),
-        json!({ "is_over": is_over, "diff": heal.diff, "tries": heal.tries }),
-    ))
+        && ended_ms_ago < 300_000;
+    let is_unasked =
+        suggested.as_ref().is_some_and(|it| it["state"] == "over") && ended_ms_ago < 5000;
+    let is_over = heal.status.is_over() && !is_unplaced && !is_unasked;
+    let more = json!({
+        "is_over": is_over,
+        "diff": heal.diff,
+        "suggestion": suggested,
+        "refused_diff": heal.refused_diff,
+        "tries": heal.tries,
+    });
+    Ok(joined(summary(&heal), more))
+}
+
+/// `heal` is the id of one that ended with it.
+pub async fn suggestion(
+    daemon: &Daemon,
+    monitor: &str,
+    heal: &str,
+    summary: &SuggestionSummary,
+    state: SuggestionState,
+) -> Result<Value, Fault> {
+    let has_picture = daemon.services.store.has_suggestion_picture(&summary.id, monitor).await?;
+    let picture = has_picture.then(|| format!("/api/v1/heals/{heal}/suggestion.png"));
+    Ok(joined(joined(json!(summary), json!(state)), json!({ "heal": heal, "picture": picture })))
 }
 
 pub fn summary(heal: &HealRecord) -> Value {
@@ -51,7 +80,13 @@ pub fn summary(heal: &HealRecord) -> Value {
     };
     let mut summary = json!(heal);
     if let Value::Object(fields) = &mut summary {
-        fields.retain(|name, _| !["tries", "diff", "failure"].contains(&name.as_str()));
+        let left_out = ["tries", "diff", "failure", "suggestion", "refused_diff"];
+        fields.retain(|name, _| !left_out.contains(&name.as_str()));
     }
-    joined(summary, json!({ "cost_usd": sum("usd"), "tokens": sum("tokens") as u64 }))
+    let more = json!({
+        "has_suggestion": heal.suggestion.is_some(),
+        "cost_usd": sum("usd"),
+        "tokens": sum("tokens") as u64,
+    });
+    joined(summary, more)
 }

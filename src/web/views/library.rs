@@ -25,7 +25,7 @@ pub struct Wanted {
 }
 
 pub async fn list(State(daemon): Served, Query(wanted): Query<Wanted>) -> Result<Reply, Fault> {
-    let (loaded, search) = (daemon.loaded(), fold(&wanted.q));
+    let (loaded, search) = (daemon.catalog.loaded(), fold(&wanted.q));
     let (workspace, sites) =
         (&loaded.workspace, loaded.sites.get_or_init(|| sites(&daemon, &loaded.workspace)));
     let mut watched = HashMap::<&str, usize>::new();
@@ -56,7 +56,7 @@ pub async fn list(State(daemon): Served, Query(wanted): Query<Wanted>) -> Result
 }
 
 pub async fn show(State(daemon): Served, Path(name): Path<String>) -> Result<Reply, Fault> {
-    let loaded = daemon.loaded();
+    let loaded = daemon.catalog.loaded();
     let (workspace, sites) =
         (&loaded.workspace, loaded.sites.get_or_init(|| sites(&daemon, &loaded.workspace)));
     let sites = sites.get(&name).ok_or(Fault::missing("skill"))?;

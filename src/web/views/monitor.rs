@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 use super::fleet::{HISTORY, line};
 use super::{heals, joined, library};
 use crate::daemon::Daemon;
-use crate::incident::Incident;
+use crate::incident::{Incident, SuggestionState, Waiting};
 use crate::replay::Job;
 use crate::schedule::{Given, Monitor};
 use crate::secret::Secrets;
@@ -28,7 +28,7 @@ pub async fn live(State(daemon): Served, Path(name): Path<String>) -> Result<Rep
 }
 
 pub fn find(daemon: &Daemon, name: &str) -> Result<Monitor, Fault> {
-    daemon.loaded().monitor(name).cloned().ok_or(Fault::missing("monitor"))
+    daemon.catalog.loaded().monitor(name).cloned().ok_or(Fault::missing("monitor"))
 }
 
 pub async fn view(daemon: &Daemon, name: &str) -> Result<Value, Fault> {
@@ -36,7 +36,7 @@ pub async fn view(daemon: &Daemon, name: &str) -> Result<Value, Fault> {
     let (status, health, is_running) =
         store.monitor(name).await?.ok_or(Fault::missing("monitor"))?;
     let (history, job) =
-        (store.history(name, HISTORY).await?, monitor.as_ref().map(|it| daemon.job(it)));
+        (store.history(name, HISTORY).await?, monitor.as_ref().map(|it| daemon.catalog.job(it)));
     let (problem, job) =
         job.map_or((None, None), |job| (job.as_ref().err().map(|it| it.in_full()), job.ok()));
     let failed = match &health.incident {
@@ -54,10 +54,16 @@ pub async fn view(daemon: &Daemon, name: &str) -> Result<Value, Fault> {
         })
     };
     let healed = store.heals(name, DateTime::UNIX_EPOCH, HEALS_SHOWN).await?;
+    let suggestion = match health.waiting() {
+        Some(Waiting { heal, summary, .. }) => {
+            Some(heals::suggestion(daemon, name, heal, summary, SuggestionState::Waiting).await?)
+        }
+        None => None,
+    };
     let setup = monitor.as_ref().map(|monitor| &monitor.setup);
     let more = json!({
         "is_running": is_running,
-        "maintenance_until": monitor.as_ref().and_then(|it| daemon.maintenance_until(it)),
+        "maintenance_until": monitor.as_ref().and_then(|it| daemon.catalog.maintenance_until(it)),
         "schedule": monitor.as_ref().map(|it| it.timing.to_string()),
         "timezone": setup.map(|setup| setup.timezone.name()),
         "session": setup.and_then(|setup| setup.session.as_ref()),
@@ -69,6 +75,7 @@ pub async fn view(daemon: &Daemon, name: &str) -> Result<Value, Fault> {
         "failure": health.incident.as_ref().map(|incident| &incident.failure),
         "failed_run": failed.as_ref().map(|run| &run.id),
         "needs_a_person": failed.is_some_and(|run| run.needs_a_person()),
+        "suggestion": suggestion,
         "history": history,
         "incidents": store.incidents(name).await?.into_iter().map(incident).collect::<Vec<_>>(),
         "heals": healed.iter().map(heals::summary).collect::<Vec<_>>(),

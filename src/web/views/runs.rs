@@ -145,7 +145,7 @@ async fn aftermath(store: &Store, monitor: &str, report: &Report) -> Result<Valu
     heals.retain(|heal| heal.kind == "heal" && closed_at.is_none_or(|end| heal.started_at < end));
     let later = heals.iter().rfind(|heal| heal.started_at >= report.started_at);
     let earlier = heals.iter().find(|heal| heal.started_at < report.started_at);
-    // An earlier heal that succeeded did not mend this failure.
+    // An earlier heal that succeeded was not for this failure.
     let heal = later.or(earlier.filter(|heal| heal.diff.is_none()));
     Ok(json!({
         "incident": { "id": incident.id, "opened_at": incident.opened_at, "closed_at": closed_at },

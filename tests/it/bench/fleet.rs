@@ -43,7 +43,7 @@ async fn ten_thousand_monitors_lose_no_due_time() {
 #[tokio::test]
 #[ignore = "takes minutes: make bench"]
 async fn fifty_skills_that_use_one_make_one_heal() {
-    crate::manners::shared_skill_breaks(50).await;
+    crate::pr_lifecycle::shared_skill_breaks(50).await;
 }
 
 /// Over one period from the start, in which each monitor also has its first run.

@@ -48,7 +48,7 @@ limits: {{ step: 2s }}
         story
     }
 
-    /// Breaks the skill's click, in a way that relocation mends.
+    /// Breaks the skill's click, in a way that relocation heals.
     pub fn redesign(&self) {
         self.library.set_button("submit-search", "Find");
     }

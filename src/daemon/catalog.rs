@@ -1,0 +1,108 @@
+//! The skills and monitors that this replica serves.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::{Arc, OnceLock, RwLock};
+
+use anyhow::Result;
+use chrono::{DateTime, Utc};
+
+use crate::config::{Invalid, Workspace};
+use crate::replay::{Job, Services};
+use crate::schedule::{Alerting, Monitor, Owner};
+
+pub struct Catalog {
+    services: Arc<Services>,
+    loaded: RwLock<Arc<Loaded>>,
+}
+
+/// The files, as they were read at one time.
+#[derive(Default)]
+pub struct Loaded {
+    /// False until files have been read.
+    pub is_real: bool,
+    pub workspace: Workspace,
+    /// Of the `repo` branch.
+    pub commit: Option<String>,
+    /// Changes whenever the files do.
+    pub stamp: Option<u64>,
+    places: HashMap<String, usize>,
+    /// The hosts that each skill visits, worked out when they are first asked for.
+    pub sites: OnceLock<BTreeMap<String, BTreeSet<String>>>,
+}
+
+impl Loaded {
+    pub fn new(workspace: Workspace, commit: Option<String>, stamp: Option<u64>) -> Arc<Self> {
+        let places = workspace.monitors.iter().map(|it| it.name.clone()).zip(0..).collect();
+        Arc::new(Self { is_real: true, workspace, commit, places, stamp, sites: OnceLock::new() })
+    }
+
+    pub fn monitor(&self, name: &str) -> Option<&Monitor> {
+        self.places.get(name).map(|place| &self.workspace.monitors[*place])
+    }
+}
+
+impl Catalog {
+    pub fn new(services: Arc<Services>) -> Self {
+        Self { services, loaded: RwLock::default() }
+    }
+
+    pub fn loaded(&self) -> Arc<Loaded> {
+        self.loaded.read().expect("no panic holds this lock").clone()
+    }
+
+    pub fn replace(&self, new: Arc<Loaded>) {
+        *self.loaded.write().expect("no panic holds this lock") = new;
+    }
+
+    /// Does nothing if `old` has been replaced meanwhile.
+    pub fn replace_if(&self, old: &Arc<Loaded>, new: Arc<Loaded>) {
+        let mut loaded = self.loaded.write().expect("no panic holds this lock");
+        if Arc::ptr_eq(&loaded, old) {
+            *loaded = new;
+        }
+    }
+
+    /// Another replica has a later commit. It may have closed a patch that ours would still need.
+    pub async fn is_behind(&self) -> Result<bool> {
+        let head = self.services.store.head().await?;
+        Ok(head.is_some() && head != self.loaded().commit)
+    }
+
+    /// With the skill as it is now.
+    pub fn job(&self, monitor: &Monitor) -> Result<Job, Invalid> {
+        Ok(Job::new(self.loaded().workspace.flow(&monitor.skill)?, monitor.setup.clone()))
+    }
+
+    /// The jobs that a patch must leave no worse, besides those that need another account's lock.
+    pub fn others(&self, monitor: &Monitor, job: &Job) -> Vec<Job> {
+        let workspace = &self.loaded().workspace;
+        let others =
+            workspace.monitors.iter().filter(|it| it.lock.is_none() || it.lock == monitor.lock);
+        let shares_a_skill =
+            |other: &Job| other.flow.skills().any(|skill| job.flow.get(&skill.name).is_some());
+        others.filter_map(|other| Job::of(other, workspace)).filter(shares_a_skill).collect()
+    }
+
+    pub fn origin(&self, monitor: &Monitor) -> Option<String> {
+        self.services.origin(&self.job(monitor).ok()?)
+    }
+
+    pub fn owner(&self, monitor: &Monitor) -> Owner {
+        monitor.owner.or(&self.services.settings.owner)
+    }
+
+    pub fn alerting(&self, monitor: &Monitor) -> Alerting {
+        monitor.alerting.or(&self.services.settings.alerts)
+    }
+
+    pub fn maintenance_until(&self, monitor: &Monitor) -> Option<DateTime<Utc>> {
+        self.alerting(monitor).maintenance_until(Utc::now())
+    }
+
+    /// It is paused, or in a maintenance window.
+    pub async fn is_resting(&self, monitor: &Monitor) -> Result<bool> {
+        let (stored, now) = (self.services.store.health(&monitor.name).await?, Utc::now());
+        Ok(stored.is_some_and(|stored| stored.health.is_paused(now))
+            || self.maintenance_until(monitor).is_some())
+    }
+}

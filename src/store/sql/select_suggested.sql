@@ -1,0 +1,1 @@
+SELECT DISTINCT monitor FROM suggestions WHERE monitor <> ''
