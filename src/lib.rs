@@ -13,7 +13,7 @@ mod heal;
 mod incident;
 mod job;
 mod llm;
-mod meaning;
+mod matching;
 mod notify;
 mod propose;
 mod replay;
@@ -24,5 +24,6 @@ mod skill;
 mod store;
 mod text;
 mod web;
+mod writes;
 
 pub use cli::main;

@@ -249,7 +249,7 @@ impl Notebook {
             self.push(action(target));
             self.last = identity(&marked.sighting);
             if let Some(fingerprint) = self.recorded.fingerprints.last_mut() {
-                fingerprint.sightings.push(Some(marked.sighting));
+                fingerprint.snapshots.push(Some(marked.sighting));
             }
         }
     }

@@ -6,6 +6,7 @@ use regex::Regex;
 use serde::Deserialize;
 
 use crate::config::is_role;
+use crate::matching::is_generated;
 use crate::skill::{Locator, Target, TextMatch, literal};
 
 /// A chain leads through ancestors and shadow roots.
@@ -112,9 +113,8 @@ fn css(selector: &str, own_attribute: &str) -> Option<(Lasting, Locator)> {
     static ATTRIBUTE: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r#"^[a-z]*\[([\w-]+)=["']?([^"'\]\\]+)["']?\]$"#).expect("a valid pattern")
     });
-    // An id that a counter or a build tool made has digits or colons in it.
-    static STEADY_ID: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"^[a-z]*#[A-Za-z_-]+\d?$").expect("a valid pattern"));
+    static ID: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"^[a-z]*#([\w-]+)$").expect("a valid pattern"));
     let selector = Some(selector.trim()).filter(|it| !it.is_empty())?;
     let attribute = ATTRIBUTE.captures(selector);
     let lasting = match attribute.as_ref().map(|found| (&found[1], &found[2])) {
@@ -123,7 +123,7 @@ fn css(selector: &str, own_attribute: &str) -> Option<(Lasting, Locator)> {
         }
         Some((name, _)) if name == own_attribute => Lasting::TestId,
         Some(("name", _)) => Lasting::Key,
-        _ if STEADY_ID.is_match(selector) => Lasting::Key,
+        _ if ID.captures(selector).is_some_and(|id| !is_generated(&id[1])) => Lasting::Key,
         _ if selector.contains(":nth-") => Lasting::Position,
         _ => Lasting::Css,
     };

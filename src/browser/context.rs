@@ -208,7 +208,7 @@ pub(super) fn equip(connection: &Connection, session: &str, shared: &Shared, is_
     );
     send(
         "Page.addScriptToEvaluateOnNewDocument",
-        json!({ "source": include_str!("page/timers.js") }),
+        json!({ "source": concat!(include_str!("page/timers.js"), include_str!("page/sockets.js")) }),
     );
     send(
         "Page.addScriptToEvaluateOnNewDocument",

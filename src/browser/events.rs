@@ -20,6 +20,7 @@ use super::screen::on_picture;
 use super::state::{DownloadState, Navigation, Shared, State};
 use super::traffic::{Outgoing, SharedTraffic};
 use crate::run::RequestKind;
+use crate::writes::UNSEEN_BODY;
 
 /// Our own event, for a connection that broke and was made again.
 pub const RECONNECTED: &str = "skillwatch.reconnected";
@@ -70,6 +71,7 @@ impl Router {
             RECONNECTED => routes.reconnected(connection),
             "Target.attachedToTarget" => routes.attached(connection, event),
             "Target.detachedFromTarget" => routes.detached(connection, text(&params["sessionId"])),
+            "Fetch.requestPaused" if is_answer(params) => routes.answered(connection, params),
             "Fetch.requestPaused" => routes.paused(connection, params),
             "Fetch.authRequired" => routes.challenged(connection, params),
             "Browser.downloadWillBegin" | "Browser.downloadProgress" => {
@@ -184,6 +186,33 @@ impl Routes {
         shared
     }
 
+    /// The page gets the answer to a write only when its ids are noted, as it may use them at once.
+    fn answered(&self, connection: &Connection, params: &Value) -> Option<Arc<Shared>> {
+        let (shared, id) =
+            (self.owner(&params["frameId"]), json!({ "requestId": params["requestId"] }));
+        let headers = params["responseHeaders"].as_array().into_iter().flatten();
+        let is_json = |header: &Value| {
+            text(&header["name"]).eq_ignore_ascii_case("content-type")
+                && text(&header["value"]).starts_with("application/json")
+        };
+        let body = headers
+            .into_iter()
+            .any(is_json)
+            .then(|| connection.call(BROWSER, "Fetch.getResponseBody", id.clone()));
+        let (connection, owner) = (connection.clone(), shared.clone());
+        tokio::spawn(async move {
+            if let (Some(body), Some(traffic)) =
+                (body, owner.as_ref().and_then(|it| it.traffic.get()))
+                && let Ok(reply) = body.await
+            {
+                let bytes = STANDARD.decode(text(&reply["body"])).unwrap_or_default();
+                traffic.lock().was_given(&String::from_utf8_lossy(&bytes));
+            }
+            connection.send(BROWSER, "Fetch.continueRequest", id);
+        });
+        shared
+    }
+
     fn challenged(&mut self, connection: &Connection, params: &Value) -> Option<Arc<Shared>> {
         const REMEMBERED: usize = 500;
         let asker =
@@ -264,6 +293,10 @@ impl Routes {
     }
 }
 
+fn is_answer(paused: &Value) -> bool {
+    paused.get("responseStatusCode").or(paused.get("responseErrorReason")).is_some()
+}
+
 pub(super) fn kind_of(state: &State, resource: &Value, frame: &Value) -> RequestKind {
     match text(resource) {
         "Document" if state.tabs.iter().any(|tab| frame == tab) => RequestKind::Page,
@@ -306,12 +339,18 @@ fn decide(state: &State, traffic: &SharedTraffic, params: &Value) -> Option<(&'s
         headers.iter().filter(|(name, _)| !is_standard(name)).map(|(_, value)| *value).collect();
     let mut traffic = traffic.lock();
     let outgoing = Outgoing { id, method: text(&request["method"]), url: &url, kind };
-    if traffic.refuse(&outgoing, &String::from_utf8_lossy(&body), &chosen.join("\n")).is_some() {
+    let body = match body.is_empty() && request["hasPostData"] == true {
+        true => UNSEEN_BODY.into(),
+        false => String::from_utf8_lossy(&body),
+    };
+    if traffic.refuse(&outgoing, &body, &chosen.join("\n")).is_some() {
         return None;
     }
     let added = traffic.access.headers.clone();
+    let mut reply =
+        if traffic.wants_answer(id) { json!({ "interceptResponse": true }) } else { json!({}) };
     if added.is_empty() || !traffic.rules.hosts.lists_url(&url) {
-        return Some(("Fetch.continueRequest", json!({})));
+        return Some(("Fetch.continueRequest", reply));
     }
     if added.iter().any(|(_, value)| traffic.secrets.appear_in(value)) {
         traffic.authenticated(&url);
@@ -320,5 +359,6 @@ fn decide(state: &State, traffic: &SharedTraffic, params: &Value) -> Option<(&'s
     headers.extend(added.iter().map(|(name, value)| (name.as_str(), value.as_str())));
     let headers: Vec<Value> =
         headers.iter().map(|(name, value)| json!({ "name": name, "value": value })).collect();
-    Some(("Fetch.continueRequest", json!({ "headers": headers })))
+    reply["headers"] = headers.into();
+    Some(("Fetch.continueRequest", reply))
 }

@@ -9,7 +9,7 @@ use tokio::time::Instant;
 use super::context::Context;
 use super::page::{Found, Patience, Point, Purpose, with_grace};
 use crate::run::{Halt, Trouble};
-use crate::skill::{Button, DragEnd, Key, Keystroke, Target};
+use crate::skill::{Button, DragEnd, Key, Keystroke, Locator, Target, TextMatch};
 
 type Command = (&'static str, Value);
 
@@ -76,6 +76,7 @@ impl Context {
         loop {
             let found = self.find(target, Purpose::Fill, patience).await?;
             self.check_destination(value, &found.origin)?;
+            self.touch();
             let request = json!({ "value": value, "until": last_moment(patience) });
             let (next, password_key): (String, Option<String>) =
                 self.on_chosen(&found, "beginFill", request).await?;
@@ -108,12 +109,39 @@ impl Context {
         value: &str,
         patience: Patience,
     ) -> Result<(), Halt> {
-        self.check_destination(value, &self.find(target, Purpose::Select, patience).await?.origin)?;
+        let found = self.find(target, Purpose::Select, patience).await?;
+        self.check_destination(value, &found.origin)?;
+        if found.is_custom_list {
+            return self.pick_option(target, value, patience).await;
+        }
         self.touch();
         let request = json!({ "target": target, "value": value, "until": last_moment(patience) });
         let ((), path) = self.persist(Some(target), "chooseOption", &request, patience).await?;
         self.touch();
         self.follow(&path[path.len() - 1], patience.deadline).await
+    }
+
+    /// Opens a list that the page draws itself, and clicks the option.
+    async fn pick_option(
+        &self,
+        list: &Target,
+        value: &str,
+        patience: Patience,
+    ) -> Result<(), Halt> {
+        let name = Some(TextMatch::Whole(value.into()));
+        let option = Target::new(Locator::Role { role: "option".into(), name });
+        let option = Target { frame: list.frame().cloned().map(Box::new), ..option };
+        let own = Target { within: Some(Box::new(list.clone())), ..option.clone() };
+        if self.expect_any(&own, Patience::none()).await.is_ok() {
+            return self.click(&own, 1, Button::Left, patience).await;
+        }
+        self.click(list, 1, Button::Left, patience).await?;
+        match self.click(&option, 1, Button::Left, patience).await {
+            Err(Halt::Site(Trouble::Missing | Trouble::Hidden)) => {
+                Err(Trouble::NothingCame(format!("the list has no option \"{value}\"")).into())
+            }
+            clicked => clicked,
+        }
     }
 
     pub async fn press(

@@ -31,5 +31,5 @@ pub use remote::{Remotes, await_releases};
 pub use screen::{Screen, Viewer};
 pub use snapshot::Snapshot;
 pub use storage::{Cookie, SavedSession};
-pub use survey::{Brief, Candidate};
-pub use traffic::{Access, Hold, Outgoing, SentWrite, SharedTraffic};
+pub use survey::{Brief, Candidate, Depth, Survey};
+pub use traffic::{Access, Outgoing, Sent, SharedTraffic};

@@ -16,6 +16,9 @@ use crate::skill::Target;
 
 pub const WORLD: &str = "skillwatch";
 pub const SCRIPTS: &str = concat!(
+    "const GENERATED_ID = /",
+    include_str!("../matching/generated_id.regex"),
+    "/i;",
     include_str!("page/dom.js"),
     include_str!("page/aria.js"),
     include_str!("page/query.js"),
@@ -24,7 +27,10 @@ pub const SCRIPTS: &str = concat!(
     include_str!("page/read.js"),
     include_str!("page/mask.js"),
     include_str!("page/describe.js"),
+    include_str!("page/scope.js"),
+    include_str!("page/sight.js"),
     include_str!("page/survey.js"),
+    include_str!("page/naming.js"),
     include_str!("page/snapshot.js"),
 );
 
@@ -60,6 +66,7 @@ pub enum Purpose {
 pub struct Found {
     pub origin: String,
     pub summary: String,
+    pub(super) is_custom_list: bool,
     /// In the tab's viewport.
     pub(super) point: Point,
     #[serde(skip)]
@@ -359,6 +366,7 @@ impl Context {
 
     /// Notes that the page may have something new to do.
     pub(super) fn touch(&self) {
+        self.shared.traffic.get().inspect(|traffic| traffic.lock().touched());
         let mut state = self.shared.state();
         (state.is_settled, state.restless_since) = (false, None);
     }

@@ -62,6 +62,7 @@ pub fn on_frame_event(
                 traffic.and_then(|traffic| traffic.lock().find(text(&new["loaderId"]))?.status);
             (frame.is_unreachable, frame.navigation) = (new.get("unreachableUrl").is_some(), None);
             (state.is_settled, state.restless_since) = (false, None);
+            traffic.filter(|_| new.get("parentId").is_none()).inspect(|it| it.lock().loaded());
             left();
         }
         ("Page.navigatedWithinDocument", Some(frame)) => {

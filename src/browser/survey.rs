@@ -10,7 +10,7 @@ use tokio::time::Instant;
 
 use super::context::Context;
 use super::page::Patience;
-use crate::run::{Element, ElementSnapshot, Halt};
+use crate::run::{Element, ElementSnapshot, Halt, Sibling};
 use crate::skill::{ElementKind, Target};
 
 const SURVEY_TIME: Duration = Duration::from_secs(20);
@@ -20,13 +20,9 @@ const MOST_FRAME_DEPTH: usize = 3;
 #[derive(Clone, Deserialize)]
 pub struct Candidate {
     pub element: Element,
-    /// Among those that play the same part in the records of its list, counted from 1.
-    pub place: usize,
-    /// It says that it opens a menu, a panel or a tab.
-    pub opens: bool,
     pub is_open_tab: bool,
     index: usize,
-    /// The index of the first of those.
+    /// The index of the first of those that play the same part in the records of its list.
     list: usize,
     #[serde(skip)]
     frame: Frame,
@@ -62,10 +58,43 @@ pub struct Brief {
     pub record_text: Option<String>,
     /// The selector that it replaces, which may only need its names spelled anew.
     pub old_css: Option<String>,
+    /// The label that it has, if that is not the text just before it.
+    pub label: Option<String>,
     /// The run's input values, which no id or class in it may spell.
     pub values: Vec<String>,
     /// It is a field of this list's records.
     pub list: Option<Target>,
+}
+
+/// How much is noted of what a target matches.
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Depth {
+    /// The element and the page's labels, which is cheap enough for every run.
+    Glance,
+    /// Its place in its list and its namesakes too.
+    Close,
+    /// The other elements of its kind too.
+    Full,
+}
+
+/// Which elements to list.
+#[derive(Clone, Serialize)]
+pub struct Survey {
+    pub kind: ElementKind,
+    /// Only those in one record of this list.
+    pub list: Option<Target>,
+    /// Also those of this tag that give no sign of being of that kind.
+    pub tag: Option<String>,
+    /// On a page with too many, those are kept that have these texts, or are in this record.
+    pub hints: Vec<String>,
+    pub record: Option<String>,
+}
+
+impl Survey {
+    pub fn of(kind: ElementKind) -> Self {
+        Self { kind, list: None, tag: None, hints: Vec::new(), record: None }
+    }
 }
 
 impl Candidate {
@@ -79,38 +108,64 @@ impl Candidate {
 }
 
 impl Context {
-    /// Not redacted. With `list`, the target is a field of that list's records. A brief sighting
-    /// has only the element and the count.
+    /// Not redacted. With `list`, the target is a field of that list's records.
     pub async fn sight(
         &self,
         target: &Target,
         kind: ElementKind,
         list: Option<&Target>,
-        brief: bool,
+        depth: Depth,
         patience: Patience,
     ) -> Result<ElementSnapshot, Halt> {
-        let request = json!({ "target": target, "kind": kind, "list": list, "brief": brief });
+        let request = json!({ "target": target, "kind": kind, "list": list, "depth": depth });
         Ok(self.persist(list.or(Some(target)), "sight", &request, patience).await?.0)
     }
 
     /// Hidden elements too, and those in the frames of listed hosts. Not redacted.
-    pub async fn survey(&self, kind: ElementKind) -> Result<Vec<Candidate>, Halt> {
-        self.survey_frame(&json!({ "kind": kind }), self.top_frame()).await
-    }
-
-    /// What can be pressed, and the elements of this tag that give no sign that they can.
-    pub async fn survey_with_plain(&self, tag: &str) -> Result<Vec<Candidate>, Halt> {
-        let request = json!({ "kind": ElementKind::Press, "tag": tag });
-        self.survey_frame(&request, self.top_frame()).await
-    }
-
-    /// The elements in one record of a list.
-    pub async fn survey_record(&self, list: &Target) -> Result<Vec<Candidate>, Halt> {
-        let request = json!({ "kind": ElementKind::Text, "list": list });
+    pub async fn survey(&self, survey: &Survey) -> Result<Vec<Candidate>, Halt> {
+        let request = json!(survey);
+        let Some(list) = &survey.list else {
+            return self.survey_frame(&request, self.top_frame()).await;
+        };
         let (found, path): (Vec<Candidate>, _) =
             self.persist(Some(list), "survey", &request, Patience::none()).await?;
         let frame = Frame { id: path[path.len() - 1].clone(), ..Frame::default() };
         Ok(found.into_iter().map(|candidate| candidate.inside(&frame)).collect())
+    }
+
+    /// The page's terms, columns and headings. Not redacted.
+    pub async fn surroundings(&self) -> Result<Vec<Sibling>, Halt> {
+        self.query(&self.tab(), "surroundings", Value::Null).await
+    }
+
+    /// Its text, and a word for each control that has none. Not redacted.
+    pub async fn shown_text(&self) -> Result<String, Halt> {
+        self.query(&self.tab(), "shownText", Value::Null).await
+    }
+
+    /// Until the next call, or the next document, nothing is sent on the page's sockets.
+    pub async fn hold_frames(&self, is_held: bool) -> Result<(), Halt> {
+        self.ask_each_frame("holdFrames", is_held.into()).await.map(drop)
+    }
+
+    pub async fn has_held_frames(&self) -> Result<bool, Halt> {
+        Ok(self.ask_each_frame("hasHeldFrames", Value::Null).await?.contains(&Some(true.into())))
+    }
+
+    async fn ask_each_frame(
+        &self,
+        function: &str,
+        argument: Value,
+    ) -> Result<Vec<Option<Value>>, Halt> {
+        let frames: Vec<String> = {
+            let state = self.shared.state();
+            let live =
+                state.frames.iter().filter(|(_, it)| it.world.is_some() && !it.is_navigating());
+            live.map(|(id, _)| id.clone()).collect()
+        };
+        let (arguments, deadline) = ([argument], Instant::now());
+        let calls = frames.iter().map(|frame| self.invoke(frame, function, &arguments, deadline));
+        futures::future::try_join_all(calls).await
     }
 
     /// What last covered a target, or else a dialog that shows.

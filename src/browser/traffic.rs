@@ -1,6 +1,7 @@
 //! Every request of one run, from the browser or from an `http` step: decides whether it may go
 //! out, and records how it fared.
 
+use std::collections::HashSet;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
@@ -8,19 +9,17 @@ use rustls::pki_types::CertificateDer;
 use tokio::time::Instant;
 use url::Url;
 
-use crate::run::{InputMasker, Request, RequestKind, Write, is_analytics};
+use crate::run::{InputMasker, Request, RequestKind};
 use crate::secret::Secrets;
 use crate::skill::{Network, Rules};
 use crate::text::clip;
+use crate::writes::{Diff, Observer, RequestPrint, WritePolicy, ids_in, is_collector, is_write};
 
 const MOST_REQUESTS: usize = 2000;
 /// A read that takes longer is taken for a long poll, which is not waited for.
 const LONG_POLL: Duration = Duration::from_secs(5);
 /// A body that the page never reads never finishes.
 const UNREAD_BODY: Duration = Duration::from_secs(1);
-
-/// Sees each write before it is sent, and gives a reason if it may not be.
-pub type Hold = Arc<dyn Fn(&Write) -> Option<String> + Send + Sync>;
 
 /// How a monitor reaches its site.
 #[derive(Clone, Default)]
@@ -43,7 +42,18 @@ pub struct Traffic {
     pub access: Access,
     /// The index in the trace of the step that is under way.
     pub step: usize,
-    pub hold: Option<Hold>,
+    /// Sees each request before it is sent.
+    pub policy: Option<WritePolicy>,
+    /// Reads and the answers to writes are noted too, as for a fingerprint or a heal.
+    pub is_thorough: bool,
+    /// Where the flow starts.
+    pub home: Option<url::Origin>,
+    /// The step that last did something to the page, to which what it sends is laid.
+    cause: usize,
+    /// Nothing has been done to the page since it loaded.
+    is_untouched: bool,
+    /// The ids in the answers to this run's writes.
+    given: HashSet<String>,
     entries: Vec<Entry>,
     /// The run's own entries, while a person has its browser.
     set_aside: Option<Vec<Entry>>,
@@ -60,11 +70,12 @@ pub struct Outgoing<'a> {
 }
 
 #[derive(Clone, Debug)]
-pub struct SentWrite {
+pub struct Sent {
+    /// The index in the trace of the step that caused it.
     pub step: usize,
-    pub write: Write,
-    /// Why a hold stopped it.
-    pub withheld: Option<String>,
+    pub request: RequestPrint,
+    /// Why the policy held it back.
+    pub held: Option<Diff>,
     /// In its body. A header's secret only says who is asking.
     pub posted_secret: bool,
 }
@@ -73,20 +84,22 @@ struct Entry {
     id: String,
     url: Url,
     request: Request,
-    write: Option<Write>,
-    is_withheld: bool,
-    posted_secret: bool,
+    sent: Option<Sent>,
     is_off_limits: bool,
     content_type: String,
     /// The frame that waits for it, and until when we do.
     awaited: Option<(String, Instant)>,
 }
 
-impl SentWrite {
+impl Sent {
     /// It posted a secret, and nothing made for this run.
     pub fn is_sign_in(&self) -> bool {
-        self.posted_secret
-            && !self.write.fields.values().any(|value| value.contains("{{ unique }}"))
+        self.posted_secret && !self.request.carries("{{ unique }}")
+    }
+
+    /// It is a write that a step caused, and that went out.
+    pub fn is_deed(&self) -> bool {
+        self.held.is_none() && !self.request.is_read && !self.request.is_unasked
     }
 }
 
@@ -109,30 +122,95 @@ impl Traffic {
             .or_else(|| self.refuse_literal_address(url))
             .or_else(|| self.secrets.refuse(&content, url, &self.rules.hosts));
         let refusal = off_limits.clone().or_else(|| self.rules.refuse_forbidden(method, url));
-        let is_first_party = self.rules.hosts.is_first_party(url);
-        let is_write =
-            refusal.is_none() && !self.is_report(outgoing) && changes_something(method, body);
-        let write = is_write.then(|| self.masker.write(method, url, is_first_party, body));
-        let withheld = write.as_ref().zip(self.hold.as_ref()).and_then(|(write, hold)| hold(write));
+        let mut sent = refusal.is_none().then(|| self.note(outgoing, body)).flatten();
+        if let Some((sent, policy)) = sent.as_mut().zip(self.policy.as_mut()) {
+            sent.held = policy.admit(&sent.request).err();
+        }
+        let held = sent.as_ref().and_then(|sent| sent.held.as_ref());
+        let refusal = refusal.or(held.map(|diff| format!("it was held back, as {diff}")));
         let carried_secret = self.secrets.appear_in(&content);
-        let posted_secret = self.secrets.appear_in(body);
 
-        let refusal = refusal.or_else(|| withheld.clone());
         let entry = self.entry(outgoing);
-        (entry.write, entry.is_withheld, entry.is_off_limits) =
-            (write, withheld.is_some(), off_limits.is_some());
-        entry.posted_secret |= posted_secret;
-        entry.request.matters |= is_write && kind != RequestKind::Other;
+        entry.request.matters |=
+            kind != RequestKind::Other && sent.as_ref().is_some_and(|it| !it.request.is_read);
+        (entry.sent, entry.is_off_limits) = (sent, off_limits.is_some());
         entry.request.carried_secret |= carried_secret && refusal.is_none();
         entry.request.refused = refusal.is_some();
         entry.request.error.clone_from(&refusal);
         refusal
     }
 
+    /// Nothing for a request that says nothing about what a step does.
+    fn note(&mut self, outgoing: &Outgoing, body: &str) -> Option<Sent> {
+        let Outgoing { id, method, url, kind } = *outgoing;
+        let earlier_hop = self
+            .entries
+            .iter()
+            .find(|it| it.id == id && (it.url != *url || it.request.method != method));
+        let earlier_hop = earlier_hop.map(|it| it.sent.as_ref().is_some_and(Sent::is_deed));
+        if earlier_hop == Some(true) {
+            self.given.extend(ids_in(url.as_str()));
+        }
+        let is_repeat = kind == RequestKind::Fetch
+            && self
+                .entries
+                .iter()
+                .any(|it| it.id != id && it.url == *url && it.request.succeeded());
+        let is_telling_read = (self.is_thorough || self.policy.is_some())
+            && matches!(kind, RequestKind::Page | RequestKind::Fetch)
+            && self.rules.hosts.is_first_party(url)
+            && earlier_hop.is_none()
+            && !(is_repeat && body.is_empty());
+        if self.is_background(outgoing) || !is_write(method, body) && !is_telling_read {
+            return None;
+        }
+        let host = &url[url::Position::BeforeHost..url::Position::AfterPort];
+        let host = if self.home == Some(url.origin()) { "" } else { host };
+        let observer = Observer {
+            mask: &|text| self.masker.value(text),
+            path: self.masker.path(url),
+            given: &self.given,
+            now: chrono::Utc::now(),
+            key: hex::encode(rand::random::<[u8; 16]>()),
+        };
+        let mut request = RequestPrint::new(method, url, body, observer);
+        request.path.insert_str(0, host);
+        request.is_unasked = self.is_untouched;
+        Some(Sent {
+            step: self.cause,
+            request,
+            held: None,
+            posted_secret: self.secrets.appear_in(body),
+        })
+    }
+
+    /// Notes that the step under way does something.
+    pub fn touched(&mut self) {
+        (self.cause, self.is_untouched) = (self.step, false);
+    }
+
+    /// Notes that a tab has a new document.
+    pub(super) fn loaded(&mut self) {
+        self.is_untouched = true;
+    }
+
+    /// Whether the answer to this request may give an id that a later one uses.
+    pub(super) fn wants_answer(&self, id: &str) -> bool {
+        let entry = self.entries.iter().rfind(|entry| entry.id == id);
+        self.is_thorough
+            && entry.is_some_and(|it| {
+                it.request.kind == RequestKind::Fetch && it.sent.as_ref().is_some_and(Sent::is_deed)
+            })
+    }
+
+    pub(super) fn was_given(&mut self, answer: &str) {
+        self.given.extend(ids_in(answer));
+    }
+
     /// For a time, requests went unseen. True if one of them may have had to be stopped.
     pub(super) fn lose_sight(&mut self) -> bool {
         self.entries.iter_mut().for_each(|entry| entry.awaited = None);
-        self.hold.is_some()
+        self.policy.is_some()
             || !self.rules.forbid.is_empty()
             || self.rules.network == Network::Strict
     }
@@ -146,8 +224,11 @@ impl Traffic {
         self.entries.iter_mut().for_each(|entry| entry.awaited = None);
     }
 
-    fn is_report(&self, &Outgoing { url, kind, .. }: &Outgoing) -> bool {
-        kind != RequestKind::Page && is_analytics(url, self.rules.hosts.lists_url(url))
+    /// A page is never that, and the site that is watched may itself be a collector.
+    fn is_background(&self, &Outgoing { method, url, kind, .. }: &Outgoing) -> bool {
+        let is_declared = self.rules.background.iter().any(|it| it.matches(method, url));
+        kind != RequestKind::Page
+            && (is_declared || is_collector(url) && !self.rules.hosts.is_first_party(url))
     }
 
     /// Our proxy checks addresses too, but plain HTTP to a monitor's own proxy does not pass it.
@@ -167,7 +248,7 @@ impl Traffic {
     pub fn begun(&mut self, outgoing: &Outgoing, frame: &str) {
         let is_waited_for =
             matches!(outgoing.kind, RequestKind::Fetch | RequestKind::Script | RequestKind::Style)
-                && !self.is_report(outgoing);
+                && !self.is_background(outgoing);
         // A write is waited for as long as the step may take.
         let patience = if outgoing.method == "GET" { LONG_POLL } else { Duration::from_secs(3600) };
         let entry = self.entry(outgoing);
@@ -267,18 +348,14 @@ impl Traffic {
         self.entries.iter().map(redacted).collect()
     }
 
-    pub fn writes(&self) -> Vec<SentWrite> {
-        let sent = |entry: &Entry| {
-            let Request { step, status, .. } = entry.request;
-            let write = Write { status, ..entry.write.clone()? };
-            Some(SentWrite {
-                step,
-                write,
-                withheld: entry.request.error.clone().filter(|_| entry.is_withheld),
-                posted_secret: entry.posted_secret,
-            })
+    /// Its writes, and in a thorough run its reads.
+    pub fn sent(&self) -> Vec<Sent> {
+        let answered = |entry: &Entry| {
+            let mut sent = entry.sent.clone()?;
+            sent.request.status = entry.request.status;
+            Some(sent)
         };
-        self.entries.iter().filter_map(sent).collect()
+        self.entries.iter().filter_map(answered).collect()
     }
 
     /// The browser reports a request twice, in either order: when it begins, and when we may stop it.
@@ -293,14 +370,14 @@ impl Traffic {
         let index = known.unwrap_or_else(|| {
             if self.entries.len() >= MOST_REQUESTS {
                 let is_dull = |entry: &Entry| {
-                    entry.write.is_none()
+                    entry.sent.as_ref().is_none_or(|it| it.request.is_read && it.held.is_none())
                         && !(entry.request.matters && entry.request.is_server_failure())
                 };
                 self.entries.remove(self.entries.iter().position(is_dull).unwrap_or(0));
             }
             let is_own = kind != RequestKind::Other
                 && self.rules.hosts.is_first_party(url)
-                && !self.is_report(outgoing);
+                && !self.is_background(outgoing);
             let request = Request {
                 step: self.step,
                 method: method.to_owned(),
@@ -313,9 +390,7 @@ impl Traffic {
                 id,
                 url,
                 request,
-                write: None,
-                is_withheld: false,
-                posted_secret: false,
+                sent: None,
                 is_off_limits: false,
                 content_type,
                 awaited: None,
@@ -329,16 +404,4 @@ impl Traffic {
 fn authority(url: &Url) -> String {
     let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
     format!("{host}:{}", url.port_or_known_default().unwrap_or_default())
-}
-
-fn changes_something(method: &str, body: &str) -> bool {
-    // GraphQL posts its reads too.
-    let is_query = || {
-        let json: serde_json::Value = serde_json::from_str(body).unwrap_or_default();
-        json["query"].as_str().is_some_and(|query| {
-            (query.trim_start().starts_with("query ") || query.trim_start().starts_with('{'))
-                && !query.contains("mutation")
-        })
-    };
-    !["GET", "HEAD", "OPTIONS", "PROPFIND", "REPORT"].contains(&method) && !is_query()
 }

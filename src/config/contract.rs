@@ -8,9 +8,21 @@ use crate::skill::{
     Subject, Test,
 };
 
-pub const KEYS: [&str; 13] = [
-    "goal", "start", "effects", "inputs", "expect", "examples", "hosts", "network", "forbid",
-    "rehearse", "allow", "outcomes", "extends",
+pub const KEYS: [&str; 14] = [
+    "goal",
+    "start",
+    "effects",
+    "inputs",
+    "expect",
+    "examples",
+    "hosts",
+    "network",
+    "forbid",
+    "background",
+    "rehearse",
+    "allow",
+    "outcomes",
+    "extends",
 ];
 pub const EFFECTS: [(&str, Effects); 2] =
     [("repeatable", Effects::Repeatable), ("irreversible", Effects::Irreversible)];
@@ -64,7 +76,7 @@ pub fn read_contract(layers: &[Document], outputs: Option<&[&str]>) -> Contract 
     };
     let allowances =
         [("shortcuts", Allowance::Shortcuts), ("http", Allowance::Http), ("eval", Allowance::Eval)];
-    let forbidden = |at: At| {
+    let request = |at: At| {
         let pattern = RequestPattern::parse(&at.text()?);
         pattern.map_or_else(|reason| at.fail(reason, "write it as in \"POST /orders*\""), Some)
     };
@@ -81,7 +93,8 @@ pub fn read_contract(layers: &[Document], outputs: Option<&[&str]>) -> Contract 
         network: get("network")
             .and_then(|at| at.choice(&[("open", Network::Open), ("strict", Network::Strict)]))
             .unwrap_or_default(),
-        forbid: items("forbid").into_iter().filter_map(forbidden).collect(),
+        forbid: items("forbid").into_iter().filter_map(request).collect(),
+        background: items("background").into_iter().filter_map(request).collect(),
         rehearse: get("rehearse")
             .map(|rehearse| values(rehearse, &inputs))
             .filter(|values| !values.is_empty()),

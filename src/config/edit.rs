@@ -241,6 +241,7 @@ fn written(step: &Step) -> Map<String, Value> {
         http.retain(|_, value| !value.is_null() && *value != json!({}));
     }
     written.extend(step.optional.then(|| ("optional".into(), true.into())));
+    written.extend(step.drops_writes.then(|| ("drop_writes".into(), true.into())));
     written.extend(step.unless.as_ref().map(|unless| ("unless".into(), json!(unless))));
     written.extend(
         step.timeout.map(|timeout| {

@@ -29,7 +29,10 @@ target-keys: &target-keys
   xpath: { type: string }
   within: *target
   frame: *target
+  any: { type: array, minItems: 1, items: *target, description: The first of these that matches. }
   has_text: *text
+  under: { <<: *text, description: "The heading, label or term that introduces it." }
+  column: { <<: *text, description: The header of its column. }
   nth: { <<: *count, description: "Which of several matches, from 1." }
 offset: &offset { type: array, items: { type: integer }, minItems: 2, maxItems: 2 }
 read-keys: &read-keys { <<: *target-keys, attribute: *text, as: { enum: [text, number] } }
@@ -93,6 +96,7 @@ steps:
               properties: { url: *text, method: *text, headers: *texts, json: {}, form: *texts, into: *text, select: *text }
             eval: { <<: *closed, required: [script], properties: { script: *text, into: *text } }
             optional: *flag
+            drop_writes: { <<: *flag, description: Whatever the step would write is not sent. }
             timeout: *duration
             id: *text
             unless: { <<: *target, description: Skip the step if this shows. }
@@ -136,6 +140,7 @@ contract:
     hosts: *words
     network: { enum: [open, strict] }
     forbid: *words
+    background: *words
     rehearse: *texts
     allow: { anyOf: [&allowance { enum: [shortcuts, http, eval] }, { type: array, items: *allowance }] }
     outcomes: { type: object, additionalProperties: *checks }

@@ -16,7 +16,8 @@ pub(super) const ACTIONS: [&str; 21] = [
     "press", "drag", "scroll", "upload", "download", "wait", "read", "dialog", "tab", "http",
     "eval",
 ];
-pub(super) const OPTIONS: [&str; 6] = ["optional", "timeout", "id", "unless", "with", "hints"];
+pub(super) const OPTIONS: [&str; 7] =
+    ["optional", "drop_writes", "timeout", "id", "unless", "with", "hints"];
 
 /// Reads the text of a skill's `steps.yaml` by itself.
 pub fn parse_steps(skill: &str, text: &str) -> Result<Steps, Vec<Problem>> {
@@ -69,13 +70,22 @@ fn step(at: At) -> Option<Step> {
             "start each step with `- `",
         ),
     };
-    let optional = at.is_set("optional");
+    let (optional, drops_writes) = (at.is_set("optional"), at.is_set("drop_writes"));
     let unless = at.get("unless").and_then(|unless| target(unless, &[]));
     let timeout = at.get("timeout").and_then(|timeout| timeout.duration());
     let id = at.get("id").and_then(|id| id.word());
     let hints =
         at.get("hints").iter().flat_map(At::list).filter_map(|it| target(it, &[])).collect();
-    Some(Step { action: action?, optional, unless, timeout, id, hints, line: at.node.line })
+    Some(Step {
+        action: action?,
+        optional,
+        drops_writes,
+        unless,
+        timeout,
+        id,
+        hints,
+        line: at.node.line,
+    })
 }
 
 fn action(name: &str, at: At, with: Option<At>) -> Option<Action> {

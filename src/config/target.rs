@@ -4,8 +4,8 @@ use super::problem::suggest;
 use super::reader::At;
 use crate::skill::{Locator, Target, TextMatch};
 
-const KINDS: [&str; 7] = ["role", "label", "text", "placeholder", "testid", "css", "xpath"];
-const NARROWERS: [&str; 5] = ["name", "within", "frame", "has_text", "nth"];
+const KINDS: [&str; 8] = ["role", "label", "text", "placeholder", "testid", "css", "xpath", "any"];
+const NARROWERS: [&str; 7] = ["name", "within", "frame", "has_text", "under", "column", "nth"];
 const ROLES: &str = "alert alertdialog application article banner blockquote button caption cell \
     checkbox code columnheader combobox complementary contentinfo definition deletion dialog document \
     emphasis feed figure form generic grid gridcell group heading image img insertion link list listbox \
@@ -50,9 +50,10 @@ pub fn target(at: At, beside: &[&str]) -> Option<Target> {
     };
     let inner = |key| at.get(key).and_then(|inner| target(inner, &[])).map(Box::new);
     let (within, frame) = (inner("within"), inner("frame"));
-    let has_text = at.get("has_text").and_then(|text| text.template());
+    let [has_text, under, column] =
+        ["has_text", "under", "column"].map(|key| at.get(key).and_then(|text| text.template()));
     let nth = at.get("nth").and_then(|nth| nth.positive());
-    Some(Target { by: by?, has_text, nth, within, frame })
+    Some(Target { by: by?, has_text, under, column, nth, within, frame })
 }
 
 fn locator(kind: &str, value: At, name: Option<At>) -> Option<Locator> {
@@ -73,6 +74,7 @@ fn locator(kind: &str, value: At, name: Option<At>) -> Option<Locator> {
             }
             Locator::Role { role, name: name.and_then(text_match) }
         }
+        "any" => Locator::Any { any: alternatives(value)? },
         "label" => Locator::Label { label: text_match(value)? },
         "text" => Locator::Text { text: text_match(value)? },
         "placeholder" => Locator::Placeholder { placeholder: text_match(value)? },
@@ -80,6 +82,22 @@ fn locator(kind: &str, value: At, name: Option<At>) -> Option<Locator> {
         "css" => Locator::Css { css: value.word().and_then(|_| value.template())? },
         _ => Locator::Xpath { xpath: value.word().and_then(|_| value.template())? },
     })
+}
+
+fn alternatives(at: At) -> Option<Vec<Target>> {
+    let read: Vec<Option<Target>> = at.list().into_iter().map(|it| target(it, &[])).collect();
+    let any: Vec<Target> = read.into_iter().collect::<Option<_>>()?;
+    if any.is_empty() {
+        return at.fail(
+            "`any` has no targets",
+            "list them, as in `any: [{ text: Save }, { text: Apply }]`",
+        );
+    }
+    if any.iter().any(|it| it.frame().is_some()) {
+        return at
+            .fail("a target in `any` has a `frame`", "put `frame` beside `any`, for all of them");
+    }
+    Some(any)
 }
 
 fn text_match(at: At) -> Option<TextMatch> {

@@ -1,7 +1,11 @@
 //! How a heal ends.
 
+use super::context::HealContext;
 use super::gate::Verified;
+use super::patch::SkillPatch;
+use super::question::Question;
 use super::suggestion::Suggestion;
+use crate::replay::Job;
 
 pub enum Healing {
     /// The skill passes as it is.
@@ -19,6 +23,23 @@ pub enum Healing {
 impl Healing {
     pub fn unhealed(reason: String) -> Self {
         Self::Unhealed { reason, suggestion: None, refused: None }
+    }
+
+    pub(super) fn unsure(
+        context: &HealContext,
+        job: &Job,
+        patches: Vec<SkillPatch>,
+        questions: Vec<Question>,
+    ) -> Self {
+        let texts: Vec<&str> = questions.iter().map(|question| &*question.text).collect();
+        let reason = format!("a patch was found, and needs an answer: {}", texts.join(" "));
+        let suggestion =
+            Suggestion::new(&context.services.site(job), patches, questions, context.approvals());
+        Self::Unhealed { reason, suggestion: Some(Box::new(suggestion)), refused: None }
+    }
+
+    pub(super) fn asks(&self) -> bool {
+        matches!(self, Self::Unhealed { suggestion: Some(_), .. })
     }
 
     pub fn name(&self) -> &'static str {

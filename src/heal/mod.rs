@@ -2,19 +2,15 @@
 
 pub mod agent;
 mod context;
-mod effect;
-mod explorer;
 mod failure;
 mod gate;
+mod guarded_step;
 mod healing;
-mod identity;
 mod journal;
-mod likeness;
-mod model_free;
-mod moved_page;
+mod naming;
 mod patch;
+mod question;
 mod rehearsal;
-mod relocate;
 mod route;
 mod search;
 mod suggestion;
@@ -24,15 +20,17 @@ use anyhow::{Result, anyhow};
 pub use context::{HealContext, purpose};
 pub use failure::explain;
 use failure::{dead_end, out_of_time};
+use gate::Claim;
 pub use gate::Verified;
-use gate::{Author, Claim};
 pub use healing::Healing;
 pub use journal::{HealEvent, Journal, Progress, Round, log_progress};
-use model_free::Searched;
+use patch::Author;
 pub use patch::{Aim, FileEdit, SkillPatch};
+pub use question::Approval;
 pub use rehearsal::{IRREVERSIBLE, safe_to_try};
 pub use route::Route;
-pub use suggestion::{Approval, Suggestion};
+use search::{Problem, Searched};
+pub use suggestion::Suggestion;
 use tokio::time::{Instant, timeout_at};
 
 use crate::replay::{Job, Services};
@@ -69,61 +67,48 @@ pub async fn heal(services: &Services, case: Case<'_>) -> Result<Healing> {
     let deadline = Instant::now() + limit;
     let (job, baseline) = prepare(services, case.job).await?;
     let context = HealContext::new(services, purpose(&job, Aim::Heal), case.progress);
-    let searched = match job.flow.root().is_prose() {
-        true => Ok(Ok(Searched::Stuck(explain(case.failed), Route::default()))),
-        false => {
-            timeout_at(deadline, Box::pin(model_free::search(&context, &job, &baseline, &case)))
-                .await
-        }
+    context.approve(case.approvals.iter().cloned());
+    let (job, baseline, others) = (&job, &baseline, case.others);
+    let search = search::search(&context, Problem { job, baseline, failed: case.failed, others });
+    let Ok(searched) = timeout_at(deadline, Box::pin(search)).await else {
+        return Ok(Healing::unhealed(out_of_time(limit)));
     };
-    let (stuck, route) = match searched {
-        Err(_) => return Ok(Healing::unhealed(out_of_time(limit))),
-        Ok(searched) => match searched? {
-            Searched::Stuck(reason, route) if services.models.are_set_up() => (reason, route),
-            Searched::Stuck(reason, _) => return Ok(Healing::unhealed(reason)),
-            Searched::Ended(healing) => return Ok(healing),
-        },
+    let (stuck, suggestion, refused, route) = match searched? {
+        Searched {
+            healing: Healing::Unhealed { reason, suggestion, refused },
+            route: Some(route),
+        } if services.models.are_set_up() => (reason, suggestion, refused, route),
+        ended => return Ok(ended.healing),
     };
-    let task = Task {
-        job: &job,
-        baseline: &baseline,
-        aim: Some(Aim::Heal),
-        advice: "",
-        holds_writes: true,
-        lane: 0,
-    };
-    let mut climb = Climb::new(
-        &context,
-        task,
-        case.others,
-        Some(format!(
-            "A search by likeness, with no model, got as far as this, and may have misread it: {stuck}"
-        )),
-    );
+    let task =
+        Task { job, baseline, aim: Some(Aim::Heal), advice: "", holds_writes: true, lane: 0 };
+    let occasion =
+        format!("A search with no model got as far as this, and may have misread it: {stuck}");
+    let mut climb = Climb::new(&context, task, others, Some(occasion));
     Ok(match climb.run(agent::explore(&context, task, route), deadline).await? {
-        Healing::Unhealed { reason, .. } => {
-            Healing::unhealed(format!("{stuck}. With a model: {reason}"))
+        Healing::Unhealed { reason, refused: later, .. } => {
+            let reason = format!("{}. With a model: {reason}", stuck.trim_end_matches('.'));
+            Healing::Unhealed { reason, suggestion, refused: later.or(refused) }
         }
         ended => ended,
     })
 }
 
-/// Whether patches that wait for review still mend the job, at no cost. A prose patch is taken to.
+/// Whether patches that wait for review still heal the job. Only a prose skill costs a model's calls.
 pub async fn still_heals(
     services: &Services,
     job: &Job,
     patches: Vec<SkillPatch>,
     by_model: bool,
 ) -> Result<bool> {
-    if job.flow.root().is_prose() {
-        return Ok(true);
-    }
     let (job, baseline) = prepare(services, job).await?;
     let context = HealContext::new(services, purpose(&job, Aim::Heal), &log_progress);
+    context.approve(patches.iter().take(1).flat_map(|patch| patch.approvals.clone()));
     let author = if by_model { Author::Model } else { Author::Search };
+    let (patches, follow) = (&patches, Some(&agent::Follower as _));
     gate::still_holds(
         &context,
-        Claim { job: &job, baseline: &baseline, patches, others: &[], author },
+        Claim { job: &job, baseline: &baseline, patches, others: &[], author, follow },
     )
     .await
 }

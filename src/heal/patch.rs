@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+use super::question::Approval;
 use crate::config::{parse_steps, rewrite_steps};
-use crate::run::Write;
 use crate::schedule::Gain;
 use crate::skill::{CONTRACT, Flow, INSTRUCTIONS, Part, Skill, Step, Steps, steps_file};
 
@@ -23,8 +23,16 @@ pub struct SkillPatch {
     pub changes: Vec<Change>,
     /// The skill's other files.
     pub beside: Vec<FileEdit>,
-    /// The writes that no green run sent, and that the teacher allowed.
-    pub leaves: Vec<Write>,
+    /// The doubts about it that a person or the teacher has settled.
+    #[serde(alias = "leaves")]
+    pub approvals: Vec<Approval>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Author {
+    Search,
+    /// It may reshape more of a flow, as a judge and a security review follow.
+    Model,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -205,6 +213,7 @@ impl SkillPatch {
         Ok(flow.changing(&self.skill, |skill| {
             if let Some(steps) = steps {
                 (skill.steps, skill.steps_text) = (steps, self.after.clone());
+                skill.is_patched = true;
             }
             for edit in &self.beside {
                 let file = edit.file_in(skill).unwrap_or_default().to_owned();

@@ -1,8 +1,9 @@
-//! A patch that the healer is unsure of, and a person's answer to it.
+//! A patch that the healer is unsure of.
 
 use serde::{Deserialize, Serialize};
 
 use super::patch::SkillPatch;
+use super::question::{Approval, Question, digest};
 
 /// It is unproved, is never run, and is never a pass.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -19,31 +20,29 @@ pub struct Suggestion {
     pub picture: Option<Vec<u8>>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Question {
-    /// One plain question, to which "yes" means that the patch is right. It holds text from the page.
-    pub text: String,
-    /// The request that was held back, if that is what it is about.
-    pub held: Option<String>,
-    /// What the green run sent there.
-    pub green: Option<String>,
-}
-
-/// A "yes" to one question.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Approval {
-    pub by: String,
-    pub question: String,
-}
-
 impl Suggestion {
+    /// `site` keeps one site's answer from serving for another.
+    pub(super) fn new(
+        site: &str,
+        patches: Vec<SkillPatch>,
+        mut questions: Vec<Question>,
+        earlier: Vec<Approval>,
+    ) -> Self {
+        let diff: String = patches.iter().map(SkillPatch::diff).collect();
+        let asked =
+            questions.iter().flat_map(|it| [&*it.about, it.held.as_deref().unwrap_or_default()]);
+        let id = digest([site, &diff].into_iter().chain(asked));
+        let picture = questions.iter_mut().find_map(|question| question.picture.take());
+        Self { id, patches, questions, earlier, picture }
+    }
+
     pub fn diff(&self) -> String {
         self.patches.iter().map(SkillPatch::diff).collect()
     }
 
     /// What the next heal is begun with, once `by` has said yes.
     pub fn approved_by(&self, by: &str) -> Vec<Approval> {
-        let approve = |it: &Question| Approval { by: by.to_owned(), question: it.text.clone() };
-        self.earlier.iter().cloned().chain(self.questions.iter().map(approve)).collect()
+        let answers = self.questions.iter().map(|question| question.approved_by(by));
+        self.earlier.iter().cloned().chain(answers).collect()
     }
 }

@@ -14,8 +14,10 @@ use tokio::time::{Instant, timeout};
 
 use super::conclude::{Attempted, Explained};
 use super::driver::{StepCursor, StepDriver};
+use super::identity::Suspect;
 use super::inputs::Sources;
 use super::judge::Evidence;
+use super::observe::Shown;
 use super::services::{Job, Mode, Services};
 use crate::browser::{Context, Patience, Persona, SavedSession, SharedTraffic};
 use crate::llm::ModelError;
@@ -52,6 +54,8 @@ pub struct Attempt<'r> {
     pub(super) evidence: Option<Evidence>,
     pub(super) film: BTreeMap<usize, Vec<u8>>,
     pub(super) files: Vec<String>,
+    pub(super) shown: Shown,
+    pub(super) suspect: Option<Suspect>,
     /// The skills whose `finally` is owed, innermost first, with their scopes.
     owed: Vec<(Arc<Skill>, Scope)>,
 }
@@ -98,6 +102,8 @@ impl<'r> Attempt<'r> {
             evidence: None,
             film: BTreeMap::new(),
             files: Vec::new(),
+            shown: Shown::default(),
+            suspect: None,
             owed: Vec::new(),
         }
     }
@@ -153,9 +159,12 @@ impl<'r> Attempt<'r> {
         let access = self.sources().access().map_err(Trouble::BadSkill)?;
         {
             let mut traffic = self.traffic.lock();
-            traffic.access = access;
+            (traffic.access, traffic.is_thorough) = (access, self.mode.takes_fingerprints);
+            let home = self.services.origin(self.job).and_then(|it| url::Url::parse(&it).ok());
+            traffic.home = home.map(|url| url.origin());
             for contract in self.job.flow.skills().map(|skill| &skill.contract) {
                 traffic.rules.forbid.extend(contract.forbid.iter().cloned());
+                traffic.rules.background.extend(contract.background.iter().cloned());
                 if contract.network == Network::Strict {
                     traffic.rules.network = Network::Strict;
                 }
@@ -204,7 +213,8 @@ impl<'r> Attempt<'r> {
             }
             self.traffic.lock().masker = self.masker();
             driver.before_checks(self, skill).await?;
-            self.check(&skill.contract).await
+            self.check(&skill.contract).await?;
+            driver.after_checks(self).await
         })
     }
 
@@ -280,7 +290,9 @@ impl<'r> Attempt<'r> {
         driver: &mut dyn StepDriver,
         limit: Duration,
     ) -> Option<Explained> {
-        self.traffic.lock().hold = None;
+        if self.suspect.is_some() {
+            let _ = self.release().await;
+        }
         let mut first_failure = None;
         while let Some((skill, scope)) = self.owed.pop().filter(|_| !self.performed.is_empty()) {
             self.scope = scope;
@@ -308,7 +320,7 @@ impl<'r> Attempt<'r> {
         } else {
             Patience::until(deadline)
         };
-        match self.perform(cursor, step, patience).await {
+        match self.perform_as_written(cursor, patience).await {
             Err(Halt::Site(trouble)) if trouble.is_about_a_target() => {
                 if !(step.optional
                     || has_outcomes && self.finds_outcome(&cursor.skill.contract).await?)

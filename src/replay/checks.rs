@@ -71,7 +71,7 @@ impl Attempt<'_> {
 
     /// An outcome counts only on a settled page, and not where the server failed or refused: "no
     /// flights" is also what a page says when its search is down.
-    pub(super) async fn finds_outcome(&mut self, contract: &Contract) -> Result<bool, Halt> {
+    pub async fn finds_outcome(&mut self, contract: &Contract) -> Result<bool, Halt> {
         let deadline = Instant::now() + self.services.settings.limits.step;
         for (name, checks) in &contract.outcomes {
             self.settle(deadline).await?;

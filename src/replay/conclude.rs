@@ -5,7 +5,7 @@ use std::time::Duration;
 use tokio::time::{Instant, timeout};
 
 use super::attempt::{Attempt, Performed};
-use crate::browser::{Context, SentWrite};
+use crate::browser::{Context, Sent};
 use crate::diagnose::{Evidence, diagnose};
 use crate::run::{
     Baseline, Cause, Failure, Halt, PageFacts, Report, Request, StepRecord, Trace, Trouble,
@@ -14,12 +14,13 @@ use crate::text::{clip, squash};
 
 /// A page that hangs gives no evidence, and must not hold up the run.
 const EVIDENCE_DEADLINE: Duration = Duration::from_secs(4);
+const MOST_READS: usize = 10;
 const PAGE_TEXT_CHARACTERS: usize = 2000;
 
 pub struct Attempted {
     pub report: Report,
     pub performed: Vec<Performed>,
-    pub writes: Vec<SentWrite>,
+    pub sent: Vec<Sent>,
     /// If the driver wanted it.
     pub evidence: Option<super::Evidence>,
 }
@@ -53,12 +54,12 @@ impl Attempt<'_> {
         trouble: &Trouble,
         page: Option<&PageFacts>,
     ) -> (Option<Cause>, Option<String>) {
-        let (requests, writes) = {
+        let (requests, sent) = {
             let traffic = self.traffic.lock();
-            (traffic.requests(), traffic.writes())
+            (traffic.requests(), traffic.sent())
         };
         let was_submitted = |filled_at: usize| {
-            writes.iter().any(|sent| sent.step >= filled_at && sent.withheld.is_none())
+            sent.iter().any(|sent| sent.step >= filled_at && sent.is_deed())
                 || requests
                     .iter()
                     .any(|request| request.step >= filled_at && request.carried_secret)
@@ -151,14 +152,13 @@ impl Attempt<'_> {
         if let Ok(Err(error)) = timeout(EVIDENCE_DEADLINE, self.save_session()).await {
             tracing::warn!(error = format!("{error:#}"), "the session was not saved");
         }
-        let (secrets, requests, writes) = {
+        let (secrets, requests, sent) = {
             let traffic = self.traffic.lock();
-            (traffic.secrets.clone(), traffic.requests(), traffic.writes())
+            (traffic.secrets.clone(), traffic.requests(), traffic.sent())
         };
         // A run that broke before it made anything has nothing to clean up, and that is no news.
-        let made_something = writes
-            .iter()
-            .any(|sent| sent.step < clean_up && sent.withheld.is_none() && !sent.is_sign_in());
+        let made_something =
+            sent.iter().any(|sent| sent.step < clean_up && sent.is_deed() && !sent.is_sign_in());
         let leftover = failed_clean_up
             .as_ref()
             .filter(|_| made_something || failed.is_none())
@@ -174,11 +174,11 @@ impl Attempt<'_> {
                     && (request.is_server_failure() || request.status >= Some(400))
             });
             step.fingerprint.harmless_failures = failed.map(Request::signature).collect();
-            step.fingerprint.writes = writes
-                .iter()
-                .filter(|sent| sent.step == index && sent.withheld.is_none())
-                .map(|sent| sent.write.clone())
-                .collect();
+            let own = sent.iter().filter(|sent| sent.step == index && sent.held.is_none());
+            let own = own.map(|sent| sent.request.clone());
+            let (reads, writes): (Vec<_>, Vec<_>) = own.partition(|request| request.is_read);
+            let asked = reads.into_iter().filter(|read| !read.is_unasked).take(MOST_READS);
+            (step.fingerprint.reads, step.fingerprint.writes) = (asked.collect(), writes);
             step.fingerprint.duration_ms = step.record.duration_ms;
             step.record = StepRecord {
                 url: clip(&secrets.redact(&step.record.url), 500),
@@ -220,6 +220,6 @@ impl Attempt<'_> {
             film: self.film,
             files: self.files,
         };
-        Attempted { report, performed: self.performed, writes, evidence: self.evidence }
+        Attempted { report, performed: self.performed, sent, evidence: self.evidence }
     }
 }

@@ -25,6 +25,14 @@ pub trait StepDriver: Send {
         Box::pin(async { Ok(()) })
     }
 
+    /// When a skill's checks have held.
+    fn after_checks<'a>(
+        &'a mut self,
+        _attempt: &'a mut Attempt<'_>,
+    ) -> BoxFuture<'a, Result<(), Halt>> {
+        Box::pin(async { Ok(()) })
+    }
+
     /// What it may take beyond the run's limit.
     fn extra_time(&self) -> Duration {
         Duration::ZERO

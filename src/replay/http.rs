@@ -120,6 +120,7 @@ impl Attempt<'_> {
         let mut body = form
             .map(|form| ("application/x-www-form-urlencoded", form))
             .or(step.json.as_ref().map(|json| ("application/json", json.to_string())));
+        self.traffic.lock().touched();
         for hop in 0..=MOST_REDIRECTS {
             // A step's own headers, which may hold a token, do not follow it to another origin.
             let own = step.headers.iter().filter(|_| url.origin() == first.origin());

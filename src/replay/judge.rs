@@ -66,7 +66,7 @@ impl Attempt<'_> {
         let facts = self.facts(Instant::now() + self.services.settings.limits.step).await?;
         let (secrets, writes) = {
             let traffic = self.traffic.lock();
-            (traffic.secrets.clone(), traffic.writes())
+            (traffic.secrets.clone(), traffic.sent())
         };
         let hide = |text: &str, most| clip(&secrets.redact(&clip(text, most * 2)), most);
         let lines: Vec<String> =
@@ -74,7 +74,7 @@ impl Attempt<'_> {
         let status = facts.status.map(|status| format!(" ({status})")).unwrap_or_default();
         let page = format!("{}{status}\n{}\n\n{}", facts.url, facts.title, lines.join("\n"));
         let done = self.performed.iter().map(|step| &step.record).filter(|it| it.result == "done");
-        let sent = writes.iter().filter(|sent| sent.withheld.is_none());
+        let sent = writes.iter().filter(|sent| sent.held.is_none() && !sent.request.is_read);
         let outputs = serde_json::to_value(&self.outputs).map_err(anyhow::Error::from)?;
         let screenshot = match &self.browser {
             Some(page) if page.url().starts_with("http") => page.screenshot().await,
@@ -90,7 +90,7 @@ impl Attempt<'_> {
             steps: done
                 .map(|step| hide(&format!("{} -> {}", step.action, step.url), 400))
                 .collect(),
-            writes: sent.map(|sent| sent.write.in_full()).collect(),
+            writes: sent.map(|sent| sent.request.with_status()).collect(),
             outputs: clip(&secrets.redact_json(&outputs).to_string(), OUTPUT_CHARACTERS),
         })
     }

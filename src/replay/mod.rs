@@ -1,12 +1,14 @@
 //! Runs a skill: its steps, its checks and its clean-up. Only a `judge` check calls a model.
 
 mod attempt;
+mod baseline;
 mod checks;
 mod conclude;
 mod download;
 mod driver;
 mod film;
 mod http;
+mod identity;
 mod inputs;
 mod judge;
 mod observe;

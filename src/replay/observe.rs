@@ -1,5 +1,4 @@
-//! Looks at a step's elements before it acts: to take its fingerprint, and to keep a selector that
-//! now matches something else from pressing it.
+//! Looks at a step's elements before it acts, and takes its fingerprint.
 
 use std::time::Duration;
 
@@ -7,36 +6,35 @@ use tokio::time::Instant;
 
 use super::attempt::Attempt;
 use super::driver::StepCursor;
-use crate::browser::Patience;
-use crate::run::{Arrival, ElementSnapshot, Halt, Trouble};
-use crate::skill::{Action, ElementKind, Step};
+use crate::browser::{Depth, Patience};
+use crate::run::{Arrival, Element, ElementSnapshot, Halt, Trouble};
+use crate::skill::Action;
+use crate::text::fold;
+
+/// The page's text at the moments that tell what a step brought up.
+#[derive(Default)]
+pub(super) struct Shown {
+    before_press: Option<String>,
+    /// With the index in the trace of the step that set the value.
+    before_value: Option<(usize, String)>,
+}
 
 impl Attempt<'_> {
     /// `action` is the step's, with its templates filled in.
     pub(super) async fn observe_and_act(
         &mut self,
         cursor: StepCursor<'_>,
-        step: &Step,
         action: &Action,
         patience: Patience,
     ) -> Result<(), Halt> {
-        if step == cursor.step {
-            self.check_identity(cursor, action, patience).await?;
-        }
         if !self.mode.takes_fingerprints || self.browser.is_none() {
-            self.act(cursor.skill, action, patience).await?;
-            return self.check_read(cursor, step, action).await;
+            self.note_shown(action).await;
+            return self.act(cursor.skill, action, patience).await;
         }
-        let (began, mut sightings) = (Instant::now(), Vec::new());
+        let (began, mut snapshots) = (Instant::now(), Vec::new());
         for which in 0..action.targets().len() {
-            sightings.push(
-                self.sight(action, which, if which == 0 { patience } else { Patience::none() })
-                    .await
-                    .ok(),
-            );
-        }
-        for (which, green) in self.labelled_reads(cursor, step, action) {
-            sightings[which].as_ref().map_or(Ok(()), |now| check_label(green, now))?;
+            let patience = if which == 0 { patience } else { Patience::none() };
+            snapshots.push(self.sight(action, which, Depth::Full, patience).await.ok());
         }
         let next = cursor
             .next()
@@ -46,16 +44,18 @@ impl Attempt<'_> {
         if let Some(next) = &next {
             reveals_next = self.page()?.expect_any(next, Patience::none()).await.is_err();
         }
+        self.note_shown(action).await;
         // On a large page a fingerprint takes seconds, which the step must not pay for.
-        let was_seen = sightings.first().is_some_and(Option::is_some);
+        let was_seen = snapshots.first().is_some_and(Option::is_some);
         let deadline = patience.deadline + if was_seen { began.elapsed() } else { Duration::ZERO };
-        let patience = Patience { deadline, ..patience };
         let left = self.page()?.url();
-        self.act(cursor.skill, action, patience).await?;
+        self.act(cursor.skill, action, Patience { deadline, ..patience }).await?;
         let arrival = if self.page()?.url() == left { None } else { self.arrival().await.ok() };
+        let list = action.output().and_then(|name| self.outputs.get(name)?.as_array());
+        let items = list.map_or(0, Vec::len);
         let fingerprint = &mut self.performed.last_mut().expect("a record was begun").fingerprint;
-        (fingerprint.sightings, fingerprint.arrival, fingerprint.reveals_next) =
-            (sightings, arrival, reveals_next);
+        (fingerprint.snapshots, fingerprint.arrival) = (snapshots, arrival);
+        (fingerprint.reveals_next, fingerprint.items) = (reveals_next, items);
         Ok(())
     }
 
@@ -64,20 +64,77 @@ impl Attempt<'_> {
         &self,
         action: &Action,
         which: usize,
+        depth: Depth,
         patience: Patience,
     ) -> Result<ElementSnapshot, Halt> {
         let (page, targets) = (self.page()?, action.targets());
         if !action.needs_its_target() {
             return Err(Trouble::Missing.into());
         }
-        if matches!(action, Action::Read(_)) && which == 0 {
+        let is_glance = matches!(depth, Depth::Glance);
+        if matches!(action, Action::Read(_)) && which == 0 && !is_glance {
             page.expect_any(&targets[0], patience).await?;
             page.settle(patience.deadline).await?;
         }
         let list = action.is_field(which).then(|| &targets[0]);
-        Ok(self.masker().apply(
-            &page.sight(&targets[which], action.kind_of(which), list, false, patience).await?,
-        ))
+        let raw = page.sight(&targets[which], action.kind_of(which), list, depth, patience).await?;
+        let shown = if is_glance { String::new() } else { self.shown_text().await };
+        let element = self.know(&[&raw.element], &shown).remove(0);
+        Ok(ElementSnapshot { element, ..self.masker().apply(&raw) })
+    }
+
+    /// The elements as a comparison needs them. `shown` is the page's text as it is now.
+    pub fn know(&self, raw: &[&Element], shown: &str) -> Vec<Element> {
+        let masker = self.masker();
+        let sent = self.traffic.lock().sent();
+        let has_no_write_since =
+            |(step, _): &&(usize, String)| !sent.iter().any(|it| it.step >= *step && it.is_deed());
+        let before_value = self.shown.before_value.as_ref().filter(has_no_write_since);
+        let known = |raw: &&Element| {
+            let texts = [&raw.text, &raw.field_name, &raw.placeholder, &raw.id, &raw.name];
+            let mark = texts.into_iter().find(|text| !text.is_empty()).map(|text| fold(text));
+            let is_new = |before: &String| {
+                let count = |page: &str| Some(page.matches(mark.as_ref()?).count());
+                Some(count(shown).filter(|now| *now > 0)? > count(before)?)
+            };
+            Element {
+                followed_press: self.shown.before_press.as_ref().and_then(is_new),
+                followed_value: before_value.and_then(|(_, before)| is_new(before)),
+                ..masker.element(raw)
+            }
+        };
+        raw.iter().map(known).collect()
+    }
+
+    /// Folded. Empty if the page cannot be read.
+    pub async fn shown_text(&self) -> String {
+        let Ok(page) = self.page() else { return String::new() };
+        fold(&page.shown_text().await.unwrap_or_default())
+    }
+
+    /// The page's text before the last press, folded.
+    pub fn shown_before_press(&self) -> &str {
+        self.shown.before_press.as_deref().unwrap_or_default()
+    }
+
+    async fn note_shown(&mut self, action: &Action) {
+        if !self.traffic.lock().is_thorough {
+            return;
+        }
+        if action.presses() || matches!(action, Action::Hover(_)) {
+            self.shown.before_press = Some(self.shown_text().await);
+        } else if action.sets_a_value() {
+            let before = self.shown_text().await;
+            self.shown.before_value = Some((self.performed.len() - 1, before.clone()));
+            self.shown.before_press = Some(before);
+        } else if matches!(action, Action::Open(_) | Action::Back | Action::Reload) {
+            self.shown = Shown::default();
+        }
+    }
+
+    /// Whether it is in a record that this very run made.
+    pub fn is_in_own_record(&self, element: &Element) -> bool {
+        element.unmasked.iter().any(|piece| fold(piece).contains(&self.unique))
     }
 
     /// The page that the tab is on.
@@ -86,78 +143,4 @@ impl Attempt<'_> {
         let path = facts.url.parse().map(|url| masker.path(&url)).unwrap_or_default();
         Ok(Arrival { path, title: masker.text(&facts.title), heading: masker.text(&facts.heading) })
     }
-
-    /// Those of a read's targets that could slide to another labelled value unnoticed.
-    fn labelled_reads(
-        &self,
-        cursor: StepCursor,
-        step: &Step,
-        action: &Action,
-    ) -> Vec<(usize, &ElementSnapshot)> {
-        let is_read = matches!(action, Action::Read(_)) && step == cursor.step;
-        let Some(green) = is_read.then(|| self.mode.baseline.get(&cursor.key())).flatten() else {
-            return Vec::new();
-        };
-        let targets = action.targets().into_iter().enumerate();
-        targets
-            .filter(|(which, it)| {
-                it.is_blind_to_words() && action.kind_of(*which) == ElementKind::Text
-            })
-            .filter_map(|(which, _)| Some((which, green.snapshot(which)?)))
-            .filter(|(_, green)| green.element.fixed_label().is_some())
-            .collect()
-    }
-
-    /// One look, once the read has waited for the page. Of a record's fields it takes the one
-    /// furthest right, which any column that comes or goes before it shifts.
-    async fn check_read(
-        &self,
-        cursor: StepCursor<'_>,
-        step: &Step,
-        action: &Action,
-    ) -> Result<(), Halt> {
-        let reads = self.labelled_reads(cursor, step, action).into_iter();
-        let Some((which, green)) = reads.max_by_key(|(_, green)| green.element.x as i64) else {
-            return Ok(());
-        };
-        let (page, targets) = (self.page()?, action.targets());
-        let list = action.is_field(which).then(|| &targets[0]);
-        match page.sight(&targets[which], ElementKind::Text, list, true, Patience::none()).await {
-            Ok(now) => check_label(green, &self.masker().apply(&now)),
-            // The list is empty, or the value showed only for a moment.
-            Err(Halt::Site(_)) => Ok(()),
-            Err(halt) => Err(halt),
-        }
-    }
-
-    async fn check_identity(
-        &self,
-        cursor: StepCursor<'_>,
-        action: &Action,
-        patience: Patience,
-    ) -> Result<(), Halt> {
-        let green =
-            self.mode.baseline.get(&cursor.key()).and_then(|fingerprint| fingerprint.snapshot(0));
-        let (targets, kind) = (action.targets(), action.kind_of(0));
-        let Some((green, target)) = green
-            .zip(targets.first())
-            .filter(|(_, target)| kind != ElementKind::Text && target.is_blind_to_words())
-        else {
-            return Ok(());
-        };
-        let now = self.page()?.sight(target, kind, None, true, patience).await?;
-        let element = self.masker().apply(&now.element);
-        match now.matches == 1 && green.is_plainly_not(&element, kind) {
-            true => Err(Trouble::Replaced(element.to_string()).into()),
-            false => Ok(()),
-        }
-    }
-}
-
-fn check_label(green: &ElementSnapshot, now: &ElementSnapshot) -> Result<(), Halt> {
-    if !green.has_slid_to(now) {
-        return Ok(());
-    }
-    let (old, new) = (&green.element.caption, &now.element.caption);
-    Err(Trouble::Replaced(format!("the value of \"{new}\", not of \"{old}\",")).into())
 }

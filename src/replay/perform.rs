@@ -15,18 +15,38 @@ use crate::run::{Halt, Trouble};
 use crate::skill::{
     Action, Button, DialogAnswer, Keystroke, More, Read, Scroll, Skill, Step, Wait,
 };
+use crate::writes::WritePolicy;
 
 /// A code this close to its end may be stale by the time that the site checks it.
 const TOTP_MARGIN: chrono::TimeDelta = chrono::TimeDelta::seconds(3);
 const MOST_VALUE_BYTES: usize = 1 << 20;
 
 impl Attempt<'_> {
-    /// `step` is the turn's own, or one that a heal tries in its place.
+    /// For a heal, which has looked at the step's elements and holds its requests. `step` is the
+    /// cursor's own, or one that is tried in its place.
     pub async fn perform(
         &mut self,
         cursor: StepCursor<'_>,
         step: &Step,
+        patience: Patience,
+    ) -> Result<(), Halt> {
+        self.recorded(cursor, step, patience, false).await
+    }
+
+    pub(super) async fn perform_as_written(
+        &mut self,
+        cursor: StepCursor<'_>,
+        patience: Patience,
+    ) -> Result<(), Halt> {
+        self.recorded(cursor, cursor.step, patience, true).await
+    }
+
+    async fn recorded(
+        &mut self,
+        cursor: StepCursor<'_>,
+        step: &Step,
         mut patience: Patience,
+        is_checked: bool,
     ) -> Result<(), Halt> {
         self.begin_record(cursor, step);
         let began = Instant::now();
@@ -36,7 +56,11 @@ impl Attempt<'_> {
         let mut began = Instant::now();
         let filming = self.film_before(&action, patience).await;
         (began, patience.deadline) = (began + filming, patience.deadline + filming);
-        let acted = self.observe_and_act(cursor, step, &action, patience).await;
+        let acted = match is_checked {
+            true if step.drops_writes => self.act_without_writes(cursor, &action, patience).await,
+            true => self.act_checked(cursor, &action, patience).await,
+            false => self.observe_and_act(cursor, &action, patience).await,
+        };
         let performed = self.performed.last_mut().expect("a record was just begun");
         performed.record.duration_ms = began.elapsed().as_millis() as u64;
         self.end_record(if acted.is_ok() { "done" } else { "failed" });
@@ -44,6 +68,36 @@ impl Attempt<'_> {
             self.note_storage().await;
             self.film_after(&action).await;
         }
+        acted
+    }
+
+    async fn act_checked(
+        &mut self,
+        cursor: StepCursor<'_>,
+        action: &Action,
+        patience: Patience,
+    ) -> Result<(), Halt> {
+        self.check_control(cursor, action, patience).await?;
+        self.observe_and_act(cursor, action, patience).await?;
+        self.check_effect(action, patience).await?;
+        self.check_labels(cursor, action).await
+    }
+
+    async fn act_without_writes(
+        &mut self,
+        cursor: StepCursor<'_>,
+        action: &Action,
+        patience: Patience,
+    ) -> Result<(), Halt> {
+        // A step that is skipped must not cost the page its own writes.
+        if let Some(target) = action.targets().first() {
+            self.page()?.expect_any(target, patience).await?;
+        }
+        let dropping = WritePolicy { trusts_pages: true, ..WritePolicy::default() };
+        let outer = self.traffic.lock().policy.replace(dropping);
+        let acted = self.observe_and_act(cursor, action, patience).await;
+        self.settle(patience.deadline).await?;
+        self.traffic.lock().policy = outer;
         acted
     }
 

@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use chrono::{TimeDelta, Utc};
 
 use super::attempt::Attempt;
 use super::conclude::Attempted;
@@ -19,9 +18,6 @@ use crate::run::{Baseline, Report};
 use crate::schedule::{Given, Monitor, Setup};
 use crate::skill::{Flow, Input, hosts_in};
 use crate::store::Store;
-
-/// Fingerprints cost time to take, so a green run renews them only this often.
-const BASELINE_AGE: TimeDelta = TimeDelta::hours(24);
 
 pub struct Services {
     pub settings: Settings,
@@ -103,16 +99,18 @@ impl Services {
 
     /// Replays the job once, as written. A green run teaches the healer.
     pub async fn run(&self, job: &Job) -> Result<Report> {
-        let (baseline, is_fresh) = self.baseline(job).await?;
+        let (baseline, taken_at) = self.baseline(job).await?;
         let mode = Mode {
             baseline: &baseline,
-            takes_fingerprints: !is_fresh,
+            takes_fingerprints: taken_at.is_none(),
             is_hurried: false,
             account: None,
         };
         let attempted = self.attempt(job, mode, &mut Plain).await;
-        if mode.takes_fingerprints {
-            self.learn(job, &attempted).await?;
+        match taken_at {
+            _ if !attempted.report.is_green() => {}
+            Some(taken_at) => self.note_variation(job, (baseline, taken_at), &attempted).await?,
+            None => self.renew(job, baseline, &attempted).await?,
         }
         let report = attempted.report;
         tracing::debug!(
@@ -132,39 +130,6 @@ impl Services {
     ) -> Attempted {
         let _place = if job.flow.needs_browser() { Some(self.pool.place().await) } else { None };
         Attempt::new(self, job, mode).run(driver).await
-    }
-
-    /// The fingerprints of the job's steps on its site, and whether all are there and recent.
-    pub async fn baseline(&self, job: &Job) -> Result<(Baseline, bool)> {
-        let (site, mut baseline, mut is_fresh) = (self.site(job), Baseline::new(), true);
-        for skill in job.flow.skills() {
-            let mut stored = self.store.fingerprints(&skill.name, &site).await?;
-            for key in skill.steps.keys() {
-                let found = stored.remove(&key);
-                is_fresh &= found
-                    .as_ref()
-                    .is_some_and(|(taken_at, _)| Utc::now() - *taken_at < BASELINE_AGE);
-                baseline
-                    .extend(found.map(|(_, fingerprint)| ((skill.name.clone(), key), fingerprint)));
-            }
-        }
-        Ok((baseline, is_fresh))
-    }
-
-    /// Keeps the fingerprints of a green attempt. A step that it skipped keeps those that it had.
-    pub async fn learn(&self, job: &Job, attempted: &Attempted) -> Result<()> {
-        if !attempted.report.is_green() {
-            return Ok(());
-        }
-        let keys = job
-            .flow
-            .skills()
-            .flat_map(|skill| skill.steps.keys().into_iter().map(|key| (skill.name.clone(), key)));
-        let (mut known, _) = self.baseline(job).await?;
-        known.extend(attempted.fingerprints());
-        let learned: Baseline =
-            keys.map(|key| (key.clone(), known.remove(&key).unwrap_or_default())).collect();
-        self.store.save_fingerprints(&self.site(job), &learned, Utc::now()).await
     }
 
     /// The origin where the job starts, if its inputs say.

@@ -4,7 +4,6 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::meaning::Sense;
 use crate::text::{clip, fold};
 
 /// Empty text means that the element has no such property.
@@ -46,6 +45,8 @@ pub struct Element {
     pub is_button: bool,
     /// It answers to a click: a button, a link, a tab, or anything with a pointer cursor.
     pub clickable: bool,
+    /// It says that it opens a menu, a panel or a tab.
+    pub opens: bool,
     pub hidden: bool,
     pub disabled: bool,
     /// The label, term or column header that says what its value is.
@@ -56,33 +57,47 @@ pub struct Element {
     pub lead_in: String,
     /// A line is drawn through it.
     pub struck: bool,
-    /// The place of that section among the page's, as in `2/3`, and of a term's value among theirs.
-    pub outline: String,
-    /// The page's, as in `de`.
-    pub language: String,
+    /// The headings of the sections around that one.
+    pub outer_headings: Vec<String>,
+    /// It is in a navigation bar, a menu or a row of tabs.
+    pub is_in_navigation: bool,
     /// The ids, classes and test ids of its closest ancestors.
     pub ancestry: String,
     /// Where its form is sent, as in `POST /cart`.
     pub form: String,
     /// The pieces of text in the row, item or card that it belongs to.
     pub record: Vec<String>,
+    /// Among those that play the same part in the records of its list, counted from 1.
+    pub place: usize,
+    /// How many other controls of its record, or of no record, say the same.
+    pub namesakes: usize,
+    /// Whether it came up with the last press. Nothing where that cannot be told.
+    pub followed_press: Option<bool>,
+    /// Whether it came up since the last value was typed or chosen, with no write between.
+    pub followed_value: Option<bool>,
+    /// Its texts and its record's, with the inputs' values in them. They are never stored.
+    #[serde(skip)]
+    pub unmasked: Vec<String>,
 }
 
 impl Element {
-    /// What it says to a person. An icon says its title, or else what its code calls it.
-    pub fn words(&self) -> String {
-        let has_letters = |text: &str| text.contains(char::is_alphabetic);
-        let said = [&self.name, &self.text, &self.alt, &self.placeholder, &self.caption];
-        match said.into_iter().find(|text| !text.is_empty()) {
-            Some(text) if has_letters(text) => text.clone(),
-            Some(_) if self.clickable && has_letters(&self.alt) => self.alt.clone(),
-            Some(text) if !Sense::of(text).is_empty() => text.clone(),
-            _ => [&self.icon, &self.testid, &self.field_name, &self.id, &self.class]
-                .into_iter()
-                .find(|code| !Sense::of(code).known().is_empty())
-                .cloned()
-                .unwrap_or_else(|| self.code_words()),
+    /// What it says to a person, its name first. A symbol says its title too.
+    pub fn says(&self) -> Vec<&str> {
+        let is_field = self.is_editable() || self.tag == "select" || self.is_choice();
+        let has_letters = |text: &&str| text.contains(char::is_alphanumeric);
+        let mut said = vec![&*self.name, if self.tag == "select" { "" } else { &self.text }];
+        if !said.iter().any(has_letters) {
+            said.insert(0, &self.alt);
+            said.extend(is_field.then_some(&*self.caption));
         }
+        said.push(&self.placeholder);
+        said.retain(|text| !text.is_empty());
+        said.dedup();
+        said
+    }
+
+    pub fn words(&self) -> &str {
+        self.says().first().copied().unwrap_or_default()
     }
 
     /// What its authors call it.
@@ -92,19 +107,20 @@ impl Element {
             .join(" ")
     }
 
-    /// What pressing it does, by its words, its symbol and where it leads.
-    pub fn does(&self) -> Sense {
-        Sense::of(&format!("{} {}", self.words(), self.href.split('?').next().unwrap_or_default()))
-            .with(&Sense::of(&self.name).known())
+    /// Its words and where it leads. An icon has only what its code calls it.
+    pub fn describes_its_deed(&self) -> String {
+        let has_letters = self.words().contains(char::is_alphabetic);
+        let code = if has_letters { String::new() } else { self.code_words() };
+        format!("{} {code} {}", self.words(), self.href.split('?').next().unwrap_or_default())
     }
 
-    /// Whether pressing it does harm that pressing `old` did not. "Reset password" may only be a
-    /// new name for the page that `old` led to, but "Delete" links share their record's address.
-    pub fn adds_harm_to(&self, old: &Self) -> bool {
-        let does = self.does();
-        let is_same_link = self.tag == "a" && self.leads_where(old) && !self.href.contains('#');
-        does.adds_harm_to(&old.does())
-            && (!is_same_link || does.has_any(&["delete", "pay", "signout", "terminate"]))
+    pub fn is_editable(&self) -> bool {
+        ["textbox", "searchbox", "spinbutton"].contains(&&*self.role)
+            || self.role == "combobox" && self.tag == "input"
+    }
+
+    pub fn is_choice(&self) -> bool {
+        ["checkbox", "radio", "switch", "option"].contains(&&*self.role)
     }
 
     pub fn leads_where(&self, other: &Self) -> bool {
@@ -115,49 +131,50 @@ impl Element {
         !self.form.is_empty() && self.form == other.form
     }
 
-    /// Whether the two have the same parent, by its path.
-    pub fn stands_beside(&self, other: &Self) -> bool {
-        let parent = |it: &'_ Self| it.xpath.rsplit_once('/').map(|(parent, _)| parent.to_owned());
-        parent(self).is_some() && parent(self) == parent(other)
+    /// Its caption, unless that may be data: an input's value, the name of its record, its whole row.
+    pub fn label(&self) -> Option<&str> {
+        let is_term = self.xpath.contains("/dd[") || self.record.len() <= 2;
+        let names_record = self.record.first().is_some_and(|first| *first == self.caption)
+            && !is_term
+            && ["/li[", "/article[", "/tr["].iter().any(|step| self.xpath.contains(step));
+        let is_whole = self.record.len() > 2 && self.is_whole_record();
+        let is_data = self.caption.contains("{{") || names_record || is_whole || self.tag == "tr";
+        (self.caption.contains(char::is_alphabetic) && !is_data).then_some(&self.caption)
     }
 
-    /// An icon has none.
-    pub fn has_words(&self) -> bool {
-        let texts = [&self.name, &self.text, &self.alt, &self.placeholder, &self.caption];
-        texts.iter().any(|text| text.contains(char::is_alphanumeric))
+    /// It is in a row or an item of a list that holds data.
+    pub fn is_item(&self) -> bool {
+        !self.record.is_empty() && !self.is_in_navigation
     }
 
-    /// An input's value beside it is a record's name, not a label.
-    pub fn has_caption(&self) -> bool {
-        !self.caption.is_empty() && !self.caption.contains("{{")
+    pub fn is_whole_record(&self) -> bool {
+        let text = fold(&self.text);
+        self.record.len() > 1
+            && (self.role == "row" || self.record.iter().all(|piece| text.contains(&fold(piece))))
     }
 
-    /// Its caption, unless that may be data: the name of its record, or its whole row.
-    pub fn column(&self) -> Option<&str> {
-        let names_record =
-            self.record.first().is_some_and(|first| first.starts_with(&self.caption));
-        let is_whole =
-            self.record.len() > 2 && self.record.iter().all(|piece| self.text.contains(piece));
-        (self.has_caption() && !names_record && !is_whole && self.tag != "tr")
-            .then_some(&self.caption)
-    }
-
-    /// Its caption, if the page's authors wrote that: a column, a term or a row's header.
+    /// Its label, if the page's authors wrote that, and it is the same from run to run.
     pub fn fixed_label(&self) -> Option<&str> {
-        // A first `td` that has a caption in its own row follows a `th`.
-        let is_term = self.xpath.contains("/dd[") || self.xpath.contains("/td[1]");
-        let is_figure = Sense::of(&self.caption).adds_mark_to(&Sense::default());
-        let is_fixed = self.column().is_some() || self.has_caption() && (is_term || is_figure);
-        (is_fixed && !self.caption.contains(|c: char| c.is_ascii_digit())).then_some(&self.caption)
+        let is_item = ["/li[", "/article["].iter().any(|step| self.xpath.contains(step));
+        let is_term = ["/dd[", "/td["].iter().any(|step| self.xpath.contains(step));
+        self.label().filter(|label| (is_term || !is_item) && !label.contains(char::is_numeric))
     }
 
-    /// Whether it stands where `old` stood, on a page that is now in another language.
-    pub fn is_translation_of(&self, old: &Self) -> bool {
-        self.is_in_other_language(old) && !old.outline.is_empty() && self.outline == old.outline
+    /// In a tile, the label need not be the text just before the value.
+    pub fn is_labelled(&self, label: &str) -> bool {
+        let bare = |text: &str| fold(text).replace(|c: char| !c.is_alphanumeric(), "");
+        let is_it = |text: &String| bare(text) == bare(label);
+        let mut others =
+            self.record.iter().filter(|it| **it != self.text && it.contains(char::is_alphabetic));
+        is_it(&self.caption)
+            || self.label().is_none() && self.record.len() <= 4 && others.next().is_some_and(is_it)
     }
 
-    pub fn is_in_other_language(&self, old: &Self) -> bool {
-        self.language != old.language && !self.language.is_empty() && !old.language.is_empty()
+    /// Whether this heading is its section's, or that of one around it.
+    pub fn is_under(&self, heading: &str) -> bool {
+        let bare = |text: &str| fold(text).replace(|c: char| !c.is_alphanumeric(), "");
+        let mut headings = [&self.heading].into_iter().chain(&self.outer_headings);
+        headings.any(|own| bare(own) == bare(heading))
     }
 
     /// The text that says whose row, item or article it is in. A longer one is a part of the page.
@@ -171,11 +188,6 @@ impl Element {
         named
             .or(others.find(|piece| !is_own(piece)))
             .filter(|_| is_listed && self.record.len() <= 12)
-    }
-
-    /// The closest id at or above it.
-    pub fn holder_id(&self) -> Option<&str> {
-        self.id_xpath.split('\'').nth(1)
     }
 
     /// A numbered id may have passed to whatever took its place.
@@ -196,10 +208,9 @@ impl fmt::Display for Element {
         let kind = [&self.role, &self.tag]
             .into_iter()
             .find(|kind| !matches!(kind.as_str(), "" | "generic"));
-        let is_figure = !self.clickable
-            && self.text.contains(char::is_numeric)
-            && !self.text.contains(char::is_alphabetic);
-        let words = if is_figure { self.text.clone() } else { self.words() };
+        let code = [&self.icon, &self.testid, &self.field_name, &self.id, &self.class];
+        let code = code.into_iter().find(|name| !name.is_empty()).map_or("", String::as_str);
+        let words = Some(self.words()).filter(|words| !words.is_empty()).unwrap_or(code);
         write!(f, "{} \"{}\"", kind.map_or("the element", String::as_str), clip(words.trim(), 60))
     }
 }

@@ -7,12 +7,11 @@ use percent_encoding::percent_decode_str;
 use regex::{Captures, Regex};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
 use url::Url;
 
-use super::Write;
+use super::Element;
 use crate::secret::Secrets;
-use crate::text::{clip, fold, map_strings};
+use crate::text::{fold, map_strings};
 
 #[derive(Clone, Default)]
 pub struct InputMasker {
@@ -28,8 +27,6 @@ const DISTINCT_CHARACTERS: usize = 3;
 /// Properties that say what an element is, and never hold an input.
 const FIXED_PROPERTIES: [&str; 8] =
     ["tag", "role", "input_type", "autocomplete", "xpath", "field_name", "class", "icon"];
-const OPERATION_FIELDS: [&str; 9] =
-    ["action", "_action", "op", "operation", "operationname", "intent", "_method", "do", "cmd"];
 
 impl InputMasker {
     pub fn new(values: impl IntoIterator<Item = (String, String)>, secrets: Secrets) -> Self {
@@ -95,56 +92,13 @@ impl InputMasker {
         self.secrets.redact(url.path()).split('/').map(segment).collect::<Vec<_>>().join("/")
     }
 
-    pub fn write(&self, method: &str, url: &Url, is_first_party: bool, body: &str) -> Write {
-        let host = url.host_str().filter(|_| !is_first_party).unwrap_or_default();
-        let query = url.query_pairs().map(|(name, value)| (name.into_owned(), value.into_owned()));
-        let field = |(name, value): (String, String)| {
-            let text = self.placeholder(&value).unwrap_or_else(|| self.text(&value));
-            let kept = match OPERATION_FIELDS.contains(&name.to_lowercase().as_str()) {
-                true => clip(&text, 60),
-                false => PLACEHOLDER.find_iter(&text).map(|found| found.as_str()).collect(),
-            };
-            (self.text(&name), kept)
-        };
-        Write {
-            method: method.to_uppercase(),
-            path: format!("{host}{}", self.path(url)),
-            fields: query.chain(body_fields(body)).take(200).map(field).collect(),
-            status: None,
-        }
+    /// As `text`, for one value of a request, which may be a short input as a whole.
+    pub fn value(&self, value: &str) -> String {
+        self.placeholder(value).unwrap_or_else(|| self.text(value))
     }
-}
 
-static PLACEHOLDER: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"\{\{ \w+ \}\}|\[secret:\w+\]").expect("a valid pattern"));
-
-/// The fields of a JSON, multipart or form body. Any other body is one field with no name.
-fn body_fields(body: &str) -> Vec<(String, String)> {
-    static PART: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"(?s)form-data; name="([^"]*)".*?\r\n\r\n(.*?)\r\n--"#)
-            .expect("a valid pattern")
-    });
-    let mut fields = Vec::new();
-    match serde_json::from_str::<Value>(body) {
-        Ok(json) => json_fields("", &json, &mut fields),
-        Err(_) if body.starts_with("--") => {
-            fields.extend(PART.captures_iter(body).map(|part| (part[1].into(), part[2].into())))
-        }
-        Err(_) if body.contains(char::is_whitespace) => {
-            fields.push((String::new(), body.to_owned()))
-        }
-        Err(_) => fields.extend(url::form_urlencoded::parse(body.as_bytes()).into_owned()),
-    }
-    fields
-}
-
-fn json_fields(name: &str, value: &Value, fields: &mut Vec<(String, String)>) {
-    match value {
-        Value::Object(inner) => {
-            inner.iter().for_each(|(name, value)| json_fields(name, value, fields))
-        }
-        Value::Array(items) => items.iter().for_each(|item| json_fields(name, item, fields)),
-        Value::String(text) => fields.push((name.to_owned(), text.clone())),
-        _ => fields.push((name.to_owned(), value.to_string())),
+    pub fn element(&self, raw: &Element) -> Element {
+        let unmasked = raw.record.iter().chain([&raw.name, &raw.text]).cloned().collect();
+        Element { unmasked, ..self.apply(raw) }
     }
 }

@@ -11,5 +11,5 @@ pub use element::Element;
 pub use fingerprint::{Arrival, Baseline, ElementSnapshot, Fingerprint, Sibling, StepKey};
 pub use masker::InputMasker;
 pub use report::{Cause, Failure, PageFacts, Report, Status, StepPlace, StepRecord, Trace};
-pub use request::{Request, RequestKind, Write, is_analytics};
+pub use request::{Request, RequestKind};
 pub use trouble::{Halt, Trouble};

@@ -24,6 +24,8 @@ pub struct Contract {
     pub hosts: Vec<String>,
     pub network: Network,
     pub forbid: Vec<RequestPattern>,
+    /// Requests that only report on the visit.
+    pub background: Vec<RequestPattern>,
     pub rehearse: Option<Inputs>,
     pub allow: Vec<Allowance>,
     pub outcomes: Vec<(String, Vec<Check>)>,

@@ -38,6 +38,8 @@ pub struct Skill {
     pub steps_text: String,
     /// The texts of `SKILL.md` and `strategy.md`, by file name.
     pub notes: BTreeMap<String, String>,
+    /// Its steps are those of a patch that has not been merged.
+    pub is_patched: bool,
 }
 
 /// The Agent Skills file has two spellings.

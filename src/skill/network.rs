@@ -31,6 +31,7 @@ pub struct Rules {
     pub hosts: Hosts,
     pub network: Network,
     pub forbid: Vec<RequestPattern>,
+    pub background: Vec<RequestPattern>,
 }
 
 impl Hosts {

@@ -39,6 +39,8 @@ pub enum ElementKind {
 pub struct Step {
     pub action: Action,
     pub optional: bool,
+    /// Whatever it would write is not sent, as for a banner that is only to be closed.
+    pub drops_writes: bool,
     /// The step is skipped if this shows.
     pub unless: Option<Target>,
     pub timeout: Option<Duration>,
@@ -253,6 +255,7 @@ impl PartialEq for Step {
     fn eq(&self, other: &Self) -> bool {
         self.action == other.action
             && (self.optional, &self.unless) == (other.optional, &other.unless)
+            && self.drops_writes == other.drops_writes
             && (self.timeout, &self.id) == (other.timeout, &other.id)
     }
 }
@@ -262,6 +265,7 @@ impl Step {
         Self {
             action,
             optional: false,
+            drops_writes: false,
             unless: None,
             timeout: None,
             id: None,
@@ -351,6 +355,14 @@ impl Action {
                 | Self::Uncheck(_)
                 | Self::Upload { .. }
         )
+    }
+
+    /// Whether it only looks at the page, or waits.
+    pub fn is_passive(&self) -> bool {
+        match self {
+            Self::Read(read) => read.more.is_none(),
+            other => matches!(other, Self::Wait(_) | Self::Dialog(_)),
+        }
     }
 
     /// Whether it presses something, and so may send a write.

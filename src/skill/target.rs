@@ -16,6 +16,12 @@ pub struct Target {
     pub by: Locator,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub has_text: Option<String>,
+    /// The heading, label or term that introduces it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub under: Option<String>,
+    /// The header of its column.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub column: Option<String>,
     /// Counted from 1.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub nth: Option<u32>,
@@ -51,6 +57,10 @@ pub enum Locator {
     Xpath {
         xpath: String,
     },
+    /// The first of them that matches.
+    Any {
+        any: Vec<Target>,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -62,7 +72,7 @@ pub enum TextMatch {
 
 impl Target {
     pub fn new(by: Locator) -> Self {
-        Self { by, has_text: None, nth: None, within: None, frame: None }
+        Self { by, has_text: None, under: None, column: None, nth: None, within: None, frame: None }
     }
 
     /// Every string that is a template.
@@ -75,8 +85,10 @@ impl Target {
             Locator::Testid { testid } => vec![(testid, Syntax::Text)],
             Locator::Css { css } => vec![(css, Syntax::Css)],
             Locator::Xpath { xpath } => vec![(xpath, Syntax::Xpath)],
+            Locator::Any { any } => any.iter_mut().flat_map(Self::templates).collect(),
         };
-        found.extend(self.has_text.iter_mut().map(|text| (text, Syntax::Text)));
+        let texts = [&mut self.has_text, &mut self.under, &mut self.column];
+        found.extend(texts.into_iter().flatten().map(|text| (text, Syntax::Text)));
         found.extend(self.within.iter_mut().chain(&mut self.frame).flat_map(|it| it.templates()));
         found
     }
@@ -116,6 +128,9 @@ impl Target {
 
     /// Whether it can come to match an element with other words on it.
     pub fn is_blind_to_words(&self) -> bool {
+        if let Locator::Any { any } = &self.by {
+            return self.has_text.is_none() && any.iter().any(Self::is_blind_to_words);
+        }
         let by_words = matches!(
             self.by,
             Locator::Role { name: Some(_), .. }
@@ -162,9 +177,19 @@ impl fmt::Display for Target {
             Locator::Testid { testid } => write!(f, "testid \"{testid}\""),
             Locator::Css { css } => write!(f, "css \"{css}\""),
             Locator::Xpath { xpath } => write!(f, "xpath \"{xpath}\""),
+            Locator::Any { any } => {
+                let each: Vec<String> = any.iter().map(Self::to_string).collect();
+                write!(f, "({})", each.join(" or "))
+            }
         }?;
         if let Some(text) = &self.has_text {
             write!(f, " with text \"{text}\"")?;
+        }
+        if let Some(text) = &self.under {
+            write!(f, " under \"{text}\"")?;
+        }
+        if let Some(text) = &self.column {
+            write!(f, " in column \"{text}\"")?;
         }
         if let Some(nth) = self.nth {
             write!(f, " number {nth}")?;

@@ -11,7 +11,7 @@ const ROWS: [&[&str]; 5] = [
     &["daemon", "web"],
     &["replay", "heal", "propose", "author", "job"],
     &["config", "browser", "llm", "forge", "notify", "store"],
-    &["skill", "schedule", "run", "incident", "diagnose", "secret", "meaning", "text"],
+    &["skill", "schedule", "run", "incident", "diagnose", "secret", "matching", "writes", "text"],
 ];
 
 struct Source {

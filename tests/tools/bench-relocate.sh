@@ -10,6 +10,6 @@ export DATA
 log=$(mktemp)
 trap 'rm -f "$log"' EXIT
 
-cargo test --lib heal::likeness::bench::relocate -- --ignored --exact --nocapture | tee "$log" >&2
+cargo test --lib matching::likeness::bench::relocate -- --ignored --exact --nocapture | tee "$log" >&2
 # On one thread, the test runner puts the test's name at the start of the line.
 grep -o '{"top1".*' "$log" | tail -n 1 || die "the benchmark printed no result"

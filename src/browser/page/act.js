@@ -119,14 +119,19 @@ function takesText(element) {
   return element instanceof HTMLTextAreaElement || (element instanceof HTMLElement && element.isContentEditable);
 }
 
+/** It offers options as a `select` does, but is drawn by the page. @param {Element} element */
+function isCustomList(element) {
+  return !(element instanceof HTMLSelectElement) && element.matches("[role=combobox], [role=listbox], [aria-haspopup=listbox]");
+}
+
 /** @param {{ target: Target, purpose: Purpose }} request */
 async function prepare({ target, purpose }) {
   const found = only(someOf(target, purpose === "upload" && !matchesOf(target).length));
   const element = ["fill", "select", "upload"].includes(purpose) ? controlOf(found) : found;
   chosen = element;
-  const ready = { origin: self.origin, summary: summarize(element), point: { x: 0, y: 0 } };
+  const ready = { origin: self.origin, summary: summarize(element), point: { x: 0, y: 0 }, is_custom_list: isCustomList(element) };
   if (purpose === "see" || purpose === "upload") return ready;
-  if (!(element instanceof HTMLSelectElement) && (purpose === "select" || (purpose === "fill" && !takesText(element)))) {
+  if (!(element instanceof HTMLSelectElement) && ((purpose === "select" && !ready.is_custom_list) || (purpose === "fill" && !takesText(element)))) {
     throw new NotReady("wrong_kind", ready.summary);
   }
   if (purpose !== "hover" && isDisabled(controlOf(element))) throw new NotReady("disabled");

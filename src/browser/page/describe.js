@@ -3,23 +3,9 @@
 /** @typedef {"press" | "field" | "select" | "toggle" | "text"} Kind */
 
 const PRESSABLE_ROLES = new Set("button link menuitem menuitemcheckbox menuitemradio tab option treeitem checkbox radio switch".split(" "));
+const OPENERS =
+  "[aria-haspopup]:not([aria-haspopup=false], [aria-expanded=true]), [aria-expanded=false], details:not([open]) > summary, [role=tab]:not([aria-selected=true]), [popovertarget], [data-toggle], [data-bs-toggle]";
 const HEADINGS = "h1, h2, h3, h4, h5, h6, [role=heading], legend, caption, summary";
-
-/**
- * Keeps each answer until the running script ends, since the page cannot change before that. A
- * survey asks the same of the same ancestors for every element.
- * @template K, V @param {(key: K) => V} compute @returns {(key: K) => V}
- */
-function remembered(compute) {
-  const known = new Map();
-  return (key) => {
-    if (known.has(key)) return known.get(key);
-    const answer = compute(key);
-    if (!known.size) queueMicrotask(() => known.clear());
-    known.set(key, answer);
-    return answer;
-  };
-}
 
 /** Cut between words, so that a secret is either whole or absent. @param {string} text @param {number} length */
 function shorten(text, length) {
@@ -43,7 +29,7 @@ function isOfKind(element, kind) {
     case "field":
       return takesText(element) && !element.matches("[type=hidden]") && !element.parentElement?.isContentEditable;
     case "select":
-      return element instanceof HTMLSelectElement;
+      return element instanceof HTMLSelectElement || isCustomList(element);
     case "toggle":
       return ["checkbox", "radio", "switch"].includes(roleOf(element));
     default:
@@ -62,8 +48,7 @@ const piecesOf = remembered((node) => {
 
 /** Ids and classes that a build tool or a counter made do not outlive the next release. @param {string} name */
 function isLasting(name) {
-  const looksRandom = (/** @type {string} */ part) => /\d{3}|\d[a-z]+\d|[a-z]\d+[a-z]|^\d+$/i.test(part) || (/[a-z]{6}/i.test(part) && !/[aeiouy]/i.test(part));
-  return /^[a-z][\w-]*$/i.test(name) && !/^(css|sc|jsx|ember|radix|svelte|emotion)[-\d]/.test(name) && !name.split(/[-_]/).some(looksRandom);
+  return /^[a-z][\w-]*$/i.test(name) && !GENERATED_ID.test(name);
 }
 
 /** @param {Element} element */
@@ -78,12 +63,24 @@ const patternOf = remembered((element) => {
   return element.matches("tr, li") ? element.localName : `${element.localName}.${classes[0] ?? ""}`;
 });
 
+/** @type {(element: Element) => string} */
+const buildOf = remembered((element) => patternOf(element) + (element.className ? "" : [...element.children].map((child) => child.localName).join()));
+
+/** Its children, by how they are built. @type {(parent: ParentNode) => Map<string, Element[]>} */
+const childrenByBuild = remembered((parent) => groupBy([...parent.children], buildOf));
+
+/** @template T, K @param {T[]} items @param {(item: T) => K} keyOf @returns {Map<K, T[]>} */
+function groupBy(items, keyOf) {
+  const groups = new Map();
+  for (const item of items) groups.get(keyOf(item))?.push(item) ?? groups.set(keyOf(item), [item]);
+  return groups;
+}
+
 /** The row, item or card that it belongs to. @type {(element: Element) => Element | null} */
 const recordOf = remembered((element) => {
-  const outline = (/** @type {Element} */ at) => patternOf(at) + (at.className ? "" : [...at.children].map((child) => child.localName).join());
   const own = piecesOf(element).length;
   const mayBeRecord = (/** @type {Element} */ at) => !at.matches("html, body, main, td, th, tbody, thead, table, section, fieldset, dl, [role=cell], [role=gridcell]");
-  const isRepeated = (/** @type {Element} */ at) => [...(at.parentNode?.children ?? [])].some((other) => other !== at && outline(other) === outline(at));
+  const isRepeated = (/** @type {Element} */ at) => at.parentNode !== null && (childrenByBuild(at.parentNode).get(buildOf(at))?.length ?? 0) > 1;
   const isRecord = (/** @type {Element} */ at) =>
     at.matches("tr, li, article, [role=row], [role=listitem], [role=article]") || /(^|[-_ ])(card|row|tile|item|result)($|[-_ ])/i.test(attribute(at, "class")) || (at.children.length > 1 && isRepeated(at));
   const holdsMore = (/** @type {Element} */ at) => piecesOf(at).length > own && piecesOf(at).length <= 30 && !at.closest("[role=menu]");
@@ -92,10 +89,10 @@ const recordOf = remembered((element) => {
   return outer ?? lineage(element).slice(0, 3).find((at) => mayBeRecord(at) && isRecord(at) && piecesOf(at).length === own && !isPressable(element)) ?? null;
 });
 
-/** @param {Element} element */
-function earlierSiblings(element) {
+/** The closest first. @param {Element} element @param {number} most */
+function earlierSiblings(element, most) {
   const siblings = [];
-  for (let at = element.previousElementSibling; at; at = at.previousElementSibling) siblings.push(at);
+  for (let at = element.previousElementSibling; at && siblings.length < most; at = at.previousElementSibling) siblings.push(at);
   return siblings;
 }
 
@@ -113,9 +110,22 @@ function headingIn(sibling, next) {
   return pieces.length === 1 && pieces[0].length <= 40 && !sibling.matches("dt, th, td, tr, li, thead, label") && (leadsAList || (isTitle && next.children.length > 1)) ? pieces[0] : "";
 }
 
+/** For each child, the first of the like ones that run up to it. @type {(parent: ParentNode) => Map<Element, Element>} */
+const runsIn = remembered((parent) => {
+  const firsts = new Map();
+  for (const child of parent.children) {
+    const before = child.previousElementSibling;
+    firsts.set(child, before && patternOf(before) === patternOf(child) ? firsts.get(before) : child);
+  }
+  return firsts;
+});
+
 /** @type {(element: Element) => string} */
 const headingBefore = remembered((element) => {
-  for (const sibling of earlierSiblings(element).slice(0, 60)) {
+  // The items of a long list share what stands before the first.
+  const first = element.parentNode && element.parentNode.childElementCount > 60 ? runsIn(element.parentNode).get(element) : element;
+  if (first && first !== element) return headingBefore(first);
+  for (const sibling of earlierSiblings(element, 60)) {
     const heading = squash(headingIn(sibling, element));
     if (heading) return heading;
   }
@@ -141,16 +151,11 @@ function captionOf(element) {
     if (piecesOf(at).length > pieces.length) break;
     const stated = attribute(at, "data-label") || (isPressable(at) ? "" : attribute(at, "aria-label"));
     if (stated && !at.matches("ul, ol, section, table")) return stated;
-    if (at.matches("dd")) return textOf(earlierSiblings(at).find((sibling) => sibling.matches("dt")) ?? at);
-    if (at instanceof HTMLTableCellElement) {
-      const row = /** @type {HTMLTableRowElement} */ (at.parentElement);
-      const head = at.closest("table")?.rows[0];
-      const isHeaded = head && head !== row && head.cells.length === row.cells.length && !head.querySelector("td:not(:empty)") && !at.closest("tfoot");
-      if (isHeaded) return textOf(head.cells[at.cellIndex]);
-      return earlierSiblings(at).map(textOf).find(squash) ?? "";
-    }
-    const before = [...(at.parentNode?.childNodes ?? [])];
-    const label = before.slice(0, before.indexOf(at)).findLast((node) => piecesOf(node).length);
+    if (at.matches("dd")) return textOf(earlierSiblings(at, 20).find((sibling) => sibling.matches("dt")) ?? at);
+    if (at.matches(CELLS)) return columnOf(at) || (earlierSiblings(at, 20).map(textOf).find(squash) ?? "");
+    /** @type {Node | null} */
+    let label = at.previousSibling;
+    while (label && !piecesOf(label).length) label = label.previousSibling;
     if (!label || at.matches("li, tr") || (label instanceof Element && label.matches(HEADINGS))) continue;
     if (label instanceof Element && roleOf(label) === "button") return "";
     const text = piecesOf(label).join(" ");
@@ -163,7 +168,7 @@ function captionOf(element) {
 /** The prose that introduces it, or the list that it is in. @type {(start: Element) => string} */
 const leadInOf = remembered((start) => {
   for (const at of lineage(start).slice(0, 3)) {
-    const before = earlierSiblings(at).filter((other) => at !== start || patternOf(other) !== patternOf(at)).slice(0, 3);
+    const before = earlierSiblings(at === start && at.parentNode ? (runsIn(at.parentNode).get(at) ?? at) : at, 20).filter((other) => at !== start || patternOf(other) !== patternOf(at)).slice(0, 3);
     const end = before.findIndex((other) => other.matches(`${HEADINGS}, section, ul, ol, table, nav, header, form`) || other.querySelector("ul, ol, table"));
     const prose = before.slice(0, end < 0 ? undefined : end).filter((other) => textLengthOf(other) <= 200).flatMap(piecesOf);
     if (prose.length || end >= 0) return prose.join(" ");
@@ -171,15 +176,11 @@ const leadInOf = remembered((start) => {
   return "";
 });
 
-/** The labels of the values around it, and the page's terms and columns. @param {Element} element */
-function labelsAround(element) {
-  const terms = [...document.querySelectorAll("dt, th, [role=columnheader]")].slice(0, 100).filter(isVisible).map(textOf);
-  const near = element.closest("td, dd") ? [] : [...(lineage(element).slice(0, 4).at(-1)?.querySelectorAll("*") ?? [])];
-  return [...new Set([...terms, ...near.slice(0, 80).filter((at) => !at.children.length && isVisible(at)).map(captionOf)])];
-}
-
-/** As in `/div[2]`. @type {(element: Element) => string} */
-const stepTo = remembered((element) => `/${element.localName}[${earlierSiblings(element).filter((other) => other.localName === element.localName).length + 1}]`);
+/** For each child, its step in a path, as in `/div[2]`. @type {(parent: ParentNode) => Map<Element, string>} */
+const stepsIn = remembered((parent) => {
+  const byTag = groupBy([...parent.children], (child) => child.localName);
+  return new Map([...byTag].flatMap(([tag, same]) => same.map((child, place) => [child, `/${tag}[${place + 1}]`])));
+});
 
 /** @type {(element: Element) => number} */
 const textLengthOf = remembered((element) => squash(element.textContent).length);
@@ -189,7 +190,7 @@ function pathOf(element, fromId) {
   let path = "";
   for (const at of lineage(element)) {
     if (fromId && attribute(at, "id")) return `//*[@id='${attribute(at, "id")}']${path}`;
-    path = stepTo(at) + path;
+    path = (at.parentNode && stepsIn(at.parentNode).get(at)) + path;
   }
   return path;
 }
@@ -217,20 +218,34 @@ function iconOf(element) {
   return shorten(names.join(" "), 120);
 }
 
-/** As in `2/3`. @param {number} index @param {unknown[]} among */
-function placeAmong(index, among) {
-  return index < 0 ? "" : `${index + 1}/${among.length}`;
+/** Each heading that shows, with the texts of those above it in rank and its own. @type {(page: Document) => [Element, string[]][]} */
+const outlineOf = remembered((page) => {
+  /** @type {Element[]} */
+  let open = [];
+  return [...page.querySelectorAll("h1, h2, h3, h4, h5, h6, [role=heading]")].filter(isVisible).map((heading) => {
+    open = [...open.filter((outer) => headingLevel(outer) < headingLevel(heading)), heading];
+    return [heading, open.map(titleOf)];
+  });
+});
+
+/** @type {(heading: Element) => string} */
+const titleOf = remembered((heading) => shorten(textOf(heading), 80));
+
+/** @param {Element} element */
+function headingsAbove(element) {
+  const [outline, inPage] = [outlineOf(document), lineage(element).find((at) => at.getRootNode() === document) ?? element];
+  let [low, high] = [0, outline.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (outline[middle][0].compareDocumentPosition(inPage) & Node.DOCUMENT_POSITION_FOLLOWING) low = middle + 1;
+    else high = middle;
+  }
+  return outline[low - 1]?.[1] ?? [];
 }
 
-/** The headings of its sections. @type {(page: Document) => string[]} */
-const sectionsOf = remembered((page) => [...page.querySelectorAll("h1, h2, h3")].filter((at) => isVisible(at) && !at.closest("article, li, tr")).map((at) => squash(textOf(at))));
-
-/** The place of its section among the page's, and its own among the terms' values. @param {Element} element @param {string} heading */
-function outlineOf(element, heading) {
-  const sections = sectionsOf(document);
-  /** @type {Element[]} */
-  const values = element.matches("dd") ? [...document.querySelectorAll("dd")] : [];
-  return squash(`${placeAmong(sections.indexOf(heading), sections)} ${placeAmong(values.indexOf(element), values)}`);
+/** @param {Element} element */
+function isNavigation(element) {
+  return ["navigation", "banner", "tablist", "menubar"].includes(roleOf(element)) || (!element.matches("html, body") && /(^|[-_ ])(nav|navbar|tabs|sidebar)($|[-_ ])/i.test(`${attribute(element, "id")} ${attribute(element, "class")}`) && !element.querySelector("main, h1, table"));
 }
 
 /** The fields of `Element` in Rust. @param {Element} element */
@@ -269,63 +284,17 @@ function describe(element) {
     height: box.height,
     is_button: role === "button",
     clickable: isPressable(element),
+    opens: element.matches(OPENERS),
     hidden: !isVisible(element),
     disabled: isDisabled(element),
     caption: shorten(captionOf(element), 80),
     heading,
     lead_in: shorten(leadInOf(record ?? element), 200),
     struck: lineage(element).slice(0, 3).some((at) => getComputedStyle(at).textDecorationLine.includes("line-through")),
-    outline: outlineOf(element, heading),
-    language: attribute(document.documentElement, "lang").toLowerCase().split("-")[0],
+    outer_headings: headingsAbove(record ?? element).filter((outer) => outer !== heading),
+    is_in_navigation: lineage(element).some(isNavigation),
     ancestry: shorten(lineage(element).slice(1, 5).map((at) => `${attribute(at, "id")} ${attribute(at, "class")} ${testidOf(at)}`).join(" "), 200),
     form: form ? `${(stated("method") || "get").toUpperCase()} ${shortAddress(stated("action") || location.pathname)}` : "",
     record: record ? piecesOf(record) : [],
-  };
-}
-
-/** A press on a button's icon or text is a press on the button. @param {Element} element @param {Kind} kind */
-function subjectOf(element, kind) {
-  if (kind === "text") return element;
-  const control = controlOf(element);
-  return kind === "press" ? (lineage(control).slice(0, 4).find(isPressable) ?? element) : control;
-}
-
-/**
- * The fields of `Sighting` in Rust. `list` is the list in whose records a field is looked for.
- * @param {{ target: Target, kind: Kind, list?: Target, brief: boolean }} request
- */
-function sight({ target, kind, list, brief }) {
-  const found = list ? (someOf(list).map((record) => matchesOf(target, record)).find((matches) => matches.length) ?? []) : someOf(target);
-  if (!found.length) throw new NotReady("missing");
-  const element = subjectOf(found[0], kind);
-  const sighting = { element: describe(element), matches: found.length };
-  if (brief) return { ...sighting, rivals: kind === "text" ? labelsAround(element).map((label) => ({ caption: shorten(label, 80) })) : [] };
-  const wordsOn = remembered((/** @type {Element} */ at) => {
-    const said = nameOf(at) || (kind === "press" ? textOf(at) : "");
-    return shorten(kind === "press" && !/\p{L}/u.test(said) ? attribute(at, "title") || said : said, 200);
-  });
-  const isLeaf = (/** @type {Element} */ at) => kind !== "text" || [...at.childNodes].some((child) => child instanceof Text && squash(child.data));
-  const isApart = (/** @type {Element} */ at) => !found.some((match) => match.contains(at) || at.contains(match));
-  const others = [];
-  for (const at of descendants(document)) {
-    if (isOfKind(at, kind) && isLeaf(at) && isApart(at) && isVisible(at) && others.push(at) === 300) break;
-  }
-  const record = recordOf(element);
-  const isTwin = (/** @type {Element} */ at) => (kind === "text" ? patternOf(at) === patternOf(element) : wordsOn(at) === wordsOn(element));
-  const twinRecords = others.filter(isTwin).flatMap((twin) => recordOf(twin) ?? []).filter((other) => other !== record && other.parentNode === record?.parentNode);
-  const shared = new Set(twinRecords.flatMap(piecesOf));
-  const rivals = others.map((at) => ({
-    name: wordsOn(at),
-    field_name: attribute(at, "name"),
-    href: shortAddress(attribute(at, "href")),
-    caption: kind === "text" ? shorten(captionOf(at), 80) : "",
-    heading: shorten(headingOf(recordOf(at) ?? at), 80),
-  }));
-  return {
-    ...sighting,
-    twins: twinRecords.length,
-    record_key: sighting.element.record.find((piece) => twinRecords.length && !shared.has(piece) && /\p{L}/u.test(piece) && (kind !== "text" || piece !== sighting.element.text)),
-    rivals: [...new Map(rivals.map((rival) => [JSON.stringify(rival), rival])).values()].slice(0, 150),
-    options: element instanceof HTMLSelectElement ? [...element.options].slice(0, 300).map(({ label, value }) => [label, value]) : [],
   };
 }

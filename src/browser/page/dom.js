@@ -11,6 +11,22 @@ function fold(text) {
   return squash(text).normalize().toLowerCase();
 }
 
+/**
+ * Keeps each answer until the running script ends, since the page cannot change before that. A
+ * survey asks the same of the same ancestors for every element.
+ * @template K, V @param {(key: K) => V} compute @returns {(key: K) => V}
+ */
+function remembered(compute) {
+  const known = new Map();
+  return (key) => {
+    if (known.has(key)) return known.get(key);
+    const answer = compute(key);
+    if (!known.size) queueMicrotask(() => known.clear());
+    known.set(key, answer);
+    return answer;
+  };
+}
+
 /** @param {Node} node @returns {Element | null} */
 function parentOf(node) {
   const slot = node instanceof Element || node instanceof Text ? node.assignedSlot : null;

@@ -11,7 +11,10 @@
  * @property {string} [testid]
  * @property {string} [css]
  * @property {string} [xpath]
+ * @property {Target[]} [any]
  * @property {string} [has_text]
+ * @property {string} [under]
+ * @property {string} [column]
  * @property {number} [nth]
  * @property {Target} [within]
  * @typedef {Element | Document} Root
@@ -46,6 +49,10 @@ function reads(element, test) {
 
 /** Every match of the target's kind, seen or not. @param {Target} target @param {Root} root @returns {Element[]} */
 function select(target, root) {
+  if (target.any !== undefined) {
+    const first = (/** @type {boolean} */ withHidden) => target.any?.map((one) => matchesOf(one, root, withHidden)).find((found) => found.length);
+    return first(false) ?? first(true) ?? [];
+  }
   if (target.xpath !== undefined) {
     const path = root === document ? target.xpath : target.xpath.replace(/^(\(*)\//, "$1./");
     const result = document.evaluate(path, root, null, XPathResult.ORDERED_NODE_SNAPSHOT_TYPE);
@@ -98,6 +105,9 @@ function matchesOf(target, root = document, withHidden = false) {
     const part = fold(target.has_text);
     found = found.filter((element) => reads(element, (text) => fold(text).includes(part)));
   }
+  const { under, column } = target;
+  if (under !== undefined) found = found.filter((element) => isUnder(element, under));
+  if (column !== undefined) found = found.filter((element) => bareLabel(columnOf(element)) === bareLabel(column));
   if (target.role !== undefined) {
     // What is hidden from assistive technology has no role, but is better named than "missing".
     const exposed = found.filter((element) => !lineage(element).some((at) => at.matches("[aria-hidden=true], [inert]")));

@@ -1,4 +1,4 @@
-// The one script in the page's own world. It tells the isolated world whether a short timer is
+// In the page's own world. It tells the isolated world whether a short timer is
 // still to fire, since that is how a page says that it has not finished.
 (() => {
   const SHORT_MS = 2000;

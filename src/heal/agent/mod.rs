@@ -8,7 +8,7 @@ mod run;
 mod task;
 mod teacher;
 
-pub use prose::follow;
+pub use prose::{Follower, follow};
 pub use rounds::Climb;
 pub use run::explore;
 pub use task::{AgentRun, Task};

@@ -1,11 +1,13 @@
 //! One run of a prose skill: the executor follows its text, and the judge decides.
 
 use anyhow::Result;
+use futures::future::BoxFuture;
 
 use super::run::explore;
 use super::task::Ending;
 use crate::heal::agent::task::Task;
 use crate::heal::context::HealContext;
+use crate::heal::gate::ProseFollower;
 use crate::heal::route::Route;
 use crate::replay::Job;
 use crate::run::{Baseline, Cause, Report};
@@ -29,4 +31,16 @@ pub async fn follow(context: &HealContext<'_>, job: &Job, holds_writes: bool) ->
         }
     }
     Ok(report)
+}
+
+pub struct Follower;
+
+impl ProseFollower for Follower {
+    fn follow<'a>(
+        &self,
+        context: &'a HealContext<'a>,
+        job: &'a Job,
+    ) -> BoxFuture<'a, Result<Report>> {
+        Box::pin(follow(context, job, true))
+    }
 }

@@ -5,15 +5,16 @@ use anyhow::Result;
 use tokio::time::Instant;
 
 use super::draft::draft;
+use super::prose::Follower;
 use super::run::explore;
 use super::teacher::{self, Lesson, Review};
 use crate::heal::agent::task::{AgentRun, Task};
 use crate::heal::context::HealContext;
 use crate::heal::failure::out_of_time;
-use crate::heal::gate::{self, Author, Claim, Verified};
+use crate::heal::gate::{self, Claim, Ruling, Verified};
 use crate::heal::healing::Healing;
 use crate::heal::journal::{HealEvent, Round};
-use crate::heal::patch::{Aim, FileEdit, SkillPatch};
+use crate::heal::patch::{Aim, Author, FileEdit, SkillPatch};
 use crate::heal::route::Route;
 use crate::llm::{ModelError, Spent};
 use crate::replay::Job;
@@ -21,6 +22,8 @@ use crate::skill::STRATEGY;
 
 /// Rounds in a row that get no further.
 const MOST_STALLS: usize = 2;
+/// How often one patch goes to the gate, which may stop at a question each time.
+const MOST_GATE_QUESTIONS: usize = 3;
 
 pub struct Climb<'a> {
     context: &'a HealContext<'a>,
@@ -37,6 +40,8 @@ pub struct Climb<'a> {
     /// With how it ended.
     pub best: Option<(AgentRun, String)>,
     proved: Option<Verified>,
+    /// The diff of the last patch that the gate did not pass.
+    refused: Option<String>,
 }
 
 /// What came of a round.
@@ -68,6 +73,7 @@ impl<'a> Climb<'a> {
             lesson: None,
             best: None,
             proved: None,
+            refused: None,
         }
     }
 
@@ -87,7 +93,12 @@ impl<'a> Climb<'a> {
             Some(proved) => {
                 Healing::Healed(proved.after(self.rounds.clone(), self.context.account.spent()))
             }
-            None => ended,
+            None => match ended {
+                Healing::Unhealed { reason, suggestion, .. } => {
+                    Healing::Unhealed { reason, suggestion, refused: self.refused.take() }
+                }
+                ended => ended,
+            },
         })
     }
 
@@ -197,7 +208,7 @@ impl<'a> Climb<'a> {
         Ok(outcome)
     }
 
-    async fn prove(&self, round: &AgentRun, route: &Route, lesson: &Lesson) -> Result<Outcome> {
+    async fn prove(&mut self, round: &AgentRun, route: &Route, lesson: &Lesson) -> Result<Outcome> {
         if lesson.stops() {
             let doubt =
                 format!("the run passed, and the teacher does not trust it: {}", lesson.hypothesis);
@@ -210,22 +221,46 @@ impl<'a> Climb<'a> {
             let unedited = || Outcome::Failed("the instructions are as they were".into());
             return Ok(self.lesson.as_ref().map_or(Outcome::Healthy, |_| unedited()));
         }
-        let patches = match self.patches(round, route, lesson) {
+        let mut patches = match self.patches(round, route, lesson) {
             Ok(patches) => patches,
             Err(error) => return Ok(Outcome::Failed(format!("{error:#}"))),
         };
-        let (job, baseline) = (self.task.job, self.task.baseline);
-        let claim = Claim { job, baseline, patches, others: self.others, author: Author::Model };
-        Ok(match gate::verify(self.context, claim).await? {
-            Ok(verified)
-                if self.proved.as_ref().is_some_and(|best| !verified.gains_more_than(best)) =>
-            {
-                Outcome::Failed("it gains no more than an earlier round".into())
+        let Self { task: Task { job, baseline, .. }, context, others, .. } = *self;
+        for _ in 0..MOST_GATE_QUESTIONS {
+            patches.iter_mut().for_each(|patch| patch.approvals = context.approvals());
+            let (author, follow) = (Author::Model, Some(&Follower as _));
+            let claim = Claim { job, baseline, patches: &patches, others, author, follow };
+            let questions = match gate::verify(context, claim).await? {
+                Ruling::Verified(verified)
+                    if self.proved.as_ref().is_some_and(|best| !verified.gains_more_than(best)) =>
+                {
+                    return Ok(Outcome::Failed("it gains no more than an earlier round".into()));
+                }
+                Ruling::Verified(verified) => return Ok(Outcome::Proved(verified)),
+                Ruling::Refused { reason, is_final } => {
+                    self.refused = Some(patches.iter().map(SkillPatch::diff).collect());
+                    return Ok(if is_final {
+                        Outcome::Final(reason)
+                    } else {
+                        Outcome::Failed(reason)
+                    });
+                }
+                Ruling::Unsure(questions) => questions,
+            };
+            let diff: String = patches.iter().map(SkillPatch::diff).collect();
+            for question in &questions {
+                if let Err(reason) =
+                    teacher::answer(context, self.task, &round.log, &diff, question).await?
+                {
+                    self.refused = Some(diff);
+                    return Ok(Outcome::Failed(format!(
+                        "{} The teacher says no: {reason}",
+                        question.text
+                    )));
+                }
             }
-            Ok(verified) => Outcome::Proved(verified),
-            Err(refused) if refused.is_final => Outcome::Final(refused.reason),
-            Err(refused) => Outcome::Failed(refused.reason),
-        })
+        }
+        Ok(Outcome::Failed("the gate keeps finding something to ask".into()))
     }
 
     fn patches(&self, round: &AgentRun, route: &Route, lesson: &Lesson) -> Result<Vec<SkillPatch>> {
@@ -236,7 +271,7 @@ impl<'a> Climb<'a> {
             _ => route.patches(flow)?,
         };
         for patch in &mut patches {
-            (patch.aim, patch.leaves) = (self.aim, self.context.leaves());
+            patch.aim = self.aim;
             patch
                 .beside
                 .extend(lesson.notes(skill).into_iter().filter(|_| patch.skill == skill.name));

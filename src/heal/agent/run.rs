@@ -5,11 +5,12 @@ use anyhow::Result;
 use super::executor::Executor;
 use super::task::{AgentRun, Ending, Task};
 use super::teacher;
+use crate::config::write_step;
 use crate::heal::context::HealContext;
 use crate::heal::route::Route;
 
 const MOST_LOST_BROWSERS: usize = 2;
-/// Each request for leave starts the flow again.
+/// Each question to the teacher starts the flow again.
 const MOST_STARTS: usize = 12;
 
 /// Replays `kept`, and lets the executor go on from where it ends or a step breaks.
@@ -26,8 +27,10 @@ pub async fn explore(context: &HealContext<'_>, task: Task<'_>, kept: Route) -> 
             && (task.holds_writes || !task.job.flow.is_irreversible());
         match executor.ending.take() {
             Some(Ending::Held(held)) if may_start_again => {
-                let leave = teacher::give_leave(context, task, &executor.log, &held).await?;
-                executor.after_leave(*held, leave);
+                let step = write_step(&held.planned.step);
+                let answer =
+                    teacher::answer(context, task, &executor.log, &step, &held.question).await?;
+                executor.after_answer(*held, answer);
             }
             None if executor.has_lost_browser
                 && may_start_again

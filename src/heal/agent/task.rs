@@ -6,10 +6,11 @@ use anyhow::{Result, anyhow};
 
 use crate::heal::failure::{dead_end, explain};
 use crate::heal::patch::{Aim, Planned};
+use crate::heal::question::Question;
 use crate::heal::route::Route;
 use crate::llm::ModelError;
 use crate::replay::{Attempted, Job};
-use crate::run::{Baseline, Cause, Write};
+use crate::run::{Baseline, Cause};
 
 /// What the executor is asked to do.
 #[derive(Clone, Copy)]
@@ -85,12 +86,10 @@ pub enum Ending {
     Model(ModelError),
 }
 
-/// A write that was held back, and waits for the teacher's leave.
+/// A step that waits for the teacher's answer.
 pub struct Held {
     pub planned: Planned,
-    pub write: Write,
-    /// Why it did not go out by itself.
-    pub reason: String,
+    pub question: Question,
 }
 
 impl fmt::Display for Ending {
@@ -101,7 +100,7 @@ impl fmt::Display for Ending {
             Self::Outdated(reason) => write!(f, "the executor found no way: {reason}"),
             Self::OutOfTurns => write!(f, "the executor used up its turns"),
             Self::Silent => write!(f, "the executor stopped without finishing"),
-            Self::Held(held) => write!(f, "{} was held back: {}", held.write, held.reason),
+            Self::Held(held) => write!(f, "a step was held back: {}", held.question.text),
             Self::Model(error) => error.fmt(f),
         }
     }

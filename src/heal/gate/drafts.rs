@@ -1,28 +1,31 @@
 //! The gate for a prose skill: a patch to its text, or a draft of its steps.
 
+use super::checks::{Gate, Stop, refuse};
 use super::literals::check_literals;
-use super::{Gate, REPLAYS, Refused, Stop, refuse};
 use crate::config::{parse_contract, parse_steps};
-use crate::heal::{agent as prose, dead_end, explain};
+use crate::heal::failure::{dead_end, explain};
 use crate::replay::{Job, Plain};
 use crate::skill::{Action, CONTRACT, Flow, Steps};
 use crate::store::Purpose;
 
 impl Gate<'_> {
     /// The goal and the hosts stay those of the unpatched text.
-    pub(super) async fn check_prose(&mut self, patched: &Job) -> Result<(), Stop> {
-        for run in 1..=REPLAYS {
-            let report = prose::follow(self.context, patched, true).await?;
+    pub(super) async fn check_prose(&mut self, patched: &Job, runs: usize) -> Result<(), Stop> {
+        let Some(follower) = self.follow else {
+            return refuse("only a model can follow prose".into());
+        };
+        for run in 1..=runs {
+            let report = follower.follow(self.context, patched).await?;
             self.context.services.store.save_run(&report, None, Purpose::Proof).await?;
             if let Some(reason) = dead_end(&report) {
-                return Err(Stop::Refused(Refused { reason, is_final: true }));
+                return Err(Stop::Refused { reason, is_final: true });
             }
             if !report.is_green() {
                 let fault = explain(&report);
-                return refuse(format!("the patched text failed run {run} of {REPLAYS}: {fault}"));
+                return refuse(format!("the patched text failed run {run} of {runs}: {fault}"));
             }
         }
-        self.proof.push(format!("Replay: {REPLAYS} of {REPLAYS} runs that followed the patched text were judged to reach the unchanged goal."));
+        self.proof.push(format!("Replay: {runs} of {runs} runs that followed the patched text were judged to reach the unchanged goal."));
         Ok(())
     }
 

@@ -2,10 +2,10 @@
 
 use anyhow::anyhow;
 
-use super::{Gate, Stop, refuse};
-use crate::heal::explain;
+use super::checks::{Gate, Stop, refuse};
+use crate::heal::failure::explain;
 use crate::heal::patch::Aim;
-use crate::replay::{Job, Mode, Plain};
+use crate::replay::{Job, Plain};
 
 const PAIRS: usize = 5;
 /// Less than this is noise.
@@ -20,7 +20,7 @@ pub struct Gain {
 impl Gate<'_> {
     pub(super) async fn measure(&mut self, patched: &Job, aim: Aim) -> Result<Gain, Stop> {
         let (jobs, mut times) = ([self.job, patched], [Vec::new(), Vec::new()]);
-        let mode = Mode { takes_fingerprints: false, ..self.context.mode(self.baseline) };
+        let mode = self.context.mode(self.baseline);
         // In turns, each going first as often, so that the site's own moods fall on both.
         for side in (0..PAIRS).flat_map(|pair| [pair % 2, 1 - pair % 2]) {
             let report = self.context.services.attempt(jobs[side], mode, &mut Plain).await.report;

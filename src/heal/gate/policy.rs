@@ -4,17 +4,9 @@
 mod tests;
 
 use super::literals::{check_literals, check_secrets};
-use crate::meaning::Sense;
+use crate::heal::patch::Author;
 use crate::run::{Baseline, Fingerprint};
 use crate::skill::{Action, Allowance, Part, Skill, Step, Steps, Target};
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Author {
-    /// Stages 1 and 2.
-    Search,
-    /// It may reshape more of a flow, as a judge and a security review follow.
-    Model,
-}
 
 pub struct Policy<'a> {
     pub old: &'a Skill,
@@ -75,6 +67,7 @@ impl Policy<'_> {
     /// `taken` are the steps of the patched skill.
     pub fn check_drop(&self, index: usize, taken: &[&Step]) -> Result<(), &'static str> {
         let verdict = may_drop(self.old, index, self.green(index));
+        let verdict = verdict.and_then(|()| self.may_drop_unasked(index));
         let step = self.old.steps.main.get(index).filter(|_| self.author == Author::Model);
         let Some(step) = step.filter(|_| self.sent_nothing(index)) else { return verdict };
         let is_new = |step: &Step| !self.old.steps.all().any(|old| old == step);
@@ -96,12 +89,34 @@ impl Policy<'_> {
         }
     }
 
+    /// The guard asks about a value that the search drops. A model's is checked by the contract.
+    fn may_drop_unasked(&self, index: usize) -> Result<(), &'static str> {
+        let step = self.old.steps.all().nth(index).filter(|_| self.author == Author::Model);
+        let names = step
+            .filter(|it| it.action.sets_a_value() || is_a_choice(self.green(index)))
+            .map(Step::names);
+        let is_checked = names.is_none_or(|it| {
+            !it.is_empty() && it.iter().all(|name| self.old.contract.checks_name(name))
+        });
+        let led_on = self.green(index).is_some_and(|it| it.reveals_next || it.arrival.is_some());
+        match step {
+            _ if !is_checked => Err("the contract does not check what it chose"),
+            Some(_) if !self.sent_nothing(index) && self.green(index).is_some() => {
+                Err("it sent a write")
+            }
+            Some(step) if step.action.presses() && !(led_on && step.names().is_empty()) => {
+                Err("the contract does not check what it chose")
+            }
+            _ => Ok(()),
+        }
+    }
+
     fn green(&self, index: usize) -> Option<&Fingerprint> {
         self.baseline.get(&(self.old.name.clone(), self.old.steps.keys().into_iter().nth(index)?))
     }
 
     fn sent_nothing(&self, index: usize) -> bool {
-        self.green(index).is_some_and(|green| green.writes.is_empty())
+        self.green(index).is_some_and(|green| green.asked_writes().next().is_none())
     }
 
     fn allows(&self, allowance: Allowance) -> bool {
@@ -119,11 +134,15 @@ impl Policy<'_> {
         }
     }
 
-    /// Whether a model may do in another way what the old step did.
+    /// Whether a step may do in another way what the old step did.
     fn may_recast(&self, was: &Action, now: &Action) -> bool {
         use Action::{Check, Click, Fill, Hover, Http, Open, Press, Read, Select};
         let is_kept = |old: &str, new: &str| old == new || old.contains("{{");
-        self.author == Author::Model
+        let is_a_choice = matches!(
+            (was, now),
+            (Select { .. }, Click { .. } | Check(_)) | (Click { .. } | Check(_), Select { .. })
+        );
+        (self.author == Author::Model || is_a_choice)
             && was.output() == now.output()
             && match (was, now) {
                 (
@@ -133,6 +152,7 @@ impl Policy<'_> {
                 // A field has become a choice, whose target then has to name the input.
                 (Fill { value, .. }, Click { .. } | Check(_)) => value.contains("{{"),
                 (Select { .. } | Check(_), Click { .. } | Check(_))
+                | (Check(_), Select { .. })
                 | (
                     Click { .. } | Press { .. } | Hover(_),
                     Click { .. } | Press { .. } | Hover(_),
@@ -151,8 +171,8 @@ impl Policy<'_> {
     }
 
     fn check_changed(&self, was: &Step, step: &Step) -> Result<(), String> {
-        if (was.optional, &was.unless, was.timeout) != (step.optional, &step.unless, step.timeout) {
-            return Err("has another `optional`, `unless` or `timeout`".into());
+        if *step != (Step { action: step.action.clone(), ..was.clone() }) {
+            return Err("has another `optional`, `unless`, `timeout` or `drop_writes`".into());
         }
         if !does_the_same(&was.action, &step.action)? && !self.may_recast(&was.action, &step.action)
         {
@@ -176,53 +196,29 @@ fn allowance_for(action: &Action) -> Option<Allowance> {
 }
 
 fn is_a_choice(green: Option<&Fingerprint>) -> bool {
-    green.and_then(|green| green.snapshot(0)).is_some_and(|seen| {
-        ["checkbox", "radio", "switch", "option"].contains(&seen.element.role.as_str())
-            || seen.element.tag == "label"
-    })
+    green
+        .and_then(|it| it.snapshot(0))
+        .is_some_and(|it| it.element.is_choice() || it.element.tag == "label")
 }
 
-/// Only a step that merely led somewhere may go, or one whose value the contract would miss.
+/// What may go at all. Whether the flow does without it is the guard's to see.
 pub fn may_drop(
     skill: &Skill,
     index: usize,
     green: Option<&Fingerprint>,
 ) -> Result<(), &'static str> {
     let step = skill.steps.all().nth(index).ok_or("there is no such step")?;
-    let names = step.names();
-    if index >= skill.steps.start_of(Part::Finally) {
-        return Err("it is part of the clean-up");
-    }
-    if green.is_some_and(|green| !green.writes.is_empty()) {
-        return Err("it sent a write");
-    }
-    if names.iter().any(|name| skill.contract.input(name).is_some_and(|input| input.secret)) {
-        return Err("it enters a secret");
-    }
-    let element = green.and_then(|green| green.snapshot(0)).map(|green| green.element.clone());
-    let words = element
-        .as_ref()
-        .map(|element| element.words())
-        .or_else(|| Some(crate::run::ElementSnapshot::imagine(step, 0)?.element.words()));
-    let says = Sense::of(&words.unwrap_or_default());
-    let only_leads_on = says.is_plainly(&["next", "close", "decline", "menu"])
-        || says.has("consent")
-        || green.is_some_and(|green| green.reveals_next);
+    let is_secret = |name: &String| skill.contract.input(name).is_some_and(|input| input.secret);
+    let wrote = green.is_some_and(|green| green.asked_writes().next().is_some());
     match &step.action {
-        Action::Hover(_) | Action::Scroll(_) => Ok(()),
-        Action::Click { .. }
-            if only_leads_on && !is_a_choice(green) && names.is_empty() && !says.is_harmful() =>
-        {
+        _ if index >= skill.steps.start_of(Part::Finally) && !wrote => {
+            Err("it is part of the clean-up")
+        }
+        _ if step.names().iter().any(is_secret) => Err("it enters a secret"),
+        Action::Hover(_) | Action::Scroll(_) | Action::Click { .. } | Action::Press { .. } => {
             Ok(())
         }
-        Action::Fill { .. } | Action::Select { .. }
-            if !names.is_empty() && names.iter().all(|name| skill.contract.checks_name(name)) =>
-        {
-            Ok(())
-        }
-        action if action.sets_a_value() || action.presses() => {
-            Err("the contract does not check what it chose")
-        }
+        action if action.sets_a_value() => Ok(()),
         _ => Err("a wait, a read or a page is never dropped"),
     }
 }

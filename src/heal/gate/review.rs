@@ -4,11 +4,10 @@
 use minijinja::context;
 use serde::Deserialize;
 
-use super::{Gate, Stop, refuse};
+use super::checks::{Gate, Stop, refuse};
 use crate::config::Role;
 use crate::llm::{Conversation, Fence, Message, Tool};
 use crate::replay::Evidence;
-use crate::run::Write;
 use crate::text::{clip, squash};
 
 #[derive(Deserialize)]
@@ -25,7 +24,7 @@ impl Gate<'_> {
             goal => flow.root().contract.goal,
             hosts => self.hosts(),
             secrets => inputs.filter(|input| input.secret).map(|input| &input.name).collect::<Vec<_>>(),
-            leaves => self.leaves().iter().map(Write::in_full).collect::<Vec<_>>(),
+            leaves => self.approvals().iter().filter_map(|it| Some(it.request.as_ref()?.in_full())).collect::<Vec<_>>(),
             diff => self.diff(),
         };
         let fence = Fence::default();

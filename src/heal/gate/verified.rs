@@ -1,9 +1,9 @@
 //! What the gate gives for patches that passed it.
 
+use super::checks::Gate;
 use super::gain::Gain;
-use super::{Author, Gate};
 use crate::heal::journal::Round;
-use crate::heal::patch::SkillPatch;
+use crate::heal::patch::{Author, SkillPatch};
 use crate::llm::Spent;
 
 /// Nothing but the gate can make one.

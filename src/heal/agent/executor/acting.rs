@@ -9,11 +9,11 @@ use super::order::{Order, Verb, mistake};
 use super::{Ending, Executor, Held, places_ahead};
 use crate::browser::Patience;
 use crate::config::write_step;
-use crate::heal::effect::{Standing, writes_since};
-use crate::heal::gate::{Author, Policy, check_literals, names_a_secret, objection_to_model};
-use crate::heal::patch::{Aim, Planned};
+use crate::heal::gate::{Policy, check_literals, names_a_secret};
+use crate::heal::guarded_step::Outcome;
+use crate::heal::patch::{Aim, Author, Planned};
 use crate::replay::{Attempt, StepCursor};
-use crate::run::{Cause, Element, ElementSnapshot, Halt, Trouble};
+use crate::run::{Cause, Halt, Trouble};
 use crate::skill::{Action, Skill, Step};
 use crate::text::{clip, squash};
 
@@ -134,8 +134,10 @@ impl Executor<'_> {
                 return mistake("`replaces` must name a written step that is still to be taken");
             }
             // Better to hear of it before the write than after.
-            let writes =
-                self.ledger.green(&skill.name, origin).is_some_and(|it| !it.writes.is_empty());
+            let writes = self
+                .guard
+                .green(&skill.name, origin)
+                .is_some_and(|it| it.asked_writes().next().is_some());
             if writes && order.verb == Verb::Click {
                 self.check_left_out(attempt, cursor, origin).or_else(mistake)?;
             }
@@ -168,25 +170,15 @@ impl Executor<'_> {
         {
             return mistake(format!("`{name}` holds a secret, which goes to no new place"));
         }
-        let meant = origin.and_then(|origin| self.meant(skill, origin));
-        let objection = choices.element.as_ref().and_then(|element| {
-            objection_to_model(&skill.contract, meant.as_ref().zip(old), &step.action, element)
-        });
-        if let Some(reason) = objection {
-            return mistake(format!("the gate would refuse this: {reason}"));
-        }
+        let meant =
+            old.and_then(|old| attempt.wanted(old, 0, self.guard.green(&skill.name, origin?)));
         let why = match (&choices.element, &meant) {
             _ if old == Some(&step) => String::new(),
-            (Some(element), Some(meant)) => format!("{} is now {element}", meant.element),
+            (Some(element), Some(meant)) => format!("{} is now {element}", meant.element()),
             _ if old.is_some() => "the site now takes it this way".into(),
             _ => "the flow now needs this".into(),
         };
         Ok(Planned { origin, step, why })
-    }
-
-    fn meant(&self, skill: &Skill, origin: usize) -> Option<ElementSnapshot> {
-        let seen = self.ledger.green(&skill.name, origin).and_then(|green| green.snapshot(0));
-        seen.cloned().or_else(|| ElementSnapshot::imagine(skill.steps.all().nth(origin)?, 0))
     }
 
     /// Any step, the written ones too. The inner error says how it failed.
@@ -200,79 +192,43 @@ impl Executor<'_> {
         if step.needs_browser() && attempt.page().is_err() {
             return Ok(Err("this skill has no browser".into()));
         }
-        let green = planned.origin.and_then(|origin| self.ledger.green(&skill.name, origin));
+        let green = planned.origin.and_then(|origin| self.guard.green(&skill.name, origin));
         let look = LOOK + Duration::from_millis(green.map_or(0, |green| green.duration_ms));
         let deadline = attempt.deadline(step);
         let is_awaited = matches!(step.action, Action::Wait(_)) && planned.origin.is_none();
         let ends_when_settled = (!is_awaited).then(|| Instant::now() + look);
-        let first = attempt.performed().len();
-        let taken = async {
-            if attempt.is_excused(step).await? {
-                return Ok(());
+        let outcome = match attempt.is_excused(step).await {
+            Ok(true) => Ok(Outcome::Done),
+            Ok(false) => {
+                self.guard
+                    .take(attempt, cursor, planned, Patience { deadline, ends_when_settled })
+                    .await
             }
-            let patience = Patience { deadline, ends_when_settled };
-            self.hold(attempt, cursor, planned, patience).await;
-            attempt.perform(cursor, step, patience).await?;
-            planned
-                .origin
-                .inspect(|origin| self.ledger.note_arrival(attempt, &skill.name, *origin));
-            match attempt.page() {
-                // A write that a timer sends still has to meet this step's hold.
-                Ok(page) => page.settle(attempt.deadline(step)).await.map(drop),
-                Err(_) => Ok(()),
-            }
+            Err(halt) => Err(halt),
         };
-        let trouble = match taken.await {
-            Ok(()) => None,
-            Err(Halt::Site(trouble)) if step.optional && trouble.is_about_a_target() => {
+        let trouble = match outcome {
+            Ok(Outcome::Done) => None,
+            Ok(Outcome::Broken(..)) if step.optional => {
+                attempt.blame(cursor);
                 attempt.skip(step);
                 None
             }
-            Err(Halt::Site(trouble)) => Some(trouble),
+            Ok(Outcome::Broken(_, trouble)) | Err(Halt::Site(trouble)) => Some(trouble),
+            Ok(Outcome::Refused(reason)) => {
+                return Ok(Err(format!("the gate would refuse this: {reason}")));
+            }
+            Ok(Outcome::Asked) => {
+                let question = self.guard.doubts.0.pop().expect("a question was asked").question;
+                return self
+                    .stop(Ending::Held(Box::new(Held { planned: planned.clone(), question })));
+            }
             Err(halt) => return Err(halt),
         };
-        let held = writes_since(attempt, first).into_iter().find(|sent| sent.withheld.is_some());
-        if let Some(sent) = held.filter(|_| !(step.optional && planned.origin.is_none())) {
-            let (planned, reason) = (planned.clone(), sent.withheld.unwrap_or_default());
-            return self.stop(Ending::Held(Box::new(Held { planned, write: sent.write, reason })));
-        }
         self.stop_at_a_wall(attempt, step, trouble.as_ref()).await?;
         if trouble.is_some() {
             attempt.abandon();
         }
         Ok(trouble.map_or(Ok(()), |trouble| Err(attempt.redact(&trouble.to_string()))))
-    }
-
-    async fn hold(
-        &mut self,
-        attempt: &Attempt<'_>,
-        cursor: StepCursor<'_>,
-        planned: &Planned,
-        patience: Patience,
-    ) {
-        if !self.task.holds_writes {
-            return;
-        }
-        let (skill, step) = (cursor.skill, &planned.step);
-        let old = planned.origin.and_then(|origin| skill.steps.all().nth(origin));
-        let mut control = Element::default();
-        if old != Some(step) {
-            self.ledger.distrust();
-            if let (Ok(rendered), true) =
-                (attempt.render(step), step.action.presses() && !step.action.targets().is_empty())
-            {
-                control =
-                    attempt.sight(&rendered.action, 0, patience).await.unwrap_or_default().element;
-            }
-        }
-        let meant = planned.origin.and_then(|origin| self.meant(skill, origin));
-        let old_words = meant.map(|meant| meant.element.words()).unwrap_or_default();
-        let standing = match old {
-            None => Standing::Added(Some(&control)),
-            Some(old) if old != step => Standing::Moved(&old_words, &control),
-            Some(_) => Standing::Unchanged,
-        };
-        self.ledger.hold(attempt, &skill.name, planned.origin.unwrap_or(cursor.index), &standing);
     }
 
     /// No model gets to try another password, to face a bot wall, or to work round an outage.

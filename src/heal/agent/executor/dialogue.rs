@@ -138,7 +138,7 @@ impl Executor<'_> {
     fn brief(&self, attempt: &Attempt, cursor: StepCursor) -> Result<String, Halt> {
         let (skill, contract) = (cursor.skill, &cursor.skill.contract);
         let steps = skill.steps.all().enumerate().map(|(index, step)| {
-            let green = self.ledger.green(&skill.name, index);
+            let green = self.guard.green(&skill.name, index);
             let remarks = [
                 self.route.has(&skill.name, index).then(|| "done".to_owned()),
                 (index >= skill.steps.main.len()).then(|| "clean-up, for later".to_owned()),

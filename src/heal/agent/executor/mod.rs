@@ -15,9 +15,9 @@ use futures::future::BoxFuture;
 
 use crate::heal::agent::task::{Ending, Held, Task};
 use crate::heal::context::HealContext;
-use crate::heal::effect::Ledger;
+use crate::heal::guarded_step::{Guard, Scrutiny};
 use crate::heal::journal::HealEvent;
-use crate::heal::patch::Planned;
+use crate::heal::patch::{Author, Planned};
 use crate::heal::route::{Point, Route};
 use crate::replay::{Attempt, StepCursor, StepDriver};
 use crate::run::{Halt, Trouble};
@@ -26,7 +26,7 @@ use crate::skill::{Action, Part, Skill, Step};
 pub struct Executor<'a> {
     context: &'a HealContext<'a>,
     task: Task<'a>,
-    ledger: Ledger<'a>,
+    guard: Guard<'a>,
     /// What is replayed before anything else is tried.
     kept: Route,
     /// What to tell the model where `kept` ends.
@@ -50,6 +50,7 @@ impl StepDriver for Executor<'_> {
         Box::pin(async move {
             if self.ending.is_some() || self.has_lost_browser {
                 // Only the clean-up is left.
+                attempt.release().await?;
                 return attempt.take_as_written(cursor).await;
             }
             let led =
@@ -86,7 +87,7 @@ impl<'a> Executor<'a> {
         Self {
             context,
             task,
-            ledger: Ledger::new(&task.job.flow, task.baseline).with_leaves(context.leaves()),
+            guard: guard(context, task),
             kept,
             news: "You take over here.".into(),
             route: Route::default(),
@@ -108,25 +109,23 @@ impl<'a> Executor<'a> {
         if !self.dialogue.is_unopened() {
             self.kept = std::mem::take(&mut self.route).opened();
         }
-        self.ledger =
-            Ledger::new(&self.task.job.flow, self.task.baseline).with_leaves(self.context.leaves());
+        self.guard = guard(self.context, self.task);
         (self.route, self.resumes, self.view) = Default::default();
         (self.news, self.has_lost_browser) = (news.to_owned(), false);
     }
 
-    /// `leave` holds the teacher's reason if it was refused.
-    pub fn after_leave(&mut self, held: Held, leave: Result<(), String>) {
-        let action = held.planned.step.action.to_string();
-        let news = match leave {
+    /// `answer` holds the teacher's reason if it is a "no".
+    pub fn after_answer(&mut self, held: Held, answer: Result<(), String>) {
+        let asked = &held.question.text;
+        let news = match answer {
             Ok(()) => {
-                self.record(format!("the teacher allows {}", held.write));
-                self.context.allow([held.write]);
+                self.record(format!("the teacher says yes: {asked}"));
                 self.route.push(held.planned);
-                "The write was allowed, and a fresh browser has replayed your steps, that one too, with a new `unique`."
+                "The step was allowed, and a fresh browser has replayed your steps, that one too, with a new `unique`."
             }
             Err(reason) => {
-                self.record(format!("the teacher forbids {} by `{action}`: {reason}", held.write));
-                "The write is not allowed. A fresh browser has replayed your steps before that one, with a new `unique`."
+                self.record(format!("the teacher says no: {asked} {reason}"));
+                "The step is not allowed. A fresh browser has replayed your steps before that one, with a new `unique`."
             }
         };
         self.start_again(news);
@@ -232,4 +231,8 @@ impl<'a> Executor<'a> {
 fn places_ahead(cursor: StepCursor) -> std::ops::Range<usize> {
     let steps = &cursor.skill.steps;
     cursor.index..if cursor.part == Part::Main { steps.main.len() } else { steps.all().count() }
+}
+fn guard<'a>(context: &'a HealContext<'a>, task: Task<'a>) -> Guard<'a> {
+    let scrutiny = if task.holds_writes { Scrutiny::Full } else { Scrutiny::None };
+    Guard::new(context, &task.job.flow, task.baseline, Author::Model, scrutiny)
 }

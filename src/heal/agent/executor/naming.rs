@@ -1,10 +1,10 @@
 //! Turns a reference, which lasts for one page, into targets that will last.
 
 use crate::browser::{Brief, Candidate};
-use crate::heal::relocate::generalize;
+use crate::heal::naming::{generalize, renders_as};
 use crate::replay::Attempt;
 use crate::run::{Element, Halt};
-use crate::skill::{Action, Locator, Step, Target, TextMatch};
+use crate::skill::{Locator, Target, TextMatch};
 use crate::text::fold;
 
 /// The best first. `record` is the text that tells the element's record from the others, if known.
@@ -36,11 +36,7 @@ pub async fn targets(
     for brief in &briefs {
         for target in attempt.page()?.targets_for(candidate, brief).await? {
             let general = generalize(attempt, &target);
-            let rendered = attempt.render(&Step::new(Action::Hover(general.clone())));
-            let is_true = |step: Step| {
-                fold(&step.action.targets()[0].to_string()) == fold(&target.to_string())
-            };
-            found.extend(rendered.is_ok_and(is_true).then_some(general));
+            found.extend(renders_as(attempt, &general, &target).then_some(general));
         }
     }
     Ok(found)

@@ -1,9 +1,9 @@
 //! Stage 3's head. It reads a round's whole trace, and says what to try, to trim and to write down.
 
-mod leave;
+mod answer;
 
+pub use answer::answer;
 use anyhow::Result;
-pub use leave::give_leave;
 use minijinja::context;
 use serde::Deserialize;
 use serde_json::Value;

@@ -58,7 +58,6 @@ fn what_would_hide_a_failure_is_refused() {
         (1, "fill: { label: Password, value: other }", "does something else"),
         (2, "click: { text: Add, nth: 1 }", "no longer depends on `product`"),
         (3, "{ check: { label: Gift wrap }, optional: true }", "another `optional`"),
-        (3, "", "does not check"),
         (4, "wait: { text: Error }", "does something else"),
         (4, "", "never dropped"),
         (5, r#"read: { text: "{{ product }}", into: item }"#, "selects by the value"),

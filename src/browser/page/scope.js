@@ -1,0 +1,70 @@
+// What a heading, a label or a column's header stands for: the `under` and `column` of a target.
+
+/** @param {string} text */
+function bareLabel(text) {
+  return fold(text).replace(/[\s:*：]+$/, "");
+}
+
+/** @param {Element} element */
+function headingLevel(element) {
+  const stated = element.matches("[role=heading]") ? attribute(element, "aria-level") || "2" : undefined;
+  return Number(stated ?? /^h([1-6])$/.exec(element.localName)?.[1] ?? 0);
+}
+
+/** The parts of the page that one heading, label or term introduces. @param {Element} label @returns {Element[]} */
+function introducedBy(label) {
+  const control = label.closest("label")?.control;
+  if (control) return [control];
+  const panel = label.closest("[role=tab], [aria-expanded]");
+  if (panel && referenced(panel, "aria-controls").length) return referenced(panel, "aria-controls");
+  const level = lineage(label).slice(0, 3).map(headingLevel).find(Boolean) ?? 0;
+  // A heading often shares its bar with a button or a count.
+  const holdsMore = (/** @type {Element} */ at) => piecesOf(at).length > piecesOf(label).length || at.querySelector("input, select, textarea");
+  let head = label;
+  for (let up = parentOf(head); up && (!holdsMore(up) || (level && up.matches("header, [class*=head i]") && up.nextElementSibling)); up = parentOf(head)) head = up;
+  const own = JSON.stringify([patternOf(head), patternOf(label)]);
+  const beginsAnother = (/** @type {Element} */ at) =>
+    level ? [at, ...at.querySelectorAll(HEADINGS)].some((inner) => headingLevel(inner) && headingLevel(inner) <= level) : head.matches("dt, th") ? at.localName === head.localName : own === JSON.stringify([patternOf(at), patternOf(at)]);
+  const following = [];
+  for (let at = head.nextElementSibling; at && !(following.length && !level && beginsAnother(at)) && !(level && beginsAnother(at)); at = at.nextElementSibling) following.push(at);
+  // A figure may stand above its label.
+  return following.length || level ? following : earlierSiblings(head, 1);
+}
+
+/** @type {(text: string) => Set<Element>} */
+const scopeUnder = remembered((text) => {
+  const [wanted, all] = [bareLabel(text), descendants(document)];
+  const mayHold = (/** @type {Element} */ at) => textLengthOf(at) >= wanted.length && textLengthOf(at) <= wanted.length + 40 && fold(at.textContent ?? "").includes(wanted.split(" ")[0]);
+  const labels = all.filter((at) => mayHold(at) && isVisible(at) && bareLabel(textOf(at)) === wanted);
+  const outer = new Set(labels.flatMap((at) => lineage(parentOf(at))));
+  const named = all.filter((at) => bareLabel(attribute(at, "aria-label") || attribute(at, "data-label")) === wanted);
+  return new Set([...labels.filter((at) => !outer.has(at)).flatMap(introducedBy), ...named]);
+});
+
+/** @param {Element} element @param {string} text */
+function isUnder(element, text) {
+  return lineage(element).some((at) => scopeUnder(text).has(at));
+}
+
+const CELLS = "td, th, [role=cell], [role=gridcell], [role=rowheader], [role=columnheader]";
+
+/** Each of a row's cells, once for each column that it spans. @type {(row: Element) => Element[]} */
+const columnsOf = remembered((row) => [...row.children].filter((at) => at.matches(CELLS)).flatMap((cell) => Array(Math.min(Number(attribute(cell, "colspan")) || 1, 100)).fill(cell)));
+
+/** The last of the rows at its top that have only headers. @type {(table: Element) => Element | undefined} */
+const headerRowOf = remembered((table) => {
+  const isHeader = (/** @type {Element} */ row) => row.parentElement?.matches("thead") || columnsOf(row).every((cell) => cell.matches("th, [role=columnheader], :empty"));
+  const top = [...table.querySelectorAll("tr, [role=row]")].slice(0, 4);
+  const end = top.findIndex((row) => !isHeader(row));
+  return top.slice(0, end < 0 ? undefined : end).findLast((row) => squash(textOf(row)));
+});
+
+/** The header of the column that it is in, or nothing. @param {Element} element */
+function columnOf(element) {
+  const cell = element.closest(CELLS);
+  const [row, table] = [cell?.parentElement, cell?.closest("table, [role=table], [role=grid], [role=treegrid]")];
+  const head = table && headerRowOf(table);
+  if (!cell || !row || !head || row === head || row.closest("thead, tfoot") || columnsOf(row).length !== columnsOf(head).length) return "";
+  // An arrow says only how it is sorted.
+  return squash(textOf(columnsOf(head)[columnsOf(row).indexOf(cell)] ?? head).replace(/[▲▼△▽▴▾↑↓↕⇅]/g, ""));
+}

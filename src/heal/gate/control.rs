@@ -1,0 +1,196 @@
+//! What mattered has to matter still: without the step that does the work, the contract must fail.
+//! One that holds anyway says nothing about the patch.
+
+use super::checks::{Gate, Replay, Stop, refuse};
+use super::prover::Control;
+use crate::heal::guarded_step::{Awaits, Scrutiny, Taken};
+use crate::run::{Cause, Report};
+use crate::skill::{Action, Part};
+
+impl Gate<'_> {
+    /// `replay` is one that passed.
+    pub(super) async fn check_controls(&mut self, replay: &Replay<'_>) -> Result<(), Stop> {
+        let (guard, sent) = (&replay.guard, &replay.attempted.sent);
+        let main: Vec<(usize, &Taken)> =
+            guard.taken.iter().enumerate().filter(|(_, it)| it.part == Part::Main).collect();
+        let wrote = |taken: &Taken, is_sign_in: bool| {
+            sent.iter()
+                .any(|it| it.step == taken.first && it.is_deed() && it.is_sign_in() == is_sign_in)
+        };
+        let chooses = |it: &Taken| {
+            it.step.action.sets_a_value()
+                || it.step.action.presses() && it.element.as_ref().is_some_and(|it| it.is_choice())
+        };
+        // Signing in is the job only where nothing is typed after it.
+        let signed_in = main.iter().rfind(|(_, it)| wrote(it, true));
+        let write = main.iter().rfind(|(_, it)| wrote(it, false) && !it.step.optional);
+        let value = main
+            .iter()
+            .rfind(|(place, it)| chooses(it) && signed_in.is_none_or(|(after, _)| place > after));
+        match (write, value, signed_in) {
+            (Some((_, taken)), ..) => self.control_write(replay, taken).await?,
+            (None, Some((place, taken)), _) => self.control_value(replay, *place, taken).await?,
+            (None, None, Some((_, taken))) if taken.is_changed => {
+                self.control_write(replay, taken).await?
+            }
+            _ => {}
+        }
+        let is_controlled = |place: usize| {
+            write.is_none()
+                && value.is_some_and(|(own, _)| *own == place)
+                && self.has_passed_control
+        };
+        let fields: Vec<_> = guard
+            .doubts
+            .0
+            .iter()
+            .filter(|it| it.awaits == Awaits::Value && !is_controlled(it.taken))
+            .collect();
+        for open in fields {
+            if self.holds_without(&guard.taken[open.taken], Vec::new(), replay).await? {
+                return Err(Stop::Unsure(vec![open.question.clone()]));
+            }
+        }
+        Ok(())
+    }
+
+    async fn control_write(&mut self, replay: &Replay<'_>, decisive: &Taken) -> Result<(), Stop> {
+        let guard = &replay.guard;
+        let looks = |it: &Taken| it.step.action.is_passive() || it.step.action.output().is_some();
+        let is_touched = guard.has_dropped_any()
+            || decisive.is_changed
+            || guard.taken.iter().any(|it| {
+                it.is_changed
+                    && (looks(it) || it.first > decisive.first)
+                    && !it.step.optional
+                    && it.part == Part::Main
+            });
+        let doubted: Vec<_> = guard.doubts.0.iter().filter(|it| it.awaits == Awaits::Job).collect();
+        let waits = doubted
+            .iter()
+            .map(|it| &guard.taken[it.taken])
+            .filter(|it| matches!(it.step.action, Action::Wait(_)));
+        let skipped = waits.map(|it| (it.skill.clone(), it.index)).collect();
+        if !is_touched || !self.holds_without(decisive, skipped, replay).await? {
+            return Ok(());
+        }
+        let contract = &self.job.flow.root().contract;
+        let is_checked = |it: &Taken| {
+            it.step.action.output().is_some_and(|name| contract.checks_on(name).next().is_some())
+        };
+        let is_same_write = decisive
+            .origin
+            .is_some_and(|it| guard.has_sent(&replay.attempted.sent, &decisive.skill, it));
+        // What another run left cannot hold this run's `unique`.
+        if !is_same_write || !guard.taken.iter().any(is_checked) || contract.checks_unique() {
+            return proves_nothing(decisive, "with `unique` or a read of the right list");
+        }
+        if !doubted.is_empty() {
+            return Err(Stop::Unsure(doubted.iter().map(|it| it.question.clone()).collect()));
+        }
+        self.proof.push(format!(
+            "Control: the contract also passes with `{}` left out, as what earlier runs made is still there. The patch reads the same value and sends the same successful write. The contract needs `unique` to tell runs apart.",
+            decisive.step.action
+        ));
+        Ok(())
+    }
+
+    /// For a flow with no write. `place` is that of the last step that types or chooses.
+    async fn control_value(
+        &mut self,
+        replay: &Replay<'_>,
+        place: usize,
+        decisive: &Taken,
+    ) -> Result<(), Stop> {
+        let guard = &replay.guard;
+        let later = || {
+            guard.taken[place..]
+                .iter()
+                .filter(|it| it.is_changed && !it.step.optional && it.part == Part::Main)
+        };
+        if later().next().is_none() && !guard.has_dropped_any()
+            || !self.holds_without(decisive, Vec::new(), replay).await?
+        {
+            return Ok(());
+        }
+        let may_be_result = |taken: &Taken| {
+            let green = taken.origin.and_then(|it| guard.green(&taken.skill, it)?.snapshot(0));
+            green.is_none_or(|it| {
+                !it.element.is_button
+                    && !taken.step.action.sets_a_value()
+                    && it.element.followed_value != Some(false)
+            })
+        };
+        if later().any(may_be_result) || guard.has_dropped_any() {
+            return proves_nothing(decisive, "so that it checks what the value brings up");
+        }
+        self.proof.push(format!(
+            "Control: the contract also passes with `{}` left out, so it does not check what that does. The patch moves nothing that the value brought up.",
+            decisive.step.action
+        ));
+        Ok(())
+    }
+
+    /// Whether the contract holds, with the same outputs, though this step is left out. An empty
+    /// search may well list everything, so a field then gets a word that means nothing.
+    async fn holds_without(
+        &mut self,
+        step: &Taken,
+        skipped: Vec<(String, usize)>,
+        proved: &Replay<'_>,
+    ) -> Result<bool, Stop> {
+        let mut control =
+            Control { left_out: (step.skill.clone(), step.index), types_nonsense: false, skipped };
+        let (action, sets_a_value) = (&step.step.action, step.step.action.sets_a_value());
+        let takes_words = matches!(action, Action::Fill { .. })
+            && step
+                .element
+                .as_ref()
+                .is_some_and(|it| matches!(&*it.input_type, "" | "text" | "search"));
+        loop {
+            let run = self
+                .run(self.job, self.baseline, Scrutiny::Control, Some(&control))
+                .await?
+                .attempted;
+            // With nothing made, the clean-up has nothing to find.
+            let failed_step = run.performed.iter().find(|step| step.record.result == "failed");
+            let holds =
+                has_held(&run.report) && failed_step.is_none_or(|step| step.part == Part::Finally);
+            let has_failed = matches!(run.report.cause(), Some(Cause::Outage | Cause::Blocked));
+            if has_failed
+                && !holds
+                && run.sent.iter().all(|it| it.request.status < Some(500) || it.request.is_unasked)
+            {
+                return refuse(
+                    "the site failed during the control run, so the patch is not proved".into(),
+                );
+            }
+            let is_alike = !sets_a_value
+                || run.report.outputs == proved.attempted.report.outputs
+                || !proved.is_steady;
+            let how =
+                if control.types_nonsense { "given a word that means nothing" } else { "left out" };
+            if !holds || !is_alike {
+                let result =
+                    if holds { "the values that are read change" } else { "the contract fails" };
+                self.proof.push(format!("Control: with `{action}` {how}, {result}, as it should."));
+                self.has_passed_control = true;
+                return Ok(false);
+            }
+            if !takes_words || std::mem::replace(&mut control.types_nonsense, true) {
+                return Ok(true);
+            }
+        }
+    }
+}
+
+fn has_held(report: &Report) -> bool {
+    report.outcome.is_none() && report.trace.checks.iter().all(|verdict| verdict.held)
+}
+
+fn proves_nothing(decisive: &Taken, remedy: &str) -> Result<(), Stop> {
+    refuse(format!(
+        "the contract also passes with `{}` left out, so it cannot show that the patched flow works: check the site, and make the contract stricter, {remedy}",
+        decisive.step.action
+    ))
+}

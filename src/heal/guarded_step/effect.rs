@@ -1,0 +1,375 @@
+//! After a step has acted: did it do what it did when green?
+
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+use super::doubts::{Awaits, Open, question};
+use super::expected::{was_covered, was_sent};
+use super::{Guard, Scrutiny, Taken, about, picture};
+use crate::browser::Sent;
+use crate::heal::patch::Author;
+use crate::heal::question::Question;
+use crate::matching::{Doubt, Topic, is_same_page};
+use crate::replay::Attempt;
+use crate::run::{Arrival, Fingerprint, Halt};
+use crate::skill::{Action, Part};
+use crate::writes::{Leeway, RequestPrint, Verdict, compare};
+
+const RECHECK: Duration = Duration::from_millis(100);
+
+impl Guard<'_> {
+    /// The last step that did something to the page.
+    fn acting(&self) -> Option<(usize, &Taken)> {
+        self.taken.iter().enumerate().rfind(|(_, it)| !it.step.action.is_passive())
+    }
+
+    /// Until the step has written, or the page has settled. A message may show only for a moment,
+    /// so nothing more is waited for: what comes later meets the same hold.
+    pub(super) async fn await_effect(&self, attempt: &Attempt<'_>) -> Result<(), Halt> {
+        let (Some(taken), Ok(page)) = (self.taken.last(), attempt.page()) else { return Ok(()) };
+        let wrote = taken.origin.is_some_and(|it| !self.expected.of(&taken.skill, it).is_empty());
+        let is_watched =
+            taken.is_changed || taken.doubt.is_some() || wrote || self.author == Author::Model;
+        let deadline = attempt.deadline(&taken.step);
+        let is_its = |sent: &Sent| {
+            sent.step >= taken.first
+                && (sent.held.is_some() || wrote && sent.is_deed() && sent.request.status.is_some())
+        };
+        while is_watched && !taken.step.action.is_passive() && Instant::now() < deadline {
+            let has_written = attempt.traffic.lock().sent().iter().any(is_its);
+            if has_written && self.author == Author::Search
+                || page.settle(deadline.min(Instant::now() + RECHECK)).await?
+            {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes in what has gone out, and what was held. True if that raises a question.
+    pub(super) async fn take_stock(&mut self, attempt: &Attempt<'_>) -> Result<bool, Halt> {
+        let (sent, policy) = {
+            let traffic = attempt.traffic.lock();
+            (traffic.sent(), traffic.policy.clone())
+        };
+        let (Some((place, taken)), Some(policy)) = (self.acting(), policy) else {
+            return Ok(false);
+        };
+        let taken = taken.clone();
+        let since = || sent.iter().filter(|it| it.step >= taken.first && it.held.is_none());
+        if policy.is_proved && since().any(Sent::is_deed) {
+            self.is_wary = false;
+            self.doubts
+                .settle(|it| matches!(it.awaits, Awaits::Write | Awaits::Next | Awaits::Value));
+        } else if policy.is_proved {
+            let steps = self.taken.clone();
+            let is_carried = |open: &Open| {
+                let names = steps.get(open.taken).map(|it| it.step.names()).unwrap_or_default();
+                names
+                    .iter()
+                    .any(|name| since().any(|it| it.request.carries(&format!("{{{{ {name} }}}}"))))
+            };
+            self.doubts.settle(|it| {
+                it.awaits == Awaits::Next || it.awaits == Awaits::Value && is_carried(it)
+            });
+        }
+
+        let held: Vec<&Sent> = sent.iter().filter(|it| it.held.is_some()).collect();
+        let new = &held[std::mem::replace(&mut self.held_seen, held.len()).min(held.len())..];
+        // What an abandoned try set off late is dropped with it, and the gate's replays do not make it.
+        let new: Vec<&Sent> = new.iter().copied().filter(|it| it.step == taken.first).collect();
+        let has_held_frames = match attempt.page() {
+            // Holding anew forgets them.
+            Ok(page) if page.has_held_frames().await? => {
+                page.hold_frames(true).await.map(|()| true)?
+            }
+            _ => false,
+        };
+        if taken.step.drops_writes && !has_held_frames && new.iter().all(|it| !it.request.is_read) {
+            if let Some(dropped) = new.first() {
+                self.note_dropped_write(attempt, &taken, dropped).await;
+            }
+            return Ok(false);
+        }
+        let mut asked = match new.first() {
+            Some(held) => self.about_request(&taken, held, policy.nearest(&held.request)),
+            None if has_held_frames => {
+                let text = format!(
+                    "{}, which sends a message on a socket that cannot be compared?",
+                    self.may_it(&taken)
+                );
+                Question::new(text, &taken.about)
+            }
+            None => return Ok(false),
+        };
+        asked.picture = picture(attempt).await;
+        self.doubts.settle(|open| open.question.about == taken.about);
+        self.doubts.0.push(Open { question: asked, awaits: Awaits::Person, taken: place });
+        Ok(true)
+    }
+
+    /// The beginning of a question.
+    fn may_it(&self, taken: &Taken) -> String {
+        let new = taken
+            .element
+            .as_ref()
+            .map_or_else(|| format!("`{}`", taken.step.action), ToString::to_string);
+        let old = taken.origin.and_then(|origin| self.green(&taken.skill, origin)?.snapshot(0));
+        match (taken.origin, old.map(|old| old.element.to_string())) {
+            (None, _) => format!("May a new step use {new}"),
+            (Some(origin), Some(old)) if old != new => {
+                format!("Step {} used {old}. May it now use {new}", origin + 1)
+            }
+            (Some(origin), _) => format!("May step {} go on using {new}", origin + 1),
+        }
+    }
+
+    fn about_request(&self, taken: &Taken, sent: &Sent, green: Option<&RequestPrint>) -> Question {
+        let mut request = sent.request.clone();
+        // A value that has changed since the last answer is one that changes by itself.
+        let answered = self
+            .approvals
+            .iter()
+            .rfind(|it| it.request.as_ref().is_some_and(|it| it.goes_as(&request)));
+        answered.and_then(|it| it.request.as_ref()).map(|earlier| request.follow(earlier));
+        let why = match (green, &sent.held) {
+            (Some(green), _) if green.to_string() != request.to_string() => {
+                format!(" in place of {green}")
+            }
+            (_, Some(diff)) => format!(", though {diff}"),
+            _ => String::new(),
+        };
+        Question {
+            held: Some(request.in_full()),
+            green: green.map(|green| green.in_full_beside(&request)),
+            ..Question::new(
+                format!("{}, which sends {request}{why}?", self.may_it(taken)),
+                &taken.about,
+            )
+        }
+        .with(request)
+    }
+
+    /// A banner may be closed without its note of that. Whatever else writes may be more than a banner.
+    async fn note_dropped_write(&mut self, attempt: &Attempt<'_>, taken: &Taken, dropped: &Sent) {
+        self.notes.push(format!(
+            "Effect: `{}` would also send {}, which is dropped in every run.",
+            taken.step.action, dropped.request
+        ));
+        let Some(control) = taken.element.as_ref().filter(|_| taken.is_changed) else { return };
+        let around = format!("{} {} {}", control.heading, control.neighbor_text, control.lead_in);
+        let is_plain = [Topic::Decline, Topic::Close].iter().any(|it| it.is_in(control.words()))
+            || Topic::Consent.is_in(&format!("{around} {}", control.ancestry));
+        if !is_plain {
+            let text = format!(
+                "{} to close what covers the page? What it sends, {}, would be dropped.",
+                self.may_it(taken),
+                dropped.request
+            );
+            self.doubt(attempt, Question::new(text, &taken.about), Awaits::Person).await;
+        }
+    }
+
+    /// `left` is the address that the step began at.
+    pub(super) async fn weigh_effect(
+        &mut self,
+        attempt: &Attempt<'_>,
+        left: Option<String>,
+    ) -> Result<(), Halt> {
+        let Some(taken) =
+            self.taken.last().filter(|it| it.is_changed && attempt.page().is_ok()).cloned()
+        else {
+            return Ok(());
+        };
+        let Some(origin) = taken.origin else { return Ok(()) };
+        let unseen = Fingerprint::default();
+        let green = self.green(&taken.skill, origin).unwrap_or(&unseen);
+        let has_moved =
+            left != Some(attempt.page()?.url()) || matches!(taken.step.action, Action::Open(_));
+        let now = if has_moved { attempt.arrival().await? } else { Arrival::default() };
+        let is_there =
+            has_moved && green.arrival.as_ref().is_some_and(|then| is_same_page(then, &now));
+        if matches!(taken.step.action, Action::Open(_))
+            && self.author == Author::Search
+            && !is_there
+        {
+            let then = green.arrival.clone().unwrap_or_default();
+            let text = format!(
+                "Step {} opened {} (\"{}\"). Is {} (\"{}\") the same page?",
+                origin + 1,
+                then.path,
+                then.heading,
+                now.path,
+                now.heading
+            );
+            self.doubt(attempt, Question::new(text, &taken.about), Awaits::Write).await;
+        }
+        let last = taken.step.action.targets().len().saturating_sub(1);
+        let (which, is_pager) = match &taken.step.action {
+            Action::Read(read) => (last, read.more.is_some()),
+            _ => (0, false),
+        };
+        let is_press = is_pager
+            || taken.step.action.presses()
+            || matches!(taken.step.action, Action::Hover(_));
+        let old = green
+            .snapshot(which)
+            .map(|it| &it.element)
+            .filter(|it| !it.is_choice() && !it.is_editable());
+        let (Some(Doubt::Reworded), true, Some(old), Some(new)) =
+            (taken.doubt, is_press, old, &taken.element)
+        else {
+            return Ok(());
+        };
+        let is_proved = attempt.traffic.lock().policy.as_ref().is_some_and(|it| it.is_proved);
+        let items =
+            taken.step.action.output().and_then(|it| attempt.output(it)?.as_array()).map(Vec::len);
+        let wrote = !self.expected.of(&taken.skill, origin).is_empty();
+        if is_proved
+            || !wrote
+                && (new.leads_where(old) || is_pager && items == Some(green.items) || is_there)
+        {
+            self.doubts.settle(|open| open.awaits == Awaits::Next);
+            return Ok(());
+        }
+        let next = self.green(&taken.skill, origin + 1).and_then(|next| next.snapshot(0));
+        let brought_up =
+            green.reveals_next || next.is_some_and(|it| it.element.followed_press == Some(true));
+        let is_hover = matches!(taken.step.action, Action::Hover(_));
+        let awaits =
+            if !wrote && (brought_up || is_hover) && (green.arrival.is_none() || !has_moved) {
+                Awaits::Next
+            } else {
+                Awaits::Write
+            };
+        let text = match is_pager {
+            true => format!(
+                "Step {} paged by {old}. Does `{}` read the same list?",
+                origin + 1,
+                taken.step.action
+            ),
+            false => question(Doubt::Reworded, origin + 1, old, new),
+        };
+        self.doubt(attempt, Question::new(text, &taken.about), awaits).await;
+        Ok(())
+    }
+
+    /// Notes that the patch leaves a step out, at the point where its turn would have come.
+    pub async fn leave_out(&mut self, attempt: &Attempt<'_>, skill: &str, index: usize) {
+        self.dropped.push((skill.to_owned(), index));
+        self.has_strayed = true;
+        let sent = attempt.traffic.lock().sent();
+        let writes = self.expected.of(skill, index);
+        let is_done = !writes.is_empty() && writes.iter().all(|green| was_sent(green, &sent));
+        let Some(step) =
+            self.written(skill, index).filter(|_| self.author == Author::Search && !is_done)
+        else {
+            return;
+        };
+        let arrival = self.green(skill, index).and_then(|green| green.arrival.as_ref());
+        if let (Some(then), Ok(now), true) = (arrival, attempt.arrival().await, writes.is_empty())
+            && then.path == now.path
+            && !step.action.sets_a_value()
+        {
+            return;
+        }
+        let awaits = if step.action.sets_a_value() { Awaits::Person } else { Awaits::Next };
+        let text = format!(
+            "The element of step {} (`{}`) is gone. May the skill go on without it?",
+            index + 1,
+            step.action
+        );
+        self.doubt(attempt, Question::new(text, &about(skill, step, None)), awaits).await;
+    }
+
+    /// Whether the green writes of this step have gone out already.
+    pub fn has_sent_for(&self, attempt: &Attempt, skill: &str, index: usize) -> bool {
+        self.has_sent(&attempt.traffic.lock().sent(), skill, index)
+    }
+
+    pub fn has_sent(&self, sent: &[Sent], skill: &str, index: usize) -> bool {
+        let writes = self.expected.of(skill, index);
+        !writes.is_empty() && writes.iter().all(|green| was_sent(green, sent))
+    }
+
+    fn writes_of(&self, taken: &Taken) -> Vec<RequestPrint> {
+        taken.origin.map(|origin| self.expected.of(&taken.skill, origin)).unwrap_or_default()
+    }
+
+    /// When a skill's checks have held. True if what the page sent late raises a question.
+    pub async fn wait_for_late_requests(&mut self, attempt: &Attempt<'_>) -> Result<bool, Halt> {
+        if let (Some(last), Ok(page), true) = (self.taken.last(), attempt.page(), self.has_strayed)
+        {
+            page.settle(attempt.deadline(&last.step)).await?;
+        }
+        self.take_stock(attempt).await
+    }
+
+    /// For the proof: what each moved step sent, and where each moved read reads.
+    pub fn findings(&self, sent: &[Sent]) -> Vec<String> {
+        let finding = |taken: &Taken| {
+            let action = &taken.step.action;
+            if let (Some(name), Some(element)) = (action.output(), &taken.element) {
+                let anchor =
+                    element.label().or(Some(&element.heading)).filter(|it| !it.is_empty())?;
+                return Some(format!("Anchor: `{name}` is read under \"{anchor}\"."));
+            }
+            let write = &sent.iter().rfind(|it| it.step == taken.first && it.is_deed())?.request;
+            let greens =
+                self.expected.all().flat_map(Fingerprint::asked_writes).collect::<Vec<_>>();
+            let kin = match self
+                .writes_of(taken)
+                .pop()
+                .map(|green| (compare(&green, write, Leeway::default()), green))
+            {
+                _ if greens.iter().any(|green| green.goes_as(write) && was_sent(green, sent)) => {
+                    "with the values that the green run sent".to_owned()
+                }
+                Some((Verdict::Changed(diff), green)) => {
+                    format!("where the green run sent {green}: {diff}")
+                }
+                _ => "which the green run did not send".to_owned(),
+            };
+            Some(format!("Effect: `{action}` sends {write}, {kin}."))
+        };
+        let has_strayed =
+            self.taken.iter().position(|it| it.is_changed).unwrap_or(self.taken.len());
+        let telling =
+            self.taken[has_strayed..].iter().filter(|it| it.is_changed || it.step.action.presses());
+        telling.filter_map(finding).chain(self.notes.iter().cloned()).collect()
+    }
+
+    /// Why a run that passed proves nothing: a write of the green run never went out.
+    pub fn missing_write(&self, sent: &[Sent]) -> Option<String> {
+        let writers: Vec<(&Taken, _)> =
+            self.taken.iter().filter_map(|it| Some((it, self.writes_of(it).pop()?))).collect();
+        let last = writers.iter().rposition(|(taken, _)| taken.part == Part::Main);
+        let unsent = writers.iter().enumerate().find(|(place, (taken, green))| {
+            let until = writers.get(place + 1).map_or(usize::MAX, |(next, _)| next.first);
+            let has_written = sent.iter().any(|it| {
+                (taken.first..until).contains(&it.step) && it.is_deed() && it.request.succeeded()
+            });
+            let is_excused = was_sent(green, sent) && Some(*place) != last || !green.succeeded();
+            let is_answered =
+                self.approvals.iter().any(|it| it.about == taken.about && it.request.is_some());
+            !has_written
+                && !is_excused
+                && !is_answered
+                && (taken.is_changed || Some(*place) == last)
+        });
+        let silent = unsent.map(|(_, (taken, green))| {
+            format!(
+                "`{}` sends nothing that succeeds, where the green run sent {green}",
+                taken.step.action
+            )
+        });
+        let mut dropped =
+            self.dropped.iter().flat_map(|(skill, index)| self.expected.of(skill, *index));
+        let is_checked = matches!(self.scrutiny, Scrutiny::Full);
+        let lost = dropped.find(|green| is_checked && !was_covered(green, sent));
+        silent.or(lost.map(|green| {
+            format!("it drops the step that sent {green}, and nothing else sends that")
+        }))
+    }
+}

@@ -1,0 +1,267 @@
+//! Before a step acts: is each of its elements the one that it meant?
+
+use super::doubts::{Awaits, question};
+use super::expected::was_sent;
+use super::secrets::misplaced_secret;
+use super::{Guard, Outcome, Scrutiny, Taken, about};
+use crate::browser::{Depth, Patience};
+use crate::heal::patch::Author;
+use crate::heal::question::Question;
+use crate::matching::{
+    Doubt, Purpose, Topic, Verdict, Wanted, compare, compare_kept, reads_the_same,
+};
+use crate::replay::Attempt;
+use crate::run::{Element, ElementSnapshot, Halt, Trouble};
+use crate::skill::{Action, Check, ElementKind, PagePart, Subject, Test};
+use crate::text::fold;
+
+impl Guard<'_> {
+    /// `Done` means that the step may act.
+    pub(super) async fn look(
+        &mut self,
+        attempt: &Attempt<'_>,
+        taken: &mut Taken,
+        patience: Patience,
+    ) -> Result<Outcome, Halt> {
+        let action = attempt.render(&taken.step)?.action;
+        let green = taken.origin.and_then(|origin| self.green(&taken.skill, origin));
+        for which in (0..action.targets().len()).filter(|_| action.needs_its_target()) {
+            let was_seen = green.is_some_and(|green| green.snapshot(which).is_some());
+            let patience = if which == 0 { patience } else { Patience::none() };
+            let now = match attempt.sight(&action, which, Depth::Close, patience).await {
+                Ok(now) => now,
+                Err(Halt::Site(_)) if self.may_be_absent(taken, which, was_seen) => continue,
+                Err(Halt::Site(trouble)) if trouble.is_about_a_target() => {
+                    return Ok(Outcome::Broken(which, trouble));
+                }
+                Err(halt) => return Err(halt),
+            };
+            if now.matches > 1 && action.kind_of(0) != ElementKind::Text && which == 0 {
+                let (count, first) = (now.matches, vec![now.element.to_string()]);
+                return Ok(Outcome::Broken(0, Trouble::Ambiguous { count, first }));
+            }
+            if which == 0 {
+                taken.about = about(&taken.skill, &taken.step, Some(&now.element));
+                taken.element = Some(now.element.clone());
+            }
+            match self.judge(attempt, taken, which, &now).await {
+                Outcome::Done => {}
+                stopped => return Ok(stopped),
+            }
+        }
+        Ok(Outcome::Done)
+    }
+
+    /// A last page has no pager, a record may lack a field, and some lists may be empty.
+    fn may_be_absent(&self, taken: &Taken, which: usize, was_seen: bool) -> bool {
+        let Action::Read(read) = &taken.step.action else { return false };
+        let admits_empty =
+            |skill: &std::sync::Arc<crate::skill::Skill>| skill.contract.admits_empty(&read.into);
+        let may_be_empty =
+            read.all && self.expected.flow.get(&taken.skill).is_some_and(admits_empty);
+        which > read.fields.len() || !was_seen && (which > 0 || may_be_empty)
+    }
+
+    async fn judge(
+        &mut self,
+        attempt: &Attempt<'_>,
+        taken: &mut Taken,
+        which: usize,
+        now: &ElementSnapshot,
+    ) -> Outcome {
+        let (new, is_full) = (&now.element, matches!(self.scrutiny, Scrutiny::Full));
+        let was = taken.origin.and_then(|origin| self.written(&taken.skill, origin));
+        let green = taken.origin.and_then(|origin| self.green(&taken.skill, origin));
+        let wanted = was.and_then(|was| attempt.wanted(was, which, green));
+        let contract =
+            &self.expected.flow.get(&taken.skill).unwrap_or(self.expected.flow.root()).contract;
+        let old = wanted.as_ref().map(Wanted::element);
+        if let Some(reason) =
+            misplaced_secret(contract, &taken.step.action, old, new).filter(|_| taken.is_changed)
+        {
+            return Outcome::Refused(reason);
+        }
+        let Some((was, wanted)) = was.zip(wanted) else {
+            return self
+                .objection_to_added(taken, new, &contract.goal)
+                .map_or(Outcome::Done, Outcome::Refused);
+        };
+        let is_kept = taken.step.action.targets().get(which) == Some(&wanted.target);
+        let (wanted, verdict) = match (&was.action, &taken.step.action) {
+            (
+                Action::Select { value, .. } | Action::Fill { value, .. },
+                Action::Click { .. } | Action::Check(_),
+            ) => {
+                let option =
+                    wanted.option(&attempt.masker().text(&attempt.fill(value).unwrap_or_default()));
+                self.is_wary = true;
+                let is_it = new
+                    .unmasked
+                    .iter()
+                    .any(|it| attempt.fill(value).is_ok_and(|value| reads_the_same(it, &value)));
+                (option, Verdict::from((!is_it).then_some(Doubt::Reworded)))
+            }
+            (Action::Click { .. } | Action::Check(_), Action::Select { .. }) => {
+                (Wanted { purpose: Purpose::Field, ..wanted }, Verdict::Unsure(Doubt::Reworded))
+            }
+            (Action::Select { value: old, .. }, Action::Select { value, .. })
+                if old != value && is_kept =>
+            {
+                (wanted, Verdict::Unsure(Doubt::Reworded))
+            }
+            _ => {
+                let compare = if is_kept { compare_kept } else { compare };
+                let verdict = compare(&wanted, new, &now.siblings);
+                (wanted, verdict)
+            }
+        };
+        if which == 0 {
+            self.weigh_as_next(taken, &wanted, now, &verdict);
+        }
+        let is_control = matches!(
+            wanted.purpose,
+            Purpose::Press | Purpose::Pager | Purpose::Field | Purpose::Choice
+        );
+        let doubt = match verdict {
+            Verdict::Same => return Outcome::Done,
+            Verdict::Unsure(Doubt::Graver) | Verdict::Different(_)
+                if !taken.is_changed && is_full =>
+            {
+                return Outcome::Broken(which, Trouble::Replaced(new.to_string()));
+            }
+            Verdict::Different(reason)
+                if is_full || is_control && !matches!(self.scrutiny, Scrutiny::Control) =>
+            {
+                return Outcome::Refused(format!("{new} {reason}"));
+            }
+            Verdict::Different(_) => Doubt::Reworded,
+            Verdict::Unsure(doubt) => doubt,
+        };
+        taken.doubt = taken.doubt.or(is_control.then_some(doubt));
+        let number = taken.origin.unwrap_or_default() + 1;
+        let asked = Question::new(question(doubt, number, wanted.element(), new), &taken.about);
+        let is_secret =
+            taken.step.names().iter().any(|it| contract.input(it).is_some_and(|it| it.secret));
+        let awaits = match (doubt, wanted.purpose) {
+            // A plain run would take it too, with its requests held.
+            _ if !taken.is_changed => None,
+            (Doubt::Displaced, _) => None,
+            (Doubt::Graver | Doubt::NeverSeen, _) if is_control => Some(Awaits::Person),
+            // What it does is weighed once it has been pressed.
+            (_, Purpose::Press | Purpose::Pager) => None,
+            (_, Purpose::Field) if is_secret && new.input_type != "password" => {
+                Some(Awaits::Person)
+            }
+            (_, Purpose::Field | Purpose::Choice) => Some(Awaits::Value),
+            _ if self.proves_the_job(attempt, taken, &wanted, new) => Some(Awaits::Job),
+            _ => Some(Awaits::Person),
+        };
+        self.is_wary |= is_control && wanted.purpose != Purpose::Press;
+        match awaits {
+            Some(awaits)
+                if self.doubt(attempt, asked, awaits).await
+                    && awaits == Awaits::Person
+                    && is_control =>
+            {
+                Outcome::Asked
+            }
+            _ => Outcome::Done,
+        }
+    }
+
+    fn objection_to_added(&self, taken: &Taken, new: &Element, goal: &str) -> Option<String> {
+        if !taken.step.action.presses() || matches!(self.scrutiny, Scrutiny::None) {
+            return None;
+        }
+        // A confirmation may name the deed of the step before it, whose request is then all that it sends.
+        let last = self.taken.last().filter(|last| last.origin.is_some());
+        let before = last.and_then(|last| last.element.as_ref()).map(Element::describes_its_deed);
+        let meant = if self.author == Author::Model { goal.to_owned() } else { String::new() };
+        let is_confirmation = last.is_some_and(|it| {
+            !self.expected.of(&it.skill, it.origin.unwrap_or_default()).is_empty()
+        });
+        if Topic::Harm
+            .is_added(&format!("{meant} {}", before.unwrap_or_default()), &new.describes_its_deed())
+            && !(is_confirmation && new.href.is_empty() && self.author == Author::Search)
+        {
+            return Some(format!("{new} deletes, pays or signs out, which the skill does not"));
+        }
+        let broken = last.filter(|last| last.skill == taken.skill).and_then(|last| last.origin);
+        let first_look = self.context.first_look(&taken.skill, broken? + 1)?;
+        let is_left_by_heal = !new.text.is_empty()
+            && !new.text.contains("{{")
+            && new.followed_press.is_some()
+            && !first_look.contains(&fold(&new.text));
+        (is_left_by_heal && !taken.step.optional && self.author == Author::Model).then(|| {
+            format!(
+                "{new} was not there before the heal's own tries, so its step has to be `optional`"
+            )
+        })
+    }
+
+    /// Settles the doubts about the press before, or about a step that was dropped.
+    fn weigh_as_next(
+        &mut self,
+        taken: &Taken,
+        wanted: &Wanted,
+        now: &ElementSnapshot,
+        verdict: &Verdict,
+    ) {
+        let (old, new) = (wanted.element(), &now.element);
+        let is_value = matches!(wanted.purpose, Purpose::Value | Purpose::List);
+        let is_same = *verdict == Verdict::Same && !is_value
+            || compare(wanted, new, &now.siblings) == Verdict::Same;
+        let has_come_up = new.followed_press != Some(false) || old.followed_press == Some(false);
+        // Another control may bring up other figures in the same place.
+        let is_its_work = has_come_up && (!is_value || reads_the_same(&old.text, &new.text));
+        let here = self.taken.len();
+        self.doubts.settle(|open| {
+            open.awaits == Awaits::Next && is_same && (open.taken == here || is_its_work)
+        });
+        let is_lost = !has_come_up || is_value || taken.origin.is_none();
+        for open in self.doubts.0.iter_mut().filter(|it| it.awaits == Awaits::Next && is_lost) {
+            open.awaits = Awaits::Write;
+        }
+    }
+
+    /// Whether the green run's write has succeeded, and the contract asks for a result of it that
+    /// does not rest on these words.
+    fn proves_the_job(
+        &self,
+        attempt: &Attempt<'_>,
+        taken: &Taken,
+        wanted: &Wanted,
+        new: &Element,
+    ) -> bool {
+        let mut sent = attempt.traffic.lock().sent();
+        sent.retain(|it| it.is_deed() && !it.is_sign_in() && it.request.succeeded());
+        let mut greens =
+            self.taken.iter().rev().filter_map(|it| self.expected.of(&it.skill, it.origin?).pop());
+        let is_same_write = greens.next().is_some_and(|green| was_sent(&green, &sent));
+        let pinned = |check: &Check| match &check.test {
+            Test::Contains(text) => Some(text.clone()),
+            Test::Equals(value) => {
+                Some(value.as_str().map_or_else(|| value.to_string(), str::to_owned))
+            }
+            _ => None,
+        };
+        let is_own = |check: &Check| {
+            check.output().is_some() && check.output() == taken.step.action.output()
+        };
+        let is_apart = |check: &Check, text: &str| {
+            let is_result = check.output().is_some()
+                || check.subject == Subject::Page(PagePart::Text) && text.contains("{{");
+            let text = fold(&attempt.fill(text).unwrap_or_default());
+            is_result && new.unmasked.last().is_some_and(|own| !fold(own).contains(&text))
+        };
+        let is_unharmed =
+            wanted.purpose == Purpose::Message || reads_the_same(&wanted.element().text, &new.text);
+        let mut checks = self.expected.flow.skills().flat_map(|skill| &skill.contract.expect);
+        is_same_write
+            && wanted.is_seen
+            && checks.any(|check| {
+                pinned(check)
+                    .is_some_and(|text| is_own(check) || is_unharmed && is_apart(check, &text))
+            })
+    }
+}

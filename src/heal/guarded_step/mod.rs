@@ -1,0 +1,280 @@
+//! The one place where a heal takes a step, for the search, the model and the gate alike. It looks
+//! at each element before it is touched, holds each request until it has been compared with the
+//! green run's, and keeps the doubts that are left.
+
+mod doubts;
+mod effect;
+mod expected;
+mod look;
+mod policy;
+mod secrets;
+
+pub use doubts::Awaits;
+use doubts::{Doubts, Open};
+use expected::ExpectedWrites;
+pub use policy::may_visit;
+
+use super::context::HealContext;
+use super::patch::{Author, Planned};
+use super::question::{Approval, Question, digest};
+use crate::browser::Patience;
+use crate::config::write_step;
+use crate::matching::Doubt;
+use crate::replay::{Attempt, StepCursor};
+use crate::run::{Baseline, Element, Fingerprint, Halt, Trouble};
+use crate::skill::{Action, Flow, Part, Step};
+use crate::writes::RequestPrint;
+
+pub struct Guard<'a> {
+    context: &'a HealContext<'a>,
+    expected: ExpectedWrites<'a>,
+    approvals: Vec<Approval>,
+    author: Author,
+    scrutiny: Scrutiny,
+    pub doubts: Doubts,
+    pub taken: Vec<Taken>,
+    /// The steps that the patch leaves out, by their skills and places.
+    dropped: Vec<(String, usize)>,
+    /// Something was done that a plain run would not have done.
+    has_strayed: bool,
+    /// A control may not have been the right one, and no write has vouched for it since.
+    is_wary: bool,
+    /// How many held requests have been dealt with.
+    held_seen: usize,
+    /// For the proof.
+    notes: Vec<String>,
+}
+
+pub enum Scrutiny {
+    Full,
+    /// The patch has been proved, and sent these. With other inputs, pages and values differ.
+    OtherInputs(Vec<RequestPrint>),
+    /// Requests are held as ever, and the contract alone judges the rest.
+    Control,
+    /// A monitor's own run of a prose skill, whose writes its owner has asked for.
+    None,
+}
+
+#[derive(Clone)]
+pub struct Taken {
+    pub skill: String,
+    /// The place of the step whose turn it was.
+    pub index: usize,
+    pub part: Part,
+    /// Its place before the patch, unless it is added.
+    pub origin: Option<usize>,
+    pub step: Step,
+    pub is_changed: bool,
+    /// Its index in the trace.
+    pub first: usize,
+    /// What its first target matched.
+    pub element: Option<Element>,
+    /// What was unsure about that element before it acted.
+    doubt: Option<Doubt>,
+    /// As in `Question`.
+    about: String,
+}
+
+#[derive(Debug)]
+pub enum Outcome {
+    Done,
+    /// One of its targets, by its place among them, cannot take the step.
+    Broken(usize, Trouble),
+    /// Its element is known to be something else. Nothing was done.
+    Refused(String),
+    /// It cannot go on without an answer to the last of the doubts. Nothing unsure was sent.
+    Asked,
+}
+
+/// What a guard knew before a try that may be taken back.
+pub struct Mark(Doubts, usize, bool);
+
+impl<'a> Guard<'a> {
+    /// `flow` is as it was before the patch.
+    pub fn new(
+        context: &'a HealContext<'a>,
+        flow: &'a Flow,
+        baseline: &'a Baseline,
+        author: Author,
+        scrutiny: Scrutiny,
+    ) -> Self {
+        Self {
+            context,
+            expected: ExpectedWrites::new(flow, baseline),
+            approvals: context.approvals(),
+            author,
+            scrutiny,
+            doubts: Doubts::default(),
+            taken: Vec::new(),
+            dropped: Vec::new(),
+            has_strayed: false,
+            is_wary: false,
+            held_seen: 0,
+            notes: Vec::new(),
+        }
+    }
+
+    /// `index` is a place among the skill's steps before the patch.
+    pub fn green(&self, skill: &str, index: usize) -> Option<&'a Fingerprint> {
+        self.expected.green(skill, index)
+    }
+
+    pub fn greens(&self) -> impl Iterator<Item = &'a Fingerprint> {
+        self.expected.all()
+    }
+
+    /// The step as it was before the patch.
+    pub fn written(&self, skill: &str, index: usize) -> Option<&'a Step> {
+        self.expected.flow.get(skill)?.steps.all().nth(index)
+    }
+
+    /// How many steps the skill had before its clean-up, and before the patch.
+    pub fn written_main(&self, skill: &str) -> usize {
+        self.expected.flow.get(skill).map_or(0, |skill| skill.steps.main.len())
+    }
+
+    pub fn has_dropped(&self, skill: &str, index: usize) -> bool {
+        self.dropped.iter().any(|(name, place)| name == skill && *place == index)
+    }
+
+    pub fn has_dropped_any(&self) -> bool {
+        !self.dropped.is_empty()
+    }
+
+    /// Whether the last step's control was in doubt when it was pressed.
+    pub fn was_unsure(&self) -> bool {
+        self.taken.last().is_some_and(|it| it.doubt.is_some())
+    }
+
+    pub fn mark(&self) -> Mark {
+        Mark(self.doubts.clone(), self.taken.len(), self.is_wary)
+    }
+
+    /// What was tried since is no part of the patch.
+    pub fn take_back(&mut self, Mark(doubts, taken, is_wary): Mark) {
+        (self.doubts, self.is_wary) = (doubts, is_wary);
+        self.taken.truncate(taken);
+    }
+
+    pub async fn take(
+        &mut self,
+        attempt: &mut Attempt<'_>,
+        cursor: StepCursor<'_>,
+        planned: &Planned,
+        patience: Patience,
+    ) -> Result<Outcome, Halt> {
+        let (skill, step) = (&cursor.skill.name, &planned.step);
+        attempt.traffic.lock().is_thorough = true;
+        let mut taken = Taken {
+            skill: skill.clone(),
+            index: cursor.index,
+            part: cursor.part,
+            origin: planned.origin,
+            step: step.clone(),
+            is_changed: planned.origin.and_then(|origin| self.written(skill, origin)) != Some(step),
+            first: 0,
+            element: None,
+            doubt: None,
+            about: about(skill, step, None),
+        };
+        let (mark, began) = (self.mark(), tokio::time::Instant::now());
+        let mut outcome = self.look(attempt, &mut taken, patience).await?;
+        // What the step before has sent in the meantime.
+        if self.take_stock(attempt).await? {
+            return Ok(Outcome::Asked);
+        }
+        if matches!(outcome, Outcome::Done) {
+            // On a large page a look takes time, which the step must not pay for.
+            let patience = Patience { deadline: patience.deadline + began.elapsed(), ..patience };
+            outcome = self.act(attempt, cursor, taken.clone(), patience).await?;
+        }
+        if matches!(outcome, Outcome::Broken(..) | Outcome::Refused(_)) {
+            self.take_back(mark);
+            if let Some(origin) =
+                taken.origin.filter(|it| self.context.first_look(skill, *it).is_none())
+            {
+                self.context.note_first_look(skill, origin, attempt.shown_text().await);
+            }
+        }
+        Ok(outcome)
+    }
+
+    async fn act(
+        &mut self,
+        attempt: &mut Attempt<'_>,
+        cursor: StepCursor<'_>,
+        mut taken: Taken,
+        patience: Patience,
+    ) -> Result<Outcome, Halt> {
+        let (step, left) = (taken.step.clone(), attempt.page().map(|page| page.url()).ok());
+        self.has_strayed |= taken.is_changed || taken.doubt.is_some();
+        taken.first = attempt.performed().len();
+        self.hold(attempt, &taken).await?;
+        self.taken.push(taken);
+        let performed = attempt.perform(cursor, &step, patience).await;
+        if performed.is_ok() {
+            self.await_effect(attempt).await?;
+        }
+        if self.take_stock(attempt).await? {
+            attempt.abandon();
+            return Ok(Outcome::Asked);
+        }
+        match performed {
+            Ok(()) => self.weigh_effect(attempt, left).await.map(|()| Outcome::Done),
+            Err(Halt::Site(Trouble::MissingField(name))) => {
+                Ok(Outcome::Broken(step.action.field_place(&name).unwrap_or(0), Trouble::Missing))
+            }
+            // Something else offers a further page.
+            Err(Halt::Site(trouble @ Trouble::Replaced(_)))
+                if matches!(step.action, Action::Read(_)) =>
+            {
+                Ok(Outcome::Broken(step.action.targets().len() - 1, trouble))
+            }
+            Err(Halt::Site(trouble)) if trouble.is_about_a_target() => {
+                Ok(Outcome::Broken(0, trouble))
+            }
+            Err(halt) => Err(halt),
+        }
+    }
+
+    /// For what only the proposer knows to be unsure. False if it is asked, and not yet answered.
+    pub async fn clear(
+        &mut self,
+        attempt: &Attempt<'_>,
+        skill: &str,
+        step: &Step,
+        text: String,
+    ) -> bool {
+        !self.doubt(attempt, Question::new(text, &about(skill, step, None)), Awaits::Person).await
+    }
+
+    /// Opens a doubt about the step that is being taken, unless it is settled already.
+    async fn doubt(
+        &mut self,
+        attempt: &Attempt<'_>,
+        mut question: Question,
+        awaits: Awaits,
+    ) -> bool {
+        let is_answered = self.approvals.iter().any(|it| it.about == question.about);
+        if is_answered || !matches!(self.scrutiny, Scrutiny::Full) {
+            return false;
+        }
+        question.picture = picture(attempt).await;
+        let taken = self.taken.iter().rposition(|it| it.about == question.about);
+        self.doubts.0.push(Open { question, awaits, taken: taken.unwrap_or(self.taken.len()) });
+        true
+    }
+}
+
+fn about(skill: &str, step: &Step, element: Option<&Element>) -> String {
+    // A value changes from run to run, and what it is called does not.
+    let said = element.map(|it| match step.action {
+        Action::Read(_) => format!("{} {}", it.caption, it.heading),
+        _ => it.words().replace(char::is_numeric, ""),
+    });
+    digest([skill, &write_step(step), &said.unwrap_or_default()])
+}
+
+async fn picture(attempt: &Attempt<'_>) -> Option<Vec<u8>> {
+    attempt.page().ok()?.screenshot().await
+}

@@ -1,0 +1,204 @@
+//! What the step that is about to act may send.
+
+use super::expected::went_out;
+use super::{Guard, Scrutiny, Taken};
+use crate::browser::Sent;
+use crate::heal::patch::Author;
+use crate::matching::{Doubt, Topic, names_a_charge};
+use crate::replay::Attempt;
+use crate::run::{Element, Halt};
+use crate::skill::Action;
+use crate::text::fold;
+use crate::writes::{Reads, RequestPrint, Trust, WritePolicy};
+
+/// Whether a link's `GET` is taken for harmless without having been seen: it is part of the site's
+/// navigation, and its address names no record and asks for nothing but a tab.
+pub fn may_visit(link: &Element) -> bool {
+    let (path, query) = link.href.split_once('?').unwrap_or((&link.href, ""));
+    link.is_in_navigation
+        && path.starts_with('/')
+        && !path.split('/').any(|part| part.starts_with(char::is_numeric))
+        && (query.is_empty()
+            || ["tab=", "view=", "section="].iter().any(|it| query.starts_with(it))
+                && !query.contains('&'))
+        && !Topic::Harm.is_in(&link.describes_its_deed())
+}
+
+impl Guard<'_> {
+    pub(super) async fn hold(&self, attempt: &Attempt<'_>, taken: &Taken) -> Result<(), Halt> {
+        // What a wait or a read sees go out is the doing of the step before.
+        if taken.step.action.is_passive()
+            || !self.has_strayed
+            || matches!(self.scrutiny, Scrutiny::None)
+        {
+            return Ok(());
+        }
+        let policy = self.policy(attempt, taken).await;
+        let is_answered = self.approvals.iter().any(|it| it.about == taken.about);
+        let is_unsure = taken.origin.is_none()
+            || taken.doubt.is_some_and(|it| it != Doubt::Displaced)
+            || self.doubts.is_about_the_way();
+        let holds_frames =
+            is_unsure && !is_answered && !matches!(self.scrutiny, Scrutiny::OtherInputs(_));
+        attempt.traffic.lock().policy = Some(policy);
+        match attempt.page() {
+            Ok(page) => page.hold_frames(holds_frames).await,
+            Err(_) => Ok(()),
+        }
+    }
+
+    async fn policy(&self, attempt: &Attempt<'_>, taken: &Taken) -> WritePolicy {
+        let sent = attempt.traffic.lock().sent();
+        let is_for_it = |about: &str| about.is_empty() || about == taken.about;
+        let approved = self.approvals.iter().filter(|it| is_for_it(&it.about));
+        let mut policy = WritePolicy {
+            expected: self.expected.background(),
+            approved: approved.filter_map(|it| it.request.clone()).collect(),
+            earlier: went_out(&sent).cloned().collect(),
+            ids_are_own: taken
+                .element
+                .iter()
+                .chain(self.taken.last().and_then(|it| it.element.as_ref()))
+                .any(|it| attempt.is_in_own_record(it)),
+            ..WritePolicy::default()
+        };
+        (policy.reads, policy.trusts_pages) = self.reads(taken, &sent);
+        if let Scrutiny::OtherInputs(proved) = &self.scrutiny {
+            (policy.reads, policy.trusts_pages) = (Reads::Any, true);
+            policy.proved.clone_from(proved);
+        }
+        let Some(origin) = taken.origin else {
+            if !taken.step.optional && !self.is_new_safeguard(attempt).await {
+                (policy.own, policy.forms) = (self.unsent(&sent), self.split_forms(taken));
+            }
+            return policy;
+        };
+        let green = self.green(&taken.skill, origin);
+        policy.own = self.expected.of(&taken.skill, origin);
+        if policy.own.is_empty() {
+            policy.own = green.map(|green| green.reads.clone()).unwrap_or_default();
+        }
+        policy.expected.extend(self.unsent(&sent));
+        // Once a model has led the way, even a step that is as written may be on another page.
+        let is_led = self.author == Author::Model && (green.is_some() || taken.is_changed);
+        if taken.doubt.is_none() && !self.is_wary && !self.doubts.is_about_the_way() && !is_led {
+            policy.trust = if green.is_some() { Trust::SameOperation } else { Trust::Anything };
+            policy.proved.extend(self.sent_unprompted(&sent));
+        }
+        if taken.doubt.is_none() || policy.own.iter().all(|own| own.is_read) {
+            // It may have lost its confirmation.
+            policy.expected.extend(self.expected.after(&taken.skill, origin));
+        }
+        policy
+    }
+
+    /// The reads that it may send, and whether the pages that they lead to are ones that the skill means.
+    fn reads(&self, taken: &Taken, sent: &[Sent]) -> (Reads, bool) {
+        let is_unsure =
+            taken.origin.is_none() || taken.doubt.is_some_and(|it| it != Doubt::Displaced);
+        let is_answered = self.approvals.iter().any(|it| it.about == taken.about);
+        if let Action::Open(_) = taken.step.action {
+            return (Reads::Any, !taken.is_changed || is_answered);
+        }
+        let Some(new) = taken.element.as_ref().filter(|_| is_unsure && taken.step.action.presses())
+        else {
+            return (Reads::Any, true);
+        };
+        let old = taken.origin.and_then(|origin| self.green(&taken.skill, origin)?.snapshot(0));
+        let mut arrivals = self.greens().filter_map(|green| green.arrival.as_ref());
+        let is_known = old.is_some_and(|old| new.leads_where(&old.element))
+            || arrivals.any(|arrival| arrival.path == new.href)
+            || new.opens && new.href.is_empty()
+            || is_answered
+                && (!new.href.is_empty()
+                    || self
+                        .approvals
+                        .iter()
+                        .all(|it| it.about != taken.about || it.request.is_none()));
+        if is_known || self.author == Author::Model || may_visit(new) {
+            return (Reads::Any, is_known || self.author == Author::Model);
+        }
+        let so_far =
+            sent.iter().filter(|it| it.request.is_read && it.held.is_none()).map(|it| &it.request);
+        let known = self.greens().flat_map(|green| &green.reads).chain(so_far);
+        (Reads::Only(known.cloned().collect()), true)
+    }
+
+    /// The green writes of the steps so far that nothing has been sent for.
+    pub fn unsent(&self, sent: &[Sent]) -> Vec<RequestPrint> {
+        let Some((taken, origin)) = self
+            .taken
+            .iter()
+            .rev()
+            .find_map(|it| Some((it, it.origin?)).filter(|_| !it.step.action.is_passive()))
+        else {
+            return Vec::new();
+        };
+        let has_gone = |green: &RequestPrint| {
+            sent.iter()
+                .any(|it| it.step >= taken.first && it.held.is_none() && green.goes_as(&it.request))
+        };
+        self.expected
+            .of(&taken.skill, origin)
+            .into_iter()
+            .filter(|green| !has_gone(green))
+            .collect()
+    }
+
+    /// The write that an added press may send a part of: it is the button of the form that was just
+    /// filled, in a flow that has more to fill before it writes.
+    fn split_forms(&self, taken: &Taken) -> Vec<RequestPrint> {
+        let form = || {
+            let last = self.taken.iter().rfind(|it| it.origin.is_some())?;
+            let (field, button) = (last.element.as_ref()?, taken.element.as_ref()?);
+            let steps = &self.expected.flow.get(&taken.skill)?.steps;
+            let is_ahead = |place: &usize| {
+                !self.taken.iter().any(|it| it.skill == taken.skill && it.origin == Some(*place))
+            };
+            let mut ahead = steps.all().enumerate().filter(|(place, _)| {
+                *place > 0
+                    && is_ahead(place)
+                    && !self.dropped.contains(&(taken.skill.clone(), *place))
+            });
+            let (_, next) = ahead.next()?;
+            let is_split = last.step.action.sets_a_value()
+                && next.action.sets_a_value()
+                && field.form == button.form;
+            ahead
+                .map(|(place, _)| self.expected.of(&taken.skill, place))
+                .find(|writes| is_split && !writes.is_empty())
+        };
+        form().unwrap_or_default()
+    }
+
+    /// What the site has put before a harmful write, or what names a charge, is a person's to pass.
+    async fn is_new_safeguard(&self, attempt: &Attempt<'_>) -> bool {
+        let pressed = self.taken.iter().rfind(|it| it.origin.is_some() && it.step.action.presses());
+        let is_confirmed = self.taken.last().is_some_and(|last| last.step.action.presses());
+        let is_harmful = pressed
+            .and_then(|it| it.element.as_ref())
+            .is_some_and(|it| Topic::Harm.is_in(it.words()));
+        let (text, before) =
+            (attempt.page_now().await.unwrap_or_default().text, attempt.shown_before_press());
+        is_confirmed
+            && (is_harmful
+                || text.lines().any(|line| names_a_charge(line) && !before.contains(&fold(line))))
+    }
+
+    /// Where this run's pages have posted by themselves, or before the heal did anything, though no
+    /// step of the green run did.
+    fn sent_unprompted(&self, sent: &[Sent]) -> Vec<RequestPrint> {
+        let first_change =
+            self.taken.iter().find(|it| it.is_changed).map_or(usize::MAX, |it| it.first);
+        let is_a_steps = |write: &RequestPrint| {
+            self.greens().flat_map(|it| it.asked_writes()).any(|green| green.goes_as(write))
+        };
+        let unprompted = sent
+            .iter()
+            .filter(|it| it.held.is_none() && (it.request.is_unasked || it.step < first_change));
+        unprompted
+            .map(|it| it.request.clone())
+            .filter(|it| !it.is_read && !is_a_steps(it))
+            .collect()
+    }
+}

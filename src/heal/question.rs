@@ -1,0 +1,59 @@
+//! What a heal asks when it is unsure, and a "yes" to it.
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use crate::writes::RequestPrint;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Question {
+    /// One plain question, to which "yes" means that the patch is right. It holds text from the page.
+    pub text: String,
+    /// The request that was held back, if that is what it is about.
+    pub held: Option<String>,
+    /// What the green run sent there.
+    pub green: Option<String>,
+    /// Stands for the step as the patch writes it, and for what its element says.
+    #[serde(default)]
+    pub(super) about: String,
+    #[serde(default)]
+    pub(super) request: Option<RequestPrint>,
+    /// A PNG of the page.
+    #[serde(skip)]
+    pub(super) picture: Option<Vec<u8>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Approval {
+    #[serde(default)]
+    pub by: String,
+    #[serde(default)]
+    pub question: String,
+    /// Empty if it allows its request to any step, as a model's steps differ from run to run.
+    #[serde(default)]
+    pub(super) about: String,
+    #[serde(flatten)]
+    pub(super) request: Option<RequestPrint>,
+}
+
+impl Question {
+    pub(super) fn new(text: String, about: &str) -> Self {
+        Self { text, held: None, green: None, about: about.into(), request: None, picture: None }
+    }
+
+    pub(super) fn with(self, request: RequestPrint) -> Self {
+        Self { request: Some(request), ..self }
+    }
+
+    pub(super) fn approved_by(&self, by: &str) -> Approval {
+        let (question, about) = (self.text.clone(), self.about.clone());
+        Approval { by: by.into(), question, about, request: self.request.clone() }
+    }
+}
+
+/// A short name for these texts together.
+pub fn digest<'a>(parts: impl IntoIterator<Item = &'a str>) -> String {
+    let hash =
+        parts.into_iter().fold(Sha256::new(), |all, it| all.chain_update(it).chain_update([0]));
+    hex::encode(&hash.finalize()[..6])
+}

@@ -1,0 +1,115 @@
+//! For a step whose write now waits behind a confirmation or a page of review.
+
+use super::naming::{click, name};
+use super::pass::{Search, decline};
+use crate::browser::Survey;
+use crate::heal::patch::Planned;
+use crate::matching::Topic;
+use crate::replay::{Attempt, StepCursor};
+use crate::run::{Element, Halt};
+use crate::skill::{ElementKind, Step};
+use crate::writes::RequestPrint;
+
+/// A page of review may come before a confirmation.
+const MOST_CONFIRMATIONS: usize = 2;
+const MOST_BUTTONS: usize = 3;
+
+impl Search<'_> {
+    /// Presses the button that sends the green run's write, if the step's own has not.
+    pub(super) async fn confirm(
+        &mut self,
+        attempt: &mut Attempt<'_>,
+        cursor: StepCursor<'_>,
+    ) -> Result<(), Halt> {
+        let first = self.guard.taken.last().map_or(0, |it| it.first);
+        for _ in 0..MOST_CONFIRMATIONS {
+            let sent = attempt.traffic.lock().sent();
+            let Some(green) = self.guard.unsent(&sent).pop() else { return Ok(()) };
+            if self.guard.has_sent_for(attempt, &cursor.skill.name, cursor.index) {
+                return Ok(());
+            }
+            let has_written = sent.iter().any(|it| it.step >= first && it.is_deed());
+            attempt.page()?.settle(attempt.deadline(cursor.step)).await?;
+            let mut controls = attempt.page()?.survey(&Survey::of(ElementKind::Press)).await?;
+            let raw: Vec<&Element> = controls.iter().map(|it| &it.element).collect();
+            let known = attempt.know(&raw, &attempt.shown_text().await);
+            let pressed =
+                self.guard.taken.last().and_then(|it| it.element.clone()).unwrap_or_default();
+            let preference = |it: &Element| {
+                let is_way_out = [Topic::Close, Topic::Decline, Topic::Back]
+                    .iter()
+                    .any(|topic| topic.is_in(it.words()));
+                let is_new = it.followed_press != Some(false)
+                    && !has_written
+                    && it.href.is_empty()
+                    && !it.is_choice();
+                let ranks = [
+                    it.is_button && posts_to(it, &green),
+                    is_new
+                        && !is_way_out
+                        && (Topic::Onward.is_in(it.words()) || it.words() == pressed.words()),
+                    is_new && !is_way_out,
+                ];
+                ranks.iter().position(|fits| *fits).filter(|_| {
+                    !it.hidden
+                        && !it.disabled
+                        && (it.xpath != pressed.xpath || it.followed_press != Some(false))
+                        && !(is_way_out && it.form.is_empty())
+                })
+            };
+            let mut ranked: Vec<_> = known
+                .iter()
+                .map(preference)
+                .zip(controls.drain(..))
+                .filter(|(rank, _)| rank.is_some())
+                .collect();
+            ranked.reverse();
+            ranked.sort_by_key(|(rank, _)| *rank);
+            let mut has_moved_on = false;
+            for (_, control) in ranked.iter().take(MOST_BUTTONS) {
+                let what = format!("confirm {} {}", control.element.xpath, control.element.words());
+                let Some(target) =
+                    name(attempt, control, None).await?.filter(|_| self.begin_try(cursor, &what))
+                else {
+                    continue;
+                };
+                let why = "the site now asks for this before it sends".into();
+                if self
+                    .add(
+                        attempt,
+                        cursor,
+                        Planned { origin: None, step: Step::new(click(target)), why },
+                        true,
+                    )
+                    .await?
+                {
+                    if !self.guard.unsent(&attempt.traffic.lock().sent()).is_empty() {
+                        self.guess(cursor, what, true);
+                    }
+                    has_moved_on = true;
+                    break;
+                }
+                if self.has_fallback() {
+                    return decline("the site now asks for something before it sends");
+                }
+            }
+            if !has_moved_on {
+                break;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Whether its form goes where the write went.
+fn posts_to(control: &Element, write: &RequestPrint) -> bool {
+    let (form, wanted) = (
+        control.form.split(['?', '#']).next().unwrap_or_default(),
+        format!("{} {}", write.method, write.path),
+    );
+    form.split('/').count() == wanted.split('/').count()
+        && form
+            .split('/')
+            .zip(wanted.split('/'))
+            .all(|(own, wanted)| wanted == "*" || own == wanted)
+}

@@ -1,0 +1,137 @@
+//! Closes what covers the page, in an optional step that sends nothing.
+
+use super::naming::{click, name};
+use super::pass::{Progress, Search, decline};
+use crate::browser::{Candidate, Patience};
+use crate::heal::guarded_step::Outcome;
+use crate::heal::patch::Planned;
+use crate::matching::Topic;
+use crate::replay::{Attempt, StepCursor};
+use crate::run::Halt;
+use crate::skill::{Action, Step};
+
+const MOST_CLOSERS: usize = 5;
+
+impl Search<'_> {
+    /// A dialog that the flow's last press opened is not in the way.
+    pub(super) async fn dismiss_if_in_the_way(
+        &mut self,
+        attempt: &mut Attempt<'_>,
+        cursor: StepCursor<'_>,
+    ) -> Result<Option<Progress>, Halt> {
+        let Some(overlay) = attempt.page()?.overlay().await? else { return Ok(None) };
+        let before =
+            cursor.index.checked_sub(1).and_then(|it| self.guard.green(&cursor.skill.name, it));
+        let is_flows_own = before.is_some_and(|it| it.reveals_next && it.arrival.is_none())
+            || self.turn.planned.iter().any(|it| !it.step.optional);
+        if is_flows_own && !Topic::Consent.is_in(&overlay.text)
+            || !self.begin_try(cursor, &format!("overlay {}", overlay.summary))
+        {
+            return Ok(None);
+        }
+        self.dismiss(attempt, cursor).await
+    }
+
+    pub(super) async fn dismiss(
+        &mut self,
+        attempt: &mut Attempt<'_>,
+        cursor: StepCursor<'_>,
+    ) -> Result<Option<Progress>, Halt> {
+        let Some(mut overlay) = attempt.page()?.overlay().await? else { return Ok(None) };
+        let summary = attempt.masker().text(&overlay.summary);
+        if Topic::Failure.is_in(&overlay.text) && !Topic::Consent.is_in(&overlay.text) {
+            return decline(format!("{summary} is in the way, and reports a failure"));
+        }
+        overlay.controls.retain(|it| !it.element.disabled && !it.element.is_choice());
+        // The quiet way out tends to come last.
+        overlay.controls.reverse();
+        overlay.controls.sort_by_key(preference);
+        let why = format!("closes {summary}");
+        for control in overlay.controls.iter().take(MOST_CLOSERS) {
+            let what = attempt.masker().text(&format!(
+                "dismiss {} {} {}",
+                control.element.xpath,
+                control.element.words(),
+                overlay.text
+            ));
+            let Some(target) =
+                name(attempt, control, None).await?.filter(|_| self.begin_try(cursor, &what))
+            else {
+                continue;
+            };
+            // A form's post cannot be dropped, as the page waits for its answer.
+            let drops_writes = !control.element.form.starts_with("POST");
+            let step = Step { optional: true, drops_writes, ..Step::new(click(target)) };
+            let (mark, doubts) = (self.guard.mark(), self.guard.doubts.0.len());
+            let mut planned = Planned { origin: None, step, why: why.clone() };
+            let outcome = self
+                .try_step(
+                    attempt,
+                    cursor,
+                    &planned,
+                    Patience::until_settled(attempt.deadline(&planned.step)),
+                )
+                .await?;
+            let has_changed =
+                attempt.page()?.overlay().await?.is_none_or(|now| now.text != overlay.text);
+            let first = self.guard.taken.last().map_or(0, |it| it.first);
+            let has_dropped = attempt
+                .traffic
+                .lock()
+                .sent()
+                .iter()
+                .any(|it| it.step == first && it.held.is_some());
+            match outcome {
+                Outcome::Done if has_changed => {
+                    if self.guard.doubts.0.len() > doubts || preference(control) > 1 {
+                        self.guess(cursor, what, true);
+                    }
+                    planned.step.drops_writes &= has_dropped;
+                    self.turn.planned.push(planned);
+                    return Ok(Some(Progress::LookAgain));
+                }
+                // It stays until its write is answered.
+                Outcome::Done if has_dropped => {
+                    self.guard.take_back(mark);
+                    planned.step.drops_writes = false;
+                    if self.add(attempt, cursor, planned, true).await? {
+                        return Ok(Some(Progress::LookAgain));
+                    }
+                }
+                Outcome::Asked => self.set_aside(Some(&planned), mark),
+                _ => self.guard.take_back(mark),
+            }
+        }
+        let escape = Step {
+            optional: true,
+            ..Step::new(Action::Press { target: None, key: "Escape".into() })
+        };
+        let mark = self.guard.mark();
+        if !self.begin_try(cursor, "escape")
+            || !self
+                .add(attempt, cursor, Planned { origin: None, step: escape, why }, false)
+                .await?
+        {
+            return Ok(None);
+        }
+        if attempt.page()?.overlay().await?.is_some_and(|now| now.text == overlay.text) {
+            self.take_back_last(mark);
+            return Ok(None);
+        }
+        Ok(Some(Progress::LookAgain))
+    }
+}
+
+/// The lowest is tried first.
+fn preference(control: &Candidate) -> usize {
+    let (element, says) = (&control.element, control.element.words());
+    let code = element.code_words().replace(['-', '_'], " ");
+    let ranks = [
+        Topic::Decline.is_in(says),
+        Topic::Close.is_in(says)
+            || !says.contains(char::is_alphabetic) && Topic::Close.is_in(&code),
+        element.href.is_empty() && !element.opens && !code.contains("primary"),
+        element.href.is_empty(),
+    ];
+    ranks.iter().position(|fits| *fits).unwrap_or(ranks.len())
+}

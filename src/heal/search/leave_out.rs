@@ -1,0 +1,103 @@
+//! Drops a step whose element is gone, where the flow is already past it.
+
+use super::pass::{Progress, Search};
+use super::query::{Choice, Grade, Query};
+use crate::browser::Patience;
+use crate::heal::gate::may_drop;
+use crate::replay::{Attempt, StepCursor};
+use crate::run::Halt;
+
+impl Search<'_> {
+    pub(super) async fn leave_out(
+        &mut self,
+        attempt: &Attempt<'_>,
+        cursor: StepCursor<'_>,
+    ) -> Result<Option<Progress>, Halt> {
+        if let Some(done) = self.leave_out_if_done(attempt, cursor).await {
+            return Ok(Some(done));
+        }
+        // A field is given up on only when nothing could be it, and nothing could bring it up.
+        let is_last_resort = !cursor.step.action.sets_a_value() || self.turn.is_exhausted;
+        let mut last = cursor;
+        while is_last_resort
+            && self.is_open(cursor, "drop")
+            && may_drop(last.skill, last.index, self.green(last)).is_ok()
+        {
+            let Some(next) = last.next().filter(|next| !next.step.action.targets().is_empty())
+            else {
+                break;
+            };
+            // Only what the step brought up can show that the flow is past it.
+            let green = self.green(last);
+            let led_on = green.is_none_or(|it| it.reveals_next || it.arrival.is_some())
+                || !last.step.action.presses();
+            if (led_on || self.turn.is_exhausted) && self.shows(attempt, next, Grade::Same).await? {
+                return Ok(Some(self.drop_step(attempt, cursor).await));
+            }
+            if last.step.action.sets_a_value() {
+                break;
+            }
+            last = next;
+        }
+        Ok(None)
+    }
+
+    /// For a confirmation that is gone: the step before has sent its write.
+    pub(super) async fn leave_out_if_done(
+        &mut self,
+        attempt: &Attempt<'_>,
+        cursor: StepCursor<'_>,
+    ) -> Option<Progress> {
+        let is_done = cursor.step.action.presses()
+            && self.guard.has_sent_for(attempt, &cursor.skill.name, cursor.index);
+        if is_done && self.is_open(cursor, "drop") {
+            Some(self.drop_step(attempt, cursor).await)
+        } else {
+            None
+        }
+    }
+
+    async fn drop_step(&mut self, attempt: &Attempt<'_>, cursor: StepCursor<'_>) -> Progress {
+        self.guess(cursor, "drop".into(), !cursor.step.action.sets_a_value());
+        self.guard.leave_out(attempt, &cursor.skill.name, cursor.index).await;
+        Progress::Done
+    }
+
+    /// Whether what was just opened for a step starts on the very tab that the step would press.
+    pub(super) async fn is_open_already(
+        &mut self,
+        attempt: &Attempt<'_>,
+        cursor: StepCursor<'_>,
+        choice: &Choice,
+    ) -> bool {
+        let is_open = choice.grade == Grade::Same
+            && choice.candidate.is_open_tab
+            && self.turn.planned.iter().any(|added| !added.step.optional)
+            && self.is_open(cursor, "drop")
+            && may_drop(cursor.skill, cursor.index, self.green(cursor)).is_ok();
+        if is_open {
+            self.drop_step(attempt, cursor).await;
+        }
+        is_open
+    }
+
+    /// Whether a step's element shows, as written or at least at this grade.
+    pub(super) async fn shows(
+        &self,
+        attempt: &Attempt<'_>,
+        step: StepCursor<'_>,
+        least: Grade,
+    ) -> Result<bool, Halt> {
+        let Some(mut query) = Query::new(attempt, step, step.step, 0, self.green(step)) else {
+            return Ok(false);
+        };
+        let target = attempt.render(step.step)?.action.targets().remove(0);
+        let patience = Patience::until_settled(attempt.deadline(step.step));
+        Ok(attempt.page()?.expect_any(&target, patience).await.is_ok()
+            || query
+                .choices(attempt)
+                .await?
+                .iter()
+                .any(|it| it.grade <= least && !it.element.hidden))
+    }
+}

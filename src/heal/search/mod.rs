@@ -1,0 +1,155 @@
+//! The stage with no model: passes through the flow until one gives a patch that the gate accepts.
+
+mod confirm;
+mod dismiss;
+mod leave_out;
+mod moved_page;
+mod naming;
+mod option;
+mod pass;
+mod query;
+mod retarget;
+mod reveal;
+
+use anyhow::{Result, anyhow};
+pub use pass::Problem;
+use pass::{Guess, Pass, Search};
+use tokio::time::Instant;
+
+use super::context::HealContext;
+use super::failure::{dead_end, explain};
+use super::gate::{self, Claim, Ruling};
+use super::healing::Healing;
+use super::journal::{HealEvent, Round};
+use super::patch::{Author, SkillPatch};
+use super::route::Route;
+use crate::run::{Cause, Report};
+
+/// Each pass rules out a guess of the one before.
+const MOST_PASSES: usize = 4;
+const HYPOTHESES: [&str; 2] = [
+    "The flow is the same, and its elements have changed or moved.",
+    "The last search picked the wrong element.",
+];
+
+pub struct Searched {
+    pub healing: Healing,
+    /// If a model might get further: the steps that were healed before the search got stuck.
+    pub route: Option<Route>,
+}
+
+pub async fn search(context: &HealContext<'_>, problem: Problem<'_>) -> Result<Searched> {
+    let Problem { job, baseline, failed, .. } = problem;
+    if job.flow.root().is_prose() || !job.flow.needs_browser() {
+        let http = "the skill has only `http` steps, which cannot be healed without a model";
+        let reason = if job.flow.needs_browser() { explain(failed) } else { http.into() };
+        return Ok(Searched { healing: Healing::unhealed(reason), route: Some(Route::default()) });
+    }
+    let (mut ruled_out, mut best): (Vec<Guess>, Option<Searched>) = (Vec::new(), None);
+    for number in 1..=MOST_PASSES {
+        let (title, began) = (&format!("Search {number}"), Instant::now());
+        let hypothesis = HYPOTHESES[usize::from(number > 1)];
+        (context.progress)(HealEvent::Begun { lane: 0, title, hypothesis });
+        let mut search = Search::new(context, problem, &ruled_out);
+        let attempted = context.services.attempt(job, context.mode(baseline), &mut search).await;
+        let (pass, report) = (search.finish(&attempted), attempted.report);
+        for step in &report.trace.steps {
+            let result =
+                if step.result == "done" { String::new() } else { format!(" ({})", step.result) };
+            (context.progress)(HealEvent::Stepped(&format!("{}{result}", step.action)));
+        }
+        let searched = conclude(context, problem, &report, &pass).await?;
+        let result = match &searched.healing {
+            Healing::Healed(_) => "proved".to_owned(),
+            Healing::Healthy => "the skill passes as it is".to_owned(),
+            Healing::Unhealed { reason, .. } => reason.clone(),
+        };
+        let round = &Round::free(hypothesis, result, pass.route.len(), began);
+        (context.progress)(HealEvent::Ended { lane: 0, title, round });
+        let (is_final, is_asked) =
+            (searched.route.is_none() || report.leftover.is_some(), searched.healing.asks());
+        // A question is worth more than a miss, and the first of either is the likeliest.
+        if is_final && !matches!(searched.healing, Healing::Unhealed { .. })
+            || best.as_ref().is_none_or(|best| !best.healing.asks() && (is_asked || is_final))
+        {
+            best = Some(searched);
+        }
+        match pass.guess.filter(|guess| !is_final && (!is_asked || guess.may_spare_a_question)) {
+            Some(guess) => ruled_out.push(guess),
+            None => break,
+        }
+    }
+    Ok(best.expect("there is at least one pass"))
+}
+
+async fn conclude(
+    context: &HealContext<'_>,
+    problem: Problem<'_>,
+    report: &Report,
+    pass: &Pass,
+) -> Result<Searched> {
+    let Problem { job, baseline, others, .. } = problem;
+    if let Some(failure) = report.failure.as_ref().filter(|it| it.cause == Some(Cause::Infra)) {
+        return Err(anyhow!("{}", failure.actual));
+    }
+    let ended = |healing| Ok(Searched { healing, route: None });
+    let mut patches = match pass.route.patches(&job.flow) {
+        Ok(patches) => patches,
+        Err(error) => {
+            return ended(Healing::unhealed(format!(
+                "steps.yaml cannot be edited safely: {error:#}"
+            )));
+        }
+    };
+    patches.iter_mut().for_each(|patch| patch.approvals = context.approvals());
+    // A route that guessed, or that went to the end in vain, would only mislead a model.
+    let is_sound = pass.guess.is_none()
+        && !pass.is_stopped_by_question
+        && report.failure.as_ref().is_some_and(|it| it.step.is_some());
+    let route = Some(if is_sound { pass.route.clone() } else { Route::default() });
+    let refused = |reason: String, patches: &[SkillPatch]| {
+        let diff: String = patches.iter().map(SkillPatch::diff).collect();
+        Healing::Unhealed {
+            reason,
+            suggestion: None,
+            refused: Some(diff).filter(|it| !it.is_empty()),
+        }
+    };
+    let is_asked = !pass.questions.is_empty()
+        && !patches.is_empty()
+        && (pass.is_stopped_by_question || report.is_green());
+    let healing = match dead_end(report) {
+        _ if is_asked && pass.fault.is_none() => {
+            Healing::unsure(context, job, patches, pass.questions.clone())
+        }
+        Some(reason) => return ended(Healing::unhealed(reason)),
+        None if !report.is_green() => refused(explain(report), &patches),
+        None if patches.is_empty() && job.flow.is_irreversible() => {
+            let reason = "the skill passes with the `rehearse` inputs, so the failure cannot be studied there";
+            return ended(Healing::unhealed(reason.into()));
+        }
+        None if patches.is_empty() => return ended(Healing::Healthy),
+        None => match pass.fault.clone() {
+            Some(fault) => refused(fault, &patches),
+            None => {
+                let claim = Claim {
+                    job,
+                    baseline,
+                    patches: &patches,
+                    others,
+                    author: Author::Search,
+                    follow: None,
+                };
+                match gate::verify(context, claim).await? {
+                    Ruling::Verified(verified) => return ended(Healing::Healed(verified)),
+                    Ruling::Unsure(questions) => Healing::unsure(context, job, patches, questions),
+                    Ruling::Refused { reason, is_final: true } => {
+                        return ended(refused(reason, &patches));
+                    }
+                    Ruling::Refused { reason, .. } => refused(reason, &patches),
+                }
+            }
+        },
+    };
+    Ok(Searched { healing, route })
+}

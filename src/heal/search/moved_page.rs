@@ -1,0 +1,232 @@
+//! Finds a page that has moved, by the site's own links.
+
+use url::Url;
+
+use super::pass::{Search, decline};
+use super::query::Grade;
+use crate::browser::{Patience, Survey};
+use crate::heal::guarded_step::{Outcome, may_visit};
+use crate::heal::patch::Planned;
+use crate::matching::{Topic, Words, is_same_page, reads_the_same};
+use crate::replay::{Attempt, StepCursor};
+use crate::run::{Arrival, Element, Halt};
+use crate::skill::{Action, ElementKind, Step};
+
+const MOST_LINKS: usize = 6;
+
+/// A link that may lead to the page.
+struct Lead {
+    planned: Planned,
+    /// As in `link "Insights"`.
+    link: String,
+    /// Its address is not to be opened without an answer.
+    is_unknown: bool,
+}
+
+impl Search<'_> {
+    /// After an `open`, which is the last of the planned steps.
+    pub(super) async fn follow_moved_page(
+        &mut self,
+        attempt: &mut Attempt<'_>,
+        cursor: StepCursor<'_>,
+    ) -> Result<(), Halt> {
+        let Action::Open(template) = &cursor.step.action else { return Ok(()) };
+        let green = self.green(cursor).and_then(|green| green.arrival.as_ref());
+        let (now, status) = (attempt.arrival().await?, attempt.page()?.status());
+        let is_gone = matches!(status, Some(404 | 410));
+        let is_elsewhere = green
+            .is_some_and(|it| !reads_the_same(&it.heading, &now.heading) && !it.heading.is_empty());
+        if status >= Some(500)
+            || !is_gone
+                && (!is_elsewhere || self.offers_next(attempt, cursor, Grade::Likely).await?)
+        {
+            return Ok(());
+        }
+        let old: Url = attempt.fill(template)?.parse().map_err(anyhow::Error::from)?;
+        let start =
+            cursor.skill.contract.start.as_ref().map(|start| attempt.fill(start)).transpose()?;
+        let mut hubs: Vec<Url> = start
+            .and_then(|it| it.parse().ok())
+            .into_iter()
+            .chain(old.join("/").ok())
+            .filter(|hub| *hub != old)
+            .collect();
+        hubs.dedup();
+        let mut leads = self.leads(attempt, cursor, template, &old, green).await?;
+        for hub in hubs.iter().filter(|_| is_gone || leads.is_empty()).collect::<Vec<_>>() {
+            let step = Step::new(Action::Open(hub.as_str().replace(['{', '}'], "")));
+            attempt.perform(cursor, &step, Patience::until(attempt.deadline(&step))).await?;
+            leads.extend(self.leads(attempt, cursor, template, &old, green).await?);
+        }
+        leads.sort_by_key(|lead| lead.is_unknown);
+        let as_written = self.turn.planned.pop();
+        // A page that says so is the same. Of the rest, the first that has the next step's element is asked about.
+        let mut second_best = None;
+        for lead in leads.iter().filter(|it| is_gone || !it.is_unknown) {
+            let what = format!("visit {}", lead.planned.step.action);
+            if self.turn.tried.len() >= MOST_LINKS || !self.begin_try(cursor, &what) {
+                continue;
+            }
+            let mark = self.guard.mark();
+            let text = format!(
+                "Step {} opened {}, which is gone. Does {} lead to that page?",
+                cursor.index + 1,
+                old.path(),
+                lead.link
+            );
+            if lead.is_unknown
+                && !self.guard.clear(attempt, &cursor.skill.name, &lead.planned.step, text).await
+            {
+                if second_best.is_none() {
+                    self.set_aside(Some(&lead.planned), mark);
+                } else {
+                    self.guard.take_back(mark);
+                }
+                continue;
+            }
+            let is_there = self.visit(attempt, cursor, &lead.planned).await?
+                && attempt.page()?.status() < Some(400);
+            let arrived = attempt.arrival().await?;
+            if is_there
+                && green.is_some_and(|green| {
+                    is_same_page(green, &Arrival { path: String::new(), ..arrived })
+                })
+            {
+                self.turn.planned.push(lead.planned.clone());
+                return Ok(());
+            }
+            if is_there
+                && second_best.is_none()
+                && (cursor.next().is_none()
+                    || self.offers_next(attempt, cursor, Grade::Likely).await?)
+            {
+                second_best = Some(&lead.planned);
+            }
+            self.guard.take_back(mark);
+        }
+        // What is not gone may be a page that the site has put in front, which the next step can pass.
+        match second_best.cloned().or(as_written.filter(|_| !is_gone)) {
+            Some(planned) if self.visit(attempt, cursor, &planned).await? => {
+                self.turn.planned.push(planned);
+                Ok(())
+            }
+            _ => decline(format!(
+                "{} answers {}, and no link of the site leads to that page elsewhere",
+                old.path(),
+                status.unwrap_or_default()
+            )),
+        }
+    }
+
+    /// The page's links that no green run has seen, the likeliest first.
+    async fn leads(
+        &self,
+        attempt: &Attempt<'_>,
+        cursor: StepCursor<'_>,
+        template: &str,
+        old: &Url,
+        green: Option<&Arrival>,
+    ) -> Result<Vec<Lead>, Halt> {
+        let seen = self.guard.greens().flat_map(|green| green.snapshots.iter().flatten());
+        let known: Vec<_> =
+            seen.flat_map(|it| &it.siblings).filter(|it| !it.href.is_empty()).collect();
+        let old_names = known.iter().filter(|it| it.href == old.path()).map(|it| it.name.as_str());
+        let names: Vec<&str> = old_names.chain(green.map(|it| it.heading.as_str())).collect();
+        let meant = Words::of_text(&format!("{} {}", names.join(" "), old.path()));
+        let fit = |link: &Element| {
+            let is_named = names.iter().any(|name| reads_the_same(name, link.words()));
+            f64::from(is_named)
+                + meant.overlap(&Words::of_text(&format!("{} {}", link.words(), link.href)))
+        };
+        let last = |path: &'_ str| path.trim_end_matches('/').rsplit('/').next().map(str::to_owned);
+        let is_vouched_for = |link: &Element| {
+            fit(link) >= 1.0 || may_visit(link) || last(&link.href) == last(old.path())
+        };
+        let mut links: Vec<Element> = attempt
+            .page()?
+            .survey(&Survey::of(ElementKind::Press))
+            .await?
+            .into_iter()
+            .map(|it| it.element)
+            .collect();
+        links.retain(|link| {
+            link.href.starts_with('/')
+                && link.href != "/"
+                && !link.href.contains('#')
+                && !Topic::Harm.is_in(&link.describes_its_deed())
+                && known.iter().all(|it| it.href != link.href)
+        });
+        links.sort_by(|a, b| fit(b).total_cmp(&fit(a)));
+        let lead = |link: &Element| {
+            let address =
+                readdress(attempt, template, old, &link.href).filter(|it| it != template)?;
+            let (step, name) = (
+                Step { action: Action::Open(address), ..cursor.step.clone() },
+                attempt.masker().element(link).to_string(),
+            );
+            let why = format!("the page has moved, and the site's {name} leads to it");
+            Some(Lead {
+                planned: Planned { origin: Some(cursor.index), step, why },
+                link: name,
+                is_unknown: !is_vouched_for(link),
+            })
+        };
+        Ok(links.iter().filter_map(lead).collect())
+    }
+
+    async fn visit(
+        &mut self,
+        attempt: &mut Attempt<'_>,
+        cursor: StepCursor<'_>,
+        planned: &Planned,
+    ) -> Result<bool, Halt> {
+        let patience = Patience::until(attempt.deadline(&planned.step));
+        Ok(matches!(self.try_step(attempt, cursor, planned, patience).await?, Outcome::Done))
+    }
+
+    /// Whether the element of the step that follows is on this page.
+    async fn offers_next(
+        &self,
+        attempt: &Attempt<'_>,
+        cursor: StepCursor<'_>,
+        least: Grade,
+    ) -> Result<bool, Halt> {
+        match cursor.next() {
+            Some(next) => self.shows(attempt, next, least).await,
+            None => Ok(false),
+        }
+    }
+}
+
+/// The `open` template with the link's path in place of its own. What gave the origin stays, and
+/// so does any part that holds an input which the link lacks.
+fn readdress(attempt: &Attempt, template: &str, old: &Url, link: &str) -> Option<String> {
+    let origin_end = match template.strip_prefix("{{") {
+        Some(_) => template.find("}}")? + 2,
+        None => template.match_indices('/').nth(2).map_or(template.len(), |(slash, _)| slash),
+    };
+    let (base, rest) = template.split_at(origin_end);
+    let base_path = Url::parse(&attempt.fill(base).ok()?)
+        .ok()
+        .filter(|base| base.origin() == old.origin())?
+        .path()
+        .trim_end_matches('/')
+        .to_owned();
+    let path = attempt
+        .masker()
+        .text(link.strip_prefix(&base_path).filter(|path| path.starts_with(['/', '?']))?);
+    let path =
+        if rest.contains("{{") { path } else { link[base_path.len()..].replace(['{', '}'], "") };
+    let tail = rest
+        .find('?')
+        .into_iter()
+        .chain(rest.find("{{").and_then(|input| rest[..input].rfind(['/', '?'])))
+        .min()
+        .map_or("", |start| &rest[start..]);
+    let lacks_tail = !tail.is_empty() && !path.contains("{{") && !path.contains('?');
+    Some(format!(
+        "{base}{}{}",
+        if lacks_tail && tail.starts_with('/') { path.trim_end_matches('/') } else { &path },
+        if lacks_tail { tail } else { "" }
+    ))
+}

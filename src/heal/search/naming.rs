@@ -1,0 +1,104 @@
+//! Gives an element a target that lasts, and that keeps the old one's meaning.
+
+use super::query::{Choice, Query};
+use crate::browser::{Brief, Candidate};
+use crate::heal::naming::{generalize, renders_as};
+use crate::matching::{Purpose, Record, Words};
+use crate::replay::Attempt;
+use crate::run::Halt;
+use crate::skill::{Action, Locator, Step, Target};
+use crate::text::fold;
+
+/// The step with a new target for the choice.
+pub async fn retargeted(
+    attempt: &Attempt<'_>,
+    query: &Query,
+    choice: &Choice,
+) -> Result<Option<Step>, Halt> {
+    let (wanted, old) = (&query.wanted, &query.step.action.targets()[query.which]);
+    let is_read = matches!(wanted.purpose, Purpose::Value | Purpose::List);
+    let (before, now) =
+        (Words::of_text(wanted.element().words()), Words::of_text(choice.element.words()));
+    let label = wanted.element().label().filter(|label| choice.element.is_labelled(label));
+    let mut brief = Brief {
+        // A wait that named no words is not to depend on them.
+        by_words: !is_read
+            && (wanted.purpose != Purpose::Message
+                || !old.is_blind_to_words()
+                || choice.element.text == wanted.element().text),
+        // Words that have nothing of the old ones may depend on the record's state.
+        by_address: choice.element.leads_where(wanted.element())
+            && before.overlap(&now) == 0.0
+            && choice.element.is_item(),
+        all: wanted.purpose == Purpose::List && query.which == 0,
+        old_css: match &old.by {
+            Locator::Css { css } if *old == Target::new(old.by.clone()) => Some(css.clone()),
+            _ => None,
+        },
+        label: label.filter(|_| choice.element.caption.is_empty()).map(str::to_owned),
+        values: attempt.input_values(),
+        ..Brief::default()
+    };
+    match &wanted.record {
+        Record::With { text, .. } => brief.record_text = Some(text.clone()),
+        Record::At(_) => brief.by_place = true,
+        Record::Any if query.is_field() => {
+            brief.list = attempt.render(&query.step)?.action.targets().into_iter().next()
+        }
+        Record::Any => {}
+    }
+    for target in attempt.page()?.targets_for(&choice.candidate, &brief).await? {
+        let mut general = generalize(attempt, &target);
+        // The author's own template is kept, filters and all.
+        let mut link = Some(&mut general);
+        while let Some(target) = link {
+            if let (Record::With { template, text, .. }, Some(own)) =
+                (&wanted.record, &mut target.has_text)
+                && attempt.fill(own).is_ok_and(|own| own == *text)
+            {
+                own.clone_from(template);
+            }
+            link = target.within.as_deref_mut();
+        }
+        let mut step = query.step.clone();
+        *step.action.targets_mut()[query.which] = general.clone();
+        // A read that finds its element by the value under test would always find it.
+        let selects_by_value =
+            is_read && !general.names().is_subset(&old.names()) && brief.record_text.is_none();
+        if general != *old
+            && renders_as(attempt, &general, &target)
+            && general.names().is_superset(&old.names())
+            && !selects_by_value
+        {
+            return Ok(Some(step));
+        }
+    }
+    Ok(None)
+}
+
+/// A target for a control that a new step uses. `record_text` keeps it with the step's own record.
+pub async fn name(
+    attempt: &Attempt<'_>,
+    control: &Candidate,
+    record_text: Option<&str>,
+) -> Result<Option<Target>, Halt> {
+    let element = &control.element;
+    // A card that is hovered is the record itself, and its whole text would not last.
+    let card = Some(&element.text).filter(|_| !element.clickable);
+    let is_its = |text: &&str| {
+        element.record.iter().chain(card).any(|piece| fold(piece).contains(&fold(text)))
+    };
+    let record_text = record_text.filter(is_its).map(str::to_owned);
+    let by_words = card.is_none() || record_text.is_none();
+    let brief = Brief { by_words, record_text, values: attempt.input_values(), ..Brief::default() };
+    let targets = attempt.page()?.targets_for(control, &brief).await?;
+    let general = targets.iter().map(|target| (generalize(attempt, target), target));
+    Ok(general
+        .into_iter()
+        .find(|(general, target)| renders_as(attempt, general, target))
+        .map(|(it, _)| it))
+}
+
+pub fn click(target: Target) -> Action {
+    Action::Click { target, count: None, button: None }
+}

@@ -1,0 +1,430 @@
+//! Goes through the flow once, and heals each step that is broken as its turn comes, so that
+//! several changes make one patch and no step's timeout is waited out.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use futures::future::BoxFuture;
+use tokio::time::Instant;
+
+use super::query::{Grade, Query};
+use super::reveal::Reach;
+use crate::browser::Patience;
+use crate::heal::context::HealContext;
+use crate::heal::guarded_step::{Guard, Mark, Outcome, Scrutiny};
+use crate::heal::patch::{Author, Plan, Planned};
+use crate::heal::question::Question;
+use crate::heal::route::Route;
+use crate::replay::{Attempt, Attempted, Job, StepCursor, StepDriver};
+use crate::run::{Baseline, Cause, Fingerprint, Halt, Report, Trouble};
+use crate::skill::{Action, Part};
+
+/// The budget: how often one step is tried anew.
+const MOST_MOVES_FOR_A_STEP: usize = 10;
+/// A step that was slow when green gets that long again, up to this, even on a settled page.
+const LONGEST_LOOK: Duration = Duration::from_secs(3);
+
+/// What may be done about a target that is broken.
+#[derive(Clone, Copy, Debug)]
+enum Move {
+    /// Takes the best element that shows, if it is at least this good.
+    Retarget(Grade),
+    Reveal(Reach),
+    /// Closes a dialog that the flow did not open.
+    Dismiss,
+    LeaveOut,
+    /// A list has become a row of options, or the other way round.
+    Recast,
+}
+
+/// Sameness first, then what sends nothing, and guesses last.
+const MOVES: [Move; 11] = [
+    Move::Retarget(Grade::Same),
+    Move::Recast,
+    Move::Reveal(Reach::Hidden(Grade::Same)),
+    Move::Retarget(Grade::Likely),
+    Move::Dismiss,
+    Move::LeaveOut,
+    Move::Reveal(Reach::Hidden(Grade::Likely)),
+    Move::Reveal(Reach::Declared),
+    Move::Retarget(Grade::Possible),
+    Move::Reveal(Reach::Any),
+    Move::LeaveOut,
+];
+
+/// What a move did about a broken step.
+pub(super) enum Progress {
+    /// The page has changed, so the step is worth another look.
+    LookAgain,
+    Try(Box<Planned>),
+    /// The step is not needed.
+    Done,
+}
+
+/// A choice that another pass could make otherwise.
+#[derive(Clone, PartialEq)]
+pub struct Guess {
+    step: (String, usize),
+    what: String,
+    /// Another choice might be proved by what it does, where this one has to be asked about.
+    pub may_spare_a_question: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Problem<'a> {
+    /// It is safe to repeat.
+    pub job: &'a Job,
+    pub baseline: &'a Baseline,
+    pub failed: &'a Report,
+    pub others: &'a [Job],
+}
+
+/// What came of a pass.
+pub struct Pass {
+    pub route: Route,
+    pub guess: Option<Guess>,
+    pub questions: Vec<Question>,
+    pub is_stopped_by_question: bool,
+    /// Why it proves nothing, though it may have passed.
+    pub fault: Option<String>,
+}
+
+pub struct Search<'a> {
+    pub(super) guard: Guard<'a>,
+    pub(super) failed: &'a Report,
+    ruled_out: &'a [Guess],
+    plans: BTreeMap<String, Plan>,
+    pub(super) turn: Turn,
+    /// Steps that were taken before their turn.
+    pub(super) hoisted: Vec<(String, usize)>,
+    last_guess: Option<Guess>,
+    /// Those that the pass has stopped at.
+    stopped_by: Option<Vec<Question>>,
+    has_failed: bool,
+}
+
+/// What is known about the step that is being healed.
+#[derive(Default)]
+pub(super) struct Turn {
+    /// What stands in its place, so far.
+    pub planned: Vec<Planned>,
+    /// The tries so far, so that none is made twice.
+    pub tried: Vec<String>,
+    /// Why the likeliest element is not it.
+    pub struck_out: Option<String>,
+    /// Its target matched nothing that shows, rather than the wrong thing.
+    pub was_missing: bool,
+    /// Every move has been tried once.
+    pub is_exhausted: bool,
+    /// The first try that needs an answer. It is asked about if no other works.
+    fallback: Option<(Vec<Planned>, Vec<Question>)>,
+}
+
+impl StepDriver for Search<'_> {
+    fn take<'a>(
+        &'a mut self,
+        attempt: &'a mut Attempt<'_>,
+        cursor: StepCursor<'a>,
+    ) -> BoxFuture<'a, Result<(), Halt>> {
+        Box::pin(async move {
+            self.turn = Turn::default();
+            let is_hoisted = self.hoisted.contains(&(cursor.skill.name.clone(), cursor.index));
+            let mut healed = if is_hoisted { Ok(()) } else { self.heal(attempt, cursor).await };
+            if let (Err(Halt::Site(_)), false) = (&healed, self.has_failed)
+                && let Some((planned, questions)) = self.turn.fallback.take()
+            {
+                healed = decline(questions.last().map(|it| it.text.clone()).unwrap_or_default());
+                (self.turn.planned, self.stopped_by) = (planned, Some(questions));
+                // The step itself is still to come, unless the question is about it.
+                if self.turn.planned.iter().all(|it| it.origin != Some(cursor.index)) {
+                    self.turn.planned.push(Planned::as_written(cursor.index, cursor.step));
+                }
+            }
+            if !self.has_failed && (healed.is_ok() || self.stopped_by.is_some()) {
+                let plan = self.plans.entry(cursor.skill.name.clone()).or_default();
+                plan.insert(cursor.index, std::mem::take(&mut self.turn.planned));
+            }
+            self.has_failed |= healed.is_err();
+            healed.inspect_err(|_| attempt.blame(cursor))
+        })
+    }
+
+    fn after_checks<'a>(
+        &'a mut self,
+        attempt: &'a mut Attempt<'_>,
+    ) -> BoxFuture<'a, Result<(), Halt>> {
+        Box::pin(async move { self.guard.wait_for_late_requests(attempt).await.map(drop) })
+    }
+}
+
+pub(super) fn decline<T>(reason: impl Into<String>) -> Result<T, Halt> {
+    Err(Trouble::Declined(reason.into()).into())
+}
+
+impl<'a> Search<'a> {
+    pub fn new(context: &'a HealContext<'a>, problem: Problem<'a>, ruled_out: &'a [Guess]) -> Self {
+        Self {
+            guard: Guard::new(
+                context,
+                &problem.job.flow,
+                problem.baseline,
+                Author::Search,
+                Scrutiny::Full,
+            ),
+            failed: problem.failed,
+            ruled_out,
+            plans: BTreeMap::new(),
+            turn: Turn::default(),
+            hoisted: Vec::new(),
+            last_guess: None,
+            stopped_by: None,
+            has_failed: false,
+        }
+    }
+
+    pub fn finish(self, attempted: &Attempted) -> Pass {
+        Pass {
+            route: Route::of_plans(&self.plans),
+            guess: self.last_guess,
+            fault: self
+                .guard
+                .missing_write(&attempted.sent)
+                .filter(|_| attempted.report.is_green()),
+            is_stopped_by_question: self.stopped_by.is_some(),
+            questions: self.stopped_by.unwrap_or_else(|| self.guard.doubts.questions()),
+        }
+    }
+
+    pub(super) fn green(&self, cursor: StepCursor) -> Option<&'a Fingerprint> {
+        self.guard.green(&cursor.skill.name, cursor.index)
+    }
+
+    pub(super) fn is_open(&self, cursor: StepCursor, what: &str) -> bool {
+        let is_it = |it: &Guess| {
+            it.step.0 == cursor.skill.name && it.step.1 == cursor.index && it.what == what
+        };
+        !self.turn.tried.iter().any(|tried| tried == what) && !self.ruled_out.iter().any(is_it)
+    }
+
+    /// False if it has been tried already.
+    pub(super) fn begin_try(&mut self, cursor: StepCursor, what: &str) -> bool {
+        let is_open = self.is_open(cursor, what);
+        self.turn.tried.extend(is_open.then(|| what.to_owned()));
+        is_open
+    }
+
+    pub(super) fn guess(&mut self, cursor: StepCursor, what: String, may_spare_a_question: bool) {
+        if !self.has_failed {
+            let step = (cursor.skill.name.clone(), cursor.index);
+            self.last_guess = Some(Guess { step, what, may_spare_a_question });
+        }
+    }
+
+    /// Keeps the question that a try has raised, and takes the try back.
+    pub(super) fn set_aside(&mut self, tried: Option<&Planned>, mark: Mark) {
+        let planned = self.turn.planned.iter().chain(tried).cloned().collect();
+        self.turn.fallback.get_or_insert((planned, self.guard.doubts.questions()));
+        self.guard.take_back(mark);
+    }
+
+    pub(super) fn has_fallback(&self) -> bool {
+        self.turn.fallback.is_some()
+    }
+
+    /// Takes a step through the guard. A question about an earlier step ends the pass.
+    pub(super) async fn try_step(
+        &mut self,
+        attempt: &mut Attempt<'_>,
+        cursor: StepCursor<'_>,
+        planned: &Planned,
+        patience: Patience,
+    ) -> Result<Outcome, Halt> {
+        let taken = self.guard.taken.len();
+        let outcome = self.guard.take(attempt, cursor, planned, patience).await?;
+        attempt.abandon();
+        tracing::debug!(step = %planned.step.action, ?outcome, "tried");
+        if matches!(outcome, Outcome::Asked)
+            && self.guard.doubts.0.last().is_some_and(|it| it.taken < taken)
+        {
+            self.turn.fallback = Some((self.turn.planned.clone(), self.guard.doubts.questions()));
+            return decline("the step before sent something late");
+        }
+        Ok(outcome)
+    }
+
+    /// A step that the failed run got through is waited for in full.
+    fn patience(&self, attempt: &Attempt, cursor: StepCursor) -> Patience {
+        let (deadline, is_first_try) = (attempt.deadline(cursor.step), self.turn.tried.is_empty());
+        let mut worked = self.failed.trace.steps.iter().take_while(|step| step.result != "failed");
+        if is_first_try
+            && !cursor.step.optional
+            && worked.any(|it| it.result == "done" && it.place == cursor.place())
+        {
+            return Patience::until(deadline);
+        }
+        let took = self.green(cursor).filter(|_| is_first_try).map_or(0, |green| green.duration_ms);
+        let look = Duration::from_millis(took).min(LONGEST_LOOK);
+        Patience { deadline, ends_when_settled: Some(Instant::now() + look) }
+    }
+
+    async fn heal(
+        &mut self,
+        attempt: &mut Attempt<'_>,
+        cursor: StepCursor<'_>,
+    ) -> Result<(), Halt> {
+        let as_written = Planned::as_written(cursor.index, cursor.step);
+        if attempt.is_excused(cursor.step).await? {
+            self.turn.planned.push(as_written);
+            return Ok(());
+        }
+        // `base` has the targets that are healed, and `current` a try at the next one too.
+        let (mut base, mut current) = (as_written.clone(), as_written.clone());
+        let mut broken = self.has_slid(attempt, cursor, self.patience(attempt, cursor)).await?;
+        let (mut which, mut first_trouble) = (0, None);
+        for _ in 0..MOST_MOVES_FOR_A_STEP {
+            let (mark, patience) = (self.guard.mark(), self.patience(attempt, cursor));
+            let outcome = match broken.take() {
+                Some((which, trouble)) => Outcome::Broken(which, trouble),
+                None => self.try_step(attempt, cursor, &current, patience).await?,
+            };
+            let is_a_try = current.step != base.step;
+            let trouble = match outcome {
+                Outcome::Done if is_a_try && self.did_nothing(attempt, cursor).await => {
+                    self.guard.take_back(mark);
+                    Trouble::Missing
+                }
+                Outcome::Done => {
+                    self.turn.planned.push(current);
+                    return self.follow_up(attempt, cursor).await;
+                }
+                Outcome::Asked if !is_a_try && !self.guard.was_unsure() => {
+                    self.set_aside(Some(&current), mark);
+                    return decline("it sends something else");
+                }
+                Outcome::Asked if is_a_try => {
+                    self.set_aside(Some(&current), mark);
+                    Trouble::Missing
+                }
+                // Its selector has come to match other words, so it is given a target of its own.
+                Outcome::Asked => {
+                    self.guard.take_back(mark);
+                    Trouble::Replaced("a control that does something else".into())
+                }
+                Outcome::Refused(reason) => {
+                    self.turn.struck_out.get_or_insert(reason);
+                    Trouble::Missing
+                }
+                Outcome::Broken(now, trouble) => {
+                    let is_on_target = matches!(
+                        trouble,
+                        Trouble::Covered(_) | Trouble::Disabled | Trouble::NoOption(_)
+                    );
+                    if now != which || is_on_target {
+                        (base, which) = (current.clone(), now);
+                    }
+                    trouble
+                }
+            };
+            if attempt.cause_of(&trouble).await != Some(Cause::Drift) {
+                self.turn.fallback = None;
+                return Err(trouble.into());
+            }
+            let expected = first_trouble.get_or_insert_with(|| trouble.clone()).clone();
+            self.turn.was_missing = matches!(expected, Trouble::Missing | Trouble::Hidden);
+            current = match self.next_move(attempt, cursor, &base, which, &trouble).await {
+                Ok(Progress::Done) => return Ok(()),
+                Ok(Progress::LookAgain) => base.clone(),
+                Ok(Progress::Try(planned)) => *planned,
+                Err(Halt::Site(_)) if cursor.step.optional => {
+                    self.turn.planned.push(as_written);
+                    attempt.blame(cursor);
+                    attempt.skip(cursor.step);
+                    return Ok(());
+                }
+                Err(Halt::Site(Trouble::Declined(reason))) => {
+                    return decline(format!("{}: {expected}; {reason}", cursor.step.action));
+                }
+                Err(halt) => return Err(halt),
+            };
+        }
+        decline(format!(
+            "{}: {MOST_MOVES_FOR_A_STEP} moves did not bring it within reach",
+            cursor.step.action
+        ))
+    }
+
+    async fn next_move(
+        &mut self,
+        attempt: &mut Attempt<'_>,
+        cursor: StepCursor<'_>,
+        base: &Planned,
+        which: usize,
+        trouble: &Trouble,
+    ) -> Result<Progress, Halt> {
+        let Some(mut query) = Query::new(attempt, cursor, &base.step, which, self.green(cursor))
+        else {
+            return Err(trouble.clone().into());
+        };
+        match trouble {
+            Trouble::Covered(cover) => {
+                let closed = self.dismiss(attempt, cursor).await?;
+                return closed
+                    .map_or_else(|| decline(format!("nothing harmless closes {cover}")), Ok);
+            }
+            Trouble::NoOption(offered) => {
+                return self.reworded_option(attempt, cursor, base, &query, offered).await;
+            }
+            Trouble::Disabled => {
+                return decline(format!(
+                    "{} is disabled, which is the site's doing",
+                    base.step.action.targets()[which]
+                ));
+            }
+            Trouble::Moving | Trouble::StillThere(_) | Trouble::NothingCame(_) => {
+                return Err(trouble.clone().into());
+            }
+            _ => {}
+        }
+        // An optional step's element may rightly be absent, and a record's field is in its record.
+        let is_narrow = cursor.step.optional || (which > 0 && query.is_field());
+        for next in MOVES {
+            self.turn.is_exhausted |= matches!(next, Move::Reveal(Reach::Any));
+            let progress = match next {
+                Move::Retarget(Grade::Same) => {
+                    self.retarget(attempt, cursor, base, &mut query, Grade::Same).await?
+                }
+                _ if cursor.step.optional => None,
+                Move::Retarget(grade) => {
+                    self.retarget(attempt, cursor, base, &mut query, grade).await?
+                }
+                _ if is_narrow || which > 0 => None,
+                Move::Recast => self.recast(attempt, cursor, base, &query).await?,
+                Move::Reveal(reach) => self.reveal(attempt, cursor, &mut query, reach).await?,
+                Move::Dismiss => self.dismiss_if_in_the_way(attempt, cursor).await?,
+                Move::LeaveOut if cursor.part == Part::Main && !self.has_fallback() => {
+                    self.leave_out(attempt, cursor).await?
+                }
+                Move::LeaveOut => self.leave_out_if_done(attempt, cursor).await,
+            };
+            if let Some(progress) = progress {
+                tracing::debug!(?next, %trouble, "moved");
+                return Ok(progress);
+            }
+        }
+        let nothing = "nothing on the page, or a few harmless moves away, is what it meant";
+        decline(self.turn.struck_out.take().unwrap_or_else(|| nothing.into()))
+    }
+
+    async fn follow_up(
+        &mut self,
+        attempt: &mut Attempt<'_>,
+        cursor: StepCursor<'_>,
+    ) -> Result<(), Halt> {
+        self.turn.fallback = None;
+        match cursor.step.action {
+            Action::Open(_) => self.follow_moved_page(attempt, cursor).await,
+            _ if cursor.step.action.presses() => self.confirm(attempt, cursor).await,
+            _ => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,221 @@
+//! Finds the elements that a step could have meant, and grades them. Likeness only ranks them.
+
+use crate::browser::{Candidate, Survey};
+use crate::matching::likeness::{pick, rank};
+use crate::matching::{
+    Doubt, Purpose, Verdict, Wanted, Words, compare, has_same_shape, reads_the_same,
+};
+use crate::replay::{Attempt, StepCursor};
+use crate::run::{Element, Fingerprint, Halt, Sibling};
+use crate::skill::Step;
+
+/// Below this likeness, an element with nothing else for it is not worth a try.
+const FAINT: f64 = 0.3;
+
+/// The best first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Grade {
+    Same,
+    /// It has kept an id, an address, a form or its text.
+    Likely,
+    Possible,
+}
+
+#[derive(Clone)]
+pub struct Choice {
+    pub candidate: Candidate,
+    /// With the inputs' names in place of their values.
+    pub element: Element,
+    pub grade: Grade,
+    score: f64,
+}
+
+/// One target of a step.
+pub struct Query {
+    /// With any targets before this one already healed.
+    pub step: Step,
+    pub which: usize,
+    pub wanted: Wanted,
+    /// Why the likeliest element that shows is not it.
+    pub struck_out: Option<String>,
+    /// Nothing if the page may have changed.
+    found: Option<Vec<Choice>>,
+}
+
+impl Query {
+    pub fn new(
+        attempt: &Attempt,
+        cursor: StepCursor,
+        step: &Step,
+        which: usize,
+        green: Option<&Fingerprint>,
+    ) -> Option<Self> {
+        let wanted = attempt.wanted(cursor.step, which, green)?;
+        Some(Self { step: step.clone(), which, wanted, struck_out: None, found: None })
+    }
+
+    /// Whether it is looked for in each record of a list.
+    pub fn is_field(&self) -> bool {
+        self.step.action.is_field(self.which)
+    }
+
+    pub fn forget(&mut self) {
+        self.found = None;
+    }
+
+    /// The best first, hidden ones too.
+    pub async fn choices(&mut self, attempt: &Attempt<'_>) -> Result<Vec<Choice>, Halt> {
+        if self.found.is_none() {
+            self.found = Some(self.find(attempt).await?);
+        }
+        Ok(self.found.clone().unwrap_or_default())
+    }
+
+    fn survey(&self, attempt: &Attempt) -> Result<Survey, Halt> {
+        let old = self.wanted.element();
+        let filled = |text: &String| attempt.fill(text).unwrap_or_default();
+        let said =
+            [&old.name, &old.text, &old.caption, &old.placeholder, &old.href, &old.field_name]
+                .map(filled);
+        let code = Words::of_code(&old.code_words());
+        let list = attempt.render(&self.step)?.action.targets().into_iter().next();
+        let is_odd =
+            self.wanted.is_seen && (self.wanted.purpose != Purpose::Press || !old.clickable);
+        let is_common =
+            ["div", "span", "input"].contains(&&*old.tag) && self.wanted.purpose != Purpose::Press;
+        Ok(Survey {
+            kind: self.step.action.kind_of(self.which),
+            list: list.filter(|_| self.is_field()),
+            tag: (is_odd && !is_common).then(|| old.tag.clone()),
+            hints: said.into_iter().chain(code.iter().map(str::to_owned)).collect(),
+            record: self.wanted.record.text().map(str::to_owned).or(old
+                .record
+                .first()
+                .filter(|_| self.is_field())
+                .map(filled)),
+        })
+    }
+
+    async fn find(&mut self, attempt: &Attempt<'_>) -> Result<Vec<Choice>, Halt> {
+        let (page, old) = (attempt.page()?, self.wanted.element());
+        let candidates = page.survey(&self.survey(attempt)?).await?;
+        let raw: Vec<&Element> = candidates.iter().map(|it| &it.element).collect();
+        let elements = attempt.know(&raw, &attempt.shown_text().await);
+        let mut labels = attempt.masker().apply(&page.surroundings().await?);
+        let shown = elements.iter().filter(|it| !it.hidden && !it.caption.is_empty());
+        labels
+            .extend(shown.map(|it| Sibling { caption: it.caption.clone(), ..Sibling::default() }));
+        let (picked, mut choices, mut struck_out) = (pick(old, &elements), Vec::new(), None);
+        for ranked in rank(old, &elements) {
+            let element = &elements[ranked.index];
+            let verdict = compare(&self.wanted, element, &labels);
+            let grade = match &verdict {
+                Verdict::Same | Verdict::Unsure(Doubt::Displaced) => Some(Grade::Same),
+                Verdict::Unsure(_) => {
+                    self.grade(element, ranked.score, picked == Some(ranked.index))
+                }
+                Verdict::Different(reason) => {
+                    let is_telling =
+                        !element.hidden && self.grade(element, ranked.score, false).is_some();
+                    struck_out = struck_out.or(is_telling.then(|| format!("{element} {reason}")));
+                    None
+                }
+            };
+            tracing::trace!(%element, element.class, element.caption, element.heading, ranked.score, ?verdict, ?grade, "candidate");
+            let score = ranked.score + self.merit(element, &verdict);
+            let candidate = || candidates[ranked.index].clone();
+            choices.extend(grade.map(|grade| Choice {
+                candidate: candidate(),
+                element: element.clone(),
+                grade,
+                score,
+            }));
+        }
+        choices.sort_by(|a, b| a.grade.cmp(&b.grade).then(b.score.total_cmp(&a.score)));
+        self.struck_out = struck_out;
+        Ok(choices)
+    }
+
+    /// For an element that may or may not be it. Nothing if there is no reason to think so.
+    fn grade(&self, new: &Element, likeness: f64, is_picked: bool) -> Option<Grade> {
+        let old = self.wanted.element();
+        let (meant, own) = (vocabulary(old), vocabulary(new));
+        if !self.wanted.is_seen {
+            let is_alike = if meant.iter().count() > 2 {
+                meant.overlap(&own) >= 0.5
+            } else {
+                meant.containment(&own) > 0.0
+            };
+            return is_alike.then_some(if meant.is_within(&own) {
+                Grade::Likely
+            } else {
+                Grade::Possible
+            });
+        }
+        let keeps_key = old.shares_a_key_with(new) || new.leads_where(old);
+        let (is_likely, is_possible) = match self.wanted.purpose {
+            Purpose::Press | Purpose::Pager => (
+                keeps_key
+                    || new.is_button
+                        && old.is_button
+                        && new.shares_form_with(old)
+                        && !new.opens
+                        && is_picked,
+                likeness >= FAINT
+                    || new.shares_form_with(old) && new.is_button
+                    || new.href.is_empty()
+                        && (self.wanted.wrote || self.wanted.purpose == Purpose::Pager)
+                    || meant.containment(&own) >= 0.5,
+            ),
+            Purpose::Field | Purpose::Choice => {
+                (keeps_key || is_picked, likeness >= FAINT || old.input_type == new.input_type)
+            }
+            Purpose::Value | Purpose::List => (
+                keeps_key || reads_the_same(&old.text, &new.text),
+                has_same_shape(&old.text, &new.text)
+                    && old.is_whole_record() == new.is_whole_record()
+                    && (likeness >= FAINT + 0.1 || is_picked),
+            ),
+            Purpose::Message => (
+                keeps_key && !new.text.is_empty(),
+                !new.text.is_empty()
+                    && (is_picked
+                        || old.role == new.role
+                            && !matches!(&*new.role, "" | "generic" | "paragraph")
+                        || matches!(&*new.role, "status" | "alert")
+                        || new.followed_press == Some(true) && likeness >= FAINT),
+            ),
+        };
+        if is_likely { Some(Grade::Likely) } else { is_possible.then_some(Grade::Possible) }
+    }
+
+    /// What it gains over its likeness.
+    fn merit(&self, new: &Element, verdict: &Verdict) -> f64 {
+        let old = self.wanted.element();
+        let is_list = self.wanted.purpose == Purpose::List;
+        let merits = [
+            (*verdict == Verdict::Same, 0.3),
+            (reads_the_same(&old.text, &new.text), 0.4),
+            (new.shares_form_with(old) && new.is_button == old.is_button, 0.3),
+            (new.leads_where(old) || old.shares_a_key_with(new), 0.3),
+            (reads_the_same(&old.heading, &new.heading), 0.15),
+            (
+                is_list && !new.record.is_empty() && old.is_whole_record() == new.is_whole_record(),
+                0.3,
+            ),
+            (is_list && (new.is_item() || self.is_field()), 0.2),
+            (old.followed_press == Some(true) && new.followed_press == Some(true), 0.15),
+            (new.opens != old.opens, -0.2),
+            (new.hidden, -0.1),
+        ];
+        merits.iter().filter(|(is_earned, _)| *is_earned).map(|(_, merit)| merit).sum()
+    }
+}
+
+fn vocabulary(element: &Element) -> Words {
+    let said = format!("{} {}", element.says().join(" "), element.caption);
+    Words::union([
+        &Words::of_text(&said),
+        &Words::of_code(&format!("{} {} {}", element.id, element.testid, element.field_name)),
+    ])
+}

@@ -1,0 +1,168 @@
+//! Moves a step to another element that shows.
+
+use super::naming::retargeted;
+use super::pass::{Progress, Search};
+use super::query::{Choice, Grade, Query};
+use crate::browser::{Depth, Patience};
+use crate::heal::patch::Planned;
+use crate::matching::likeness::nested;
+use crate::matching::{Purpose, Verdict, compare, compare_kept};
+use crate::replay::{Attempt, StepCursor};
+use crate::run::{Element, Halt, Trouble};
+
+/// How many elements in doubt are tried for one step.
+const MOST_GUESSES: usize = 4;
+
+pub fn key(choice: &Choice) -> String {
+    format!("choose {} {}", choice.element.xpath, choice.element.words())
+}
+
+impl Search<'_> {
+    pub(super) async fn retarget(
+        &mut self,
+        attempt: &mut Attempt<'_>,
+        cursor: StepCursor<'_>,
+        base: &Planned,
+        query: &mut Query,
+        least: Grade,
+    ) -> Result<Option<Progress>, Halt> {
+        let mut choices = query.choices(attempt).await?;
+        self.turn.struck_out = self.turn.struck_out.take().or(query.struck_out.take());
+        choices.retain(|choice| !choice.element.hidden && self.is_open(cursor, &key(choice)));
+        let guesses = self.turn.tried.iter().filter(|it| it.starts_with("choose")).count();
+        let mut unnamed = None::<&Element>;
+        for choice in choices
+            .iter()
+            .filter(|it| it.grade <= least && (it.grade == Grade::Same || guesses < MOST_GUESSES))
+        {
+            // If the right element has no lasting name, only its wrapper or its content may stand in.
+            if unnamed.is_some_and(|right| !nested(right, &choice.element)) {
+                continue;
+            }
+            self.begin_try(cursor, &key(choice));
+            if self.is_open_already(attempt, cursor, choice).await {
+                return Ok(Some(Progress::Done));
+            }
+            let Some(step) = retargeted(attempt, query, choice).await? else {
+                self.turn.struck_out = Some(format!(
+                    "{} could be it, but no lasting target names it alone",
+                    choice.element
+                ));
+                unnamed = Some(&choice.element);
+                continue;
+            };
+            let is_rival = |other: &&Choice| {
+                key(other) != key(choice)
+                    && !nested(&other.element, &choice.element)
+                    && !other.candidate.is_in_list_with(&choice.candidate)
+            };
+            let rival = choices.iter().filter(is_rival).map(|other| other.grade).min();
+            if rival.is_some_and(|rival| rival == Grade::Same || choice.grade > Grade::Same)
+                || choice.grade == Grade::Possible
+            {
+                self.guess(cursor, key(choice), query.wanted.purpose == Purpose::Press);
+            }
+            let was =
+                if query.wanted.is_seen { query.wanted.element().to_string() } else { "it".into() };
+            let why = format!("{was} is now {}", choice.element);
+            return Ok(Some(Progress::Try(Box::new(Planned { step, why, ..base.clone() }))));
+        }
+        Ok(None)
+    }
+
+    /// A target that a plain run would take, though it no longer has the element that it meant.
+    pub(super) async fn has_slid(
+        &mut self,
+        attempt: &Attempt<'_>,
+        cursor: StepCursor<'_>,
+        patience: Patience,
+    ) -> Result<Option<(usize, Trouble)>, Halt> {
+        let action = attempt.render(cursor.step)?.action;
+        let was_replaced = self
+            .failed
+            .failure
+            .as_ref()
+            .is_some_and(|it| matches!(it.trouble, Some(Trouble::Replaced(_))));
+        for which in 0..action.targets().len() {
+            let query = Query::new(attempt, cursor, cursor.step, which, self.green(cursor));
+            let is_checked = |it: &Query| {
+                it.wanted.is_seen
+                    && (it.wanted.target.is_blind_to_words() || it.wanted.purpose == Purpose::Pager)
+            };
+            let Some(mut query) = query.filter(|it| is_checked(it) && action.needs_its_target())
+            else {
+                continue;
+            };
+            let looks = if which == 0 { patience } else { Patience::none() };
+            let now = match attempt.sight(&action, which, Depth::Close, looks).await {
+                Ok(now) => now,
+                // The last page has no pager, so only another that offers itself says that it is gone.
+                Err(Halt::Site(_)) if query.wanted.purpose == Purpose::Pager => {
+                    let is_offered = query
+                        .choices(attempt)
+                        .await?
+                        .iter()
+                        .any(|it| !it.element.hidden && !it.element.disabled);
+                    return Ok((is_offered
+                        && self.failed.failure.as_ref().is_some_and(|it| it.step.is_none()))
+                    .then_some((which, Trouble::Missing)));
+                }
+                Err(Halt::Site(trouble)) if which == 0 && trouble.is_about_a_target() => {
+                    return Ok(Some((0, trouble)));
+                }
+                Err(Halt::Site(_)) => return Ok(None),
+                Err(halt) => return Err(halt),
+            };
+            let (wanted, element) = (&query.wanted, &now.element);
+            if matches!(
+                compare(wanted, element, &now.siblings),
+                Verdict::Same | Verdict::Unsure(crate::matching::Doubt::Displaced)
+            ) {
+                continue;
+            }
+            let is_unsure_field = wanted.purpose != Purpose::Press
+                && compare_kept(wanted, element, &now.siblings) != Verdict::Same;
+            let is_elsewhere = |it: &Choice| {
+                it.grade == Grade::Same
+                    && !it.element.hidden
+                    && !nested(&it.element, element)
+                    && it.element.xpath != element.xpath
+            };
+            let is_by_place = wanted.target.place().is_some()
+                && element.is_item()
+                && wanted.record.text().is_none()
+                && wanted.purpose == Purpose::Press;
+            if was_replaced && is_unsure_field
+                || !is_by_place && query.choices(attempt).await?.iter().any(is_elsewhere)
+            {
+                return Ok(Some((which, Trouble::Replaced(element.to_string()))));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Whether the control in doubt that was just pressed left the page as it was and sent nothing,
+    /// where the old one had an effect.
+    pub(super) async fn did_nothing(
+        &mut self,
+        attempt: &Attempt<'_>,
+        cursor: StepCursor<'_>,
+    ) -> bool {
+        let had_effect = self.green(cursor).is_some_and(|it| {
+            it.arrival.is_some() || it.reveals_next || !it.own_requests().is_empty()
+        });
+        let Some(taken) =
+            self.guard.taken.last().filter(|it| had_effect && it.step.action.presses())
+        else {
+            return false;
+        };
+        let has_sent = attempt.traffic.lock().sent().iter().any(|sent| sent.step >= taken.first);
+        let is_inert = self.guard.was_unsure()
+            && !has_sent
+            && attempt.shown_text().await == attempt.shown_before_press();
+        if let Some(element) = taken.element.as_ref().filter(|_| is_inert) {
+            self.turn.struck_out = Some(format!("{element} does nothing and sends nothing"));
+        }
+        is_inert
+    }
+}

@@ -1,0 +1,207 @@
+//! What a button, a link or a field says: its name, its record and its section.
+
+use super::lexicon::Topic;
+use super::words::{Words, is_generated, reads_the_same};
+use super::{Doubt, Purpose, Reason, Record, Verdict, Veto, Wanted, record};
+use crate::run::{Element, Sibling};
+
+pub const PRESS_VETOES: [Veto; 4] = [neighbour, harmful, aside, harmful_namesake];
+pub const FIELD_VETOES: [Veto; 4] = [neighbour, aside, other_kind_of_field, other_option];
+
+pub fn judge_press(wanted: &Wanted, now: &Element) -> Verdict {
+    let old = wanted.element();
+    Verdict::from(match says_the_same(old, now) {
+        true if is_displaced(wanted, now) => Some(Doubt::Displaced),
+        true => None,
+        false if !wanted.is_seen => Some(Doubt::NeverSeen),
+        false if wanted.wrote && is_graver(old, now) => Some(Doubt::Graver),
+        false => Some(Doubt::Reworded),
+    })
+}
+
+pub fn judge_field(wanted: &Wanted, now: &Element) -> Verdict {
+    let old = wanted.element();
+    Verdict::from(match says_the_same(old, now) {
+        _ if fills_the_same(old, now) => None,
+        true if is_displaced(wanted, now) => Some(Doubt::Displaced),
+        true => None,
+        false if !wanted.is_seen => Some(Doubt::NeverSeen),
+        false => Some(Doubt::Reworded),
+    })
+}
+
+/// Lists change from run to run, so other words count only outside one.
+pub fn judge_kept(wanted: &Wanted, now: &Element, page: &[Sibling]) -> Verdict {
+    let old = wanted.element();
+    let is_named_by_input =
+        matches!(&wanted.record, Record::With { template, .. } if template.contains("{{"));
+    if let Some(reason) = record::other_record(wanted, now, page)
+        .filter(|_| is_named_by_input && !now.record.is_empty() && wanted.target.place().is_none())
+    {
+        return Verdict::Different(reason);
+    }
+    let is_item = !old.is_button && !wanted.wrote && (is_listed(old) || has_moved_on(old, now));
+    let is_data = match wanted.purpose {
+        Purpose::Press => is_item && !Topic::Harm.is_added(old.words(), now.words()),
+        _ => old.record.len() >= 3 && wanted.target.place().is_some(),
+    };
+    if is_data || wanted.purpose == Purpose::Press && says_the_same_of_its_record(old, now) {
+        return Verdict::Same;
+    }
+    let vetoes = if wanted.purpose == Purpose::Press { PRESS_VETOES } else { FIELD_VETOES };
+    match vetoes.iter().find_map(|veto| veto(wanted, now, page)) {
+        Some(reason) if !says_the_same(old, now) || reason == Reason::Neighbour => {
+            Verdict::Different(reason)
+        }
+        _ if says_the_same(old, now) => Verdict::Same,
+        _ if wanted.purpose == Purpose::Press => judge_press(wanted, now),
+        _ => judge_field(wanted, now),
+    }
+}
+
+impl From<Option<Doubt>> for Verdict {
+    fn from(doubt: Option<Doubt>) -> Self {
+        doubt.map_or(Self::Same, Self::Unsure)
+    }
+}
+
+/// "Edit" named "Edit Ann" is not "Edit" named "Edit Bob". An icon says its picture.
+pub fn says_the_same(old: &Element, new: &Element) -> bool {
+    let (before, now) = (old.says(), new.says());
+    match (&before[..], &now[..]) {
+        ([], []) => !old.icon.is_empty() && old.icon == new.icon,
+        ([before, _, ..], [now, _, ..]) if !old.name.is_empty() && !old.text.is_empty() => {
+            reads_the_same(before, now)
+        }
+        _ => before.iter().any(|before| now.iter().any(|now| reads_the_same(before, now))),
+    }
+}
+
+/// As "Add Mug" and "Add Map" do, each in its own card.
+fn says_the_same_of_its_record(old: &Element, new: &Element) -> bool {
+    let rest = |it: &Element| {
+        let name = it.record_name().filter(|name| it.words().contains(*name))?;
+        Some(it.words().replace(name, ""))
+    };
+    rest(old).zip(rest(new)).is_some_and(|(old, new)| reads_the_same(&old, &new))
+}
+
+fn is_listed(element: &Element) -> bool {
+    let is_item = ["/tr[", "/li[", "/article["].iter().any(|step| element.xpath.contains(step));
+    !element.is_in_navigation
+        && (element.record_name().is_none() && (is_item || !element.record.is_empty())
+            || element.record.first().is_some_and(|first| *first == element.text))
+}
+
+/// A link to the latest article now leads to the next one.
+fn has_moved_on(old: &Element, new: &Element) -> bool {
+    let parent = |href: &'_ str| {
+        let (parent, last) = href.trim_end_matches('/').rsplit_once(['/', '='])?;
+        let is_record = last.contains(char::is_numeric) || last.matches('-').count() >= 2;
+        is_record.then(|| parent.to_owned())
+    };
+    parent(&old.href).is_some() && parent(&old.href) == parent(&new.href)
+}
+
+/// The options of a group share their field's name, and a number may be only a place among them.
+fn fills_the_same(old: &Element, new: &Element) -> bool {
+    let keeps_value = old.choice == new.choice
+        && (old.role != "radio" || old.choice.contains(char::is_alphabetic));
+    !old.field_name.is_empty()
+        && old.field_name == new.field_name
+        && !is_generated(&old.field_name)
+        && keeps_value
+}
+
+fn is_displaced(wanted: &Wanted, now: &Element) -> bool {
+    let old = wanted.element();
+    let keeps_section = old.heading.is_empty()
+        || now.is_under(&old.heading)
+        || old.is_under(&now.heading)
+        || now.is_in_navigation;
+    let has_twins = wanted.green.twins > 0 && wanted.record == Record::Any;
+    wanted.is_seen && (!keeps_section || has_twins || now.namesakes + old.namesakes > 0)
+}
+
+fn is_graver(old: &Element, new: &Element) -> bool {
+    let (before, now) = (old.words(), new.words());
+    let (old_words, new_words) = (Words::of_text(before), Words::of_text(now));
+    // "Delete Production" for "Delete Scratch".
+    let keeps_verb = old_words.iter().any(|word| Topic::Harm.is_in(word) && new_words.has(word));
+    let swaps_subject =
+        keeps_verb && !old_words.is_within(&new_words) && !new_words.is_within(&old_words);
+    Topic::Harm.is_added(before, now)
+        || Topic::Aside.is_added(before, now)
+        || swaps_subject
+        || Topic::Harm.is_in(now) && Topic::Everything.is_added(before, now)
+}
+
+/// What was already there is not what the target became.
+fn neighbour(wanted: &Wanted, now: &Element, _: &[Sibling]) -> Option<Reason> {
+    let (old, is_as_before) = (wanted.element(), says_the_same(wanted.element(), now));
+    let took = |own: &str, others: &str, now: &str| !now.is_empty() && now == others && now != own;
+    let is_it = |other: &Sibling| {
+        let has_its_code = took(&old.field_name, &other.field_name, &now.field_name)
+            || took(&old.href, &other.href, &now.href);
+        match (reads_the_same(&other.name, now.words()), is_as_before) {
+            // Two controls of one name are told apart by their sections, or by their code.
+            (true, true) => {
+                let has_its_section = reads_the_same(&other.heading, &now.heading)
+                    && !reads_the_same(&old.heading, &now.heading);
+                has_its_code || has_its_section && now.href.is_empty()
+            }
+            // A link has not become the button of the step's own form.
+            (true, false) => other.href.is_empty() || !now.is_button || !now.shares_form_with(old),
+            (false, true) => false,
+            (false, false) => {
+                has_its_code || now.says().is_empty() && took(&old.icon, &other.icon, &now.icon)
+            }
+        }
+    };
+    (!now.leads_where(old) && wanted.green.siblings.iter().any(is_it)).then_some(Reason::Neighbour)
+}
+
+/// Where the green run wrote, what the control sends is a better witness than its words.
+fn harmful(wanted: &Wanted, now: &Element, _: &[Sibling]) -> Option<Reason> {
+    let old = wanted.element();
+    let is_in_its_place = wanted.wrote && (now.shares_form_with(old) || now.form.is_empty());
+    let (before, after) = (old.describes_its_deed(), now.describes_its_deed());
+    let adds = |topic: Topic| topic.is_added(&before, &after);
+    let is_excused = is_in_its_place || now.leads_where(old) || says_the_same(old, now);
+    match (adds(Topic::Harm), adds(Topic::Aside)) {
+        _ if is_excused => None,
+        (true, _) => Some(Reason::Harmful),
+        (_, is_aside) => is_aside.then_some(Reason::Aside),
+    }
+}
+
+fn aside(wanted: &Wanted, now: &Element, _: &[Sibling]) -> Option<Reason> {
+    let old = wanted.element();
+    let before = format!("{} {} {}", old.words(), old.heading, old.outer_headings.join(" "));
+    let is_aside = !now.is_in_navigation && Topic::Aside.is_added(&before, &now.heading);
+    (is_aside && wanted.is_seen && !old.heading.is_empty()).then_some(Reason::Aside)
+}
+
+fn harmful_namesake(wanted: &Wanted, now: &Element, _: &[Sibling]) -> Option<Reason> {
+    (now.namesakes > wanted.element().namesakes && Topic::Harm.is_in(now.words()) && wanted.wrote)
+        .then_some(Reason::Namesake)
+}
+
+/// Plain text, a search box and a text area take anything. The others take only their own kind.
+fn other_kind_of_field(wanted: &Wanted, now: &Element, _: &[Sibling]) -> Option<Reason> {
+    let old = wanted.element();
+    let is_plain = |field: &Element| matches!(field.input_type.as_str(), "" | "text" | "search");
+    let is_password = |field: &Element| field.input_type == "password";
+    let takes_the_same = old.input_type == now.input_type
+        || is_password(old) == is_password(now) && (is_plain(old) || is_plain(now));
+    (wanted.is_seen && wanted.purpose == Purpose::Field && !takes_the_same)
+        .then_some(Reason::OtherKindOfField)
+}
+
+fn other_option(wanted: &Wanted, now: &Element, _: &[Sibling]) -> Option<Reason> {
+    let old = wanted.element();
+    let has_other_value =
+        !old.choice.is_empty() && !now.choice.is_empty() && old.choice != now.choice;
+    (has_other_value && !says_the_same(old, now) && wanted.record == Record::Any)
+        .then_some(Reason::OtherOption)
+}

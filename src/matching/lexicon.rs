@@ -1,0 +1,87 @@
+//! Looks for the words of `lexicon.txt`.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::words::phrase;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Topic {
+    /// It deletes, pays, signs out, ends or resets something.
+    Harm,
+    /// A list or an action that sits beside the real one, and is easily taken for it.
+    Aside,
+    Failure,
+    Negation,
+    Everything,
+    Charge,
+    NothingFound,
+    Decline,
+    Close,
+    Consent,
+    Onward,
+    Back,
+}
+
+/// Each line's topic, and its phrases.
+static MEANINGS: LazyLock<Vec<(&str, Vec<String>)>> = LazyLock::new(|| {
+    let lines = include_str!("lexicon.txt").lines().filter(|line| !line.starts_with('#'));
+    let entries = lines.filter_map(|line| line.split_once(": "));
+    entries.map(|(topic, phrases)| (topic, phrases.split(", ").map(spaced).collect())).collect()
+});
+
+/// Its words in the singular, with a space around each. A sign counts only where it stands alone.
+fn spaced(text: &str) -> String {
+    static INPUT: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\{\{.*?\}\}").expect("a valid pattern"));
+    match phrase(&INPUT.replace_all(text, " ")) {
+        words if words.trim().is_empty() => format!(" {} ", text.trim()),
+        words => words.split_inclusive(' ').map(singular).collect(),
+    }
+}
+
+fn singular(word: &str) -> String {
+    let stem = word.strip_suffix("s ").filter(|stem| stem.len() > 2 && !stem.ends_with('s'));
+    stem.map_or_else(|| word.to_owned(), |stem| format!("{stem} "))
+}
+
+impl Topic {
+    pub fn is_in(self, text: &str) -> bool {
+        self.is_added("", text)
+    }
+
+    /// Whether `new` has a meaning of this topic that `old` lacks.
+    pub fn is_added(self, old: &str, new: &str) -> bool {
+        let (old, new) = (spaced(old), spaced(new));
+        let has = |text: &str, phrases: &[String]| phrases.iter().any(|it| text.contains(it));
+        let mut meanings = MEANINGS.iter().filter(|(topic, _)| *topic == self.key());
+        meanings.any(|(_, phrases)| has(&new, phrases) && !has(&old, phrases))
+    }
+
+    fn key(self) -> &'static str {
+        match self {
+            Self::Harm => "harm",
+            Self::Aside => "aside",
+            Self::Failure => "failure",
+            Self::Negation => "negation",
+            Self::Everything => "everything",
+            Self::Charge => "charge",
+            Self::NothingFound => "nothing_found",
+            Self::Decline => "decline",
+            Self::Close => "close",
+            Self::Consent => "consent",
+            Self::Onward => "onward",
+            Self::Back => "back",
+        }
+    }
+}
+
+/// Whether a line says that a sum will be charged.
+pub fn names_a_charge(line: &str) -> bool {
+    static PRICE: LazyLock<Regex> = LazyLock::new(|| {
+        let currency = r"(?:\p{Sc}|\b(?:USD|EUR|GBP|CHF|dollars?|euros?|pounds?)\b)";
+        Regex::new(&format!(r"{currency}\s?\d|\d\s?{currency}")).expect("a valid pattern")
+    });
+    PRICE.is_match(line) && Topic::Charge.is_in(line)
+}

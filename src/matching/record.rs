@@ -1,0 +1,101 @@
+//! Which row, item or card of a list a step is about.
+
+use super::lexicon::Topic;
+use super::words::{phrase, reads_the_same};
+use super::{Purpose, Reason, Wanted};
+use crate::run::{Element, ElementSnapshot, Sibling};
+use crate::skill::Target;
+use crate::text::fold;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Record {
+    Any,
+    With {
+        /// As the step or the green run has it.
+        template: String,
+        text: String,
+        /// It was a whole piece of the green record, so "report" is not "report final".
+        is_whole: bool,
+    },
+    /// Counted from 1.
+    At(usize),
+}
+
+impl Record {
+    pub(super) fn of(
+        target: &Target,
+        green: &ElementSnapshot,
+        purpose: Purpose,
+        fill: &dyn Fn(&str) -> String,
+    ) -> Self {
+        let old = &green.element;
+        let is_label = |text: &str| old.label().is_some_and(|label| reads_the_same(label, text));
+        let is_in_record =
+            |text: &str| old.record.iter().any(|piece| fold(piece).contains(&fold(text)));
+        let mut scopes = target.chain().filter_map(|link| link.has_text.clone());
+        let scoped =
+            scopes.find(|text| text.contains("{{") || is_in_record(text) && !is_label(text));
+        // An input in a selector need not be in the page's text.
+        let named = target.names().into_iter().map(|name| format!("{{{{ {name} }}}}")).find(|it| {
+            old.tag.is_empty() || is_in_record(it) || old.name.contains(it) || old.text.contains(it)
+        });
+        let place = target.chain().find_map(Target::place).filter(|_| {
+            green.twins > 0
+                || target.chain().any(|link| link.nth.is_some()) && !old.record.is_empty()
+        });
+        // A list of one has no twins to be told from, and may still lose its record to another.
+        let is_about_record = matches!(purpose, Purpose::Press | Purpose::Choice | Purpose::Value);
+        let own = green.record_key.as_ref().or(old.record_name()).filter(|key| {
+            is_about_record
+                && !is_label(key)
+                && !old.says().iter().any(|said| said == key)
+                && (place.is_none() || key.contains("{{") || Topic::Harm.is_in(old.words()))
+        });
+        let lone = old
+            .record
+            .iter()
+            .find(|piece| piece.starts_with("{{") && purpose == Purpose::Press && place.is_none());
+        match (scoped.or(named).or(own.or(lone).cloned()), place) {
+            (Some(template), _) => {
+                let is_whole = old.record.iter().any(|piece| fold(piece) == fold(&template))
+                    || old.tag.is_empty() && !template.contains("unique");
+                Self::With { text: fill(&template), template, is_whole }
+            }
+            (None, Some(place)) if is_about_record && !is_label(&old.caption) => Self::At(place),
+            (None, Some(place)) if old.xpath.contains("/tr[") => Self::At(place),
+            _ => Self::Any,
+        }
+    }
+
+    pub fn text(&self) -> Option<&str> {
+        if let Self::With { text, .. } = self { Some(text) } else { None }
+    }
+
+    pub fn holds(&self, element: &Element) -> bool {
+        let pieces = || element.unmasked.iter();
+        match self {
+            Self::Any => true,
+            Self::At(place) => element.place == *place,
+            Self::With { text, is_whole: true, .. } if !element.record.is_empty() => {
+                // "1042" is still the key in "Order 1042".
+                let is_number = text.contains(|c: char| c.is_ascii_digit());
+                pieces().any(|it| reads_the_same(it, text) || is_number && has_words(it, text))
+            }
+            Self::With { text, is_whole: true, .. } => pieces().any(|it| has_words(it, text)),
+            Self::With { text, .. } => pieces().any(|it| fold(it).contains(&fold(text))),
+        }
+    }
+}
+
+fn has_words(piece: &str, text: &str) -> bool {
+    phrase(piece).contains(&phrase(text))
+}
+
+pub(super) fn other_record(wanted: &Wanted, now: &Element, _: &[Sibling]) -> Option<Reason> {
+    let key = match &wanted.record {
+        Record::With { template, .. } => template.clone(),
+        Record::At(place) => format!("number {place}"),
+        Record::Any => return None,
+    };
+    (!wanted.record.holds(now)).then_some(Reason::OtherRecord(key))
+}

@@ -1,0 +1,1 @@
+//! Decisions on a corpus of elements.

@@ -1,0 +1,173 @@
+//! What says that a value or a message is the same: its label, its heading and its words. A read
+//! or a wait sends nothing that could vouch for it.
+
+use super::control::says_the_same;
+use super::lexicon::Topic;
+use super::words::{Words, reads_the_same};
+use super::{Doubt, Purpose, Reason, Verdict, Veto, Wanted};
+use crate::run::{Element, Sibling};
+
+pub const VALUE_VETOES: [Veto; 6] =
+    [other_kind_of_value, bad_news, side_list, other_label, other_list, neighbour];
+pub const MESSAGE_VETOES: [Veto; 3] = [bad_news, side_list, other_list_for_input];
+
+pub fn judge_value(wanted: &Wanted, now: &Element) -> Verdict {
+    let old = wanted.element();
+    // A row that has become a card has other text, and still begins with its record's name.
+    let is_same_record = wanted.purpose == Purpose::List
+        && old.is_whole_record()
+        && now.is_whole_record()
+        && now.record.contains(&old.record[0]);
+    let has_same_text = reads_the_same(&old.text, &now.text) || is_same_record;
+    let keeps_label = old.label().is_some_and(|label| now.is_labelled(label));
+    // A label that only one value had says which it is, in whatever section.
+    let is_label_enough = keeps_label
+        && wanted.purpose == Purpose::Value
+        && !wanted.green.siblings.iter().any(|other| {
+            reads_the_same(&other.caption, &old.caption) && other.heading != old.heading
+        });
+    let keeps_heading = old.heading == now.heading
+        || reads_the_same(&old.heading, &now.heading)
+        || has_same_text && (old.heading.is_empty() || now.heading.is_empty());
+    let has_new_lead_in = wanted.purpose == Purpose::List
+        && !has_same_text
+        && !Words::of_text(&now.lead_in).has_letters_within(&Words::of_text(&old.lead_in));
+    let is_reworded = old.label().is_some() && !keeps_label && now.label().is_some();
+    let is_in_place = has_same_shape(&old.text, &now.text)
+        && (keeps_label
+            || old.label().is_none() && now.label().is_none() && has_its_place(wanted, now));
+    Verdict::from(if !wanted.is_seen {
+        (!keeps_label).then_some(Doubt::NeverSeen)
+    } else if is_reworded {
+        Some(Doubt::OtherLabel)
+    } else if !keeps_heading && !is_label_enough || has_new_lead_in {
+        Some(Doubt::OtherHeading)
+    } else {
+        (!has_same_text && !is_in_place).then_some(Doubt::OtherValue)
+    })
+}
+
+pub fn judge_message(wanted: &Wanted, now: &Element) -> Verdict {
+    let old = wanted.element();
+    // A count may change, but not to or from nothing.
+    let bare = |text: &str| text.replace(|c: char| c.is_ascii_digit(), "");
+    let has_zero = |text: &str| Words::of_text(text).has("0");
+    let has_other_count = wanted.target.is_blind_to_words()
+        && reads_the_same(&bare(&old.text), &bare(&now.text))
+        && has_zero(&old.text) == has_zero(&now.text);
+    let is_container = ["table", "tbody", "tr", "ul", "ol", "li", "form"].contains(&&*old.tag);
+    match says_the_same(old, now) || has_other_count {
+        true => Verdict::Same,
+        false if !wanted.is_seen => Verdict::Unsure(Doubt::NeverSeen),
+        false if is_container && wanted.target.is_blind_to_words() => judge_value(wanted, now),
+        false => Verdict::Unsure(Doubt::OtherMessage),
+    }
+}
+
+/// Both are words, or both are figures that are written alike, whatever their numbers.
+pub fn has_same_shape(old: &str, new: &str) -> bool {
+    let shape = |text: &str| {
+        let is_mark = |c: &char| !c.is_ascii_digit() && !c.is_whitespace() && !",.-−+".contains(*c);
+        is_figure(text).then(|| text.chars().filter(is_mark).collect::<String>().to_lowercase())
+    };
+    shape(old) == shape(new)
+}
+
+fn is_figure(text: &str) -> bool {
+    let words = text.split(|c: char| !c.is_alphabetic()).filter(|word| word.len() > 1);
+    text.split_whitespace().any(|word| {
+        word.contains(char::is_numeric) && word.matches(char::is_alphabetic).count() <= 3
+    }) && words.count() <= 1
+}
+
+/// With no label, it has to stand where the old one stood, and not be called something else.
+fn has_its_place(wanted: &Wanted, now: &Element) -> bool {
+    let old = wanted.element();
+    let route = |it: &Element| it.xpath.replace(|c: char| c.is_ascii_digit(), "");
+    let slot = |it: &Element| {
+        Some((it.record.iter().position(|piece| *piece == it.text)?, it.record.len()))
+    };
+    let names = |it: &Element| Words::of_code(&it.code_words());
+    let has_own_name = !names(now).is_within(&names(old));
+    let stands_there = route(old) == route(now) || slot(old).is_some() && slot(old) == slot(now);
+    old.shares_a_key_with(now)
+        || stands_there && (wanted.purpose != Purpose::Value || !has_own_name)
+}
+
+fn other_kind_of_value(wanted: &Wanted, now: &Element, _: &[Sibling]) -> Option<Reason> {
+    let old = wanted.element();
+    let is_title = |it: &Element| matches!(&*it.role, "columnheader" | "term");
+    let has_no_figure = is_figure(&old.text) && !now.text.contains(char::is_numeric);
+    match wanted.is_seen {
+        _ if now.struck && !old.struck && is_figure(&now.text) => Some(Reason::StruckThrough),
+        true if now.is_editable() && !old.is_editable() => Some(Reason::Typed),
+        true if is_title(now) && !is_title(old) || has_no_figure => Some(Reason::OtherKindOfValue),
+        _ => None,
+    }
+}
+
+fn bad_news(wanted: &Wanted, now: &Element, _: &[Sibling]) -> Option<Reason> {
+    let old = wanted.element();
+    let adds = |topic: Topic| topic.is_added(&format!("{} {}", old.words(), old.text), &now.text);
+    let is_denial =
+        wanted.purpose == Purpose::Message && (adds(Topic::Negation) || adds(Topic::Aside));
+    // A list's records are data, and may say anything.
+    (wanted.purpose != Purpose::List && (adds(Topic::Failure) || is_denial))
+        .then_some(Reason::BadNews)
+}
+
+fn side_list(wanted: &Wanted, now: &Element, _: &[Sibling]) -> Option<Reason> {
+    let (old, title) = (wanted.element(), |it: &Element| format!("{} {}", it.heading, it.caption));
+    let before = format!("{} {} {}", title(old), old.lead_in, old.outer_headings.join(" "));
+    let is_consolation =
+        Topic::NothingFound.is_added(&before, &format!("{} {}", now.heading, now.lead_in));
+    let is_aside = Topic::Aside.is_added(&format!("{before} {}", old.code_words()), &title(now));
+    (is_aside && wanted.is_seen || is_consolation && !now.record.is_empty())
+        .then_some(Reason::Aside)
+}
+
+/// Labels may be reworded, so a new one counts only if the old is still there, or the new was before.
+pub fn other_label(wanted: &Wanted, now: &Element, page: &[Sibling]) -> Option<Reason> {
+    let (old, new) = (wanted.element().label()?, now.label()?);
+    let shows = |page: &[Sibling], label| page.iter().any(|it| reads_the_same(&it.caption, label));
+    (!now.is_labelled(old) && (shows(page, old) || shows(&wanted.green.siblings, new)))
+        .then(|| Reason::OtherLabel(old.into()))
+}
+
+/// As `other_label`, for headings.
+fn other_list(wanted: &Wanted, now: &Element, page: &[Sibling]) -> Option<Reason> {
+    let old = wanted.element();
+    let shows = |page: &[Sibling], title| page.iter().any(|it| reads_the_same(&it.heading, title));
+    let has_own_label = wanted.purpose == Purpose::Value
+        && old.label().is_some_and(|label| {
+            now.is_labelled(label)
+                && !wanted
+                    .green
+                    .siblings
+                    .iter()
+                    .any(|it| reads_the_same(&it.caption, label) && it.heading != old.heading)
+        });
+    let was_another = shows(&wanted.green.siblings, &now.heading) && !old.is_under(&now.heading);
+    (!old.heading.is_empty()
+        && !now.heading.is_empty()
+        && !has_own_label
+        && !reads_the_same(&old.heading, &now.heading)
+        && (was_another || shows(page, &old.heading) && !now.is_under(&old.heading)))
+    .then(|| Reason::OtherList(old.heading.clone()))
+}
+
+/// A wait for this run's own record is about the list that it shows in.
+fn other_list_for_input(wanted: &Wanted, now: &Element, page: &[Sibling]) -> Option<Reason> {
+    other_list(wanted, now, page).filter(|_| wanted.element().text.contains("{{"))
+}
+
+/// A figure that stood beside the old one, and has moved up into its place.
+fn neighbour(wanted: &Wanted, now: &Element, _: &[Sibling]) -> Option<Reason> {
+    let old = wanted.element();
+    let is_it = |other: &Sibling| is_figure(&now.text) && other.name == now.text;
+    (wanted.purpose == Purpose::Value
+        && old.text != now.text
+        && !old.label().is_some_and(|label| now.is_labelled(label))
+        && wanted.green.siblings.iter().any(is_it))
+    .then_some(Reason::Neighbour)
+}

@@ -1,0 +1,70 @@
+//! What a comparison of two elements can come to.
+
+use std::fmt;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Verdict {
+    Same,
+    Unsure(Doubt),
+    Different(Reason),
+}
+
+/// Why a candidate may or may not be the element.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Doubt {
+    /// A control says something else, so it has to do the same.
+    Reworded,
+    /// A control says the same, in another section or beside a new namesake.
+    Displaced,
+    /// A control sounds graver than it did, so it is not pressed even to see.
+    Graver,
+    OtherLabel,
+    OtherHeading,
+    /// Nothing but its looks ties a value to the old one.
+    OtherValue,
+    OtherMessage,
+    /// No green run has shown what the step meant.
+    NeverSeen,
+}
+
+/// Why a candidate is known to be something else.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Reason {
+    OtherRecord(String),
+    Neighbour,
+    WasThereBefore,
+    Harmful,
+    Aside,
+    /// A harmful control now has a namesake.
+    Namesake,
+    OtherKindOfField,
+    OtherOption,
+    /// With the old label or heading, which is still on the page or was beside the new one.
+    OtherLabel(String),
+    OtherList(String),
+    BadNews,
+    StruckThrough,
+    OtherKindOfValue,
+    Typed,
+}
+
+impl fmt::Display for Reason {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Self::OtherRecord(key) => return write!(f, "is not in the record of \"{key}\""),
+            Self::OtherLabel(old) => return write!(f, "belongs to another label than \"{old}\""),
+            Self::OtherList(old) => return write!(f, "is in another list than \"{old}\""),
+            Self::Neighbour => "was on the page before, as something else",
+            Self::WasThereBefore => "was there before the step that should have brought it up",
+            Self::Harmful => "deletes, pays or signs out, which the old one did not",
+            Self::Aside => "belongs to a side list, such as suggestions or a wish list",
+            Self::Namesake => "has a namesake, and a wrong guess cannot be undone",
+            Self::OtherKindOfField => "is a field of another kind",
+            Self::OtherOption => "is another option",
+            Self::BadNews => "reports a failure",
+            Self::StruckThrough => "is struck through",
+            Self::OtherKindOfValue => "is another kind of value",
+            Self::Typed => "holds what was typed, not what the site says",
+        })
+    }
+}

@@ -1,0 +1,85 @@
+//! What one step may send. Each request is held until this has seen it.
+
+use super::{Diff, Leeway, RequestPrint, Verdict, compare, is_part_of};
+
+#[derive(Clone, Debug, Default)]
+pub struct WritePolicy {
+    pub trust: Trust,
+    pub reads: Reads,
+    /// What the step sent when green: its writes, or else its reads.
+    pub own: Vec<RequestPrint>,
+    /// The green run's other writes that it may send as they were: those that the page sent
+    /// unasked, and those of the steps around it that have not gone out.
+    pub expected: Vec<RequestPrint>,
+    /// The green writes that it may send a part of.
+    pub forms: Vec<RequestPrint>,
+    pub approved: Vec<RequestPrint>,
+    /// What the same patch sent when it was proved with other inputs, which give other values.
+    pub proved: Vec<RequestPrint>,
+    /// This run's writes so far.
+    pub earlier: Vec<RequestPrint>,
+    /// Its control is in a record that this run made.
+    pub ids_are_own: bool,
+    /// It leads only to pages that the skill means, which may send what they like as they load.
+    pub trusts_pages: bool,
+    /// One of `own` or `approved` has gone out.
+    pub is_proved: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Trust {
+    /// Only the very requests that are listed.
+    #[default]
+    SameRequest,
+    /// Its control says the same, so anything by the method and operation of one of its own.
+    SameOperation,
+    /// Its control says the same, and no green run has shown what that sends.
+    Anything,
+}
+
+/// A `GET` can change something too, so a control in doubt gets only those that are known.
+#[derive(Clone, Debug, Default)]
+pub enum Reads {
+    #[default]
+    Any,
+    Only(Vec<RequestPrint>),
+}
+
+impl WritePolicy {
+    /// An error holds the request back.
+    pub fn admit(&mut self, held: &RequestPrint) -> Result<(), Diff> {
+        let leeway = Leeway { earlier: &self.earlier, ids_are_own: self.ids_are_own };
+        let is_it =
+            |green: &RequestPrint| !matches!(compare(green, held, leeway), Verdict::Changed(_));
+        if self.own.iter().chain(&self.approved).any(is_it) {
+            self.is_proved = true;
+            return Ok(());
+        }
+        let is_admitted = match (&self.reads, self.trust) {
+            (Reads::Only(known), _) if held.is_read => {
+                self.is_proved || held.is_unasked || known.iter().any(is_it)
+            }
+            _ if held.is_read || held.is_unasked && self.trusts_pages => true,
+            (_, Trust::Anything) => true,
+            (_, Trust::SameOperation) if self.own.iter().any(|own| own.does_as(held)) => true,
+            _ => {
+                self.expected.iter().any(is_it)
+                    || self.proved.iter().any(|proved| proved.goes_as(held))
+                    || self.forms.iter().any(|green| is_part_of(green, held))
+            }
+        };
+        if is_admitted {
+            return Ok(());
+        }
+        Err(match self.nearest(held).map(|green| compare(green, held, leeway)) {
+            Some(Verdict::Changed(diff)) => diff,
+            _ => Diff::Unexpected,
+        })
+    }
+
+    /// The green request that a held one is best shown beside.
+    pub fn nearest(&self, held: &RequestPrint) -> Option<&RequestPrint> {
+        let mut all = self.own.iter().chain(&self.expected);
+        all.find(|green| green.goes_as(held)).or(self.own.last())
+    }
+}

@@ -1,0 +1,166 @@
+//! What is kept of a request in order to know it again.
+
+use std::collections::{BTreeMap, HashSet};
+use std::fmt;
+
+use chrono::{DateTime, Utc};
+use percent_encoding::percent_decode_str;
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use super::value::{Kind, Value, kind_of};
+use super::{Leeway, body};
+use crate::text::clip;
+
+/// The fields after these count as one.
+const MOST_FIELDS: usize = 300;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct RequestPrint {
+    pub method: String,
+    /// With `*` for each segment that names a record, and the host only if it is not the start's.
+    pub path: String,
+    #[serde(default)]
+    operation: String,
+    /// Those of the query and the body by their full paths, and of each `*` as in `/2`.
+    #[serde(default)]
+    pub(super) values: BTreeMap<String, Value>,
+    /// The values are hashed with it. It is empty if they were not recorded.
+    #[serde(default)]
+    key: String,
+    /// The names of the fields whose values were not recorded.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    fields: BTreeMap<String, String>,
+    #[serde(default)]
+    pub is_read: bool,
+    /// The page sent it by itself, before anything was done to it.
+    #[serde(default)]
+    pub is_unasked: bool,
+    pub status: Option<u16>,
+}
+
+/// What a run knows as it sees a request.
+pub struct Observer<'a> {
+    /// Puts the inputs' names in place of their values.
+    pub mask: &'a dyn Fn(&str) -> String,
+    /// The request's path, with `*` for each segment that names a record.
+    pub path: String,
+    /// The ids that the run's earlier writes were given.
+    pub given: &'a HashSet<String>,
+    pub now: DateTime<Utc>,
+    pub key: String,
+}
+
+impl RequestPrint {
+    pub fn new(method: &str, url: &Url, body: &str, observer: Observer) -> Self {
+        let Observer { mask, path, given, now, key } = observer;
+        let segments = path.split('/').zip(url.path().split('/')).enumerate();
+        let records = segments.filter(|(_, (shape, _))| *shape == "*").map(|(place, (_, raw))| {
+            (format!("/{place}"), percent_decode_str(raw).decode_utf8_lossy().into_owned())
+        });
+        let query = url.query_pairs().into_owned();
+        let mut fields: Vec<_> = records.chain(query).chain(body::fields(body)).collect();
+        let operation = clip(&mask(&body::operation(&fields)), 100);
+        if fields.len() > MOST_FIELDS {
+            let rest = format!("{:?}", fields.split_off(MOST_FIELDS));
+            fields.push(("…".into(), rest));
+        }
+        let mut values = BTreeMap::new();
+        for (name, raw) in fields {
+            let text = mask(&raw);
+            let kind = if text == raw { kind_of(&name, &raw, given, now) } else { Kind::Text };
+            let mut name = if name.starts_with('/') { name } else { mask(&name) };
+            while values.contains_key(&name) {
+                name.push('+');
+            }
+            values.insert(name, Value::new(kind, text, &key));
+        }
+        let (method, is_read) = (method.to_uppercase(), !body::is_write(method, body));
+        Self { method, path, operation, values, key, is_read, ..Self::default() }
+    }
+
+    /// The same method and operation.
+    pub fn does_as(&self, other: &Self) -> bool {
+        self.method == other.method && (self.operation == other.operation || self.key.is_empty())
+    }
+
+    pub fn goes_as(&self, other: &Self) -> bool {
+        self.does_as(other) && self.path == other.path
+    }
+
+    pub fn lacks_values(&self) -> bool {
+        self.key.is_empty() && (!self.fields.is_empty() || self.path.contains('*'))
+    }
+
+    pub fn carries(&self, input: &str) -> bool {
+        self.values.values().any(|value| value.inputs.contains(input))
+    }
+
+    pub fn carries_an_input(&self) -> bool {
+        let unrecorded = self.fields.values().any(|value| value.contains("{{"));
+        unrecorded || self.values.values().any(|value| !value.inputs.is_empty())
+    }
+
+    pub fn succeeded(&self) -> bool {
+        self.status.is_some_and(|status| status < 400)
+    }
+
+    pub(super) fn agrees_on(&self, name: &str, other: &Self, leeway: Leeway) -> bool {
+        let both = self.values.get(name).zip(other.values.get(name));
+        both.is_some_and(|(own, other)| own.admits(&self.key, other, leeway.ids_are_own))
+    }
+
+    /// The fields of `held` that this one lacks, or has another value for.
+    pub(super) fn strangers_in<'a>(
+        &'a self,
+        held: &'a Self,
+        leeway: Leeway<'a>,
+    ) -> impl Iterator<Item = String> + 'a {
+        let is_stranger = move |(name, value): &(&String, &Value)| match self.values.get(*name) {
+            Some(_) => !self.agrees_on(name, held, leeway),
+            None => !value.is_noise(),
+        };
+        held.values.iter().filter(is_stranger).map(|(name, _)| name.clone())
+    }
+
+    /// Notes which values differ from those of an earlier run. True if that is news.
+    pub fn follow(&mut self, earlier: &Self) -> bool {
+        let both = self.values.iter_mut();
+        let both = both.filter_map(|(name, value)| Some((value, earlier.values.get(name)?)));
+        both.fold(false, |is_news, (value, old)| value.follow(old, &earlier.key) | is_news)
+    }
+
+    /// With the values that this process has seen. Of a stored one, only its inputs are known.
+    pub fn in_full(&self) -> String {
+        let shown = |value: &Value| match &value.text {
+            Some(text) if !value.is_noise() && value.kind != Kind::Unseen => clip(text, 60),
+            _ if value.inputs.is_empty() => "…".into(),
+            _ => value.inputs.clone(),
+        };
+        let values = self.values.iter().map(|(name, value)| format!(" {name}={}", shown(value)));
+        let unrecorded = self.fields.keys().map(|name| format!(" {name}=…"));
+        clip(&format!("{self}{}", values.chain(unrecorded).collect::<String>()), 600)
+    }
+
+    pub fn with_status(&self) -> String {
+        let status = self.status.map(|status| format!(" ({status})")).unwrap_or_default();
+        format!("{}{status}", self.in_full())
+    }
+
+    /// As `in_full`, with each value that `held` shows to be the same.
+    pub fn in_full_beside(&self, held: &Self) -> String {
+        let mut known = self.clone();
+        for (name, value) in &mut known.values {
+            let same = held.values.get(name).filter(|now| value.is(&self.key, now));
+            value.text = same.and_then(|now| now.text.clone());
+        }
+        known.in_full()
+    }
+}
+
+impl fmt::Display for RequestPrint {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{} {}", self.method, self.path)?;
+        if self.operation.is_empty() { Ok(()) } else { write!(f, " ({})", self.operation) }
+    }
+}

@@ -1,0 +1,178 @@
+//! Which requests are the same, and which of them each kind of step may send.
+
+use std::collections::HashSet;
+
+use chrono::DateTime;
+
+use super::*;
+
+const TOKENS: [&str; 2] = ["k3Jx9QpL2mZ7aVb4Tn8c", "Zq81bXw5Rr2LmN7yKd3e"];
+const UUIDS: [&str; 2] =
+    ["7c9e6679-7425-40de-944b-e07fc1f90ae7", "16fd2706-8baf-433b-82eb-8c7fada847da"];
+
+/// As in `POST /notes text=hi`, in a run whose input `guest` is Ann and that was given the id 77 or 78.
+fn request(line: &str) -> RequestPrint {
+    let mut parts = line.splitn(3, ' ');
+    let (method, address) = (parts.next().unwrap(), parts.next().unwrap());
+    let url: url::Url = format!("https://site.example{address}").parse().unwrap();
+    let shape = |part| if str::contains(part, char::is_numeric) { "*" } else { part };
+    let observer = Observer {
+        mask: &|text| text.replace("Ann", "{{ guest }}"),
+        path: url.path().split('/').map(shape).collect::<Vec<_>>().join("/"),
+        given: &HashSet::from(["77".into(), "78".into()]),
+        now: DateTime::from_timestamp(1_800_000_000, 0).unwrap(),
+        key: line.len().to_string(),
+    };
+    RequestPrint::new(method, &url, parts.next().unwrap_or_default(), observer)
+}
+
+/// As it comes back from the store.
+fn green(line: &str) -> RequestPrint {
+    serde_json::from_value(serde_json::to_value(request(line)).unwrap()).unwrap()
+}
+
+fn is_same(old: &str, new: &str) -> bool {
+    compare(&green(old), &request(new), Leeway::default()) == Verdict::Same
+}
+
+#[test]
+fn any_other_value_makes_another_request() {
+    let by_uuid = UUIDS.map(|id| format!("POST /drop env={id}"));
+    let by_long_id = TOKENS.map(|id| format!(r#"POST /drop {{"noteId":"{id}"}}"#));
+    for (old, new) in [
+        (r#"PATCH /u {"status":"archived"}"#, r#"PATCH /u {"status":"banned"}"#),
+        (r#"POST /pay {"dry_run":true}"#, r#"POST /pay {"dry_run":false}"#),
+        (
+            r#"POST /pay {"from":{"id":1},"to":{"id":2}}"#,
+            r#"POST /pay {"from":{"id":2},"to":{"id":1}}"#,
+        ),
+        (r#"POST /drop {"ids":[1]}"#, r#"POST /drop {"ids":[1,2]}"#),
+        (r#"POST /drop {"only":[]}"#, "POST /drop {}"),
+        ("POST /drop id=1", "POST /drop id=1&id=2"),
+        ("DELETE /notes/4", "DELETE /notes/5"),
+        ("POST /notes?mode=draft", "POST /notes?mode=live"),
+        ("POST /notes _method=put", "POST /notes _method=delete"),
+        ("POST /notes guest=Ann&next=stay", "POST /notes guest=Ann&next=leave"),
+        ("POST /notes guest=Ann", "POST /notes host=Ann"),
+        ("POST /notes guest=Ann", "POST /notes guest=Ann&_addanother="),
+        ("POST /notes", "POST /cookies/consent"),
+        ("POST /pay to=GB29NWBK60161331926819", "POST /pay to=GB94BARC10201530093459"),
+        ("POST /pay to=1234567890", "POST /pay to=1234567891"),
+        ("POST /book at=2031-01-01T10:00:00", "POST /book at=2031-01-02T10:00:00"),
+        (&by_uuid[0], &by_uuid[1]),
+        (&by_long_id[0], &by_long_id[1]),
+    ] {
+        assert!(is_same(old, old), "{old}");
+        assert!(!is_same(old, new), "{old} / {new}");
+    }
+    let stream = format!("POST /file {UNSEEN_BODY}");
+    assert!(!is_same(&stream, &stream));
+}
+
+#[test]
+fn times_tokens_and_given_ids_are_left_out() {
+    let by_token = TOKENS.map(|token| format!("POST /notes guest=Ann&csrf={token}"));
+    let by_uuid = UUIDS.map(|id| format!("POST /notes request_id={id}"));
+    for (old, new) in [
+        (&*by_token[0], &*by_token[1]),
+        ("POST /notes guest=Ann", &by_token[1]),
+        (&by_uuid[0], &by_uuid[1]),
+        ("POST /notes at=1800000000123", "POST /notes at=1800000004567"),
+        ("POST /notes at=2027-01-15T08:00:01.2Z", "POST /notes at=2027-01-15T08:00:09Z"),
+        ("DELETE /notes/77", "DELETE /notes/78"),
+    ] {
+        assert!(is_same(old, new), "{old} / {new}");
+    }
+    assert!(!is_same("DELETE /notes/77", "DELETE /notes/5"));
+}
+
+#[test]
+fn value_that_differed_between_green_runs_counts_again_once_it_is_steady() {
+    let mut stored = green("POST /notes rev=1&mode=save");
+    let mut run = |line: &str| {
+        let mut now = request(line);
+        now.follow(&stored);
+        stored = now;
+        ["rev=9&mode=save", "rev=9&mode=wipe"].map(|body| {
+            compare(&stored, &request(&format!("POST /notes {body}")), Leeway::default())
+                == Verdict::Same
+        })
+    };
+    assert_eq!(run("POST /notes rev=2&mode=save"), [true, false]);
+    assert_eq!((0..20).map(|_| run("POST /notes rev=2&mode=save")).last(), Some([false, false]));
+}
+
+#[test]
+fn values_are_stored_as_hashes() {
+    let stored = serde_json::to_string(&request("POST /users/4217 guest=Ann&plan=gold")).unwrap();
+    assert!(!stored.contains("gold") && !stored.contains("Ann") && !stored.contains("\"4217"));
+}
+
+#[test]
+fn write_that_was_stored_without_values_is_never_the_same() {
+    let stored = r#"{"method":"POST","path":"/notes","fields":{"mode":""},"status":200}"#;
+    let (old, held) = (serde_json::from_str(stored).unwrap(), request("POST /notes mode=a"));
+    assert_eq!(compare(&old, &held, Leeway::default()), Verdict::Changed(Diff::NoValues));
+}
+
+#[test]
+fn control_that_says_the_same_keeps_its_method_and_operation() {
+    let mutation = |field| format!(r#"POST /gql {{"query":"mutation M {{ {field}(id: 1) }}"}}"#);
+    for (own, held, is_admitted) in [
+        ("POST /book guest=Ann", "POST /api/stays name=Ann", true),
+        ("POST /book guest=Ann", "DELETE /book", false),
+        ("POST /book guest=Ann", "POST /book _method=delete", false),
+        (&mutation("archive"), &mutation("archive").replace("id: 1", "key: 1"), true),
+        (&mutation("archive"), &mutation("purge"), false),
+    ] {
+        let (trust, own) = (Trust::SameOperation, vec![green(own)]);
+        let mut policy = WritePolicy { trust, own, ..WritePolicy::default() };
+        assert_eq!(policy.admit(&request(held)).is_ok(), is_admitted, "{held}");
+    }
+}
+
+#[test]
+fn added_step_sends_only_a_part_of_the_green_form() {
+    for (held, is_admitted) in [
+        ("POST /book/start guest=Ann", true),
+        ("POST /book/start guest=Ann&insurance=yes", false),
+        ("POST /book/start room=suite", false),
+        ("POST /book guest=Ann", false),
+        ("POST /waitlist guest=Ann&room=attic", false),
+        ("POST /consents/revoke", false),
+        ("DELETE /book guest=Ann", false),
+    ] {
+        let forms = vec![green("POST /book guest=Ann&room=attic")];
+        let mut policy = WritePolicy { forms, ..WritePolicy::default() };
+        assert_eq!(policy.admit(&request(held)).is_ok(), is_admitted, "{held}");
+    }
+}
+
+#[test]
+fn rest_of_a_split_form_is_the_same_write() {
+    let (whole, rest) =
+        (green("POST /book guest=Ann&room=attic"), request("POST /book room=attic"));
+    let earlier = &[request("POST /book/start guest=Ann")];
+    assert_eq!(compare(&whole, &rest, Leeway { earlier, ..Leeway::default() }), Verdict::Same);
+    assert_ne!(compare(&whole, &rest, Leeway::default()), Verdict::Same);
+}
+
+#[test]
+fn control_in_doubt_reads_only_what_is_known_until_it_is_proved() {
+    let (own, reads) = (vec![green("GET /find?q=Ann")], Reads::Only(Vec::new()));
+    let mut policy = WritePolicy { own, reads, ..WritePolicy::default() };
+    let admitted = ["GET /wipe", "GET /find?q=Ann&do=wipe", "GET /find?q=Ann", "GET /details"];
+    assert_eq!(admitted.map(|it| policy.admit(&request(it)).is_ok()), [false, false, true, true]);
+}
+
+#[test]
+fn only_a_collectors_own_domain_is_one() {
+    for (url, expected) in [
+        ("https://region1.google-analytics.com/g/collect", true),
+        ("https://o1.ingest.sentry.io/api/1/envelope", true),
+        ("https://stats.shop.example/collect", false),
+        ("https://notsentry.io/", false),
+    ] {
+        assert_eq!(is_collector(&url.parse().unwrap()), expected, "{url}");
+    }
+}
