@@ -1,4 +1,4 @@
-//! Takes up the runs and heals that a daemon left without a result.
+//! Recovers the runs and heals that a daemon left without a result.
 
 use std::sync::Arc;
 

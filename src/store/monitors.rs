@@ -173,7 +173,7 @@ impl Store {
         let mut stored: HashMap<_, _> = rows.map(|(name, schedule, ..)| (name, schedule)).collect();
         let (mut transaction, mut turn) = (self.begin().await?, now);
         for monitor in monitors {
-            let schedule = format!("{} {}", monitor.timing, monitor.setup.timezone);
+            let schedule = schedule(monitor);
             if stored.remove(&monitor.name).is_none_or(|known| known != schedule) {
                 let upsert = sqlx::query(include_str!("sql/upsert_monitor.sql"))
                     .bind(&monitor.name)
@@ -222,17 +222,21 @@ impl Store {
     }
 
     /// A due time is won by one caller only, who then holds the monitor until `release`.
+    ///
+    /// The schedule is stored with the next due time that comes from it. A replica that had yet to
+    /// read a newer schedule then corrects that time when it does.
     pub async fn claim(
         &self,
-        monitor: &str,
+        monitor: &Monitor,
         due: DateTime<Utc>,
-        next: DateTime<Utc>,
+        now: DateTime<Utc>,
     ) -> Result<bool> {
         let claim = sqlx::query(include_str!("sql/claim_due.sql"))
-            .bind(monitor)
+            .bind(&monitor.name)
             .bind(due.timestamp_millis())
-            .bind(next.timestamp_millis())
-            .bind(self.replica());
+            .bind(monitor.next_after(now).timestamp_millis())
+            .bind(self.replica())
+            .bind(schedule(monitor));
         Ok(self.write(claim).await? == 1)
     }
 
@@ -291,4 +295,9 @@ impl Store {
             _ => Left::Nothing,
         }))
     }
+}
+
+/// All that a monitor's due times are worked out from.
+fn schedule(monitor: &Monitor) -> String {
+    format!("{} {}", monitor.timing, monitor.setup.timezone)
 }

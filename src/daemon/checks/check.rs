@@ -51,9 +51,10 @@ impl Checks {
         };
         let permits = permits?;
         self.proposer.refresh().await?;
-        let now = Utc::now();
+        // Its schedule may have changed during the wait.
+        let (now, latest) = (Utc::now(), self.catalog.loaded().monitor(name).cloned());
         if self.catalog.is_behind().await?
-            || !store.claim(name, due, monitor.next_after(now)).await?
+            || !store.claim(latest.as_ref().unwrap_or(monitor), due, now).await?
         {
             return Ok(());
         }
