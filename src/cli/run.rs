@@ -1,6 +1,7 @@
 //! `skillwatch run`
 
 mod changes;
+mod entry;
 mod suite;
 
 use std::fmt::Write;

@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::Result;
 use sha2::{Digest, Sha256};
 
-use super::suite::{Entry, entries};
+use super::entry::{Entry, entries};
 use crate::config::{Invalid, Workspace};
 use crate::forge::Git;
 use crate::replay::Job;

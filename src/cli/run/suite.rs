@@ -8,6 +8,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::changes::Earlier;
+use super::entry::{Entry, entries};
 use super::exit_for;
 use crate::cli::job::Values;
 use crate::cli::patches::with_cost;
@@ -16,7 +17,6 @@ use crate::config::{Invalid, Workspace};
 use crate::heal;
 use crate::replay::{Job, Services};
 use crate::run::Cause;
-use crate::schedule::Setup;
 use crate::store::Purpose;
 
 #[derive(clap::Args)]
@@ -42,28 +42,6 @@ struct Ran {
     message: Option<String>,
     duration_ms: u64,
     trace: Option<PathBuf>,
-}
-
-/// A monitor, or a skill under its own name.
-pub struct Entry {
-    pub name: String,
-    pub job: Job,
-}
-
-pub fn entries(workspace: &Workspace) -> Vec<Entry> {
-    let monitors = workspace.monitors.iter().filter_map(|monitor| {
-        Some(Entry { name: monitor.name.clone(), job: Job::of(monitor, workspace)? })
-    });
-    let unwatched = workspace
-        .skill_names()
-        .filter(|name| workspace.monitors.iter().all(|it| it.skill != *name));
-    let unwatched = unwatched.filter_map(|name| {
-        Some(Entry {
-            name: name.to_owned(),
-            job: Job::new(workspace.flow(name).ok()?, Setup::default()),
-        })
-    });
-    monitors.chain(unwatched).collect()
 }
 
 pub async fn run_all(root: &Path, arguments: &Arguments, values: &Values) -> Result<Output> {

@@ -1,0 +1,27 @@
+//! What `run --all` runs.
+
+use crate::config::Workspace;
+use crate::replay::Job;
+use crate::schedule::Setup;
+
+/// A monitor, or a skill under its own name.
+pub struct Entry {
+    pub name: String,
+    pub job: Job,
+}
+
+pub fn entries(workspace: &Workspace) -> Vec<Entry> {
+    let monitors = workspace.monitors.iter().filter_map(|monitor| {
+        Some(Entry { name: monitor.name.clone(), job: Job::of(monitor, workspace)? })
+    });
+    let unwatched = workspace
+        .skill_names()
+        .filter(|name| workspace.monitors.iter().all(|it| it.skill != *name));
+    let unwatched = unwatched.filter_map(|name| {
+        Some(Entry {
+            name: name.to_owned(),
+            job: Job::new(workspace.flow(name).ok()?, Setup::default()),
+        })
+    });
+    monitors.chain(unwatched).collect()
+}
