@@ -1,0 +1,12 @@
+steps:
+  - open: "{{ base_url }}/admin/"
+  - click: { role: link, name: Product }
+  - click: { text: Create }
+  - fill: { role: textbox, name: Name *, value: "Scrap {{ unique }}" }
+  - click: { role: button, name: Save }
+  - read: { css: td.col-name, all: true, into: before }
+  - check: { role: checkbox, within: { role: row, has_text: "Scrap {{ unique }}" } }
+  - click: { role: button, name: With selected }
+  - dialog: accept
+  - click: { role: link, name: Delete }
+  - read: { css: td.col-name, all: true, into: after }
