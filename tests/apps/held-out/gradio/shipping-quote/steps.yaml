@@ -1,0 +1,13 @@
+steps:
+  - open: "{{ base_url }}/"
+  - fill: { label: username, value: admin }
+  - fill: { label: password, value: "{{ password }}" }
+  - click: { role: button, name: Login }
+  - click: { role: button, name: Shipping }
+  - click: { label: { matches: ^Country } }
+  - click: { text: Japan }
+  - fill: { role: spinbutton, value: "3" }
+  - check: { role: radio, name: Express }
+  - check: { label: Insured }
+  - click: { role: button, name: Get quote }
+  - read: { label: Quote, into: quote }
