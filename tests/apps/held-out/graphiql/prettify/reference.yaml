@@ -1,0 +1,4 @@
+steps:
+  - open: "{{ base_url }}/?query={{ query | urlencode }}"
+  - click: { role: button, name: Prettify query (Shift-Ctrl-P) }
+  - read: { role: region, name: Query Editor, into: tidied }
