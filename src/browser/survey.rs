@@ -52,6 +52,8 @@ pub struct Brief {
     pub by_address: bool,
     /// It matches the element's whole list.
     pub all: bool,
+    /// How many items that list had, if that is known.
+    pub count: usize,
     /// It means the element by its place in that list.
     pub by_place: bool,
     /// It stays with the record that has this text.

@@ -115,10 +115,10 @@ fn fills_the_same(old: &Element, new: &Element) -> bool {
 
 fn is_displaced(wanted: &Wanted, now: &Element) -> bool {
     let old = wanted.element();
-    let keeps_section = old.heading.is_empty()
-        || now.is_under(&old.heading)
-        || old.is_under(&now.heading)
-        || now.is_in_navigation;
+    let (before, around) = (Words::of_text(&old.neighbor_text), Words::of_text(&now.neighbor_text));
+    let keeps_company = before.is_empty() || around.is_empty() || before.containment(&around) >= 0.5;
+    let keeps_section = now.is_in_navigation
+        || keeps_company && (old.heading == now.heading || reads_the_same(&old.heading, &now.heading));
     let has_twins = wanted.green.twins > 0 && wanted.record == Record::Any;
     wanted.is_seen && (!keeps_section || has_twins || now.namesakes + old.namesakes > 0)
 }

@@ -20,8 +20,10 @@ pub fn judge_value(wanted: &Wanted, now: &Element) -> Verdict {
         && now.record.contains(&old.record[0]);
     let has_same_text = reads_the_same(&old.text, &now.text) || is_same_record;
     let keeps_label = old.label().is_some_and(|label| now.is_labelled(label));
-    // A label that only one value had says which it is, in whatever section.
+    // A label that only one value had says which it is, in whatever section. But any page can repeat
+    // an input, and only its heading says what became of that.
     let is_label_enough = keeps_label
+        && !old.text.contains("{{")
         && wanted.purpose == Purpose::Value
         && !wanted.green.siblings.iter().any(|other| {
             reads_the_same(&other.caption, &old.caption) && other.heading != old.heading

@@ -214,6 +214,7 @@ impl<'r> Attempt<'r> {
             self.traffic.lock().masker = self.masker();
             driver.before_checks(self, skill).await?;
             self.check(&skill.contract).await?;
+            self.note_what_showed().await;
             driver.after_checks(self).await
         })
     }

@@ -1,5 +1,6 @@
 //! Looks at a step's elements before it acts, and takes its fingerprint.
 
+use std::collections::HashMap;
 use std::time::Duration;
 
 use tokio::time::Instant;
@@ -11,10 +12,15 @@ use crate::run::{Arrival, Element, ElementSnapshot, Halt, Trouble};
 use crate::skill::Action;
 use crate::text::fold;
 
+const MOST_NEW_WORDS: usize = 200;
+const MOST_SHOWN_WORDS: usize = 12;
+
 /// The page's text at the moments that tell what a step brought up.
 #[derive(Default)]
 pub(super) struct Shown {
     before_press: Option<String>,
+    /// The index in the trace of that press, until what it brought up is noted.
+    press: Option<usize>,
     /// With the index in the trace of the step that set the value.
     before_value: Option<(usize, String)>,
 }
@@ -44,6 +50,7 @@ impl Attempt<'_> {
         if let Some(next) = &next {
             reveals_next = self.page()?.expect_any(next, Patience::none()).await.is_err();
         }
+        self.note_what_showed().await;
         self.note_shown(action).await;
         // On a large page a fingerprint takes seconds, which the step must not pay for.
         let was_seen = snapshots.first().is_some_and(Option::is_some);
@@ -117,12 +124,34 @@ impl Attempt<'_> {
         self.shown.before_press.as_deref().unwrap_or_default()
     }
 
+    /// The words that the page has more often than before the last press, in order.
+    pub async fn words_since_press(&self) -> Vec<String> {
+        let (masker, now) = (self.masker(), self.shown_text().await);
+        let mut before = HashMap::<&str, usize>::new();
+        self.shown_before_press().split(' ').for_each(|word| *before.entry(word).or_default() += 1);
+        let is_new = |word: &&str| before.get_mut(*word).filter(|left| **left > 0).map(|left| *left -= 1).is_none();
+        let new = now.split(' ').filter(is_new).take(MOST_NEW_WORDS).collect::<Vec<_>>().join(" ");
+        masker.text(&new).split(' ').filter(|word| !word.is_empty()).map(str::to_owned).collect()
+    }
+
+    /// For the fingerprint of the step before, if that pressed something and stayed on its page.
+    pub(super) async fn note_what_showed(&mut self) {
+        let Some(step) = self.shown.press.take().filter(|_| self.mode.takes_fingerprints) else { return };
+        let words = self.words_since_press().await;
+        // More than that is a new view, which the next step's element vouches for.
+        let fingerprint = &mut self.performed[step].fingerprint;
+        if words.len() <= MOST_SHOWN_WORDS && fingerprint.arrival.is_none() {
+            fingerprint.showed = words;
+        }
+    }
+
     async fn note_shown(&mut self, action: &Action) {
         if !self.traffic.lock().is_thorough {
             return;
         }
         if action.presses() || matches!(action, Action::Hover(_)) {
             self.shown.before_press = Some(self.shown_text().await);
+            self.shown.press = Some(self.performed.len() - 1);
         } else if action.sets_a_value() {
             let before = self.shown_text().await;
             self.shown.before_value = Some((self.performed.len() - 1, before.clone()));

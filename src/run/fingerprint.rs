@@ -27,6 +27,8 @@ pub struct Fingerprint {
     pub writes: Vec<RequestPrint>,
     /// The first pages and data that the step asked for.
     pub reads: Vec<RequestPrint>,
+    /// Some of the words that a press brought onto the page.
+    pub showed: Vec<String>,
     /// How many items a list that it read had.
     pub items: usize,
     /// How many steps of the skill were written the same way. It is 0 if that was not recorded.

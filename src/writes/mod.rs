@@ -42,6 +42,8 @@ pub enum Diff {
 pub struct Leeway<'a> {
     /// This run's writes so far, which may have taken the first half of a form.
     pub earlier: &'a [RequestPrint],
+    /// The green writes of steps that are gone, whose fields may now come with a later one.
+    pub merged: &'a [RequestPrint],
     /// The control is in a record that this run made, so its ids are new in each run.
     pub ids_are_own: bool,
 }

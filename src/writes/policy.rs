@@ -18,6 +18,8 @@ pub struct WritePolicy {
     pub proved: Vec<RequestPrint>,
     /// This run's writes so far.
     pub earlier: Vec<RequestPrint>,
+    /// The green writes of the steps that were left out.
+    pub merged: Vec<RequestPrint>,
     /// Its control is in a record that this run made.
     pub ids_are_own: bool,
     /// It leads only to pages that the skill means, which may send what they like as they load.
@@ -48,7 +50,7 @@ pub enum Reads {
 impl WritePolicy {
     /// An error holds the request back.
     pub fn admit(&mut self, held: &RequestPrint) -> Result<(), Diff> {
-        let leeway = Leeway { earlier: &self.earlier, ids_are_own: self.ids_are_own };
+        let leeway = Leeway { earlier: &self.earlier, merged: &self.merged, ids_are_own: self.ids_are_own };
         let is_it =
             |green: &RequestPrint| !matches!(compare(green, held, leeway), Verdict::Changed(_));
         if self.own.iter().chain(&self.approved).any(is_it) {

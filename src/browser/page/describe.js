@@ -79,12 +79,13 @@ function groupBy(items, keyOf) {
 /** The row, item or card that it belongs to. @type {(element: Element) => Element | null} */
 const recordOf = remembered((element) => {
   const own = piecesOf(element).length;
-  const mayBeRecord = (/** @type {Element} */ at) => !at.matches("html, body, main, td, th, tbody, thead, table, section, fieldset, dl, [role=cell], [role=gridcell]");
+  const mayBeRecord = (/** @type {Element} */ at) => !at.matches("html, body, main, ul, ol, td, th, tbody, thead, table, section, fieldset, dl, [role=cell], [role=gridcell]");
   const isRepeated = (/** @type {Element} */ at) => at.parentNode !== null && (childrenByBuild(at.parentNode).get(buildOf(at))?.length ?? 0) > 1;
   const isRecord = (/** @type {Element} */ at) =>
     at.matches("tr, li, article, [role=row], [role=listitem], [role=article]") || /(^|[-_ ])(card|row|tile|item|result)($|[-_ ])/i.test(attribute(at, "class")) || (at.children.length > 1 && isRepeated(at));
   const holdsMore = (/** @type {Element} */ at) => piecesOf(at).length > own && piecesOf(at).length <= 30 && !at.closest("[role=menu]");
   const holdsWords = (/** @type {Element} */ at) => !isPressable(element) || piecesOf(at).length > descendants(at).filter(isPressable).flatMap(piecesOf).length || at.matches("tr, article");
+  if (element.matches("tr, li") && isRepeated(element) && !isPressable(element)) return element;
   const outer = lineage(element).slice(1, 8).find((at) => mayBeRecord(at) && isRecord(at) && holdsMore(at) && holdsWords(at));
   return outer ?? lineage(element).slice(0, 3).find((at) => mayBeRecord(at) && isRecord(at) && piecesOf(at).length === own && !isPressable(element)) ?? null;
 });

@@ -6,6 +6,7 @@
  * @property {boolean} by_words whether its own words may name it, which a read's may not
  * @property {boolean} by_address whether a link's address is to name it before its words do
  * @property {boolean} all whether the target is to match its whole list
+ * @property {number} count how many items that list had, or 0
  * @property {boolean} by_place whether it is meant by its place in its list
  * @property {string | null} record_text the text that tells its record from the others
  * @property {string | null} old_css the selector that is being replaced
@@ -142,7 +143,7 @@ function freeTargets(element, brief, root, own, renamed) {
 function writeTargets(brief) {
   const element = surveyed[brief.index];
   const root = (brief.list && matchesOf(brief.list).find((item) => lineage(element).includes(item))) ?? document;
-  const wanted = brief.all || brief.by_place ? peersOf(element) : [element];
+  const wanted = brief.all ? listOf(element, brief.count) : brief.by_place ? peersOf(element) : [element];
   const own = namesFor(element, brief.by_words && !brief.by_place, brief.by_address);
   const renamed = brief.old_css === null || brief.by_place ? [] : respelled(brief.old_css, element);
   const targets = brief.record_text === null ? freeTargets(element, brief, root, own, renamed) : inRecordTargets(element, brief, brief.record_text, own, renamed);
@@ -161,13 +162,8 @@ function writeTargets(brief) {
     const found = spells(target) || spells(target.within) ? [] : matches(target);
     return found.length === wanted.length && found.every((match, place) => match === wanted[place]);
   };
-  // The author's list may span groups that are not peers, but never another heading's list.
-  const isWider = (/** @type {Target} */ target) => {
-    const found = matches(target);
-    const isKin = (/** @type {Element} */ match) => headingOf(match) === headingOf(element) && recordOf(element)?.parentElement?.contains(match);
-    return !spells(target) && found.length > wanted.length && found.includes(element) && found.every(isKin);
-  };
-  const fitting = brief.all && brief.record_text === null ? renamed.filter(isWider) : [];
+  /** @type {Target[]} */
+  const fitting = [];
   for (const target of targets.slice(0, 500)) if (fitting.length < 4 && fits(target)) fitting.push(target);
   if (brief.by_place) return fitting.map((target) => ({ ...target, nth: wanted.indexOf(element) + 1 }));
   // Its words or its label, with its place among the few that share them, say more than a place alone.

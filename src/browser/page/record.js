@@ -26,7 +26,7 @@ function report(kind, details = {}) {
 /** The fields of `Marked` in Rust. @param {Element} element @param {Kind} kind */
 function marked(element, kind) {
   const byPath = { xpath: pathOf(element, false) };
-  const brief = { index: enlist(element), by_words: kind !== "text", by_address: false, all: false, by_place: false, record_text: null, old_css: null, label: null, values: [], list: null };
+  const brief = { index: enlist(element), by_words: kind !== "text", by_address: false, all: false, count: 0, by_place: false, record_text: null, old_css: null, label: null, values: [], list: null };
   const own = writeTargets(brief);
   try {
     const sighting = sight({ target: own[0] ?? byPath, kind, depth: "full" });

@@ -29,8 +29,7 @@ function listKey(item) {
 const listsIn = remembered((parent) => ({ lists: groupBy([...parent.children], listKey), peers: new Map() }));
 
 /** The elements that play the same part as this one in the records of its list, itself too. @param {Element} element */
-function peersOf(element) {
-  const item = recordOf(element) ?? element;
+function peersOf(element, item = recordOf(element) ?? element) {
   if (!item.parentNode || !isVisible(element)) return [element];
   const alike = (/** @type {ParentNode | null | undefined} */ parent, /** @type {string} */ pattern) => (parent && childrenByPattern(parent).get(pattern)) ?? [];
   const way = lineage(element).slice(0, lineage(element).indexOf(item)).reverse();
@@ -41,6 +40,18 @@ function peersOf(element) {
   const found = peers.get(key) ?? (lists.get(listKey(item)) ?? []).flatMap((other) => route.reduce(follow, other) ?? []).filter(isVisible);
   peers.set(key, found);
   return found.includes(element) ? found : [element];
+}
+
+/** Of the lists that it could be an item of, the one whose length is closest to `count`. @param {Element} element @param {number} count */
+function listOf(element, count) {
+  const [own, heading] = [peersOf(element), headingOf(recordOf(element) ?? element)];
+  const others = lineage(element).slice(0, 6).map((item) => peersOf(element, item));
+  // The author's list may span groups, but never another heading's list.
+  const alike = descendants(document).filter((at) => at.className && at.localName === element.localName && patternOf(at) === patternOf(element) && isVisible(at));
+  const isOneSection = alike.length === count || alike.slice(0, 200).every((at) => headingOf(recordOf(at) ?? at) === heading);
+  const lists = [own, ...others, ...(alike.includes(element) && isOneSection ? [alike] : [])];
+  const distance = (/** @type {Element[]} */ list) => Math.abs(Math.log(list.length / count));
+  return count > 1 ? lists.reduce((best, list) => (distance(list) < distance(best) ? list : best)) : own;
 }
 
 /** @param {Element} element */

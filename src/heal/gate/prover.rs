@@ -135,12 +135,14 @@ impl<'a> Prover<'a> {
             }
             Outcome::Broken(_, trouble) => Err(trouble.into()),
             Outcome::Refused(reason) => Err(Trouble::Declined(reason).into()),
-            Outcome::Asked => {
-                self.has_asked = true;
-                let asked = self.guard.doubts.0.last().map(|it| it.question.text.clone());
-                Err(Trouble::Declined(asked.unwrap_or_default()).into())
-            }
+            Outcome::Asked => self.ask(),
         }
+    }
+
+    fn ask(&mut self) -> Result<(), Halt> {
+        self.has_asked = true;
+        let asked = self.guard.doubts.0.last().map(|it| it.question.text.clone());
+        Err(Trouble::Declined(asked.unwrap_or_default()).into())
     }
 
     /// Tells the guard of the written steps before `end` that the patch has passed over by its step
@@ -158,7 +160,9 @@ impl<'a> Prover<'a> {
             if self.guard.has_dropped(skill, dropped) {
                 continue;
             }
-            self.guard.leave_out(attempt, skill, dropped).await;
+            if self.guard.leave_out(attempt, skill, dropped).await {
+                return self.ask();
+            }
             let is_by_model = self.author == Author::Model
                 && self.control.is_none()
                 && self.patches[0].aim == Aim::Heal;

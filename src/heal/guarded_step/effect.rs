@@ -233,16 +233,24 @@ impl Guard<'_> {
             self.doubts.settle(|open| open.awaits == Awaits::Next);
             return Ok(());
         }
+        self.is_wary = true;
         let next = self.green(&taken.skill, origin + 1).and_then(|next| next.snapshot(0));
         let brought_up =
             green.reveals_next || next.is_some_and(|it| it.element.followed_press == Some(true));
         let is_hover = matches!(taken.step.action, Action::Hover(_));
-        let awaits =
-            if !wrote && (brought_up || is_hover) && (green.arrival.is_none() || !has_moved) {
-                Awaits::Next
-            } else {
-                Awaits::Write
-            };
+        let has_own_effect = wrote || green.arrival.is_some() || !green.reads.is_empty() || brought_up || is_hover;
+        if !has_own_effect && !is_pager && !green.showed.is_empty() {
+            let shown = attempt.words_since_press().await;
+            if green.showed.iter().all(|word| shown.contains(word)) {
+                return Ok(());
+            }
+        }
+        let awaits = match has_own_effect {
+            true if !wrote && (brought_up || is_hover) && (green.arrival.is_none() || !has_moved) => Awaits::Next,
+            true => Awaits::Write,
+            // It may have set a mode that no request shows.
+            false => Awaits::Person,
+        };
         let text = match is_pager {
             true => format!(
                 "Step {} paged by {old}. Does `{}` read the same list?",
@@ -255,32 +263,37 @@ impl Guard<'_> {
         Ok(())
     }
 
-    /// Notes that the patch leaves a step out, at the point where its turn would have come.
-    pub async fn leave_out(&mut self, attempt: &Attempt<'_>, skill: &str, index: usize) {
+    /// Notes that the patch leaves a step out, at the point where its turn would have come. True if
+    /// the run cannot go on without an answer.
+    pub async fn leave_out(&mut self, attempt: &Attempt<'_>, skill: &str, index: usize) -> bool {
         self.dropped.push((skill.to_owned(), index));
-        self.has_strayed = true;
+        (self.has_strayed, self.is_wary) = (true, true);
         let sent = attempt.traffic.lock().sent();
         let writes = self.expected.of(skill, index);
         let is_done = !writes.is_empty() && writes.iter().all(|green| was_sent(green, &sent));
         let Some(step) =
             self.written(skill, index).filter(|_| self.author == Author::Search && !is_done)
         else {
-            return;
+            return false;
         };
         let arrival = self.green(skill, index).and_then(|green| green.arrival.as_ref());
         if let (Some(then), Ok(now), true) = (arrival, attempt.arrival().await, writes.is_empty())
             && then.path == now.path
             && !step.action.sets_a_value()
         {
-            return;
+            return false;
         }
-        let awaits = if step.action.sets_a_value() { Awaits::Person } else { Awaits::Next };
+        // A press that brought nothing up may have set a mode that no request shows.
+        let only_led_on = matches!(step.action, Action::Hover(_) | Action::Scroll(_))
+            || self.green(skill, index).is_some_and(|it| it.reveals_next || it.arrival.is_some() || !it.own_requests().is_empty());
+        let is_choice = self.green(skill, index).and_then(|it| it.snapshot(0)).is_some_and(|it| it.element.is_choice());
+        let awaits = if only_led_on && !step.action.sets_a_value() && !is_choice { Awaits::Next } else { Awaits::Person };
         let text = format!(
             "The element of step {} (`{}`) is gone. May the skill go on without it?",
             index + 1,
             step.action
         );
-        self.doubt(attempt, Question::new(text, &about(skill, step, None)), awaits).await;
+        self.doubt(attempt, Question::new(text, &about(skill, step, None)), awaits).await && awaits == Awaits::Person
     }
 
     /// Whether the green writes of this step have gone out already.

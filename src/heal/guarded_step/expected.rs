@@ -88,7 +88,7 @@ impl<'a> ExpectedWrites<'a> {
 /// Whether the very write has gone out, by any step or by the page itself.
 pub fn was_sent(green: &RequestPrint, sent: &[Sent]) -> bool {
     let earlier: Vec<RequestPrint> = went_out(sent).cloned().collect();
-    let leeway = Leeway { earlier: &earlier, ids_are_own: false };
+    let leeway = Leeway { earlier: &earlier, ..Leeway::default() };
     earlier.iter().any(|it| !matches!(compare(green, it, leeway), Verdict::Changed(_)))
 }
 

@@ -11,7 +11,7 @@ use crate::matching::{
     Doubt, Purpose, Topic, Verdict, Wanted, compare, compare_kept, reads_the_same,
 };
 use crate::replay::Attempt;
-use crate::run::{Element, ElementSnapshot, Halt, Trouble};
+use crate::run::{Element, ElementSnapshot, Halt, RequestKind, Trouble};
 use crate::skill::{Action, Check, ElementKind, PagePart, Subject, Test};
 use crate::text::fold;
 
@@ -257,7 +257,12 @@ impl Guard<'_> {
         let is_unharmed =
             wanted.purpose == Purpose::Message || reads_the_same(&wanted.element().text, &new.text);
         let mut checks = self.expected.flow.skills().flat_map(|skill| &skill.contract.expect);
+        // A form that is turned down comes back with what was typed.
+        let requests = attempt.traffic.lock().requests();
+        let is_answer = requests.iter().rfind(|it| it.kind == RequestKind::Page).is_some_and(|it| it.method != "GET");
+        let may_be_echo = is_answer && wanted.purpose != Purpose::Message && new.text.contains("{{");
         is_same_write
+            && !may_be_echo
             && wanted.is_seen
             && checks.any(|check| {
                 pinned(check)

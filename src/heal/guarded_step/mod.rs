@@ -87,7 +87,12 @@ pub enum Outcome {
 }
 
 /// What a guard knew before a try that may be taken back.
-pub struct Mark(Doubts, usize, bool);
+pub struct Mark {
+    doubts: Doubts,
+    taken: usize,
+    dropped: usize,
+    is_wary: bool,
+}
 
 impl<'a> Guard<'a> {
     /// `flow` is as it was before the patch.
@@ -147,13 +152,15 @@ impl<'a> Guard<'a> {
     }
 
     pub fn mark(&self) -> Mark {
-        Mark(self.doubts.clone(), self.taken.len(), self.is_wary)
+        let (taken, dropped) = (self.taken.len(), self.dropped.len());
+        Mark { doubts: self.doubts.clone(), taken, dropped, is_wary: self.is_wary }
     }
 
     /// What was tried since is no part of the patch.
-    pub fn take_back(&mut self, Mark(doubts, taken, is_wary): Mark) {
+    pub fn take_back(&mut self, Mark { doubts, taken, dropped, is_wary }: Mark) {
         (self.doubts, self.is_wary) = (doubts, is_wary);
         self.taken.truncate(taken);
+        self.dropped.truncate(dropped);
     }
 
     pub async fn take(
@@ -210,6 +217,8 @@ impl<'a> Guard<'a> {
         self.has_strayed |= taken.is_changed || taken.doubt.is_some();
         taken.first = attempt.performed().len();
         self.hold(attempt, &taken).await?;
+        // What a new step or a new page has done to the next write cannot be seen until it is sent.
+        self.is_wary |= taken.origin.is_none() || taken.is_changed && matches!(step.action, Action::Open(_));
         self.taken.push(taken);
         let performed = attempt.perform(cursor, &step, patience).await;
         if performed.is_ok() {
@@ -220,7 +229,12 @@ impl<'a> Guard<'a> {
             return Ok(Outcome::Asked);
         }
         match performed {
-            Ok(()) => self.weigh_effect(attempt, left).await.map(|()| Outcome::Done),
+            Ok(()) => {
+                self.weigh_effect(attempt, left).await?;
+                let is_its = |open: &Open| open.awaits == Awaits::Person && open.taken + 1 == self.taken.len();
+                let is_unseen = step.action.presses() && !step.optional && self.doubts.0.last().is_some_and(is_its);
+                Ok(if is_unseen { Outcome::Asked } else { Outcome::Done })
+            }
             Err(Halt::Site(Trouble::MissingField(name))) => {
                 Ok(Outcome::Broken(step.action.field_place(&name).unwrap_or(0), Trouble::Missing))
             }

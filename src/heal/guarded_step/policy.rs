@@ -54,6 +54,7 @@ impl Guard<'_> {
         let mut policy = WritePolicy {
             expected: self.expected.background(),
             approved: approved.filter_map(|it| it.request.clone()).collect(),
+            merged: self.dropped.iter().flat_map(|(skill, index)| self.expected.of(skill, *index)).collect(),
             earlier: went_out(&sent).cloned().collect(),
             ids_are_own: taken
                 .element

@@ -32,7 +32,7 @@ impl Search<'_> {
             let led_on = green.is_none_or(|it| it.reveals_next || it.arrival.is_some())
                 || !last.step.action.presses();
             if (led_on || self.turn.is_exhausted) && self.shows(attempt, next, Grade::Same).await? {
-                return Ok(Some(self.drop_step(attempt, cursor).await));
+                return Ok(self.drop_step(attempt, cursor).await);
             }
             if last.step.action.sets_a_value() {
                 break;
@@ -51,16 +51,22 @@ impl Search<'_> {
         let is_done = cursor.step.action.presses()
             && self.guard.has_sent_for(attempt, &cursor.skill.name, cursor.index);
         if is_done && self.is_open(cursor, "drop") {
-            Some(self.drop_step(attempt, cursor).await)
+            self.drop_step(attempt, cursor).await
         } else {
             None
         }
     }
 
-    async fn drop_step(&mut self, attempt: &Attempt<'_>, cursor: StepCursor<'_>) -> Progress {
-        self.guess(cursor, "drop".into(), !cursor.step.action.sets_a_value());
-        self.guard.leave_out(attempt, &cursor.skill.name, cursor.index).await;
-        Progress::Done
+    /// Nothing if that has to be asked about.
+    async fn drop_step(&mut self, attempt: &Attempt<'_>, cursor: StepCursor<'_>) -> Option<Progress> {
+        let mark = self.guard.mark();
+        if self.guard.leave_out(attempt, &cursor.skill.name, cursor.index).await {
+            self.turn.asks_to_drop = !self.has_fallback();
+            self.set_aside(None, mark);
+            return None;
+        }
+        self.guess(cursor, "drop".into(), true);
+        Some(Progress::Done)
     }
 
     /// Whether what was just opened for a step starts on the very tab that the step would press.
@@ -75,10 +81,7 @@ impl Search<'_> {
             && self.turn.planned.iter().any(|added| !added.step.optional)
             && self.is_open(cursor, "drop")
             && may_drop(cursor.skill, cursor.index, self.green(cursor)).is_ok();
-        if is_open {
-            self.drop_step(attempt, cursor).await;
-        }
-        is_open
+        is_open && self.drop_step(attempt, cursor).await.is_some()
     }
 
     /// Whether a step's element shows, as written or at least at this grade.

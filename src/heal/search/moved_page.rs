@@ -153,7 +153,7 @@ impl Search<'_> {
             link.href.starts_with('/')
                 && link.href != "/"
                 && !link.href.contains('#')
-                && !Topic::Harm.is_in(&link.describes_its_deed())
+                && !Topic::Harm.is_added(&names.join(" "), &link.describes_its_deed())
                 && known.iter().all(|it| it.href != link.href)
         });
         links.sort_by(|a, b| fit(b).total_cmp(&fit(a)));

@@ -31,6 +31,7 @@ pub async fn retargeted(
             && before.overlap(&now) == 0.0
             && choice.element.is_item(),
         all: wanted.purpose == Purpose::List && query.which == 0,
+        count: wanted.green.matches,
         old_css: match &old.by {
             Locator::Css { css } if *old == Target::new(old.by.clone()) => Some(css.clone()),
             _ => None,

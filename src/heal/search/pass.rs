@@ -116,6 +116,8 @@ pub(super) struct Turn {
     pub was_missing: bool,
     /// Every move has been tried once.
     pub is_exhausted: bool,
+    /// The try that needs an answer is to leave the step out.
+    pub asks_to_drop: bool,
     /// The first try that needs an answer. It is asked about if no other works.
     fallback: Option<(Vec<Planned>, Vec<Question>)>,
 }
@@ -136,7 +138,7 @@ impl StepDriver for Search<'_> {
                 healed = decline(questions.last().map(|it| it.text.clone()).unwrap_or_default());
                 (self.turn.planned, self.stopped_by) = (planned, Some(questions));
                 // The step itself is still to come, unless the question is about it.
-                if self.turn.planned.iter().all(|it| it.origin != Some(cursor.index)) {
+                if !self.turn.asks_to_drop && self.turn.planned.iter().all(|it| it.origin != Some(cursor.index)) {
                     self.turn.planned.push(Planned::as_written(cursor.index, cursor.step));
                 }
             }
