@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::{Exit, Output, unproved};
 use crate::config::{Problem, Settings, Workspace};
-use crate::incident::Health;
+use crate::incident::{Health, State};
 use crate::store::{MonitorStatus, Store};
 use crate::text::{clip, shell_word, squash};
 
@@ -68,7 +68,10 @@ fn table(fleet: &[MonitorStatus]) -> Vec<String> {
         let next = monitor
             .next_run
             .map_or_else(|| "-".to_owned(), |next| next.format("%Y-%m-%d %H:%M:%S").to_string());
-        let reason = monitor.reason.as_deref().map(|reason| clip(&squash(reason), 120));
+        // A suggestion is shown in full below the table.
+        let is_asking = monitor.suggestion.is_some() && *state != State::Paused;
+        let reason = monitor.reason.as_deref().filter(|_| !is_asking);
+        let reason = reason.map(|reason| clip(&squash(reason), 120));
         let cause = monitor.cause.map(|cause| cause.to_string());
         let note: Vec<String> =
             cause.into_iter().chain(monitor.pull_request.clone().or(reason)).collect();

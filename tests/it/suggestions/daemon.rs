@@ -147,7 +147,9 @@ async fn approved_patch_that_does_not_work_ends_in_an_alert_that_says_so() {
     let files = shop.files();
     shop.show("/purchases", "<p>Your basket</p>");
     let (daemon, _) = shop.asking(&files).await;
-    assert_eq!(files.cli(&["approve", "order"]).await.code, 0);
+    for command in ["pause", "approve", "resume"] {
+        assert_eq!(files.cli(&[command, "order"]).await.code, 0);
+    }
     let mail = files.mail("is failing (drift): not healed").await;
     assert!(mail.says("approved by ada") && mail.says("There is no pull request: "), "{mail:#?}");
     let monitor = daemon.state("order", "failing").await;
@@ -178,18 +180,23 @@ async fn suggestion_lapses_when_the_monitor_passes_or_its_skill_changes() {
 }
 
 #[tokio::test]
-async fn approval_of_an_irreversible_skill_is_proved_on_its_rehearsal_alone() {
+async fn approval_of_an_irreversible_skill_is_proved_on_its_rehearsal_alone_although_the_daemon_dies()
+ {
     let (live, staging) = (Shop::open().await, Shop::open().await);
     let (files, contract) = (live.files(), "skills/order/contract.yaml");
     let rehearsed = format!("irreversible\nrehearse: {{ base_url: '{}' }}", staging.site.url);
     files.write(contract, files.read(contract).replace("repeatable", &rehearsed));
-    let daemon = passing(&files).await;
+    let mut daemon = passing(&files).await;
     live.redesign();
     staging.redesign();
     daemon.post("/monitors/order/run?wait=true&confirm=true").await;
     waiting(&daemon).await;
     assert_eq!(daemon.post("/monitors/order/approve").await.0, 200);
-    daemon.state("order", "patched").await;
+    eventually("the second heal", async || (daemon.count("healing") == 2).then_some(())).await;
+    daemon.stop(Signal::KILL).await;
+
+    Daemon::start(&files).await.state("order", "patched").await;
+    assert_eq!(mails_with(&files, "not healed") + mails_with(&files, "cut off"), 0);
     assert_eq!((live.writes_to("/orders"), live.writes_to("/purchases")), (1, 0));
     assert_eq!(files.rows("SELECT id FROM runs WHERE purpose = 'request'").await.len(), 1);
 }
