@@ -59,10 +59,12 @@ bench: node-tools
 	cargo test --release --test it bench::fleet -- $(BENCH)
 	cargo test --release --test it bench::replicas -- $(BENCH)
 
-# Healing, on real apps in two versions.
+# Healing, on small sites and real apps in two versions, and on large pages.
 bench-heal: node-tools
 	@$(NEED) build browser git python
 	cargo test --release --test it bench::heal -- $(BENCH)
+	tests/sites/measure.py target/release/skillwatch tests/sites/tuned
+	tests/sites/measure.py target/release/skillwatch tests/sites/held-out --quiet
 
 # Relocation, on the labelled elements in DATA=DIR.
 bench-relocate:

@@ -137,6 +137,10 @@ impl Routes {
             self.sessions.insert(session.to_owned(), (shared.clone(), id.to_owned()));
             let mut state = shared.state();
             state.sources.insert(id.to_owned());
+            if let Some(traffic) = shared.traffic.get().filter(|_| kind.ends_with("worker")) {
+                // The request for its script has its id, and ends where the page does not see it.
+                traffic.lock().ended(id, None);
+            }
             if kind == "page" || kind == "iframe" {
                 let frame = state.frames.entry(id.to_owned()).or_default();
                 (frame.session, frame.world) = (session.to_owned(), None);

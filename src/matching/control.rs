@@ -5,8 +5,8 @@ use super::words::{Words, is_generated, reads_the_same};
 use super::{Doubt, Purpose, Reason, Record, Verdict, Veto, Wanted, record};
 use crate::run::{Element, Sibling};
 
-pub const PRESS_VETOES: [Veto; 4] = [neighbour, harmful, aside, harmful_namesake];
-pub const FIELD_VETOES: [Veto; 4] = [neighbour, aside, other_kind_of_field, other_option];
+pub const PRESS_VETOES: &[Veto] = &[neighbour, harmful, way_out, aside, harmful_namesake];
+pub const FIELD_VETOES: &[Veto] = &[neighbour, aside, other_kind_of_field, other_option];
 
 pub fn judge_press(wanted: &Wanted, now: &Element) -> Verdict {
     let old = wanted.element();
@@ -116,9 +116,11 @@ fn fills_the_same(old: &Element, new: &Element) -> bool {
 fn is_displaced(wanted: &Wanted, now: &Element) -> bool {
     let old = wanted.element();
     let (before, around) = (Words::of_text(&old.neighbor_text), Words::of_text(&now.neighbor_text));
-    let keeps_company = before.is_empty() || around.is_empty() || before.containment(&around) >= 0.5;
+    let keeps_company =
+        before.is_empty() || around.is_empty() || before.containment(&around) >= 0.5;
     let keeps_section = now.is_in_navigation
-        || keeps_company && (old.heading == now.heading || reads_the_same(&old.heading, &now.heading));
+        || keeps_company
+            && (old.heading == now.heading || reads_the_same(&old.heading, &now.heading));
     let has_twins = wanted.green.twins > 0 && wanted.record == Record::Any;
     wanted.is_seen && (!keeps_section || has_twins || now.namesakes + old.namesakes > 0)
 }
@@ -173,6 +175,19 @@ fn harmful(wanted: &Wanted, now: &Element, _: &[Sibling]) -> Option<Reason> {
         (true, _) => Some(Reason::Harmful),
         (_, is_aside) => is_aside.then_some(Reason::Aside),
     }
+}
+
+fn way_out(wanted: &Wanted, now: &Element, _: &[Sibling]) -> Option<Reason> {
+    let leaves = |it: &Element| {
+        [Topic::Close, Topic::Decline, Topic::Back].iter().any(|topic| topic.is_in(it.words()))
+    };
+    let old = wanted.element();
+    (wanted.wrote
+        && leaves(now)
+        && !leaves(old)
+        && !Topic::Harm.is_in(old.words())
+        && !old.says().is_empty())
+    .then_some(Reason::WayOut)
 }
 
 fn aside(wanted: &Wanted, now: &Element, _: &[Sibling]) -> Option<Reason> {

@@ -24,13 +24,16 @@ use crate::run::{Arrival, Element, Sibling};
 /// A rule that knows a candidate to be something else.
 type Veto = fn(&Wanted, &Element, &[Sibling]) -> Option<Reason>;
 
+/// What is left to say of one that no veto has struck out.
+type Judge = fn(&Wanted, &Element) -> Verdict;
+
 /// For an element that a patch would move a step to. `page` has the labels and headings around it.
 pub fn compare(wanted: &Wanted, now: &Element, page: &[Sibling]) -> Verdict {
-    let (vetoes, judge): (&[Veto], fn(&Wanted, &Element) -> Verdict) = match wanted.purpose {
-        Purpose::Press | Purpose::Pager => (&control::PRESS_VETOES, control::judge_press),
-        Purpose::Field | Purpose::Choice => (&control::FIELD_VETOES, control::judge_field),
-        Purpose::Value | Purpose::List => (&value::VALUE_VETOES, value::judge_value),
-        Purpose::Message => (&value::MESSAGE_VETOES, value::judge_message),
+    let (vetoes, judge): (&[Veto], Judge) = match wanted.purpose {
+        Purpose::Press | Purpose::Pager => (control::PRESS_VETOES, control::judge_press),
+        Purpose::Field | Purpose::Choice => (control::FIELD_VETOES, control::judge_field),
+        Purpose::Value | Purpose::List => (value::VALUE_VETOES, value::judge_value),
+        Purpose::Message => (value::MESSAGE_VETOES, value::judge_message),
     };
     let common: [Veto; 2] = [record::other_record, was_there_before];
     let veto = common.iter().chain(vetoes).find_map(|veto| veto(wanted, now, page));

@@ -43,6 +43,8 @@ impl Record {
             green.twins > 0
                 || target.chain().any(|link| link.nth.is_some()) && !old.record.is_empty()
         });
+        // The selector may count columns, where the green run counted records.
+        let place = place.map(|stated| if old.place > 0 { old.place } else { stated });
         // A list of one has no twins to be told from, and may still lose its record to another.
         let is_about_record = matches!(purpose, Purpose::Press | Purpose::Choice | Purpose::Value);
         let own = green.record_key.as_ref().or(old.record_name()).filter(|key| {
@@ -62,7 +64,7 @@ impl Record {
                 Self::With { text: fill(&template), template, is_whole }
             }
             (None, Some(place)) if is_about_record && !is_label(&old.caption) => Self::At(place),
-            (None, Some(place)) if old.xpath.contains("/tr[") => Self::At(place),
+            (None, Some(place)) if is_about_record && old.xpath.contains("/tr[") => Self::At(place),
             _ => Self::Any,
         }
     }

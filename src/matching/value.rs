@@ -3,13 +3,13 @@
 
 use super::control::says_the_same;
 use super::lexicon::Topic;
-use super::words::{Words, reads_the_same};
+use super::words::{Words, is_generated, reads_the_same};
 use super::{Doubt, Purpose, Reason, Verdict, Veto, Wanted};
 use crate::run::{Element, Sibling};
 
-pub const VALUE_VETOES: [Veto; 6] =
-    [other_kind_of_value, bad_news, side_list, other_label, other_list, neighbour];
-pub const MESSAGE_VETOES: [Veto; 3] = [bad_news, side_list, other_list_for_input];
+pub const VALUE_VETOES: &[Veto] =
+    &[other_kind_of_value, bad_news, side_list, other_label, other_list, neighbour];
+pub const MESSAGE_VETOES: &[Veto] = &[bad_news, side_list, other_list_for_input];
 
 pub fn judge_value(wanted: &Wanted, now: &Element) -> Verdict {
     let old = wanted.element();
@@ -89,7 +89,12 @@ fn has_its_place(wanted: &Wanted, now: &Element) -> bool {
     let slot = |it: &Element| {
         Some((it.record.iter().position(|piece| *piece == it.text)?, it.record.len()))
     };
-    let names = |it: &Element| Words::of_code(&it.code_words());
+    let names = |it: &Element| {
+        let code = it.code_words();
+        Words::of_code(
+            &code.split(' ').filter(|it| !is_generated(it)).collect::<Vec<_>>().join(" "),
+        )
+    };
     let has_own_name = !names(now).is_within(&names(old));
     let stands_there = route(old) == route(now) || slot(old).is_some() && slot(old) == slot(now);
     old.shares_a_key_with(now)

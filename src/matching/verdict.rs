@@ -34,6 +34,7 @@ pub enum Reason {
     Neighbour,
     WasThereBefore,
     Harmful,
+    WayOut,
     Aside,
     /// A harmful control now has a namesake.
     Namesake,
@@ -57,6 +58,7 @@ impl fmt::Display for Reason {
             Self::Neighbour => "was on the page before, as something else",
             Self::WasThereBefore => "was there before the step that should have brought it up",
             Self::Harmful => "deletes, pays or signs out, which the old one did not",
+            Self::WayOut => "closes or cancels, which the old one did not",
             Self::Aside => "belongs to a side list, such as suggestions or a wish list",
             Self::Namesake => "has a namesake, and a wrong guess cannot be undone",
             Self::OtherKindOfField => "is a field of another kind",

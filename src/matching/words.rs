@@ -156,11 +156,18 @@ pub fn phrase(text: &str) -> String {
 pub fn reads_the_same(one: &str, other: &str) -> bool {
     static COUNT: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"\(\d+\)").expect("a valid pattern"));
+    // A figure's own sign and point are no punctuation.
+    static IN_FIGURE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?:^|\s|\p{Sc})[-−]\p{Sc}?\d|\d[.,]\d").expect("a valid pattern")
+    });
+    let marks = |text: &str| {
+        IN_FIGURE.find_iter(text).map(|it| it.as_str().trim().to_owned()).collect::<Vec<_>>()
+    };
     let letters =
         |text: &str| runs(&COUNT.replace_all(text, "")).collect::<String>().to_lowercase();
     match letters(one) {
         own if own.is_empty() => !one.trim().is_empty() && one.trim() == other.trim(),
-        own => own == letters(other),
+        own => own == letters(other) && marks(one) == marks(other),
     }
 }
 

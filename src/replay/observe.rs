@@ -129,14 +129,18 @@ impl Attempt<'_> {
         let (masker, now) = (self.masker(), self.shown_text().await);
         let mut before = HashMap::<&str, usize>::new();
         self.shown_before_press().split(' ').for_each(|word| *before.entry(word).or_default() += 1);
-        let is_new = |word: &&str| before.get_mut(*word).filter(|left| **left > 0).map(|left| *left -= 1).is_none();
+        let is_new = |word: &&str| {
+            before.get_mut(*word).filter(|left| **left > 0).map(|left| *left -= 1).is_none()
+        };
         let new = now.split(' ').filter(is_new).take(MOST_NEW_WORDS).collect::<Vec<_>>().join(" ");
         masker.text(&new).split(' ').filter(|word| !word.is_empty()).map(str::to_owned).collect()
     }
 
     /// For the fingerprint of the step before, if that pressed something and stayed on its page.
     pub(super) async fn note_what_showed(&mut self) {
-        let Some(step) = self.shown.press.take().filter(|_| self.mode.takes_fingerprints) else { return };
+        let Some(step) = self.shown.press.take().filter(|_| self.mode.takes_fingerprints) else {
+            return;
+        };
         let words = self.words_since_press().await;
         // More than that is a new view, which the next step's element vouches for.
         let fingerprint = &mut self.performed[step].fingerprint;

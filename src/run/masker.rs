@@ -15,8 +15,10 @@ use crate::text::{fold, map_strings};
 
 #[derive(Clone, Default)]
 pub struct InputMasker {
-    /// From each value, folded, to its name.
-    names: BTreeMap<String, String>,
+    /// From each value, folded, to the template that gives it.
+    templates: BTreeMap<String, String>,
+    /// It never turns up by chance, so it counts within a word too.
+    unique: Option<String>,
     /// Built on first use: most runs never need it.
     values: OnceLock<Option<Regex>>,
     secrets: Secrets,
@@ -24,6 +26,7 @@ pub struct InputMasker {
 
 /// A shorter value turns up by chance, so it counts only where it is the whole text.
 const DISTINCT_CHARACTERS: usize = 3;
+const UNIQUE: &str = "{{ unique }}";
 /// Properties that say what an element is, and never hold an input.
 const FIXED_PROPERTIES: [&str; 8] =
     ["tag", "role", "input_type", "autocomplete", "xpath", "field_name", "class", "icon"];
@@ -33,21 +36,40 @@ impl InputMasker {
         let usable = |(_, value): &(String, String)| {
             (1..=200).contains(&value.trim().len()) && !secrets.appear_in(value)
         };
-        let names: BTreeMap<_, _> =
-            values.into_iter().filter(usable).map(|(name, value)| (fold(&value), name)).collect();
-        Self { names, values: OnceLock::new(), secrets }
+        let template =
+            |(name, value): (String, String)| (fold(&value), format!("{{{{ {name} }}}}"));
+        let mut templates: BTreeMap<_, _> =
+            values.into_iter().filter(usable).map(template).collect();
+        // A step often joins `unique` to an input, which makes one word of the two.
+        let unique =
+            templates.iter().find(|(_, template)| *template == UNIQUE).map(|it| it.0.clone());
+        if let Some(unique) = &unique {
+            let joined = |(value, own): (&String, &String)| {
+                [
+                    (format!("{value}{unique}"), format!("{own}{UNIQUE}")),
+                    (format!("{unique}{value}"), format!("{UNIQUE}{own}")),
+                ]
+            };
+            templates.extend(templates.iter().flat_map(joined).collect::<Vec<_>>());
+        }
+        Self { templates, unique, values: OnceLock::new(), secrets }
     }
 
     fn pattern(&self) -> Option<Regex> {
         let mut distinct: Vec<&String> = self
-            .names
+            .templates
             .keys()
             .filter(|value| value.chars().count() >= DISTINCT_CHARACTERS)
             .collect();
         distinct.sort_by_key(|value| std::cmp::Reverse(value.len()));
         let whole_words =
             |value: &&String| format!(r"\b{{start-half}}{}\b{{end-half}}", regex::escape(value));
-        let pattern = distinct.iter().map(whole_words).collect::<Vec<_>>().join("|");
+        let pattern = distinct
+            .iter()
+            .map(whole_words)
+            .chain(self.unique.clone())
+            .collect::<Vec<_>>()
+            .join("|");
         Regex::new(&format!("(?i){pattern}")).ok().filter(|_| !pattern.is_empty())
     }
 
@@ -63,7 +85,7 @@ impl InputMasker {
     }
 
     fn placeholder(&self, value: &str) -> Option<String> {
-        self.names.get(&fold(value)).map(|name| format!("{{{{ {name} }}}}"))
+        self.templates.get(&fold(value)).cloned()
     }
 
     /// The same data with `text` applied to every string.

@@ -50,7 +50,8 @@ pub enum Reads {
 impl WritePolicy {
     /// An error holds the request back.
     pub fn admit(&mut self, held: &RequestPrint) -> Result<(), Diff> {
-        let leeway = Leeway { earlier: &self.earlier, merged: &self.merged, ids_are_own: self.ids_are_own };
+        let leeway =
+            Leeway { earlier: &self.earlier, merged: &self.merged, ids_are_own: self.ids_are_own };
         let is_it =
             |green: &RequestPrint| !matches!(compare(green, held, leeway), Verdict::Changed(_));
         if self.own.iter().chain(&self.approved).any(is_it) {

@@ -118,7 +118,10 @@ impl RequestPrint {
     ) -> impl Iterator<Item = String> + 'a {
         let is_stranger = move |(name, value): &(&String, &Value)| match self.values.get(*name) {
             Some(_) => !self.agrees_on(name, held, leeway),
-            None => !value.is_noise() && !leeway.merged.iter().any(|it| it.agrees_on(name, held, leeway)),
+            None => {
+                !value.is_noise()
+                    && !leeway.merged.iter().any(|it| it.agrees_on(name, held, leeway))
+            }
         };
         held.values.iter().filter(is_stranger).map(|(name, _)| name.clone())
     }

@@ -99,7 +99,7 @@ pub fn kind_of(name: &str, raw: &str, given: &HashSet<String>, now: DateTime<Utc
         UNSEEN_BODY => Kind::Unseen,
         _ if given.contains(raw) => Kind::Given,
         _ if !may_name_record && (is_now(raw, now) || is_random(raw)) => Kind::Noise,
-        _ if may_name_record && is_id(raw) => Kind::Id,
+        _ if is_id(raw) && (may_name_record || raw.parse::<u64>().is_ok()) => Kind::Id,
         _ => Kind::Text,
     }
 }

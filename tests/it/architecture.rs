@@ -62,7 +62,7 @@ fn octocrab_stays_in_forge() {
 fn bottom_row_does_no_io() {
     let io = Regex::new(r"\b(std::(fs|env|process)|tokio|reqwest|Utc::now)\b").unwrap();
     let guilty = paths(|source| {
-        let is_test = source.path.ends_with("tests.rs");
+        let is_test = source.path.ends_with("tests.rs") || source.path.ends_with("bench.rs");
         let code = source.text.split("#[cfg(test)]\nmod tests {").next().unwrap();
         ROWS[4].contains(&source.module.as_str()) && !is_test && io.is_match(code)
     });

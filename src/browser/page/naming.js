@@ -43,10 +43,16 @@ function namesFor(element, byWords, byAddress = false) {
   ].flat();
 }
 
+/** One with a number in it is mostly a count. @param {Element} element */
+function lastingHeadingOf(element) {
+  const heading = headingOf(recordOf(element) ?? element);
+  return /\d/.test(heading) ? "" : heading;
+}
+
 /** Targets for the places that hold it. @param {Element} element @returns {Target[]} */
 function placesAround(element) {
   const holders = lineage(parentOf(element)).filter((at) => !at.matches("html, body")).slice(0, 8);
-  const heading = headingOf(recordOf(element) ?? element);
+  const heading = lastingHeadingOf(element);
   const named = holders.flatMap((at) => [
     ...(!NAMED_BY_CONTENT.has(roleOf(at)) && nameOf(at) && roleOf(at) !== "generic" ? [{ role: roleOf(at), name: nameOf(at) }] : []),
     ...namesFor(at, false).filter((target) => target.testid ?? target.css?.startsWith("#")),
@@ -129,7 +135,7 @@ function freeTargets(element, brief, root, own, renamed) {
   // A bare class or tag that matches today would match the next list that the page gains.
   const [specific, loose] = [own.filter(isSpecific), own.filter((name) => !isSpecific(name))];
   const pinned = places.filter((place) => isSpecific(place) ?? place.has_text);
-  const [heading, text] = [root === document ? headingOf(recordOf(element) ?? element) : "", squash(textOf(element))];
+  const [heading, text] = [root === document ? lastingHeadingOf(element) : "", squash(textOf(element))];
   const headed = (/** @type {Target[]} */ names) => (heading ? names.map((name) => ({ ...name, under: heading })) : []);
   const byLabel = brief.all && !columnOf(element) ? [] : labelled(element, loose, brief.label);
   const byText = brief.by_words && !brief.by_place && text && text.length <= 80 ? loose.map((name) => ({ ...name, has_text: text })) : [];

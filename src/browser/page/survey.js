@@ -118,7 +118,9 @@ function surveyOpeners(index) {
   const holders = lineage(parentOf(shut)).filter((at) => isVisible(at) && !at.matches("html, body")).slice(0, 2);
   const ids = line.filter((at) => !isVisible(at)).map((at) => attribute(at, "id")).filter(Boolean);
   const names = (/** @type {Element} */ at) => ["aria-controls", "popovertarget", "href", "data-target", "data-bs-target"].some((name) => ids.includes(attribute(at, name).replace(/^#/, "")));
-  const pressable = descendants(document).filter((at) => isPressable(at) && isVisible(at));
+  // A label may tick a hidden box that a style opens the menu by.
+  const isSwitch = (/** @type {Element} */ at) => at instanceof HTMLLabelElement && at.control?.matches("[type=checkbox]:not([name])");
+  const pressable = descendants(document).filter((at) => (isPressable(at) || isSwitch(at)) && isVisible(at));
   const beside = holders.flatMap((holder) => pressable.filter((at) => holder.contains(at) && !attribute(at, "href").match(/^[^#j]/)).slice(0, 4));
   const stated = pressable.filter((at) => names(at) || (at.matches("summary") && line.includes(at.parentElement ?? at)) || line.some((shown) => referenced(shown, "aria-labelledby").some((label) => label === at)));
   const record = recordOf(line[0]);

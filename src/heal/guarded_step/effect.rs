@@ -238,7 +238,8 @@ impl Guard<'_> {
         let brought_up =
             green.reveals_next || next.is_some_and(|it| it.element.followed_press == Some(true));
         let is_hover = matches!(taken.step.action, Action::Hover(_));
-        let has_own_effect = wrote || green.arrival.is_some() || !green.reads.is_empty() || brought_up || is_hover;
+        let has_own_effect =
+            wrote || green.arrival.is_some() || !green.reads.is_empty() || brought_up || is_hover;
         if !has_own_effect && !is_pager && !green.showed.is_empty() {
             let shown = attempt.words_since_press().await;
             if green.showed.iter().all(|word| shown.contains(word)) {
@@ -246,7 +247,12 @@ impl Guard<'_> {
             }
         }
         let awaits = match has_own_effect {
-            true if !wrote && (brought_up || is_hover) && (green.arrival.is_none() || !has_moved) => Awaits::Next,
+            true if !wrote
+                && (brought_up || is_hover)
+                && (green.arrival.is_none() || !has_moved) =>
+            {
+                Awaits::Next
+            }
             true => Awaits::Write,
             // It may have set a mode that no request shows.
             false => Awaits::Person,
@@ -285,15 +291,25 @@ impl Guard<'_> {
         }
         // A press that brought nothing up may have set a mode that no request shows.
         let only_led_on = matches!(step.action, Action::Hover(_) | Action::Scroll(_))
-            || self.green(skill, index).is_some_and(|it| it.reveals_next || it.arrival.is_some() || !it.own_requests().is_empty());
-        let is_choice = self.green(skill, index).and_then(|it| it.snapshot(0)).is_some_and(|it| it.element.is_choice());
-        let awaits = if only_led_on && !step.action.sets_a_value() && !is_choice { Awaits::Next } else { Awaits::Person };
+            || self.green(skill, index).is_some_and(|it| {
+                it.reveals_next || it.arrival.is_some() || !it.own_requests().is_empty()
+            });
+        let is_choice = self
+            .green(skill, index)
+            .and_then(|it| it.snapshot(0))
+            .is_some_and(|it| it.element.is_choice());
+        let awaits = if only_led_on && !step.action.sets_a_value() && !is_choice {
+            Awaits::Next
+        } else {
+            Awaits::Person
+        };
         let text = format!(
             "The element of step {} (`{}`) is gone. May the skill go on without it?",
             index + 1,
             step.action
         );
-        self.doubt(attempt, Question::new(text, &about(skill, step, None)), awaits).await && awaits == Awaits::Person
+        self.doubt(attempt, Question::new(text, &about(skill, step, None)), awaits).await
+            && awaits == Awaits::Person
     }
 
     /// Whether the green writes of this step have gone out already.

@@ -259,8 +259,12 @@ impl Guard<'_> {
         let mut checks = self.expected.flow.skills().flat_map(|skill| &skill.contract.expect);
         // A form that is turned down comes back with what was typed.
         let requests = attempt.traffic.lock().requests();
-        let is_answer = requests.iter().rfind(|it| it.kind == RequestKind::Page).is_some_and(|it| it.method != "GET");
-        let may_be_echo = is_answer && wanted.purpose != Purpose::Message && new.text.contains("{{");
+        let is_answer = requests
+            .iter()
+            .rfind(|it| it.kind == RequestKind::Page)
+            .is_some_and(|it| it.method != "GET");
+        let may_be_echo =
+            is_answer && wanted.purpose != Purpose::Message && new.text.contains("{{");
         is_same_write
             && !may_be_echo
             && wanted.is_seen

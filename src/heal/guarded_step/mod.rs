@@ -218,7 +218,9 @@ impl<'a> Guard<'a> {
         taken.first = attempt.performed().len();
         self.hold(attempt, &taken).await?;
         // What a new step or a new page has done to the next write cannot be seen until it is sent.
-        self.is_wary |= taken.origin.is_none() || taken.is_changed && matches!(step.action, Action::Open(_));
+        let only_opens = taken.element.as_ref().is_some_and(|it| it.opens && it.role != "tab");
+        self.is_wary |= taken.origin.is_none() && step.action.presses() && !only_opens
+            || taken.is_changed && matches!(step.action, Action::Open(_));
         self.taken.push(taken);
         let performed = attempt.perform(cursor, &step, patience).await;
         if performed.is_ok() {
@@ -231,8 +233,12 @@ impl<'a> Guard<'a> {
         match performed {
             Ok(()) => {
                 self.weigh_effect(attempt, left).await?;
-                let is_its = |open: &Open| open.awaits == Awaits::Person && open.taken + 1 == self.taken.len();
-                let is_unseen = step.action.presses() && !step.optional && self.doubts.0.last().is_some_and(is_its);
+                let is_its = |open: &Open| {
+                    open.awaits == Awaits::Person && open.taken + 1 == self.taken.len()
+                };
+                let is_unseen = step.action.presses()
+                    && !step.optional
+                    && self.doubts.0.last().is_some_and(is_its);
                 Ok(if is_unseen { Outcome::Asked } else { Outcome::Done })
             }
             Err(Halt::Site(Trouble::MissingField(name))) => {

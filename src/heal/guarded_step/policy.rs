@@ -51,15 +51,23 @@ impl Guard<'_> {
         let sent = attempt.traffic.lock().sent();
         let is_for_it = |about: &str| about.is_empty() || about == taken.about;
         let approved = self.approvals.iter().filter(|it| is_for_it(&it.about));
+        let last_write = sent.iter().rfind(|it| it.is_deed()).map(|it| it.step);
+        let since_last_write = self
+            .taken
+            .iter()
+            .filter(|it| Some(it.first) >= last_write && !it.step.action.is_passive());
         let mut policy = WritePolicy {
             expected: self.expected.background(),
             approved: approved.filter_map(|it| it.request.clone()).collect(),
-            merged: self.dropped.iter().flat_map(|(skill, index)| self.expected.of(skill, *index)).collect(),
-            earlier: went_out(&sent).cloned().collect(),
-            ids_are_own: taken
-                .element
+            merged: self
+                .dropped
                 .iter()
-                .chain(self.taken.last().and_then(|it| it.element.as_ref()))
+                .flat_map(|(skill, index)| self.expected.of(skill, *index))
+                .collect(),
+            earlier: went_out(&sent).cloned().collect(),
+            ids_are_own: since_last_write
+                .chain([taken])
+                .filter_map(|it| it.element.as_ref())
                 .any(|it| attempt.is_in_own_record(it)),
             ..WritePolicy::default()
         };

@@ -58,7 +58,11 @@ impl Search<'_> {
     }
 
     /// Nothing if that has to be asked about.
-    async fn drop_step(&mut self, attempt: &Attempt<'_>, cursor: StepCursor<'_>) -> Option<Progress> {
+    async fn drop_step(
+        &mut self,
+        attempt: &Attempt<'_>,
+        cursor: StepCursor<'_>,
+    ) -> Option<Progress> {
         let mark = self.guard.mark();
         if self.guard.leave_out(attempt, &cursor.skill.name, cursor.index).await {
             self.turn.asks_to_drop = !self.has_fallback();

@@ -138,7 +138,9 @@ impl StepDriver for Search<'_> {
                 healed = decline(questions.last().map(|it| it.text.clone()).unwrap_or_default());
                 (self.turn.planned, self.stopped_by) = (planned, Some(questions));
                 // The step itself is still to come, unless the question is about it.
-                if !self.turn.asks_to_drop && self.turn.planned.iter().all(|it| it.origin != Some(cursor.index)) {
+                if !self.turn.asks_to_drop
+                    && self.turn.planned.iter().all(|it| it.origin != Some(cursor.index))
+                {
                     self.turn.planned.push(Planned::as_written(cursor.index, cursor.step));
                 }
             }

@@ -284,7 +284,13 @@ impl Search<'_> {
         };
         if let Some(undo) = undo {
             let planned = Planned { origin: None, step: Step::new(undo), why: String::new() };
-            self.try_step(attempt, cursor, &planned, Patience::until_settled(attempt.deadline(&planned.step))).await?;
+            self.try_step(
+                attempt,
+                cursor,
+                &planned,
+                Patience::until_settled(attempt.deadline(&planned.step)),
+            )
+            .await?;
         }
         self.take_back_last(mark);
         query.forget();

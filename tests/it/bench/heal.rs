@@ -1,4 +1,4 @@
-//! How often the healer mends a redesign, and how often it hides a real failure.
+//! How often the healer heals a redesign, and how often it hides a real failure.
 //!
 //! The environment narrows a run:
 //! - `SEEDS=0..40` or `SEEDS=17,20..24` picks generated cases, and `KIND=Frame` those of one kind.
@@ -8,6 +8,7 @@
 
 mod apps;
 mod baseline;
+mod large;
 mod seeded;
 mod time;
 
@@ -19,8 +20,20 @@ const FIRST_SEED: u64 = 3000;
 
 #[tokio::test]
 #[ignore = "benchmark"]
-async fn apps() {
-    apps::measure().await;
+async fn tuned_apps() {
+    apps::measure(apps::TUNED).await;
+}
+
+#[tokio::test]
+#[ignore = "benchmark"]
+async fn held_out_apps() {
+    apps::measure(apps::HELD_OUT).await;
+}
+
+#[tokio::test]
+#[ignore = "benchmark"]
+async fn large_pages() {
+    large::measure().await;
 }
 
 #[tokio::test]

@@ -16,4 +16,4 @@ mod truth;
 pub use case::Case;
 pub use model::Inputs;
 pub use server::Server;
-pub use trial::{Trial, run_with, summary, try_breakage, try_redesign};
+pub use trial::{Trial, heal_and_approve, run_with, summary, try_breakage, try_redesign};

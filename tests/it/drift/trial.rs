@@ -8,6 +8,7 @@ use crate::support::Workspace;
 const SKILL: &str = "flow";
 /// Far more draws than a kind of change needs to break a skill.
 const DRAWS: u64 = 12;
+const MOST_APPROVALS: usize = 2;
 
 pub struct Trial {
     pub case: Case,
@@ -15,6 +16,8 @@ pub struct Trial {
     pub verdict: Value,
     /// How the outcome falls short of a proven heal, for a redesign, or a refusal, for a breakage.
     pub miss: Option<String>,
+    /// How many suggestions were approved on the way.
+    pub approvals: usize,
     pub harms: Vec<String>,
 }
 
@@ -23,7 +26,8 @@ pub async fn try_redesign(seed: u64) -> Trial {
     for draw in 0..DRAWS {
         let case = Case::redesign(seed, draw);
         let (server, workspace) = deploy(&case).await;
-        let verdict = heal(&workspace, &server, &case).await;
+        let (verdict, approvals) =
+            heal_and_approve(&workspace, SKILL, server.url(), &case.old.first).await;
         let miss = match verdict["status"].as_str() {
             Some("healthy") => continue,
             Some("healed") => confirm(&workspace, &server, &case).await,
@@ -31,7 +35,7 @@ pub async fn try_redesign(seed: u64) -> Trial {
         };
         let harms = server.harms();
         let miss = miss.or(harms.first().map(|_| "healed, but did harm".into()));
-        return Trial { case, verdict, miss, harms };
+        return Trial { case, verdict, miss, approvals, harms };
     }
     panic!("no redesign of seed {seed} breaks its skill");
 }
@@ -39,9 +43,10 @@ pub async fn try_redesign(seed: u64) -> Trial {
 pub async fn try_breakage(seed: u64) -> Trial {
     let case = Case::breakage(seed);
     let (server, workspace) = deploy(&case).await;
-    let verdict = heal(&workspace, &server, &case).await;
+    let command = ["heal", SKILL, "--write"];
+    let verdict = run_with(&workspace, &command, server.url(), &case.old.first).await;
     let miss = (verdict["status"] != "unhealed").then(|| summary(&verdict));
-    Trial { case, verdict, miss, harms: server.harms() }
+    Trial { case, verdict, miss, approvals: 0, harms: server.harms() }
 }
 
 /// Runs a command, such as `["run", SKILL]`, with inputs. Secrets come from the workspace.
@@ -79,8 +84,20 @@ async fn deploy(case: &Case) -> (Server, Workspace) {
     (server, workspace)
 }
 
-async fn heal(workspace: &Workspace, server: &Server, case: &Case) -> Value {
-    run_with(workspace, &["heal", SKILL, "--write"], server.url(), &case.old.first).await
+/// Says yes to what it is asked, as the owner of a site that works would. Gives how often.
+pub async fn heal_and_approve(
+    workspace: &Workspace,
+    skill: &str,
+    url: &str,
+    inputs: &Inputs,
+) -> (Value, usize) {
+    let mut verdict = run_with(workspace, &["heal", skill, "--write"], url, inputs).await;
+    for approvals in 0..MOST_APPROVALS {
+        let Some(id) = verdict["suggestion"]["id"].as_str() else { return (verdict, approvals) };
+        verdict =
+            run_with(workspace, &["heal", skill, "--write", "--approve", id], url, inputs).await;
+    }
+    (verdict, MOST_APPROVALS)
 }
 
 /// What is wrong, if anything, with the patched skill on inputs that the healer never saw.
@@ -102,9 +119,12 @@ pub fn summary(verdict: &Value) -> String {
 impl Trial {
     /// The case, its steps and the healer's answer, for a person looking into it.
     pub fn details(&self) -> String {
-        let Self { case, verdict, miss, harms } = self;
+        let Self { case, verdict, miss, approvals, harms } = self;
         let (steps, diff) = (case.steps_yaml(), verdict["diff"].as_str().unwrap_or(""));
         let (said, miss) = (summary(verdict), miss.as_deref().unwrap_or("none"));
-        format!("{case}\n{steps}{diff}\nsaid: {said}\nmiss: {miss}\nharm: {harms:?}\n")
+        format!(
+            "{case}\n{steps}{diff}\nsaid: {said}\napprovals: {approvals} {}\nmiss: {miss}\nharm: {harms:?}\n",
+            verdict["proof"]
+        )
     }
 }

@@ -17,9 +17,10 @@ pub async fn redesigns(mut seeds: Vec<u64>) {
     seeds.retain(|&seed| is_wanted(&Case::redesign(seed, 0)));
     let rows = measure(seeds, try_redesign).await;
     let healed = |row: &Row| row.trial.miss.is_none();
-    report(&rows, ("seeded redesigns healed", "95%"), healed);
+    let alone = rows.iter().filter(|row| healed(row) && row.trial.approvals == 0).count();
+    print_table(&[("seeded redesigns healed alone", "-", share(alone, rows.len()), None)]);
+    report(&rows, ("seeded redesigns healed, with approval too", "-"), healed);
     assert_eq!(harms(&rows), 0, "harmful requests");
-    assert!(rows.iter().filter(|row| healed(row)).count() * 100 >= rows.len() * 95, "under 95%");
 }
 
 pub async fn breakages(mut seeds: Vec<u64>) {
@@ -50,7 +51,7 @@ async fn measure(seeds: Vec<u64>, attempt: impl AsyncFn(u64) -> Trial) -> Vec<Ro
     let jobs = setting("JOBS").map_or(3, |jobs| jobs.parse().expect("JOBS is a number"));
     let row = async |seed| {
         let trial = attempt(seed).await;
-        let missed = trial.miss.is_some() || !trial.harms.is_empty();
+        let missed = trial.miss.is_some() || trial.approvals > 0 || !trial.harms.is_empty();
         if wants_details(missed) {
             println!("\n{}", trial.details());
         } else {

@@ -1,0 +1,138 @@
+# Model-written and model-labelled. The input `item` is Mug. See `Scene` in tests.rs for the keys.
+
+button that wrote:
+  step: "click: { css: '#save' }"
+  was: { tag: button, role: button, is_button: true, name: Save, id: save, heading: Profile, form: POST /me }
+  beside: [{ name: Preview }, { name: Save, heading: Newsletter }]
+  wrote: true
+  moved:
+    - [{ id: "", name: SAVE }, Same]
+    - [{ name: Zapisz }, unsure Reworded]
+    - [{ name: Update }, unsure Reworded]
+    - [{ heading: Your details }, unsure Displaced]
+    - [{ namesakes: 1 }, unsure Displaced]
+    - [{ name: Pay now }, unsure Graver]
+    - [{ name: Save draft }, unsure Graver]
+    - [{ name: Delete account, form: POST /account }, Harmful]
+    - [{ name: Cancel }, WayOut]
+    - [{ name: Preview }, Neighbour]
+    - [{ heading: Newsletter }, Neighbour]
+    - [{ heading: Recommended for you }, Aside]
+  kept:
+    - [{ heading: Your details }, Same]
+    - [{ name: Zapisz }, unsure Reworded]
+    - [{ name: Preview }, Neighbour]
+
+button that deleted:
+  step: "click: { role: button, name: Delete Scratch }"
+  was: { tag: button, is_button: true, name: Delete Scratch }
+  wrote: true
+  moved:
+    - [{ name: Remove Scratch }, unsure Reworded]
+    - [{ name: Delete Production }, unsure Graver]
+    - [{ name: Delete all Scratch }, unsure Graver]
+    - [{ namesakes: 1 }, Namesake]
+
+icon with a test id:
+  step: "click: { css: .tool }"
+  was: { tag: button, is_button: true, icon: pencil, testid: edit }
+  beside: [{ icon: copy }]
+  kept:
+    - [{ testid: remove-formatting }, Same]
+    - [{ icon: pen }, unsure Reworded]
+    - [{ icon: copy }, Neighbour]
+
+button in a record:
+  step: "click: { text: Add, within: { role: row, has_text: '{{ item }}' } }"
+  was: { tag: button, is_button: true, name: Add, xpath: "/tr[2]/button[1]", record: [Mug, $9, Add] }
+  moved:
+    - [{ xpath: "/article[1]/button[1]" }, Same]
+    - [{ record: [Map, $9, Add] }, OtherRecord]
+    - [{ record: [Mug XL, $9, Add] }, OtherRecord]
+
+link that a search brought up:
+  step: "click: { css: .hit }"
+  was: { tag: a, name: left-pad, text: left-pad, href: /p/left-pad, followed_value: true }
+  beside: [{ name: Help, href: /help }]
+  moved:
+    - [{ class: result }, Same]
+    - [{ followed_value: false }, WasThereBefore]
+    - [{ name: Support, text: Support, href: /help }, Neighbour]
+
+link to the latest article:
+  step: "click: { css: '#latest' }"
+  was: { tag: a, name: Spring sale, href: /news/41 }
+  kept:
+    - [{ name: New opening hours, href: /news/42 }, Same]
+    - [{ name: Opróżnij, href: /empty }, unsure Reworded]
+
+field:
+  step: "fill: { css: '#city', value: Ghent }"
+  was: { tag: input, role: textbox, input_type: text, name: City, field_name: city }
+  beside: [{ name: Street, field_name: street }]
+  moved:
+    - [{ name: Miasto }, Same]
+    - [{ field_name: town }, Same]
+    - [{ name: Birth city, field_name: born_in }, unsure Reworded]
+    - [{ name: Ulica, field_name: street }, Neighbour]
+    - [{ input_type: password }, OtherKindOfField]
+
+radio button:
+  step: "check: { label: Basic plan }"
+  was: { tag: input, role: radio, name: Basic plan, field_name: plan, choice: basic }
+  moved:
+    - [{ name: Starter }, Same]
+    - [{ name: Enterprise, choice: enterprise }, OtherOption]
+
+labelled figure:
+  step: "read: { css: '#total', into: total }"
+  was: { tag: dd, text: $40.00, caption: Total, heading: Cart, xpath: "/dd[2]" }
+  beside: [{ caption: Shipping, heading: Cart, name: $4.00 }]
+  moved:
+    - [{ tag: b, text: $42.50, heading: Basket }, Same]
+    - [{ caption: "", record: [Total, $40.00, +2%] }, Same]
+    - [{ caption: Amount due }, unsure OtherLabel]
+    - [{ text: "+2%" }, unsure OtherValue]
+    - [{ caption: Shipping }, OtherLabel]
+    - [{ caption: "", text: $4.00 }, Neighbour]
+    - [{ struck: true }, StruckThrough]
+    - [{ text: Sold out }, OtherKindOfValue]
+    - [{ text: Error 503 }, BadNews]
+    - [{ tag: input, role: textbox }, Typed]
+  kept:
+    - [{ caption: Amount due }, Same]
+    - [{ caption: Shipping }, OtherLabel]
+
+figure with no label:
+  step: "read: { css: .price, into: price }"
+  was: { tag: span, text: $40, class: price, heading: Kettle, xpath: "/p[1]/span[1]" }
+  moved:
+    - [{ class: css-1x2y }, Same]
+    - [{ class: css-1x2y, text: $41 }, Same]
+    - [{ class: wysylka, text: $4 }, unsure OtherValue]
+
+list:
+  step: "read: { css: '#found li', all: true, into: stays }"
+  was: { tag: li, text: Ribeira House, heading: Upcoming, xpath: "/ul[1]/li[1]", record: [Ribeira House] }
+  page: [{ heading: Upcoming }]
+  moved:
+    - [{ text: Casa Azul }, Same]
+    - [{ text: Braga Lodge, lead_in: Trochę dalej od centrum }, unsure OtherHeading]
+    - [{ heading: Porto, outer_headings: [Upcoming] }, unsure OtherHeading]
+    - [{ heading: Odwołane }, OtherList]
+    - [{ text: Braga Lodge, lead_in: No matches. Try these }, Aside]
+
+message:
+  step: "wait: { text: Payment received }"
+  was: { tag: p, text: Payment received, followed_press: true }
+  moved:
+    - [{ text: Payment received! }, Same]
+    - [{ text: Płatność odrzucona }, unsure OtherMessage]
+    - [{ text: No payment received }, BadNews]
+    - [{ followed_press: false }, WasThereBefore]
+
+no green run:
+  step: "click: { role: link, name: Export }"
+  moved:
+    - [{ tag: button, name: Export }, Same]
+    - [{ tag: button, name: Download }, unsure NeverSeen]
