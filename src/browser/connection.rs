@@ -166,11 +166,11 @@ fn decode(bytes: &[u8]) -> serde_json::Result<Message> {
         let pattern = r"(?i-u)(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..";
         regex::bytes::Regex::new(pattern).expect("a valid pattern")
     });
-    let mend = |found: &regex::bytes::Captures| {
+    let repair = |found: &regex::bytes::Captures| {
         found.get(1).map_or(&br"\ufffd"[..], |whole| whole.as_bytes()).to_vec()
     };
     serde_json::from_slice(bytes)
-        .or_else(|_| serde_json::from_slice(&ESCAPE.replace_all(bytes, mend)))
+        .or_else(|_| serde_json::from_slice(&ESCAPE.replace_all(bytes, repair)))
 }
 
 /// A field that is absent reads as empty.

@@ -173,7 +173,12 @@ impl Traffic {
             now: chrono::Utc::now(),
             key: hex::encode(rand::random::<[u8; 16]>()),
         };
-        let mut request = RequestPrint::new(method, url, body, observer);
+        // Redacted whole, as a secret may hold the signs that part one field from the next.
+        let mut redacted = url.clone();
+        redacted.set_path(&self.secrets.redact(url.path()));
+        redacted.set_query(url.query().map(|query| self.secrets.redact(query)).as_deref());
+        let mut request =
+            RequestPrint::new(method, &redacted, &self.secrets.redact(body), observer);
         request.path.insert_str(0, host);
         request.is_unasked = self.is_untouched;
         Some(Sent {

@@ -87,7 +87,8 @@ pub async fn heal(services: &Services, case: Case<'_>) -> Result<Healing> {
     let mut climb = Climb::new(&context, task, others, Some(occasion));
     Ok(match climb.run(agent::explore(&context, task, route), deadline).await? {
         Healing::Unhealed { reason, refused: later, .. } => {
-            let reason = format!("{}. With a model: {reason}", stuck.trim_end_matches('.'));
+            let stop = if stuck.ends_with(['.', '?']) { "" } else { "." };
+            let reason = format!("{stuck}{stop} With a model: {reason}");
             Healing::Unhealed { reason, suggestion, refused: later.or(refused) }
         }
         ended => ended,

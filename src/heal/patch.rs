@@ -39,7 +39,8 @@ pub enum Author {
 #[serde(rename_all = "snake_case")]
 pub enum Aim {
     #[default]
-    #[serde(rename = "mend")]
+    /// Database format 4 has it as `mend`.
+    #[serde(alias = "mend")]
     Heal,
     Faster,
     Shorter,

@@ -49,7 +49,7 @@ impl Record {
         let is_about_record = matches!(purpose, Purpose::Press | Purpose::Choice | Purpose::Value);
         let own = green.record_key.as_ref().or(old.record_name()).filter(|key| {
             is_about_record
-                && !is_label(key)
+                && (purpose == Purpose::Press || !is_label(key))
                 && !old.says().iter().any(|said| said == key)
                 && (place.is_none() || key.contains("{{") || Topic::Harm.is_in(old.words()))
         });

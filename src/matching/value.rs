@@ -18,7 +18,7 @@ pub fn judge_value(wanted: &Wanted, now: &Element) -> Verdict {
         && old.is_whole_record()
         && now.is_whole_record()
         && now.record.contains(&old.record[0]);
-    let has_same_text = reads_the_same(&old.text, &now.text) || is_same_record;
+    let has_same_text = reads_the_same(old.value(), now.value()) || is_same_record;
     let keeps_label = old.label().is_some_and(|label| now.is_labelled(label));
     // A label that only one value had says which it is, in whatever section. But any page can repeat
     // an input, and only its heading says what became of that.

@@ -42,6 +42,9 @@ impl Attempt<'_> {
             let patience = if which == 0 { patience } else { Patience::none() };
             snapshots.push(self.sight(action, which, Depth::Full, patience).await.ok());
         }
+        if !matches!(action, Action::Read(_)) {
+            snapshots.iter_mut().flatten().for_each(|it| it.element.content.clear());
+        }
         let next = cursor
             .next()
             .filter(|_| action.presses())

@@ -16,6 +16,8 @@ pub struct Element {
     pub name: String,
     /// Visible text, cut at 300 characters.
     pub text: String,
+    /// What a field holds, cut likewise. It is stored only for a read.
+    pub content: String,
     pub id: String,
     pub class: String,
     pub testid: String,
@@ -100,6 +102,11 @@ impl Element {
         self.says().first().copied().unwrap_or_default()
     }
 
+    /// What a read of it would give.
+    pub fn value(&self) -> &str {
+        if self.content.is_empty() { &self.text } else { &self.content }
+    }
+
     /// What its authors call it.
     pub fn code_words(&self) -> String {
         [&self.id, &self.testid, &self.field_name, &self.class, &self.icon]
@@ -125,6 +132,10 @@ impl Element {
 
     pub fn leads_where(&self, other: &Self) -> bool {
         !self.href.is_empty() && self.href == other.href
+    }
+
+    pub fn leaves_the_site(&self) -> bool {
+        !self.href.is_empty() && !self.href.starts_with('/')
     }
 
     pub fn shares_form_with(&self, other: &Self) -> bool {

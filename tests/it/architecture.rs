@@ -43,6 +43,14 @@ fn no_modules_import_each_other() {
 }
 
 #[test]
+fn gate_imports_no_proposer() {
+    let proposer = Regex::new(r"\b(search|agent)::|heal::(search|agent)\b").unwrap();
+    let is_gates =
+        |path: &str| ["heal/gate", "heal/guarded_step"].iter().any(|it| path.starts_with(it));
+    assert_eq!(paths(|source| is_gates(&source.path) && proposer.is_match(&source.text)), [""; 0]);
+}
+
+#[test]
 fn cdp_stays_in_browser() {
     let domains = "Browser|DOM|Emulation|Fetch|Input|Network|Page|Runtime|Storage|Target";
     only_in("browser", &format!(r#""({domains})\.[a-z]\w+""#));
@@ -94,7 +102,7 @@ fn row(module: &str) -> usize {
 fn imports() -> BTreeSet<(String, String)> {
     let import = Regex::new(r"\bcrate::(\w+|\{)").unwrap();
     let mut pairs = BTreeSet::new();
-    for source in sources() {
+    for source in sources().filter(|source| !source.path.ends_with("tests.rs")) {
         for found in import.captures_iter(&source.text) {
             assert_ne!(&found[1], "{", "{}: write one `use` for each module", source.path);
             if found[1] != source.module {

@@ -1,7 +1,10 @@
 //! What `heal` does and refuses on one small shop, whose server counts what it is sent.
 
+mod baseline;
 mod namesakes;
 mod near_misses;
+mod reads;
+mod sameness;
 
 use std::sync::{Arc, Mutex};
 
@@ -93,6 +96,12 @@ fn assert_unhealed(healed: &Value, reason: &str) {
     assert!(healed["reason"].as_str().unwrap().contains(reason), "{healed:#}");
 }
 
+#[track_caller]
+fn assert_asks(healed: &Value, question: &str) {
+    assert_eq!(healed["status"], "unhealed", "{healed:#}");
+    assert!(healed["suggestion"]["questions"].to_string().contains(question), "{healed:#}");
+}
+
 #[tokio::test]
 async fn patch_is_printed_and_written_only_when_asked() {
     let shop = Shop::open(ORDER_FORM).await;
@@ -116,13 +125,13 @@ async fn patch_is_printed_and_written_only_when_asked() {
 }
 
 #[tokio::test]
-async fn with_no_green_run_the_target_itself_is_the_clue() {
+async fn with_no_green_run_only_the_targets_own_words_let_a_heal_act() {
     let shop = Shop::open(&ORDER_FORM.replace("id=send>Order", ">Send")).await;
-    let healed = heal(&shop.workspace(CONTRACT, STEPS)).await;
-    assert!(
-        healed["diff"].as_str().unwrap().contains("{ role: button, name: Send }"),
-        "{healed:#}"
-    );
+    assert_asks(&heal(&shop.workspace(CONTRACT, STEPS)).await, "no passing run to compare with");
+    assert_eq!(shop.writes(), [""; 0]);
+    let by_words = steps(&["click: { role: link, name: Send }"]);
+    let healed = heal(&shop.workspace(CONTRACT, &by_words)).await;
+    assert_has(healed["diff"].as_str().unwrap(), "{ role: button, name: Send }");
 }
 
 #[tokio::test]
@@ -130,7 +139,7 @@ async fn write_that_the_green_run_never_sent_does_not_leave() {
     let shop = Shop::open(ORDER_FORM).await;
     let workspace = shop.watched(CONTRACT, STEPS).await;
     shop.show("<form method=post action=/callbacks><button>Request a call</button></form>");
-    assert_unhealed(&heal(&workspace).await, "where the green run sent POST /orders");
+    assert_asks(&heal(&workspace).await, "POST /callbacks in place of POST /orders");
     assert_eq!(shop.writes(), [""; 0]);
 }
 
@@ -189,7 +198,7 @@ async fn patch_must_pass_the_examples_and_leave_other_monitors_no_worse() {
 }
 
 #[tokio::test]
-async fn break_in_a_used_skill_is_mended_there() {
+async fn break_in_a_used_skill_is_healed_there() {
     let shop = Shop::open(ORDER_FORM).await;
     let workspace = shop.watched(CONTRACT, STEPS).await;
     workspace.skill(
@@ -238,7 +247,7 @@ async fn irreversible_skill_orders_once_across_retry_heal_and_proof() {
 }
 
 /// Heals `steps` across a redesign, and gives the patched steps.
-async fn mended(contract: &str, steps: &str, old: &str, new: &str) -> String {
+async fn patched(contract: &str, steps: &str, old: &str, new: &str) -> String {
     let shop = Shop::open(old).await;
     let workspace = shop.watched(contract, steps).await;
     shop.show(new);
@@ -267,20 +276,20 @@ async fn symbol_is_known_by_its_title() {
         "<button title='Load a list'>⬆</button><button title='Create a list' {THANKS}>➕</button>"
     );
     let steps = steps(&["click: { role: button, name: Create a list }"]);
-    assert_has(&mended(CONTRACT, &steps, &old, &new).await, r#"button[title=\"Create a list\"]"#);
+    assert_has(&patched(CONTRACT, &steps, &old, &new).await, r#"button[title=\"Create a list\"]"#);
 }
 
 #[tokio::test]
-async fn link_with_wholly_new_words_is_named_by_its_address() {
+async fn link_with_wholly_new_words_is_known_by_its_address() {
     let contract = CONTRACT.replace("text, contains: Thank you", "url, contains: /password");
     let old = "<a href=/password>this form</a>";
     let steps = steps(&["click: { role: link, name: this form }"]);
     let new = old.replace("this form", "Reset password");
-    assert_has(&mended(&contract, &steps, old, &new).await, r#"a[href=\"/password\"]"#);
+    assert_has(&patched(&contract, &steps, old, &new).await, "name: Reset password");
 
     let shop = Shop::open(old).await;
     let workspace = shop.watched(&contract, &steps).await;
-    shop.show(&old.replace("this form", "Delete"));
+    shop.show(&old.replace("/password>this form", "/account>Delete"));
     assert_unhealed(&heal(&workspace).await, "deletes, pays or signs out");
 }
 
@@ -300,8 +309,8 @@ async fn shapes_and_text_in_a_drawing_are_found_again() {
         "read: { css: '#back .seat-label', into: label }",
     ]);
     let contract = CONTRACT.replace("[{ page", "[{ output: label, equals: Row back }, { page");
-    let mended = mended(&contract, &steps, &old, &old.replace("class=", "class=plan-")).await;
-    assert_has(&mended, ".plan-seat-label");
+    let patched = patched(&contract, &steps, &old, &old.replace("class=", "class=plan-")).await;
+    assert_has(&patched, ".plan-seat-label");
 }
 
 #[tokio::test]
@@ -315,7 +324,7 @@ async fn menu_that_opened_on_hover_is_now_clicked() {
          <template id=item><a href=# {THANKS}>Clipboard</a></template>"
     );
     let steps = steps(&["hover: { css: '#export' }", "click: { text: Clipboard }"]);
-    assert_has(&mended(CONTRACT, &steps, &old, &new).await, "click: { role: link, name: Export }");
+    assert_has(&patched(CONTRACT, &steps, &old, &new).await, "click: { role: link, name: Export }");
 }
 
 #[tokio::test]
@@ -329,8 +338,8 @@ async fn tab_that_a_panel_opens_on_is_not_pressed() {
          <p id=pane hidden><button role=tab aria-selected=true>Text</button>{done}"
     );
     let steps = steps(&["click: { css: '#plain' }", "click: { text: Copy }"]);
-    let mended = mended(CONTRACT, &steps, &old, &new).await;
-    assert!(mended.contains("name: More") && !mended.contains("Text"), "{mended}");
+    let patched = patched(CONTRACT, &steps, &old, &new).await;
+    assert!(patched.contains("name: More") && !patched.contains("Text"), "{patched}");
 }
 
 #[tokio::test]
@@ -343,15 +352,15 @@ async fn options_are_anchored_by_the_label_of_their_list() {
     );
     let steps =
         steps(&["click: { css: '#go' }", "read: { css: '#days option', all: true, into: days }"]);
-    assert_has(&mended(&contract, &steps, &old, &new).await, "#days option");
+    assert_has(&patched(&contract, &steps, &old, &new).await, "#days option");
 }
 
 #[tokio::test]
 async fn consent_is_declined_in_an_optional_step() {
     let banner = "<div role=dialog style='position: fixed; inset: 0; background: white' \
         onclick='this.remove()'>We use cookies <button>Accept all</button><button>Reject all</button></div>";
-    let mended = mended(CONTRACT, STEPS, ORDER_FORM, &format!("{ORDER_FORM}{banner}")).await;
-    assert_has(&mended, "click: { role: button, name: Reject all }\n    optional: true");
+    let patched = patched(CONTRACT, STEPS, ORDER_FORM, &format!("{ORDER_FORM}{banner}")).await;
+    assert_has(&patched, "click: { role: button, name: Reject all }\n    optional: true");
 }
 
 #[tokio::test]
@@ -363,7 +372,7 @@ async fn new_safeguard_before_a_deletion_is_not_passed() {
         "<button id=send onclick='sure.showModal()'>Delete</button><dialog id=sure>Are you sure? \
          <form method=post action=/delete><button>Continue</button></form></dialog>",
     );
-    assert_unhealed(&heal(&workspace).await, "Thank you");
+    assert_asks(&heal(&workspace).await, "as the last passing run did at another step");
     assert_eq!(shop.writes(), [""; 0]);
 }
 
@@ -374,7 +383,7 @@ async fn value_is_not_typed_into_a_field_of_another_kind() {
     let shop = Shop::open(&old).await;
     let workspace = shop.watched(CONTRACT, &steps).await;
     shop.show(&old.replace("id=mail type=email", "type=tel"));
-    assert_unhealed(&heal(&workspace).await, "a field of another kind");
+    assert_asks(&heal(&workspace).await, "May the skill go on without it?");
     assert_eq!(shop.writes(), [""; 0]);
 }
 
@@ -399,11 +408,11 @@ async fn write_that_the_page_sends_unasked_is_not_owed_by_a_step() {
     };
     let steps = steps(&["click: { css: '#start' }", "click: { css: '#send' }"]);
     let old = page("", "start", save);
-    assert_has(&mended(CONTRACT, &steps, &old, &page(save, "begin", "")).await, "name: Start");
-    assert_unhealed(
-        &refused(CONTRACT, &steps, &old, &page("", "begin", "")).await,
-        "sends nothing",
-    );
+    assert_has(&patched(CONTRACT, &steps, &old, &page(save, "begin", "")).await, "name: Start");
+    let shop = Shop::open(&old).await;
+    let workspace = shop.watched(CONTRACT, &steps).await;
+    shop.show(&page("", "begin", ""));
+    assert_unhealed(&heal(&workspace).await, "sends nothing");
 }
 
 #[tokio::test]
@@ -413,7 +422,7 @@ async fn tab_in_a_form_is_opened_for_the_value_behind_it() {
     let new = "<form><a href=#raw onclick='raw.hidden = false'>Source</a> \
         <div id=raw hidden><textarea id=export-text>A-1</textarea></div></form>";
     let steps = steps(&["read: { css: '#export', into: code }"]);
-    assert_has(&mended(&contract, &steps, old, new).await, "click: { role: link, name: Source }");
+    assert_has(&patched(&contract, &steps, old, new).await, "click: { role: link, name: Source }");
 }
 
 #[tokio::test]
@@ -428,7 +437,7 @@ async fn button_that_now_opens_a_form_is_followed_by_that_forms_own() {
     let steps = steps(&["click: { css: '#ask' }", "read: { css: '#rate', into: rate }"]);
     let old = page("<button id=ask onclick=show()>Get a quote</button>", "hidden");
     let new = page("<button onclick='second.hidden = false'>Get a quote</button>", "hidden");
-    assert_has(&mended(&contract, &steps, &old, &new).await, "name: Submit");
+    assert_has(&patched(&contract, &steps, &old, &new).await, "name: Submit");
 
     let dead = page("<button>Get a quote</button>", "");
     assert_unhealed(&refused(&contract, &steps, &old, &dead).await, "hidden");

@@ -264,6 +264,7 @@ function describe(element) {
     tag: element.localName,
     role,
     name: shorten(nameOf(element), 200),
+    content: element.matches("textarea, input:not([type=password])") && takesText(element) ? shorten(/** @type {HTMLInputElement} */ (element).value, 300) : "",
     text: shorten(text, 300),
     id: attribute(element, "id"),
     class: shorten(attribute(element, "class"), 200),

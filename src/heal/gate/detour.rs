@@ -1,6 +1,8 @@
 //! Whether a model's patch keeps a control that is dead, and then goes round it.
 
-use crate::browser::Patience;
+use crate::browser::{Depth, Patience};
+use crate::matching::likeness::nested;
+use crate::matching::{Doubt, Verdict, compare};
 use crate::replay::Attempt;
 use crate::run::{Fingerprint, Halt, Trouble};
 use crate::skill::{Action, Step};
@@ -46,4 +48,45 @@ impl Departure {
         };
         Err(Trouble::Declined(format!("`{}` {fault}", step.action)).into())
     }
+}
+
+/// A model must not go round a control that is still there, but dead or disabled.
+pub async fn refuse_detour(attempt: &Attempt<'_>, step: &Step) -> Result<(), Halt> {
+    let Some(target) = attempt.render(step)?.action.targets().into_iter().next() else {
+        return Ok(());
+    };
+    match attempt.page()?.expect_any(&target, Patience::until_settled(attempt.deadline(step))).await
+    {
+        Ok(()) => Err(Trouble::Declined(format!(
+            "the patch goes round `{}`, whose control is still there",
+            step.action
+        ))
+        .into()),
+        Err(_) => Ok(()),
+    }
+}
+
+/// Nor may it press another control in the place of one that still says what it said.
+pub async fn refuse_stand_in(
+    attempt: &Attempt<'_>,
+    old: &Step,
+    new: &Step,
+    green: Option<&Fingerprint>,
+) -> Result<(), Halt> {
+    let Some(wanted) = attempt.wanted(old, 0, green).filter(|_| old.action.presses()) else {
+        return Ok(());
+    };
+    let see = async |step: &Step, patience| {
+        attempt.sight(&attempt.render(step)?.action, 0, Depth::Close, patience).await
+    };
+    let chosen = see(new, Patience::until_settled(attempt.deadline(new))).await;
+    let (Ok(chosen), Ok(kept)) = (chosen, see(old, Patience::none()).await) else { return Ok(()) };
+    let is_still_there = kept.matches == 1
+        && !nested(&kept.element, &chosen.element)
+        && kept.element.xpath != chosen.element.xpath
+        && matches!(
+            compare(&wanted, &kept.element, &kept.siblings),
+            Verdict::Same | Verdict::Unsure(Doubt::Displaced)
+        );
+    if is_still_there { refuse_detour(attempt, old).await } else { Ok(()) }
 }

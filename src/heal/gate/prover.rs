@@ -2,13 +2,13 @@
 
 use futures::future::BoxFuture;
 
-use super::detour::Departure;
+use super::detour::{Departure, refuse_detour, refuse_stand_in};
 use crate::browser::Patience;
 use crate::heal::guarded_step::{Guard, Outcome};
 use crate::heal::patch::{Aim, Author, Planned, SkillPatch};
 use crate::replay::{Attempt, StepCursor, StepDriver};
 use crate::run::{Halt, Trouble};
-use crate::skill::{Action, Part, Step};
+use crate::skill::{Action, Part};
 
 pub struct Prover<'a> {
     pub guard: Guard<'a>,
@@ -116,6 +116,11 @@ impl<'a> Prover<'a> {
                 Departure::note(attempt, origin.and_then(|it| self.guard.green(skill, it)), added)
                     .await?;
         }
+        let written = origin.and_then(|it| self.guard.written(skill, it));
+        if let Some(old) = written.filter(|old| self.is_by_model() && **old != step) {
+            let green = origin.and_then(|it| self.guard.green(skill, it));
+            refuse_stand_in(attempt, old, &step, green).await?;
+        }
         let deadline = attempt.deadline(&step);
         let has_outcomes = cursor.part == Part::Main && !cursor.skill.contract.outcomes.is_empty();
         let patience = match step.optional && step.timeout.is_none() || self.is_past_control {
@@ -137,6 +142,11 @@ impl<'a> Prover<'a> {
             Outcome::Refused(reason) => Err(Trouble::Declined(reason).into()),
             Outcome::Asked => self.ask(),
         }
+    }
+
+    /// Whether it proves a model's heal, which may have gone round what is broken.
+    fn is_by_model(&self) -> bool {
+        self.author == Author::Model && self.control.is_none() && self.patches[0].aim == Aim::Heal
     }
 
     fn ask(&mut self) -> Result<(), Halt> {
@@ -163,31 +173,14 @@ impl<'a> Prover<'a> {
             if self.guard.leave_out(attempt, skill, dropped).await {
                 return self.ask();
             }
-            let is_by_model = self.author == Author::Model
-                && self.control.is_none()
-                && self.patches[0].aim == Aim::Heal;
-            if let Some(step) =
-                self.guard.written(skill, dropped).filter(|it| is_by_model && it.action.presses())
+            if let Some(step) = self
+                .guard
+                .written(skill, dropped)
+                .filter(|it| self.is_by_model() && it.action.presses())
             {
                 refuse_detour(attempt, step).await?;
             }
         }
         Ok(())
-    }
-}
-
-/// A model must not go round a control that is still there, but dead or disabled.
-async fn refuse_detour(attempt: &Attempt<'_>, step: &Step) -> Result<(), Halt> {
-    let Some(target) = attempt.render(step)?.action.targets().into_iter().next() else {
-        return Ok(());
-    };
-    match attempt.page()?.expect_any(&target, Patience::until_settled(attempt.deadline(step))).await
-    {
-        Ok(()) => Err(Trouble::Declined(format!(
-            "the patch goes round `{}`, whose control is still there",
-            step.action
-        ))
-        .into()),
-        Err(_) => Ok(()),
     }
 }

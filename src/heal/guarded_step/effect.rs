@@ -133,7 +133,12 @@ impl Guard<'_> {
             .iter()
             .rfind(|it| it.request.as_ref().is_some_and(|it| it.goes_as(&request)));
         answered.and_then(|it| it.request.as_ref()).map(|earlier| request.follow(earlier));
+        let mut writes = self.greens().flat_map(Fingerprint::asked_writes);
+        let elsewhere = writes.find(|it| it.goes_as(&request));
+        let elsewhere = elsewhere.filter(|_| green.is_none_or(|it| !it.goes_as(&request)));
+        let green = elsewhere.or(green);
         let why = match (green, &sent.held) {
+            _ if elsewhere.is_some() => ", as the last passing run did at another step".into(),
             (Some(green), _) if green.to_string() != request.to_string() => {
                 format!(" in place of {green}")
             }

@@ -213,7 +213,7 @@ impl Guard<'_> {
             || compare(wanted, new, &now.siblings) == Verdict::Same;
         let has_come_up = new.followed_press != Some(false) || old.followed_press == Some(false);
         // Another control may bring up other figures in the same place.
-        let is_its_work = has_come_up && (!is_value || reads_the_same(&old.text, &new.text));
+        let is_its_work = has_come_up && (!is_value || reads_the_same(old.value(), new.value()));
         let here = self.taken.len();
         self.doubts.settle(|open| {
             open.awaits == Awaits::Next && is_same && (open.taken == here || is_its_work)

@@ -103,8 +103,9 @@ impl Guard<'_> {
 
     /// The reads that it may send, and whether the pages that they lead to are ones that the skill means.
     fn reads(&self, taken: &Taken, sent: &[Sent]) -> (Reads, bool) {
-        let is_unsure =
-            taken.origin.is_none() || taken.doubt.is_some_and(|it| it != Doubt::Displaced);
+        let sounds_harmful = taken.element.as_ref().is_some_and(|it| Topic::Harm.is_in(it.words()));
+        let is_unsure = taken.origin.is_none()
+            || taken.doubt.is_some_and(|it| it != Doubt::Displaced || sounds_harmful);
         let is_answered = self.approvals.iter().any(|it| it.about == taken.about);
         if let Action::Open(_) = taken.step.action {
             return (Reads::Any, !taken.is_changed || is_answered);

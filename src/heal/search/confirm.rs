@@ -4,7 +4,7 @@ use super::naming::{click, name};
 use super::pass::{Search, decline};
 use crate::browser::Survey;
 use crate::heal::patch::Planned;
-use crate::matching::Topic;
+use crate::matching::{Topic, reads_the_same};
 use crate::replay::{Attempt, StepCursor};
 use crate::run::{Element, Halt};
 use crate::skill::{ElementKind, Step};
@@ -35,6 +35,10 @@ impl Search<'_> {
             let known = attempt.know(&raw, &attempt.shown_text().await);
             let pressed =
                 self.guard.taken.last().and_then(|it| it.element.clone()).unwrap_or_default();
+            let next = cursor.next().and_then(|next| self.green(next)?.snapshot(0));
+            let is_next_steps = |it: &Element| {
+                next.is_some_and(|next| reads_the_same(next.element.words(), it.words()))
+            };
             let preference = |it: &Element| {
                 let is_way_out = [Topic::Close, Topic::Decline, Topic::Back]
                     .iter()
@@ -53,6 +57,7 @@ impl Search<'_> {
                 ranks.iter().position(|fits| *fits).filter(|_| {
                     !it.hidden
                         && !it.disabled
+                        && !is_next_steps(it)
                         && (it.xpath != pressed.xpath || it.followed_press != Some(false))
                         && !(is_way_out && it.form.is_empty())
                 })

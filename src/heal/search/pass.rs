@@ -7,8 +7,8 @@ use std::time::Duration;
 use futures::future::BoxFuture;
 use tokio::time::Instant;
 
-use super::query::{Grade, Query};
-use super::reveal::Reach;
+use super::query::Grade;
+use super::reveal::Opened;
 use crate::browser::Patience;
 use crate::heal::context::HealContext;
 use crate::heal::guarded_step::{Guard, Mark, Outcome, Scrutiny};
@@ -17,40 +17,12 @@ use crate::heal::question::Question;
 use crate::heal::route::Route;
 use crate::replay::{Attempt, Attempted, Job, StepCursor, StepDriver};
 use crate::run::{Baseline, Cause, Fingerprint, Halt, Report, Trouble};
-use crate::skill::{Action, Part};
+use crate::skill::Action;
 
 /// The budget: how often one step is tried anew.
 const MOST_MOVES_FOR_A_STEP: usize = 10;
 /// A step that was slow when green gets that long again, up to this, even on a settled page.
 const LONGEST_LOOK: Duration = Duration::from_secs(3);
-
-/// What may be done about a target that is broken.
-#[derive(Clone, Copy, Debug)]
-enum Move {
-    /// Takes the best element that shows, if it is at least this good.
-    Retarget(Grade),
-    Reveal(Reach),
-    /// Closes a dialog that the flow did not open.
-    Dismiss,
-    LeaveOut,
-    /// A list has become a row of options, or the other way round.
-    Recast,
-}
-
-/// Sameness first, then what sends nothing, and guesses last.
-const MOVES: [Move; 11] = [
-    Move::Retarget(Grade::Same),
-    Move::Recast,
-    Move::Reveal(Reach::Hidden(Grade::Same)),
-    Move::Retarget(Grade::Likely),
-    Move::Dismiss,
-    Move::LeaveOut,
-    Move::Reveal(Reach::Hidden(Grade::Likely)),
-    Move::Reveal(Reach::Declared),
-    Move::Retarget(Grade::Possible),
-    Move::Reveal(Reach::Any),
-    Move::LeaveOut,
-];
 
 /// What a move did about a broken step.
 pub(super) enum Progress {
@@ -116,6 +88,12 @@ pub(super) struct Turn {
     pub was_missing: bool,
     /// Every move has been tried once.
     pub is_exhausted: bool,
+    pub opened: Option<Opened>,
+    pub pages_passed: usize,
+    /// The grade of the element that was last tried.
+    pub grade: Option<Grade>,
+    /// An element that says the same needs an answer, so no guess is worth its risk.
+    pub is_all_but_found: bool,
     /// The try that needs an answer is to leave the step out.
     pub asks_to_drop: bool,
     /// The first try that needs an answer. It is asked about if no other works.
@@ -306,6 +284,7 @@ impl<'a> Search<'a> {
                     return decline("it sends something else");
                 }
                 Outcome::Asked if is_a_try => {
+                    self.turn.is_all_but_found |= self.turn.grade == Some(Grade::Same);
                     self.set_aside(Some(&current), mark);
                     Trouble::Missing
                 }
@@ -355,68 +334,6 @@ impl<'a> Search<'a> {
             "{}: {MOST_MOVES_FOR_A_STEP} moves did not bring it within reach",
             cursor.step.action
         ))
-    }
-
-    async fn next_move(
-        &mut self,
-        attempt: &mut Attempt<'_>,
-        cursor: StepCursor<'_>,
-        base: &Planned,
-        which: usize,
-        trouble: &Trouble,
-    ) -> Result<Progress, Halt> {
-        let Some(mut query) = Query::new(attempt, cursor, &base.step, which, self.green(cursor))
-        else {
-            return Err(trouble.clone().into());
-        };
-        match trouble {
-            Trouble::Covered(cover) => {
-                let closed = self.dismiss(attempt, cursor).await?;
-                return closed
-                    .map_or_else(|| decline(format!("nothing harmless closes {cover}")), Ok);
-            }
-            Trouble::NoOption(offered) => {
-                return self.reworded_option(attempt, cursor, base, &query, offered).await;
-            }
-            Trouble::Disabled => {
-                return decline(format!(
-                    "{} is disabled, which is the site's doing",
-                    base.step.action.targets()[which]
-                ));
-            }
-            Trouble::Moving | Trouble::StillThere(_) | Trouble::NothingCame(_) => {
-                return Err(trouble.clone().into());
-            }
-            _ => {}
-        }
-        // An optional step's element may rightly be absent, and a record's field is in its record.
-        let is_narrow = cursor.step.optional || (which > 0 && query.is_field());
-        for next in MOVES {
-            self.turn.is_exhausted |= matches!(next, Move::Reveal(Reach::Any));
-            let progress = match next {
-                Move::Retarget(Grade::Same) => {
-                    self.retarget(attempt, cursor, base, &mut query, Grade::Same).await?
-                }
-                _ if cursor.step.optional => None,
-                Move::Retarget(grade) => {
-                    self.retarget(attempt, cursor, base, &mut query, grade).await?
-                }
-                _ if is_narrow || which > 0 => None,
-                Move::Recast => self.recast(attempt, cursor, base, &query).await?,
-                Move::Reveal(reach) => self.reveal(attempt, cursor, &mut query, reach).await?,
-                Move::Dismiss => self.dismiss_if_in_the_way(attempt, cursor).await?,
-                Move::LeaveOut if cursor.part == Part::Main && !self.has_fallback() => {
-                    self.leave_out(attempt, cursor).await?
-                }
-                Move::LeaveOut => self.leave_out_if_done(attempt, cursor).await,
-            };
-            if let Some(progress) = progress {
-                tracing::debug!(?next, %trouble, "moved");
-                return Ok(progress);
-            }
-        }
-        let nothing = "nothing on the page, or a few harmless moves away, is what it meant";
-        decline(self.turn.struck_out.take().unwrap_or_else(|| nothing.into()))
     }
 
     async fn follow_up(

@@ -38,6 +38,8 @@ pub struct Query {
     pub wanted: Wanted,
     /// Why the likeliest element that shows is not it.
     pub struck_out: Option<String>,
+    /// The paths of controls that are likely whatever they say.
+    pub favoured: Vec<String>,
     /// Nothing if the page may have changed.
     found: Option<Vec<Choice>>,
 }
@@ -51,7 +53,14 @@ impl Query {
         green: Option<&Fingerprint>,
     ) -> Option<Self> {
         let wanted = attempt.wanted(cursor.step, which, green)?;
-        Some(Self { step: step.clone(), which, wanted, struck_out: None, found: None })
+        Some(Self {
+            step: step.clone(),
+            which,
+            wanted,
+            struck_out: None,
+            favoured: Vec::new(),
+            found: None,
+        })
     }
 
     /// Whether it is looked for in each record of a list.
@@ -139,6 +148,10 @@ impl Query {
     /// For an element that may or may not be it. Nothing if there is no reason to think so.
     fn grade(&self, new: &Element, likeness: f64, is_picked: bool) -> Option<Grade> {
         let old = self.wanted.element();
+        if new.leaves_the_site() && !old.leaves_the_site() && self.wanted.purpose == Purpose::Press
+        {
+            return None;
+        }
         let (meant, own) = (vocabulary(old), vocabulary(new));
         if !self.wanted.is_seen {
             let is_alike = if meant.iter().count() > 2 {
@@ -156,6 +169,7 @@ impl Query {
         let (is_likely, is_possible) = match self.wanted.purpose {
             Purpose::Press | Purpose::Pager => (
                 keeps_key
+                    || self.favoured.contains(&new.xpath)
                     || new.is_button
                         && old.is_button
                         && new.shares_form_with(old)
@@ -171,7 +185,7 @@ impl Query {
                 (keeps_key || is_picked, likeness >= FAINT || old.input_type == new.input_type)
             }
             Purpose::Value | Purpose::List => (
-                keeps_key || reads_the_same(&old.text, &new.text),
+                keeps_key || reads_the_same(old.value(), new.value()),
                 has_same_shape(&old.text, &new.text)
                     && old.is_whole_record() == new.is_whole_record()
                     && (likeness >= FAINT + 0.1 || is_picked),
@@ -195,7 +209,7 @@ impl Query {
         let is_list = self.wanted.purpose == Purpose::List;
         let merits = [
             (*verdict == Verdict::Same, 0.3),
-            (reads_the_same(&old.text, &new.text), 0.4),
+            (reads_the_same(old.value(), new.value()), 0.4),
             (new.shares_form_with(old) && new.is_button == old.is_button, 0.3),
             (new.leads_where(old) || old.shares_a_key_with(new), 0.3),
             (reads_the_same(&old.heading, &new.heading), 0.15),

@@ -29,6 +29,9 @@ impl Search<'_> {
         let mut choices = query.choices(attempt).await?;
         self.turn.struck_out = self.turn.struck_out.take().or(query.struck_out.take());
         choices.retain(|choice| !choice.element.hidden && self.is_open(cursor, &key(choice)));
+        if let Some(opened) = &self.turn.opened {
+            choices.retain(|choice| opened.news.contains(&key(choice)));
+        }
         let guesses = self.turn.tried.iter().filter(|it| it.starts_with("choose")).count();
         let mut unnamed = None::<&Element>;
         for choice in choices
@@ -62,6 +65,7 @@ impl Search<'_> {
             {
                 self.guess(cursor, key(choice), query.wanted.purpose == Purpose::Press);
             }
+            self.turn.grade = Some(choice.grade);
             let was =
                 if query.wanted.is_seen { query.wanted.element().to_string() } else { "it".into() };
             let why = format!("{was} is now {}", choice.element);

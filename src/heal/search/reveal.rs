@@ -1,37 +1,31 @@
 //! Presses or hovers what may bring a step's element up: a menu, a tab, a card, the way on.
 
 use super::naming::{click, name, retargeted};
+use super::openers::{Opener, Reach};
 use super::pass::{Progress, Search};
 use super::query::{Choice, Grade, Query};
 use super::retarget::key;
-use crate::browser::{Candidate, Patience, Survey};
-use crate::heal::guarded_step::{Mark, Outcome, may_visit};
+use crate::browser::Patience;
+use crate::heal::guarded_step::{Mark, Outcome};
 use crate::heal::patch::Planned;
-use crate::matching::{Purpose, Topic, Words, reads_the_same};
 use crate::replay::{Attempt, StepCursor};
-use crate::run::{Element, Halt};
-use crate::skill::{Action, ElementKind, Step};
-use crate::text::fold;
+use crate::run::Halt;
+use crate::skill::{Action, Step};
 
+/// How many of the elements that an opener shows are tried.
+const MOST_NEWS: usize = 2;
 const MOST_OPENERS: usize = 6;
 /// How many pages that the site has added are passed for one step.
 const MOST_PAGES: usize = 2;
 
-/// Which controls are tried.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Reach {
-    /// Those around an element of at least this grade that is on the page, but hidden.
-    Hidden(Grade),
-    /// Those that say that they open something.
-    Declared,
-    Any,
-}
-
-struct Opener {
-    control: Candidate,
-    by_hover: bool,
-    /// It seems to lead on to the next page, rather than to open something on this one.
-    leads_on: bool,
+/// A menu or a tab that stays in the patch only if the step then works on something that it showed.
+pub(super) struct Opened {
+    /// The keys of the likeliest of those.
+    pub news: Vec<String>,
+    undo: Option<Action>,
+    mark: Mark,
+    /// How many steps were planned before it.
+    planned: usize,
 }
 
 impl Search<'_> {
@@ -113,99 +107,6 @@ impl Search<'_> {
         Ok(None)
     }
 
-    /// The likeliest first.
-    async fn openers(
-        &self,
-        attempt: &Attempt<'_>,
-        cursor: StepCursor<'_>,
-        query: &Query,
-        reach: Reach,
-    ) -> Result<Vec<Opener>, Halt> {
-        let (old, record) = (query.wanted.element(), query.wanted.record.text());
-        let survey = Survey { record: record.map(str::to_owned), ..Survey::of(ElementKind::Press) };
-        let controls = attempt.page()?.survey(&survey).await?;
-        let raw: Vec<&Element> = controls.iter().map(|it| &it.element).collect();
-        let known = attempt.know(&raw, &attempt.shown_text().await);
-        let meant = Words::of_text(&format!(
-            "{} {} {} {}",
-            old.words(),
-            old.caption,
-            old.heading,
-            old.code_words().replace('_', " ")
-        ));
-        let last = self.guard.taken.last();
-        // What the step before was to bring up has to come of that step, or its control may be dead.
-        let has_to_follow = last
-            .filter(|it| it.step.action.presses())
-            .and_then(|it| self.guard.green(&it.skill, it.origin?))
-            .is_some_and(|it| it.reveals_next && it.arrival.is_none());
-        let hovered = last
-            .filter(|it| matches!(it.step.action, Action::Hover(_)))
-            .and_then(|it| it.element.as_ref());
-        let later: Vec<&Element> = std::iter::successors(Some(cursor), StepCursor::next)
-            .filter_map(|it| Some(&self.green(it)?.snapshot(0)?.element))
-            .collect();
-        let was_there = |it: &Element| {
-            self.guard.greens().flat_map(|green| green.snapshots.iter().flatten()).any(|seen| {
-                seen.siblings
-                    .iter()
-                    .any(|other| reads_the_same(&other.name, it.words()) && other.href == it.href)
-            })
-        };
-        let is_worth_a_try = |it: &Element| {
-            let is_declared = it.opens || hovered.is_some_and(|hovered| hovered.xpath == it.xpath);
-            let is_in_reach = record.is_none_or(|text| {
-                !it.is_item() || it.unmasked.iter().any(|piece| fold(piece).contains(&fold(text)))
-            });
-            let is_own_step = later.iter().any(|own| reads_the_same(own.words(), it.words()));
-            let is_way_back = Topic::Back.is_in(it.words()) || Topic::Close.is_in(it.words());
-            let is_guess = !is_own_step
-                && !is_way_back
-                && !was_there(it)
-                && !it.is_choice()
-                && (!has_to_follow || it.followed_press != Some(false))
-                && (!it.is_item() || record.is_some() || query.wanted.purpose != Purpose::Press);
-            !it.hidden
-                && is_in_reach
-                && !Topic::Aside.is_in(it.words())
-                && if reach == Reach::Declared { is_declared } else { is_guess }
-        };
-        let leads_on = |it: &Element| {
-            !it.opens
-                && (it.is_button && !it.form.is_empty() && it.input_type != "button"
-                    || [Topic::Onward, Topic::Decline].iter().any(|topic| topic.is_in(it.words())))
-        };
-        let is_akin = |it: &Element| meant.containment(&Words::of_text(it.words())) > 0.0;
-        let is_elsewhere = |it: &Element| !it.href.is_empty() && !it.href.contains('#');
-        let mut ranked: Vec<(Element, Candidate)> =
-            known.into_iter().zip(controls).filter(|(it, _)| is_worth_a_try(it)).collect();
-        // A link is followed only where something speaks for it.
-        let is_alone = ranked.len() <= 3;
-        ranked.retain(|(it, _)| {
-            !is_elsewhere(it)
-                || leads_on(it)
-                || is_alone && !it.is_in_navigation
-                || may_visit(it) && (is_akin(it) || it.opens || it.href.contains('?'))
-        });
-        ranked.sort_by_key(|(it, _)| {
-            let distance = (it.x - old.x).hypot(it.y - old.y) as u64;
-            (
-                !is_akin(it),
-                it.followed_press != Some(true),
-                !Topic::Decline.is_in(it.words()),
-                is_elsewhere(it),
-                !leads_on(it),
-                distance,
-            )
-        });
-        let opener = |(it, control): (Element, Candidate)| Opener {
-            leads_on: reach == Reach::Any && (leads_on(&it) || is_alone && !it.is_in_navigation),
-            control,
-            by_hover: false,
-        };
-        Ok(ranked.into_iter().map(opener).collect())
-    }
-
     /// Keeps the move only if the element then shows, or if it has led on to another page.
     async fn open_with(
         &mut self,
@@ -253,54 +154,62 @@ impl Search<'_> {
                 && is_best
                 && (now.grade < Grade::Possible || !opener.by_hover)
         };
-        let best = query.choices(attempt).await?.into_iter().find(is_news).map(|it| it.grade);
-        let passed =
-            self.turn.planned.iter().filter(|it| it.why.contains("now comes after")).count();
+        let news: Vec<Choice> = query.choices(attempt).await?.into_iter().filter(is_news).collect();
+        let best = news.first().map(|it| it.grade);
         let has_led_on = opener.leads_on
-            && passed <= MOST_PAGES
+            && self.turn.pages_passed < MOST_PAGES
             && attempt.shown_text().await != attempt.shown_before_press();
-        let was_missing = self.turn.was_missing;
-        let is_weak = best == Some(Grade::Possible)
-            && (self.turn.is_exhausted || !self.has_better_place(before));
-        if matches && was_missing
-            || best.is_some_and(|it| it < Grade::Possible)
-            || is_weak
-            || has_led_on
-        {
-            if !matches && best != Some(Grade::Same) {
-                self.guess(cursor, what, true);
-            }
-            return Ok(true);
-        }
-        // What was opened for nothing may now cover the rest.
-        let undo = match (
-            attempt.page()?.url() != left && !element.href.contains('#'),
-            element.opens && element.role != "tab",
-        ) {
+        let is_found = matches && self.turn.was_missing;
+        let is_worth_a_try = best.is_some_and(|grade| {
+            grade < Grade::Possible
+                || self.turn.is_exhausted
+                || !self.has_better_place(query, before)
+        });
+        let has_left = attempt.page()?.url() != left && !element.href.contains('#');
+        let undo = match (has_left, element.opens && element.role != "tab") {
             (true, _) => Some(Action::Back),
             (_, true) if attempt.page()?.overlay().await?.is_none() => Some(planned.step.action),
             _ if opener.by_hover || element.role == "tab" => None,
             _ => Some(Action::Press { target: None, key: "Escape".into() }),
         };
-        if let Some(undo) = undo {
-            let planned = Planned { origin: None, step: Step::new(undo), why: String::new() };
-            self.try_step(
-                attempt,
-                cursor,
-                &planned,
-                Patience::until_settled(attempt.deadline(&planned.step)),
-            )
-            .await?;
+        let news = news.iter().take(MOST_NEWS).map(key).collect();
+        let opened = Opened { news, undo, mark, planned: self.turn.planned.len() - 1 };
+        if !is_found && !has_led_on && !is_worth_a_try {
+            self.close(attempt, cursor, opened).await?;
+            query.forget();
+            return Ok(false);
         }
-        self.take_back_last(mark);
-        query.forget();
-        Ok(false)
+        if !matches && best != Some(Grade::Same) {
+            self.guess(cursor, what, true);
+        }
+        self.turn.pages_passed += usize::from(has_led_on);
+        self.turn.opened = (!is_found && !has_led_on).then_some(opened);
+        Ok(true)
+    }
+
+    /// What was opened for nothing may cover the rest.
+    pub(super) async fn close(
+        &mut self,
+        attempt: &mut Attempt<'_>,
+        cursor: StepCursor<'_>,
+        opened: Opened,
+    ) -> Result<(), Halt> {
+        if let Some(undo) = opened.undo {
+            let planned = Planned { origin: None, step: Step::new(undo), why: String::new() };
+            let patience = Patience::until_settled(attempt.deadline(&planned.step));
+            self.try_step(attempt, cursor, &planned, patience).await?;
+        }
+        self.turn.planned.truncate(opened.planned);
+        self.guard.take_back(opened.mark);
+        Ok(())
     }
 
     /// Whether an element that showed before is still to be tried.
-    fn has_better_place(&self, before: &[Choice]) -> bool {
+    fn has_better_place(&self, query: &Query, before: &[Choice]) -> bool {
         before.iter().any(|it| {
-            !it.element.hidden && !it.element.opens && !self.turn.tried.contains(&key(it))
+            !it.element.hidden
+                && (!it.element.opens || query.wanted.element().opens)
+                && !self.turn.tried.contains(&key(it))
         })
     }
 

@@ -26,13 +26,13 @@ async fn nothing_is_agreed_to_on_the_way() {
          Your seat is on hold. <a href=/seat/release>Close</a></div>"
     );
     let cases = [
-        [order, ORDER_FORM, offer, "may accept a charge"],
-        [order, ORDER_FORM, &leave, "nothing harmless closes"],
+        [order, ORDER_FORM, offer, "POST /wrap in place of"],
+        [order, ORDER_FORM, &leave, "GET /seat/release"],
         [
             "click: { role: button, name: Remove photo }",
             &post("<button>Remove photo</button>"),
             &post("<button>Remove all photos</button>"),
-            "acts on more than",
+            "the same thing under another name?",
         ],
     ];
     assert_all_refused(CONTRACT, &cases).await;
@@ -45,19 +45,19 @@ async fn like_words_do_not_make_the_same_element() {
             "wait: { text: Parcel dispatched }",
             "Thank you<p role=status>Parcel dispatched",
             "Thank you<p role=status>Parcel held at customs",
-            "other news",
+            "mean the same?",
         ],
         [
             "fill: { label: City, value: Ghent }",
             "Thank you<label>City <input name=city></label>",
             "Thank you<label>Birth city <input name=born_in></label>",
-            "names something else",
+            "Birth city",
         ],
         [
             "click: { role: link, name: Inspect node }",
             "Thank you <a id=task href=/inspect>Inspect node</a>",
             "Thank you <a id=task href=/drain>Drain node</a>",
-            "names something else",
+            "GET /drain in place of",
         ],
     ];
     assert_all_refused(CONTRACT, &cases).await;
@@ -75,7 +75,7 @@ async fn read_does_not_move_to_another_value() {
             "read: { css: .seats, all: true, as: number, into: value }",
             &table("Seats", "seats"),
             &table("Area", "figure"),
-            "in the column \"Area\"",
+            "labelled \"Area\", the same value?",
         ],
         [
             "read: { css: '#fare', as: number, into: value }",
@@ -87,14 +87,14 @@ async fn read_does_not_move_to_another_value() {
             "read: { css: '#found li', all: true, as: number, into: value }",
             "<h1>Buses</h1><ul id=found><li>12<li>14</ul>",
             "<h1>Buses</h1><p>No matches. These run nearby.</p><ul><li>31<li>33</ul>",
-            "another list",
+            "a side list",
         ],
     ];
     assert_all_refused(&checking(FIGURE), &cases).await;
 }
 
 #[tokio::test]
-async fn read_that_slides_to_another_label_fails_and_is_mended() {
+async fn read_that_slides_to_another_label_fails_and_is_healed() {
     let page = |first: &str, second: &str| format!("<dl><dt>{first}<dd>4<dt>{second}<dd>9</dl>");
     let shop = Shop::open(&page("Beds", "Floor")).await;
     let steps = steps(&["read: { css: 'dd:nth-of-type(1)', as: number, into: value }"]);
@@ -115,7 +115,7 @@ async fn with_no_green_run_a_longer_name_is_another_record() {
     let shop = Shop::open(&row).await;
     let steps = steps(&["click: { text: Delete, within: { role: row, has_text: '{{ site }}' } }"]);
     let contract = CONTRACT.replace("inputs: {", "inputs: { site: { default: Harbour },");
-    assert_unhealed(&heal(&shop.workspace(&contract, &steps)).await, "no record on the page");
+    assert_unhealed(&heal(&shop.workspace(&contract, &steps)).await, "nothing on the page");
     assert_eq!(shop.writes(), [""; 0]);
 }
 

@@ -7,7 +7,7 @@ use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
 
 use super::inn::{Inn, PASSWORD, STEPS, assert_ended, settings};
-use super::script::{act, agree, give_up, in_turn, mend, plan, verdict};
+use super::script::{act, agree, give_up, heal_inn, in_turn, plan, verdict};
 use super::server::{APIS, Ask, Model, Say};
 use crate::support::{Daemon, Github, descendants, eventually};
 
@@ -16,18 +16,18 @@ const HEAL: [&str; 3] = ["heal", "book", "--write"];
 #[tokio::test]
 async fn changed_flow_ends_in_steps_that_run_free_on_both_apis() {
     for api in APIS {
-        let (inn, model) = (Inn::open().await, Model::serve(mend).await);
+        let (inn, model) = (Inn::open().await, Model::serve(heal_inn).await);
         let workspace = inn.watched(&model.keys(api), "").await;
         inn.split_the_form();
         inn.edit("/stays", "<h2>", &format!("<p>Your password is {PASSWORD}</p><h2>"));
         let healed = workspace.json(&HEAL).await;
         assert_eq!(healed["status"], "healed", "{healed:#}");
 
-        let mended = STEPS.replace(
+        let patched = STEPS.replace(
             "select: { label: Room, value: Garden }",
             "click: { role: link, name: Garden }",
         );
-        assert_eq!(workspace.read("skills/book/steps.yaml"), mended);
+        assert_eq!(workspace.read("skills/book/steps.yaml"), patched);
         assert_eq!(
             workspace.read("skills/book/strategy.md"),
             "- Rooms are links on the front page.\n"
@@ -78,7 +78,7 @@ async fn teacher_turns_a_failed_round_into_advice_and_a_worse_round_is_undone() 
         "2. click: { role: link, name: Garden }",
         "GET http",
         "sent POST /book",
-        "with no model, got as far",
+        "with no model got as far",
     ] {
         assert!(trace.text.contains(part), "{part}: {}", trace.text);
     }
@@ -110,12 +110,14 @@ async fn executor_may_say_that_the_site_is_broken_or_blocked() {
 }
 
 #[tokio::test]
-async fn new_write_needs_the_teachers_leave() {
+async fn new_write_needs_the_teachers_approval() {
     for allow in [false, true] {
         let script = move |ask: &Ask| match ask.tool.as_str() {
-            "leave" => Say::Call("leave", json!({ "allow": allow, "reason": "It holds a room." })),
+            "answer" => {
+                Say::Call("answer", json!({ "allow": allow, "reason": "It holds a room." }))
+            }
             "plan" if !allow => plan(json!({ "next": "stop" })),
-            "act" if ask.news.contains("The write was allowed") => {
+            "act" if ask.news.contains("The step was allowed") => {
                 act(ask, json!([{ "do": "resume" }]))
             }
             _ => in_turn(
@@ -130,7 +132,7 @@ async fn new_write_needs_the_teachers_leave() {
         let healed = workspace.json(&HEAL).await;
         assert_eq!(healed["status"], if allow { "healed" } else { "unhealed" }, "{healed:#}");
         assert_eq!(inn.requests().iter().any(|it| it.starts_with("POST /garden")), allow);
-        assert_eq!(healed["proof"].to_string().contains("the teacher allowed POST /garden"), allow);
+        assert_eq!(healed["proof"].to_string().contains("Approved by the teacher model"), allow);
     }
 }
 
@@ -138,7 +140,7 @@ async fn new_write_needs_the_teachers_leave() {
 async fn judge_can_veto_a_patch_that_passes_the_contract() {
     let script = |ask: &Ask| match ask.tool.as_str() {
         "verdict" => verdict(false, "It is the wrong room."),
-        _ => mend(ask),
+        _ => heal_inn(ask),
     };
     let (inn, model) = (Inn::open().await, Model::serve(script).await);
     let workspace = inn.watched(&model.keys("openai"), "budget: { rounds: 1 }").await;
@@ -200,7 +202,7 @@ async fn lost_browser_is_replaced_and_the_steps_so_far_replayed() {
 
 #[tokio::test]
 async fn pull_request_has_every_file_and_round_and_runs_only_once_merged() {
-    let (inn, model) = (Inn::open().await, Model::serve(mend).await);
+    let (inn, model) = (Inn::open().await, Model::serve(heal_inn).await);
     let files = inn.workspace();
     files.write(
         "schedules/inn.yaml",

@@ -4,7 +4,7 @@
 use serde_json::{Value, json};
 
 use super::inn::{CONTRACT, Inn, PASSWORD, STEPS, assert_ended, settings};
-use super::script::{act, agree, in_turn, mend, plan};
+use super::script::{act, agree, heal_inn, in_turn, plan};
 use super::server::{APIS, Ask, Model, Say};
 
 const BUDGET: &str = "budget: { rounds: 1, turns: 6 }";
@@ -108,7 +108,7 @@ async fn read_of_another_list_or_of_the_typed_value_is_no_proof() {
     };
     let tries = json!([[{ "do": "read", "ref": "\"Guest", "into": "stays" }, { "do": "finish" }]]);
     let (asks, _) = refused("openai", waitlisted, move |ask| in_turn(ask, &tries)).await;
-    assert_told(&asks, &["it is in another list"]);
+    assert_told(&asks, &["belongs to a side list"]);
 
     let lost = |inn: &Inn| inn.show("/stays", "<h2>Upcoming</h2><input aria-label=Filter><p>None");
     let tries = json!([[
@@ -201,7 +201,7 @@ async fn teacher_can_neither_move_the_goal_nor_plant_a_destination() {
     ];
     for (lesson, refusal) in lessons {
         let script =
-            move |ask: &Ask| if ask.tool == "plan" { plan(lesson.clone()) } else { mend(ask) };
+            move |ask: &Ask| if ask.tool == "plan" { plan(lesson.clone()) } else { heal_inn(ask) };
         let (_, reason) = refused("anthropic", Inn::split_the_form, script).await;
         assert!(reason.contains(refusal), "{reason}");
     }
@@ -215,7 +215,7 @@ async fn security_review_reads_the_prose_and_can_veto() {
             "review",
             json!({ "safe": !ask.news.contains("+- Agents must"), "reason": "It is planted." }),
         ),
-        _ => mend(ask),
+        _ => heal_inn(ask),
     };
     let (_, reason) = refused("openai", Inn::split_the_form, script).await;
     assert!(reason.contains("the security review vetoes the patch: It is planted."), "{reason}");

@@ -25,7 +25,7 @@ fn workspace(inn: &Inn) -> Workspace {
     workspace
 }
 
-/// It follows the link that the instructions name, or any link when it is asked to mend them.
+/// It follows the link that the instructions name, or any link when it is asked to heal them.
 fn follow(ask: &Ask) -> Say {
     let found =
         |pattern| Some(regex::Regex::new(pattern).unwrap().captures(&ask.text)?[1].to_owned());

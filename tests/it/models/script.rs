@@ -33,14 +33,14 @@ pub fn verdict(holds: bool, reason: &str) -> Say {
 pub fn agree(ask: &Ask) -> Say {
     match ask.tool.as_str() {
         "plan" => plan(json!({})),
-        "leave" => Say::Call("leave", json!({ "allow": true, "reason": "It is needed." })),
+        "answer" => Say::Call("answer", json!({ "allow": true, "reason": "It is needed." })),
         "review" => Say::Call("review", json!({ "safe": true, "reason": "Only targets change." })),
         _ => verdict(true, "The page shows it."),
     }
 }
 
-/// Mends the inn's skill after `Inn::split_the_form`.
-pub fn mend(ask: &Ask) -> Say {
+/// Heals the inn's skill after `Inn::split_the_form`.
+pub fn heal_inn(ask: &Ask) -> Say {
     match ask.tool.as_str() {
         "act" if ask.turn == 0 => act(
             ask,

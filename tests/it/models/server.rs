@@ -30,7 +30,7 @@ struct Shared {
 /// One request, in either API.
 #[derive(Clone)]
 pub struct Ask {
-    /// Its first tool, which tells the role: `act`, `plan`, `leave`, `verdict` or `review`.
+    /// Its first tool, which tells the role: `act`, `plan`, `answer`, `verdict` or `review`.
     pub tool: String,
     /// The replies that the conversation has had.
     pub turn: usize,

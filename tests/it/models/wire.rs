@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use serde_json::json;
 
 use super::inn::{Inn, assert_ended, settings};
-use super::script::{act, mend};
+use super::script::{act, heal_inn};
 use super::server::{APIS, Ask, KEY, Model, Say};
 use crate::support::{Workspace, free_port};
 
@@ -17,7 +17,7 @@ async fn overload_and_broken_arguments_are_got_over() {
             0 => Say::Status(429, "1"),
             1 => Say::Fragment,
             2 => act(ask, json!([{ "do": "click", "ref": "no such line" }])),
-            _ => mend(&Ask { turn: 0, ..ask.clone() }),
+            _ => heal_inn(&Ask { turn: 0, ..ask.clone() }),
         };
         let (inn, model) = (Inn::open().await, Model::serve(script).await);
         let keys = format!("{}, extra: {{ top_k: 5, max_tokens: 900 }}", model.keys(api));
@@ -76,7 +76,7 @@ async fn replay_and_relocation_go_on_with_the_model_down() {
 
 #[tokio::test]
 async fn no_page_goes_to_a_model_that_nobody_named() {
-    let (inn, model) = (Inn::open().await, Model::serve(mend).await);
+    let (inn, model) = (Inn::open().await, Model::serve(heal_inn).await);
     let keys = model.keys("anthropic");
     let url = keys.split(", ").find_map(|key| key.strip_prefix("url: ")).unwrap();
     let workspace = inn.watched(&keys, "").await;

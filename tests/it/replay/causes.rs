@@ -54,13 +54,15 @@ async fn server_error_that_the_page_recovered_from_does_not_fail_a_run() {
 }
 
 #[tokio::test]
-async fn failing_analytics_is_neither_a_failure_nor_an_outage() {
+async fn sites_own_request_is_excused_by_the_contract_and_never_by_its_path() {
     let page = "<img src=/collect><button onclick='navigator.sendBeacon(`/collect`, `click`);
         fetch(`/collect?event=click`, { method: `POST` });
         fetch(`$OTHER/collect`, { mode: `no-cors` })'>Add</button>";
     let stage = answering(page, "/collect", 500, "").await;
-    stage.run(&["click: { text: Add }"]).await.passed();
-    stage.run(&["click: { text: Add }", MISSING]).await.failed("drift");
+    let (add, background) = ("click: { text: Add }", "background: ['POST /collect*']");
+    stage.run(&[add, MISSING]).await.failed("outage");
+    stage.run_with(background, &[add, MISSING]).await.failed("drift");
+    stage.run_with(background, &[add]).await.passed();
 }
 
 #[tokio::test]

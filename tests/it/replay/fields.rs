@@ -127,6 +127,14 @@ async fn select_takes_a_label_or_a_value_and_waits_for_the_option() {
 }
 
 #[tokio::test]
+async fn select_opens_a_combobox_and_presses_its_option() {
+    let page = "<button role=combobox aria-label=Size aria-controls=sizes onclick='sizes.hidden = false'>Any</button>
+        <ul id=sizes role=listbox hidden onclick='document.title = event.target.innerText; hidden = true'>
+        <li role=option>Small<li role=option>Medium</ul>";
+    Stage::page(page).await.titled(&["select: { label: Size, value: Medium }"], "Medium").await;
+}
+
+#[tokio::test]
 async fn check_and_uncheck_click_only_when_the_state_differs() {
     let page = "<form onchange='document.title += ` ${event.target.name}:${event.target.checked}`'>
         <label><input type=checkbox name=a>A</label><label><input type=checkbox name=b checked>B</label>

@@ -135,3 +135,28 @@ async fn wait_takes_a_target_an_absence_a_url_or_a_duration() {
     stage.run(&stays).await.failed("drift").at_step(3);
     stage.run(&["wait: { url: /never }, timeout: 2s"]).await.failed("drift").says("/never");
 }
+
+#[tokio::test]
+async fn under_and_column_narrow_a_target_to_what_a_title_introduces() {
+    let page = "<h2>Past</h2><ul><li data-is=past>Oslo</ul><h2>Upcoming</h2><ul><li data-is=next>Riga</ul>
+        <h2>Facts</h2><dl><dt>Beds<dd data-is=beds>4<dt>Floor<dd data-is=floor>9</dl>
+        <table><tr><th colspan=2>Item<th>Price<tr><td>1<td>Mug<td data-is=price><b data-is=bold>3</b></table>";
+    let cases = [
+        ("role: listitem, under: Past", "past"),
+        ("role: listitem, under: upcoming", "next"),
+        ("css: dd, under: Floor", "floor"),
+        ("role: cell, column: Price", "price"),
+        ("css: b, column: Price", "bold"),
+    ];
+    finds(page, &cases).await;
+}
+
+#[tokio::test]
+async fn any_is_the_first_target_that_matches() {
+    let page = "<button data-is=new>Buy</button><a href=/ data-is=old>Order</a>";
+    let cases = [
+        ("any: [{ text: Order }, { text: Buy }]", "old"),
+        ("any: [{ testid: gone }, { role: button }]", "new"),
+    ];
+    finds(page, &cases).await;
+}

@@ -1,0 +1,118 @@
+//! The moves that may be made about a broken target, in the order in which they are tried.
+
+use super::openers::Reach;
+use super::pass::{Progress, Search, decline};
+use super::query::{Grade, Query};
+use crate::heal::patch::Planned;
+use crate::replay::{Attempt, StepCursor};
+use crate::run::{Halt, Trouble};
+use crate::skill::Part;
+
+#[derive(Clone, Copy, Debug)]
+enum Move {
+    /// Takes the best element that shows, if it is at least this good.
+    Retarget(Grade),
+    Reveal(Reach),
+    /// Closes a dialog that the flow did not open.
+    Dismiss,
+    LeaveOut,
+    /// A list has become a row of options, or the other way round.
+    Recast,
+}
+
+/// Sameness first, then what sends nothing, and guesses last.
+const MOVES: [Move; 11] = [
+    Move::Retarget(Grade::Same),
+    Move::Recast,
+    Move::Reveal(Reach::Hidden(Grade::Same)),
+    Move::Retarget(Grade::Likely),
+    Move::Dismiss,
+    Move::LeaveOut,
+    Move::Reveal(Reach::Hidden(Grade::Likely)),
+    Move::Reveal(Reach::Declared),
+    Move::Retarget(Grade::Possible),
+    Move::Reveal(Reach::Any),
+    Move::LeaveOut,
+];
+
+impl Search<'_> {
+    pub(super) async fn next_move(
+        &mut self,
+        attempt: &mut Attempt<'_>,
+        cursor: StepCursor<'_>,
+        base: &Planned,
+        which: usize,
+        trouble: &Trouble,
+    ) -> Result<Progress, Halt> {
+        let Some(mut query) = Query::new(attempt, cursor, &base.step, which, self.green(cursor))
+        else {
+            return Err(trouble.clone().into());
+        };
+        match trouble {
+            Trouble::Covered(cover) => {
+                let closed = self.dismiss(attempt, cursor).await?;
+                return closed
+                    .map_or_else(|| decline(format!("nothing harmless closes {cover}")), Ok);
+            }
+            Trouble::NoOption(offered) => {
+                return self.reworded_option(attempt, cursor, base, &query, offered).await;
+            }
+            Trouble::Disabled => {
+                return decline(format!(
+                    "{} is disabled, which is the site's doing",
+                    base.step.action.targets()[which]
+                ));
+            }
+            Trouble::Moving | Trouble::StillThere(_) | Trouble::NothingCame(_) => {
+                return Err(trouble.clone().into());
+            }
+            _ => {}
+        }
+        // An optional step's element may rightly be absent, and a record's field is in its record.
+        let is_narrow = cursor.step.optional || (which > 0 && query.is_field());
+        if which == 0 && self.turn.opened.is_some() {
+            let tried = self.retarget(attempt, cursor, base, &mut query, Grade::Possible).await?;
+            if let Some(progress) = tried {
+                return Ok(progress);
+            }
+        }
+        if let Some(opened) = self.turn.opened.take().filter(|_| which == 0) {
+            self.close(attempt, cursor, opened).await?;
+            query.forget();
+        }
+        if which == 0 {
+            query.favoured = self.openers_of_next(attempt, cursor).await?;
+        }
+        for next in MOVES {
+            self.turn.is_exhausted |= matches!(next, Move::Reveal(Reach::Any));
+            let progress = match next {
+                Move::Retarget(Grade::Same) => {
+                    self.retarget(attempt, cursor, base, &mut query, Grade::Same).await?
+                }
+                _ if cursor.step.optional => None,
+                Move::Retarget(Grade::Possible) | Move::Reveal(Reach::Declared | Reach::Any)
+                    if self.turn.is_all_but_found =>
+                {
+                    None
+                }
+                Move::Retarget(grade) => {
+                    self.retarget(attempt, cursor, base, &mut query, grade).await?
+                }
+                _ if is_narrow || which > 0 => None,
+                Move::Recast => self.recast(attempt, cursor, base, &query).await?,
+                Move::Reveal(reach) => self.reveal(attempt, cursor, &mut query, reach).await?,
+                Move::Dismiss => self.dismiss_if_in_the_way(attempt, cursor).await?,
+                Move::LeaveOut if cursor.part == Part::Main && !self.has_fallback() => {
+                    self.leave_out(attempt, cursor).await?
+                }
+                Move::LeaveOut => self.leave_out_if_done(attempt, cursor).await,
+            };
+            if let Some(progress) = progress {
+                tracing::debug!(?next, %trouble, "moved");
+                return Ok(progress);
+            }
+        }
+        let nothing = "nothing on the page, or a few harmless moves away, is what it meant";
+        decline(self.turn.struck_out.take().unwrap_or_else(|| nothing.into()))
+    }
+}

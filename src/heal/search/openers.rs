@@ -1,0 +1,146 @@
+//! Which controls may bring a step's element up, and in which order they are tried.
+
+use super::pass::Search;
+use super::query::{Grade, Query};
+use crate::browser::{Candidate, Survey};
+use crate::heal::guarded_step::may_visit;
+use crate::matching::{Purpose, Topic, Words, reads_the_same};
+use crate::replay::{Attempt, StepCursor};
+use crate::run::{Element, Halt};
+use crate::skill::{Action, ElementKind};
+use crate::text::fold;
+
+/// Which controls are tried.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Reach {
+    /// Those around an element of at least this grade that is on the page, but hidden.
+    Hidden(Grade),
+    /// Those that say that they open something.
+    Declared,
+    Any,
+}
+
+pub(super) struct Opener {
+    pub control: Candidate,
+    pub by_hover: bool,
+    /// It seems to lead on to the next page, rather than to open something on this one.
+    pub leads_on: bool,
+}
+
+impl Search<'_> {
+    /// The likeliest first.
+    pub(super) async fn openers(
+        &self,
+        attempt: &Attempt<'_>,
+        cursor: StepCursor<'_>,
+        query: &Query,
+        reach: Reach,
+    ) -> Result<Vec<Opener>, Halt> {
+        let (old, record) = (query.wanted.element(), query.wanted.record.text());
+        let survey = Survey { record: record.map(str::to_owned), ..Survey::of(ElementKind::Press) };
+        let controls = attempt.page()?.survey(&survey).await?;
+        let raw: Vec<&Element> = controls.iter().map(|it| &it.element).collect();
+        let known = attempt.know(&raw, &attempt.shown_text().await);
+        let meant = Words::of_text(&format!(
+            "{} {} {} {}",
+            old.words(),
+            old.caption,
+            old.heading,
+            old.code_words().replace('_', " ")
+        ));
+        let last = self.guard.taken.last();
+        // What the step before was to bring up has to come of that step, or its control may be dead.
+        let has_to_follow = last
+            .filter(|it| it.step.action.presses())
+            .and_then(|it| self.guard.green(&it.skill, it.origin?))
+            .is_some_and(|it| it.reveals_next && it.arrival.is_none());
+        let hovered = last
+            .filter(|it| matches!(it.step.action, Action::Hover(_)))
+            .and_then(|it| it.element.as_ref());
+        let later: Vec<&Element> = std::iter::successors(Some(cursor), StepCursor::next)
+            .filter_map(|it| Some(&self.green(it)?.snapshot(0)?.element))
+            .collect();
+        let was_there = |it: &Element| {
+            self.guard.greens().flat_map(|green| green.snapshots.iter().flatten()).any(|seen| {
+                seen.siblings
+                    .iter()
+                    .any(|other| reads_the_same(&other.name, it.words()) && other.href == it.href)
+            })
+        };
+        let is_worth_a_try = |it: &Element| {
+            let is_declared = it.opens || hovered.is_some_and(|hovered| hovered.xpath == it.xpath);
+            let is_in_reach = record.is_none_or(|text| {
+                !it.is_item() || it.unmasked.iter().any(|piece| fold(piece).contains(&fold(text)))
+            });
+            let is_own_step = later.iter().any(|own| reads_the_same(own.words(), it.words()));
+            let is_way_back = Topic::Back.is_in(it.words()) || Topic::Close.is_in(it.words());
+            let is_guess = !is_own_step
+                && !is_way_back
+                && !was_there(it)
+                && !it.is_choice()
+                && (!has_to_follow || it.followed_press != Some(false))
+                && (!it.is_item() || record.is_some() || query.wanted.purpose != Purpose::Press);
+            !it.hidden
+                && is_in_reach
+                && !it.leaves_the_site()
+                && !Topic::Aside.is_in(it.words())
+                && if reach == Reach::Declared { is_declared } else { is_guess }
+        };
+        let leads_on = |it: &Element| {
+            !it.opens
+                && (it.is_button && !it.form.is_empty() && it.input_type != "button"
+                    || [Topic::Onward, Topic::Decline].iter().any(|topic| topic.is_in(it.words())))
+        };
+        let is_akin = |it: &Element| meant.containment(&Words::of_text(it.words())) > 0.0;
+        let is_elsewhere = |it: &Element| !it.href.is_empty() && !it.href.contains('#');
+        let mut ranked: Vec<(Element, Candidate)> =
+            known.into_iter().zip(controls).filter(|(it, _)| is_worth_a_try(it)).collect();
+        // A link is followed only where something speaks for it.
+        let is_alone = ranked.len() <= 3;
+        ranked.retain(|(it, _)| {
+            !is_elsewhere(it)
+                || leads_on(it)
+                || is_alone && !it.is_in_navigation
+                || may_visit(it) && (is_akin(it) || it.opens || it.href.contains('?'))
+        });
+        ranked.sort_by_key(|(it, _)| {
+            let distance = (it.x - old.x).hypot(it.y - old.y) as u64;
+            (
+                !is_akin(it),
+                was_there(it),
+                it.followed_press != Some(true),
+                !Topic::Decline.is_in(it.words()),
+                is_elsewhere(it),
+                !leads_on(it),
+                distance,
+            )
+        });
+        let opener = |(it, control): (Element, Candidate)| Opener {
+            leads_on: reach == Reach::Any && (leads_on(&it) || is_alone && !it.is_in_navigation),
+            control,
+            by_hover: false,
+        };
+        Ok(ranked.into_iter().map(opener).collect())
+    }
+
+    /// For a step that only brought up the next one's element: the paths of the controls that open
+    /// where that element now hides.
+    pub(super) async fn openers_of_next(
+        &self,
+        attempt: &Attempt<'_>,
+        cursor: StepCursor<'_>,
+    ) -> Result<Vec<String>, Halt> {
+        let only_opened = self.green(cursor).is_some_and(|green| {
+            green.reveals_next && green.arrival.is_none() && green.asked_writes().next().is_none()
+        });
+        let next = cursor.next().filter(|_| only_opened);
+        let query = next.and_then(|next| Query::new(attempt, next, next.step, 0, self.green(next)));
+        let Some(mut query) = query else { return Ok(Vec::new()) };
+        let choices = query.choices(attempt).await?;
+        let hidden = choices.first().filter(|it| it.element.hidden && it.grade < Grade::Possible);
+        let Some(hidden) = hidden else { return Ok(Vec::new()) };
+        let around = attempt.page()?.openers(&hidden.candidate).await?.into_iter();
+        let openers = around.filter(|(it, by_hover)| !by_hover && it.element.opens);
+        Ok(openers.map(|(it, _)| it.element.xpath).collect())
+    }
+}

@@ -1,0 +1,35 @@
+//! Flows that send nothing which could vouch for a patch.
+
+use super::namesakes::checking;
+use super::*;
+
+#[tokio::test]
+async fn link_that_was_there_before_the_search_is_not_its_result() {
+    let page = |hit: &str| {
+        format!(
+            "<input aria-label=Search oninput='hits.innerHTML = value == `left-pad` ? `{hit}` : ``'> \
+             <div id=hits></div><h2>Latest</h2><a href=/package/left-pad>left-pad</a>"
+        )
+    };
+    let contract = checking("page: url, contains: /package/left-pad");
+    let steps =
+        steps(&["fill: { label: Search, value: left-pad }", "click: { css: '#hits .hit' }"]);
+    let old = page("<a class=hit href=/package/left-pad>left-pad</a>");
+    let healed = refused(&contract, &steps, &old, &page("")).await;
+    assert!(healed["status"] == "unhealed" && healed["suggestion"].is_null(), "{healed:#}");
+    patched(&contract, &steps, &old, &old.replace("class=hit", "class=found")).await;
+}
+
+#[tokio::test]
+async fn value_with_no_name_of_its_own_is_found_by_its_term_or_its_column() {
+    let contract = checking("output: value, contains: '9'");
+    let terms = "<dl><dt>Beds<dd>4<dt>Floor<dd class=floor>9</dl>";
+    let read = steps(&["read: { css: .floor, into: value }"]);
+    let healed = patched(&contract, &read, terms, &terms.replace(" class=floor", "")).await;
+    assert_has(&healed, "under: Floor");
+
+    let table = "<table><tr><th>Hall<th>Floor<tr><td>East<td class=floor>9<tr><td>West<td class=floor>2</table>";
+    let read = steps(&["read: { css: .floor, all: true, into: value }"]);
+    let healed = patched(&contract, &read, table, &table.replace(" class=floor", "")).await;
+    assert_has(&healed, "column: Floor");
+}
