@@ -18,8 +18,8 @@ mod suggestion;
 use agent::{Climb, Task};
 use anyhow::{Result, anyhow};
 pub use context::{HealContext, purpose};
+use failure::dead_end;
 pub use failure::explain;
-use failure::{dead_end, out_of_time};
 use gate::Claim;
 pub use gate::Verified;
 pub use healing::Healing;
@@ -31,7 +31,7 @@ pub use rehearsal::{IRREVERSIBLE, safe_to_try};
 pub use route::Route;
 use search::{Problem, Searched};
 pub use suggestion::Suggestion;
-use tokio::time::{Instant, timeout_at};
+use tokio::time::Instant;
 
 use crate::replay::{Job, Services};
 use crate::run::{Baseline, Report};
@@ -63,23 +63,20 @@ pub async fn heal(services: &Services, case: Case<'_>) -> Result<Healing> {
     if let Some(reason) = refusal(case.job, case.failed) {
         return Ok(Healing::unhealed(reason));
     }
-    let limit = services.settings.limits.heal;
-    let deadline = Instant::now() + limit;
+    let deadline = Instant::now() + services.settings.limits.heal;
     let (job, baseline) = prepare(services, case.job).await?;
     let context = HealContext::new(services, purpose(&job, Aim::Heal), case.progress);
     context.approve(case.approvals.iter().cloned());
     let (job, baseline, others) = (&job, &baseline, case.others);
-    let search = search::search(&context, Problem { job, baseline, failed: case.failed, others });
-    let Ok(searched) = timeout_at(deadline, Box::pin(search)).await else {
-        return Ok(Healing::unhealed(out_of_time(limit)));
-    };
-    let (stuck, suggestion, refused, route) = match searched? {
-        Searched {
-            healing: Healing::Unhealed { reason, suggestion, refused },
-            route: Some(route),
-        } if services.models.are_set_up() => (reason, suggestion, refused, route),
-        ended => return Ok(ended.healing),
-    };
+    let problem = Problem { job, baseline, failed: case.failed, others };
+    let (stuck, suggestion, refused, route) =
+        match search::search(&context, problem, deadline).await? {
+            Searched {
+                healing: Healing::Unhealed { reason, suggestion, refused },
+                route: Some(route),
+            } if services.models.are_set_up() => (reason, suggestion, refused, route),
+            ended => return Ok(ended.healing),
+        };
     let task =
         Task { job, baseline, aim: Some(Aim::Heal), advice: "", holds_writes: true, lane: 0 };
     let occasion =

@@ -11,6 +11,7 @@ pub const FIELD_VETOES: &[Veto] = &[neighbour, aside, other_kind_of_field, other
 pub fn judge_press(wanted: &Wanted, now: &Element) -> Verdict {
     let old = wanted.element();
     Verdict::from(match says_the_same(old, now) {
+        true if !wanted.record.holds(now) => Some(Doubt::Reworded),
         true if is_displaced(wanted, now) => Some(Doubt::Displaced),
         true => None,
         false if !wanted.is_seen => Some(Doubt::NeverSeen),

@@ -16,6 +16,8 @@ pub enum Record {
         text: String,
         /// It was a whole piece of the green record, so "report" is not "report final".
         is_whole: bool,
+        /// The target names it, or it is an input. Otherwise it only stood beside the element.
+        is_meant: bool,
     },
     /// Counted from 1.
     At(usize),
@@ -57,11 +59,13 @@ impl Record {
             .record
             .iter()
             .find(|piece| piece.starts_with("{{") && purpose == Purpose::Press && place.is_none());
+        let is_named = scoped.is_some() || named.is_some();
         match (scoped.or(named).or(own.or(lone).cloned()), place) {
             (Some(template), _) => {
                 let is_whole = old.record.iter().any(|piece| fold(piece) == fold(&template))
                     || old.tag.is_empty() && !template.contains("unique");
-                Self::With { text: fill(&template), template, is_whole }
+                let is_meant = is_named || template.contains("{{") || green.twins > 0;
+                Self::With { text: fill(&template), template, is_whole, is_meant }
             }
             (None, Some(place)) if is_about_record && !is_label(&old.caption) => Self::At(place),
             (None, Some(place)) if is_about_record && old.xpath.contains("/tr[") => Self::At(place),
@@ -95,6 +99,12 @@ fn has_words(piece: &str, text: &str) -> bool {
 
 pub(super) fn other_record(wanted: &Wanted, now: &Element, _: &[Sibling]) -> Option<Reason> {
     let key = match &wanted.record {
+        // A control that has left its list is in no other record. It has to do the same.
+        Record::With { is_meant: false, .. }
+            if wanted.purpose == Purpose::Press && !now.is_item() =>
+        {
+            return None;
+        }
         Record::With { template, .. } => template.clone(),
         Record::At(place) => format!("number {place}"),
         Record::Any => return None,

@@ -53,6 +53,9 @@ pub struct ElementSnapshot {
     pub siblings: Vec<Sibling>,
     /// The label and value of each option, for a select.
     pub options: Vec<(String, String)>,
+    /// The texts of the first matches. Only a heal's look has them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub items: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

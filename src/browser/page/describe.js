@@ -5,6 +5,7 @@
 const PRESSABLE_ROLES = new Set("button link menuitem menuitemcheckbox menuitemradio tab option treeitem checkbox radio switch".split(" "));
 const OPENERS =
   "[aria-haspopup]:not([aria-haspopup=false], [aria-expanded=true]), [aria-expanded=false], details:not([open]) > summary, [role=tab]:not([aria-selected=true]), [popovertarget], [data-toggle], [data-bs-toggle]";
+const ACTIONS = "button:not([aria-expanded]), input";
 const HEADINGS = "h1, h2, h3, h4, h5, h6, [role=heading], legend, caption, summary";
 
 /** Cut between words, so that a secret is either whole or absent. @param {string} text @param {number} length */
@@ -106,6 +107,7 @@ function headingIn(sibling, next) {
   const inner = sibling.querySelector(HEADINGS);
   // One with content of its own is another section, and its heading is that section's.
   if (inner) return pieces.length <= piecesOf(inner).length + 1 && !sibling.matches("section, article, li") && patternOf(sibling) !== patternOf(next) ? textOf(inner) : "";
+  if (sibling.matches(ACTIONS) || sibling.querySelector(ACTIONS)) return "";
   const isTitle = /title|heading/i.test(attribute(sibling, "class")) || Number(getComputedStyle(sibling.firstElementChild ?? sibling).fontWeight) >= 600;
   const leadsAList = next.matches("ul, ol, table, [role=list]") && sibling === next.previousElementSibling && /^[^.!]*$/.test(pieces[0] ?? ".");
   return pieces.length === 1 && pieces[0].length <= 40 && !sibling.matches("dt, th, td, tr, li, thead, label") && (leadsAList || (isTitle && next.children.length > 1)) ? pieces[0] : "";

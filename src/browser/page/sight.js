@@ -57,7 +57,8 @@ function sight({ target, kind, list, depth }) {
   if (!found.length) throw new NotReady("missing");
   const element = subjectOf(found[0], kind);
   const sighting = { element: depth === "glance" ? describe(element) : describeAmongOthers(element), matches: found.length };
-  if (depth !== "full") return { ...sighting, rivals: kind === "text" ? surroundings(element) : [] };
+  const items = kind === "text" && depth === "close" ? found.slice(0, 100).map((at) => shorten(textOf(at), 300)) : [];
+  if (depth !== "full") return { ...sighting, items, rivals: kind === "text" ? surroundings(element) : [] };
   const wordsOn = remembered((/** @type {Element} */ at) => {
     const said = nameOf(at) || (kind === "press" || (kind === "text" && /^\P{L}*\p{L}{0,3}\P{L}*$/u.test(at.textContent ?? "")) ? textOf(at) : "");
     return shorten(kind === "press" && !/\p{L}/u.test(said) ? attribute(at, "title") || said : said, 200);

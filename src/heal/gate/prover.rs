@@ -47,6 +47,7 @@ impl StepDriver for Prover<'_> {
     ) -> BoxFuture<'a, Result<(), Halt>> {
         Box::pin(async move {
             let end = self.guard.written_main(&skill.name);
+            self.refuse_detours(attempt, &skill.name, skill.steps.main.len()).await?;
             self.note_dropped(attempt, &skill.name, skill.steps.main.len(), end).await
         })
     }
@@ -97,6 +98,7 @@ impl<'a> Prover<'a> {
                 _ => return Ok(()),
             }
         }
+        self.refuse_detours(attempt, skill, cursor.index).await?;
         if let Some(origin) = origin {
             self.note_dropped(attempt, skill, cursor.index, origin).await?;
         }
@@ -155,6 +157,28 @@ impl<'a> Prover<'a> {
         Err(Trouble::Declined(asked.unwrap_or_default()).into())
     }
 
+    /// For the written steps that a model passes over at its step `index`. Each is looked for before
+    /// the steps that are added in its place too, as those may leave its page.
+    async fn refuse_detours(
+        &self,
+        attempt: &Attempt<'_>,
+        skill: &str,
+        index: usize,
+    ) -> Result<(), Halt> {
+        let Some(origins) = self.origins(skill).filter(|_| self.is_by_model()) else {
+            return Ok(());
+        };
+        let start = origins[..index].iter().flatten().max().map_or(0, |last| last + 1);
+        let end = origins[index..].iter().flatten().next().copied();
+        let passed = start..end.unwrap_or_else(|| self.guard.written_main(skill));
+        let dropped = passed.filter(|it| !origins.contains(&Some(*it)));
+        let steps = dropped.filter_map(|it| self.guard.written(skill, it));
+        for step in steps.filter(|it| it.action.presses()).collect::<Vec<_>>() {
+            refuse_detour(attempt, step).await?;
+        }
+        Ok(())
+    }
+
     /// Tells the guard of the written steps before `end` that the patch has passed over by its step
     /// at `index`.
     async fn note_dropped(
@@ -172,13 +196,6 @@ impl<'a> Prover<'a> {
             }
             if self.guard.leave_out(attempt, skill, dropped).await {
                 return self.ask();
-            }
-            if let Some(step) = self
-                .guard
-                .written(skill, dropped)
-                .filter(|it| self.is_by_model() && it.action.presses())
-            {
-                refuse_detour(attempt, step).await?;
             }
         }
         Ok(())

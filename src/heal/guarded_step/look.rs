@@ -28,7 +28,7 @@ impl Guard<'_> {
         for which in (0..action.targets().len()).filter(|_| action.needs_its_target()) {
             let was_seen = green.is_some_and(|green| green.snapshot(which).is_some());
             let patience = if which == 0 { patience } else { Patience::none() };
-            let now = match attempt.sight(&action, which, Depth::Close, patience).await {
+            let mut now = match attempt.sight(&action, which, Depth::Close, patience).await {
                 Ok(now) => now,
                 Err(Halt::Site(_)) if self.may_be_absent(taken, which, was_seen) => continue,
                 Err(Halt::Site(trouble)) if trouble.is_about_a_target() => {
@@ -36,6 +36,13 @@ impl Guard<'_> {
                 }
                 Err(halt) => return Err(halt),
             };
+            // A list is the same in any order, so its old first item stands for it.
+            let first = green.and_then(|it| it.snapshot(which)).filter(|it| it.matches > 1);
+            if let Some(first) = first.filter(|it| now.items.contains(&it.element.text))
+                && matches!(&action, Action::Read(read) if read.all)
+            {
+                now.element.text.clone_from(&first.element.text);
+            }
             if now.matches > 1 && action.kind_of(0) != ElementKind::Text && which == 0 {
                 let (count, first) = (now.matches, vec![now.element.to_string()]);
                 return Ok(Outcome::Broken(0, Trouble::Ambiguous { count, first }));

@@ -16,10 +16,10 @@ mod reveal;
 use anyhow::{Result, anyhow};
 pub use pass::Problem;
 use pass::{Guess, Pass, Search};
-use tokio::time::Instant;
+use tokio::time::{Instant, timeout_at};
 
 use super::context::HealContext;
-use super::failure::{dead_end, explain};
+use super::failure::{dead_end, explain, out_of_time};
 use super::gate::{self, Claim, Ruling};
 use super::healing::Healing;
 use super::journal::{HealEvent, Round};
@@ -40,14 +40,37 @@ pub struct Searched {
     pub route: Option<Route>,
 }
 
-pub async fn search(context: &HealContext<'_>, problem: Problem<'_>) -> Result<Searched> {
+pub async fn search(
+    context: &HealContext<'_>,
+    problem: Problem<'_>,
+    deadline: Instant,
+) -> Result<Searched> {
+    let mut best = None;
+    match timeout_at(deadline, Box::pin(pass_after_pass(context, problem, &mut best))).await {
+        Ok(ended) => ended.map(|()| best.expect("there is at least one pass")),
+        Err(_) => {
+            let asked = best.map(|it| it.healing).filter(Healing::asks);
+            let late = || Healing::unhealed(out_of_time(context.services.settings.limits.heal));
+            Ok(Searched { healing: asked.unwrap_or_else(late), route: None })
+        }
+    }
+}
+
+/// `best` outlasts the deadline, so that an early pass's question is still asked.
+async fn pass_after_pass(
+    context: &HealContext<'_>,
+    problem: Problem<'_>,
+    best: &mut Option<Searched>,
+) -> Result<()> {
     let Problem { job, baseline, failed, .. } = problem;
     if job.flow.root().is_prose() || !job.flow.needs_browser() {
         let http = "the skill has only `http` steps, which cannot be healed without a model";
         let reason = if job.flow.needs_browser() { explain(failed) } else { http.into() };
-        return Ok(Searched { healing: Healing::unhealed(reason), route: Some(Route::default()) });
+        *best =
+            Some(Searched { healing: Healing::unhealed(reason), route: Some(Route::default()) });
+        return Ok(());
     }
-    let (mut ruled_out, mut best): (Vec<Guess>, Option<Searched>) = (Vec::new(), None);
+    let mut ruled_out: Vec<Guess> = Vec::new();
     for number in 1..=MOST_PASSES {
         let (title, began) = (&format!("Search {number}"), Instant::now());
         let hypothesis = HYPOTHESES[usize::from(number > 1)];
@@ -74,14 +97,14 @@ pub async fn search(context: &HealContext<'_>, problem: Problem<'_>) -> Result<S
         if is_final && !matches!(searched.healing, Healing::Unhealed { .. })
             || best.as_ref().is_none_or(|best| !best.healing.asks() && (is_asked || is_final))
         {
-            best = Some(searched);
+            *best = Some(searched);
         }
         match pass.guess.filter(|guess| !is_final && (!is_asked || guess.may_spare_a_question)) {
             Some(guess) => ruled_out.push(guess),
             None => break,
         }
     }
-    Ok(best.expect("there is at least one pass"))
+    Ok(())
 }
 
 async fn conclude(

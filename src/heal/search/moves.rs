@@ -3,6 +3,7 @@
 use super::openers::Reach;
 use super::pass::{Progress, Search, decline};
 use super::query::{Grade, Query};
+use super::retarget::key;
 use crate::heal::patch::Planned;
 use crate::replay::{Attempt, StepCursor};
 use crate::run::{Halt, Trouble};
@@ -16,12 +17,14 @@ enum Move {
     /// Closes a dialog that the flow did not open.
     Dismiss,
     LeaveOut,
+    /// Takes an element that opens something, for a step that did no more than that.
+    OtherOpener,
     /// A list has become a row of options, or the other way round.
     Recast,
 }
 
 /// Sameness first, then what sends nothing, and guesses last.
-const MOVES: [Move; 11] = [
+const MOVES: [Move; 12] = [
     Move::Retarget(Grade::Same),
     Move::Recast,
     Move::Reveal(Reach::Hidden(Grade::Same)),
@@ -29,6 +32,7 @@ const MOVES: [Move; 11] = [
     Move::Dismiss,
     Move::LeaveOut,
     Move::Reveal(Reach::Hidden(Grade::Likely)),
+    Move::OtherOpener,
     Move::Reveal(Reach::Declared),
     Move::Retarget(Grade::Possible),
     Move::Reveal(Reach::Any),
@@ -99,6 +103,19 @@ impl Search<'_> {
                     self.retarget(attempt, cursor, base, &mut query, grade).await?
                 }
                 _ if is_narrow || which > 0 => None,
+                Move::OtherOpener => {
+                    let choices = query.choices(attempt).await?;
+                    let best = choices
+                        .iter()
+                        .find(|it| !it.element.hidden && self.is_open(cursor, &key(it)));
+                    match best.is_some_and(|it| it.element.opens) && self.only_opened(cursor) {
+                        true => {
+                            self.retarget(attempt, cursor, base, &mut query, Grade::Possible)
+                                .await?
+                        }
+                        false => None,
+                    }
+                }
                 Move::Recast => self.recast(attempt, cursor, base, &query).await?,
                 Move::Reveal(reach) => self.reveal(attempt, cursor, &mut query, reach).await?,
                 Move::Dismiss => self.dismiss_if_in_the_way(attempt, cursor).await?,

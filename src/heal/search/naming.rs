@@ -41,6 +41,7 @@ pub async fn retargeted(
         ..Brief::default()
     };
     match &wanted.record {
+        Record::With { .. } if !wanted.record.holds(&choice.element) => {}
         Record::With { text, .. } => brief.record_text = Some(text.clone()),
         Record::At(_) => brief.by_place = true,
         Record::Any if query.is_field() => {

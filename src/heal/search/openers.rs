@@ -123,6 +123,13 @@ impl Search<'_> {
         Ok(ranked.into_iter().map(opener).collect())
     }
 
+    /// Whether all that the step did when green was to bring up the next one's element.
+    pub(super) fn only_opened(&self, cursor: StepCursor) -> bool {
+        self.green(cursor).is_some_and(|green| {
+            green.reveals_next && green.arrival.is_none() && green.asked_writes().next().is_none()
+        })
+    }
+
     /// For a step that only brought up the next one's element: the paths of the controls that open
     /// where that element now hides.
     pub(super) async fn openers_of_next(
@@ -130,10 +137,7 @@ impl Search<'_> {
         attempt: &Attempt<'_>,
         cursor: StepCursor<'_>,
     ) -> Result<Vec<String>, Halt> {
-        let only_opened = self.green(cursor).is_some_and(|green| {
-            green.reveals_next && green.arrival.is_none() && green.asked_writes().next().is_none()
-        });
-        let next = cursor.next().filter(|_| only_opened);
+        let next = cursor.next().filter(|_| self.only_opened(cursor));
         let query = next.and_then(|next| Query::new(attempt, next, next.step, 0, self.green(next)));
         let Some(mut query) = query else { return Ok(Vec::new()) };
         let choices = query.choices(attempt).await?;

@@ -169,6 +169,7 @@ impl Query {
         let (is_likely, is_possible) = match self.wanted.purpose {
             Purpose::Press | Purpose::Pager => (
                 keeps_key
+                    || reads_the_same(old.words(), new.words())
                     || self.favoured.contains(&new.xpath)
                     || new.is_button
                         && old.is_button
