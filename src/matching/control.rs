@@ -6,7 +6,8 @@ use super::{Doubt, Purpose, Reason, Record, Verdict, Veto, Wanted, record};
 use crate::run::{Element, Sibling};
 
 pub const PRESS_VETOES: &[Veto] = &[neighbour, harmful, way_out, aside, harmful_namesake];
-pub const FIELD_VETOES: &[Veto] = &[neighbour, aside, other_kind_of_field, other_option];
+pub const FIELD_VETOES: &[Veto] =
+    &[neighbour, aside, other_kind_of_field, other_option, other_form];
 
 pub fn judge_press(wanted: &Wanted, now: &Element) -> Verdict {
     let old = wanted.element();
@@ -147,11 +148,15 @@ fn neighbour(wanted: &Wanted, now: &Element, _: &[Sibling]) -> Option<Reason> {
         let has_its_code = took(&old.field_name, &other.field_name, &now.field_name)
             || took(&old.href, &other.href, &now.href);
         match (reads_the_same(&other.name, now.words()), is_as_before) {
-            // Two controls of one name are told apart by their sections, or by their code.
+            // Two controls of one name are told apart by their records, their sections or their code.
             (true, true) => {
                 let has_its_section = reads_the_same(&other.heading, &now.heading)
                     && !reads_the_same(&old.heading, &now.heading);
-                has_its_code || has_its_section && now.href.is_empty()
+                let is_one_of_many = wanted.green.twins > 0 || wanted.record != Record::Any;
+                let is_told_by_record = wanted.record.text().is_some();
+                !is_told_by_record
+                    && (has_its_code && (!is_one_of_many || has_its_section)
+                        || has_its_section && now.href.is_empty())
             }
             // A link has not become the button of the step's own form.
             (true, false) => other.href.is_empty() || !now.is_button || !now.shares_form_with(old),
@@ -220,4 +225,11 @@ fn other_option(wanted: &Wanted, now: &Element, _: &[Sibling]) -> Option<Reason>
         !old.choice.is_empty() && !now.choice.is_empty() && old.choice != now.choice;
     (has_other_value && !says_the_same(old, now) && wanted.record == Record::Any)
         .then_some(Reason::OtherOption)
+}
+
+fn other_form(wanted: &Wanted, now: &Element, _: &[Sibling]) -> Option<Reason> {
+    let is_elsewhere =
+        !now.form.is_empty() && wanted.form.as_ref().is_some_and(|it| *it != now.form);
+    (is_elsewhere && judge_field(wanted, now) == Verdict::Unsure(Doubt::Reworded))
+        .then_some(Reason::OtherForm)
 }

@@ -59,6 +59,13 @@ link that a search brought up:
     - [{ followed_value: false }, WasThereBefore]
     - [{ name: Support, text: Support, href: /help }, Neighbour]
 
+link in the row of an input:
+  step: "click: { css: .edit, within: { role: row, has_text: Scanner } }"
+  was: { tag: a, name: Edit, href: /assets/1, record: [Scanner, Edit], xpath: "/tr[1]/td[2]/a[1]" }
+  beside: [{ name: Edit, href: /assets/2 }]
+  kept:
+    - [{ href: /assets/2 }, Same]
+
 link to the latest article:
   step: "click: { css: '#latest' }"
   was: { tag: a, name: Spring sale, href: /news/41 }
@@ -111,6 +118,14 @@ figure with no label:
     - [{ class: css-1x2y, text: $41 }, Same]
     - [{ class: wysylka, text: $4 }, unsure OtherValue]
 
+second field of a form:
+  step: "fill: { css: '#mail', value: ann@shop.example }"
+  was: { tag: input, role: textbox, name: Email, form: POST /book }
+  form: POST /book
+  moved:
+    - [{ name: Courriel }, unsure Reworded]
+    - [{ name: Courriel, form: POST /lettre }, OtherForm]
+
 list:
   step: "read: { css: '#found li', all: true, into: stays }"
   was: { tag: li, text: Ribeira House, heading: Upcoming, xpath: "/ul[1]/li[1]", record: [Ribeira House] }
@@ -121,6 +136,14 @@ list:
     - [{ heading: Porto, outer_headings: [Upcoming] }, unsure OtherHeading]
     - [{ heading: Odwołane }, OtherList]
     - [{ text: Braga Lodge, lead_in: No matches. Try these }, Aside]
+    - [{ tag: main, text: Upcoming Odwołane Ribeira House, inner_heading: Odwołane, record: [] }, WholeSection]
+
+row that has become a card:
+  step: "read: { css: '#found tr', all: true, into: stays }"
+  was: { tag: tr, text: Ribeira House 2 nights, heading: Upcoming, record: [Ribeira House, 2 nights] }
+  moved:
+    - [{ tag: div, text: Ribeira House Stay 2 nights, inner_heading: Ribeira House, record: [Ribeira House, Stay, 2 nights] }, Same]
+    - [{ tag: div, text: Odwołane Ribeira House, heading: "", inner_heading: Odwołane, record: [Odwołane, Ribeira House] }, unsure OtherHeading]
 
 message:
   step: "wait: { text: Payment received }"

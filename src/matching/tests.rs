@@ -18,6 +18,8 @@ struct Scene {
     beside: Vec<Sibling>,
     #[serde(default)]
     wrote: bool,
+    /// That of the field before it.
+    form: Option<String>,
     /// The labels and headings on the page now.
     #[serde(default)]
     page: Vec<Sibling>,
@@ -55,6 +57,7 @@ fn verdicts() -> Vec<(String, String, String)> {
             Fingerprint { snapshots: vec![Some(snapshot)], writes, ..Fingerprint::default() };
         let fill = |template: &str| template.replace("{{ item }}", "Mug");
         let wanted = Wanted::new(&step, 0, scene.was.as_ref().map(|_| &green), &fill).unwrap();
+        let wanted = Wanted { form: scene.form, ..wanted };
         let cases =
             scene.moved.iter().map(|it| (it, true)).chain(scene.kept.iter().map(|it| (it, false)));
         for ((changes, right), is_moved) in cases {

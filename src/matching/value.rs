@@ -6,9 +6,10 @@ use super::lexicon::Topic;
 use super::words::{Words, is_generated, reads_the_same};
 use super::{Doubt, Purpose, Reason, Verdict, Veto, Wanted};
 use crate::run::{Element, Sibling};
+use crate::text::fold;
 
 pub const VALUE_VETOES: &[Veto] =
-    &[other_kind_of_value, bad_news, side_list, other_label, other_list, neighbour];
+    &[other_kind_of_value, whole_section, bad_news, side_list, other_label, other_list, neighbour];
 pub const MESSAGE_VETOES: &[Veto] = &[bad_news, side_list, other_list_for_input];
 
 pub fn judge_value(wanted: &Wanted, now: &Element) -> Verdict {
@@ -17,7 +18,8 @@ pub fn judge_value(wanted: &Wanted, now: &Element) -> Verdict {
     let is_same_record = wanted.purpose == Purpose::List
         && old.is_whole_record()
         && now.is_whole_record()
-        && now.record.contains(&old.record[0]);
+        && now.record.contains(&old.record[0])
+        && !has_new_heading(old, now);
     let has_same_text = reads_the_same(old.value(), now.value()) || is_same_record;
     let keeps_label = old.label().is_some_and(|label| now.is_labelled(label));
     // A label that only one value had says which it is, in whatever section. But any page can repeat
@@ -111,6 +113,17 @@ fn other_kind_of_value(wanted: &Wanted, now: &Element, _: &[Sibling]) -> Option<
         true if is_title(now) && !is_title(old) || has_no_figure => Some(Reason::OtherKindOfValue),
         _ => None,
     }
+}
+
+fn has_new_heading(old: &Element, now: &Element) -> bool {
+    old.inner_heading.is_empty() && !fold(&old.text).contains(&fold(&now.inner_heading))
+}
+
+/// A section has the text of all its lists, so it passes whichever one a record is in.
+fn whole_section(wanted: &Wanted, now: &Element, _: &[Sibling]) -> Option<Reason> {
+    let is_card = wanted.purpose == Purpose::List && now.is_whole_record();
+    (wanted.is_seen && has_new_heading(wanted.element(), now) && !is_card)
+        .then_some(Reason::WholeSection)
 }
 
 fn bad_news(wanted: &Wanted, now: &Element, _: &[Sibling]) -> Option<Reason> {

@@ -40,12 +40,15 @@ pub enum Reason {
     Namesake,
     OtherKindOfField,
     OtherOption,
+    /// It shared a form with the field before it.
+    OtherForm,
     /// With the old label or heading, which is still on the page or was beside the new one.
     OtherLabel(String),
     OtherList(String),
     BadNews,
     StruckThrough,
     OtherKindOfValue,
+    WholeSection,
     Typed,
 }
 
@@ -63,9 +66,11 @@ impl fmt::Display for Reason {
             Self::Namesake => "has a namesake, and a wrong guess cannot be undone",
             Self::OtherKindOfField => "is a field of another kind",
             Self::OtherOption => "is another option",
+            Self::OtherForm => "belongs to another form",
             Self::BadNews => "reports a failure",
             Self::StruckThrough => "is struck through",
             Self::OtherKindOfValue => "is another kind of value",
+            Self::WholeSection => "is a whole section, where the step read a part of one",
             Self::Typed => "holds what was typed, not what the site says",
         })
     }

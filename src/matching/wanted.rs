@@ -35,6 +35,8 @@ pub struct Wanted {
     pub is_seen: bool,
     /// The step sent a write when green.
     pub wrote: bool,
+    /// The form that it should be in, going by the field before it.
+    pub form: Option<String>,
 }
 
 impl Wanted {
@@ -62,7 +64,7 @@ impl Wanted {
         let record =
             if which == 0 { Record::of(&target, &green, purpose, fill) } else { Record::Any };
         let wrote = fingerprint.is_some_and(|green| green.asked_writes().next().is_some());
-        Some(Self { target, green, purpose, record, is_seen: seen.is_some(), wrote })
+        Some(Self { target, green, purpose, record, is_seen: seen.is_some(), wrote, form: None })
     }
 
     pub fn element(&self) -> &Element {

@@ -55,6 +55,8 @@ pub struct Element {
     pub caption: String,
     /// The heading of the section that it sits in.
     pub heading: String,
+    /// A heading that it holds, with more below it.
+    pub inner_heading: String,
     /// The prose just before it, or before its list.
     pub lead_in: String,
     /// A line is drawn through it.

@@ -144,6 +144,13 @@ const headingOf = remembered((start) => {
   return "";
 });
 
+/** A heading that it holds, which makes it a section or a card. @param {Element} element */
+function innerHeadingOf(element) {
+  for (let at = element.lastElementChild; at; at = at.lastElementChild) if (headingBefore(at)) return headingBefore(at);
+  const first = element.querySelector(HEADINGS);
+  return first && piecesOf(first).length < piecesOf(element).length ? textOf(first) : "";
+}
+
 /** The label, term or column header that says what its value is. @param {Element} element */
 function captionOf(element) {
   if (element.matches("input, select, textarea") && nameOf(element)) return nameOf(element);
@@ -293,6 +300,7 @@ function describe(element) {
     disabled: isDisabled(element),
     caption: shorten(captionOf(element), 80),
     heading,
+    inner_heading: shorten(innerHeadingOf(element), 80),
     lead_in: shorten(leadInOf(record ?? element), 200),
     struck: lineage(element).slice(0, 3).some((at) => getComputedStyle(at).textDecorationLine.includes("line-through")),
     outer_headings: headingsAbove(record ?? element).filter((outer) => outer !== heading),

@@ -195,6 +195,9 @@ impl Guard<'_> {
         let now = if has_moved { attempt.arrival().await? } else { Arrival::default() };
         let is_there =
             has_moved && green.arrival.as_ref().is_some_and(|then| is_same_page(then, &now));
+        // A title alone may be the whole site's.
+        self.is_wary |=
+            matches!(taken.step.action, Action::Open(_)) && (!is_there || now.heading.is_empty());
         if matches!(taken.step.action, Action::Open(_))
             && self.author == Author::Search
             && !is_there

@@ -8,7 +8,7 @@ use crate::browser::{Depth, Patience};
 use crate::heal::patch::Author;
 use crate::heal::question::Question;
 use crate::matching::{
-    Doubt, Purpose, Topic, Verdict, Wanted, compare, compare_kept, reads_the_same,
+    Doubt, Purpose, Topic, Verdict, Wanted, Words, compare, compare_kept, reads_the_same,
 };
 use crate::replay::Attempt;
 use crate::run::{Element, ElementSnapshot, Halt, RequestKind, Trouble};
@@ -118,6 +118,7 @@ impl Guard<'_> {
             }
             _ => {
                 let compare = if is_kept { compare_kept } else { compare };
+                let wanted = Wanted { form: self.form_of_field_before(&wanted), ..wanted };
                 let verdict = compare(&wanted, new, &now.siblings);
                 (wanted, verdict)
             }
@@ -174,6 +175,15 @@ impl Guard<'_> {
             }
             _ => Outcome::Done,
         }
+    }
+
+    /// The form that the field just set is in now, if the two shared one when green.
+    fn form_of_field_before(&self, wanted: &Wanted) -> Option<String> {
+        let last =
+            self.taken.last().filter(|it| it.step.action.sets_a_value() && it.doubt.is_none())?;
+        let then = &self.green(&last.skill, last.origin?)?.snapshot(0)?.element;
+        let form = &last.element.as_ref()?.form;
+        (then.shares_form_with(wanted.element()) && !form.is_empty()).then(|| form.clone())
     }
 
     fn objection_to_added(&self, taken: &Taken, new: &Element, goal: &str) -> Option<String> {
@@ -252,8 +262,13 @@ impl Guard<'_> {
             }
             _ => None,
         };
+        // A check for a part of a text says nothing of the words that the text has gained.
+        let has_no_new_words = Words::of_text(new.value())
+            .has_letters_within(&Words::of_text(wanted.element().value()));
         let is_own = |check: &Check| {
-            check.output().is_some() && check.output() == taken.step.action.output()
+            check.output().is_some()
+                && check.output() == taken.step.action.output()
+                && (has_no_new_words || matches!(check.test, Test::Equals(_)))
         };
         let is_apart = |check: &Check, text: &str| {
             let is_result = check.output().is_some()

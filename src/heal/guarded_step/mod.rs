@@ -12,7 +12,7 @@ mod secrets;
 pub use doubts::Awaits;
 use doubts::{Doubts, Open};
 use expected::ExpectedWrites;
-pub use policy::may_visit;
+pub use policy::{has_plain_address, may_visit};
 
 use super::context::HealContext;
 use super::patch::{Author, Planned};
@@ -217,10 +217,9 @@ impl<'a> Guard<'a> {
         self.has_strayed |= taken.is_changed || taken.doubt.is_some();
         taken.first = attempt.performed().len();
         self.hold(attempt, &taken).await?;
-        // What a new step or a new page has done to the next write cannot be seen until it is sent.
+        // What a new step has done to the next write cannot be seen until it is sent.
         let only_opens = taken.element.as_ref().is_some_and(|it| it.opens && it.role != "tab");
-        self.is_wary |= taken.origin.is_none() && step.action.presses() && !only_opens
-            || taken.is_changed && matches!(step.action, Action::Open(_));
+        self.is_wary |= taken.origin.is_none() && step.action.presses() && !only_opens;
         self.taken.push(taken);
         let performed = attempt.perform(cursor, &step, patience).await;
         if performed.is_ok() {

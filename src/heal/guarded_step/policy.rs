@@ -4,19 +4,22 @@ use super::expected::went_out;
 use super::{Guard, Scrutiny, Taken};
 use crate::browser::Sent;
 use crate::heal::patch::Author;
-use crate::matching::{Doubt, Topic, names_a_charge};
+use crate::matching::{Doubt, Topic, is_same_page, names_a_charge};
 use crate::replay::Attempt;
-use crate::run::{Element, Halt};
+use crate::run::{Arrival, Element, Halt};
 use crate::skill::Action;
 use crate::text::fold;
 use crate::writes::{Reads, RequestPrint, Trust, WritePolicy};
 
-/// Whether a link's `GET` is taken for harmless without having been seen: it is part of the site's
-/// navigation, and its address names no record and asks for nothing but a tab.
+/// Whether a link's `GET` is taken for harmless without having been seen.
 pub fn may_visit(link: &Element) -> bool {
+    link.is_in_navigation && has_plain_address(link)
+}
+
+/// It stays on the site, names no record, and asks for nothing but a tab.
+pub fn has_plain_address(link: &Element) -> bool {
     let (path, query) = link.href.split_once('?').unwrap_or((&link.href, ""));
-    link.is_in_navigation
-        && path.starts_with('/')
+    path.starts_with('/')
         && !path.split('/').any(|part| part.starts_with(char::is_numeric))
         && (query.is_empty()
             || ["tab=", "view=", "section="].iter().any(|it| query.starts_with(it))
@@ -72,6 +75,9 @@ impl Guard<'_> {
             ..WritePolicy::default()
         };
         (policy.reads, policy.trusts_pages) = self.reads(taken, &sent);
+        if self.leaves_a_stopover(attempt, taken).await {
+            (policy.reads, policy.trusts_pages) = (Reads::Any, false);
+        }
         if let Scrutiny::OtherInputs(proved) = &self.scrutiny {
             (policy.reads, policy.trusts_pages) = (Reads::Any, true);
             policy.proved.clone_from(proved);
@@ -132,6 +138,24 @@ impl Guard<'_> {
             sent.iter().filter(|it| it.request.is_read && it.held.is_none()).map(|it| &it.request);
         let known = self.greens().flat_map(|green| &green.reads).chain(so_far);
         (Reads::Only(known.cloned().collect()), true)
+    }
+
+    /// Whether an added step follows the link that leads on from a page, such as a notice, that the
+    /// site has shown in place of the one that was asked for.
+    async fn leaves_a_stopover(&self, attempt: &Attempt<'_>, taken: &Taken) -> bool {
+        let is_added = taken.origin.is_none() && !taken.step.optional;
+        let link = taken.element.as_ref().filter(|it| is_added && has_plain_address(it));
+        let last = self.taken.iter().rfind(|it| !it.step.optional);
+        let meant = last.and_then(|it| self.green(&it.skill, it.origin?)?.arrival.as_ref());
+        let (Some(link), Some(meant)) = (link, meant) else { return false };
+        let Ok(now) = attempt.arrival().await else { return false };
+        let notice = format!("{} {} {}", link.heading, link.lead_in, link.neighbor_text);
+        let asks_for_nothing = !Topic::Harm.is_in(&notice)
+            && !Topic::Failure.is_in(&notice)
+            && !names_a_charge(&notice);
+        !is_same_page(meant, &Arrival { path: String::new(), ..now })
+            && (Topic::Decline.is_in(link.words())
+                || Topic::Onward.is_in(link.words()) && asks_for_nothing)
     }
 
     /// The green writes of the steps so far that nothing has been sent for.

@@ -5,7 +5,7 @@ use url::Url;
 use super::pass::{Search, decline};
 use super::query::Grade;
 use crate::browser::{Patience, Survey};
-use crate::heal::guarded_step::{Outcome, may_visit};
+use crate::heal::guarded_step::{Outcome, has_plain_address, may_visit};
 use crate::heal::patch::Planned;
 use crate::matching::{Topic, Words, is_same_page, reads_the_same};
 use crate::replay::{Attempt, StepCursor};
@@ -19,6 +19,8 @@ struct Lead {
     planned: Planned,
     /// As in `link "Insights"`.
     link: String,
+    /// It is named as the page was, or is in the site's navigation.
+    is_likely: bool,
     /// Its address is not to be opened without an answer.
     is_unknown: bool,
 }
@@ -58,11 +60,11 @@ impl Search<'_> {
             attempt.perform(cursor, &step, Patience::until(attempt.deadline(&step))).await?;
             leads.extend(self.leads(attempt, cursor, template, &old, green).await?);
         }
-        leads.sort_by_key(|lead| lead.is_unknown);
+        leads.sort_by_key(|lead| (lead.is_unknown, !lead.is_likely));
         let as_written = self.turn.planned.pop();
         // A page that says so is the same. Of the rest, the first that has the next step's element is asked about.
         let mut second_best = None;
-        for lead in leads.iter().filter(|it| is_gone || !it.is_unknown) {
+        for lead in leads.iter().filter(|it| is_gone || it.is_likely) {
             let what = format!("visit {}", lead.planned.step.action);
             if self.turn.tried.len() >= MOST_LINKS || !self.begin_try(cursor, &what) {
                 continue;
@@ -139,7 +141,7 @@ impl Search<'_> {
                 + meant.overlap(&Words::of_text(&format!("{} {}", link.words(), link.href)))
         };
         let last = |path: &'_ str| path.trim_end_matches('/').rsplit('/').next().map(str::to_owned);
-        let is_vouched_for = |link: &Element| {
+        let is_likely = |link: &Element| {
             fit(link) >= 1.0 || may_visit(link) || last(&link.href) == last(old.path())
         };
         let mut links: Vec<Element> = attempt
@@ -168,7 +170,8 @@ impl Search<'_> {
             Some(Lead {
                 planned: Planned { origin: Some(cursor.index), step, why },
                 link: name,
-                is_unknown: !is_vouched_for(link),
+                is_likely: is_likely(link),
+                is_unknown: !is_likely(link) && !has_plain_address(link),
             })
         };
         Ok(links.iter().filter_map(lead).collect())

@@ -24,7 +24,7 @@ enum Move {
 }
 
 /// Sameness first, then what sends nothing, and guesses last.
-const MOVES: [Move; 12] = [
+const MOVES: [Move; 13] = [
     Move::Retarget(Grade::Same),
     Move::Recast,
     Move::Reveal(Reach::Hidden(Grade::Same)),
@@ -35,6 +35,7 @@ const MOVES: [Move; 12] = [
     Move::OtherOpener,
     Move::Reveal(Reach::Declared),
     Move::Retarget(Grade::Possible),
+    Move::Reveal(Reach::Hidden(Grade::Possible)),
     Move::Reveal(Reach::Any),
     Move::LeaveOut,
 ];
@@ -88,13 +89,15 @@ impl Search<'_> {
             query.favoured = self.openers_of_next(attempt, cursor).await?;
         }
         for next in MOVES {
-            self.turn.is_exhausted |= matches!(next, Move::Reveal(Reach::Any));
+            self.turn.is_exhausted |=
+                matches!(next, Move::Reveal(Reach::Any | Reach::Hidden(Grade::Possible)));
             let progress = match next {
                 Move::Retarget(Grade::Same) => {
                     self.retarget(attempt, cursor, base, &mut query, Grade::Same).await?
                 }
                 _ if cursor.step.optional => None,
-                Move::Retarget(Grade::Possible) | Move::Reveal(Reach::Declared | Reach::Any)
+                Move::Retarget(Grade::Possible)
+                | Move::Reveal(Reach::Declared | Reach::Any | Reach::Hidden(Grade::Possible))
                     if self.turn.is_all_but_found =>
                 {
                     None

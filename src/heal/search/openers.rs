@@ -57,6 +57,8 @@ impl Search<'_> {
         let hovered = last
             .filter(|it| matches!(it.step.action, Action::Hover(_)))
             .and_then(|it| it.element.as_ref());
+        let filled =
+            last.filter(|it| it.step.action.sets_a_value()).and_then(|it| it.element.as_ref());
         let later: Vec<&Element> = std::iter::successors(Some(cursor), StepCursor::next)
             .filter_map(|it| Some(&self.green(it)?.snapshot(0)?.element))
             .collect();
@@ -106,6 +108,7 @@ impl Search<'_> {
         ranked.sort_by_key(|(it, _)| {
             let distance = (it.x - old.x).hypot(it.y - old.y) as u64;
             (
+                !filled.is_some_and(|field| field.shares_form_with(it)),
                 !is_akin(it),
                 was_there(it),
                 it.followed_press != Some(true),

@@ -149,10 +149,7 @@ impl Search<'_> {
             let is_best = before.iter().all(|it| {
                 it.element.hidden || it.grade >= now.grade || !self.is_open(cursor, &key(it))
             });
-            !now.element.hidden
-                && !was_shown
-                && is_best
-                && (now.grade < Grade::Possible || !opener.by_hover)
+            !now.element.hidden && !was_shown && is_best
         };
         let news: Vec<Choice> = query.choices(attempt).await?.into_iter().filter(is_news).collect();
         let best = news.first().map(|it| it.grade);

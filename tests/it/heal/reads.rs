@@ -33,3 +33,13 @@ async fn value_with_no_name_of_its_own_is_found_by_its_term_or_its_column() {
     let healed = patched(&contract, &read, table, &table.replace(" class=floor", "")).await;
     assert_has(&healed, "column: Floor");
 }
+
+#[tokio::test]
+async fn section_that_holds_another_list_does_not_stand_for_an_empty_one() {
+    let contract = checking("output: stays, contains: Ribeira");
+    let read = steps(&["read: { css: '#upcoming li', all: true, into: stays }"]);
+    let old = "<main><h2>Upcoming</h2><ul id=upcoming><li>Ribeira House</ul></main>";
+    let new = "<main><h2>Upcoming</h2><ul></ul><h2>Odwołane</h2><ul><li>Ribeira House</ul></main>";
+    let healed = refused(&contract, &read, old, new).await;
+    assert!(healed["status"] == "unhealed" && healed["suggestion"].is_null(), "{healed:#}");
+}
