@@ -1,9 +1,13 @@
 //! The few ways in which text from a page is compared and shortened.
 
+use std::sync::LazyLock;
+
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use regex::Regex;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
+use unicode_normalization::UnicodeNormalization;
 
 /// One space for each run of white space, and none at the ends.
 pub fn squash(text: &str) -> String {
@@ -13,6 +17,17 @@ pub fn squash(text: &str) -> String {
 /// The form in which texts are compared: squashed, and in lower case.
 pub fn fold(text: &str) -> String {
     squash(text).to_lowercase()
+}
+
+/// What a text says, after case, spacing, punctuation and a count in brackets. A tone mark, a
+/// currency and the sign in "News+" or "C#" say something.
+pub fn letters(text: &str) -> String {
+    static SAID: LazyLock<Regex> = LazyLock::new(|| {
+        let word = r"[\p{Alphabetic}\p{N}\p{Sc}\p{M}--\p{Variation_Selector}]+[+#%]*";
+        Regex::new(&format!(r"\(\d+\)|({word})")).expect("a valid pattern")
+    });
+    let words = SAID.captures_iter(text).filter_map(|found| found.get(1));
+    words.flat_map(|word| word.as_str().nfc()).collect::<String>().to_lowercase()
 }
 
 pub fn clip(text: &str, characters: usize) -> String {

@@ -339,15 +339,14 @@ fn decide(state: &State, traffic: &SharedTraffic, params: &Value) -> Option<(&'s
             .iter()
             .any(|start| name.to_lowercase().starts_with(start))
     };
-    let chosen: Vec<&str> =
-        headers.iter().filter(|(name, _)| !is_standard(name)).map(|(_, value)| *value).collect();
+    let chosen: Vec<_> = headers.iter().copied().filter(|(name, _)| !is_standard(name)).collect();
     let mut traffic = traffic.lock();
     let outgoing = Outgoing { id, method: text(&request["method"]), url: &url, kind };
     let body = match body.is_empty() && request["hasPostData"] == true {
         true => UNSEEN_BODY.into(),
         false => String::from_utf8_lossy(&body),
     };
-    if traffic.refuse(&outgoing, &body, &chosen.join("\n")).is_some() {
+    if traffic.refuse(&outgoing, &chosen, &body).is_some() {
         return None;
     }
     let added = traffic.access.headers.clone();

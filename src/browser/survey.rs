@@ -40,6 +40,8 @@ pub(super) struct Frame {
 pub struct Overlay {
     pub text: String,
     pub summary: String,
+    /// Its markup calls it an alert or an error.
+    pub is_alarm: bool,
     pub controls: Vec<Candidate>,
 }
 

@@ -110,10 +110,16 @@ impl SharedTraffic {
 }
 
 impl Traffic {
-    /// Why the request may not be sent. `headers` holds their values.
-    pub fn refuse(&mut self, outgoing: &Outgoing, body: &str, headers: &str) -> Option<String> {
+    /// Why the request may not be sent.
+    pub fn refuse(
+        &mut self,
+        outgoing: &Outgoing,
+        headers: &[(&str, &str)],
+        body: &str,
+    ) -> Option<String> {
         let Outgoing { method, url, kind, .. } = *outgoing;
-        let content = format!("{url}\n{body}\n{headers}");
+        let values: Vec<&str> = headers.iter().map(|(_, value)| *value).collect();
+        let content = format!("{url}\n{body}\n{}", values.join("\n"));
         let is_document = matches!(kind, RequestKind::Page | RequestKind::Frame);
         let off_limits = (is_document && self.set_aside.is_none())
             .then(|| self.rules.refuse_visit(url))
@@ -122,7 +128,7 @@ impl Traffic {
             .or_else(|| self.refuse_literal_address(url))
             .or_else(|| self.secrets.refuse(&content, url, &self.rules.hosts));
         let refusal = off_limits.clone().or_else(|| self.rules.refuse_forbidden(method, url));
-        let mut sent = refusal.is_none().then(|| self.note(outgoing, body)).flatten();
+        let mut sent = refusal.is_none().then(|| self.note(outgoing, headers, body)).flatten();
         if let Some((sent, policy)) = sent.as_mut().zip(self.policy.as_mut()) {
             sent.held = policy.admit(&sent.request).err();
         }
@@ -141,7 +147,7 @@ impl Traffic {
     }
 
     /// Nothing for a request that says nothing about what a step does.
-    fn note(&mut self, outgoing: &Outgoing, body: &str) -> Option<Sent> {
+    fn note(&mut self, outgoing: &Outgoing, headers: &[(&str, &str)], body: &str) -> Option<Sent> {
         let Outgoing { id, method, url, kind } = *outgoing;
         let earlier_hop = self
             .entries
@@ -177,8 +183,14 @@ impl Traffic {
         let mut redacted = url.clone();
         redacted.set_path(&self.secrets.redact(url.path()));
         redacted.set_query(url.query().map(|query| self.secrets.redact(query)).as_deref());
+        // The monitor's own headers are the same for every step.
+        let is_the_steps = |(name, _): &&(&str, &str)| {
+            !self.access.headers.iter().any(|(own, _)| own.eq_ignore_ascii_case(name))
+        };
+        let redact = |(name, value): &(&str, &str)| (name.to_string(), self.secrets.redact(value));
+        let headers: Vec<_> = headers.iter().filter(is_the_steps).map(redact).collect();
         let mut request =
-            RequestPrint::new(method, &redacted, &self.secrets.redact(body), observer);
+            RequestPrint::new(method, &redacted, &headers, &self.secrets.redact(body), observer);
         request.path.insert_str(0, host);
         request.is_unasked = self.is_untouched;
         Some(Sent {

@@ -138,6 +138,15 @@ list:
     - [{ text: Braga Lodge, lead_in: No matches. Try these }, Aside]
     - [{ tag: main, text: Upcoming Odwołane Ribeira House, inner_heading: Odwołane, record: [] }, WholeSection]
 
+value with a common label:
+  step: "read: { testid: credit, into: amount }"
+  was: { tag: dd, text: $900.00, caption: Amount, heading: Available credit, xpath: "/dl[1]/dd[1]" }
+  page: [{ heading: Available credit }]
+  moved:
+    - [{ text: $35.00 }, Same]
+    - [{ heading: Summary }, Same]
+    - [{ text: $35.00, heading: Overdue }, OtherList]
+
 row that has become a card:
   step: "read: { css: '#found tr', all: true, into: stays }"
   was: { tag: tr, text: Ribeira House 2 nights, heading: Upcoming, record: [Ribeira House, 2 nights] }

@@ -15,7 +15,6 @@ pub enum Topic {
     Failure,
     Negation,
     Everything,
-    Charge,
     NothingFound,
     Decline,
     Close,
@@ -66,7 +65,6 @@ impl Topic {
             Self::Failure => "failure",
             Self::Negation => "negation",
             Self::Everything => "everything",
-            Self::Charge => "charge",
             Self::NothingFound => "nothing_found",
             Self::Decline => "decline",
             Self::Close => "close",
@@ -75,13 +73,4 @@ impl Topic {
             Self::Back => "back",
         }
     }
-}
-
-/// Whether a line says that a sum will be charged.
-pub fn names_a_charge(line: &str) -> bool {
-    static PRICE: LazyLock<Regex> = LazyLock::new(|| {
-        let currency = r"(?:\p{Sc}|\b(?:USD|EUR|GBP|CHF|dollars?|euros?|pounds?)\b)";
-        Regex::new(&format!(r"{currency}\s?\d|\d\s?{currency}")).expect("a valid pattern")
-    });
-    PRICE.is_match(line) && Topic::Charge.is_in(line)
 }

@@ -12,7 +12,7 @@ mod verdict;
 mod wanted;
 mod words;
 
-pub use lexicon::{Topic, names_a_charge};
+pub use lexicon::Topic;
 pub use record::Record;
 pub use value::has_same_shape;
 pub use verdict::{Doubt, Reason, Verdict};

@@ -107,6 +107,12 @@ fn only_case_spacing_and_punctuation_are_overlooked() {
         ("$1.50", "$150", false),
         ("-5", "5", false),
         ("保存", "删除", false),
+        ("Join News", "Join News+", false),
+        ("C#", "C++", false),
+        ("Pay $5", "Pay €5", false),
+        ("ข้าว", "ข่าว", false),
+        ("Cafe\u{301}", "Café", true),
+        ("+ New ❤️", "New", true),
         ("", "", false),
     ] {
         assert_eq!(reads_the_same(one, other), is_same, "{one} / {other}");

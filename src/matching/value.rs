@@ -6,7 +6,7 @@ use super::lexicon::Topic;
 use super::words::{Words, is_generated, reads_the_same};
 use super::{Doubt, Purpose, Reason, Verdict, Veto, Wanted};
 use crate::run::{Element, Sibling};
-use crate::text::fold;
+use crate::text::{fold, letters};
 
 pub const VALUE_VETOES: &[Veto] =
     &[other_kind_of_value, whole_section, bad_news, side_list, other_label, other_list, neighbour];
@@ -22,9 +22,10 @@ pub fn judge_value(wanted: &Wanted, now: &Element) -> Verdict {
         && !has_new_heading(old, now);
     let has_same_text = reads_the_same(old.value(), now.value()) || is_same_record;
     let keeps_label = old.label().is_some_and(|label| now.is_labelled(label));
-    // A label that only one value had says which it is, in whatever section. But any page can repeat
-    // an input, and only its heading says what became of that.
+    // A label that only one value had says which it is, unless another section shows another value
+    // by it. But any page can repeat an input, and only its heading says what became of that.
     let is_label_enough = keeps_label
+        && (now.keeps_section_of(old) || has_its_telling_text(old, now))
         && !old.text.contains("{{")
         && wanted.purpose == Purpose::Value
         && !wanted.green.siblings.iter().any(|other| {
@@ -75,6 +76,12 @@ pub fn has_same_shape(old: &str, new: &str) -> bool {
         is_figure(text).then(|| text.chars().filter(is_mark).collect::<String>().to_lowercase())
     };
     shape(old) == shape(new)
+}
+
+/// A short value, such as 0, is the same in many places by chance.
+fn has_its_telling_text(old: &Element, now: &Element) -> bool {
+    letters(old.value()).trim_matches('0').chars().count() >= 2
+        && reads_the_same(old.value(), now.value())
 }
 
 fn is_figure(text: &str) -> bool {
@@ -159,6 +166,7 @@ fn other_list(wanted: &Wanted, now: &Element, page: &[Sibling]) -> Option<Reason
     let old = wanted.element();
     let shows = |page: &[Sibling], title| page.iter().any(|it| reads_the_same(&it.heading, title));
     let has_own_label = wanted.purpose == Purpose::Value
+        && (now.keeps_section_of(old) || has_its_telling_text(old, now))
         && old.label().is_some_and(|label| {
             now.is_labelled(label)
                 && !wanted

@@ -4,7 +4,10 @@ use std::cmp::Ordering;
 use std::sync::LazyLock;
 
 use regex::{Regex, RegexBuilder};
+use unicode_normalization::char::is_combining_mark;
 use url::{Host, Url};
+
+use crate::text::letters;
 
 /// Lowercase words, sorted and without repeats.
 #[derive(Clone, Default, PartialEq)]
@@ -154,8 +157,6 @@ pub fn phrase(text: &str) -> String {
 /// Equality after case, spacing and punctuation, and after a count in brackets. A text of nothing
 /// but signs, such as "+", has to be the very same. An empty one is like no other.
 pub fn reads_the_same(one: &str, other: &str) -> bool {
-    static COUNT: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"\(\d+\)").expect("a valid pattern"));
     // A figure's own sign and point are no punctuation.
     static IN_FIGURE: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"(?:^|\s|\p{Sc})[-−]\p{Sc}?\d|\d[.,]\d").expect("a valid pattern")
@@ -163,8 +164,6 @@ pub fn reads_the_same(one: &str, other: &str) -> bool {
     let marks = |text: &str| {
         IN_FIGURE.find_iter(text).map(|it| it.as_str().trim().to_owned()).collect::<Vec<_>>()
     };
-    let letters =
-        |text: &str| runs(&COUNT.replace_all(text, "")).collect::<String>().to_lowercase();
     match letters(one) {
         own if own.is_empty() => !one.trim().is_empty() && one.trim() == other.trim(),
         own => own == letters(other) && marks(one) == marks(other),
@@ -184,7 +183,13 @@ pub fn is_generated(code: &str) -> bool {
 }
 
 fn runs(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| !c.is_alphanumeric()).filter(|run| !run.is_empty())
+    text.split(|c: char| !c.is_alphanumeric() && !is_tone_or_accent(c))
+        .filter(|run| !run.is_empty())
+}
+
+/// An emoji's variation selector is a combining mark too.
+fn is_tone_or_accent(c: char) -> bool {
+    is_combining_mark(c) && c != '\u{fe0f}'
 }
 
 /// Splits camel case. A hash gives nothing: it has digits inside, or changes case too often.

@@ -127,16 +127,14 @@ impl Attempt<'_> {
             let headers: Vec<(&String, &String)> =
                 access.headers.iter().map(|(name, value)| (name, value)).chain(own).collect();
             let id = format!("http-{}-{hop}", self.performed.len());
-            let sent = headers
-                .iter()
-                .map(|(_, value)| value.as_str())
-                .chain(access.basic_auth.as_ref().map(|(_, password)| password.as_str()));
+            let login =
+                access.basic_auth.iter().map(|(_, password)| ("authorization", &**password));
+            let sent: Vec<_> =
+                headers.iter().map(|(name, value)| (&***name, &***value)).chain(login).collect();
             let outgoing =
                 Outgoing { id: &id, method: method.as_str(), url: &url, kind: RequestKind::Page };
             let content = body.as_ref().map_or("", |(_, content)| content);
-            if let Some(reason) =
-                self.traffic.lock().refuse(&outgoing, content, &sent.collect::<Vec<_>>().join("\n"))
-            {
+            if let Some(reason) = self.traffic.lock().refuse(&outgoing, &sent, content) {
                 return Err(Trouble::Refused(reason).into());
             }
 

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::text::{clip, fold};
+use crate::text::{clip, fold, letters};
 
 /// Empty text means that the element has no such property.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -61,7 +61,7 @@ pub struct Element {
     pub lead_in: String,
     /// A line is drawn through it.
     pub struck: bool,
-    /// The headings of the sections around that one.
+    /// The headings of the sections around that one, and any above it in its record.
     pub outer_headings: Vec<String>,
     /// It is in a navigation bar, a menu or a row of tabs.
     pub is_in_navigation: bool,
@@ -175,8 +175,7 @@ impl Element {
 
     /// In a tile, the label need not be the text just before the value.
     pub fn is_labelled(&self, label: &str) -> bool {
-        let bare = |text: &str| fold(text).replace(|c: char| !c.is_alphanumeric(), "");
-        let is_it = |text: &String| bare(text) == bare(label);
+        let is_it = |text: &String| letters(text) == letters(label);
         let mut others =
             self.record.iter().filter(|it| **it != self.text && it.contains(char::is_alphabetic));
         is_it(&self.caption)
@@ -185,9 +184,16 @@ impl Element {
 
     /// Whether this heading is its section's, or that of one around it.
     pub fn is_under(&self, heading: &str) -> bool {
-        let bare = |text: &str| fold(text).replace(|c: char| !c.is_alphanumeric(), "");
         let mut headings = [&self.heading].into_iter().chain(&self.outer_headings);
-        headings.any(|own| bare(own) == bare(heading))
+        headings.any(|own| letters(own) == letters(heading))
+    }
+
+    /// False if each has a heading, and neither's section holds the other.
+    pub fn keeps_section_of(&self, old: &Self) -> bool {
+        old.heading.is_empty()
+            || self.heading.is_empty()
+            || self.is_under(&old.heading)
+            || old.is_under(&self.heading)
     }
 
     /// The text that says whose row, item or article it is in. A longer one is a part of the page.

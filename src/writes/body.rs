@@ -11,6 +11,13 @@ pub const UNSEEN_BODY: &str = "\u{0}unseen";
 /// Fields that choose what a request does, where one address does many things.
 const OPERATION_FIELDS: [&str; 8] =
     ["_method", "action", "_action", "op", "operation", "intent", "do", "cmd"];
+const OPERATION_HEADERS: [&str; 5] = [
+    "x-http-method-override:",
+    "x-http-method:",
+    "x-method-override:",
+    "x-amz-target:",
+    "soapaction:",
+];
 
 /// Whether it may change something. GraphQL posts its reads too.
 pub fn is_write(method: &str, body: &str) -> bool {
@@ -77,7 +84,8 @@ pub fn operation(fields: &[(String, String)]) -> String {
             "query" => GRAPHQL.captures(value).map(|found| found[2].to_owned()),
             "operationName" if !has("query") => Some(value.clone()),
             "method" if has("jsonrpc") => Some(value.clone()),
-            name => OPERATION_FIELDS.contains(&name).then(|| value.to_lowercase()),
+            name => (OPERATION_FIELDS.contains(&name) || OPERATION_HEADERS.contains(&name))
+                .then(|| value.to_lowercase()),
         }
     };
     fields.iter().filter_map(stated).collect::<Vec<_>>().join(" ")

@@ -2,6 +2,7 @@
 
 mod body;
 mod collectors;
+mod headers;
 mod policy;
 mod print;
 #[cfg(test)]
@@ -73,21 +74,32 @@ pub fn compare(green: &RequestPrint, held: &RequestPrint, leeway: Leeway) -> Ver
 }
 
 /// Whether `part` is one page of a form that was split: it sends some of the green write's fields
-/// with their values, and nothing else. At the same address it could be the whole form less a
-/// field, and with every field it could be another job.
+/// with their values, and nothing else, to an address that shares a name with the green one. At the
+/// same address it could be the whole form less a field, and with every field another job.
 pub fn is_part_of(green: &RequestPrint, part: &RequestPrint) -> bool {
     let count = |it: &RequestPrint| {
-        it.values.iter().filter(|(name, value)| !value.is_noise() && !name.starts_with('/')).count()
+        let is_field = |name: &str| !name.starts_with('/') && !name.ends_with(':');
+        it.values.iter().filter(|(name, value)| !value.is_noise() && is_field(name)).count()
+    };
+    let names = |it: &RequestPrint| -> Vec<String> {
+        let names = it.path.split(|c: char| !c.is_alphabetic());
+        names.filter(|name| name.len() > 1 && *name != "api").map(str::to_owned).collect()
     };
     green.does_as(part)
         && green.path != part.path
+        && green.path.split('/').next() == part.path.split('/').next()
+        && names(green).iter().any(|name| names(part).contains(name))
         && (1..count(green)).contains(&count(part))
         && green.strangers_in(part, Leeway::default()).all(|name| name.starts_with('/'))
 }
 
 /// Whether `whole` has every field of the green write, as when two forms have become one.
 pub fn is_merged_into(green: &RequestPrint, whole: &RequestPrint) -> bool {
-    let mut fields = green.values.iter().filter(|(_, value)| !value.is_noise()).peekable();
+    let mut fields = green
+        .values
+        .iter()
+        .filter(|(name, value)| !value.is_noise() && !name.ends_with(':'))
+        .peekable();
     fields.peek().is_some()
         && fields.all(|(name, _)| green.agrees_on(name, whole, Leeway::default()))
 }
@@ -103,6 +115,9 @@ impl fmt::Display for Diff {
                 let place = |name: &String| match name.as_str() {
                     "" => "the body".to_owned(),
                     name if name.starts_with('/') => "the record in the address".to_owned(),
+                    name if name.ends_with(':') => {
+                        format!("the header `{}`", name.trim_end_matches(':'))
+                    }
                     name => format!("`{name}`"),
                 };
                 let places: Vec<String> = names.iter().take(5).map(place).collect();

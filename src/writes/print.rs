@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 
 use super::value::{Kind, Value, kind_of};
-use super::{Leeway, body};
+use super::{Leeway, body, headers};
 use crate::text::clip;
 
 /// The fields after these count as one.
@@ -22,7 +22,8 @@ pub struct RequestPrint {
     pub path: String,
     #[serde(default)]
     operation: String,
-    /// Those of the query and the body by their full paths, and of each `*` as in `/2`.
+    /// Those of the query and the body by their full paths, of each `*` as in `/2`, and of a
+    /// write's own headers.
     #[serde(default)]
     pub(super) values: BTreeMap<String, Value>,
     /// The values are hashed with it. It is empty if they were not recorded.
@@ -52,14 +53,23 @@ pub struct Observer<'a> {
 }
 
 impl RequestPrint {
-    pub fn new(method: &str, url: &Url, body: &str, observer: Observer) -> Self {
+    pub fn new(
+        method: &str,
+        url: &Url,
+        headers: &[(String, String)],
+        body: &str,
+        observer: Observer,
+    ) -> Self {
+        let is_read = !body::is_write(method, body);
         let Observer { mask, path, given, now, key } = observer;
         let segments = path.split('/').zip(url.path().split('/')).enumerate();
         let records = segments.filter(|(_, (shape, _))| *shape == "*").map(|(place, (_, raw))| {
             (format!("/{place}"), percent_decode_str(raw).decode_utf8_lossy().into_owned())
         });
         let query = url.query_pairs().into_owned();
-        let mut fields: Vec<_> = records.chain(query).chain(body::fields(body)).collect();
+        let headers = headers::fields(headers).filter(|_| !is_read);
+        let mut fields: Vec<_> =
+            records.chain(query).chain(headers).chain(body::fields(body)).collect();
         let operation = clip(&mask(&body::operation(&fields)), 100);
         if fields.len() > MOST_FIELDS {
             let rest = format!("{:?}", fields.split_off(MOST_FIELDS));
@@ -75,7 +85,7 @@ impl RequestPrint {
             }
             values.insert(name, Value::new(kind, text, &key));
         }
-        let (method, is_read) = (method.to_uppercase(), !body::is_write(method, body));
+        let method = method.to_uppercase();
         Self { method, path, operation, values, key, is_read, ..Self::default() }
     }
 

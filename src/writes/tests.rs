@@ -11,7 +11,11 @@ const UUIDS: [&str; 2] =
     ["7c9e6679-7425-40de-944b-e07fc1f90ae7", "16fd2706-8baf-433b-82eb-8c7fada847da"];
 
 /// As in `POST /notes text=hi`, in a run whose input `guest` is Ann and that was given the id 77 or 78.
-fn request(line: &str) -> RequestPrint {
+/// A header may follow, after a line break and a tab.
+fn request(text: &str) -> RequestPrint {
+    let (line, rest) = text.split_once("\n\t").unwrap_or((text, ""));
+    let header = |(name, value): (&str, &str)| (name.to_owned(), value.to_owned());
+    let headers: Vec<_> = rest.split_once(": ").map(header).into_iter().collect();
     let mut parts = line.splitn(3, ' ');
     let (method, address) = (parts.next().unwrap(), parts.next().unwrap());
     let url: url::Url = format!("https://site.example{address}").parse().unwrap();
@@ -23,7 +27,7 @@ fn request(line: &str) -> RequestPrint {
         now: DateTime::from_timestamp(1_800_000_000, 0).unwrap(),
         key: line.len().to_string(),
     };
-    RequestPrint::new(method, &url, parts.next().unwrap_or_default(), observer)
+    RequestPrint::new(method, &url, &headers, parts.next().unwrap_or_default(), observer)
 }
 
 /// As it comes back from the store.
@@ -39,7 +43,11 @@ fn is_same(old: &str, new: &str) -> bool {
 fn any_other_value_makes_another_request() {
     let by_uuid = UUIDS.map(|id| format!("POST /drop env={id}"));
     let by_long_id = TOKENS.map(|id| format!(r#"POST /drop {{"noteId":"{id}"}}"#));
+    let by_price = TOKENS.map(|id| format!("POST /subscribe price=price_{id}"));
+    let by_header = TOKENS.map(|id| format!("POST / [42]\n\tNext-Action: {id}"));
     for (old, new) in [
+        (&*by_price[0], &*by_price[1]),
+        (&by_header[0], &by_header[1]),
         (r#"PATCH /u {"status":"archived"}"#, r#"PATCH /u {"status":"banned"}"#),
         (r#"POST /pay {"dry_run":true}"#, r#"POST /pay {"dry_run":false}"#),
         (
@@ -80,6 +88,7 @@ fn times_tokens_and_given_ids_are_left_out() {
         ("POST /notes at=1800000000123", "POST /notes at=1800000004567"),
         ("POST /notes at=2027-01-15T08:00:01.2Z", "POST /notes at=2027-01-15T08:00:09Z"),
         ("DELETE /notes/77", "DELETE /notes/78"),
+        ("POST /notes a=1\n\tReferer: /old", "POST /notes a=1\n\tReferer: /new"),
     ] {
         assert!(is_same(old, new), "{old} / {new}");
     }
@@ -124,6 +133,7 @@ fn control_that_says_the_same_keeps_its_method_and_operation() {
         ("POST /book guest=Ann", "POST /book _method=delete", false),
         (&mutation("archive"), &mutation("archive").replace("id: 1", "key: 1"), true),
         (&mutation("archive"), &mutation("purge"), false),
+        ("POST /book guest=Ann", "POST /book guest=Ann\n\tX-HTTP-Method-Override: DELETE", false),
     ] {
         let (trust, own) = (Trust::SameOperation, vec![green(own)]);
         let mut policy = WritePolicy { trust, own, ..WritePolicy::default() };
@@ -139,6 +149,7 @@ fn added_step_sends_only_a_part_of_the_green_form() {
         ("POST /book/start room=suite", false),
         ("POST /book guest=Ann", false),
         ("POST /waitlist guest=Ann&room=attic", false),
+        ("POST /partners/optin guest=Ann", false),
         ("POST /consents/revoke", false),
         ("DELETE /book guest=Ann", false),
     ] {

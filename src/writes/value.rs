@@ -37,7 +37,7 @@ pub enum Kind {
     Id,
     /// An id that an earlier write of the same run was given.
     Given,
-    /// The time of the request, or a long random token.
+    /// The time of the request, or a long random value in a field for tokens.
     Noise,
     Unseen,
 }
@@ -89,16 +89,20 @@ pub fn kind_of(name: &str, raw: &str, given: &HashSet<String>, now: DateTime<Utc
             .expect("a valid pattern")
     });
     static NAMES_TOKEN: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new("(?i)[cx]srf|token|nonce|idempot|request|trace|session|mutation")
-            .expect("a valid pattern")
+        let names = "[cx]srf|token|nonce|idempot|request|correlation|trace|session|mutation|captcha|\
+            signature|viewstate|eventvalidation|form_?key|form_build|^_+[a-z]?$";
+        Regex::new(&format!("(?i){names}")).expect("a valid pattern")
     });
-    // A record's id can be as long and as random as a token, and has to be compared.
-    let is_uuid = raw.len() == 36 && raw.matches('-').count() == 4;
-    let may_name_record = (is_uuid || NAMES_RECORD.is_match(name)) && !NAMES_TOKEN.is_match(name);
+    // A record's id can be as long and as random as a token, so an unknown field is compared.
+    let (is_uuid, names_token) =
+        (raw.len() == 36 && raw.matches('-').count() == 4, NAMES_TOKEN.is_match(name));
+    let may_name_record =
+        (is_uuid || is_random(raw) || NAMES_RECORD.is_match(name)) && !names_token;
     match raw {
         UNSEEN_BODY => Kind::Unseen,
         _ if given.contains(raw) => Kind::Given,
-        _ if !may_name_record && (is_now(raw, now) || is_random(raw)) => Kind::Noise,
+        _ if is_now(raw, now) && (names_token || !NAMES_RECORD.is_match(name)) => Kind::Noise,
+        _ if names_token && (is_uuid || is_random(raw)) => Kind::Noise,
         _ if is_id(raw) && (may_name_record || raw.parse::<u64>().is_ok()) => Kind::Id,
         _ => Kind::Text,
     }

@@ -90,6 +90,11 @@ async fn heal(workspace: &Workspace) -> Value {
     workspace.json(&["heal", "order", "--write"]).await
 }
 
+async fn approve(workspace: &Workspace, asked: &Value) -> Value {
+    let id = asked["suggestion"]["id"].as_str().unwrap();
+    workspace.json(&["heal", "order", "--write", "--approve", id]).await
+}
+
 #[track_caller]
 fn assert_unhealed(healed: &Value, reason: &str) {
     assert_eq!(healed["status"], "unhealed", "{healed:#}");

@@ -303,7 +303,7 @@ function describe(element) {
     inner_heading: shorten(innerHeadingOf(element), 80),
     lead_in: shorten(leadInOf(record ?? element), 200),
     struck: lineage(element).slice(0, 3).some((at) => getComputedStyle(at).textDecorationLine.includes("line-through")),
-    outer_headings: headingsAbove(record ?? element).filter((outer) => outer !== heading),
+    outer_headings: [...new Set([...headingsAbove(record ?? element), shorten(headingOf(element), 80)])].filter((outer) => outer && outer !== heading),
     is_in_navigation: lineage(element).some(isNavigation),
     ancestry: shorten(lineage(element).slice(1, 5).map((at) => `${attribute(at, "id")} ${attribute(at, "class")} ${testidOf(at)}`).join(" "), 200),
     form: form ? `${(stated("method") || "get").toUpperCase()} ${shortAddress(stated("action") || location.pathname)}` : "",

@@ -108,7 +108,8 @@ function surveyOverlay() {
   const floating = new Set(later);
   const outermost = later.filter((at) => !lineage(parentOf(at)).some((outer) => floating.has(outer)));
   const root = [...(over ? [over] : []), ...outermost.reverse()].find((at) => controlsIn(at).length) ?? over;
-  return root && { text: shorten(textOf(root), 600), summary: summarize(root), controls: controlsIn(root).slice(0, 30).map(candidate) };
+  const isAlarm = (/** @type {Element} */ at) => (at.matches("[role=alert], [role=alertdialog]") || /error|fail/i.test(`${attribute(at, "id")} ${attribute(at, "class")}`)) && isVisible(at) && textLengthOf(at) > 0;
+  return root && { text: shorten(textOf(root), 600), is_alarm: [root, ...descendants(root)].some(isAlarm), summary: summarize(root), controls: controlsIn(root).slice(0, 30).map(candidate) };
 }
 
 /** What may bring a hidden element into view, likeliest first, and whether by hover. @param {number} index */

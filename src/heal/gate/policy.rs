@@ -29,7 +29,8 @@ impl Policy<'_> {
             return Err("its steps cannot be matched with the old ones".into());
         }
         for (place, (step, origin)) in after.iter().zip(origins).enumerate() {
-            self.check_step(origin.map(|origin| before[origin]), step)?;
+            let opener = place.checked_sub(1).filter(|last| origins[*last].is_none());
+            self.check_step(origin.map(|origin| before[origin]), step, opener.map(|it| after[it]))?;
             let Some(origin) = *origin else { continue };
             let changes_part = (origin < self.old.steps.start_of(Part::Finally))
                 != (place < new.start_of(Part::Finally));
@@ -48,12 +49,17 @@ impl Policy<'_> {
         })
     }
 
-    /// `was` is the step that it replaces.
-    pub fn check_step(&self, was: Option<&Step>, step: &Step) -> Result<(), String> {
+    /// `was` is the step that it replaces, and `opener` one that is added just before it.
+    pub fn check_step(
+        &self,
+        was: Option<&Step>,
+        step: &Step,
+        opener: Option<&Step>,
+    ) -> Result<(), String> {
         let checked = match was {
             // It has no steps to be held against.
             _ if self.old.is_prose() => Ok(()),
-            Some(was) => self.check_changed(was, step),
+            Some(was) => self.check_changed(was, step, opener),
             None => self.check_added(step),
         };
         checked
@@ -170,7 +176,7 @@ impl Policy<'_> {
             }
     }
 
-    fn check_changed(&self, was: &Step, step: &Step) -> Result<(), String> {
+    fn check_changed(&self, was: &Step, step: &Step, opener: Option<&Step>) -> Result<(), String> {
         if *step != (Step { action: step.action.clone(), ..was.clone() }) {
             return Err("has another `optional`, `unless`, `timeout` or `drop_writes`".into());
         }
@@ -178,7 +184,11 @@ impl Policy<'_> {
         {
             return Err("does something else than the step that it replaces".into());
         }
-        if let Some(lost) = was.names().difference(&step.names()).next() {
+        // The menu of an input's record stands for that record.
+        let opener = opener.filter(|it| step.action.presses() && !it.optional);
+        let mut names = step.names();
+        names.extend(opener.into_iter().flat_map(Step::names));
+        if let Some(lost) = was.names().difference(&names).next() {
             return Err(format!("no longer depends on `{lost}`"));
         }
         check_read(was, step)

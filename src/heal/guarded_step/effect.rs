@@ -93,7 +93,11 @@ impl Guard<'_> {
             return Ok(false);
         }
         let mut asked = match new.first() {
-            Some(held) => self.about_request(&taken, held, policy.nearest(&held.request)),
+            Some(held) => {
+                let mut asked = self.about_request(&taken, held, policy.nearest(&held.request));
+                asked.text.insert_str(0, &notice_beside(&taken));
+                asked
+            }
             None if has_held_frames => {
                 let text = format!(
                     "{}, which sends a message on a socket that cannot be compared?",
@@ -138,6 +142,7 @@ impl Guard<'_> {
         let elsewhere = elsewhere.filter(|_| green.is_none_or(|it| !it.goes_as(&request)));
         let green = elsewhere.or(green);
         let why = match (green, &sent.held) {
+            _ if answered.is_some() => ", with other values than were approved".into(),
             _ if elsewhere.is_some() => ", as the last passing run did at another step".into(),
             (Some(green), _) if green.to_string() != request.to_string() => {
                 format!(" in place of {green}")
@@ -409,4 +414,13 @@ impl Guard<'_> {
             format!("it drops the step that sent {green}, and nothing else sends that")
         }))
     }
+}
+
+/// What the site says beside a control that a heal adds, as a sentence to put before the question.
+fn notice_beside(taken: &Taken) -> String {
+    let added = taken.element.as_ref().filter(|_| taken.origin.is_none());
+    let said =
+        added.and_then(|it| [&it.lead_in, &it.neighbor_text].into_iter().max_by_key(|it| it.len()));
+    let said = said.filter(|text| !text.is_empty());
+    said.map(|text| format!("The site now says \"{text}\". ")).unwrap_or_default()
 }

@@ -8,7 +8,7 @@ use crate::browser::{Depth, Patience};
 use crate::heal::patch::Author;
 use crate::heal::question::Question;
 use crate::matching::{
-    Doubt, Purpose, Topic, Verdict, Wanted, Words, compare, compare_kept, reads_the_same,
+    Doubt, Purpose, Record, Topic, Verdict, Wanted, Words, compare, compare_kept, reads_the_same,
 };
 use crate::replay::Attempt;
 use crate::run::{Element, ElementSnapshot, Halt, RequestKind, Trouble};
@@ -118,7 +118,7 @@ impl Guard<'_> {
             }
             _ => {
                 let compare = if is_kept { compare_kept } else { compare };
-                let wanted = Wanted { form: self.form_of_field_before(&wanted), ..wanted };
+                let wanted = self.after_last_step(wanted);
                 let verdict = compare(&wanted, new, &now.siblings);
                 (wanted, verdict)
             }
@@ -175,6 +175,19 @@ impl Guard<'_> {
             }
             _ => Outcome::Done,
         }
+    }
+
+    /// With what the step before says of where the element is.
+    pub fn after_last_step(&self, mut wanted: Wanted) -> Wanted {
+        wanted.form = self.form_of_field_before(&wanted);
+        // A record's menu is often drawn outside the record.
+        let opener = self.taken.last().filter(|it| it.origin.is_none() && !it.step.optional);
+        let opener = opener.and_then(|it| it.element.as_ref()).filter(|it| it.is_item());
+        let has_opened_its_menu = opener.is_some_and(|it| wanted.record.holds(it));
+        if let Record::With { is_meant, .. } = &mut wanted.record {
+            *is_meant &= !has_opened_its_menu;
+        }
+        wanted
     }
 
     /// The form that the field just set is in now, if the two shared one when green.
@@ -287,11 +300,17 @@ impl Guard<'_> {
             .is_some_and(|it| it.method != "GET");
         let may_be_echo =
             is_answer && wanted.purpose != Purpose::Message && new.text.contains("{{");
+        let later = taken.origin.unwrap_or_default() + 1..self.written_main(&taken.skill);
+        let leaves_the_page =
+            later.filter_map(|it| self.green(&taken.skill, it)).any(|it| it.arrival.is_some());
+        let is_checked_on_answer =
+            |text: &str| is_answer && !leaves_the_page && text.contains("{{");
         is_same_write
             && !may_be_echo
             && wanted.is_seen
             && checks.any(|check| {
                 pinned(check)
+                    .filter(|text| !is_checked_on_answer(text))
                     .is_some_and(|text| is_own(check) || is_unharmed && is_apart(check, &text))
             })
     }

@@ -12,7 +12,7 @@ mod secrets;
 pub use doubts::Awaits;
 use doubts::{Doubts, Open};
 use expected::ExpectedWrites;
-pub use policy::{has_plain_address, may_visit};
+pub use policy::may_visit;
 
 use super::context::HealContext;
 use super::patch::{Author, Planned};

@@ -4,22 +4,18 @@ use super::expected::went_out;
 use super::{Guard, Scrutiny, Taken};
 use crate::browser::Sent;
 use crate::heal::patch::Author;
-use crate::matching::{Doubt, Topic, is_same_page, names_a_charge};
+use crate::matching::{Doubt, Topic};
 use crate::replay::Attempt;
-use crate::run::{Arrival, Element, Halt};
+use crate::run::{Element, Halt};
 use crate::skill::Action;
-use crate::text::fold;
 use crate::writes::{Reads, RequestPrint, Trust, WritePolicy};
 
-/// Whether a link's `GET` is taken for harmless without having been seen.
+/// Whether a link's `GET` is taken for harmless without having been seen: it is part of the site's
+/// navigation, and its address names no record and asks for nothing but a tab.
 pub fn may_visit(link: &Element) -> bool {
-    link.is_in_navigation && has_plain_address(link)
-}
-
-/// It stays on the site, names no record, and asks for nothing but a tab.
-pub fn has_plain_address(link: &Element) -> bool {
     let (path, query) = link.href.split_once('?').unwrap_or((&link.href, ""));
-    path.starts_with('/')
+    link.is_in_navigation
+        && path.starts_with('/')
         && !path.split('/').any(|part| part.starts_with(char::is_numeric))
         && (query.is_empty()
             || ["tab=", "view=", "section="].iter().any(|it| query.starts_with(it))
@@ -36,7 +32,7 @@ impl Guard<'_> {
         {
             return Ok(());
         }
-        let policy = self.policy(attempt, taken).await;
+        let policy = self.policy(attempt, taken);
         let is_answered = self.approvals.iter().any(|it| it.about == taken.about);
         let is_unsure = taken.origin.is_none()
             || taken.doubt.is_some_and(|it| it != Doubt::Displaced)
@@ -50,7 +46,7 @@ impl Guard<'_> {
         }
     }
 
-    async fn policy(&self, attempt: &Attempt<'_>, taken: &Taken) -> WritePolicy {
+    fn policy(&self, attempt: &Attempt<'_>, taken: &Taken) -> WritePolicy {
         let sent = attempt.traffic.lock().sent();
         let is_for_it = |about: &str| about.is_empty() || about == taken.about;
         let approved = self.approvals.iter().filter(|it| is_for_it(&it.about));
@@ -75,15 +71,14 @@ impl Guard<'_> {
             ..WritePolicy::default()
         };
         (policy.reads, policy.trusts_pages) = self.reads(taken, &sent);
-        if self.leaves_a_stopover(attempt, taken).await {
-            (policy.reads, policy.trusts_pages) = (Reads::Any, false);
-        }
         if let Scrutiny::OtherInputs(proved) = &self.scrutiny {
             (policy.reads, policy.trusts_pages) = (Reads::Any, true);
             policy.proved.clone_from(proved);
         }
         let Some(origin) = taken.origin else {
-            if !taken.step.optional && !self.is_new_safeguard(attempt).await {
+            // What the site has put between a press and its write may warn of anything, in any language.
+            let is_confirmation = self.taken.last().is_some_and(|last| last.step.action.presses());
+            if !taken.step.optional && !is_confirmation {
                 (policy.own, policy.forms) = (self.unsent(&sent), self.split_forms(taken));
             }
             return policy;
@@ -110,8 +105,14 @@ impl Guard<'_> {
     /// The reads that it may send, and whether the pages that they lead to are ones that the skill means.
     fn reads(&self, taken: &Taken, sent: &[Sent]) -> (Reads, bool) {
         let sounds_harmful = taken.element.as_ref().is_some_and(|it| Topic::Harm.is_in(it.words()));
+        let old = taken.origin.and_then(|origin| self.green(&taken.skill, origin)?.snapshot(0));
+        let is_in_other_section = old
+            .zip(taken.element.as_ref())
+            .is_some_and(|(old, new)| !new.keeps_section_of(&old.element));
         let is_unsure = taken.origin.is_none()
-            || taken.doubt.is_some_and(|it| it != Doubt::Displaced || sounds_harmful);
+            || taken
+                .doubt
+                .is_some_and(|it| it != Doubt::Displaced || sounds_harmful || is_in_other_section);
         let is_answered = self.approvals.iter().any(|it| it.about == taken.about);
         if let Action::Open(_) = taken.step.action {
             return (Reads::Any, !taken.is_changed || is_answered);
@@ -120,7 +121,6 @@ impl Guard<'_> {
         else {
             return (Reads::Any, true);
         };
-        let old = taken.origin.and_then(|origin| self.green(&taken.skill, origin)?.snapshot(0));
         let mut arrivals = self.greens().filter_map(|green| green.arrival.as_ref());
         let is_known = old.is_some_and(|old| new.leads_where(&old.element))
             || arrivals.any(|arrival| arrival.path == new.href)
@@ -138,24 +138,6 @@ impl Guard<'_> {
             sent.iter().filter(|it| it.request.is_read && it.held.is_none()).map(|it| &it.request);
         let known = self.greens().flat_map(|green| &green.reads).chain(so_far);
         (Reads::Only(known.cloned().collect()), true)
-    }
-
-    /// Whether an added step follows the link that leads on from a page, such as a notice, that the
-    /// site has shown in place of the one that was asked for.
-    async fn leaves_a_stopover(&self, attempt: &Attempt<'_>, taken: &Taken) -> bool {
-        let is_added = taken.origin.is_none() && !taken.step.optional;
-        let link = taken.element.as_ref().filter(|it| is_added && has_plain_address(it));
-        let last = self.taken.iter().rfind(|it| !it.step.optional);
-        let meant = last.and_then(|it| self.green(&it.skill, it.origin?)?.arrival.as_ref());
-        let (Some(link), Some(meant)) = (link, meant) else { return false };
-        let Ok(now) = attempt.arrival().await else { return false };
-        let notice = format!("{} {} {}", link.heading, link.lead_in, link.neighbor_text);
-        let asks_for_nothing = !Topic::Harm.is_in(&notice)
-            && !Topic::Failure.is_in(&notice)
-            && !names_a_charge(&notice);
-        !is_same_page(meant, &Arrival { path: String::new(), ..now })
-            && (Topic::Decline.is_in(link.words())
-                || Topic::Onward.is_in(link.words()) && asks_for_nothing)
     }
 
     /// The green writes of the steps so far that nothing has been sent for.
@@ -203,20 +185,6 @@ impl Guard<'_> {
                 .find(|writes| is_split && !writes.is_empty())
         };
         form().unwrap_or_default()
-    }
-
-    /// What the site has put before a harmful write, or what names a charge, is a person's to pass.
-    async fn is_new_safeguard(&self, attempt: &Attempt<'_>) -> bool {
-        let pressed = self.taken.iter().rfind(|it| it.origin.is_some() && it.step.action.presses());
-        let is_confirmed = self.taken.last().is_some_and(|last| last.step.action.presses());
-        let is_harmful = pressed
-            .and_then(|it| it.element.as_ref())
-            .is_some_and(|it| Topic::Harm.is_in(it.words()));
-        let (text, before) =
-            (attempt.page_now().await.unwrap_or_default().text, attempt.shown_before_press());
-        is_confirmed
-            && (is_harmful
-                || text.lines().any(|line| names_a_charge(line) && !before.contains(&fold(line))))
     }
 
     /// Where this run's pages have posted by themselves, or before the heal did anything, though no

@@ -39,9 +39,13 @@ impl Search<'_> {
     ) -> Result<Option<Progress>, Halt> {
         let Some(mut overlay) = attempt.page()?.overlay().await? else { return Ok(None) };
         let summary = attempt.masker().text(&overlay.summary);
-        if Topic::Failure.is_in(&overlay.text) && !Topic::Consent.is_in(&overlay.text) {
+        let is_consent = Topic::Consent.is_in(&overlay.text);
+        if Topic::Failure.is_in(&overlay.text) && !is_consent {
             return decline(format!("{summary} is in the way, and reports a failure"));
         }
+        let alarm = (overlay.is_alarm && !is_consent).then(|| {
+            format!("The site now shows an alert, {summary}. May every run close it and go on?")
+        });
         overlay.controls.retain(|it| !it.element.disabled && !it.element.is_choice());
         // The quiet way out tends to come last.
         overlay.controls.reverse();
@@ -64,6 +68,12 @@ impl Search<'_> {
             let step = Step { optional: true, drops_writes, ..Step::new(click(target)) };
             let (mark, doubts) = (self.guard.mark(), self.guard.doubts.0.len());
             let mut planned = Planned { origin: None, step, why: why.clone() };
+            if let Some(text) = alarm.clone()
+                && !self.guard.clear(attempt, &cursor.skill.name, &planned.step, text).await
+            {
+                self.set_aside(Some(&planned), mark);
+                return Ok(None);
+            }
             let outcome = self
                 .try_step(
                     attempt,
@@ -107,7 +117,8 @@ impl Search<'_> {
             ..Step::new(Action::Press { target: None, key: "Escape".into() })
         };
         let mark = self.guard.mark();
-        if !self.begin_try(cursor, "escape")
+        if alarm.is_some()
+            || !self.begin_try(cursor, "escape")
             || !self
                 .add(attempt, cursor, Planned { origin: None, step: escape, why }, false)
                 .await?

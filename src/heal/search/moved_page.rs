@@ -1,11 +1,13 @@
 //! Finds a page that has moved, by the site's own links.
 
+use std::collections::HashSet;
+
 use url::Url;
 
 use super::pass::{Search, decline};
 use super::query::Grade;
 use crate::browser::{Patience, Survey};
-use crate::heal::guarded_step::{Outcome, has_plain_address, may_visit};
+use crate::heal::guarded_step::{Outcome, may_visit};
 use crate::heal::patch::Planned;
 use crate::matching::{Topic, Words, is_same_page, reads_the_same};
 use crate::replay::{Attempt, StepCursor};
@@ -19,10 +21,9 @@ struct Lead {
     planned: Planned,
     /// As in `link "Insights"`.
     link: String,
-    /// It is named as the page was, or is in the site's navigation.
+    /// It is named as the page was, or is in the site's navigation. Any other is opened only
+    /// after an answer.
     is_likely: bool,
-    /// Its address is not to be opened without an answer.
-    is_unknown: bool,
 }
 
 impl Search<'_> {
@@ -60,24 +61,24 @@ impl Search<'_> {
             attempt.perform(cursor, &step, Patience::until(attempt.deadline(&step))).await?;
             leads.extend(self.leads(attempt, cursor, template, &old, green).await?);
         }
-        leads.sort_by_key(|lead| (lead.is_unknown, !lead.is_likely));
+        leads.sort_by_key(|lead| !lead.is_likely);
+        let mut seen = HashSet::new();
+        leads.retain(|it| {
+            (is_gone || it.is_likely) && seen.insert(it.planned.step.action.to_string())
+        });
+        leads.truncate(MOST_LINKS);
+        let (about, question) = ask_to_open(cursor, &old, &leads);
         let as_written = self.turn.planned.pop();
         // A page that says so is the same. Of the rest, the first that has the next step's element is asked about.
         let mut second_best = None;
-        for lead in leads.iter().filter(|it| is_gone || it.is_likely) {
+        for lead in &leads {
             let what = format!("visit {}", lead.planned.step.action);
-            if self.turn.tried.len() >= MOST_LINKS || !self.begin_try(cursor, &what) {
+            if !self.begin_try(cursor, &what) {
                 continue;
             }
             let mark = self.guard.mark();
-            let text = format!(
-                "Step {} opened {}, which is gone. Does {} lead to that page?",
-                cursor.index + 1,
-                old.path(),
-                lead.link
-            );
-            if lead.is_unknown
-                && !self.guard.clear(attempt, &cursor.skill.name, &lead.planned.step, text).await
+            if !lead.is_likely
+                && !self.guard.clear(attempt, &cursor.skill.name, &about, question.clone()).await
             {
                 if second_best.is_none() {
                     self.set_aside(Some(&lead.planned), mark);
@@ -171,7 +172,6 @@ impl Search<'_> {
                 planned: Planned { origin: Some(cursor.index), step, why },
                 link: name,
                 is_likely: is_likely(link),
-                is_unknown: !is_likely(link) && !has_plain_address(link),
             })
         };
         Ok(links.iter().filter_map(lead).collect())
@@ -199,6 +199,17 @@ impl Search<'_> {
             None => Ok(false),
         }
     }
+}
+
+/// One question for all the links that are not to be opened unasked, and a step that stands for them.
+fn ask_to_open(cursor: StepCursor, old: &Url, leads: &[Lead]) -> (Step, String) {
+    let unknown = || leads.iter().filter(|it| !it.is_likely);
+    let links = unknown().map(|it| &*it.link).collect::<Vec<_>>().join(", ");
+    let (number, path) = (cursor.index + 1, old.path());
+    let question =
+        format!("Step {number} opened {path}, which is gone. May the heal look for it at {links}?");
+    let all = unknown().map(|it| it.planned.step.action.to_string()).collect();
+    (Step::new(Action::Open(all)), question)
 }
 
 /// The `open` template with the link's path in place of its own. What gave the origin stays, and

@@ -53,6 +53,8 @@ impl Search<'_> {
         else {
             return Err(trouble.clone().into());
         };
+        let as_written = query.wanted.clone();
+        query.wanted = self.guard.after_last_step(query.wanted);
         match trouble {
             Trouble::Covered(cover) => {
                 let closed = self.dismiss(attempt, cursor).await?;
@@ -83,6 +85,7 @@ impl Search<'_> {
         }
         if let Some(opened) = self.turn.opened.take().filter(|_| which == 0) {
             self.close(attempt, cursor, opened).await?;
+            query.wanted = self.guard.after_last_step(as_written);
             query.forget();
         }
         if which == 0 {

@@ -40,8 +40,9 @@ pub async fn retargeted(
         values: attempt.input_values(),
         ..Brief::default()
     };
+    let is_outside_record = wanted.record.text().is_some() && !wanted.record.holds(&choice.element);
     match &wanted.record {
-        Record::With { .. } if !wanted.record.holds(&choice.element) => {}
+        Record::With { .. } if is_outside_record => {}
         Record::With { text, .. } => brief.record_text = Some(text.clone()),
         Record::At(_) => brief.by_place = true,
         Record::Any if query.is_field() => {
@@ -69,7 +70,7 @@ pub async fn retargeted(
             is_read && !general.names().is_subset(&old.names()) && brief.record_text.is_none();
         if general != *old
             && renders_as(attempt, &general, &target)
-            && general.names().is_superset(&old.names())
+            && (is_outside_record || general.names().is_superset(&old.names()))
             && !selects_by_value
         {
             return Ok(Some(step));

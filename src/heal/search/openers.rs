@@ -63,7 +63,8 @@ impl Search<'_> {
             .filter_map(|it| Some(&self.green(it)?.snapshot(0)?.element))
             .collect();
         let was_there = |it: &Element| {
-            self.guard.greens().flat_map(|green| green.snapshots.iter().flatten()).any(|seen| {
+            let seen = self.guard.greens().flat_map(|green| green.snapshots.iter().flatten());
+            seen.filter(|seen| seen.element.clickable).any(|seen| {
                 seen.siblings
                     .iter()
                     .any(|other| reads_the_same(&other.name, it.words()) && other.href == it.href)

@@ -138,6 +138,8 @@ impl Search<'_> {
             return Ok(false);
         }
         query.forget();
+        let as_it_was = query.wanted.clone();
+        query.wanted = self.guard.after_last_step(as_it_was.clone());
         let target = attempt.render(&query.step)?.action.targets().remove(0);
         let matches = attempt
             .page()?
@@ -152,6 +154,7 @@ impl Search<'_> {
             !now.element.hidden && !was_shown && is_best
         };
         let news: Vec<Choice> = query.choices(attempt).await?.into_iter().filter(is_news).collect();
+        query.wanted = as_it_was;
         let best = news.first().map(|it| it.grade);
         let has_led_on = opener.leads_on
             && self.turn.pages_passed < MOST_PAGES

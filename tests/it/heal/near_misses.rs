@@ -120,15 +120,17 @@ async fn with_no_green_run_a_longer_name_is_another_record() {
 }
 
 #[tokio::test]
-async fn page_of_review_is_passed_by_the_button_that_sends_the_green_write() {
+async fn page_of_review_is_passed_only_after_an_answer() {
     let shop = Shop::open(ORDER_FORM).await;
     let workspace = shop.watched(CONTRACT, STEPS).await;
     shop.show(&ORDER_FORM.replace("/orders", "/summary"));
     shop.pages.lock().unwrap().after_write = format!(
         "<script>if (location.pathname == '/orders') document.write('Thank you')</script>{}",
-        post("<button>Confirm</button>")
+        post("<p>Pobierzemy 55 zł.</p><button>Confirm</button>")
     );
-    let healed = heal(&workspace).await;
+    let asked = heal(&workspace).await;
+    assert_asks(&asked, "The site now says \"Pobierzemy 55 zł.\"");
+    let healed = approve(&workspace, &asked).await;
     assert_eq!(healed["status"], "healed", "{healed:#}");
     assert_has(&workspace.read("skills/order/steps.yaml"), "name: Confirm");
 }

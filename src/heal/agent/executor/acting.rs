@@ -150,9 +150,9 @@ impl Executor<'_> {
         let policy = self.policy(attempt, skill);
         let check = |step: &Step| match self.task.aim {
             Some(Aim::Draft) => policy
-                .check_step(old, step)
+                .check_step(old, step, None)
                 .and_then(|()| check_literals(None, step, &policy.values)),
-            _ => policy.check_step(old, step),
+            _ => policy.check_step(old, step, None),
         };
         let mut verdicts = choices.steps.iter().map(|step| check(step).map(|()| step));
         let step = match verdicts.clone().find(Result::is_ok).or_else(|| verdicts.next()) {
