@@ -11,6 +11,7 @@ mod pod;
 mod prometheus;
 mod provider_sdks;
 mod record;
+mod sites;
 mod smtp;
 mod upgrade;
 mod workflow;
