@@ -4,7 +4,7 @@
 MAKEFLAGS += --no-print-directory
 NEED := tests/tools/system.sh
 NODE_BIN := tests/node_modules/.bin
-ON_BOTH_STORES := daemon:: alerts:: channels:: kills:: stored:: metrics:: models::budgets:: suggestions::
+ON_BOTH_STORES := daemon:: alerts:: channels:: kills:: stored:: metrics:: models::budgets:: suggestions:: fleet::once::
 BENCH := --ignored --nocapture --test-threads=1
 
 # The tests mostly wait, so more of them than there are cores can run at once.
@@ -52,17 +52,18 @@ deb:
 	cargo build --release --locked
 	deploy/deb/build.sh target/release/skillwatch target
 
-# Replay speed beside Playwright's, a fleet of 10,000 monitors, and replicas.
+# Replay speed beside Playwright's, a fleet of 10,000 monitors, replicas, and heals side by side.
 bench: node-tools
 	@$(NEED) build browser git postgres
 	cargo test --release --test it bench::speed -- $(BENCH)
 	cargo test --release --test it bench::fleet -- $(BENCH)
 	cargo test --release --test it bench::replicas -- $(BENCH)
+	cargo test --release --test it bench::heals -- $(BENCH)
 
 # Healing, on small sites and real apps in two versions, and on large pages.
 bench-heal: node-tools
 	@$(NEED) build browser git python
-	cargo test --release --test it bench::heal -- $(BENCH)
+	cargo test --release --test it bench::heal:: -- $(BENCH)
 	tests/sites/measure.py target/release/skillwatch tests/sites/tuned
 	tests/sites/measure.py target/release/skillwatch tests/sites/held-out --quiet
 

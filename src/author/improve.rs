@@ -6,7 +6,8 @@ use tokio::time::Instant;
 use super::learn::learn;
 use crate::heal::agent::{Climb, Task, explore};
 use crate::heal::{
-    Aim, HealContext, Healing, IRREVERSIBLE, Progress, Route, explain, purpose, safe_to_try,
+    Aim, HealContext, Healing, IRREVERSIBLE, Peer, Progress, Route, explain, safe_to_try,
+    spare_peers,
 };
 use crate::replay::{Job, Services};
 
@@ -15,7 +16,7 @@ pub async fn improve(
     services: &Services,
     job: &Job,
     aim: Aim,
-    others: &[Job],
+    peers: &[Peer],
     progress: Progress<'_>,
 ) -> Result<Healing> {
     let Some(job) = safe_to_try(services, job) else {
@@ -25,11 +26,13 @@ pub async fn improve(
         return Ok(learn(services, &job, 1, progress).await?.healing);
     }
     // The gate holds a patch against the fingerprints of a green run.
+    let lock = services.lock(job.setup.lock.as_deref()).await?;
     let plain = services.run(&job).await?;
+    drop(lock);
     if !plain.is_green() {
         return Ok(Healing::unhealed(format!("the skill does not pass: {}", explain(&plain))));
     }
-    let context = HealContext::new(services, purpose(&job, aim), progress);
+    let context = HealContext::new(services, &job, Some(aim), progress);
     let baseline = services.baseline(&job).await?.0;
     let task = Task {
         job: &job,
@@ -40,6 +43,10 @@ pub async fn improve(
         lane: 0,
     };
     let as_written = explore(&context, task, Route::default());
-    let deadline = Instant::now() + services.settings.limits.heal;
-    Climb::new(&context, task, others, None).run(as_written, deadline).await
+    let deadline = || Instant::now() + services.settings.limits.heal;
+    match Climb::new(&context, task, None).run(as_written, deadline()).await? {
+        // The climb may well have used all of its time.
+        Healing::Healed(verified) => spare_peers(&context, verified, peers, deadline()).await,
+        ended => Ok(ended),
+    }
 }

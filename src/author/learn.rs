@@ -10,7 +10,7 @@ use url::{Position, Url};
 
 use crate::config::{Invalid, new_skill_folder};
 use crate::heal::agent::{AgentRun, Climb, Task, explore};
-use crate::heal::{Aim, HealContext, HealEvent, Healing, Progress, Round, Route, purpose};
+use crate::heal::{Aim, HealContext, HealEvent, Healing, Progress, Round, Route};
 use crate::replay::{Job, Services};
 use crate::run::{Baseline, Report};
 use crate::schedule::{Given, Setup};
@@ -26,6 +26,7 @@ pub struct Learned {
 }
 
 /// A skill that is yet to be learned.
+#[derive(Clone, Copy)]
 pub struct LearnRequest<'a> {
     pub name: &'a str,
     pub goal: &'a str,
@@ -67,7 +68,7 @@ pub async fn learn(
     explorers: usize,
     progress: Progress<'_>,
 ) -> Result<Learned> {
-    let context = HealContext::new(services, purpose(job, Aim::Draft), progress);
+    let context = HealContext::new(services, job, Some(Aim::Draft), progress);
     let baseline = Baseline::new();
     let task = Task {
         job,
@@ -89,7 +90,7 @@ pub async fn learn(
         });
         routes.into_iter().next().unwrap_or_else(|| Err(anyhow!("there is no explorer")))
     };
-    let mut climb = Climb::new(&context, task, &[], None);
+    let mut climb = Climb::new(&context, task, None);
     let healing = climb.run(race, Instant::now() + services.settings.limits.heal).await?;
     Ok(Learned { healing, run: climb.best.map(|(best, _)| (best.attempted.report, best.log)) })
 }

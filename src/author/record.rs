@@ -64,7 +64,7 @@ pub async fn record(settings: &Settings, start: &Url, hosts: &[String]) -> Resul
     // The page is as large as its window.
     let persona =
         Persona { viewport: (0, 0), locale: usual.locale, timezone: usual.timezone.name().into() };
-    let pool = Pool::new(&settings.state, settings.sandbox, 1).with_a_window();
+    let pool = Pool::new(&settings.state, settings.sandbox).with_a_window();
     let recording = async {
         let context = pool.context(&traffic, &persona).await?;
         let (mut recorder, mut notebook) = (context.record().await?, Notebook::default());

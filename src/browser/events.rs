@@ -140,6 +140,9 @@ impl Routes {
             if let Some(traffic) = shared.traffic.get().filter(|_| kind.ends_with("worker")) {
                 // The request for its script has its id, and ends where the page does not see it.
                 traffic.lock().ended(id, None);
+                let script = json!({ "expression": include_str!("page/sockets.js") });
+                connection.send(session, "Runtime.evaluate", script);
+                state.workers.push(session.to_owned());
             }
             if kind == "page" || kind == "iframe" {
                 let frame = state.frames.entry(id.to_owned()).or_default();
@@ -165,6 +168,7 @@ impl Routes {
         let (shared, target) = self.sessions.remove(session)?;
         let mut state = shared.state();
         state.frames.retain(|_, frame| frame.session != session);
+        state.workers.retain(|worker| worker != session);
         state.tabs.retain(|tab| *tab != target);
         // When a popup closes, a person is back at the tab that they came from.
         if state.tab == target {

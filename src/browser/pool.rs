@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::{Context as _, Result, anyhow};
 use serde_json::json;
 use tokio::net::UnixStream;
-use tokio::sync::{Mutex, OwnedSemaphorePermit, Semaphore};
+use tokio::sync::Mutex;
 use tokio::task::JoinHandle;
 use tokio_util::sync::DropGuard;
 
@@ -28,7 +28,6 @@ pub struct Pool {
     profiles: PathBuf,
     sandbox: bool,
     face: Face,
-    places: Arc<Semaphore>,
     warms_ahead: AtomicBool,
     warm: Mutex<Option<Warm>>,
     /// The contexts that can be watched, by name.
@@ -79,7 +78,7 @@ impl Browser {
 }
 
 impl Pool {
-    pub fn new(state: &Path, sandbox: bool, places: usize) -> Self {
+    pub fn new(state: &Path, sandbox: bool) -> Self {
         let profiles = state.join("profiles");
         if let Err(error) = clear_stale_profiles(&profiles) {
             tracing::warn!(%error, "cannot clear old browser profiles");
@@ -88,7 +87,6 @@ impl Pool {
             profiles,
             sandbox,
             face: Face::Headless,
-            places: Arc::new(Semaphore::new(places)),
             warms_ahead: false.into(),
             warm: Mutex::default(),
             screens: Default::default(),
@@ -115,11 +113,6 @@ impl Pool {
         let screens = self.screens.lock().expect("no panic holds this lock");
         let found = screens.iter().find(|(own, screen)| own == label && screen.is_open());
         found.map(|(_, screen)| screen.clone())
-    }
-
-    /// Waits for leave to have a context open.
-    pub async fn place(&self) -> OwnedSemaphorePermit {
-        self.places.clone().acquire_owned().await.expect("the semaphore is never closed")
     }
 
     pub async fn context(&self, traffic: &SharedTraffic, persona: &Persona) -> Result<Context> {

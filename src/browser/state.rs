@@ -36,6 +36,8 @@ pub struct State {
     pub frames: HashMap<String, Frame>,
     /// Frames and workers, past and present, whose requests are this context's.
     pub sources: std::collections::HashSet<String>,
+    /// The sessions of its workers.
+    pub workers: Vec<String>,
     pub console: Vec<String>,
     pub accepts_next_dialog: bool,
     pub downloads: Vec<DownloadState>,

@@ -149,11 +149,30 @@ impl Context {
 
     /// Until the next call, or the next document, nothing is sent on the page's sockets.
     pub async fn hold_frames(&self, is_held: bool) -> Result<(), Halt> {
+        self.tell_workers(if is_held { "hold" } else { "release" }).await;
         self.ask_each_frame("holdFrames", is_held.into()).await.map(drop)
     }
 
     pub async fn has_held_frames(&self) -> Result<bool, Halt> {
-        Ok(self.ask_each_frame("hasHeldFrames", Value::Null).await?.contains(&Some(true.into())))
+        let in_frames = self.ask_each_frame("hasHeldFrames", Value::Null).await?;
+        Ok(in_frames.contains(&Some(true.into())) || self.tell_workers("held").await)
+    }
+
+    /// True if one of them cancels the event. A busy one gets it later, ahead of any message.
+    async fn tell_workers(&self, event: &str) -> bool {
+        let expression =
+            format!("dispatchEvent(new Event('skillwatch:{event}', {{ cancelable: true }}))");
+        let workers = self.shared.state().workers.clone();
+        let tell = |session: &String| {
+            let call = self.browser.connection.call(
+                session,
+                "Runtime.evaluate",
+                json!({ "expression": expression }),
+            );
+            tokio::time::timeout(Duration::from_millis(500), call)
+        };
+        let replies = futures::future::join_all(workers.iter().map(tell)).await;
+        replies.into_iter().flatten().flatten().any(|reply| reply["result"]["value"] == false)
     }
 
     async fn ask_each_frame(

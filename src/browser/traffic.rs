@@ -57,6 +57,10 @@ pub struct Traffic {
     entries: Vec<Entry>,
     /// The run's own entries, while a person has its browser.
     set_aside: Option<Vec<Entry>>,
+    /// The writes of a person who had the browser.
+    sent_by_hand: Vec<RequestPrint>,
+    /// No step may send one of those again.
+    pub refuses_repeats: bool,
     /// Why our proxy last failed to reach a host, and whether that was our own refusal.
     dead_ends: Vec<(String, String, bool)>,
 }
@@ -134,6 +138,9 @@ impl Traffic {
         }
         let held = sent.as_ref().and_then(|sent| sent.held.as_ref());
         let refusal = refusal.or(held.map(|diff| format!("it was held back, as {diff}")));
+        let is_repeat = |sent: &Sent| self.refuses_repeats && self.was_sent_by_hand(&sent.request);
+        let repeat = sent.as_ref().filter(|it| is_repeat(it));
+        let refusal = refusal.or(repeat.map(|_| "a person has sent it already".into()));
         let carried_secret = self.secrets.appear_in(&content);
 
         let entry = self.entry(outgoing);
@@ -237,8 +244,15 @@ impl Traffic {
     }
 
     pub(super) fn take_back(&mut self) {
-        self.entries = self.set_aside.take().unwrap_or_default();
+        let theirs =
+            std::mem::replace(&mut self.entries, self.set_aside.take().unwrap_or_default());
+        let sent = theirs.into_iter().filter_map(|entry| Some(entry.sent?.request));
+        self.sent_by_hand.extend(sent.filter(|request| !request.is_read));
         self.entries.iter_mut().for_each(|entry| entry.awaited = None);
+    }
+
+    pub fn was_sent_by_hand(&self, write: &RequestPrint) -> bool {
+        self.sent_by_hand.iter().any(|sent| sent.goes_as(write))
     }
 
     /// A page is never that, and the site that is watched may itself be a collector.

@@ -8,10 +8,11 @@ use serde_json::json;
 
 use super::job::JobArguments;
 use super::patches::{self, with_cost};
+use super::peers::with_peers;
 use super::run::exit_for;
 use super::{Exit, Output, show_event, unproved, user};
 use crate::config::Workspace;
-use crate::heal::{self, Case, Healing, Suggestion};
+use crate::heal::{self, Case, Healing, Peer, Suggestion};
 use crate::propose::suggestion;
 use crate::replay::{Job, Services};
 use crate::run::{Report, Status};
@@ -35,14 +36,15 @@ pub async fn heal(root: &Path, arguments: &Arguments) -> Result<Output> {
     let job = arguments.job.job(&workspace)?;
     let services = Services::new(settings).await?;
     services.pool.warm_ahead();
-    let output = run_and_heal(&services, &workspace, &job, arguments).await;
+    let healing = async |peers: &[Peer]| run_and_heal(&services, peers, &job, arguments).await;
+    let output = with_peers(&services, &workspace, &job, healing).await;
     services.pool.close().await;
     Ok(with_cost(output?, &services))
 }
 
 async fn run_and_heal(
     services: &Services,
-    workspace: &Workspace,
+    peers: &[Peer],
     job: &Job,
     arguments: &Arguments,
 ) -> Result<Output> {
@@ -59,7 +61,9 @@ async fn run_and_heal(
     let Some(first) = first else {
         return Ok(describe(&Healing::unhealed(heal::IRREVERSIBLE.into()), None));
     };
+    let lock = services.lock(job.setup.lock.as_deref()).await?;
     let report = crate::job::run(services, &first).await?;
+    drop(lock);
     services.store.save_run(&report, None, Purpose::Command).await?;
     if report.failure.is_none() {
         return Ok(describe(&Healing::Healthy, Some(&report)));
@@ -69,7 +73,10 @@ async fn run_and_heal(
     let case = Case {
         job,
         failed: &report,
-        others: &Job::all(workspace),
+        peers,
+        waiting: None,
+        may_adopt: false,
+        precedents: &[],
         approvals: &approvals,
         progress: &show_event,
     };

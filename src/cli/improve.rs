@@ -7,11 +7,12 @@ use serde_json::json;
 
 use super::job::JobArguments;
 use super::patches::{self, with_cost};
+use super::peers::with_peers;
 use super::{Exit, Output, show_event};
 use crate::author;
 use crate::config::Workspace;
-use crate::heal::Healing;
-use crate::replay::{Job, Services};
+use crate::heal::{Healing, Peer};
+use crate::replay::Services;
 use crate::schedule::Gain;
 
 #[derive(clap::Args)]
@@ -32,8 +33,10 @@ pub async fn improve(root: &Path, arguments: &Arguments) -> Result<Output> {
     let job = arguments.job.job(&workspace)?;
     let services = Services::new(settings).await?;
     services.pool.warm_ahead();
-    let others = Job::all(&workspace);
-    let ended = author::improve(&services, &job, arguments.gain.into(), &others, &show_event).await;
+    let aim = arguments.gain.into();
+    let improving =
+        async |peers: &[Peer]| author::improve(&services, &job, aim, peers, &show_event).await;
+    let ended = with_peers(&services, &workspace, &job, improving).await;
     services.pool.close().await;
     let reason = match ended? {
         Healing::Healed(verified) => {

@@ -15,6 +15,7 @@ mod init;
 mod job;
 mod learn;
 mod patches;
+mod peers;
 mod record;
 mod run;
 mod serve;

@@ -1,9 +1,12 @@
 //! Who owns a skill, by the CODEOWNERS file of the repository that holds the workspace.
 
+use std::cell::OnceCell;
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use regex::Regex;
 
+use super::problem::Problem;
 use crate::schedule::Owner;
 
 const PLACES: [&str; 4] =
@@ -13,7 +16,15 @@ const PLACES: [&str; 4] =
 pub struct Codeowners {
     /// The workspace's folder inside the repository.
     prefix: PathBuf,
-    rules: Vec<(Regex, Owner)>,
+    rules: Vec<Rule>,
+    /// Their places, by the longest run of names in their patterns, which a path has to have too.
+    by_names: HashMap<String, Vec<usize>>,
+}
+
+struct Rule {
+    pattern: String,
+    matcher: OnceCell<Option<Regex>>,
+    owner: Owner,
 }
 
 impl Codeowners {
@@ -24,38 +35,75 @@ impl Codeowners {
         Some((PLACES.iter().map(|place| top.join(place)).find(|file| file.is_file())?, top))
     }
 
-    pub fn load(workspace: &Path) -> Self {
-        let Some((file, top)) = Self::locate(workspace) else { return Self::default() };
-        let text = String::from_utf8_lossy(&std::fs::read(file).unwrap_or_default()).into_owned();
+    pub fn load(workspace: &Path) -> Result<Self, Problem> {
+        let Some((file, top)) = Self::locate(workspace) else { return Ok(Self::default()) };
+        let problem = |message: String, remedy: &str| Problem {
+            file: file.strip_prefix(top).unwrap_or(&file).display().to_string(),
+            line: 1,
+            message,
+            excerpt: String::new(),
+            remedy: remedy.into(),
+            is_warning: false,
+        };
+        let bytes = std::fs::read(&file).map_err(|error| {
+            problem(format!("the file cannot be read: {error}"), "check its permissions")
+        })?;
+        if bytes.contains(&0) {
+            let message = "the file is not UTF-8 text, so it names no owners".into();
+            return Err(problem(message, "save it as UTF-8, not UTF-16"));
+        }
         let prefix = workspace.strip_prefix(top).unwrap_or(Path::new("")).to_owned();
-        Self { prefix, ..Self::parse(&text) }
+        Ok(Self { prefix, ..Self::parse(&String::from_utf8_lossy(&bytes)) })
     }
 
     /// A line that cannot be read is skipped, as a forge skips it.
     fn parse(text: &str) -> Self {
-        let rules = text.trim_start_matches('\u{feff}').lines().filter_map(rule).collect();
-        Self { rules, ..Self::default() }
+        let rules: Vec<Rule> =
+            text.trim_start_matches('\u{feff}').lines().filter_map(rule).collect();
+        let mut by_names = HashMap::<_, Vec<_>>::new();
+        for (place, rule) in rules.iter().enumerate() {
+            let parts: Vec<&str> = rule.pattern.trim_matches('/').split('/').collect();
+            let runs = parts.split(|part| part.contains(['*', '?'])).map(|names| names.join("/"));
+            by_names
+                .entry(runs.max_by_key(String::len).unwrap_or_default())
+                .or_default()
+                .push(place);
+        }
+        Self { rules, by_names, ..Self::default() }
     }
 
     /// `file` is from the workspace's folder. The last rule that matches wins.
     pub fn of(&self, file: &str) -> Owner {
-        let path = self.prefix.join(file);
-        let rule = self.rules.iter().rfind(|(rule, _)| rule.is_match(&path.to_string_lossy()));
-        rule.map(|(_, owner)| owner.clone()).unwrap_or_default()
+        let path = self.prefix.join(file).to_string_lossy().into_owned();
+        let names: Vec<&str> = path.split('/').collect();
+        let runs =
+            (1..=names.len()).flat_map(|length| names.windows(length)).map(|run| run.join("/"));
+        let places =
+            runs.chain([String::new()]).filter_map(|run| self.by_names.get(&run)).flatten();
+        let matches = |place: &&usize| {
+            let Rule { pattern, matcher: own, .. } = &self.rules[**place];
+            own.get_or_init(|| matcher(pattern)).as_ref().is_some_and(|it| it.is_match(&path))
+        };
+        places
+            .filter(matches)
+            .max()
+            .map(|place| self.rules[*place].owner.clone())
+            .unwrap_or_default()
     }
 }
 
-fn rule(line: &str) -> Option<(Regex, Owner)> {
+fn rule(line: &str) -> Option<Rule> {
     // An escaped space is part of the pattern.
     let line = line.replace("\\ ", "\0");
     let mut words = line.split_whitespace().take_while(|word| !word.starts_with('#'));
-    let pattern = matcher(&words.next()?.replace('\0', " "))?;
+    let pattern = words.next()?.replace('\0', " ");
     let (logins, addresses): (Vec<_>, Vec<_>) = words.partition(|word| word.starts_with('@'));
     if addresses.iter().any(|address| address.parse::<lettre::Address>().is_err()) {
         return None;
     }
     let list = |names: Vec<&str>| (!names.is_empty()).then(|| names.join(", "));
-    Some((pattern, Owner { email: list(addresses), reviewer: list(logins) }))
+    let owner = Owner { email: list(addresses), reviewer: list(logins) };
+    Some(Rule { pattern, matcher: OnceCell::new(), owner })
 }
 
 /// Not a gitignore matcher: here `docs/*` stops at one level, and `!` and `[` mean nothing.

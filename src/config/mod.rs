@@ -35,7 +35,7 @@ pub use models::{Api, Budget, Model, ModelChoice, Price, Role};
 pub use problem::{Invalid, Problem, suggest};
 pub use schema::{FILE_KINDS, schema};
 pub use secrets::{SecretStore, variable};
-pub use settings::{Email, Repo, Setting, Settings, is_postgres};
+pub use settings::{Email, Limits, Repo, Setting, Settings, is_postgres};
 pub use skill_md::write_instructions;
 pub use steps::{is_output_name, parse_steps};
 pub use target::is_role;

@@ -134,7 +134,6 @@ fn monitor(keys: Keys, file: &Arc<str>, root: &Path, skills: &Skills) -> Option<
         .and_then(|at| at.parse::<u8>("a whole number", "1"))
         .map_or(1, u32::from);
     let heal = keys.get("heal").and_then(|heal| heal.flag()).unwrap_or(true);
-    let lock = keys.get("lock").and_then(|lock| lock.word());
     let use_pending =
         keys.get("use_pending").and_then(|at| at.choice(&pending)).unwrap_or(UsePending::ModelFree);
     let [tags, deliver] =
@@ -151,7 +150,6 @@ fn monitor(keys: Keys, file: &Arc<str>, root: &Path, skills: &Skills) -> Option<
         deliver,
         retries,
         heal,
-        lock,
         use_pending,
         improve,
         tags,
@@ -320,6 +318,7 @@ fn setup(keys: Keys, root: &Path, monitor: &str) -> Setup {
         proxy: keys.get("proxy").and_then(given),
         ca: keys.get("ca").and_then(authority),
         browsers: keys.get("browser").map(words).unwrap_or_default(),
+        lock: keys.get("lock").and_then(|lock| lock.word()),
         label: Some(monitor.to_owned()),
         ..usual
     }

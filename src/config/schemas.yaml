@@ -245,7 +245,7 @@ settings:
     limits:
       <<: *closed
       properties:
-        { step: *value, run: *value, heal: *value, model_reply: *value, take_over: *value, browsers: *value, per_host: *value }
+        { step: *value, run: *value, heal: *value, model_reply: *value, take_over: *value, browsers: *value, heals: *value, per_host: *value }
     sandbox: *value
     browsers:
       type: object

@@ -139,6 +139,8 @@ pub struct Limits {
     /// How long a run waits for a person who has taken its browser over.
     pub take_over: Duration,
     pub browsers: usize,
+    /// How many run at once, in all replicas together.
+    pub heals: usize,
     pub per_host: usize,
 }
 
@@ -388,7 +390,8 @@ fn email(at: At, root: &Path) -> Option<Email> {
 
 fn limits(at: Option<At>, root: &Path) -> Limits {
     let at = at.and_then(|at| {
-        at.with_keys(&["step", "run", "heal", "model_reply", "take_over", "browsers", "per_host"])
+        let times = ["step", "run", "heal", "model_reply", "take_over"];
+        at.with_keys(&[&times[..], &["browsers", "heals", "per_host"]].concat())
     });
     let time = |key, seconds| {
         at.and_then(|at| resolved(at.get(key)?, root, |at| at.duration()))
@@ -404,6 +407,7 @@ fn limits(at: Option<At>, root: &Path) -> Limits {
         model_reply: time("model_reply", 120),
         take_over: time("take_over", 600),
         browsers: count("browsers", 4),
+        heals: count("heals", 4),
         per_host: count("per_host", 16),
     }
 }

@@ -19,6 +19,8 @@ pub struct Workspace {
     pub monitors: Vec<Monitor>,
     /// Of every file, in order, with the warnings.
     pub problems: Vec<Problem>,
+    /// It is among `problems` too.
+    pub codeowners_problem: Option<Problem>,
 }
 
 impl Workspace {
@@ -39,7 +41,10 @@ impl Workspace {
             tracing::error!(%error, "the last good skills cannot be restored");
         }
         let (mut monitors, mut earlier, mut taken) = (Vec::new(), Vec::new(), HashSet::new());
-        for file in schedule_files(root) {
+        let (files, others): (Vec<_>, _) =
+            schedule_files(root).into_iter().partition(|it| is_yaml(it));
+        problems.extend(others.into_iter().filter_map(misnamed));
+        for file in files {
             let document = Document::read(root, &file).parsed();
             monitors.extend(read_monitors(&document, root, &skills, &mut taken));
             problems.extend(document.problems());
@@ -54,6 +59,9 @@ impl Workspace {
         monitors.extend(earlier.into_iter().filter(|it| names.insert(it.name.clone())));
 
         let (codeowners, mut owners) = (Codeowners::load(root), HashMap::new());
+        let codeowners_problem = codeowners.as_ref().err().cloned();
+        let codeowners = codeowners.unwrap_or_default();
+        problems.extend(codeowners_problem.clone());
         for monitor in &mut monitors {
             let owner = owners.entry(monitor.skill.clone());
             let owner = owner.or_insert_with_key(|skill| codeowners.of(&steps_file(skill)));
@@ -61,7 +69,7 @@ impl Workspace {
         }
         problems.sort();
         problems.dedup();
-        (Self { skills, monitors, problems }, texts)
+        (Self { skills, monitors, problems, codeowners_problem }, texts)
     }
 
     /// The skills that run as they last were, each with the problems that it has now.
@@ -119,13 +127,27 @@ fn schedule_files(root: &Path) -> Vec<String> {
     let entries = entries
         .filter_entry(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."))
         .flatten();
-    let files = entries.filter(|entry| {
-        let end = entry.path().extension().unwrap_or_default();
-        end.eq_ignore_ascii_case("yaml") || end.eq_ignore_ascii_case("yml")
-    });
-    files
+    entries
         .filter_map(|file| Some(file.path().strip_prefix(root).ok()?.to_str()?.to_owned()))
         .collect()
+}
+
+fn is_yaml(file: &str) -> bool {
+    [".yaml", ".yml"].iter().any(|end| file.to_lowercase().ends_with(end))
+}
+
+/// An editor may add its own ending, which the system then hides. Others, such as `.bak`, are meant.
+fn misnamed(file: String) -> Option<Problem> {
+    let (meant, end) = file.rsplit_once('.')?;
+    let is_added = ["txt", "text", "rtf", "doc", "docx"].contains(&&*end.to_lowercase());
+    (is_added && is_yaml(meant)).then(|| Problem {
+        message: format!("the name ends in `.{end}`, so its monitors are not run"),
+        remedy: format!("rename it to {meant}"),
+        file: file.clone(),
+        line: 1,
+        excerpt: String::new(),
+        is_warning: true,
+    })
 }
 
 /// The name as it is spelled from now on, and the folder, which is not there yet.

@@ -73,16 +73,6 @@ impl Catalog {
         Ok(Job::new(self.loaded().workspace.flow(&monitor.skill)?, monitor.setup.clone()))
     }
 
-    /// The jobs that a patch must leave no worse, besides those that need another account's lock.
-    pub fn others(&self, monitor: &Monitor, job: &Job) -> Vec<Job> {
-        let workspace = &self.loaded().workspace;
-        let others =
-            workspace.monitors.iter().filter(|it| it.lock.is_none() || it.lock == monitor.lock);
-        let shares_a_skill =
-            |other: &Job| other.flow.skills().any(|skill| job.flow.get(&skill.name).is_some());
-        others.filter_map(|other| Job::of(other, workspace)).filter(shares_a_skill).collect()
-    }
-
     pub fn origin(&self, monitor: &Monitor) -> Option<String> {
         self.services.origin(&self.job(monitor).ok()?)
     }

@@ -1,4 +1,4 @@
-//! One run or heal of a monitor at a time: a permit within this replica, and the store's claim
+//! One run of a monitor at a time: a permit within this replica, and the store's claim
 //! among all of them.
 
 use anyhow::Result;
@@ -28,7 +28,7 @@ impl Claims {
         self.permits.try_acquire(monitor)
     }
 
-    /// A heal that the stop has cut short keeps its claim, so that it is recovered.
+    /// A run that the stop has cut short keeps its claim, so that it is recovered.
     pub async fn release(&self, monitor: &str) -> Result<()> {
         if self.stopping.is_cancelled() { Ok(()) } else { self.store.release(monitor, None).await }
     }

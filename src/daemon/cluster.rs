@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex};
 use std::task::Poll;
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use tokio::sync::RwLock;
 use tokio_util::sync::CancellationToken;
 
@@ -36,8 +36,9 @@ struct Term {
 impl Cluster {
     pub fn new(settings: &Settings, store: Store) -> Result<Self> {
         let (state, mut options) = (&settings.state, OpenOptions::new());
-        let lock_file =
-            options.read(true).write(true).create(true).open(state.join("daemon.lock"))?;
+        let lock_file = options.read(true).write(true).create(true).open(state.join("daemon.lock"));
+        let lock_file = lock_file
+            .with_context(|| format!("cannot write to the state folder {}", state.display()))?;
         if lock_file.try_lock().is_err() {
             bail!(Invalid::new(format!(
                 "another `skillwatch serve` is using {}: replicas need PostgreSQL as `database`, \

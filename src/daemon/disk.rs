@@ -22,6 +22,7 @@ pub struct Disk {
     system_alerts: Arc<SystemAlerts>,
     is_full: AtomicBool,
     has_ballast: AtomicBool,
+    has_failed_a_fetch: AtomicBool,
 }
 
 impl Disk {
@@ -31,6 +32,7 @@ impl Disk {
             system_alerts: system_alerts.clone(),
             is_full: false.into(),
             has_ballast: false.into(),
+            has_failed_a_fetch: false.into(),
         }
     }
 
@@ -49,13 +51,31 @@ impl Disk {
             store.drop_ballast().await?;
             let folder = state.display().to_string();
             self.system_alerts.raise_to_operators(Concern::DiskFull { folder }).await?;
-        } else if free > ROOMY && !self.has_ballast.load(Ordering::Relaxed) {
+        } else if free > ROOMY
+            && !self.has_ballast.load(Ordering::Relaxed)
+            && !self.has_failed_a_fetch.load(Ordering::Relaxed)
+        {
             store.take_ballast().await?;
             self.system_alerts
                 .settle(|concern| matches!(concern, Concern::DiskFull { .. }))
                 .await?;
             self.has_ballast.store(true, Ordering::Relaxed);
             self.is_full.store(false, Ordering::Relaxed);
+        }
+        Ok(())
+    }
+
+    /// Git deletes what it had half written, so a disk that was too small for it has room again.
+    pub async fn note_fetch(&self, error: Option<&anyhow::Error>) -> Result<()> {
+        let said = error.map(|error| format!("{error:#}")).unwrap_or_default();
+        if ["No space left on device", "quota exceeded"].iter().any(|it| said.contains(it)) {
+            let folder = self.services.settings.state.display().to_string();
+            self.has_failed_a_fetch.store(true, Ordering::Relaxed);
+            return self.system_alerts.raise_to_operators(Concern::DiskFull { folder }).await;
+        }
+        if error.is_none() && self.has_failed_a_fetch.swap(false, Ordering::Relaxed) {
+            // The next look at the disk gives the all clear.
+            self.has_ballast.store(false, Ordering::Relaxed);
         }
         Ok(())
     }

@@ -58,18 +58,19 @@ impl Daemon {
         self.add_duties(duties).await?;
         duties.start().await?;
         self.supervisor.ready(self.catalog.loaded().is_real);
-        self.dispatcher.keep_dispatching().await
+        tokio::try_join!(self.dispatcher.keep_dispatching(), self.heal_queue.keep_healing())
+            .map(drop)
     }
 
     async fn add_duties(&self, duties: &Duties) -> Result<()> {
-        let Self { syncer, outbox, incidents, approvals, disk, recovery, network, .. } = self;
+        let Self { syncer, outbox, incidents, offers, disk, recovery, network, .. } = self;
         let (settings, remotes) = (&self.services.settings, &self.services.remotes);
         let poll = settings.repo.as_ref().map_or(TICK * 2, |repo| repo.poll);
         duties.add("sync", poll, syncer, |it| async move { it.sync().await }).await?;
         duties.add("delivery", TICK, outbox, |it| async move { it.deliver().await }).await?;
         duties.add("reminding", TICK, incidents, |it| async move { it.wake().await }).await?;
         duties
-            .add("approvals", TICK, approvals, |it| async move { it.start_heals().await })
+            .add("closing heals", TICK * 2, offers, |it| async move { it.close_cut_off().await })
             .await?;
         duties.add("minding the disk", TICK, disk, |it| async move { it.mind().await }).await?;
         duties.add("pruning", TICK * 60, disk, |it| async move { it.prune().await }).await?;

@@ -1,4 +1,4 @@
-//! Recovers the runs and heals that a daemon left without a result.
+//! Recovers the runs that a daemon left without a result, and tells what they left on a site.
 
 use std::sync::Arc;
 
@@ -12,15 +12,13 @@ use super::catch_up::spread;
 use super::claims::Claims;
 use crate::incident::{Event, Party};
 use crate::notify::Concern;
-use crate::propose::Proposer;
 use crate::replay::{Job, Services};
 use crate::schedule::Monitor;
-use crate::store::{DueOutcome, Left};
+use crate::store::{DueOutcome, Left, OpenAttempt};
 
 pub struct Recovery {
     pub services: Arc<Services>,
     pub catalog: Arc<Catalog>,
-    pub proposer: Arc<Proposer>,
     pub claims: Arc<Claims>,
     pub incidents: Arc<Incidents>,
 }
@@ -35,6 +33,20 @@ impl Recovery {
         for (slot, (monitor, _permit)) in spread(Utc::now(), idle.len()).zip(idle) {
             self.adopt(monitor, slot).await?;
         }
+        self.tell_of_leftovers().await
+    }
+
+    async fn tell_of_leftovers(&self) -> Result<()> {
+        let (loaded, Services { store, settings, .. }) = (self.catalog.loaded(), &*self.services);
+        for OpenAttempt { mark, monitor, skill } in store.abandoned_attempts().await? {
+            let monitor = monitor.and_then(|name| loaded.monitor(&name));
+            let (name, to) = match monitor {
+                Some(it) => (it.name.clone(), audience::of(settings, it, Party::Owner)),
+                None => (skill, audience::operators(settings)),
+            };
+            let alert = Concern::Leftover { name, unique: mark.clone() }.alert(&mark)?;
+            store.close_attempt(&mark, messages(&alert, &to)).await?;
+        }
         Ok(())
     }
 
@@ -42,10 +54,7 @@ impl Recovery {
     pub async fn adopt(&self, monitor: &Monitor, slot: DateTime<Utc>) -> Result<()> {
         let store = &self.services.store;
         let Some(left) = store.adopt(&monitor.name).await? else { return Ok(()) };
-        // A heal that an approval is owed is started again anyway, and runs nothing irreversible.
-        let stored = store.health(&monitor.name).await?;
-        let is_approved = stored.is_some_and(|stored| stored.health.unused_approval().is_some());
-        if left == Left::Nothing || left == Left::Heal && is_approved {
+        if left == Left::Nothing {
             return store.release(&monitor.name, None).await;
         }
         tracing::info!(monitor = monitor.name, "interrupted work is taken up");
@@ -53,8 +62,8 @@ impl Recovery {
         let regular = monitor.next_after(Utc::now());
         let next = match job.filter(|job| job.flow.is_irreversible()) {
             None => Some(slot.min(regular)),
-            Some(job) => {
-                self.give_up(monitor, &job, left).await?;
+            Some(_) => {
+                self.give_up(monitor, left).await?;
                 (left == Left::Unknown).then_some(regular)
             }
         };
@@ -62,21 +71,13 @@ impl Recovery {
     }
 
     /// Another run could order twice, so its owner is told instead.
-    async fn give_up(&self, monitor: &Monitor, job: &Job, left: Left) -> Result<()> {
-        self.proposer.refresh().await?;
-        let mut entry = Entry { due: DueOutcome::Skipped, ..Entry::default() };
-        let event = match self.proposer.pending(&job.flow) {
-            _ if left != Left::Heal => {
-                let (monitor_name, by_a_restore) = (monitor.name.clone(), left == Left::Unknown);
-                let concern = Concern::CutOff { monitor: monitor_name, by_a_restore };
-                let alert = concern.alert(&format!("{:016x}", rand::random::<u64>()))?;
-                entry.messages =
-                    messages(&alert, &audience::of(&self.services.settings, monitor, Party::Owner));
-                Event::Tick
-            }
-            Some(pending) => pending.into_event(monitor.use_pending),
-            None => Event::not_tried("the daemon was stopped during the heal"),
-        };
-        self.incidents.record(monitor, event, entry).await.map(drop)
+    async fn give_up(&self, monitor: &Monitor, left: Left) -> Result<()> {
+        let concern =
+            Concern::CutOff { monitor: monitor.name.clone(), by_a_restore: left == Left::Unknown };
+        let alert = concern.alert(&format!("{:016x}", rand::random::<u64>()))?;
+        let messages =
+            messages(&alert, &audience::of(&self.services.settings, monitor, Party::Owner));
+        let entry = Entry { due: DueOutcome::Skipped, messages, report: None };
+        self.incidents.record(monitor, Event::Tick, entry).await.map(drop)
     }
 }

@@ -11,14 +11,13 @@ use super::disk::Disk;
 use super::errors::report;
 use super::keyed_semaphore::{KeyedSemaphore, Permit};
 use super::metrics::Metrics;
-use crate::heal;
-use crate::incident::Fix;
-use crate::propose::Proposer;
-use crate::replay::{Handover, Help, Job, Services};
+use crate::heal::{self, Peer};
+use crate::incident::{Fix, State};
+use crate::propose::{Proposer, suggestion};
+use crate::replay::{AccountLock, Handover, Help, Job, Services};
 use crate::run::{Cause, Report};
 use crate::schedule::Monitor;
-use crate::skill::Flow;
-use crate::store::{Lease, Purpose};
+use crate::store::Purpose;
 
 /// How often a monitor that passes is filmed, to be shown beside a later failure.
 const FILM_AGE: TimeDelta = TimeDelta::hours(24);
@@ -32,14 +31,14 @@ const MOST_HTTP_RUNS: usize = 256;
 pub struct Ran {
     /// As it is written.
     pub job: Job,
-    /// As it was run, with the patches of `fix`.
-    pub flow: Flow,
+    /// Of the files as they were run, with the patches of `fix`.
+    pub version: String,
     pub fix: Option<Fix>,
     pub report: Report,
 }
 
 /// The account's lock, and this replica's own permits for the host and the run.
-pub type Permits = (Option<Lease>, Vec<Permit>);
+pub type Permits = (Option<AccountLock>, Vec<Permit>);
 
 pub struct Runner {
     services: Arc<Services>,
@@ -53,14 +52,12 @@ pub struct Runner {
 }
 
 impl Runner {
-    /// `browsers` is how many runs may use the browser at once.
     pub fn new(
         services: &Arc<Services>,
         catalog: &Arc<Catalog>,
         proposer: &Arc<Proposer>,
         metrics: &Arc<Metrics>,
         disk: &Arc<Disk>,
-        browsers: usize,
     ) -> Self {
         Self {
             services: services.clone(),
@@ -69,14 +66,32 @@ impl Runner {
             metrics: metrics.clone(),
             disk: disk.clone(),
             hosts: KeyedSemaphore::new(services.settings.limits.per_host),
-            browser_runs: Semaphore::new(browsers).into(),
+            browser_runs: Semaphore::new(services.settings.limits.browsers).into(),
             http_runs: Semaphore::new(MOST_HTTP_RUNS).into(),
         }
     }
 
-    pub async fn lock_account(&self, monitor: &Monitor) -> Result<Option<Lease>> {
-        let Some(lock) = &monitor.lock else { return Ok(None) };
-        self.services.store.lease(&format!("lock {lock}")).await.map(Some)
+    pub async fn lock_account(&self, monitor: &Monitor) -> Result<Option<AccountLock>> {
+        self.services.lock(monitor.setup.lock.as_deref()).await
+    }
+
+    /// The lock under which a heal's attempts take turns with the monitor's own runs. A flow that
+    /// only reads needs none.
+    pub async fn lock_for_tries(&self, monitor: &Monitor, job: &Job) -> Result<Option<String>> {
+        let baseline = self.services.baseline(job).await?.0;
+        let writes =
+            baseline.is_empty() || baseline.values().any(|it| it.asked_writes().next().is_some());
+        Ok(monitor.setup.lock.clone().or(own_lock(monitor, job).filter(|_| writes)))
+    }
+
+    /// The job's, each with what has been proved on it.
+    pub fn peers(&self, job: &Job) -> Vec<Peer> {
+        let mut peers = Peer::all_of(job, &self.catalog.loaded().workspace);
+        for peer in &mut peers {
+            peer.waiting =
+                self.proposer.pending(&peer.job).map_or(Vec::new(), |it| it.proved.patches);
+        }
+        peers
     }
 
     /// Waits for room to run. Always in this order, so that no two checks wait for each other.
@@ -96,16 +111,36 @@ impl Runner {
     }
 
     /// The job with the unmerged patches that its monitor may run.
-    pub fn with_pending(&self, monitor: &Monitor, job: &Job) -> (Job, Option<Fix>) {
-        let pending = self.proposer.pending(&job.flow).filter(|it| it.may_run(monitor.use_pending));
+    fn with_pending(&self, monitor: &Monitor, job: &Job) -> (Job, Option<Fix>) {
+        let pending = self.proposer.pending(job).filter(|it| it.may_run(monitor.use_pending));
         match pending.and_then(|pending| Some((pending.apply(&job.flow)?, pending.fix))) {
             Some((flow, fix)) => (Job { flow, setup: job.setup.clone() }, Some(fix)),
             None => (job.clone(), None),
         }
     }
 
+    /// Of the files that a run would take now.
+    pub fn version(&self, monitor: &Monitor, job: &Job) -> String {
+        suggestion::skill_version(&self.with_pending(monitor, job).0.flow)
+    }
+
+    /// One run of `job` as it is written, which waits for room by itself.
+    pub async fn run_unpatched(
+        &self,
+        monitor: &Monitor,
+        job: &Job,
+        purpose: Purpose,
+    ) -> Result<Report> {
+        let _permits = self.acquire(monitor).await?;
+        let _turn = self.services.lock(own_lock(monitor, job).as_deref()).await?;
+        let report = self.services.run(job).await?;
+        self.keep_run(monitor, &report, purpose).await;
+        Ok(report)
+    }
+
     pub async fn run_with_retries(&self, monitor: &Monitor, first: Purpose) -> Result<Ran> {
         let job = self.catalog.job(monitor)?;
+        let _turn = Box::pin(self.services.lock(own_lock(monitor, &job).as_deref())).await?;
         let (mut patched, fix) = self.with_pending(monitor, &job);
         patched.setup.films = self.is_to_be_filmed(monitor, &job, first).await?;
         let (mut retries, mut purpose) = (0, first);
@@ -116,17 +151,32 @@ impl Runner {
             if patched.setup.browsers.len() > 1 && may_move_on(&job, &report) {
                 patched.setup.browsers.remove(0);
                 purpose = Purpose::Fallback;
-            } else if retries < monitor.retries && self.may_retry(&job, &report) {
+            } else if retries < monitor.retries
+                && self.may_retry(&job, &report)
+                && !self.is_known(monitor, &report).await?
+            {
                 (retries, purpose, patched.setup.films) = (retries + 1, Purpose::Retry, true);
             } else {
-                return Ok(Ran { job, flow: patched.flow, fix, report });
+                return Ok(Ran {
+                    job,
+                    version: suggestion::skill_version(&patched.flow),
+                    fix,
+                    report,
+                });
             }
         }
     }
 
+    /// Whether it fails as the run did that a heal is owed for, which a retry need not confirm.
+    async fn is_known(&self, monitor: &Monitor, report: &Report) -> Result<bool> {
+        let health = self.services.store.health(&monitor.name).await?.map(|it| it.health);
+        let incident = health.filter(|it| it.state == State::Healing).and_then(|it| it.incident);
+        Ok(incident.is_some_and(|it| it.failure.cause == report.cause()))
+    }
+
     /// A run that is not on the schedule, so of an irreversible skill only its rehearsal.
     pub async fn run_harmlessly(&self, monitor: &Monitor) -> Result<Ran> {
-        let job = self.catalog.job(monitor)?;
+        let (job, _permits) = (self.catalog.job(monitor)?, self.acquire(monitor).await?);
         if !job.flow.is_irreversible() {
             return self.run_with_retries(monitor, Purpose::Trial).await;
         }
@@ -134,7 +184,7 @@ impl Runner {
         let rehearsal = heal::safe_to_try(&self.services, &patched).context(heal::IRREVERSIBLE)?;
         let report = crate::job::run(&self.services, &rehearsal).await?;
         self.keep_run(monitor, &report, Purpose::Trial).await;
-        Ok(Ran { job, flow: patched.flow, fix, report })
+        Ok(Ran { job, version: suggestion::skill_version(&patched.flow), fix, report })
     }
 
     fn may_retry(&self, job: &Job, report: &Report) -> bool {
@@ -159,7 +209,12 @@ impl Runner {
             let is_still_refused = report.cause() == Some(Cause::Auth) && help != Help::Typed;
             let is_safe = report.leftover.is_none() && !job.flow.is_irreversible();
             if help == Help::None || is_still_refused || !is_safe {
-                return Ok(Ran { job, flow: patched.flow, fix, report });
+                return Ok(Ran {
+                    job,
+                    version: suggestion::skill_version(&patched.flow),
+                    fix,
+                    report,
+                });
             }
         }
         self.run_with_retries(monitor, Purpose::Request).await
@@ -203,6 +258,12 @@ impl Runner {
             report("keeping the run", keeping.await);
         }
     }
+}
+
+/// For a monitor with no `lock`, which a heal's attempts must not run into all the same.
+fn own_lock(monitor: &Monitor, job: &Job) -> Option<String> {
+    (monitor.setup.lock.is_none() && job.flow.needs_browser())
+        .then(|| format!("of the monitor {}", monitor.name))
 }
 
 /// Not if that could order twice, or leave more behind.

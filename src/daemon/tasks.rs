@@ -25,12 +25,12 @@ pub struct Tasks {
 }
 
 impl Tasks {
-    pub fn new(cluster: Arc<Cluster>) -> Self {
+    pub fn new(cluster: Arc<Cluster>, stopping: CancellationToken) -> Self {
         Self {
             cluster,
             work: TaskTracker::new(),
             deliveries: TaskTracker::new(),
-            stopping: CancellationToken::new(),
+            stopping,
             stopped: CancellationToken::new(),
         }
     }

@@ -10,7 +10,7 @@ use super::checks::{Checks, ManualRuns};
 use super::claims::Claims;
 use super::cluster::Cluster;
 use super::disk::Disk;
-use super::heals::{Approvals, HealLog, Healer, Offers, PendingPatches};
+use super::heals::{HealLog, HealQueue, Healer, Offers, PendingPatches};
 use super::metrics::Metrics;
 use super::network::Network;
 use super::recovery::Recovery;
@@ -40,7 +40,7 @@ pub struct Daemon {
     pub(super) outbox: Arc<Outbox>,
     pub(super) incidents: Arc<Incidents>,
     pub(super) syncer: Arc<Syncer>,
-    pub(super) approvals: Arc<Approvals>,
+    pub(super) heal_queue: Arc<HealQueue>,
     pub(super) recovery: Arc<Recovery>,
     pub(super) dispatcher: Arc<Dispatcher>,
 }
@@ -54,18 +54,15 @@ macro_rules! wire {
 
 impl Daemon {
     /// `public_url` is the dashboard's, with no slash at its end.
-    pub async fn new(mut settings: Settings, public_url: String) -> Result<Arc<Self>> {
+    pub async fn new(settings: Settings, public_url: String) -> Result<Arc<Self>> {
         let notifier =
             Notifier::new(&settings).map_err(|error| Invalid::new(format!("{error:#}")))?;
-        // The pool has one more place than the checks may use, for the heal.
-        let browsers = settings.limits.browsers;
-        settings.limits.browsers += 1;
         let services = Arc::new(Services::new(settings).await?);
         let (settings, store) = (&services.settings, &services.store);
         settings.browsers.keys().try_for_each(|name| services.remotes.check(name).map(drop))?;
 
         let cluster = Arc::new(Cluster::new(settings, store.clone())?);
-        let tasks = Arc::new(Tasks::new(cluster.clone()));
+        let tasks = Arc::new(Tasks::new(cluster.clone(), services.stopping.clone()));
         let claims = Arc::new(Claims::new(store.clone(), tasks.stopping.clone()));
         let catalog = Arc::new(Catalog::new(services.clone()));
         let proposer = Arc::new(Proposer::new(settings, store.clone())?);
@@ -78,30 +75,27 @@ impl Daemon {
         let incidents = Arc::new(Incidents::new(&services, &catalog, &disk, &public_url));
 
         let changes = wire!(Changes { services, catalog, proposer, incidents, system_alerts });
-        let syncer =
-            Arc::new(Syncer::new(&services, &catalog, &proposer, &tasks, &system_alerts, &changes));
-        let runner =
-            Arc::new(Runner::new(&services, &catalog, &proposer, &metrics, &disk, browsers));
+        let syncer = Arc::new(Syncer::new(
+            &services,
+            &catalog,
+            &proposer,
+            &tasks,
+            &system_alerts,
+            &changes,
+            &disk,
+        ));
+        let runner = Arc::new(Runner::new(&services, &catalog, &proposer, &metrics, &disk));
 
-        let log = wire!(HealLog { store, disk });
-        let healer = wire!(Healer {
-            services,
-            catalog,
-            proposer,
-            tasks,
-            metrics,
-            syncer,
-            runner,
-            incidents,
-            log
-        });
-        let approvals = wire!(Approvals { store, catalog, claims, tasks, healer });
+        let log = wire!(HealLog { store, disk, tasks });
+        let healer =
+            wire!(Healer { services, catalog, proposer, metrics, syncer, runner, incidents, log });
+        let heal_queue = Arc::new(HealQueue::new(healer, tasks.clone()));
         let offers =
             wire!(Offers { services, catalog, proposer, tasks, runner, changes, log, public_url });
         let pending =
             wire!(PendingPatches { services, catalog, proposer, tasks, runner, incidents });
 
-        let recovery = wire!(Recovery { services, catalog, proposer, claims, incidents });
+        let recovery = wire!(Recovery { services, catalog, claims, incidents });
         let checks = wire!(Checks {
             store,
             catalog,
@@ -112,7 +106,7 @@ impl Daemon {
             network,
             runner,
             incidents,
-            healer,
+            heal_queue,
             offers,
             pending
         });
@@ -142,7 +136,7 @@ impl Daemon {
             outbox,
             incidents,
             syncer,
-            approvals,
+            heal_queue,
             recovery,
             dispatcher
         }))

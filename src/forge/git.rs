@@ -95,6 +95,7 @@ impl Git {
             .current_dir(&self.folder)
             .args(arguments)
             .env("GIT_TERMINAL_PROMPT", "0")
+            .env("LC_ALL", "C")
             .env("GIT_LITERAL_PATHSPECS", "1");
         command.envs(["AUTHOR", "COMMITTER"].iter().flat_map(|who| {
             [(format!("GIT_{who}_NAME"), NAME), (format!("GIT_{who}_EMAIL"), EMAIL)]

@@ -1,6 +1,6 @@
 //! Says why a run of a heal failed, and whether anything more may be tried.
 
-use std::time::Duration;
+use anyhow::{Result, bail};
 
 use crate::run::{Cause, Report, Trouble};
 
@@ -32,8 +32,15 @@ pub fn dead_end(failed: &Report) -> Option<String> {
     })
 }
 
-pub fn out_of_time(limit: Duration) -> String {
-    format!("no patch was proved within the limit of {}", humantime::format_duration(limit))
+/// Fails if the run came to no result, through a fault of ours.
+pub fn check_machinery(report: &Report) -> Result<()> {
+    let Some(failure) = report.failure.as_ref().filter(|it| it.cause == Some(Cause::Infra)) else {
+        return Ok(());
+    };
+    match &report.leftover {
+        Some(unique) => bail!("{}; what has {unique} in it is left on the site", failure.actual),
+        None => bail!("{}", failure.actual),
+    }
 }
 
 /// Why a run that was to pass did not.

@@ -3,6 +3,7 @@
 pub mod agent;
 mod context;
 mod failure;
+mod fleet;
 mod gate;
 mod guarded_step;
 mod healing;
@@ -14,19 +15,21 @@ mod rehearsal;
 mod route;
 mod search;
 mod suggestion;
+mod variants;
 
 use agent::{Climb, Task};
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 pub use context::{HealContext, purpose};
 use failure::dead_end;
-pub use failure::explain;
-use gate::Claim;
-pub use gate::Verified;
+pub use failure::{check_machinery, explain};
+use fleet::Fleet;
+pub use fleet::{Proved, spare_peers};
+pub use gate::{Peer, Verified};
 pub use healing::Healing;
 pub use journal::{HealEvent, Journal, Progress, Round, log_progress};
-use patch::Author;
 pub use patch::{Aim, FileEdit, SkillPatch};
 pub use question::Approval;
+use rehearsal::prepare;
 pub use rehearsal::{IRREVERSIBLE, safe_to_try};
 pub use route::Route;
 use search::{Problem, Searched};
@@ -34,13 +37,19 @@ pub use suggestion::Suggestion;
 use tokio::time::Instant;
 
 use crate::replay::{Job, Services};
-use crate::run::{Baseline, Report};
+use crate::run::Report;
 
 pub struct Case<'a> {
     pub job: &'a Job,
     pub failed: &'a Report,
-    /// Other monitors' jobs, which a patch must leave no worse.
-    pub others: &'a [Job],
+    /// A patch must leave them no worse.
+    pub peers: &'a [Peer],
+    /// What waits for review for the job's skills, which a new patch extends.
+    pub waiting: Option<&'a Proved>,
+    /// That has not been proved on this job, and so is tried first.
+    pub may_adopt: bool,
+    /// What waits for other skills on the job's site.
+    pub precedents: &'a [Proved],
     /// The doubts that a person has settled.
     pub approvals: &'a [Approval],
     pub progress: Progress<'a>,
@@ -48,8 +57,7 @@ pub struct Case<'a> {
 
 /// One run of a prose skill.
 pub async fn follow_prose(services: &Services, job: &Job) -> Result<Report> {
-    let purpose = format!("run {}", job.flow.root().name);
-    agent::follow(&HealContext::new(services, purpose, &log_progress), job, false).await
+    agent::follow(&HealContext::new(services, job, None, &log_progress), job, false).await
 }
 
 /// Why a failure is not one to heal, in words for its owner.
@@ -65,24 +73,46 @@ pub async fn heal(services: &Services, case: Case<'_>) -> Result<Healing> {
     }
     let deadline = Instant::now() + services.settings.limits.heal;
     let (job, baseline) = prepare(services, case.job).await?;
-    let context = HealContext::new(services, purpose(&job, Aim::Heal), case.progress);
+    let context = &HealContext::new(services, &job, Some(Aim::Heal), case.progress);
     context.approve(case.approvals.iter().cloned());
-    let (job, baseline, others) = (&job, &baseline, case.others);
-    let problem = Problem { job, baseline, failed: case.failed, others };
+    let fleet = Fleet { context, job: &job, baseline: &baseline };
+    if let Some(waiting) = case.waiting.filter(|_| case.may_adopt)
+        && let Ok(adopted) = context.until(deadline, fleet.adopt(waiting)).await
+        && let Some(verified) = adopted?
+    {
+        return Ok(Healing::Healed(verified));
+    }
+    let followed = context.until(deadline, fleet.follow(case.precedents, case.failed)).await;
+    let own = match followed.unwrap_or(Ok(None))? {
+        Some(verified) => verified,
+        None => match propose(fleet, case.failed, deadline).await? {
+            Healing::Healed(verified) => verified,
+            ended => return Ok(ended),
+        },
+    };
+    let refused = Some(own.diff());
+    let widened = context.until(deadline, fleet.widen(own, case.waiting, case.peers)).await;
+    widened.unwrap_or_else(|reason| Ok(Healing::Unhealed { reason, suggestion: None, refused }))
+}
+
+/// With no model, and then with one.
+async fn propose(fleet: Fleet<'_>, failed: &Report, deadline: Instant) -> Result<Healing> {
+    let Fleet { context, job, baseline } = fleet;
+    let problem = Problem { job, baseline, failed };
     let (stuck, suggestion, refused, route) =
-        match search::search(&context, problem, deadline).await? {
+        match search::search(context, problem, deadline).await? {
             Searched {
                 healing: Healing::Unhealed { reason, suggestion, refused },
                 route: Some(route),
-            } if services.models.are_set_up() => (reason, suggestion, refused, route),
+            } if context.services.models.are_set_up() => (reason, suggestion, refused, route),
             ended => return Ok(ended.healing),
         };
     let task =
         Task { job, baseline, aim: Some(Aim::Heal), advice: "", holds_writes: true, lane: 0 };
     let occasion =
         format!("A search with no model got as far as this, and may have misread it: {stuck}");
-    let mut climb = Climb::new(&context, task, others, Some(occasion));
-    Ok(match climb.run(agent::explore(&context, task, route), deadline).await? {
+    let mut climb = Climb::new(context, task, Some(occasion));
+    Ok(match climb.run(agent::explore(context, task, route), deadline).await? {
         Healing::Unhealed { reason, refused: later, .. } => {
             let stop = if stuck.ends_with(['.', '?']) { "" } else { "." };
             let reason = format!("{stuck}{stop} With a model: {reason}");
@@ -93,28 +123,11 @@ pub async fn heal(services: &Services, case: Case<'_>) -> Result<Healing> {
 }
 
 /// Whether patches that wait for review still heal the job. Only a prose skill costs a model's calls.
-pub async fn still_heals(
-    services: &Services,
-    job: &Job,
-    patches: Vec<SkillPatch>,
-    by_model: bool,
-) -> Result<bool> {
+pub async fn still_heals(services: &Services, job: &Job, proved: &Proved) -> Result<bool> {
     let (job, baseline) = prepare(services, job).await?;
-    let context = HealContext::new(services, purpose(&job, Aim::Heal), &log_progress);
-    context.approve(patches.iter().take(1).flat_map(|patch| patch.approvals.clone()));
-    let author = if by_model { Author::Model } else { Author::Search };
-    let (patches, follow) = (&patches, Some(&agent::Follower as _));
-    gate::still_holds(
-        &context,
-        Claim { job: &job, baseline: &baseline, patches, others: &[], author, follow },
-    )
-    .await
-}
-
-/// The job as a heal may run it, and what green runs saw of it.
-async fn prepare(services: &Services, live: &Job) -> Result<(Job, Baseline)> {
-    let job = safe_to_try(services, live).ok_or_else(|| anyhow!(IRREVERSIBLE))?;
-    let mut baseline = services.baseline(live).await?.0;
-    baseline.extend(services.baseline(&job).await?.0);
-    Ok((job, baseline))
+    let context = &HealContext::new(services, &job, Some(Aim::Heal), &log_progress);
+    let claim =
+        Fleet { context, job: &job, baseline: &baseline }.claim(&proved.patches, proved.author());
+    let deadline = Instant::now() + services.settings.limits.heal;
+    context.until(deadline, gate::still_holds(context, claim)).await.map_err(anyhow::Error::msg)?
 }

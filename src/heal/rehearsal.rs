@@ -1,6 +1,9 @@
 //! The form in which a heal may run a job again and again.
 
+use anyhow::{Context, Result};
+
 use crate::replay::{Job, Services};
+use crate::run::Baseline;
 use crate::schedule::Given;
 use crate::skill::RequestPattern;
 
@@ -31,4 +34,12 @@ pub fn safe_to_try(services: &Services, job: &Job) -> Option<Job> {
         rehearsal(job, None).and_then(|stage| services.origin(&stage)).as_ref() != Some(live)
     });
     rehearsal(job, live.as_deref())
+}
+
+/// The job as a heal may run it, and what green runs saw of it.
+pub async fn prepare(services: &Services, live: &Job) -> Result<(Job, Baseline)> {
+    let job = safe_to_try(services, live).context(IRREVERSIBLE)?;
+    let mut baseline = services.baseline(live).await?.0;
+    baseline.extend(services.baseline(&job).await?.0);
+    Ok((job, baseline))
 }

@@ -107,6 +107,9 @@ pub struct Incident {
     is_confirmed: bool,
     #[serde(default)]
     healing_since: Option<DateTime<Utc>>,
+    /// It ends the incident itself, even if a run passes meanwhile.
+    #[serde(default)]
+    has_heal_under_way: bool,
     failed_heals: u32,
     next_heal_at: DateTime<Utc>,
     #[serde(default)]
@@ -123,6 +126,9 @@ pub struct Context {
     pub topic: Option<String>,
     /// The monitor whose alerts speak for this one too.
     pub covered_by: Option<String>,
+    /// Of the files that were run, with any patch.
+    #[serde(default)]
+    pub skill_version: String,
     /// The run's `unique` value, if its clean-up failed.
     pub leftover: Option<String>,
 }
@@ -133,6 +139,8 @@ pub struct Fix {
     pub diff: String,
     /// A pull request's address, a branch or a file. Or else why there is none yet.
     pub location: Result<String, String>,
+    /// The incident in whose thread the same owner has heard of that pull request.
+    pub thread: Option<String>,
 }
 
 #[derive(Clone)]
@@ -158,8 +166,10 @@ pub enum Event {
         reason: String,
         finding: Finding,
     },
-    /// A heal begins with the approval that a person has given.
-    ApprovalTaken,
+    /// It takes up any approval that a person has given.
+    HealBegun,
+    /// The monitor has gone on running meanwhile, so this counts only if a heal is still wanted.
+    HealEnded(Box<Event>),
     /// The skill or its site is no longer what the suggestion was made for.
     BasisChanged,
     /// Only time has passed.

@@ -54,6 +54,8 @@ pub struct Notification {
     pub to: BTreeSet<Party>,
     /// All that follow answer this one.
     pub opens_thread: bool,
+    /// Another incident, in whose mail thread this one is told.
+    pub mail_thread: Option<String>,
     /// The `unique` values of what failed clean-ups have left since the owner last heard.
     pub leftovers: Vec<String>,
 }
@@ -67,6 +69,8 @@ pub(super) struct Told {
     #[serde(default)]
     suggestions: BTreeSet<String>,
     pub parties: BTreeSet<Party>,
+    #[serde(default)]
+    mail_thread: Option<String>,
     /// When the present trouble was first told.
     since: Option<DateTime<Utc>>,
     last_at: Option<DateTime<Utc>>,
@@ -130,6 +134,9 @@ impl Incident {
             return None;
         }
         let opens_thread = !said.anything();
+        if let (Notice::Fixed { fix, .. }, true) = (&notice, opens_thread) {
+            said.mail_thread = fix.thread.clone().filter(|thread| *thread != self.id);
+        }
         let first = if cause == Some(Cause::Infra) { Party::Operator } else { Party::Owner };
         let mut to = match notice {
             Notice::Leftovers => BTreeSet::new(),
@@ -149,7 +156,13 @@ impl Incident {
         }
         said.parties.extend(&to);
         said.last_at = Some(now);
-        Some(Notification { notice, to, opens_thread, leftovers })
+        Some(Notification {
+            notice,
+            to,
+            opens_thread,
+            mail_thread: said.mail_thread.clone(),
+            leftovers,
+        })
     }
 
     /// The monitor passes with a patch, so whatever comes next is new trouble. True if the old

@@ -119,12 +119,16 @@ impl Review {
         self.advance(Stage::Given, Stage::InUse);
     }
 
+    pub(super) fn end_heal(&mut self) {
+        self.advance(Stage::InUse, Stage::Used);
+    }
+
     /// The monitor passes with a patch. Its approval stays, as the next heal starts from the
     /// unpatched skill and would ask the same again.
     pub(super) fn settle(&mut self) {
         (self.waiting, self.refused_in) = (None, None);
         self.advance(Stage::Given, Stage::Used);
-        self.advance(Stage::InUse, Stage::Used);
+        self.end_heal();
     }
 
     fn advance(&mut self, from: Stage, to: Stage) {
@@ -207,7 +211,7 @@ impl Health {
         if review.approved.as_ref().is_some_and(|it| it.stage == Stage::Given) {
             return None;
         }
-        review.advance(Stage::InUse, Stage::Used);
+        review.end_heal();
         (review.waiting, review.refused_in) = match finding {
             Finding::Unknown => (review.waiting.take(), None),
             Finding::Nothing => (None, None),

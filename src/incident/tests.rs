@@ -17,7 +17,11 @@ fn failed_in(cause: Cause, context: Context) -> Event {
 }
 
 fn fix(location: Result<&str, &str>) -> Fix {
-    Fix { diff: "diff".into(), location: location.map(str::to_owned).map_err(str::to_owned) }
+    Fix {
+        diff: "diff".into(),
+        location: location.map(str::to_owned).map_err(str::to_owned),
+        thread: None,
+    }
 }
 
 fn healed(location: Result<&str, &str>) -> Event {
@@ -310,7 +314,7 @@ fn an_approval_is_owed_a_heal_that_began_after_it_and_an_outcome() {
         (fails(), "?a"),
         (answers(Command::Approve, "a"), "!a"),
         (suggests("a"), "!a"),
-        (Happens::Event(Event::ApprovalTaken), "!a"),
+        (Happens::Event(Event::HealBegun), "!a"),
         (ends_with(Finding::Refused("heal".into())), "unhealed"),
     ]);
 }

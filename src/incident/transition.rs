@@ -28,6 +28,10 @@ pub fn advance(
     now: DateTime<Utc>,
 ) -> (Health, Option<Notification>) {
     let mut health = health.clone();
+    let event = match event {
+        Event::HealEnded(end) => health.end_heal(*end),
+        event => event,
+    };
     if !health.is_paused(now) {
         let reason = Some("a maintenance window".to_owned());
         health.pause = policy.maintenance_until.map(|until| Pause { until: Some(until), reason });
@@ -43,6 +47,12 @@ pub fn advance(
             health.count(false, now);
             health.note_failure(*failure, context, now);
             health.judge_failure(no_heal, policy, now)
+        }
+        // A site may show two designs in turn.
+        Event::Passed(None) if health.has_heal_under_way() => {
+            health.count(true, now);
+            health.last_passed = Some(now);
+            None
         }
         Event::Passed(fix) => {
             health.count(true, now);
@@ -66,9 +76,11 @@ pub fn advance(
             let notice = health.note_finding(reason, finding, now);
             health.incident.as_mut().zip(notice).and_then(|(it, notice)| it.tell(notice, now))
         }
-        Event::ApprovalTaken => {
-            if let Some(incident) = &mut health.incident {
+        Event::HealBegun => {
+            let is_owed = health.state == State::Healing || health.unused_approval().is_some();
+            if let Some(incident) = health.incident.as_mut().filter(|_| is_owed) {
                 incident.review.begin_heal();
+                incident.has_heal_under_way = true;
                 health.state = State::Healing;
             }
             None
@@ -80,7 +92,7 @@ pub fn advance(
             }
             None
         }
-        Event::Tick => {
+        Event::Tick | Event::HealEnded(_) => {
             let incident = health.incident.as_mut().filter(|_| !health.is_offline);
             incident.and_then(|incident| incident.tell_what_is_due(health.state, policy, now))
         }
@@ -90,6 +102,25 @@ pub fn advance(
 }
 
 impl Health {
+    fn has_heal_under_way(&self) -> bool {
+        self.state == State::Healing
+            && self.incident.as_ref().is_some_and(|it| it.has_heal_under_way)
+    }
+
+    /// What the end of a heal comes to.
+    fn end_heal(&mut self, end: Event) -> Event {
+        let Some(incident) = &mut self.incident else { return Event::Tick };
+        incident.has_heal_under_way = false;
+        match (self.state, end) {
+            (State::Healing, Event::NotHealed { .. }) if self.streak.passes => Event::Passed(None),
+            (State::Healing, end) | (State::Patched, end @ Event::Healed { .. }) => end,
+            _ => {
+                incident.review.end_heal();
+                Event::Tick
+            }
+        }
+    }
+
     fn count(&mut self, passes: bool, now: DateTime<Utc>) {
         if self.streak.passes != passes || self.streak.length == 0 {
             self.streak = Streak { passes, length: 0, since: now };
@@ -119,6 +150,7 @@ impl Health {
             is_in_doubt: false,
             is_confirmed: false,
             healing_since: None,
+            has_heal_under_way: false,
             failed_heals: 0,
             next_heal_at: now,
             said: Default::default(),
@@ -236,6 +268,7 @@ impl Health {
     fn set_alarm(&mut self, policy: &Policy, now: DateTime<Utc>) {
         if let Some(incident) = &mut self.incident {
             let is_healing = self.state == State::Healing;
+            incident.has_heal_under_way &= is_healing;
             incident.healing_since = is_healing.then(|| incident.healing_since.unwrap_or(now));
         }
         self.wake_at = match (&self.pause, &self.incident) {

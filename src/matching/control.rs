@@ -23,7 +23,11 @@ pub fn judge_press(wanted: &Wanted, now: &Element) -> Verdict {
 
 pub fn judge_field(wanted: &Wanted, now: &Element) -> Verdict {
     let old = wanted.element();
+    let is_in_other_form =
+        !now.keeps_section_of(old) || old.form != now.form && is_displaced(wanted, now);
     Verdict::from(match says_the_same(old, now) {
+        // A form for signing up has the fields of one for signing in.
+        _ if fills_the_same(old, now) && is_in_other_form => Some(Doubt::Displaced),
         _ if fills_the_same(old, now) => None,
         true if is_displaced(wanted, now) => Some(Doubt::Displaced),
         true => None,
@@ -32,7 +36,7 @@ pub fn judge_field(wanted: &Wanted, now: &Element) -> Verdict {
     })
 }
 
-/// Lists change from run to run, so other words count only outside one.
+/// Lists change from run to run, so a link in one may have other words.
 pub fn judge_kept(wanted: &Wanted, now: &Element, page: &[Sibling]) -> Verdict {
     let old = wanted.element();
     let is_named_by_input =
@@ -47,6 +51,9 @@ pub fn judge_kept(wanted: &Wanted, now: &Element, page: &[Sibling]) -> Verdict {
         Purpose::Press => is_item && !Topic::Harm.is_added(old.words(), now.words()),
         _ => old.record.len() >= 3 && wanted.target.place().is_some(),
     };
+    if is_data && wanted.purpose == Purpose::Press && !says_the_same(old, now) {
+        return Verdict::Unsure(Doubt::OtherItem);
+    }
     if is_data || wanted.purpose == Purpose::Press && says_the_same_of_its_record(old, now) {
         return Verdict::Same;
     }

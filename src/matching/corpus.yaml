@@ -70,7 +70,7 @@ link to the latest article:
   step: "click: { css: '#latest' }"
   was: { tag: a, name: Spring sale, href: /news/41 }
   kept:
-    - [{ name: New opening hours, href: /news/42 }, Same]
+    - [{ name: New opening hours, href: /news/42 }, unsure OtherItem]
     - [{ name: Opróżnij, href: /empty }, unsure Reworded]
 
 field:
@@ -117,6 +117,21 @@ figure with no label:
     - [{ class: css-1x2y }, Same]
     - [{ class: css-1x2y, text: $41 }, Same]
     - [{ class: wysylka, text: $4 }, unsure OtherValue]
+
+field of a sign-in form:
+  step: "fill: { css: '#sign-in [name=email]', value: ann@shop.example }"
+  was: { tag: input, role: textbox, name: Email, field_name: email, heading: Sign in, form: POST /login }
+  moved:
+    - [{ form: POST /session }, Same]
+    - [{ heading: Register, form: POST /join }, unsure Displaced]
+
+message with counts:
+  step: "wait: { css: .alert-success }"
+  was: { tag: p, text: "Imported (5), 0 skipped" }
+  moved:
+    - [{ text: "Imported (7), 0 skipped" }, Same]
+    - [{ text: "Imported (0), 0 skipped" }, unsure OtherMessage]
+    - [{ text: "Imported (0), 5 skipped" }, unsure OtherMessage]
 
 second field of a form:
   step: "fill: { css: '#mail', value: ann@shop.example }"

@@ -109,6 +109,8 @@ fn only_case_spacing_and_punctuation_are_overlooked() {
         ("保存", "删除", false),
         ("Join News", "Join News+", false),
         ("C#", "C++", false),
+        ("Delete < 1 day old", "Delete > 1 day old", false),
+        ("Backup ✅", "Backup ❌", false),
         ("Pay $5", "Pay €5", false),
         ("ข้าว", "ข่าว", false),
         ("Cafe\u{301}", "Café", true),

@@ -56,12 +56,15 @@ pub fn judge_message(wanted: &Wanted, now: &Element) -> Verdict {
     let old = wanted.element();
     // A count may change, but not to or from nothing.
     let bare = |text: &str| text.replace(|c: char| c.is_ascii_digit(), "");
-    let has_zero = |text: &str| Words::of_text(text).has("0");
-    let has_other_count = wanted.target.is_blind_to_words()
-        && reads_the_same(&bare(&old.text), &bare(&now.text))
-        && has_zero(&old.text) == has_zero(&now.text);
+    let zeros = |text: &str| {
+        let numbers = text.split(|c: char| !c.is_ascii_digit()).filter(|it| !it.is_empty());
+        numbers.enumerate().filter(|(_, it)| *it == "0").map(|(place, _)| place).collect::<Vec<_>>()
+    };
+    let has_other_count =
+        wanted.target.is_blind_to_words() && reads_the_same(&bare(&old.text), &bare(&now.text));
+    let keeps_zeros = zeros(&old.text) == zeros(&now.text);
     let is_container = ["table", "tbody", "tr", "ul", "ol", "li", "form"].contains(&&*old.tag);
-    match says_the_same(old, now) || has_other_count {
+    match (says_the_same(old, now) || has_other_count) && keeps_zeros {
         true => Verdict::Same,
         false if !wanted.is_seen => Verdict::Unsure(Doubt::NeverSeen),
         false if is_container && wanted.target.is_blind_to_words() => judge_value(wanted, now),

@@ -18,6 +18,8 @@ pub enum Doubt {
     Displaced,
     /// A control sounds graver than it did, so it is not pressed even to see.
     Graver,
+    /// A link in a list has other words. It may lead to any page, but not write.
+    OtherItem,
     OtherLabel,
     OtherHeading,
     /// Nothing but its looks ties a value to the old one.

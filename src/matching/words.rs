@@ -164,9 +164,15 @@ pub fn reads_the_same(one: &str, other: &str) -> bool {
     let marks = |text: &str| {
         IN_FIGURE.find_iter(text).map(|it| it.as_str().trim().to_owned()).collect::<Vec<_>>()
     };
+    // One that is only added or left out is taken for an ornament.
+    static SYMBOL: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\p{S}").expect("a valid pattern"));
+    let [own, others] =
+        [one, other].map(|text| SYMBOL.find_iter(text).map(|it| it.as_str()).collect::<String>());
+    let swaps_a_symbol = !own.is_empty() && !others.is_empty() && own != others;
     match letters(one) {
         own if own.is_empty() => !one.trim().is_empty() && one.trim() == other.trim(),
-        own => own == letters(other) && marks(one) == marks(other),
+        own => own == letters(other) && marks(one) == marks(other) && !swaps_a_symbol,
     }
 }
 

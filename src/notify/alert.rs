@@ -26,6 +26,8 @@ pub struct Alert {
     /// The same for all alerts about one incident.
     pub thread: String,
     pub opens_thread: bool,
+    /// For mail alone: the thread of another incident that has the same pull request.
+    pub mail_thread: Option<String>,
     /// Nobody has to get up for it any more.
     pub is_calm: bool,
     pub at: DateTime<Utc>,
@@ -94,6 +96,7 @@ impl Alert {
             kind,
             thread,
             opens_thread: kind != Kind::Recovered,
+            mail_thread: None,
             is_calm: kind == Kind::Recovered,
             at: Utc::now(),
             monitor: None,
@@ -144,6 +147,7 @@ impl Alert {
         let screenshot = about.screenshot.filter(|png| png.len() <= MOST_SCREENSHOT_BYTES);
         Ok(Self {
             opens_thread: notification.opens_thread,
+            mail_thread: notification.mail_thread.clone(),
             is_calm: matches!(
                 notice,
                 Notice::Recovered { .. }

@@ -43,6 +43,12 @@ pub enum Concern {
         monitor: String,
         by_a_restore: bool,
     },
+    /// An attempt that was cut off before its clean-up had ended.
+    Leftover {
+        /// The monitor, or else the skill.
+        name: String,
+        unique: String,
+    },
     Unlearned {
         skill: String,
         reason: String,
@@ -86,6 +92,7 @@ impl Concern {
                 diff: Some(diff.trim_end().into()),
                 ..plain(Kind::FixProposed)
             },
+            Self::Leftover { .. } => Alert { is_calm: true, ..plain(Kind::Leftovers) },
             _ => plain(Kind::Opened),
         })
     }
@@ -110,6 +117,9 @@ impl Concern {
             Self::Test => ("a test alert", "from `skillwatch doctor`", "is over"),
             Self::Unlearned { skill, .. } => {
                 return (format!("{skill} could not be learned"), None);
+            }
+            Self::Leftover { name, .. } => {
+                return (format!("{name}: something may be left on the site"), None);
             }
             Self::CutOff { monitor, by_a_restore: true } => {
                 return (

@@ -61,14 +61,15 @@ impl Mailer {
 
     fn message(&self, id: &str, to: Option<&str>, alert: &Alert) -> Result<Message> {
         let domain = self.from.email.domain();
-        let first = format!("<incident-{}@{domain}>", alert.thread);
+        let first =
+            format!("<incident-{}@{domain}>", alert.mail_thread.as_ref().unwrap_or(&alert.thread));
         let automatic = HeaderName::new_from_ascii_str("Auto-Submitted");
         let builder = Message::builder()
             .from(self.from.clone())
             .to(to.unwrap_or("nobody@localhost").parse()?)
             .subject(&alert.subject)
             .raw_header(HeaderValue::new(automatic, "auto-generated".into()));
-        let builder = match alert.opens_thread {
+        let builder = match alert.opens_thread && alert.mail_thread.is_none() {
             true => builder.message_id(Some(first)),
             false => builder
                 .message_id(Some(format!("<{id}@{domain}>")))

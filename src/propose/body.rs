@@ -5,19 +5,24 @@ use anyhow::Result;
 use chrono::{DateTime, Utc};
 use minijinja::{Environment, context};
 
-use super::Proposal;
+use super::{Cover, Proposal};
 use crate::heal::{Aim, SkillPatch, Verified};
 use crate::incident::Incident;
+use crate::replay::Job;
+use crate::schedule::Owner;
 use crate::skill::CONTRACT;
 use crate::text::{clip, squash};
 
 /// A forge takes 65,536 characters in all.
 const BLOCK_CHARACTERS: usize = 10_000;
 const MOST_CHANGES: usize = 20;
+const MOST_NAMED: usize = 30;
 
 /// What led to a patch.
 pub struct PrContext<'a> {
     pub monitor: &'a str,
+    /// For a heal: the monitor that it was proved on, and its job.
+    pub healed: Option<(Cover, &'a Job)>,
     pub asked_by: Option<&'a str>,
     pub goal: &'a str,
     /// Nothing for a patch that improves a skill which passes.
@@ -25,14 +30,22 @@ pub struct PrContext<'a> {
     /// The signature of the failure.
     pub failure: Option<String>,
     pub last_passed: Option<DateTime<Utc>>,
-    pub reviewer: Option<&'a str>,
+    pub owner: &'a Owner,
     /// The commit of the base branch that the patch was proved on.
     pub base: Option<String>,
 }
 
+fn plain_name(patch: &SkillPatch) -> String {
+    clip(&patch.skill.replace(|c: char| !c.is_alphanumeric() && !"/-_. ".contains(c), "_"), 150)
+}
+
+pub fn shared_title(first: &SkillPatch, more: usize) -> String {
+    let skills = if more == 1 { "skill" } else { "skills" };
+    format!("Heal {} and {more} more {skills} after a site change", plain_name(first))
+}
+
 pub fn title(patch: &SkillPatch) -> String {
-    let skill = patch.skill.replace(|c: char| !c.is_alphanumeric() && !"/-_. ".contains(c), "_");
-    let skill = clip(&skill, 150);
+    let skill = plain_name(patch);
     match patch.aim {
         Aim::Heal => format!("Heal {skill} after a site change"),
         Aim::Faster => format!("Make {skill} faster"),
@@ -42,7 +55,7 @@ pub fn title(patch: &SkillPatch) -> String {
     }
 }
 
-pub fn body(patch: &SkillPatch, verified: &Verified, pr: &PrContext) -> Result<String> {
+fn templates() -> Environment<'static> {
     let mut templates = Environment::new();
     templates.set_trim_blocks(true);
     templates.add_filter("code", |text: &str| {
@@ -57,6 +70,10 @@ pub fn body(patch: &SkillPatch, verified: &Verified, pr: &PrContext) -> Result<S
         )
     });
     templates.add_filter("usd", |usd: f64| format!("${usd:.2}"));
+    templates
+}
+
+pub fn body(patch: &SkillPatch, verified: &Verified, pr: &PrContext) -> Result<String> {
     let time = |time: DateTime<Utc>| time.format("%Y-%m-%d %H:%M UTC").to_string();
     let together: Vec<&String> = verified
         .patches()
@@ -83,16 +100,18 @@ pub fn body(patch: &SkillPatch, verified: &Verified, pr: &PrContext) -> Result<S
         proof => verified.proof(),
         together,
     };
-    Ok(templates.render_str(include_str!("body.md"), values)?)
+    Ok(templates().render_str(include_str!("body.md"), values)?)
 }
 
 /// The body with what has been learned since the patch was proved.
 pub fn in_full(proposal: &Proposal) -> Result<String> {
     let Proposal { body, picture_links: pictures, base, replays_on_base: replays, .. } = proposal;
-    let mut templates = Environment::new();
-    templates.set_trim_blocks(true);
-    Ok(templates
-        .render_str(include_str!("in_full.md"), context! { body, pictures, base, replays })?)
+    let all = proposal.covers().into_iter().filter(|_| proposal.patch.aim == Aim::Heal);
+    let mut covers: Vec<String> = all.map(|it| it.monitor).collect();
+    let has_more = covers.len() > MOST_NAMED;
+    covers.truncate(MOST_NAMED);
+    let values = context! { body, pictures, base, replays, covers, has_more };
+    Ok(templates().render_str(include_str!("in_full.md"), values)?)
 }
 
 pub fn drafts_contract(patch: &SkillPatch) -> bool {

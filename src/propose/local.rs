@@ -4,31 +4,31 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::{Proposal, branch};
+use super::review::Review;
 use crate::forge::Git;
 
 /// Gives the branch or the file.
-pub async fn publish(root: &Path, patches: &Path, proposal: &Proposal) -> Result<String> {
-    match to_branch(root, proposal).await {
+pub async fn publish(root: &Path, patches: &Path, review: &Review) -> Result<String> {
+    match to_branch(root, review).await {
         Ok(branch) => return Ok(format!("the local branch {branch}")),
         Err(error) => tracing::debug!(error = format!("{error:#}"), "no local branch can be made"),
     }
-    let file = patch_file(patches, &proposal.patch.skill);
-    let written = std::fs::create_dir_all(patches)
-        .and_then(|()| std::fs::write(&file, proposal.patch.diff()));
+    let file = patch_file(patches, &review.branch);
+    let written =
+        std::fs::create_dir_all(patches).and_then(|()| std::fs::write(&file, review.diff()));
     written.with_context(|| format!("cannot write {}", file.display()))?;
     Ok(file.display().to_string())
 }
 
-pub fn patch_file(patches: &Path, skill: &str) -> PathBuf {
-    patches.join(format!("{}.patch", branch(skill).trim_start_matches("skillwatch/")))
+pub fn patch_file(patches: &Path, branch: &str) -> PathBuf {
+    patches.join(format!("{}.patch", branch.trim_start_matches("skillwatch/")))
 }
 
-async fn to_branch(root: &Path, proposal: &Proposal) -> Result<String> {
-    let (git, patch) = (Git::new(root, None), &proposal.patch);
-    let (branch, message) =
-        (branch(&patch.skill), format!("{}\n\n{}", proposal.title, proposal.body));
-    let commit = git.commit(&proposal.files(Path::new("")), &message).await?;
+async fn to_branch(root: &Path, review: &Review) -> Result<String> {
+    let (git, branch) = (Git::new(root, None), review.branch.clone());
+    let bodies: Vec<&str> = review.members.iter().map(|it| &*it.body).collect();
+    let message = format!("{}\n\n{}", review.title(), bodies.join("\n\n"));
+    let commit = git.commit(&review.files(Path::new("")), &message).await?;
     if let Some(tip) = git.resolve(&format!("refs/heads/{branch}")).await {
         ensure!(git.is_only_ours(&tip).await?, "a person has committed to {branch}");
     }

@@ -2,9 +2,12 @@
 
 mod address;
 mod body;
+mod cover;
 mod local;
 mod proposal;
+mod publish;
 mod remote;
+mod review;
 pub mod suggestion;
 mod upkeep;
 
@@ -12,18 +15,20 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::RwLock;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 pub use body::PrContext;
-use chrono::{TimeDelta, Utc};
-pub use proposal::Pictures;
-use proposal::{Pending, Proposal, branch};
+pub use cover::Cover;
+pub use proposal::{Pending, Pictures};
+use proposal::{Proposal, Stage, branch};
+pub use publish::Proposed;
 pub use remote::Remote;
 use tokio::sync::Mutex;
 
 use crate::config::Settings;
-use crate::heal::{Aim, SkillPatch, Verified};
+use crate::heal::{Aim, Proved};
 use crate::incident::Fix;
 use crate::notify::Concern;
+use crate::replay::Job;
 use crate::skill::Flow;
 use crate::store::{Lease, Store};
 
@@ -95,27 +100,45 @@ impl Proposer {
         }
     }
 
-    pub fn pending(&self, flow: &Flow) -> Option<Pending> {
-        let heals = Some(self.heals(flow)).filter(|heals| !heals.is_empty())?;
+    /// The patches of the job's skills that are proved on its monitor.
+    pub fn pending(&self, job: &Job) -> Option<Pending> {
+        let covered = |it: Proposal| Some((it.cover_of(job)?, it));
+        let (covers, heals): (Vec<_>, Vec<_>) =
+            self.heals(&job.flow).into_iter().filter_map(covered).unzip();
         let locations: Result<Vec<String>, String> =
             heals.iter().map(|it| it.location.clone()).collect();
+        let location = locations.map(|mut all| {
+            all.dedup();
+            all.join(" and ")
+        });
         let diff = heals.iter().map(|proposal| proposal.patch.diff()).collect();
-        Some(Pending {
-            by_model: heals.iter().any(|proposal| proposal.by_model),
-            fix: Fix { diff, location: locations.map(|all| all.join(" and ")) },
-            patches: heals.into_iter().map(|proposal| proposal.patch).collect(),
-        })
+        let thread = covers.iter().find_map(|cover| cover.thread.clone());
+        let is_split = covers.iter().any(|cover| cover.is_split);
+        Some(Pending { fix: Fix { diff, location, thread }, is_split, proved: proved(heals)? })
     }
 
-    /// Whether a heal of the flow was found for this monitor.
-    pub fn is_healed_for(&self, flow: &Flow, monitor: &str) -> bool {
-        self.heals(flow).iter().any(|proposal| proposal.monitor == monitor)
+    /// All that wait for the flow's skills, whomever they are proved on.
+    pub fn waiting(&self, flow: &Flow) -> Option<Proved> {
+        proved(self.heals(flow))
+    }
+
+    /// Those of other skills that are proved on this site, the newest first.
+    pub fn precedents(&self, flow: &Flow, site: &str) -> Vec<Proved> {
+        let mut all = self.all();
+        all.retain(|it| {
+            it.is_waiting_heal()
+                && flow.get(&it.patch.skill).is_none()
+                && it.covers().iter().any(|cover| cover.site == site)
+        });
+        all.sort_by_key(|it| std::cmp::Reverse(it.proposed_at));
+        all.into_iter().filter_map(|it| proved(vec![it])).collect()
     }
 
     /// The reason, if a person has turned down the fix for the failure with this signature.
     pub fn declined(&self, flow: &Flow, failure: &str) -> Option<String> {
-        let answers =
-            |it: &Proposal| it.is_declined && it.failures.iter().any(|own| own == failure);
+        let answers = |it: &Proposal| {
+            it.stage == Stage::Declined && it.failures.iter().any(|own| own == failure)
+        };
         self.applying(flow).into_iter().find(answers).map(|it| it.why_declined())
     }
 
@@ -140,108 +163,8 @@ impl Proposer {
                 Concern::Offer { title, location, diff, drafts_contract, is_new },
             ))
         };
-        self.all().into_iter().filter(|it| it.patch.aim != Aim::Heal).filter_map(offer).collect()
-    }
-
-    /// Gives the reason if a person has turned this very patch down. The pictures are taken only
-    /// if there is a pull request to show them in.
-    pub async fn propose(
-        &self,
-        verified: &Verified,
-        pr: &PrContext<'_>,
-        pictures: impl Future<Output = Pictures>,
-    ) -> Result<Option<String>> {
-        let _working = self.work().await?;
-        let known = |patch: &SkillPatch| {
-            let known = self.get(&patch.skill).filter(|known| known.closing_note.is_none());
-            known.filter(|known| known.patch.files().first() == patch.files().first())
-        };
-        let declined = verified.patches().iter().filter_map(known).find(|known| known.is_declined);
-        if let Some(mut declined) = declined {
-            let reason = declined.why_declined();
-            declined.failures.extend(pr.failure.clone());
-            return self.save(declined).await.map(|()| Some(reason));
-        }
-        let mut proposals = Vec::new();
-        for patch in verified.patches().iter().filter(|patch| known(patch).is_none()) {
-            let proposal = self.draw_up(patch, verified, pr)?;
-            // Stored first, so that a crash while it is pushed does not lose it.
-            self.store.save_proposal(&patch.skill, &proposal).await?;
-            tracing::info!(skill = patch.skill, "patch proved");
-            proposals.push(proposal);
-        }
-        let are_shown =
-            !proposals.is_empty() && self.remote.as_ref().is_some_and(Remote::shows_pictures);
-        let pictures = if are_shown { pictures.await.encoded() } else { BTreeMap::new() };
-        for proposal in proposals {
-            self.publish(Proposal { pictures: pictures.clone(), ..proposal }).await?;
-        }
-        Ok(None)
-    }
-
-    fn draw_up(&self, patch: &SkillPatch, verified: &Verified, pr: &PrContext) -> Result<Proposal> {
-        let earlier = self.get(&patch.skill).filter(|earlier| !earlier.is_declined);
-        Ok(Proposal {
-            patch: patch.clone(),
-            by_model: verified.by_model(),
-            monitor: pr.monitor.into(),
-            asked_by: pr.asked_by.map(str::to_owned),
-            failures: pr.failure.iter().cloned().collect(),
-            title: body::title(patch),
-            body: body::body(patch, verified, pr)?,
-            reviewer: pr.reviewer.map(str::to_owned),
-            pictures: BTreeMap::new(),
-            picture_links: BTreeMap::new(),
-            location: Err(JUST_PROVED.into()),
-            pull_request: earlier.as_ref().and_then(|earlier| earlier.pull_request),
-            branch: earlier.map_or_else(|| branch(&patch.skill), |earlier| earlier.branch),
-            base: pr.base.clone(),
-            moved_base: None,
-            replays_on_base: None,
-            is_declined: false,
-            closing_note: None,
-        })
-    }
-
-    async fn publish(&self, mut proposal: Proposal) -> Result<()> {
-        let published = match &self.remote {
-            Some(remote) => self.publish_within_limits(remote, &mut proposal).await,
-            None => local::publish(&self.root, &self.patch_folder, &proposal).await,
-        };
-        let (skill, location) = (&proposal.patch.skill, published.map_err(|it| format!("{it:#}")));
-        match &location {
-            Ok(location) => tracing::info!(skill, location, "patch proposed"),
-            Err(_) if location == proposal.location => {}
-            Err(error) => tracing::warn!(skill, error, "the patch could not be proposed"),
-        }
-        self.save(Proposal { location, ..proposal }).await
-    }
-
-    async fn publish_within_limits(
-        &self,
-        remote: &Remote,
-        proposal: &mut Proposal,
-    ) -> Result<String> {
-        let (earlier, now) = (proposal.pull_request, Utc::now());
-        if earlier.is_none() {
-            let (most_open, most_per_hour) = (remote.repo.max_open, remote.repo.max_per_hour);
-            let open =
-                self.all().into_iter().filter(|it| it.is_waiting() && it.pull_request.is_some());
-            ensure!(
-                open.count() < most_open as usize,
-                "as many pull requests are open as `repo.max_open` allows, which is {most_open}"
-            );
-            ensure!(
-                self.store.openings_since(now - TimeDelta::hours(1)).await? < most_per_hour.into(),
-                "as many pull requests were opened in the last hour as `repo.max_per_hour` \
-                 allows, which is {most_per_hour}"
-            );
-        }
-        let location = remote.publish(proposal).await?;
-        if proposal.pull_request != earlier {
-            self.store.note_opening(now).await?;
-        }
-        Ok(location)
+        let is_offer = |it: &Proposal| it.is_waiting() && it.patch.aim != Aim::Heal;
+        self.all().into_iter().filter(is_offer).filter_map(offer).collect()
     }
 
     fn get(&self, skill: &str) -> Option<Proposal> {
@@ -261,8 +184,17 @@ impl Proposer {
     }
 
     fn heals(&self, flow: &Flow) -> Vec<Proposal> {
-        let is_heal = |it: &Proposal| it.is_waiting() && it.patch.aim == Aim::Heal;
-        self.applying(flow).into_iter().filter(is_heal).collect()
+        self.applying(flow).into_iter().filter(Proposal::is_waiting_heal).collect()
+    }
+
+    /// Those that wait in one review with it.
+    fn mates(&self, proposal: &Proposal) -> Vec<Proposal> {
+        let is_mate = |it: &Proposal| {
+            it.is_waiting()
+                && it.branch == proposal.branch
+                && it.patch.skill != proposal.patch.skill
+        };
+        self.all().into_iter().filter(is_mate).collect()
     }
 
     async fn save(&self, proposal: Proposal) -> Result<()> {
@@ -273,10 +205,15 @@ impl Proposer {
     }
 
     async fn forget(&self, skill: &str) -> Result<()> {
-        let _ = std::fs::remove_file(local::patch_file(&self.patch_folder, skill));
         let _changing = self.revision.lock().await;
         self.store.forget_proposal(skill).await?;
         self.proposals.write().expect("no panic holds this lock").remove(skill);
         Ok(())
     }
+}
+
+fn proved(proposals: Vec<Proposal>) -> Option<Proved> {
+    let by_model = proposals.iter().any(|proposal| proposal.by_model);
+    let patches: Vec<_> = proposals.into_iter().map(|proposal| proposal.patch).collect();
+    (!patches.is_empty()).then_some(Proved { patches, by_model })
 }

@@ -4,11 +4,14 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::heal::{FileEdit, SkillPatch};
+use super::cover::Cover;
+use crate::heal::{Aim, FileEdit, Proved, SkillPatch};
 use crate::incident::{Event, Fix};
+use crate::replay::Job;
 use crate::schedule::UsePending;
 use crate::skill::Flow;
 
@@ -16,8 +19,19 @@ use crate::skill::Flow;
 pub struct Proposal {
     pub patch: SkillPatch,
     pub by_model: bool,
-    /// The one that needed it.
+    /// The first that needed it.
     pub monitor: String,
+    /// The monitors that need it and that it is proved on. Database format 4 has none.
+    #[serde(default)]
+    pub covers: Option<Vec<Cover>>,
+    /// Who is told of it.
+    #[serde(default)]
+    pub owner: Option<String>,
+    /// The incident whose mail first told of its pull request.
+    #[serde(default)]
+    pub thread: Option<String>,
+    #[serde(default)]
+    pub proposed_at: DateTime<Utc>,
     /// The mail address of whoever asked for a new skill, which has no monitor yet.
     #[serde(default)]
     pub asked_by: Option<String>,
@@ -30,6 +44,7 @@ pub struct Proposal {
     pub pictures: BTreeMap<String, String>,
     /// Their addresses afterwards.
     pub picture_links: BTreeMap<String, String>,
+    /// Proposals that wait on one branch share its commit and its pull request.
     pub branch: String,
     /// Where it can be reviewed, or why it is not there yet.
     pub location: Result<String, String>,
@@ -40,11 +55,27 @@ pub struct Proposal {
     pub moved_base: Option<String>,
     /// How many replays it passed when it was last rebuilt.
     pub replays_on_base: Option<usize>,
+    /// What is published says something that no longer holds.
+    #[serde(default)]
+    pub is_stale: bool,
+    #[serde(flatten)]
+    pub stage: Stage,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(from = "StoredStage", into = "StoredStage")]
+pub enum Stage {
+    Waiting,
     /// A person closed it.
-    pub is_declined: bool,
+    Declined,
     /// We are closing it, with this note.
-    #[serde(rename = "farewell")]
-    pub closing_note: Option<String>,
+    Closing(String),
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredStage {
+    is_declined: bool,
+    farewell: Option<String>,
 }
 
 /// PNGs of the page where the run failed, and of the last page of a run with the patch.
@@ -56,14 +87,60 @@ pub struct Pictures {
 
 /// The patches that heal a flow and wait for review.
 pub struct Pending {
-    pub patches: Vec<SkillPatch>,
-    pub by_model: bool,
+    pub proved: Proved,
     pub fix: Fix,
+    /// The monitor's site shows the old design and the new one in turn.
+    pub is_split: bool,
+}
+
+impl From<StoredStage> for Stage {
+    fn from(stored: StoredStage) -> Self {
+        match stored.farewell {
+            Some(note) => Self::Closing(note),
+            None if stored.is_declined => Self::Declined,
+            None => Self::Waiting,
+        }
+    }
+}
+
+impl From<Stage> for StoredStage {
+    fn from(stage: Stage) -> Self {
+        let is_declined = stage == Stage::Declined;
+        Self {
+            is_declined,
+            farewell: if let Stage::Closing(note) = stage { Some(note) } else { None },
+        }
+    }
 }
 
 impl Proposal {
     pub fn is_waiting(&self) -> bool {
-        !self.is_declined && self.closing_note.is_none()
+        self.stage == Stage::Waiting
+    }
+
+    pub fn is_waiting_heal(&self) -> bool {
+        self.is_waiting() && self.patch.aim == Aim::Heal
+    }
+
+    pub fn covers(&self) -> Vec<Cover> {
+        self.covers.clone().unwrap_or_else(|| vec![Cover::by_name(&self.monitor)])
+    }
+
+    pub fn cover_of(&self, job: &Job) -> Option<Cover> {
+        self.covers().into_iter().find(|cover| cover.is_for(job))
+    }
+
+    /// Keeps the covers that `keeps` says, and notes if that is news.
+    pub fn keep_covers(&mut self, keeps: impl Fn(&Cover) -> bool) -> bool {
+        let (kept, gone): (Vec<_>, Vec<_>) = self.covers().into_iter().partition(keeps);
+        self.covers = Some(kept);
+        self.is_stale |= !gone.is_empty();
+        !gone.is_empty()
+    }
+
+    /// The commit that holds its pictures.
+    pub fn picture_commit(&self) -> Option<&str> {
+        self.picture_links.values().next()?.rsplit('/').nth(1)
     }
 
     /// `workspace` is the folder's place in the repository.
@@ -92,11 +169,11 @@ impl Pictures {
 
 impl Pending {
     pub fn may_run(&self, rule: UsePending) -> bool {
-        rule == UsePending::Always || rule == UsePending::ModelFree && !self.by_model
+        rule == UsePending::Always || rule == UsePending::ModelFree && !self.proved.by_model
     }
 
     pub fn apply(&self, flow: &Flow) -> Option<Flow> {
-        self.patches.iter().try_fold(flow.clone(), |flow, patch| patch.apply(flow).ok())
+        self.proved.patches.iter().try_fold(flow.clone(), |flow, patch| patch.apply(flow).ok())
     }
 
     /// For a monitor that it is known to heal.
@@ -105,7 +182,7 @@ impl Pending {
     }
 }
 
-/// One branch for each skill. Git allows neither `a` beside `a/b`, nor every character.
+/// The branch that is named after a skill. Git allows neither `a` beside `a/b`, nor every character.
 pub fn branch(skill: &str) -> String {
     let flat = skill.replace('/', "--");
     let safe = flat.replace(|c: char| !c.is_alphanumeric() && !"-_".contains(c), "-");

@@ -8,9 +8,12 @@ use tokio::sync::OnceCell;
 use url::Url;
 
 use super::address::{locate, raw_files};
-use super::{Proposal, body, branch};
+use super::review::Review;
+use super::{Proposal, branch};
 use crate::config::{Invalid, Repo, Setting};
 use crate::forge::{Credential, Draft, Forge, Git, PrState};
+
+const PICTURES: &str = "refs/skillwatch/screenshots";
 
 pub struct Remote {
     pub(super) repo: Repo,
@@ -114,18 +117,20 @@ impl Remote {
     }
 
     /// Gives where the patch is.
-    pub(super) async fn publish(&self, proposal: &mut Proposal) -> Result<String> {
-        self.push(proposal).await?;
-        let head = proposal.branch.clone();
+    pub(super) async fn publish(&self, review: &mut Review) -> Result<String> {
+        self.push(review).await?;
+        let head = review.branch.clone();
         let Some(forge) = &self.forge else {
             return Ok(format!("the branch {head} of {}", self.url));
         };
-        warn_of("the screenshots could not be pushed", self.push_pictures(proposal).await);
-        let (base, title) = (self.base().await?.clone(), proposal.title.clone());
-        let (body, is_news) = (body::in_full(proposal)?, proposal.location.is_err());
+        for member in &mut review.members {
+            warn_of("the screenshots could not be pushed", self.push_pictures(member).await);
+        }
+        let (base, title) = (self.base().await?.clone(), review.title());
+        let (body, is_news) = (review.body()?, review.is_news());
         let draft = Draft { head, base, title, body, is_news };
         let pull = forge.ensure_pull_request(&draft).await?;
-        let is_new = proposal.pull_request.replace(pull.number) != Some(pull.number);
+        let is_new = review.pull_request.replace(pull.number) != Some(pull.number);
         if is_new && !self.repo.labels.is_empty() {
             warn_of(
                 "the labels could not be added",
@@ -133,7 +138,7 @@ impl Remote {
             );
         }
         // A patch that is only rebuilt is no reason to ask again.
-        let reviewers = proposal.reviewer.as_deref().filter(|_| proposal.location.is_err());
+        let reviewers = review.members[0].reviewer.as_deref().filter(|_| is_news);
         for reviewer in
             reviewers.map(|list| list.split(',').collect::<Vec<_>>()).unwrap_or_default()
         {
@@ -151,13 +156,20 @@ impl Remote {
         Ok(self.tip(branch).await?.is_none_or(|(_, is_ours)| is_ours))
     }
 
-    /// One that a person has worked on is theirs to close.
-    pub(super) async fn close(&self, branch: &str, number: u64, note: &str) -> Result<()> {
-        let Some(forge) = &self.forge else { return Ok(()) };
-        if forge.state(number).await? == PrState::Open && self.is_untouched(branch).await? {
-            forge.close(number, note).await?;
+    /// One that a person has worked on is theirs to close. False if it stays open for that.
+    pub(super) async fn close(&self, branch: &str, number: u64, note: &str) -> Result<bool> {
+        let Some(forge) = &self.forge else { return Ok(true) };
+        match forge.state(number).await? {
+            PrState::Open if !self.is_untouched(branch).await? => Ok(false),
+            PrState::Open => forge.close(number, note).await.map(|()| true),
+            _ => Ok(true),
         }
-        Ok(())
+    }
+
+    /// Whether another commit of ours would show in it.
+    pub(super) async fn takes_more(&self, branch: &str, number: Option<u64>) -> Result<bool> {
+        let Some(number) = number else { return Ok(true) };
+        Ok(self.state(number).await? == PrState::Open && self.is_untouched(branch).await?)
     }
 
     /// An app's token lasts an hour, so each piece of work asks for one.
@@ -201,11 +213,11 @@ impl Remote {
 
     /// A branch with a person's work on it is never pushed to. Once its pull request is over, the
     /// patch moves on to the next name.
-    async fn push(&self, proposal: &mut Proposal) -> Result<()> {
+    async fn push(&self, review: &mut Review) -> Result<()> {
         let git = self.git().await?;
-        let commit = git.commit(&proposal.files(&self.repo.path), &proposal.title).await?;
+        let commit = git.commit(&review.files(&self.repo.path), &review.title()).await?;
         let tip = loop {
-            let head = &proposal.branch;
+            let head = &review.branch;
             match (self.tip(head).await?, &self.forge) {
                 (None, _) => break String::new(),
                 (Some((tip, true)), _) => break tip,
@@ -215,7 +227,7 @@ impl Remote {
                 ),
             }
             let (name, number) = head.split_once('.').unwrap_or((head, "1"));
-            proposal.branch = format!("{name}.{}", number.parse::<u32>()? + 1);
+            review.branch = format!("{name}.{}", number.parse::<u32>()? + 1);
         };
         let content = |commit: &str| [format!("{commit}^{{tree}}"), format!("{commit}^")];
         let ([tree, parent], [old_tree, old_parent]) = (content(&commit), content(&tip));
@@ -223,11 +235,20 @@ impl Remote {
             || git.resolve(&tree).await != git.resolve(&old_tree).await
             || git.resolve(&parent).await != git.resolve(&old_parent).await
         {
-            let name = format!("refs/heads/{}", proposal.branch);
+            let name = format!("refs/heads/{}", review.branch);
             let lease = format!("--force-with-lease={name}:{tip}");
             git.run(&["push", "--quiet", &lease, &self.url, &format!("{commit}:{name}")]).await?;
         }
         Ok(())
+    }
+
+    /// For a proposal that no open pull request shows.
+    pub(super) async fn drop_pictures(&self, proposal: &Proposal) {
+        let Some(commit) = proposal.picture_commit() else { return };
+        let target = format!(":{PICTURES}/{commit}");
+        let dropping =
+            async { self.git().await?.run(&["push", "--quiet", &self.url, &target]).await };
+        warn_of("the screenshots could not be deleted", dropping.await.map(drop));
     }
 
     /// To a ref that is no branch, so that no merge, clone or workflow picks them up.
@@ -240,8 +261,9 @@ impl Remote {
             return Ok(());
         }
         let git = self.git().await?;
-        let commit = git.commit_alone(&files, "Keep the screenshots of a pull request").await?;
-        let target = format!("{commit}:refs/skillwatch/screenshots/{commit}");
+        let message = format!("Keep the screenshots of a pull request\n\n{}", proposal.title);
+        let commit = git.commit_alone(&files, &message).await?;
+        let target = format!("{commit}:{PICTURES}/{commit}");
         git.run(&["push", "--quiet", &self.url, &target]).await?;
         let link =
             |(name, _): (String, _)| (name.clone(), format!("{}/{commit}/{name}", self.raw_files));

@@ -1,11 +1,15 @@
 //! Keeps each proposal in step with what people, the site and the base branch do.
 
+use std::collections::{BTreeMap, HashMap};
+
 use anyhow::Result;
 
-use super::{Proposal, Proposer};
+use super::{Proposal, Proposer, Stage, local, proved};
 use crate::config::Workspace;
 use crate::forge::PrState;
-use crate::heal::SkillPatch;
+use crate::heal::{Aim, Proved};
+use crate::replay::Job;
+use crate::schedule::Monitor;
 use crate::skill::Flow;
 
 const SKILL_CHANGED: &str =
@@ -16,95 +20,123 @@ impl Proposer {
     /// Catches up with merges, closings and edits, and tries again what could not be done.
     pub async fn reconcile(&self, workspace: &Workspace, base: Option<&str>) -> Result<()> {
         let (_working, mut outcome) = (self.work().await?, Ok(()));
+        let monitors: HashMap<&str, &Monitor> =
+            workspace.monitors.iter().map(|it| (&*it.name, it)).collect();
         for mut proposal in self.all() {
-            if let Some(heir) = heir(workspace, &proposal) {
-                proposal.monitor = heir;
-                self.save(proposal.clone()).await?;
+            // One that is renamed or pointed elsewhere has to prove the patch again.
+            let stands = |cover: &super::Cover| match monitors.get(&*cover.monitor) {
+                Some(monitor) => Job::of(monitor, workspace).is_none_or(|job| cover.is_for(&job)),
+                None => !workspace.schedules_are_sound(),
+            };
+            if is_outdated(&proposal, workspace) || matches!(proposal.stage, Stage::Closing(_)) {
+                outcome = outcome.and(self.retire(proposal, SKILL_CHANGED).await);
+            } else if proposal.patch.aim == Aim::Heal && proposal.keep_covers(stands) {
+                self.save(proposal).await?;
             }
-            let name = proposal.patch.skill.as_str();
-            let is_outdated = match workspace.skill(name) {
-                Some(skill) => !proposal.patch.applies_to(skill),
-                None => {
-                    workspace.skill_names().any(|other| other == name)
-                        == proposal.patch.is_new_skill()
-                }
+        }
+        let mut reviews: BTreeMap<_, Vec<Proposal>> = BTreeMap::new();
+        for proposal in self.all().into_iter().filter(|it| !matches!(it.stage, Stage::Closing(_))) {
+            let key = (proposal.branch.clone(), proposal.pull_request);
+            reviews.entry(key).or_default().push(proposal);
+        }
+        for members in reviews.into_values() {
+            let is_sound = |it: &Proposal| {
+                workspace.restored_skills().all(|(name, _)| *name != it.patch.skill)
             };
-            let is_sound = workspace.restored_skills().all(|(other, _)| other != name);
-            let done = if is_outdated || proposal.closing_note.is_some() {
-                self.retire(proposal, SKILL_CHANGED).await
-            } else if proposal.location.is_err() {
-                self.publish(proposal).await
-            } else {
-                self.watch(proposal, base.filter(|_| is_sound)).await
-            };
-            outcome = outcome.and(done);
+            let base = base.filter(|_| members.iter().all(is_sound));
+            outcome = outcome.and(self.watch(members, base).await);
         }
         outcome
     }
 
-    async fn watch(&self, mut proposal: Proposal, base: Option<&str>) -> Result<()> {
-        let Some((remote, number)) = self.remote.as_ref().zip(proposal.pull_request) else {
-            return Ok(());
+    /// `members` share a branch and a pull request.
+    async fn watch(&self, mut members: Vec<Proposal>, base: Option<&str>) -> Result<()> {
+        let (branch, is_stale) = (members[0].branch.clone(), members.iter().any(|it| it.is_stale));
+        let is_unpublished = members.iter().any(|it| it.location.is_err());
+        let Some((remote, number)) = self.remote.as_ref().zip(members[0].pull_request) else {
+            return if is_unpublished || is_stale { self.publish(members).await } else { Ok(()) };
         };
-        let state = remote.state(number).await?;
-        let is_declined = state == PrState::Closed;
-        let is_seen = [&proposal.base, &proposal.moved_base].iter().any(|it| it.as_deref() == base);
-        match base.filter(|_| state == PrState::Open && !is_seen).map(str::to_owned) {
-            None if is_declined == proposal.is_declined => return Ok(()),
-            None => {}
-            moved if remote.is_untouched(&proposal.branch).await? => proposal.moved_base = moved,
-            moved => (proposal.base, proposal.moved_base) = (moved, None),
+        if is_unpublished {
+            return self.publish(members).await;
         }
-        self.save(Proposal { is_declined, ..proposal }).await
+        let state = remote.state(number).await?;
+        let stage = if state == PrState::Closed { Stage::Declined } else { Stage::Waiting };
+        let has_moved = |it: &Proposal| {
+            base.is_some() && [&it.base, &it.moved_base].iter().all(|it| it.as_deref() != base)
+        };
+        let needs_a_push = state == PrState::Open && (is_stale || members.iter().any(has_moved));
+        let may_push = needs_a_push && remote.is_untouched(&branch).await?;
+        for member in members.iter_mut().filter(|it| needs_a_push || it.stage != stage) {
+            if stage == Stage::Declined {
+                remote.drop_pictures(member).await;
+                member.picture_links.clear();
+            }
+            match base.filter(|_| needs_a_push && has_moved(member)).map(str::to_owned) {
+                None => {}
+                moved if may_push => member.moved_base = moved,
+                moved => (member.base, member.moved_base) = (moved, None),
+            }
+            (member.stage, member.is_stale) = (stage.clone(), member.is_stale && may_push);
+            self.save(member.clone()).await?;
+        }
+        if is_stale && may_push { self.publish(members).await } else { Ok(()) }
     }
 
-    /// The flow's patches, and whether a model made any, if this monitor is to prove them on `base`.
-    pub fn left_behind(
-        &self,
-        flow: &Flow,
-        monitor: &str,
-        base: &str,
-    ) -> Option<(Vec<SkillPatch>, bool)> {
-        let waiting: Vec<_> =
-            self.applying(flow).into_iter().filter(Proposal::is_waiting).collect();
-        let is_behind =
-            |it: &Proposal| it.monitor == monitor && it.moved_base.as_deref() == Some(base);
-        let by_model = waiting.iter().any(|proposal| proposal.by_model);
-        let is_any_behind = waiting.iter().any(is_behind);
-        is_any_behind.then(|| (waiting.into_iter().map(|it| it.patch).collect(), by_model))
+    /// Those that this monitor is to prove on `base`.
+    fn behind(&self, job: &Job, base: &str) -> Vec<Proposal> {
+        let is_its = |it: &Proposal| match it.patch.aim {
+            Aim::Heal => it.cover_of(job).is_some(),
+            _ => job.setup.label.as_ref() == Some(&it.monitor),
+        };
+        let mut own = self.applying(&job.flow);
+        own.retain(|it| it.is_waiting() && is_its(it));
+        if own.iter().any(|it| it.moved_base.as_deref() == Some(base)) { own } else { Vec::new() }
+    }
+
+    pub fn left_behind(&self, job: &Job, base: &str) -> Option<Proved> {
+        proved(self.behind(job, base))
     }
 
     /// `replays` is how many the patches have passed on `base`. With none, they stay where they are.
-    pub async fn rebuild(&self, flow: &Flow, base: &str, replays: Option<usize>) -> Result<()> {
+    pub async fn rebuild(&self, job: &Job, base: &str, replays: Option<usize>) -> Result<()> {
         let (Some(remote), _working) = (&self.remote, self.work().await?) else {
             return Ok(());
         };
-        for mut proposal in self.applying(flow) {
-            let Some(number) = proposal.pull_request else { continue };
+        for skill in self.behind(job, base).into_iter().map(|it| it.patch.skill) {
+            let Some(mut proposal) = self.get(&skill) else { continue };
             if proposal.moved_base.take().as_deref() != Some(base) {
                 continue;
             }
-            // If the forge fails now, it is the next poll that answers which asks for another proof.
-            self.save(proposal.clone()).await?;
             proposal.base = Some(base.into());
-            if replays.is_some()
-                && remote.head().await? == base
-                && remote.state(number).await? == PrState::Open
-            {
-                proposal.replays_on_base = replays;
-                remote.publish(&mut proposal).await?;
-                tracing::info!(skill = proposal.patch.skill, base, "patch rebuilt");
+            // The next poll publishes it, unless a person has closed it or worked on it by then.
+            if replays.is_some() && remote.head().await? == base {
+                (proposal.replays_on_base, proposal.is_stale) = (replays, true);
+                tracing::info!(skill, base, "patch rebuilt");
             }
             self.save(proposal).await?;
         }
         Ok(())
     }
 
-    /// For a flow that passes without its patches again.
-    pub async fn withdraw(&self, flow: &Flow) -> Result<()> {
+    /// For a monitor that passes without its patches again.
+    pub async fn withdraw(&self, job: &Job) -> Result<()> {
         let _working = self.work().await?;
-        for proposal in self.heals(flow) {
-            if let Err(error) = self.retire(proposal, SITE_WENT_BACK).await {
+        self.release(job, |_| true).await
+    }
+
+    /// Ends the monitor's need for some of its patches. One that no other needs is closed.
+    pub(super) async fn release(
+        &self,
+        job: &Job,
+        is_meant: impl Fn(&Proposal) -> bool,
+    ) -> Result<()> {
+        for mut proposal in self.heals(&job.flow).into_iter().filter(|it| is_meant(it)) {
+            if !proposal.keep_covers(|cover| !cover.is_for(job)) {
+                continue;
+            }
+            if !proposal.covers().is_empty() {
+                self.save(proposal).await?;
+            } else if let Err(error) = self.retire(proposal, SITE_WENT_BACK).await {
                 tracing::warn!(error = format!("{error:#}"), "the pull request is not closed yet");
             }
         }
@@ -113,31 +145,44 @@ impl Proposer {
 
     /// A person has asked for a fix again.
     pub async fn forget_declined(&self, flow: &Flow) -> Result<()> {
-        for proposal in self.applying(flow).into_iter().filter(|proposal| proposal.is_declined) {
-            let _working = self.work().await?;
+        let _working = self.work().await?;
+        let known = flow.skills().filter_map(|skill| self.get(&skill.name));
+        for proposal in known.filter(|it| it.stage == Stage::Declined).collect::<Vec<_>>() {
             self.forget(&proposal.patch.skill).await?;
         }
         Ok(())
     }
 
+    /// Its review goes on without it, unless it was the last one there.
     async fn retire(&self, mut proposal: Proposal, note: &str) -> Result<()> {
-        if let Some((remote, number)) = self.remote.as_ref().zip(proposal.pull_request) {
-            let note = proposal.closing_note.get_or_insert_with(|| note.into()).clone();
-            // Stored first, so that after a crash our own closing is not taken for a person's.
-            self.save(proposal.clone()).await?;
-            remote.close(&proposal.branch, number, &note).await?;
+        let mate =
+            self.mates(&proposal).pop().filter(|it| it.pull_request == proposal.pull_request);
+        let mut is_shown = false;
+        match (mate, self.remote.as_ref().zip(proposal.pull_request)) {
+            (Some(mate), _) => self.save(Proposal { is_stale: true, ..mate }).await?,
+            (None, Some((remote, number))) => {
+                let note =
+                    if let Stage::Closing(own) = &proposal.stage { own } else { note }.to_owned();
+                // Stored first, so that after a crash our own closing is not taken for a person's.
+                proposal.stage = Stage::Closing(note.clone());
+                self.save(proposal.clone()).await?;
+                is_shown = !remote.close(&proposal.branch, number, &note).await?;
+            }
+            (None, None) => {
+                let _ =
+                    std::fs::remove_file(local::patch_file(&self.patch_folder, &proposal.branch));
+            }
+        }
+        if let Some(remote) = self.remote.as_ref().filter(|_| !is_shown) {
+            remote.drop_pictures(&proposal).await;
         }
         self.forget(&proposal.patch.skill).await
     }
 }
 
-/// A monitor that can look after the patch, if the one that needed it is gone or renamed.
-fn heir(workspace: &Workspace, proposal: &Proposal) -> Option<String> {
-    let mut monitors = workspace.monitors.iter();
-    if monitors.clone().any(|monitor| monitor.name == proposal.monitor) {
-        return None;
+fn is_outdated(Proposal { patch, .. }: &Proposal, workspace: &Workspace) -> bool {
+    match workspace.skill(&patch.skill) {
+        Some(skill) => !patch.applies_to(skill),
+        None => workspace.skill_names().any(|name| name == patch.skill) == patch.is_new_skill(),
     }
-    let uses_it =
-        |skill: &str| workspace.flow(skill).is_ok_and(|it| it.get(&proposal.patch.skill).is_some());
-    monitors.find(|monitor| uses_it(&monitor.skill)).map(|monitor| monitor.name.clone())
 }

@@ -11,6 +11,7 @@ use futures::future::BoxFuture;
 use rand::Rng;
 use serde_json::Value;
 use tokio::time::{Instant, timeout};
+use tokio_util::sync::CancellationToken;
 
 use super::conclude::{Attempted, Explained};
 use super::driver::{StepCursor, StepDriver};
@@ -47,6 +48,8 @@ pub struct Attempt<'r> {
     pub(super) used_outcome: Option<String>,
     /// With no browser, this is also where `http` steps keep their cookies.
     pub(super) session: SavedSession,
+    /// The saved text that it began with, which is all that it may replace. With none, it replaces any.
+    pub(super) session_before: Option<String>,
     /// The address, status and text of the last answer to an `http` step.
     pub(super) last_answer: Option<(String, u16, String)>,
     /// The password fields that a secret was typed into, with the index of the step that did it.
@@ -97,6 +100,7 @@ impl<'r> Attempt<'r> {
             outcome: None,
             used_outcome: None,
             session: SavedSession::default(),
+            session_before: None,
             last_answer: None,
             secret_fields: Vec::new(),
             evidence: None,
@@ -108,7 +112,11 @@ impl<'r> Attempt<'r> {
         }
     }
 
-    pub(super) async fn run(mut self, driver: &mut dyn StepDriver) -> Attempted {
+    pub(super) async fn run(
+        mut self,
+        driver: &mut dyn StepDriver,
+        cut_off: &CancellationToken,
+    ) -> Attempted {
         let limits = self.services.settings.limits;
         let limit = self.job.setup.timeout.unwrap_or(limits.run);
         // A slow judge says nothing about the site.
@@ -125,7 +133,8 @@ impl<'r> Attempt<'r> {
             }
             Ok(())
         };
-        let ended = main.await;
+        let ended = cut_off.run_until_cancelled(main).await;
+        let ended = ended.unwrap_or_else(|| Err(Trouble::Declined("it was cut off".into()).into()));
         let failed = self.explain(ended).await;
         if failed.is_none() && self.job.flow.skills().all(|skill| skill.steps.finally.is_empty()) {
             self.shoot(self.performed.len(), None).await;
@@ -170,7 +179,7 @@ impl<'r> Attempt<'r> {
                 }
             }
         }
-        self.session = self.load_session().await.unwrap_or_default();
+        self.load_session().await;
         if self.job.flow.needs_browser() {
             let setup = &self.job.setup;
             let persona = Persona {

@@ -46,7 +46,8 @@ impl Services {
         Ok((baseline, oldest))
     }
 
-    /// Keeps the fingerprints of a green attempt. A step that it skipped keeps those that it had.
+    /// Keeps the fingerprints of a green attempt, and forgets those of steps that are gone. A step
+    /// that it skipped keeps those that it had.
     pub(super) async fn renew(
         &self,
         job: &Job,
@@ -64,7 +65,12 @@ impl Services {
                 learned.insert(place, Fingerprint { copies: copies(key, &keys), ..green });
             }
         }
-        self.store.save_fingerprints(&self.shelf(job), &learned, Utc::now()).await
+        let shelf = self.shelf(job);
+        self.store.save_fingerprints(&shelf, &learned, Utc::now()).await?;
+        for skill in job.flow.skills().filter(|skill| shelf == self.site(job) || skill.is_patched) {
+            self.store.prune_fingerprints(&skill.name, &shelf, &skill.steps.keys()).await?;
+        }
+        Ok(())
     }
 
     /// Between renewals, notes which values of the writes differ from one green run to the next.

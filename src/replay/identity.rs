@@ -49,7 +49,9 @@ impl Attempt<'_> {
         };
         let now = self.sight(action, 0, Depth::Glance, patience).await?;
         let element = now.element.to_string();
-        match compare_kept(&wanted, &now.element, &now.siblings) {
+        let verdict = compare_kept(&wanted, &now.element, &now.siblings);
+        let is_item = verdict == Verdict::Unsure(Doubt::OtherItem);
+        match verdict {
             _ if now.matches != 1 => return Ok(()),
             Verdict::Same => return Ok(()),
             Verdict::Different(_) | Verdict::Unsure(Doubt::Graver) => {
@@ -60,7 +62,7 @@ impl Attempt<'_> {
         let is_field = action.sets_a_value();
         let writes = baseline.values().flat_map(|green| green.writes.iter().cloned());
         let reads = baseline.values().flat_map(|green| green.reads.iter().cloned());
-        let may_read = is_field || now.element.leads_where(wanted.element());
+        let may_read = is_field || is_item || now.element.leads_where(wanted.element());
         self.traffic.lock().policy = Some(WritePolicy {
             own: if is_field {
                 writes.clone().filter(|it| !it.is_unasked).collect()
@@ -73,7 +75,7 @@ impl Attempt<'_> {
             trusts_pages: true,
             ..WritePolicy::default()
         });
-        self.page()?.hold_frames(true).await?;
+        self.page()?.hold_frames(!is_item).await?;
         let (step, owes_a_write) = (self.performed.len() - 1, wanted.wrote && !is_field);
         self.suspect = Some(Suspect { element, step, is_field, owes_a_write });
         Ok(())

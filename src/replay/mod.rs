@@ -17,6 +17,7 @@ mod read;
 mod services;
 mod session;
 mod take_over;
+mod turns;
 mod values;
 
 pub use attempt::Attempt;
@@ -25,3 +26,4 @@ pub use driver::{Plain, StepCursor, StepDriver};
 pub use judge::Evidence;
 pub use services::{Job, Mode, Services};
 pub use take_over::{Handover, Help};
+pub use turns::{AccountLock, Quota};

@@ -5,19 +5,21 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
+use tokio_util::sync::CancellationToken;
 
 use super::attempt::Attempt;
 use super::conclude::Attempted;
 use super::driver::{Plain, StepDriver};
 use super::http::Clients;
 use super::inputs;
+use super::turns::{Quota, Quotas};
 use crate::browser::{Pool, Remotes};
 use crate::config::{Settings, Workspace};
 use crate::llm::{Account, Models};
-use crate::run::{Baseline, Report};
+use crate::run::{Baseline, Cause, Report};
 use crate::schedule::{Given, Monitor, Setup};
 use crate::skill::{Flow, Input, hosts_in};
-use crate::store::Store;
+use crate::store::{OpenAttempt, Store};
 
 pub struct Services {
     pub settings: Settings,
@@ -25,7 +27,10 @@ pub struct Services {
     pub pool: Pool,
     pub remotes: Arc<Remotes>,
     pub models: Models,
+    /// The process is about to end, so heals give up and clean up.
+    pub stopping: CancellationToken,
     pub(super) clients: Clients,
+    quotas: Quotas,
 }
 
 #[derive(Clone)]
@@ -42,6 +47,7 @@ pub struct Mode<'a> {
     pub is_hurried: bool,
     /// The heal that a judge's calls are charged to.
     pub account: Option<&'a Account<'a>>,
+    pub quota: Quota,
 }
 
 impl Job {
@@ -77,11 +83,6 @@ impl Job {
         Self { flow, setup }
     }
 
-    /// Those of the workspace's monitors.
-    pub fn all(workspace: &Workspace) -> Vec<Self> {
-        workspace.monitors.iter().filter_map(|monitor| Self::of(monitor, workspace)).collect()
-    }
-
     /// Nothing if its skill has a problem.
     pub fn of(monitor: &Monitor, workspace: &Workspace) -> Option<Self> {
         Some(Self::new(workspace.flow(&monitor.skill).ok()?, monitor.setup.clone()))
@@ -91,10 +92,11 @@ impl Job {
 impl Services {
     pub async fn new(settings: Settings) -> Result<Self> {
         let store = Store::open(&settings).await?;
-        let pool = Pool::new(&settings.state, settings.sandbox, settings.limits.browsers);
+        let pool = Pool::new(&settings.state, settings.sandbox);
         let models = Models::new(&settings, store.clone());
         let remotes = Remotes::new(&settings, store.clone());
-        Ok(Self { settings, store, pool, remotes, models, clients: Clients::default() })
+        let (quotas, (stopping, clients)) = (Quotas::new(&settings.limits), Default::default());
+        Ok(Self { settings, store, pool, remotes, models, stopping, clients, quotas })
     }
 
     /// Replays the job once, as written. A green run teaches the healer.
@@ -105,8 +107,9 @@ impl Services {
             takes_fingerprints: taken_at.is_none(),
             is_hurried: false,
             account: None,
+            quota: Quota::Runs,
         };
-        let attempted = self.attempt(job, mode, &mut Plain).await;
+        let attempted = self.attempt(job, mode, &mut Plain, &CancellationToken::new()).await;
         match taken_at {
             _ if !attempted.report.is_green() => {}
             Some(taken_at) => self.note_variation(job, (baseline, taken_at), &attempted).await?,
@@ -122,14 +125,35 @@ impl Services {
         Ok(report)
     }
 
+    /// With `cut_off`, the steps end where they are, and the clean-up still runs.
     pub async fn attempt(
         &self,
         job: &Job,
         mode: Mode<'_>,
         driver: &mut dyn StepDriver,
+        cut_off: &CancellationToken,
     ) -> Attempted {
-        let _place = if job.flow.needs_browser() { Some(self.pool.place().await) } else { None };
-        Attempt::new(self, job, mode).run(driver).await
+        let place = async { Some(self.quotas.place(mode.quota).await) };
+        let _place = if job.flow.needs_browser() { place.await } else { None };
+        let attempt = Attempt::new(self, job, mode);
+        let has_clean_up = job.flow.skills().any(|skill| !skill.steps.finally.is_empty());
+        // A command has a person in front of it, who sees it die.
+        if !has_clean_up || self.store.replica().is_none() {
+            return attempt.run(driver, cut_off).await;
+        }
+        let (monitor, skill) = (job.setup.label.clone(), job.flow.root().name.clone());
+        let open = OpenAttempt { mark: attempt.unique.clone(), monitor, skill };
+        warn_of(self.store.open_attempt(&open).await);
+        let attempted = attempt.run(driver, cut_off).await;
+        let report = &attempted.report;
+        // A heal that is begun again has no reason to give.
+        let is_untold = mode.quota == Quota::Heals
+            && (report.cause() == Some(Cause::Infra) || self.stopping.is_cancelled());
+        warn_of(match report.leftover.is_some() && is_untold {
+            true => self.store.abandon_attempt(&open.mark).await,
+            false => self.store.close_attempt(&open.mark, Vec::new()).await,
+        });
+        attempted
     }
 
     /// The origin where the job starts, if its inputs say.
@@ -163,5 +187,11 @@ impl Services {
         };
         let trace = write("trace.json", &serde_json::to_vec_pretty(report)?)?;
         Ok((trace, report.screenshot.as_ref().map(|png| write("failure.png", png)).transpose()?))
+    }
+}
+
+fn warn_of(noted: Result<()>) {
+    if let Err(error) = noted {
+        tracing::warn!(error = format!("{error:#}"), "the attempt's clean-up could not be tracked");
     }
 }

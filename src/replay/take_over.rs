@@ -12,6 +12,7 @@ use tokio_util::sync::CancellationToken;
 use super::attempt::Attempt;
 use super::driver::{StepCursor, StepDriver};
 use super::services::{Job, Mode, Services};
+use super::turns::Quota;
 use crate::browser::Screen;
 use crate::run::{Halt, PageFacts, Report, Trouble};
 use crate::skill::{Action, Part, Skill, Step};
@@ -44,10 +45,13 @@ impl Services {
     /// person gets the start page, and the run ends there.
     pub async fn run_with_help(&self, job: &Job, handover: &Handover) -> Result<(Report, Help)> {
         let baseline = &self.baseline(job).await?.0;
-        let mode = Mode { baseline, takes_fingerprints: false, is_hurried: true, account: None };
+        let quota = Quota::TakeOvers;
+        let mode =
+            Mode { baseline, takes_fingerprints: false, is_hurried: true, account: None, quota };
         let limit = self.settings.limits.take_over;
         let mut lender = Lender { handover, limit, help: Help::None };
-        let mut report = self.attempt(job, mode, &mut lender).await.report;
+        let mut report =
+            self.attempt(job, mode, &mut lender, &CancellationToken::new()).await.report;
         if lender.help == Help::Typed {
             forget_pages(&mut report);
         }
@@ -73,7 +77,7 @@ fn forget_pages(report: &mut Report) {
 
 impl Lender<'_> {
     /// False if they have had their turn.
-    async fn lend(&mut self, attempt: &Attempt<'_>) -> bool {
+    async fn lend(&mut self, attempt: &mut Attempt<'_>) -> bool {
         let Handover { loan, done } = self.handover;
         let Some(page) = attempt.browser.as_ref().filter(|_| !done.is_cancelled()) else {
             return false;
@@ -86,6 +90,8 @@ impl Lender<'_> {
         let _ = page.settle(Instant::now() + Duration::from_secs(3)).await;
         self.help = if page.take_back() { Help::Typed } else { Help::HadTheBrowser };
         loan.send_replace(None);
+        attempt.session_before = None;
+        attempt.traffic.lock().refuses_repeats = attempt.job.flow.is_irreversible();
         true
     }
 }
@@ -103,6 +109,10 @@ impl StepDriver for Lender<'_> {
             };
             // Any other trouble may have come after the step's input, which must not land twice.
             if self.lend(attempt).await && trouble.is_about_a_target() {
+                if attempt.was_done_by_hand(cursor) {
+                    attempt.skip(cursor.step);
+                    return Ok(());
+                }
                 attempt.abandon();
                 return attempt.take_as_written(cursor).await;
             }
@@ -134,6 +144,12 @@ impl StepDriver for Lender<'_> {
 }
 
 impl Attempt<'_> {
+    /// Whether the person has sent what the step sent when green.
+    fn was_done_by_hand(&self, cursor: StepCursor) -> bool {
+        let (green, traffic) = (self.mode.baseline.get(&cursor.key()), self.traffic.lock());
+        green.is_some_and(|it| it.asked_writes().any(|write| traffic.was_sent_by_hand(write)))
+    }
+
     async fn open_start(&mut self, skill: &Skill) -> Result<(), Halt> {
         let first_host = skill.contract.hosts.first().map(|host| format!("https://{host}/"));
         let given = self.open_inputs().into_values().find(|value| value.starts_with("http"));

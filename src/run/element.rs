@@ -73,6 +73,8 @@ pub struct Element {
     pub record: Vec<String>,
     /// Among those that play the same part in the records of its list, counted from 1.
     pub place: usize,
+    /// Its like in another record has the same address and values, so it is not about its own.
+    pub sends_as_its_peers: bool,
     /// How many other controls of its record, or of no record, say the same.
     pub namesakes: usize,
     /// Whether it came up with the last press. Nothing where that cannot be told.

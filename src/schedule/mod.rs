@@ -30,7 +30,6 @@ pub struct Monitor {
     pub deliver: Vec<String>,
     pub retries: u32,
     pub heal: bool,
-    pub lock: Option<String>,
     pub use_pending: UsePending,
     pub improve: Option<Gain>,
     pub tags: Vec<String>,
@@ -55,7 +54,9 @@ pub struct Setup {
     pub ca: Option<PathBuf>,
     /// A run takes the first, and with none, the local one. A monitor moves on to the others.
     pub browsers: Vec<String>,
-    /// The name under which its browser can be watched.
+    /// Runs with the same lock take turns, as on a shared account.
+    pub lock: Option<String>,
+    /// Its monitor's name, or any other under which its browser can be watched.
     pub label: Option<String>,
     /// A picture is taken of each step.
     pub films: bool,
@@ -108,6 +109,7 @@ impl Default for Setup {
             proxy: None,
             ca: None,
             browsers: Vec::new(),
+            lock: None,
             label: None,
             films: false,
         }

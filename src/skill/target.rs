@@ -126,6 +126,21 @@ impl Target {
         self.chain().find_map(|target| target.frame.as_deref())
     }
 
+    pub fn take_frame(&mut self) -> Option<Box<Target>> {
+        self.frame.take().or_else(|| self.within.as_mut()?.take_frame())
+    }
+
+    /// Those of an `any` that nothing but a frame narrows, each in that frame. Or else itself.
+    pub fn alternatives(&self) -> Vec<Target> {
+        let is_bare = *self == Self { frame: self.frame.clone(), ..Self::new(self.by.clone()) };
+        match &self.by {
+            Locator::Any { any } if is_bare => {
+                any.iter().map(|it| Self { frame: self.frame.clone(), ..it.clone() }).collect()
+            }
+            _ => vec![self.clone()],
+        }
+    }
+
     /// Whether it can come to match an element with other words on it.
     pub fn is_blind_to_words(&self) -> bool {
         if let Locator::Any { any } = &self.by {

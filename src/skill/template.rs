@@ -6,6 +6,7 @@ use std::fmt::Write;
 use std::sync::{Arc, LazyLock, Mutex};
 
 use chrono::{DateTime, Datelike, Days, Months, NaiveDate, TimeDelta, Utc, Weekday};
+use minijinja::machinery::{Token, tokenize};
 use minijinja::{Environment, Error, ErrorKind, UndefinedBehavior, Value};
 use regex::{Captures, Regex};
 use sha2::{Digest, Sha256};
@@ -36,6 +37,8 @@ pub struct TotpCode {
     pub expires: DateTime<Utc>,
 }
 
+const MOST_TOKENS: usize = 200;
+const MOST_BLOCKS: usize = 100;
 const TOTP_PERIOD: i64 = 30;
 /// XPath has no escapes, so a value's quotes are marked with these and rebuilt with `concat`.
 const APOSTROPHE_MARK: &str = "\u{f8f0}";
@@ -61,6 +64,7 @@ pub fn template_names(template: &str) -> Result<BTreeSet<String>, String> {
     if !is_template(template) {
         return Ok(BTreeSet::new());
     }
+    check_size(template)?;
     let parsed = ENVIRONMENT.template_from_str(template).map_err(describe)?;
     for filter in FILTER.captures_iter(template).filter(|filter| &filter[1] != "totp") {
         let tried = ENVIRONMENT.render_str(&format!("{{{{ 0 | {} }}}}", &filter[1]), ());
@@ -70,6 +74,26 @@ pub fn template_names(template: &str) -> Result<BTreeSet<String>, String> {
     }
     let is_builtin = |name: &String| ENVIRONMENT.globals().any(|(global, _)| global == name);
     Ok(parsed.undeclared_variables(false).into_iter().filter(|name| !is_builtin(name)).collect())
+}
+
+/// A chain of filters, operators or `elif`s is compiled by recursion, one level for each link.
+fn check_size(template: &str) -> Result<(), String> {
+    let (mut in_tag, mut blocks) = (0, 0);
+    let tokens = tokenize(template, false, Default::default(), Default::default());
+    for (token, _) in tokens.map_while(Result::ok) {
+        blocks += usize::from(matches!(token, Token::BlockStart));
+        in_tag =
+            if matches!(token, Token::BlockStart | Token::VariableStart) { 0 } else { in_tag + 1 };
+        if in_tag > MOST_TOKENS {
+            return Err(format!(
+                "one expression is over the limit of {MOST_TOKENS} words and signs"
+            ));
+        }
+        if blocks > MOST_BLOCKS {
+            return Err(format!("it is over the limit of {MOST_BLOCKS} `{{% … %}}` tags"));
+        }
+    }
+    Ok(())
 }
 
 pub(super) fn names_in(templates: Vec<(&mut String, Syntax)>) -> BTreeSet<String> {
@@ -130,6 +154,7 @@ impl Scope {
         if !is_template(template) {
             return Ok(template.to_owned());
         }
+        check_size(template)?;
         let mut environment = ENVIRONMENT.clone();
         let codes = self.codes.clone();
         environment.add_filter("totp", move |seed: &str| {
@@ -295,6 +320,21 @@ mod tests {
             render("//a[.='{{ value }}']", Syntax::Xpath, "O'Neil").unwrap(),
             r#"//a[.=concat('O', "'", 'Neil', '')]"#
         );
+    }
+
+    #[test]
+    fn chain_is_refused_before_it_can_overflow_the_stack() {
+        let chains = |links: usize| {
+            [" | upper", " ~ 1", ".a", "[0]", " if value else 1"]
+                .map(|link| format!("{{{{ '}}}}'{} }}}}", link.repeat(links)))
+                .into_iter()
+                .chain([format!("{{% if 0 %}}{}{{% endif %}}", "{% elif 0 %}".repeat(links))])
+        };
+        for chain in chains(50_000) {
+            assert!(template_names(&chain).unwrap_err().contains("over the limit"));
+            assert!(render(&chain, Syntax::Text, "").unwrap_err().contains("over the limit"));
+        }
+        assert!(chains(45).all(|chain| template_names(&chain).is_ok()));
     }
 
     #[test]

@@ -24,7 +24,7 @@ pub async fn back_up(settings: &Settings, to: &Path) -> Result<()> {
             // Made with mode 0600, and moved into place whole.
             let draft = tempfile::NamedTempFile::new_in(folder)?;
             let mut database = AnyConnection::connect_with(&sqlite_options(&file, "rw")?).await?;
-            let copy = sqlx::query(include_str!("sql/sqlite/backup.sql"));
+            let copy = sqlx::query("VACUUM INTO $1");
             copy.bind(draft.path().display().to_string()).execute(&mut database).await?;
             database.close().await?;
             draft.as_file().sync_all()?;
@@ -69,10 +69,10 @@ impl Store {
 
 async fn open_copy(backup: &Path, copy: &Path) -> Result<Store> {
     let mut original = AnyConnection::connect_with(&sqlite_options(backup, "ro")?).await?;
-    let known = sqlx::query(include_str!("sql/select_states.sql"));
+    let known = sqlx::query("SELECT name, state FROM monitors");
     known.fetch_optional(&mut original).await.context("it has no table of monitors")?;
     // Not a plain copy, which would miss what is still in a write-ahead log beside it.
-    let copying = sqlx::query(include_str!("sql/sqlite/backup.sql"));
+    let copying = sqlx::query("VACUUM INTO $1");
     copying.bind(copy.display().to_string()).execute(&mut original).await?;
     original.close().await?;
     Store::sqlite(copy).await

@@ -57,21 +57,24 @@ impl<'a> Change<'a> {
 impl Store {
     /// Nothing for a monitor that is gone.
     pub async fn health(&self, monitor: &str) -> Result<Option<Stored>> {
-        let query = sqlx::query_as(include_str!("sql/select_health.sql")).bind(monitor);
+        let query =
+            sqlx::query_as("SELECT data, version FROM monitors WHERE name = $1").bind(monitor);
         let row: Option<(String, i64)> = query.fetch_optional(&self.pool).await?;
         row.map(|(data, version)| Ok(Stored { health: serde_json::from_str(&data)?, version }))
             .transpose()
     }
 
     pub async fn lead(&self, topic: &str) -> Result<Option<Lead>> {
-        let query = sqlx::query_as(include_str!("sql/select_topic.sql")).bind(hash(topic));
+        let query =
+            sqlx::query_as("SELECT monitor, since FROM topics WHERE topic = $1").bind(hash(topic));
         let row: Option<(String, i64)> = query.fetch_optional(&self.pool).await?;
         Ok(row.map(|(monitor, since)| Lead { monitor, since: time(since) }))
     }
 
     /// The monitors for which time alone has brought something.
     pub async fn awake(&self, now: DateTime<Utc>) -> Result<Vec<String>> {
-        let query = sqlx::query_scalar(include_str!("sql/select_awake.sql"));
+        let query =
+            sqlx::query_scalar("SELECT name FROM monitors WHERE wake_at <= $1 ORDER BY wake_at");
         Ok(query.bind(now.timestamp_millis()).fetch_all(&self.pool).await?)
     }
 
@@ -95,20 +98,26 @@ impl Store {
     pub async fn commit(&self, change: Change<'_>, now: DateTime<Utc>) -> Result<bool> {
         let Change { monitor, before, health, due, takes, messages } = change;
         let (mut transaction, millis) = (self.begin().await?, now.timestamp_millis());
-        let update = sqlx::query(include_str!("sql/update_health.sql"))
-            .bind(monitor)
-            .bind(before.version)
-            .bind(health.shown_state(now).to_string())
-            .bind(serde_json::to_string(health)?)
-            .bind(health.wake_at.map(|time| time.timestamp_millis()))
-            .bind(i64::from(due == DueOutcome::Run))
-            .bind(i64::from(due != DueOutcome::Untouched))
-            .bind(i64::from(health.unused_approval().is_some()));
+        let update = sqlx::query(
+            "UPDATE monitors SET state = $3, data = $4, wake_at = $5, runs = runs + $6, version \
+             = version + 1, running = CASE WHEN $7 = 1 THEN 0 ELSE running END, is_approved = \
+             $8 WHERE name = $1 AND version = $2",
+        )
+        .bind(monitor)
+        .bind(before.version)
+        .bind(health.shown_state(now).to_string())
+        .bind(serde_json::to_string(health)?)
+        .bind(health.wake_at.map(|time| time.timestamp_millis()))
+        .bind(i64::from(due == DueOutcome::Run))
+        .bind(i64::from(due != DueOutcome::Untouched))
+        .bind(i64::from(health.unused_approval().is_some()));
         if update.execute(&mut *transaction).await?.rows_affected() == 0 {
             return Ok(false);
         }
         if let Some((topic, from)) = takes {
-            let take = sqlx::query(include_str!("sql/take_topic.sql"))
+            let take = sqlx::query("INSERT INTO topics (topic, monitor, since) VALUES ($1, $2, $3) ON CONFLICT (topic) \
+             DO UPDATE SET monitor = excluded.monitor, since = excluded.since WHERE \
+             topics.monitor = $4 AND topics.since = $5")
                 .bind(hash(topic))
                 .bind(monitor)
                 .bind(millis)
@@ -120,15 +129,22 @@ impl Store {
         }
         if health.incident.is_some() || before.health.incident.is_some() {
             let open = health.incident.as_ref().map_or("", |incident| &incident.id);
-            let close = sqlx::query(include_str!("sql/close_incidents.sql")).bind(monitor);
+            let close = sqlx::query(
+                "UPDATE incidents SET closed_at = $3 WHERE monitor = $1 AND id <> $2 AND closed_at \
+             IS NULL",
+            )
+            .bind(monitor);
             close.bind(open).bind(millis).execute(&mut *transaction).await?;
         }
         if let Some(incident) = &health.incident {
-            let upsert = sqlx::query(include_str!("sql/upsert_incident.sql"))
-                .bind(&incident.id)
-                .bind(monitor)
-                .bind(incident.opened_at.timestamp_millis())
-                .bind(serde_json::to_string(incident)?);
+            let upsert = sqlx::query(
+                "INSERT INTO incidents (id, monitor, opened_at, data) VALUES ($1, $2, $3, $4) ON \
+             CONFLICT (id) DO UPDATE SET data = excluded.data",
+            )
+            .bind(&incident.id)
+            .bind(monitor)
+            .bind(incident.opened_at.timestamp_millis())
+            .bind(serde_json::to_string(incident)?);
             upsert.execute(&mut *transaction).await?;
         }
         enqueue(&mut transaction, messages, now).await?;

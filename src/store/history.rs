@@ -35,10 +35,30 @@ pub struct RunFilter<'a> {
     pub limit: i64,
 }
 
+#[derive(sqlx::FromRow)]
+struct RunRow {
+    data: String,
+    screenshot: Option<Vec<u8>>,
+    monitor: Option<String>,
+    purpose: String,
+}
+
+#[derive(sqlx::FromRow)]
+struct TickRow {
+    id: String,
+    started_at: i64,
+    purpose: String,
+    status: String,
+    cause: Option<String>,
+    duration_ms: i64,
+}
+
 impl Store {
     pub async fn run(&self, id: &str) -> Result<Option<StoredRun>> {
-        let query = sqlx::query_as(include_str!("sql/select_run.sql")).bind(id);
-        let stored = |(data, screenshot, monitor, purpose): (String, _, _, _)| {
+        let query =
+            sqlx::query_as("SELECT data, screenshot, monitor, purpose FROM runs WHERE id = $1")
+                .bind(id);
+        let stored = |RunRow { data, screenshot, monitor, purpose }| {
             let report = Report { screenshot, ..serde_json::from_str(&data)? };
             Ok(StoredRun { report, monitor, purpose })
         };
@@ -48,8 +68,16 @@ impl Store {
     /// The newest first, without their screenshots.
     pub async fn runs(&self, filter: RunFilter<'_>) -> Result<Vec<StoredRun>> {
         let query = sqlx::query_as(match filter.monitor {
-            "" => include_str!("sql/select_runs.sql"),
-            _ => include_str!("sql/select_monitors_runs.sql"),
+            "" => {
+                "SELECT data, monitor, purpose FROM runs WHERE $6 = '' AND ($3 = '' OR skill = $3) \
+             AND ($4 = '' OR status = $4) AND started_at <= $1 AND (started_at < $1 OR id < $2) \
+             ORDER BY started_at DESC, id DESC LIMIT $5"
+            }
+            _ => {
+                "SELECT data, monitor, purpose FROM runs WHERE monitor = $6 AND ($3 = '' OR skill = \
+             $3) AND ($4 = '' OR status = $4) AND started_at <= $1 AND (started_at < $1 OR id < \
+             $2) ORDER BY started_at DESC, id DESC LIMIT $5"
+            }
         });
         let query = query.bind(filter.after.0).bind(filter.after.1).bind(filter.skill);
         let query = query.bind(filter.status).bind(filter.limit).bind(filter.monitor);
@@ -60,12 +88,13 @@ impl Store {
     }
 
     pub async fn run_files(&self, run: &str) -> Result<Vec<String>> {
-        let query = sqlx::query_scalar(include_str!("sql/select_run_files.sql")).bind(run);
+        let query = sqlx::query_scalar("SELECT name FROM run_files WHERE run = $1").bind(run);
         Ok(query.fetch_all(&self.pool).await?)
     }
 
     pub async fn run_file(&self, run: &str, name: &str) -> Result<Option<Vec<u8>>> {
-        let query = sqlx::query_scalar(include_str!("sql/select_run_file.sql"));
+        let query =
+            sqlx::query_scalar("SELECT content FROM run_files WHERE run = $1 AND name = $2");
         Ok(query.bind(run).bind(name).fetch_optional(&self.pool).await?)
     }
 
@@ -75,15 +104,24 @@ impl Store {
         monitor: &str,
         before: DateTime<Utc>,
     ) -> Result<Option<(String, DateTime<Utc>)>> {
-        let query = sqlx::query_as(include_str!("sql/select_green_film.sql")).bind(monitor);
+        let query = sqlx::query_as(
+            "SELECT id, started_at FROM runs WHERE monitor = $1 AND filmed = 1 AND status = \
+             'passed' AND purpose <> 'take-over' AND started_at < $2 ORDER BY started_at DESC \
+             LIMIT 1",
+        )
+        .bind(monitor);
         let row = query.bind(before.timestamp_millis()).fetch_optional(&self.pool).await?;
         Ok(row.map(|(id, started_at)| (id, time(started_at))))
     }
 
     /// The newest first.
     pub async fn history(&self, monitor: &str, limit: i64) -> Result<Vec<Tick>> {
-        let query = sqlx::query_as(include_str!("sql/select_history.sql")).bind(monitor);
-        let tick = |(id, started_at, purpose, status, cause, duration_ms)| Tick {
+        let query = sqlx::query_as(
+            "SELECT id, started_at, purpose, status, cause, duration_ms FROM runs WHERE monitor \
+             = $1 AND purpose <> 'trial' ORDER BY started_at DESC LIMIT $2",
+        )
+        .bind(monitor);
+        let tick = |TickRow { id, started_at, purpose, status, cause, duration_ms }| Tick {
             id,
             started_at: time(started_at),
             purpose,
@@ -96,7 +134,11 @@ impl Store {
 
     /// The latest, the newest first, each with its end.
     pub async fn incidents(&self, monitor: &str) -> Result<Vec<(Incident, Option<DateTime<Utc>>)>> {
-        let query = sqlx::query_as(include_str!("sql/select_incidents.sql")).bind(monitor);
+        let query = sqlx::query_as(
+            "SELECT data, closed_at FROM incidents WHERE monitor = $1 ORDER BY opened_at DESC \
+             LIMIT 20",
+        )
+        .bind(monitor);
         let incident = |(data, closed_at): (String, Option<i64>)| {
             Ok((serde_json::from_str(&data)?, closed_at.map(time)))
         };

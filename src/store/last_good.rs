@@ -8,7 +8,7 @@ use super::Store;
 
 impl Store {
     pub async fn last_good(&self) -> Result<BTreeMap<String, String>> {
-        let query = sqlx::query_as(include_str!("sql/select_last_good.sql"));
+        let query = sqlx::query_as("SELECT path, content FROM last_good");
         let rows: Vec<(String, Vec<u8>)> = query.fetch_all(&self.pool).await?;
         rows.into_iter().map(|(path, text)| Ok((path, String::from_utf8(text)?))).collect()
     }
@@ -20,11 +20,14 @@ impl Store {
     ) -> Result<()> {
         let mut transaction = self.begin().await?;
         for (path, text) in new.iter().filter(|(path, text)| old.get(*path) != Some(text)) {
-            let upsert = sqlx::query(include_str!("sql/upsert_last_good.sql"));
+            let upsert = sqlx::query(
+                "INSERT INTO last_good (path, content) VALUES ($1, $2) ON CONFLICT (path) DO UPDATE \
+             SET content = excluded.content",
+            );
             upsert.bind(path).bind(text.as_bytes()).execute(&mut *transaction).await?;
         }
         for path in old.keys().filter(|path| !new.contains_key(*path)) {
-            let delete = sqlx::query(include_str!("sql/delete_last_good.sql"));
+            let delete = sqlx::query("DELETE FROM last_good WHERE path = $1");
             delete.bind(path).execute(&mut *transaction).await?;
         }
         Ok(transaction.commit().await?)

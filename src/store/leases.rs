@@ -41,7 +41,7 @@ impl Store {
 
     /// Frees those of ours that nothing here holds, as after a release that met no database.
     pub async fn sweep_leases(&self) -> Result<()> {
-        let own = sqlx::query_scalar(include_str!("sql/postgres/select_leases.sql"));
+        let own = sqlx::query_scalar("SELECT name FROM leases WHERE replica = $1");
         let own: Vec<String> = own.bind(self.replica()).fetch_all(&self.pool).await?;
         for name in own {
             self.try_lease(&name).await?;
@@ -56,7 +56,10 @@ impl Store {
 
     async fn take(&self, name: &str, lease: &mut Lease) -> Result<bool> {
         let Some(replica) = self.replica().filter(|_| self.is_shared) else { return Ok(true) };
-        let take = sqlx::query(include_str!("sql/postgres/take_lease.sql"));
+        let take = sqlx::query(
+            "INSERT INTO leases (name, replica) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE \
+             SET replica = excluded.replica WHERE leases.replica = excluded.replica",
+        );
         let is_taken = self.write(take.bind(name).bind(&replica)).await? == 1;
         lease.row = is_taken.then(|| Row { store: self.clone(), name: name.into(), replica });
         Ok(is_taken)
@@ -69,7 +72,7 @@ impl Drop for Lease {
             return;
         };
         tokio::spawn(async move {
-            let release = sqlx::query(include_str!("sql/postgres/drop_lease.sql"));
+            let release = sqlx::query("DELETE FROM leases WHERE name = $1 AND replica = $2");
             let _ = release.bind(name).bind(replica).execute(&store.pool).await;
             drop(gate);
         });

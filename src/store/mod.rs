@@ -1,5 +1,6 @@
 //! Everything that outlives a process, in SQLite or PostgreSQL. All SQL is in this module's files.
 
+mod attempts;
 mod backup;
 mod heals;
 mod health;
@@ -12,6 +13,7 @@ mod outbox;
 mod proposals;
 mod rentals;
 mod replicas;
+mod requests;
 mod runs;
 mod sessions;
 mod space;
@@ -21,9 +23,10 @@ mod suggestions;
 use std::sync::{Arc, RwLock};
 
 use anyhow::{Result, ensure};
+pub use attempts::OpenAttempt;
 pub use backup::back_up;
 use chrono::{DateTime, Utc};
-pub use heals::{HealRecord, HealStatus};
+pub use heals::{HealKind, HealRecord, HealStatus};
 pub use health::{Change, DueOutcome, Lead};
 pub use history::{RunFilter, StoredRun, Tick};
 pub use leases::Lease;

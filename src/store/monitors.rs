@@ -56,7 +56,7 @@ pub struct Due {
     pub holder: Holder,
 }
 
-/// Who is running or healing a monitor.
+/// Who is running a monitor.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Holder {
     Nobody,
@@ -72,12 +72,40 @@ pub struct Pass {
     pub is_missed: bool,
 }
 
+/// What is being done with a monitor.
+pub struct Activity {
+    pub is_running: bool,
+    /// A run that somebody has asked for waits, or is under way.
+    pub is_requested: bool,
+    /// How many have been asked for.
+    pub requests: i64,
+}
+
+#[derive(sqlx::FromRow)]
+struct MonitorRow {
+    name: String,
+    schedule: String,
+    next_due: i64,
+    runs: i64,
+    data: String,
+}
+
+#[derive(sqlx::FromRow)]
+struct DetailRow {
+    next_due: i64,
+    runs: i64,
+    data: String,
+    running: i64,
+    flaky: i64,
+    requests: i64,
+    requested: i64,
+}
+
 /// What was under way when a monitor was left.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Left {
     Nothing,
     Run,
-    Heal,
     /// It was due between a backup and its restore.
     Unknown,
 }
@@ -115,17 +143,24 @@ impl MonitorStatus {
 }
 
 impl Store {
-    async fn monitor_rows(&self) -> Result<Vec<(String, String, i64, i64, String)>> {
-        Ok(sqlx::query_as(include_str!("sql/select_monitors.sql")).fetch_all(&self.pool).await?)
+    async fn monitor_rows(&self) -> Result<Vec<MonitorRow>> {
+        Ok(sqlx::query_as("SELECT name, schedule, next_due, runs, data FROM monitors")
+            .fetch_all(&self.pool)
+            .await?)
     }
 
     pub async fn fleet(&self) -> Result<Vec<MonitorStatus>> {
-        let flaky = sqlx::query_as(include_str!("sql/count_flaky.sql")).fetch_all(&self.pool);
+        let flaky =
+            sqlx::query_as("SELECT monitor, COUNT(*) FROM runs WHERE flaky = 1 GROUP BY monitor")
+                .fetch_all(&self.pool);
         let flaky: HashMap<String, i64> = flaky.await?.into_iter().collect();
-        let gaps = sqlx::query_as(include_str!("sql/select_last_gaps.sql")).fetch_all(&self.pool);
+        let gaps = sqlx::query_as(
+            "SELECT monitor, MAX(began_at), MAX(ended_at) FROM gaps GROUP BY monitor",
+        )
+        .fetch_all(&self.pool);
         let gap = |(name, from, until)| (name, Gap { from: time(from), until: time(until) });
         let gaps: HashMap<String, Gap> = gaps.await?.into_iter().map(gap).collect();
-        let status = |(name, _, due, runs, data): (String, _, _, _, String)| {
+        let status = |MonitorRow { name, next_due: due, runs, data, .. }| {
             Ok(MonitorStatus {
                 flaky: flaky.get(&name).copied().unwrap_or(0),
                 last_gap: gaps.get(&name).copied(),
@@ -133,32 +168,45 @@ impl Store {
             })
         };
         let mut rows = self.monitor_rows().await?;
-        rows.sort_unstable_by(|one, other| one.0.cmp(&other.0));
+        rows.sort_unstable_by(|one, other| one.name.cmp(&other.name));
         rows.into_iter().map(status).collect()
     }
 
-    /// With its health, and whether a run is under way.
-    pub async fn monitor(&self, name: &str) -> Result<Option<(MonitorStatus, Health, bool)>> {
-        let query = sqlx::query_as(include_str!("sql/select_monitor.sql")).bind(name);
-        let row: Option<(i64, i64, String, i64, i64)> = query.fetch_optional(&self.pool).await?;
-        let Some((due, runs, data, running, flaky)) = row else { return Ok(None) };
-        let gap = sqlx::query_as(include_str!("sql/select_last_gap.sql")).bind(name);
+    pub async fn monitor(&self, name: &str) -> Result<Option<(MonitorStatus, Health, Activity)>> {
+        let query = sqlx::query_as(
+            "SELECT next_due, runs, data, running, requests, \
+             (SELECT COUNT(*) FROM runs WHERE monitor = $1 AND flaky = 1) AS flaky, \
+             (SELECT COUNT(*) FROM replicas WHERE id = requested_by) AS requested \
+             FROM monitors WHERE name = $1",
+        );
+        let row: Option<DetailRow> = query.bind(name).fetch_optional(&self.pool).await?;
+        let Some(DetailRow { next_due: due, runs, data, running, flaky, requests, requested }) =
+            row
+        else {
+            return Ok(None);
+        };
+        let activity = Activity { is_running: running == 1, is_requested: requested > 0, requests };
+        let gap = sqlx::query_as(
+            "SELECT began_at, ended_at FROM gaps WHERE monitor = $1 ORDER BY began_at DESC \
+             LIMIT 1",
+        )
+        .bind(name);
         let gap = gap.fetch_optional(&self.pool).await?;
         let last_gap = gap.map(|(from, until)| Gap { from: time(from), until: time(until) });
         let health: Health = serde_json::from_str(&data)?;
         let status = MonitorStatus::new(name.into(), runs, Some(time(due)), health.clone());
-        Ok(Some((MonitorStatus { flaky, last_gap, ..status }, health, running == 1)))
+        Ok(Some((MonitorStatus { flaky, last_gap, ..status }, health, activity)))
     }
 
     pub async fn count_monitors(&self) -> Result<usize> {
-        let query = sqlx::query_scalar(include_str!("sql/count_monitors.sql"));
+        let query = sqlx::query_scalar("SELECT COUNT(*) FROM monitors");
         let count: i64 = query.fetch_one(&self.pool).await?;
         Ok(count as usize)
     }
 
     /// Each monitor's name and state.
     pub async fn states(&self) -> Result<Vec<(String, String)>> {
-        Ok(sqlx::query_as(include_str!("sql/select_states.sql")).fetch_all(&self.pool).await?)
+        Ok(sqlx::query_as("SELECT name, state FROM monitors").fetch_all(&self.pool).await?)
     }
 
     /// A monitor whose schedule is as it was keeps its due time. Others are forgotten, or else
@@ -170,12 +218,14 @@ impl Store {
         now: DateTime<Utc>,
     ) -> Result<()> {
         let rows = self.monitor_rows().await?.into_iter();
-        let mut stored: HashMap<_, _> = rows.map(|(name, schedule, ..)| (name, schedule)).collect();
+        let mut stored: HashMap<_, _> = rows.map(|row| (row.name, row.schedule)).collect();
         let (mut transaction, mut turn) = (self.begin().await?, now);
         for monitor in monitors {
             let schedule = schedule(monitor);
             if stored.remove(&monitor.name).is_none_or(|known| known != schedule) {
-                let upsert = sqlx::query(include_str!("sql/upsert_monitor.sql"))
+                let upsert = sqlx::query("INSERT INTO monitors (name, schedule, next_due, state, runs, data) VALUES ($1, $2, \
+             $3, 'unknown', 0, '{}') ON CONFLICT (name) DO UPDATE SET schedule = \
+             excluded.schedule, next_due = excluded.next_due")
                     .bind(&monitor.name)
                     .bind(schedule)
                     .bind(monitor.first_due(now, turn).timestamp_millis());
@@ -185,9 +235,14 @@ impl Store {
         }
         for (gone, _) in stored.extract_if(|_, _| forgets_others) {
             // In the order of `commit`, so that the two never wait for each other.
-            let delete = sqlx::query(include_str!("sql/delete_monitor.sql")).bind(&gone);
+            let delete = sqlx::query("DELETE FROM monitors WHERE name = $1").bind(&gone);
             delete.execute(&mut *transaction).await?;
-            let close = sqlx::query(include_str!("sql/close_incidents.sql")).bind(gone).bind("");
+            let close = sqlx::query(
+                "UPDATE incidents SET closed_at = $3 WHERE monitor = $1 AND id <> $2 AND closed_at \
+             IS NULL",
+            )
+            .bind(gone)
+            .bind("");
             close.bind(now.timestamp_millis()).execute(&mut *transaction).await?;
         }
         transaction.commit().await?;
@@ -203,12 +258,20 @@ impl Store {
 
     /// For one that no daemon has seen yet. It gets its due time when one does.
     pub(super) async fn add_monitor(&self, monitor: &str, now: DateTime<Utc>) -> Result<()> {
-        let insert = sqlx::query(include_str!("sql/insert_monitor.sql")).bind(monitor);
+        let insert = sqlx::query(
+            "INSERT INTO monitors (name, schedule, next_due, state, runs, data) VALUES ($1, '', \
+             $2, 'unknown', 0, '{}') ON CONFLICT DO NOTHING",
+        )
+        .bind(monitor);
         self.write(insert.bind(now.timestamp_millis())).await.map(drop)
     }
 
     pub async fn due(&self, now: DateTime<Utc>) -> Result<Vec<Due>> {
-        let query = sqlx::query_as(include_str!("sql/select_due.sql")).bind(now.timestamp_millis());
+        let query = sqlx::query_as(
+            "SELECT name, next_due, replica FROM monitors WHERE next_due <= $1 ORDER BY \
+             next_due",
+        )
+        .bind(now.timestamp_millis());
         let (rows, this) = (query.fetch_all(&self.pool).await?, self.replica());
         let due = |(monitor, at, replica): (String, i64, Option<String>)| {
             let holder = match replica {
@@ -231,24 +294,34 @@ impl Store {
         due: DateTime<Utc>,
         now: DateTime<Utc>,
     ) -> Result<bool> {
-        let claim = sqlx::query(include_str!("sql/claim_due.sql"))
-            .bind(&monitor.name)
-            .bind(due.timestamp_millis())
-            .bind(monitor.next_after(now).timestamp_millis())
-            .bind(self.replica())
-            .bind(schedule(monitor));
+        let claim = sqlx::query(
+            "UPDATE monitors SET next_due = $3, running = 1, replica = $4, schedule = $5 WHERE \
+             name = $1 AND next_due = $2 AND replica IS NULL",
+        )
+        .bind(&monitor.name)
+        .bind(due.timestamp_millis())
+        .bind(monitor.next_after(now).timestamp_millis())
+        .bind(self.replica())
+        .bind(schedule(monitor));
         Ok(self.write(claim).await? == 1)
     }
 
     /// As `claim`, for a run that is not on the schedule. False while another holds the monitor.
     pub async fn claim_unscheduled(&self, monitor: &str) -> Result<bool> {
-        let claim = sqlx::query(include_str!("sql/claim_unscheduled.sql")).bind(monitor);
+        let claim = sqlx::query(
+            "UPDATE monitors SET running = 1, replica = $2 WHERE name = $1 AND replica IS NULL",
+        )
+        .bind(monitor);
         Ok(self.write(claim.bind(self.replica())).await? == 1)
     }
 
     /// With `next`, it is due at that time.
     pub async fn release(&self, monitor: &str, next: Option<DateTime<Utc>>) -> Result<()> {
-        let release = sqlx::query(include_str!("sql/release_monitor.sql")).bind(monitor);
+        let release = sqlx::query(
+            "UPDATE monitors SET replica = NULL, running = 0, next_due = COALESCE($3, next_due) \
+             WHERE name = $1 AND replica = $2",
+        )
+        .bind(monitor);
         let next = next.map(|next| next.timestamp_millis());
         self.write(release.bind(self.replica()).bind(next)).await.map(drop)
     }
@@ -258,10 +331,13 @@ impl Store {
         passes.sort_unstable_by(|one, other| one.due.monitor.cmp(&other.due.monitor));
         let mut transaction = self.begin().await?;
         for Pass { due: Due { monitor, at, .. }, next, is_missed } in &passes {
-            let pass = sqlx::query(include_str!("sql/pass_due.sql")).bind(monitor);
+            let pass =
+                sqlx::query("UPDATE monitors SET next_due = $3 WHERE name = $1 AND next_due = $2")
+                    .bind(monitor);
             let pass = pass.bind(at.timestamp_millis()).bind(next.timestamp_millis());
             if pass.execute(&mut *transaction).await?.rows_affected() == 1 && *is_missed {
-                let gap = sqlx::query(include_str!("sql/insert_gap.sql")).bind(monitor);
+                let gap = sqlx::query("INSERT INTO gaps (monitor, began_at, ended_at) VALUES ($1, $2, $3) ON CONFLICT DO \
+             NOTHING").bind(monitor);
                 let gap = gap.bind(at.timestamp_millis()).bind(now.timestamp_millis());
                 gap.execute(&mut *transaction).await?;
             }
@@ -271,27 +347,34 @@ impl Store {
 
     /// Makes a monitor due at this time, unless it is due before.
     pub async fn hasten(&self, monitor: &str, to: DateTime<Utc>) -> Result<()> {
-        let update = sqlx::query(include_str!("sql/hasten_monitor.sql")).bind(monitor);
+        let update =
+            sqlx::query("UPDATE monitors SET next_due = $2 WHERE name = $1 AND next_due > $2")
+                .bind(monitor);
         self.write(update.bind(to.timestamp_millis())).await.map(drop)
     }
 
     /// The monitors that are held by this replica, or by one that is gone.
     pub async fn unattended(&self) -> Result<Vec<String>> {
-        let query = sqlx::query_scalar(include_str!("sql/select_unattended.sql"));
+        let query = sqlx::query_scalar(
+            "SELECT name FROM monitors WHERE replica IS NOT NULL AND replica NOT IN (SELECT id \
+             FROM replicas WHERE id <> $1)",
+        );
         Ok(query.bind(self.replica()).fetch_all(&self.pool).await?)
     }
 
     /// Takes hold of one of those, unless another has come first.
     pub async fn adopt(&self, monitor: &str) -> Result<Option<Left>> {
         let mut transaction = self.begin().await?;
-        let adopt = sqlx::query_as(include_str!("sql/adopt_monitor.sql")).bind(monitor);
-        let row: Vec<(i64, String)> =
-            adopt.bind(self.replica()).fetch_all(&mut *transaction).await?;
+        let adopt = sqlx::query_scalar(
+            "UPDATE monitors SET replica = $2 WHERE name = $1 AND replica IS NOT NULL AND \
+             replica NOT IN (SELECT id FROM replicas WHERE id <> $2) RETURNING running",
+        )
+        .bind(monitor);
+        let row: Vec<i64> = adopt.bind(self.replica()).fetch_all(&mut *transaction).await?;
         transaction.commit().await?;
-        Ok(row.first().map(|(running, state)| match (running, state.as_str()) {
-            (1, _) => Left::Run,
-            (2, _) => Left::Unknown,
-            (_, "healing") => Left::Heal,
+        Ok(row.first().map(|running| match running {
+            1 => Left::Run,
+            2 => Left::Unknown,
             _ => Left::Nothing,
         }))
     }

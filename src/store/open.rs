@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
+use rustix::fs::Access;
 use sqlx::any::{AnyConnectOptions, AnyPoolOptions};
 use sqlx::migrate::MigrateError;
 use sqlx::{AnyConnection, Connection, Executor};
@@ -26,12 +27,17 @@ impl Store {
             if !state.join(".gitignore").exists() {
                 std::fs::write(state.join(".gitignore"), "*\n")?;
             }
+            // SQLite would open them, and say only later that some database is read-only.
+            let written = [state.clone(), sqlite_file(settings)];
+            for path in written.iter().filter(|it| settings.database.is_none() && it.exists()) {
+                rustix::fs::access(path, Access::WRITE_OK)?;
+            }
             // Two commands that start together must not both create SQLite's tables.
             let folder = File::open(state)?;
             folder.lock().map(|()| folder)
         };
         let _alone = prepare()
-            .with_context(|| format!("cannot use the state folder {}", state.display()))?;
+            .with_context(|| format!("cannot write to the state folder {}", state.display()))?;
         match &settings.database {
             Some(url) => Self::postgres(&url.value()?).await,
             None => Self::sqlite(&sqlite_file(settings)).await,

@@ -25,10 +25,24 @@ pub(super) async fn enqueue(
     for message in messages {
         let (queue, data) = (message.queue(), serde_json::to_string(&message)?);
         let id = format!("{}-{:016x}", now.format("%Y%m%dT%H%M%S%3f"), rand::random::<u64>());
-        let insert = sqlx::query(include_str!("sql/insert_message.sql")).bind(id).bind(queue);
+        let insert = sqlx::query(
+            "INSERT INTO outbox (id, queue, place, created_at, next_try_at, tries, data) SELECT \
+             $1, $2, COALESCE(MAX(place), 0) + 1, $3, 0, 0, $4 FROM outbox WHERE queue = $2",
+        )
+        .bind(id)
+        .bind(queue);
         insert.bind(now.timestamp_millis()).bind(data).execute(&mut *transaction).await?;
     }
     Ok(())
+}
+
+#[derive(sqlx::FromRow)]
+struct OwedRow {
+    id: String,
+    created_at: i64,
+    next_try_at: i64,
+    tries: i64,
+    data: String,
 }
 
 impl Store {
@@ -47,40 +61,58 @@ impl Store {
 
     /// How many messages wait in each queue.
     pub async fn backlog(&self) -> Result<Vec<(String, i64)>> {
-        Ok(sqlx::query_as(include_str!("sql/count_messages.sql")).fetch_all(&self.pool).await?)
+        Ok(sqlx::query_as("SELECT queue, COUNT(*) FROM outbox GROUP BY queue ORDER BY queue")
+            .fetch_all(&self.pool)
+            .await?)
     }
 
     pub async fn first_owed(&self, queue: &str) -> Result<Option<Owed>> {
-        let query = sqlx::query_as(include_str!("sql/select_first_message.sql")).bind(queue);
-        let row: Option<(String, i64, i64, i64, String)> = query.fetch_optional(&self.pool).await?;
-        let Some((id, created, next, tries, data)) = row else { return Ok(None) };
+        let query = sqlx::query_as(
+            "SELECT id, created_at, next_try_at, tries, data FROM outbox WHERE queue = $1 ORDER \
+             BY place, id LIMIT 1",
+        )
+        .bind(queue);
+        let row: Option<OwedRow> = query.fetch_optional(&self.pool).await?;
+        let Some(OwedRow { id, created_at, next_try_at, tries, data }) = row else {
+            return Ok(None);
+        };
         let message = serde_json::from_str(&data)?;
-        Ok(Some(Owed { id, created_at: time(created), next_try_at: time(next), tries, message }))
+        Ok(Some(Owed {
+            id,
+            created_at: time(created_at),
+            next_try_at: time(next_try_at),
+            tries,
+            message,
+        }))
     }
 
     pub async fn postpone_message(&self, id: &str, until: DateTime<Utc>) -> Result<()> {
-        let postpone = sqlx::query(include_str!("sql/postpone_message.sql")).bind(id);
+        let postpone =
+            sqlx::query("UPDATE outbox SET next_try_at = $2, tries = tries + 1 WHERE id = $1")
+                .bind(id);
         self.write(postpone.bind(until.timestamp_millis())).await.map(drop)
     }
 
     /// Ends the wait of all that were postponed.
     pub async fn hasten_messages(&self) -> Result<()> {
-        self.write(sqlx::query(include_str!("sql/hasten_messages.sql"))).await.map(drop)
+        self.write(sqlx::query("UPDATE outbox SET next_try_at = 0 WHERE next_try_at > 0"))
+            .await
+            .map(drop)
     }
 
     pub async fn forget_message(&self, id: &str) -> Result<()> {
-        self.write(sqlx::query(include_str!("sql/delete_message.sql")).bind(id)).await.map(drop)
+        self.write(sqlx::query("DELETE FROM outbox WHERE id = $1").bind(id)).await.map(drop)
     }
 
     /// How many messages wait, and since when the oldest does.
     pub async fn outbox_depth(&self) -> Result<(i64, Option<DateTime<Utc>>)> {
-        let query = sqlx::query_as(include_str!("sql/sum_outbox.sql"));
+        let query = sqlx::query_as("SELECT COUNT(*), MIN(created_at) FROM outbox");
         let (count, oldest): (i64, Option<i64>) = query.fetch_one(&self.pool).await?;
         Ok((count, oldest.map(time)))
     }
 
     pub async fn conditions<T: DeserializeOwned>(&self) -> Result<Vec<(String, T)>> {
-        let query = sqlx::query_as(include_str!("sql/select_conditions.sql"));
+        let query = sqlx::query_as("SELECT name, data FROM conditions ORDER BY name");
         let rows: Vec<(String, String)> = query.fetch_all(&self.pool).await?;
         rows.into_iter().map(|(name, data)| Ok((name, serde_json::from_str(&data)?))).collect()
     }
@@ -101,10 +133,12 @@ impl Store {
         messages: Vec<Message>,
     ) -> Result<bool> {
         let query = match data {
-            Some(data) => sqlx::query(include_str!("sql/insert_condition.sql"))
-                .bind(name)
-                .bind(serde_json::to_string(data)?),
-            None => sqlx::query(include_str!("sql/delete_condition.sql")).bind(name),
+            Some(data) => sqlx::query(
+                "INSERT INTO conditions (name, data) VALUES ($1, $2) ON CONFLICT DO NOTHING",
+            )
+            .bind(name)
+            .bind(serde_json::to_string(data)?),
+            None => sqlx::query("DELETE FROM conditions WHERE name = $1").bind(name),
         };
         let mut transaction = self.begin().await?;
         let is_change = query.execute(&mut *transaction).await?.rows_affected() == 1;

@@ -6,12 +6,21 @@ use super::Store;
 
 impl Store {
     pub async fn session(&self, name: &str) -> Result<Option<String>> {
-        let query = sqlx::query_scalar(include_str!("sql/postgres/select_session.sql")).bind(name);
+        let query = sqlx::query_scalar("SELECT data FROM sessions WHERE name = $1").bind(name);
         Ok(query.fetch_optional(&self.pool).await?)
     }
 
-    pub async fn save_session(&self, name: &str, data: &str) -> Result<()> {
-        let upsert = sqlx::query(include_str!("sql/postgres/upsert_session.sql"));
-        self.write(upsert.bind(name).bind(data)).await.map(drop)
+    /// With `unless_changed_from`, it is not saved over any other text than that.
+    pub async fn save_session(
+        &self,
+        name: &str,
+        data: &str,
+        unless_changed_from: Option<&str>,
+    ) -> Result<()> {
+        let upsert = sqlx::query(
+            "INSERT INTO sessions (name, data) VALUES ($1, $2) ON CONFLICT (name) \
+             DO UPDATE SET data = excluded.data WHERE sessions.data = COALESCE($3, sessions.data)",
+        );
+        self.write(upsert.bind(name).bind(data).bind(unless_changed_from)).await.map(drop)
     }
 }

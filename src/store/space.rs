@@ -18,14 +18,28 @@ impl Store {
         let delete = async |query: &'static str, before: DateTime<Utc>| {
             self.write(sqlx::query(query).bind(before.timestamp_millis())).await
         };
-        delete(include_str!("sql/prune_incidents.sql"), before).await?;
-        delete(include_str!("sql/prune_heals.sql"), before).await?;
-        delete(include_str!("sql/prune_suggestions.sql"), before).await?;
-        delete(include_str!("sql/prune_gaps.sql"), before).await?;
-        delete(include_str!("sql/prune_openings.sql"), now - TimeDelta::hours(1)).await?;
-        delete(include_str!("sql/prune_spend.sql"), before.min(now - SPEND_AGE)).await?;
-        self.prune_batches(include_str!("sql/prune_runs.sql"), before, bytes).await?;
-        self.prune_batches(include_str!("sql/prune_outputs.sql"), before, bytes).await
+        delete("DELETE FROM incidents WHERE closed_at < $1", before).await?;
+        delete("DELETE FROM heals WHERE started_at < $1", before).await?;
+        delete("DELETE FROM suggestions WHERE made_at < $1", before).await?;
+        delete("DELETE FROM gaps WHERE ended_at < $1", before).await?;
+        delete("DELETE FROM openings WHERE opened_at < $1", now - TimeDelta::hours(1)).await?;
+        delete("DELETE FROM spend WHERE spent_at < $1", before.min(now - SPEND_AGE)).await?;
+        self.prune_batches(
+            "DELETE FROM runs WHERE id IN (SELECT id FROM runs WHERE started_at < $1 ORDER BY \
+             started_at LIMIT 100) RETURNING CAST(octet_length(data) + \
+             COALESCE(octet_length(screenshot), 0) + file_bytes AS BIGINT)",
+            before,
+            bytes,
+        )
+        .await?;
+        self.prune_batches(
+            "DELETE FROM outbox WHERE id IN (SELECT id FROM outbox WHERE queue LIKE 'outputs %' \
+             AND created_at < $1 ORDER BY created_at LIMIT 100) RETURNING \
+             CAST(octet_length(data) AS BIGINT)",
+            before,
+            bytes,
+        )
+        .await
     }
 
     /// A batch at a time, so that checks get their turns.
@@ -57,7 +71,11 @@ impl Store {
     pub async fn used_bytes(&self) -> Result<u64> {
         let query = sqlx::query_scalar(match self.is_shared {
             true => include_str!("sql/postgres/used_bytes.sql"),
-            false => include_str!("sql/sqlite/used_bytes.sql"),
+            false => {
+                "SELECT (page_count - freelist_count) * page_size - (SELECT \
+             COALESCE(SUM(length(filler)), 0) FROM ballast) FROM pragma_page_count(), \
+             pragma_freelist_count(), pragma_page_size()"
+            }
         });
         let bytes: i64 = query.fetch_one(&self.pool).await?;
         Ok(bytes.cast_unsigned())
@@ -77,18 +95,20 @@ impl Store {
         if self.is_shared {
             return Ok(());
         }
-        self.write(sqlx::query(include_str!("sql/sqlite/drop_ballast.sql"))).await?;
+        self.write(sqlx::query("DELETE FROM ballast")).await?;
         if bytes > 0 {
-            self.write(sqlx::query(include_str!("sql/sqlite/take_ballast.sql")).bind(bytes))
-                .await?;
+            self.write(
+                sqlx::query("INSERT INTO ballast (filler) VALUES (zeroblob($1))").bind(bytes),
+            )
+            .await?;
         }
         // The log is written from its start again, and not grown.
-        self.write(sqlx::query(include_str!("sql/sqlite/rewind_log.sql"))).await.map(drop)
+        self.write(sqlx::query("PRAGMA wal_checkpoint(RESTART)")).await.map(drop)
     }
 
     pub async fn check_integrity(&self) -> Result<()> {
         if !self.is_shared {
-            let query = sqlx::query_scalar(include_str!("sql/sqlite/quick_check.sql"));
+            let query = sqlx::query_scalar("PRAGMA quick_check(1)");
             let finding: String = query.fetch_one(&self.pool).await?;
             ensure!(finding == "ok", "the database is damaged: {finding}");
         }

@@ -38,7 +38,7 @@ impl Store {
             .bind(tokens.cast_signed());
         let mut transaction = self.begin().await?;
         if self.is_shared {
-            let lock = sqlx::query(include_str!("sql/postgres/lock_spend.sql"));
+            let lock = sqlx::query("LOCK TABLE spend IN SHARE ROW EXCLUSIVE MODE");
             lock.execute(&mut *transaction).await?;
         }
         let is_reserved = query.execute(&mut *transaction).await?.rows_affected() == 1;
@@ -48,7 +48,7 @@ impl Store {
 
     /// Replaces what was reserved by what it did cost.
     pub async fn settle(&self, charge: &Charge) -> Result<()> {
-        let settle = sqlx::query(include_str!("sql/settle_spend.sql"))
+        let settle = sqlx::query("UPDATE spend SET tokens = $2, micro_usd = $3 WHERE id = $1")
             .bind(&charge.id)
             .bind(charge.tokens.cast_signed())
             .bind(charge.usd.map(millionths));
@@ -63,7 +63,12 @@ impl Store {
     ) -> Result<Vec<(NaiveDate, i64, f64)>> {
         const DAY: i64 = 86_400_000;
         let first = midnight(now) / DAY + 1 - days;
-        let query = sqlx::query_as(include_str!("sql/sum_spend_by_day.sql")).bind(first * DAY);
+        let query = sqlx::query_as(
+            "SELECT spent_at / 86400000, CAST(SUM(tokens) AS BIGINT), \
+             CAST(COALESCE(SUM(micro_usd), 0) AS BIGINT) FROM spend WHERE spent_at >= $1 GROUP \
+             BY 1",
+        )
+        .bind(first * DAY);
         let rows: Vec<(i64, i64, i64)> = query.fetch_all(&self.pool).await?;
         let day = |day| {
             let (_, tokens, millionths) =
@@ -74,7 +79,9 @@ impl Store {
     }
 
     pub async fn last_spent_on(&self, purpose: &str) -> Result<Option<DateTime<Utc>>> {
-        let query = sqlx::query_scalar(include_str!("sql/select_last_spend.sql")).bind(purpose);
+        let query =
+            sqlx::query_scalar("SELECT MAX(spent_at) FROM spend WHERE purpose = $1 AND tokens > 0")
+                .bind(purpose);
         let at: Option<i64> = query.fetch_one(&self.pool).await?;
         Ok(at.map(time))
     }

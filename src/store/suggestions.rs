@@ -16,6 +16,15 @@ pub struct SuggestionRecord {
     pub data: Value,
 }
 
+#[derive(sqlx::FromRow)]
+struct SuggestionRow {
+    monitor: String,
+    skill: String,
+    site: String,
+    skill_version: String,
+    data: String,
+}
+
 impl Store {
     pub async fn save_suggestion(
         &self,
@@ -36,42 +45,41 @@ impl Store {
 
     /// The newest first. Several monitors and sites can have a suggestion with one id.
     pub async fn suggestions(&self, id: &str) -> Result<Vec<SuggestionRecord>> {
-        let record = |(monitor, skill, site, skill_version, data): (String, _, _, _, String)| {
+        let record = |SuggestionRow { monitor, skill, site, skill_version, data }| {
             let monitor = Some(monitor).filter(|name| !name.is_empty());
             let data = serde_json::from_str(&data)?;
             Ok(SuggestionRecord { id: id.into(), monitor, skill, site, skill_version, data })
         };
-        let query = sqlx::query_as(include_str!("sql/select_suggestions.sql")).bind(id);
+        let query = sqlx::query_as(
+            "SELECT monitor, skill, site, skill_version, data FROM suggestions WHERE id = $1 \
+             ORDER BY made_at DESC",
+        )
+        .bind(id);
         query.fetch_all(&self.pool).await?.into_iter().map(record).collect()
     }
 
     /// A PNG.
     pub async fn suggestion_picture(&self, id: &str, monitor: &str) -> Result<Option<Vec<u8>>> {
-        let query = sqlx::query_scalar(include_str!("sql/select_suggestion_picture.sql"));
+        let query = sqlx::query_scalar(
+            "SELECT picture FROM suggestions WHERE id = $1 AND monitor = $2 AND picture IS NOT \
+             NULL ORDER BY made_at DESC LIMIT 1",
+        );
         Ok(query.bind(id).bind(monitor).fetch_optional(&self.pool).await?)
     }
 
     pub async fn has_suggestion_picture(&self, id: &str, monitor: &str) -> Result<bool> {
-        let query = sqlx::query_scalar(include_str!("sql/count_suggestion_pictures.sql"));
+        let query = sqlx::query_scalar(
+            "SELECT COUNT(*) FROM suggestions WHERE id = $1 AND monitor = $2 AND picture IS NOT \
+             NULL",
+        );
         let count: i64 = query.bind(id).bind(monitor).fetch_one(&self.pool).await?;
         Ok(count > 0)
     }
 
     /// The monitors for which a suggestion is kept.
     pub async fn suggested(&self) -> Result<Vec<String>> {
-        let query = sqlx::query_scalar(include_str!("sql/select_suggested.sql"));
+        let query =
+            sqlx::query_scalar("SELECT DISTINCT monitor FROM suggestions WHERE monitor <> ''");
         Ok(query.fetch_all(&self.pool).await?)
-    }
-
-    /// The monitors that are owed a heal for an approval, and that no replica holds.
-    pub async fn approved(&self) -> Result<Vec<String>> {
-        let query = sqlx::query_scalar(include_str!("sql/select_approved.sql"));
-        Ok(query.fetch_all(&self.pool).await?)
-    }
-
-    /// One caller wins one of those, and then holds it until `release`.
-    pub async fn claim_approved(&self, monitor: &str) -> Result<bool> {
-        let claim = sqlx::query(include_str!("sql/claim_approved.sql")).bind(monitor);
-        Ok(self.write(claim.bind(self.replica())).await? == 1)
     }
 }

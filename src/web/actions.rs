@@ -85,12 +85,25 @@ pub async fn act(
         (views::monitor::find(&daemon, &name)?, format!("/monitors/{}", path_segment(&name)));
     let command = match action.as_str() {
         "run" => {
-            fields.only(&["wait", "confirm"])?;
+            fields.only(&["wait", "confirm", "seen"])?;
             // A bare `wait` must not let a pipeline go on with no result either.
             let waits =
                 fields.is_true("wait")? || fields.0.get("wait").is_some_and(String::is_empty);
             need_confirmation(&daemon, &monitor, fields.is_true("confirm")?)?;
-            let result = daemon.manual_runs.run_now(&monitor, None).await?;
+            let seen = fields.get("seen").map(str::parse::<u32>).transpose();
+            let seen =
+                seen.map_err(|_| Fault::bad("`seen` is the monitor's count of `requests`"))?;
+            let Some(result) =
+                daemon.manual_runs.run_now(&monitor, None, seen.map(i64::from)).await?
+            else {
+                // A form that is sent twice shows the run that its first sending began.
+                return match seen.filter(|_| !waits) {
+                    Some(_) => {
+                        Ok(Reply::done(StatusCode::OK, json!({ "status": "repeated" }), page))
+                    }
+                    None => Err(already_asked()),
+                };
+            };
             if !waits {
                 return Ok(Reply::done(StatusCode::ACCEPTED, json!({ "status": "started" }), page));
             }
@@ -116,6 +129,12 @@ pub async fn act(
     };
     daemon.manual_runs.obey(&monitor, &command).await?;
     Ok(Reply::done(StatusCode::OK, json!({ "status": "ok" }), page))
+}
+
+pub fn already_asked() -> Fault {
+    let why =
+        "somebody has already asked for a run or a take-over of this monitor: wait for it to end";
+    Fault::new(StatusCode::CONFLICT, why)
 }
 
 pub fn need_confirmation(
@@ -148,7 +167,12 @@ pub async fn learn(State(daemon): Served, fields: Fields) -> Result<Reply, Fault
     }
     let id = daemon
         .offers
-        .learn(LearnRequest { name: &name, goal, start: &start, hosts: &[] }, explorers, email)
+        .learn(
+            LearnRequest { name: &name, goal, start: &start, hosts: &[] },
+            fields.get("name").is_none(),
+            explorers,
+            email,
+        )
         .await?;
     let next = format!("/heals/{id}");
     Ok(Reply::done(StatusCode::ACCEPTED, json!({ "status": "started", "id": id }), next))

@@ -12,7 +12,7 @@ use futures::FutureExt;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::actions::need_confirmation;
+use super::actions::{already_asked, need_confirmation};
 use super::reply::Fault;
 use super::{Served, views};
 use crate::browser::Viewer;
@@ -76,7 +76,12 @@ async fn attend(
             let monitor = views::monitor::find(daemon, name)?;
             need_confirmation(daemon, &monitor, wanted.confirm)?;
             let help = (mode == Mode::TakeOver).then(|| handover.clone());
-            daemon.manual_runs.run_now(&monitor, help).await?.boxed()
+            daemon
+                .manual_runs
+                .run_now(&monitor, help, None)
+                .await?
+                .ok_or_else(already_asked)?
+                .boxed()
         }
     };
     tokio::select! {

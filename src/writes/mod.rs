@@ -30,6 +30,8 @@ pub enum Verdict {
 pub enum Diff {
     /// The green run sent nothing to hold it against.
     Unexpected,
+    /// It has gone out as often as it did when green.
+    Repeated,
     Operation,
     Address,
     /// The green run's was stored without its values.
@@ -108,6 +110,7 @@ impl fmt::Display for Diff {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Unexpected => f.write_str("the last passing run sent no such request"),
+            Self::Repeated => f.write_str("it has been sent as often as in the last passing run"),
             Self::Operation => f.write_str("its method or operation is not the same"),
             Self::Address => f.write_str("its address is not the same"),
             Self::NoValues => f.write_str("the values of the earlier request were not recorded"),

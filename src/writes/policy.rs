@@ -26,6 +26,10 @@ pub struct WritePolicy {
     pub trusts_pages: bool,
     /// One of `own` or `approved` has gone out.
     pub is_proved: bool,
+    /// The places of those of `own` that have gone out.
+    pub spent: Vec<usize>,
+    /// What has gone out says enough of the control for any read to follow, as a list's refresh does.
+    pub may_read_on: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -54,13 +58,19 @@ impl WritePolicy {
             Leeway { earlier: &self.earlier, merged: &self.merged, ids_are_own: self.ids_are_own };
         let is_it =
             |green: &RequestPrint| !matches!(compare(green, held, leeway), Verdict::Changed(_));
-        if self.own.iter().chain(&self.approved).any(is_it) {
+        // A write goes out as often as it did when green.
+        let is_left = |place: &usize| held.is_read || !self.spent.contains(place);
+        let own = (0..self.own.len()).filter(is_left).find(|place| is_it(&self.own[*place]));
+        let is_approved = self.approved.iter().any(is_it);
+        if own.is_some() || is_approved {
+            self.spent.extend(own);
             self.is_proved = true;
+            self.may_read_on |= is_approved || !held.is_read;
             return Ok(());
         }
         let is_admitted = match (&self.reads, self.trust) {
             (Reads::Only(known), _) if held.is_read => {
-                self.is_proved || held.is_unasked || known.iter().any(is_it)
+                self.may_read_on || held.is_unasked || known.iter().any(is_it)
             }
             _ if held.is_read || held.is_unasked && self.trusts_pages => true,
             (_, Trust::Anything) => true,
@@ -76,6 +86,7 @@ impl WritePolicy {
         }
         Err(match self.nearest(held).map(|green| compare(green, held, leeway)) {
             Some(Verdict::Changed(diff)) => diff,
+            Some(Verdict::Same) => Diff::Repeated,
             _ => Diff::Unexpected,
         })
     }

@@ -48,6 +48,7 @@ fn any_other_value_makes_another_request() {
     for (old, new) in [
         (&*by_price[0], &*by_price[1]),
         (&by_header[0], &by_header[1]),
+        ("POST /posts title=Ann", "POST /posts title=Ann&published_at=1800000000123"),
         (r#"PATCH /u {"status":"archived"}"#, r#"PATCH /u {"status":"banned"}"#),
         (r#"POST /pay {"dry_run":true}"#, r#"POST /pay {"dry_run":false}"#),
         (
@@ -84,6 +85,7 @@ fn times_tokens_and_given_ids_are_left_out() {
     for (old, new) in [
         (&*by_token[0], &*by_token[1]),
         ("POST /notes guest=Ann", &by_token[1]),
+        ("POST /notes guest=Ann&csrf=abcdefghijklmnop", &by_token[1]),
         (&by_uuid[0], &by_uuid[1]),
         ("POST /notes at=1800000000123", "POST /notes at=1800000004567"),
         ("POST /notes at=2027-01-15T08:00:01.2Z", "POST /notes at=2027-01-15T08:00:09Z"),
@@ -169,11 +171,27 @@ fn rest_of_a_split_form_is_the_same_write() {
 }
 
 #[test]
-fn control_in_doubt_reads_only_what_is_known_until_it_is_proved() {
-    let (own, reads) = (vec![green("GET /find?q=Ann")], Reads::Only(Vec::new()));
-    let mut policy = WritePolicy { own, reads, ..WritePolicy::default() };
-    let admitted = ["GET /wipe", "GET /find?q=Ann&do=wipe", "GET /find?q=Ann", "GET /details"];
-    assert_eq!(admitted.map(|it| policy.admit(&request(it)).is_ok()), [false, false, true, true]);
+fn control_in_doubt_reads_only_what_is_known_until_its_write_is_proved() {
+    let admitted = |own: &str, held: [&str; 3]| {
+        let (own, reads) = (vec![green(own)], Reads::Only(Vec::new()));
+        let mut policy = WritePolicy { own, reads, ..WritePolicy::default() };
+        held.map(|it| policy.admit(&request(it)).is_ok())
+    };
+    let (find, save) = ("GET /find?q=Ann", "POST /save q=Ann");
+    assert_eq!(
+        admitted(find, ["GET /find?q=Ann&do=wipe", find, "GET /send"]),
+        [false, true, false]
+    );
+    assert_eq!(admitted(save, ["GET /list", save, "GET /list"]), [false, true, true]);
+    assert_eq!(admitted(save, [save, save, save]), [true, false, false]);
+}
+
+#[test]
+fn record_that_the_run_made_excuses_only_its_id() {
+    let (old, leeway) =
+        (green("POST /set id=4&status=9"), Leeway { ids_are_own: true, ..Leeway::default() });
+    assert_eq!(compare(&old, &request("POST /set id=5&status=9"), leeway), Verdict::Same);
+    assert_ne!(compare(&old, &request("POST /set id=5&status=3"), leeway), Verdict::Same);
 }
 
 #[test]

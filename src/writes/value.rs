@@ -37,7 +37,9 @@ pub enum Kind {
     Id,
     /// An id that an earlier write of the same run was given.
     Given,
-    /// The time of the request, or a long random value in a field for tokens.
+    /// The time of the request. Its field still says something by being there.
+    Time,
+    /// A random value in a field for tokens.
     Noise,
     Unseen,
 }
@@ -62,7 +64,9 @@ impl Value {
 
     pub fn admits(&self, key: &str, other: &Self, ids_are_own: bool) -> bool {
         let is_excused = match (self.kind, other.kind) {
-            (Kind::Noise, Kind::Noise) | (Kind::Given, Kind::Given) => true,
+            (Kind::Noise, Kind::Noise) | (Kind::Time, Kind::Time) | (Kind::Given, Kind::Given) => {
+                true
+            }
             (Kind::Id | Kind::Given, Kind::Id | Kind::Given) => ids_are_own,
             _ => false,
         };
@@ -71,7 +75,8 @@ impl Value {
 
     /// Takes on what an earlier green run says of it. True if there is something new to store.
     pub fn follow(&mut self, earlier: &Self, earlier_key: &str) -> bool {
-        let has_changed = !self.is_noise() && !earlier.is(earlier_key, self);
+        let has_changed =
+            !matches!(self.kind, Kind::Noise | Kind::Time) && !earlier.is(earlier_key, self);
         self.varies = if has_changed { RUNS_TO_STEADY } else { earlier.varies.saturating_sub(1) };
         self.varies != earlier.varies
     }
@@ -93,6 +98,11 @@ pub fn kind_of(name: &str, raw: &str, given: &HashSet<String>, now: DateTime<Utc
             signature|viewstate|eventvalidation|form_?key|form_build|^_+[a-z]?$";
         Regex::new(&format!("(?i){names}")).expect("a valid pattern")
     });
+    // By chance, some of these tokens do not look random.
+    static NAMES_FORM_TOKEN: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new("(?i)[cx]srf|nonce|^_token$|(authenticity|verification)_?token")
+            .expect("a valid pattern")
+    });
     // A record's id can be as long and as random as a token, so an unknown field is compared.
     let (is_uuid, names_token) =
         (raw.len() == 36 && raw.matches('-').count() == 4, NAMES_TOKEN.is_match(name));
@@ -101,9 +111,10 @@ pub fn kind_of(name: &str, raw: &str, given: &HashSet<String>, now: DateTime<Utc
     match raw {
         UNSEEN_BODY => Kind::Unseen,
         _ if given.contains(raw) => Kind::Given,
-        _ if is_now(raw, now) && (names_token || !NAMES_RECORD.is_match(name)) => Kind::Noise,
-        _ if names_token && (is_uuid || is_random(raw)) => Kind::Noise,
-        _ if is_id(raw) && (may_name_record || raw.parse::<u64>().is_ok()) => Kind::Id,
+        _ if NAMES_FORM_TOKEN.is_match(name) => Kind::Noise,
+        _ if names_token && (is_uuid || is_random(raw) || is_now(raw, now)) => Kind::Noise,
+        _ if is_now(raw, now) && !NAMES_RECORD.is_match(name) => Kind::Time,
+        _ if is_id(raw) && may_name_record => Kind::Id,
         _ => Kind::Text,
     }
 }

@@ -193,7 +193,9 @@ async fn patch_must_pass_the_examples_and_leave_other_monitors_no_worse() {
         "schedules/twin.yaml",
         format!("monitors: [{{ name: twin, skill: order, every: 1h, inputs: {elsewhere} }}]"),
     );
-    assert_unhealed(&heal(&workspace).await, &format!("would break order on {}", twin.site.url));
+    let both = workspace.json(&["heal", "order"]).await;
+    assert_has(both["diff"].as_str().unwrap(), r##"any: [{ css: "#send" }, { testid: order }]"##);
+    assert_has(&both["proof"].to_string(), "Other monitors that pass with it: twin.");
 
     let contract = workspace.read("skills/order/contract.yaml");
     workspace

@@ -12,7 +12,7 @@ use tokio::sync::Notify;
 
 use crate::support::{Daemon, Hook, Library, OFTEN, Service, Site, Story, eventually};
 
-fn seeded() -> StdRng {
+pub fn seeded() -> StdRng {
     let seed = std::env::var("SKILLWATCH_TEST_SEED").map_or(1, |seed| seed.parse().unwrap());
     StdRng::seed_from_u64(seed)
 }

@@ -10,6 +10,7 @@ mod demo;
 mod doctor;
 mod drift;
 mod files;
+mod fleet;
 mod heal;
 mod import;
 mod interop;

@@ -22,7 +22,9 @@ function namesFor(element, byWords, byAddress = false) {
   const isField = element.matches("input, select, textarea") && !isInputButton(element);
   // A count or a price in a name changes from run to run. Any other number says which one it is.
   const varies = (/** @type {string} */ text) => /\(\d+\)|\p{Sc}\s?\d|\d\s?\p{Sc}/u.test(text) || piecesOf(element).some((piece) => /^\d{1,3}$/.test(piece) && piece !== text);
-  const steady = (/** @type {string} */ text) => (varies(text) ? { matches: `^${text.replace(/[\\.+*?()|[\]{}^$]/g, "\\$&").replace(/\d+(\\?[.,]\d+)*/g, "[\\d.,]+")}$` } : text);
+  // A message that counted something is not to pass with a count of nothing.
+  const anyLike = (/** @type {string} */ number) => (isPressable(element) || isField || number.startsWith("0") ? "[\\d.,]+" : "[1-9][\\d.,]*");
+  const steady = (/** @type {string} */ text) => (varies(text) ? { matches: `^${text.replace(/[\\.+*?()|[\]{}^$]/g, "\\$&").replace(/\d+(\\?[.,]\d+)*/g, anyLike)}$` } : text);
   const says = (/** @type {string} */ text) => (byWords || isField) && text !== "" && text.length <= 80 && /[\p{L}\p{N}\p{S}]/u.test(text);
   const withValue = (/** @type {string} */ key) => (/^[\w ./-]{1,60}$/.test(attribute(element, key)) ? [{ css: `${tag}[${key}="${attribute(element, key)}"]` }] : []);
   return [

@@ -24,12 +24,23 @@ function quickName(element) {
 /** @type {(root: Root) => Map<string, Element[]>} */
 const controlsByName = remembered((root) => groupBy(descendants(root).filter((at) => at.matches("a[href], button, input, [role]") && isPressable(at)), quickName));
 
+/** What its markup says that it sends. Empty if that has no number, which could name a record. @param {Element} element */
+function payloadOf(element) {
+  const form = element.closest("form");
+  const sources = [element, ...(form ? [form, ...form.querySelectorAll("[type=hidden]")] : [])];
+  const stated = sources.flatMap((at) => [...at.attributes].filter(({ name }) => /^(href|(form)?action|value|onclick|hx-|data-(?!test))/.test(name)));
+  const payload = stated.map(({ value }) => value).join(" ");
+  return /\d/.test(payload) && (!form || recordOf(element)?.contains(form)) ? payload : "";
+}
+
 /** As `describe`, with what takes a look at the rest of the page. @param {Element} element */
 function describeAmongOthers(element) {
   const record = recordOf(element);
   const named = isPressable(element) && quickName(element) ? (controlsByName(record ?? document).get(quickName(element)) ?? []) : [];
   const isNamesake = (/** @type {Element} */ other) => other !== element && isVisible(other) && recordOf(other) === record && !(other.hasAttribute("href") && attribute(other, "href") === attribute(element, "href"));
-  return { ...describe(element), place: peersOf(element).indexOf(element) + 1, namesakes: named.slice(0, 20).filter(isNamesake).length };
+  const [peers, payload] = [peersOf(element), isPressable(element) ? payloadOf(element) : ""];
+  const isShared = payload !== "" && peers.slice(0, 3).some((peer) => peer !== element && payloadOf(peer) === payload);
+  return { ...describe(element), sends_as_its_peers: isShared, place: peers.indexOf(element) + 1, namesakes: named.slice(0, 20).filter(isNamesake).length };
 }
 
 /** The text that shows, with a word for each control that has none. Rust tells from it what is new. */

@@ -11,7 +11,7 @@ use crate::store::Store;
 const LEAST_FREE_MB: u64 = 100;
 
 pub async fn browser(settings: &Settings) -> Finding {
-    let pool = Pool::new(&settings.state, settings.sandbox, 1);
+    let pool = Pool::new(&settings.state, settings.sandbox);
     let opened =
         pool.context(&SharedTraffic::default(), &persona()).await.map(|_| "it opens a page");
     pool.close().await;

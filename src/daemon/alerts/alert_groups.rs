@@ -49,7 +49,7 @@ impl AlertGroups {
         let topic = reason.map(|reason| format!("{cause:?} {reason} {people}"));
         let page = page_signature(report.and_then(|report| report.trace.page.as_ref()));
         let leftover = report.and_then(|report| report.leftover.clone());
-        Context { run, page, topic, covered_by: None, leftover }
+        Context { run, page, topic, leftover, ..Context::default() }
     }
 
     /// The monitor whose alerts speak for this one's failure.

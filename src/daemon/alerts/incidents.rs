@@ -122,7 +122,8 @@ impl Incidents {
             context.covered_by =
                 self.groups.cover(name, &before.health, topic, lead.as_ref()).await?;
         }
-        if let (Event::NotHealed { .. }, Some(incident)) = (&event, &mut before.health.incident)
+        if let (Event::HealEnded(end), Some(incident)) = (&event, &mut before.health.incident)
+            && matches!(**end, Event::NotHealed { .. })
             && let Some(cover) = &incident.context.covered_by
             && store.health(cover).await?.is_some_and(|it| it.health.state == State::Patched)
         {

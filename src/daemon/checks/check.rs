@@ -11,15 +11,16 @@ use crate::daemon::alerts::{Entry, Incidents};
 use crate::daemon::catalog::Catalog;
 use crate::daemon::claims::Claims;
 use crate::daemon::errors::report;
-use crate::daemon::heals::{HEAL_IS_OFF, Healer, Offers, PendingPatches};
+use crate::daemon::heals::{HEAL_IS_OFF, HealQueue, Offers, PendingPatches};
 use crate::daemon::metrics::Metrics;
 use crate::daemon::network::Network;
 use crate::daemon::runner::{Permits, Ran, Runner};
 use crate::daemon::tasks::Tasks;
 use crate::heal;
-use crate::incident::{Event, State, failure_signature};
+use crate::incident::{Context, Event, State, failure_signature};
 use crate::notify::Message;
 use crate::propose::Proposer;
+use crate::replay::Job;
 use crate::run::{Cause, Failure};
 use crate::schedule::Monitor;
 use crate::store::{DueOutcome, Purpose, Store};
@@ -34,7 +35,7 @@ pub struct Checks {
     pub network: Arc<Network>,
     pub runner: Arc<Runner>,
     pub incidents: Arc<Incidents>,
-    pub healer: Arc<Healer>,
+    pub heal_queue: Arc<HealQueue>,
     pub offers: Arc<Offers>,
     pub pending: Arc<PendingPatches>,
 }
@@ -97,7 +98,7 @@ impl Checks {
             Box::pin(self.pending.withdraw_if_needless(monitor, &ran, &health)).await?;
         }
         if ran.report.is_green() && ran.fix.is_none() {
-            Box::pin(self.offers.improve(monitor, &ran.job)).await?;
+            Box::pin(self.offers.start_improving(monitor, &ran.job)).await?;
         }
         Box::pin(self.pending.follow_base(monitor)).await
     }
@@ -109,23 +110,34 @@ impl Checks {
         if failure.cause.is_some() && self.network.was_offline_since(report.started_at).await {
             return self.incidents.record(monitor, Event::Offline, entry()).await.map(drop);
         }
+        let refusal = heal::refusal(job, report);
+        self.proposer.refresh().await?;
+        // A patch has come since the run began.
+        let is_overtaken = |now: Job| self.runner.version(monitor, &now) != ran.version;
+        if refusal.is_none()
+            && self.catalog.job(monitor).is_ok_and(is_overtaken)
+            && self.has_heal(monitor).await?
+        {
+            return self.incidents.record(monitor, Event::Tick, entry()).await.map(drop);
+        }
         let stored = self.store.health(&monitor.name).await?;
         if stored.is_some_and(|stored| stored.health.is_asked) {
             self.proposer.forget_declined(&job.flow).await?;
         }
-        let (refusal, pending) = (heal::refusal(job, report), self.proposer.pending(&job.flow));
-        let is_the_skills = refusal.is_none();
+        let (is_the_skills, pending) = (refusal.is_none(), self.proposer.pending(job));
+        let context = self.incidents.context(monitor, report.id.clone(), &failure, Some(report));
         let event = Event::Failed {
             no_heal: refusal
                 .or_else(|| self.proposer.declined(&job.flow, &failure_signature(report)))
                 .or((!monitor.heal).then(|| HEAL_IS_OFF.into())),
-            context: self.incidents.context(monitor, report.id.clone(), &failure, Some(report)),
+            context: Context { skill_version: ran.version.clone(), ..context },
             failure: Box::new(failure),
             is_patch_waiting: pending.is_some(),
         };
         let health = self.incidents.record(monitor, event, entry()).await?;
         if health.shown_state(Utc::now()) == State::Healing {
-            return Box::pin(self.healer.heal(monitor, ran, health)).await;
+            self.heal_queue.wake();
+            return Ok(());
         }
         // A monitor that may not run its patch learns here what became of it.
         let unused = pending.filter(|it| is_the_skills && !it.may_run(monitor.use_pending));
@@ -136,6 +148,12 @@ impl Checks {
                 .await?;
         }
         self.pending.follow_base(monitor).await
+    }
+
+    /// Whether one is owed, or has just ended well.
+    async fn has_heal(&self, monitor: &Monitor) -> Result<bool> {
+        let stored = self.store.health(&monitor.name).await?;
+        Ok(stored.is_some_and(|it| matches!(it.health.state, State::Healing | State::Patched)))
     }
 
     async fn could_not_run(&self, monitor: &Monitor, error: &anyhow::Error) -> Result<()> {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use chrono::Utc;
 use tokio::sync::oneshot;
 use tracing::Instrument;
@@ -14,7 +14,7 @@ use crate::daemon::catalog::Catalog;
 use crate::daemon::claims::Claims;
 use crate::daemon::errors::report;
 use crate::daemon::recovery::Recovery;
-use crate::daemon::runner::Runner;
+use crate::daemon::runner::{Permits, Runner};
 use crate::daemon::sync::Syncer;
 use crate::daemon::tasks::Tasks;
 use crate::incident::{Command, Fix};
@@ -55,14 +55,16 @@ impl ManualRuns {
         Handover { loan: Default::default(), done: self.tasks.stopping.child_token() }
     }
 
-    /// Runs the monitor here, after any run or heal of it that is under way. What it gives waits
-    /// for that run, and the run goes on without it.
+    /// Runs the monitor here, after any run of it that is under way. What it gives waits for that
+    /// run, and the run goes on without it. `seen` is how many requests the asker knew of. Nothing
+    /// if the run could be another's over again: one more order, or a second person's take-over.
     pub async fn run_now(
         self: &Arc<Self>,
         monitor: &Monitor,
         help: Option<Handover>,
-    ) -> Result<impl Future<Output = Result<(Report, Option<Fix>)>> + use<>> {
-        self.catalog.job(monitor)?;
+        seen: Option<i64>,
+    ) -> Result<Option<impl Future<Output = Result<(Report, Option<Fix>)>> + use<>>> {
+        let is_exclusive = self.catalog.job(monitor)?.flow.is_irreversible() || help.is_some();
         if let Some(until) = self.catalog.maintenance_until(monitor) {
             let (name, until) = (&monitor.name, until.format("%F %R UTC"));
             bail!(Invalid::new(format!("{name} is in a maintenance window until {until}")));
@@ -70,46 +72,78 @@ impl ManualRuns {
         if self.catalog.is_resting(monitor).await? {
             bail!(Invalid::new(format!("{} is paused: resume it first", monitor.name)));
         }
+        if !self.store.open_request(&monitor.name, is_exclusive, seen).await? {
+            return Ok(None);
+        }
         let (runs, name, (result, waiting)) =
             (self.clone(), monitor.name.clone(), oneshot::channel());
         let span = tracing::info_span!("check", monitor = name);
-        let run = async move { report("the check", runs.claim_and_run(&name, help, result).await) };
+        let run = async move { report("the check", runs.carry_out(&name, help, result).await) };
         self.tasks.spawn(run.instrument(span));
-        Ok(async { waiting.await.context("the run came to no result: see the daemon's log") })
+        Ok(Some(async {
+            waiting.await.context("the run came to no result: see the daemon's log")?
+        }))
     }
 
-    async fn claim_and_run(
+    async fn carry_out(
         &self,
         name: &str,
         help: Option<Handover>,
-        result: oneshot::Sender<(Report, Option<Fix>)>,
+        result: oneshot::Sender<Result<(Report, Option<Fix>)>>,
     ) -> Result<()> {
-        let (store, _permit) = (&self.store, self.claims.permit(name).await);
-        let (monitor, permits) = loop {
+        let _permit = self.claims.permit(name).await;
+        let claimed = self.claim(name, help.is_some()).await;
+        let is_deserted = help.as_ref().is_some_and(|help| help.done.is_cancelled());
+        let ran = match claimed {
+            Ok((monitor, _permits)) if !is_deserted => {
+                let ran = match &help {
+                    Some(help) => self.runner.run_with_help(&monitor, help).await,
+                    None => self.runner.run_with_retries(&monitor, Purpose::Request).await,
+                };
+                Ok((monitor, ran))
+            }
+            Ok(_) => Err(Invalid::new("the person left before their turn came").into()),
+            Err(error) => Err(error),
+        };
+        report("closing the request", self.store.close_request(name).await);
+        match ran {
+            Ok((monitor, ran)) => {
+                if let Ok(ran) = &ran {
+                    let _ = result.send(Ok((ran.report.clone(), ran.fix.clone())));
+                }
+                report("the check", self.checks.conclude(&monitor, ran, Vec::new()).await);
+            }
+            Err(error) => {
+                tracing::info!(reason = format!("{error:#}"), "a requested run is called off");
+                let _ = result.send(Err(error));
+            }
+        }
+        self.claims.release(name).await
+    }
+
+    /// Waits for the monitor's turn. A take-over has room of its own, as it may last.
+    async fn claim(&self, name: &str, is_take_over: bool) -> Result<(Monitor, Permits)> {
+        loop {
             self.syncer.catch_up().await?;
             let monitor = self.catalog.loaded().monitor(name).cloned();
-            let Some(monitor) = monitor.filter(|_| !self.tasks.stopping.is_cancelled()) else {
-                return Ok(());
+            let monitor =
+                monitor.with_context(|| Invalid::new(format!("{name} has been removed")))?;
+            let permits = match is_take_over {
+                true => (self.runner.lock_account(&monitor).await?, Vec::new()),
+                false => self.runner.acquire(&monitor).await?,
             };
-            let permits = self.runner.acquire(&monitor).await?;
-            if store.claim_unscheduled(name).await? {
-                break (monitor, permits);
+            ensure!(!self.tasks.stopping.is_cancelled(), "the daemon is stopping");
+            if self.catalog.is_resting(&monitor).await? {
+                bail!(Invalid::new(format!("{name} was paused before the run began")));
+            }
+            self.proposer.refresh().await?;
+            if self.store.claim_unscheduled(name).await? {
+                return Ok((monitor, permits));
             }
             drop(permits);
             // It may be a dead replica's, and nothing else here can recover it while we wait.
             self.recovery.adopt(&monitor, Utc::now()).await?;
             tokio::time::sleep(PACE).await;
-        };
-        self.proposer.refresh().await?;
-        let ran = match &help {
-            Some(help) => self.runner.run_with_help(&monitor, help).await,
-            None => self.runner.run_with_retries(&monitor, Purpose::Request).await,
-        };
-        drop(permits);
-        if let Ok(ran) = &ran {
-            let _ = result.send((ran.report.clone(), ran.fix.clone()));
         }
-        report("the check", self.checks.conclude(&monitor, ran, Vec::new()).await);
-        self.claims.release(name).await
     }
 }

@@ -10,10 +10,11 @@ use tokio_util::sync::CancellationToken;
 
 use crate::daemon::disk::Disk;
 use crate::daemon::errors::report;
+use crate::daemon::tasks::Tasks;
 use crate::heal::{HealEvent, Healing, Journal, log_progress};
 use crate::propose::suggestion::summary;
 use crate::replay::Job;
-use crate::store::{HealRecord, HealStatus, Store};
+use crate::store::{HealKind, HealRecord, HealStatus, Store};
 
 const PACE: Duration = Duration::from_millis(500);
 
@@ -24,11 +25,12 @@ pub struct LiveRecord {
 }
 
 impl LiveRecord {
-    pub fn new(kind: &str, job: &Job, monitor: Option<&str>, run: Option<&str>) -> Self {
+    pub fn new(kind: HealKind, job: &Job, monitor: Option<&str>, run: Option<&str>) -> Self {
         let (skill, now) = (job.flow.root(), Utc::now());
         let record = HealRecord {
             id: format!("{}-{:08x}", now.format("%Y%m%dT%H%M%S"), rand::random::<u32>()),
-            kind: kind.into(),
+            kind,
+            asked_by: None,
             monitor: monitor.map(str::to_owned),
             skill: skill.name.clone(),
             goal: skill.contract.goal.clone(),
@@ -62,6 +64,7 @@ impl LiveRecord {
 pub struct HealLog {
     pub store: Store,
     pub disk: Arc<Disk>,
+    pub tasks: Arc<Tasks>,
 }
 
 impl HealLog {
@@ -90,6 +93,10 @@ impl HealLog {
         let (healing, ()) = tokio::join!(working, writing);
         let mut record = live.so_far(HealStatus::Unhealed);
         match &healing {
+            // Whoever finds its replica gone closes the record.
+            Ok(Healing::Unhealed { .. }) | Err(_) if self.tasks.stopping.is_cancelled() => {
+                return healing;
+            }
             Ok(Healing::Healed(verified)) => {
                 (record.status, record.diff) = (HealStatus::Healed, Some(verified.diff()));
             }

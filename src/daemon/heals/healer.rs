@@ -6,22 +6,23 @@ use std::time::Instant;
 use anyhow::{Context, Result};
 
 use super::heal_log::{HealLog, LiveRecord};
-use super::{HEALING, pictures, shared_failures};
+use super::shared_failures;
 use crate::config::Invalid;
 use crate::daemon::alerts::{Entry, Incidents};
 use crate::daemon::catalog::Catalog;
 use crate::daemon::metrics::Metrics;
-use crate::daemon::runner::{Ran, Runner};
+use crate::daemon::runner::Runner;
 use crate::daemon::sync::Syncer;
-use crate::daemon::tasks::Tasks;
-use crate::heal::{self, Approval, Case, HealEvent, Healing, Verified};
-use crate::incident::{Event, Finding, Health, Waiting, failure_signature};
-use crate::propose::{PrContext, Proposer, suggestion};
+use crate::heal::{self, Approval, Case, HealEvent, Healing, Proved, Verified};
+use crate::incident::{Event, Finding, Health, State, Waiting, failure_signature};
+use crate::propose::{Cover, Pictures, PrContext, Proposed, Proposer, suggestion};
 use crate::replay::{Job, Services};
 use crate::run::Report;
 use crate::schedule::Monitor;
-use crate::store::Purpose;
+use crate::store::{HealKind, Purpose};
 
+/// How often a heal is begun before our own machinery's failure is told.
+const MOST_STARTS: usize = 3;
 pub const HEAL_IS_OFF: &str = "the monitor has `heal: false`";
 const ONLY_THE_REHEARSAL_PASSES: &str =
     "the skill passes as it is with its `rehearse` inputs, so there is no failure to heal there";
@@ -32,7 +33,6 @@ pub struct Healer {
     pub services: Arc<Services>,
     pub catalog: Arc<Catalog>,
     pub proposer: Arc<Proposer>,
-    pub tasks: Arc<Tasks>,
     pub metrics: Arc<Metrics>,
     pub syncer: Arc<Syncer>,
     pub runner: Arc<Runner>,
@@ -48,59 +48,47 @@ struct Failing<'a> {
     failed: &'a Report,
     /// The commit that the job is from.
     base: Option<String>,
+    /// What waited for its skills when the search began.
+    waiting: Option<Proved>,
 }
 
 impl Healer {
-    /// For a monitor whose run has just failed.
-    pub async fn heal(&self, monitor: &Monitor, ran: Ran, health: Health) -> Result<()> {
-        let health = match health.unused_approval() {
-            Some(_) => self.take_approval(monitor).await?,
-            None => health,
-        };
-        self.heal_in_turn(monitor, Some(ran), &health).await
-    }
-
-    /// For one whose suggestion has been approved since it last ran.
-    pub async fn heal_approved(&self, monitor: &Monitor) -> Result<()> {
-        self.heal_in_turn(monitor, None, &self.take_approval(monitor).await?).await
-    }
-
-    async fn take_approval(&self, monitor: &Monitor) -> Result<Health> {
-        self.incidents.record(monitor, Event::ApprovalTaken, Entry::default()).await
-    }
-
-    async fn heal_in_turn(
-        &self,
-        monitor: &Monitor,
-        mut ran: Option<Ran>,
-        health: &Health,
-    ) -> Result<()> {
-        let lease = self.services.store.lease(HEALING);
-        // Another daemon recovers the heal.
-        let Some(_alone) = self.tasks.stopping.run_until_cancelled(lease).await.transpose()? else {
-            return Ok(());
-        };
-        let _account = self.runner.lock_account(monitor).await?;
+    /// It ends with no result if the daemon stops, and is then begun again by the next.
+    pub async fn heal(&self, monitor: &Monitor) -> Result<()> {
+        let mut health = self.incidents.record(monitor, Event::HealBegun, Entry::default()).await?;
+        let (mut failed, mut starts) = (None, 0);
         let event = loop {
-            match self.seek(monitor, &mut ran, health).await {
+            if health.state != State::Healing {
+                break Event::Tick;
+            }
+            let sought = Box::pin(self.seek(monitor, &mut failed, &health)).await;
+            starts += usize::from(sought.is_err());
+            match sought {
+                Ok(Some(event @ Event::Healed { .. })) => break event,
+                _ if self.services.stopping.is_cancelled() => return Ok(()),
                 Ok(Some(event)) => break event,
-                Ok(None) => tracing::info!("the skill changed during the heal"),
+                Ok(None) => tracing::info!("the skill or its patch changed during the heal"),
+                Err(error) if starts < MOST_STARTS && !error.is::<Invalid>() => {
+                    tracing::warn!(error = format!("{error:#}"), "the heal is begun again");
+                }
                 Err(error) => {
                     break Event::not_tried(format!(
                         "the heal could not be carried out: {error:#}"
                     ));
                 }
             }
+            let stored = self.services.store.health(&monitor.name).await?;
+            health = stored.map(|it| it.health).unwrap_or_default();
         };
-        let entry = Entry { report: ran.as_ref().map(|ran| &ran.report), ..Entry::default() };
-        self.incidents.record(monitor, event, entry).await.map(drop)
+        let entry = Entry { report: failed.as_ref(), ..Entry::default() };
+        self.incidents.record(monitor, Event::HealEnded(event.into()), entry).await.map(drop)
     }
 
-    /// Nothing if the skill changed meanwhile.
+    /// Nothing if the skill or its patch changed meanwhile.
     async fn seek(
         &self,
         monitor: &Monitor,
-        ran: &mut Option<Ran>,
+        failed: &mut Option<Report>,
         health: &Health,
     ) -> Result<Option<Event>> {
         if !monitor.heal {
@@ -109,32 +97,50 @@ impl Healer {
         self.syncer.catch_up().await?;
         self.proposer.refresh().await?;
         let (base, mut job) = (self.catalog.loaded().commit.clone(), self.catalog.job(monitor)?);
-        let runnable = suggestion::skill_version(&self.runner.with_pending(monitor, &job).0.flow);
-        // The heal before this one may have healed a skill that both use.
-        ran.take_if(|ran| {
-            suggestion::skill_version(&ran.flow) != runnable && !job.flow.is_irreversible()
-        });
-        let ran = match ran {
-            Some(ran) => ran,
-            None => ran.insert(self.runner.run_harmlessly(monitor).await?),
+        let waiting = self.proposer.waiting(&job.flow);
+        let report = match self.last_failure(monitor, &job, health).await? {
+            Some(report) => report,
+            None => {
+                let ran = self.runner.run_harmlessly(monitor).await?;
+                heal::check_machinery(&ran.report)?;
+                match (&ran.report.failure, ran.fix) {
+                    (Some(_), _) => ran.report,
+                    (None, _) if job.flow.is_irreversible() => {
+                        return Ok(Some(found_nothing(ONLY_THE_REHEARSAL_PASSES)));
+                    }
+                    (None, Some(fix)) => {
+                        return Ok(Some(Event::Healed { fix, is_in_use: true, is_new: false }));
+                    }
+                    (None, None) => return Ok(Some(Event::Passed(None))),
+                }
+            }
         };
-        if ran.report.failure.is_none() {
-            return Ok(Some(match ran.fix.take() {
-                _ if job.flow.is_irreversible() => found_nothing(ONLY_THE_REHEARSAL_PASSES),
-                Some(fix) => Event::Healed { fix, is_in_use: true, is_new: false },
-                None => Event::Passed(None),
-            }));
-        }
         // An earlier one of the monitor's browsers does not get as far.
-        job.setup.browsers = ran.report.browser.iter().cloned().collect();
-        let unused = self.proposer.pending(&job.flow).filter(|it| !it.may_run(monitor.use_pending));
+        job.setup.browsers = report.browser.iter().cloned().collect();
+        job.setup.lock = self.runner.lock_for_tries(monitor, &job).await?;
+        let failed = failed.insert(report);
+        let unused = self.proposer.pending(&job).filter(|it| !it.may_run(monitor.use_pending));
         if let Some(unused) = unused
-            && heal::still_heals(&self.services, &job, unused.patches.clone(), unused.by_model)
-                .await?
+            && heal::still_heals(&self.services, &job, &unused.proved).await?
         {
             return Ok(Some(unused.into_event(monitor.use_pending)));
         }
-        self.search(Failing { monitor, health, job: &job, failed: &ran.report, base }).await
+        self.search(Failing { monitor, health, job: &job, failed, base, waiting }).await
+    }
+
+    /// Nothing if it says too little of today's skill and site.
+    async fn last_failure(
+        &self,
+        monitor: &Monitor,
+        job: &Job,
+        health: &Health,
+    ) -> Result<Option<Report>> {
+        let Some(context) = health.incident.as_ref().map(|it| &it.context) else { return Ok(None) };
+        let is_current = context.skill_version == self.runner.version(monitor, job);
+        if !is_current && !job.flow.is_irreversible() || health.unused_approval().is_some() {
+            return Ok(None);
+        }
+        Ok(self.services.store.run(&context.run).await?.map(|run| run.report))
     }
 
     async fn search(&self, failing: Failing<'_>) -> Result<Option<Event>> {
@@ -142,6 +148,8 @@ impl Healer {
         let (services, name) = (&self.services, &monitor.name);
         let failure = format!("{:?} {}", services.origin(job), failure_signature(failed));
         let is_at_a_step = failed.failure.as_ref().is_some_and(|it| it.step.is_some());
+        let (waiting, own) = (failing.waiting.as_ref(), self.proposer.pending(job));
+        let may_adopt = waiting.map(|it| &it.patches) != own.as_ref().map(|it| &it.proved.patches);
         if is_at_a_step
             && !health.is_asked
             && health.suggestion_basis().is_none()
@@ -152,22 +160,33 @@ impl Healer {
         }
 
         tracing::info!("healing");
-        let (others, approvals) =
-            (self.catalog.others(monitor, job), self.approvals(&failing).await?);
-        let mut live = LiveRecord::new("heal", job, Some(name), Some(&failed.id));
+        let (peers, approvals) = (self.runner.peers(job), self.approvals(&failing).await?);
+        let precedents =
+            self.proposer.precedents(&job.flow, &services.origin(job).unwrap_or_default());
+        let mut live = LiveRecord::new(HealKind::Heal, job, Some(name), Some(&failed.id));
         live.record.failure = Some(failure);
         let (id, progress) = (&live.record.id, &|event: HealEvent| live.note(event));
-        let case = Case { job, failed, others: &others, approvals: &approvals, progress };
+        let case = Case {
+            job,
+            failed,
+            peers: &peers,
+            waiting,
+            may_adopt,
+            precedents: &precedents,
+            approvals: &approvals,
+            progress,
+        };
         let began = Instant::now();
         let healing = self.log.follow(&live, heal::heal(services, case)).await?;
         self.metrics.healed(healing.name(), began.elapsed());
+        self.syncer.catch_up().await?;
         let basis = suggestion::basis(services, job);
         if suggestion::skill_version(&self.catalog.job(monitor)?.flow) != basis.skill_version {
             self.log.note_location(id, Err("the skill changed meanwhile".into())).await;
             return Ok(None);
         }
         Ok(Some(match healing {
-            Healing::Healed(verified) => self.propose(failing, id, &verified).await?,
+            Healing::Healed(verified) => return self.propose(failing, id, &verified).await,
             Healing::Healthy => self.after_healthy(monitor, job).await?,
             Healing::Unhealed { reason, suggestion: Some(unsure), .. } => {
                 tracing::info!(reason, suggestion = unsure.id, "patch suggested");
@@ -201,28 +220,38 @@ impl Healer {
         failing: Failing<'_>,
         heal: &str,
         verified: &Verified,
-    ) -> Result<Event> {
-        let Failing { monitor, health, job, failed, base } = failing;
-        let owner = self.catalog.owner(monitor);
+    ) -> Result<Option<Event>> {
+        let Failing { monitor, health, job, failed, base, waiting } = failing;
+        let site = self.services.origin(job).unwrap_or_default();
         let pr = PrContext {
             monitor: &monitor.name,
+            healed: Some((Cover::new(job, site, verified.is_split()), job)),
             asked_by: None,
             goal: &job.flow.root().contract.goal,
             incident: health.incident.as_ref(),
             failure: Some(failure_signature(failed)),
             last_passed: health.last_passed,
-            reviewer: owner.reviewer.as_deref(),
+            owner: &self.catalog.owner(monitor),
             base,
         };
-        let pictures = pictures::take(&self.services, job, verified, failed);
-        if let Some(declined) = self.proposer.propose(verified, &pr, pictures).await? {
-            self.log.note_location(heal, Err(declined.clone())).await;
-            return Ok(found_nothing(&declined));
-        }
-        let pending = self.proposer.pending(&job.flow).context("the patch is gone")?;
+        let (before, after) = (failed.screenshot.clone(), verified.picture().map(<[u8]>::to_vec));
+        let pictures = Pictures { before, after };
+        let is_new = match self.proposer.propose(verified, &pr, waiting.as_ref(), pictures).await? {
+            Proposed::New => true,
+            Proposed::Known => false,
+            Proposed::Declined(reason) => {
+                self.log.note_location(heal, Err(reason.clone())).await;
+                return Ok(Some(found_nothing(&reason)));
+            }
+            Proposed::Outdated => {
+                self.log.note_location(heal, Err("another patch came first".into())).await;
+                return Ok(None);
+            }
+        };
+        let pending = self.proposer.pending(job).context("the patch is gone")?;
         self.log.note_location(heal, pending.fix.location.clone()).await;
         let is_in_use = pending.may_run(monitor.use_pending);
-        Ok(Event::Healed { is_in_use, fix: pending.fix, is_new: true })
+        Ok(Some(Event::Healed { is_in_use, fix: pending.fix, is_new }))
     }
 
     /// The heal's own run passed with no patch. That run has no saved session and is more patient,
@@ -232,12 +261,11 @@ impl Healer {
         if job.flow.is_irreversible() {
             return Ok(found_nothing(ONLY_THE_REHEARSAL_PASSES));
         }
-        let report = self.services.run(job).await?;
-        self.runner.keep_run(monitor, &report, Purpose::Retry).await;
+        let report = self.runner.run_unpatched(monitor, job, Purpose::Retry).await?;
         if report.failure.is_some() {
             return Ok(found_nothing(COMES_AND_GOES));
         }
-        self.proposer.withdraw(&job.flow).await?;
+        self.proposer.withdraw(job).await?;
         Ok(Event::Passed(None))
     }
 }

@@ -6,7 +6,6 @@ use std::sync::Arc;
 use anyhow::{Result, bail};
 use chrono::{TimeDelta, Utc};
 
-use super::HEALING;
 use super::heal_log::{HealLog, LiveRecord};
 use crate::author::{self, LearnRequest};
 use crate::config::Invalid;
@@ -18,13 +17,18 @@ use crate::daemon::sync::Changes;
 use crate::daemon::tasks::Tasks;
 use crate::heal::{self, Aim, HealEvent, Healing, Verified};
 use crate::llm::ModelError;
-use crate::notify::{Concern, Destination};
-use crate::propose::{Pictures, PrContext, Proposer};
+use crate::notify::{Concern, Destination, Message};
+use crate::propose::{Pictures, PrContext, Proposed, Proposer};
 use crate::replay::{Job, Services};
 use crate::schedule::Monitor;
+use crate::store::{HealKind, HealRecord, Lease};
 
 /// Between two tries for one skill, as each costs money.
 const PAUSE: TimeDelta = TimeDelta::days(7);
+/// The lease for one at a time.
+const OFFERING: &str = "offering";
+/// How many skills can have one name that was made up for them, with a number after it.
+const MOST_NAMESAKES: usize = 20;
 
 pub struct Offers {
     pub services: Arc<Services>,
@@ -38,8 +42,8 @@ pub struct Offers {
 }
 
 impl Offers {
-    /// Steps for a prose skill, or what the monitor's `improve` asks for.
-    pub async fn improve(&self, monitor: &Monitor, job: &Job) -> Result<()> {
+    /// Steps for a prose skill, or what the monitor's `improve` asks for, beside its schedule.
+    pub async fn start_improving(self: &Arc<Self>, monitor: &Monitor, job: &Job) -> Result<()> {
         let (services, skill) = (&self.services, job.flow.root());
         let aim = if skill.is_prose() {
             monitor.heal.then_some(Aim::Draft)
@@ -51,26 +55,28 @@ impl Offers {
         else {
             return Ok(());
         };
-        // A heal comes first.
-        let Some(_alone) = self.services.store.try_lease(HEALING).await? else { return Ok(()) };
         let last_try = services.store.last_spent_on(&heal::purpose(job, aim)).await?;
         if last_try.is_some_and(|time| Utc::now() - time < PAUSE) {
             return Ok(());
         }
-        let (_account, base) =
-            (self.runner.lock_account(monitor).await?, self.catalog.loaded().commit.clone());
-        let (live, others) = (
-            LiveRecord::new("improve", job, Some(&monitor.name), None),
-            self.catalog.others(monitor, job),
-        );
+        let Some(alone) = services.store.try_lease(OFFERING).await? else { return Ok(()) };
+        let (offers, monitor, job) = (self.clone(), monitor.clone(), job.clone());
+        self.tasks.spawn(async move {
+            report("improving", offers.improve(&monitor, &job, aim).await);
+            drop(alone);
+        });
+        Ok(())
+    }
+
+    async fn improve(&self, monitor: &Monitor, job: &Job, aim: Aim) -> Result<()> {
+        let (services, skill, base) =
+            (&self.services, job.flow.root(), self.catalog.loaded().commit.clone());
+        let live = LiveRecord::new(HealKind::Improve, job, Some(&monitor.name), None);
+        let peers = self.runner.peers(job);
         let progress = |event: HealEvent| live.note(event);
-        match self
-            .log
-            .follow(&live, author::improve(services, job, aim, &others, &progress))
-            .await?
+        match self.log.follow(&live, author::improve(services, job, aim, &peers, &progress)).await?
         {
             Healing::Healed(verified) => {
-                let owner = self.catalog.owner(monitor);
                 let pr = PrContext {
                     monitor: &monitor.name,
                     asked_by: None,
@@ -79,7 +85,8 @@ impl Offers {
                     failure: None,
                     base,
                     last_passed: None,
-                    reviewer: owner.reviewer.as_deref(),
+                    owner: &self.catalog.owner(monitor),
+                    healed: None,
                 };
                 self.offer(&live, &verified, &pr).await?;
             }
@@ -96,49 +103,67 @@ impl Offers {
         verified: &Verified,
         pr: &PrContext<'_>,
     ) -> Result<()> {
-        let declined = self.proposer.propose(verified, pr, async { Pictures::default() }).await?;
-        let location = declined.map(Err).or_else(|| self.proposer.location(&live.record.skill));
+        let location = match self.proposer.propose(verified, pr, None, Pictures::default()).await? {
+            Proposed::Declined(reason) => Some(Err(reason)),
+            Proposed::Outdated => Some(Err("a heal of the skill waits for review".into())),
+            Proposed::New | Proposed::Known => self.proposer.location(&live.record.skill),
+        };
         if let Some(location) = location {
             self.log.note_location(&live.record.id, location).await;
         }
         self.changes.tell_of_offers(&self.catalog.loaded()).await
     }
 
-    /// Gives the id of its record at once. `email` hears how it ends.
+    /// Gives the id of its record at once. `email` hears how it ends. A name that `is_made_up` gets
+    /// a number if it is taken.
     pub async fn learn(
         self: &Arc<Self>,
         request: LearnRequest<'_>,
+        is_made_up: bool,
         explorers: usize,
         email: Option<String>,
     ) -> Result<String> {
-        let settings = &self.services.settings;
-        let mut job = request.job(&settings.served_folder(), Default::default())?;
-        let skill = &job.flow.root().name;
         if !self.services.models.are_set_up() {
             bail!(Invalid::new(ModelError::NotSetUp.to_string()));
         }
-        self.proposer.refresh().await?;
-        if self.proposer.location(skill).is_some() {
-            bail!(Invalid::new(format!("`{skill}` already waits for review: give another name")));
+        let mut reserved = self.reserve(&request).await;
+        for number in (2..=MOST_NAMESAKES).filter(|_| is_made_up) {
+            if reserved.is_err() {
+                let name = &format!("{}-{number}", request.name);
+                reserved = self.reserve(&LearnRequest { name, ..request }).await;
+            }
         }
-        let (offers, live) = (self.clone(), LiveRecord::new("learn", &job, None, None));
-        let (id, email) = (live.record.id.clone(), email.or(settings.owner.email.clone()));
+        let (mut job, name) = reserved?;
+        self.proposer.forget_declined(&job.flow).await?;
+        let (offers, mut live) = (self.clone(), LiveRecord::new(HealKind::Learn, &job, None, None));
+        live.record.asked_by = email.or(self.services.settings.owner.email.clone());
+        let id = live.record.id.clone();
         job.setup.label = Some(id.clone());
         self.services.store.save_heal(&live.record).await?;
         self.tasks.spawn(async move {
-            report("learning", offers.carry_out(&job, explorers, &live, email.as_deref()).await);
+            report("learning", offers.carry_out(&job, explorers, &live).await);
+            drop(name);
         });
         Ok(id)
     }
 
-    async fn carry_out(
-        &self,
-        job: &Job,
-        explorers: usize,
-        live: &LiveRecord,
-        email: Option<&str>,
-    ) -> Result<()> {
-        let _alone = self.services.store.lease(HEALING).await?;
+    /// The job, and the lease on its name.
+    async fn reserve(&self, request: &LearnRequest<'_>) -> Result<(Job, Lease)> {
+        let job = request.job(&self.services.settings.served_folder(), Default::default())?;
+        let skill = &job.flow.root().name;
+        let Some(name) = self.services.store.try_lease(&format!("learning {skill}")).await? else {
+            bail!(Invalid::new(format!("`{skill}` is being learned already: give another name")));
+        };
+        self.proposer.refresh().await?;
+        if self.proposer.location(skill).is_some() {
+            bail!(Invalid::new(format!("`{skill}` already waits for review: give another name")));
+        }
+        Ok((job, name))
+    }
+
+    async fn carry_out(&self, job: &Job, explorers: usize, live: &LiveRecord) -> Result<()> {
+        let (_alone, email) =
+            (self.services.store.lease(OFFERING).await?, live.record.asked_by.as_deref());
         let (base, progress) =
             (self.catalog.loaded().commit.clone(), |event: HealEvent| live.note(event));
         let learning =
@@ -152,19 +177,39 @@ impl Offers {
                     incident: None,
                     failure: None,
                     last_passed: None,
-                    reviewer: self.services.settings.owner.reviewer.as_deref(),
+                    owner: &self.services.settings.owner,
+                    healed: None,
                     base,
                 };
                 return self.offer(live, &verified, &pr).await;
             }
+            _ if self.tasks.stopping.is_cancelled() => return Ok(()),
             Ok(Healing::Unhealed { reason, .. }) => reason,
             Ok(Healing::Healthy) => "no step was taken".into(),
             Err(error) => format!("{error:#}"),
         };
-        let (id, skill) = (&live.record.id, live.record.skill.clone());
-        let mut alert = Concern::Unlearned { skill, reason }.alert(id)?;
-        alert.page = Some(format!("{}/heals/{id}", self.public_url));
-        let to = Destination::all(email, &[]).into_iter().collect();
-        self.services.store.owe(messages(&alert, &to)).await
+        self.services.store.owe(self.unlearned(&live.record, reason)?).await
+    }
+
+    /// Closes the records that a stopped daemon left open. Whoever asked for a skill is told.
+    pub async fn close_cut_off(&self) -> Result<()> {
+        const STOPPED: &str = "the daemon stopped before it was done, so please ask again";
+        for record in self.services.store.cut_off_heals().await? {
+            let is_asked_for = record.kind == HealKind::Learn;
+            let owed =
+                if is_asked_for { self.unlearned(&record, STOPPED.into())? } else { Vec::new() };
+            self.services.store.close_heal(&record, owed).await?;
+        }
+        Ok(())
+    }
+
+    fn unlearned(&self, record: &HealRecord, reason: String) -> Result<Vec<Message>> {
+        let mut alert =
+            Concern::Unlearned { skill: record.skill.clone(), reason }.alert(&record.id)?;
+        alert.page = Some(format!("{}/heals/{}", self.public_url, record.id));
+        Ok(messages(
+            &alert,
+            &Destination::all(record.asked_by.as_deref(), &[]).into_iter().collect(),
+        ))
     }
 }

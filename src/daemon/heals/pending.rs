@@ -5,9 +5,9 @@ use std::sync::Arc;
 use anyhow::Result;
 use chrono::{TimeDelta, Utc};
 
-use super::HEALING;
 use crate::daemon::alerts::{Entry, Incidents};
 use crate::daemon::catalog::Catalog;
+use crate::daemon::errors::report;
 use crate::daemon::runner::{Ran, Runner};
 use crate::daemon::tasks::Tasks;
 use crate::heal;
@@ -17,8 +17,10 @@ use crate::replay::{Job, Services};
 use crate::schedule::Monitor;
 use crate::store::Purpose;
 
-/// One pass may be luck, as on a site that shows two designs in turn.
+/// One pass may be luck.
 const REPLAYS: usize = 3;
+/// On a site that is known to show two designs in turn, so may several.
+const REPLAYS_IF_SPLIT: usize = 20;
 /// The skill is tried without its patch after every so many runs, or after each if they are rare.
 const RUNS_PER_TRIAL: u64 = 10;
 const RARE: TimeDelta = TimeDelta::minutes(30);
@@ -34,7 +36,7 @@ pub struct PendingPatches {
 
 impl PendingPatches {
     /// A patch often passes on the old site too, so only a run without it shows that the site went
-    /// back. Another monitor may watch another site, so it is up to the one that needed the patch.
+    /// back. Another monitor may watch another site, so each speaks only for itself.
     pub async fn withdraw_if_needless(
         &self,
         monitor: &Monitor,
@@ -42,9 +44,8 @@ impl PendingPatches {
         health: &Health,
     ) -> Result<()> {
         let (Ran { job, fix, .. }, now) = (ran, Utc::now());
-        if !self.proposer.is_healed_for(&job.flow, &monitor.name) {
-            return Ok(());
-        }
+        let Some(pending) = self.proposer.pending(job) else { return Ok(()) };
+        let replays = if pending.is_split { REPLAYS_IF_SPLIT } else { REPLAYS };
         let is_time = fix.is_none()
             || health.results.is_multiple_of(RUNS_PER_TRIAL)
             || monitor.next_after(now) - now > RARE;
@@ -53,46 +54,43 @@ impl PendingPatches {
         let is_needless = match job.flow.is_irreversible() || job.flow.root().is_prose() {
             // A run that is not on the schedule would cost an order, or a model's calls.
             true => fix.is_none(),
-            false => is_time && self.passes_trial(monitor, &job).await?,
+            false => is_time && self.passes_trial(monitor, &job, replays).await?,
         };
         if is_needless {
-            self.proposer.withdraw(&job.flow).await?;
+            self.proposer.withdraw(&job).await?;
             self.incidents.record(monitor, Event::Passed(None), Entry::default()).await?;
         }
         Ok(())
     }
 
-    async fn passes_trial(&self, monitor: &Monitor, job: &Job) -> Result<bool> {
-        let _permits = self.runner.acquire(monitor).await?;
-        for _ in 0..REPLAYS {
-            if self.tasks.stopping.is_cancelled() {
-                return Ok(false);
-            }
-            let report = self.services.run(job).await?;
-            self.runner.keep_run(monitor, &report, Purpose::Trial).await;
-            if !report.is_green() {
+    async fn passes_trial(&self, monitor: &Monitor, job: &Job, replays: usize) -> Result<bool> {
+        for _ in 0..replays {
+            if self.tasks.stopping.is_cancelled()
+                || !self.runner.run_unpatched(monitor, job, Purpose::Trial).await?.is_green()
+            {
                 return Ok(false);
             }
         }
         Ok(true)
     }
 
-    pub async fn follow_base(&self, monitor: &Monitor) -> Result<()> {
+    /// Proves the monitor's patches on a base that has moved, beside its schedule.
+    pub async fn follow_base(self: &Arc<Self>, monitor: &Monitor) -> Result<()> {
         let Some(base) = self.catalog.loaded().commit.clone() else { return Ok(()) };
-        let job = self.catalog.job(monitor)?;
-        let Some((patches, by_model)) = self.proposer.left_behind(&job.flow, &monitor.name, &base)
-        else {
-            return Ok(());
+        let mut job = self.catalog.job(monitor)?;
+        let Some(proved) = self.proposer.left_behind(&job, &base) else { return Ok(()) };
+        let Some(alone) = self.services.store.try_lease("rebuilding").await? else { return Ok(()) };
+        job.setup.lock = self.runner.lock_for_tries(monitor, &job).await?;
+        let pending = self.clone();
+        let rebuild = async move {
+            // To prove a patch to prose again would cost a model's calls at every commit.
+            let (_alone, mut holds) = (alone, !job.flow.root().is_prose());
+            for _ in 0..REPLAYS {
+                holds = holds && heal::still_heals(&pending.services, &job, &proved).await?;
+            }
+            pending.proposer.rebuild(&job, &base, holds.then_some(REPLAYS)).await
         };
-        // A heal comes first.
-        let Some(_alone) = self.services.store.try_lease(HEALING).await? else { return Ok(()) };
-        let _account = self.runner.lock_account(monitor).await?;
-        // To prove a patch to prose again would cost a model's calls at every commit.
-        let mut holds = !job.flow.root().is_prose();
-        for _ in 0..REPLAYS {
-            holds =
-                holds && heal::still_heals(&self.services, &job, patches.clone(), by_model).await?;
-        }
-        self.proposer.rebuild(&job.flow, &base, holds.then_some(REPLAYS)).await
+        self.tasks.spawn(async { report("rebuilding", rebuild.await) });
+        Ok(())
     }
 }

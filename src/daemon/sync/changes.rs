@@ -71,8 +71,10 @@ impl Changes {
     pub async fn tell_of_bad_files(&self, loaded: &Loaded, routing: &[Problem]) -> Result<()> {
         let workspace = &loaded.workspace;
         let mut files: BTreeMap<&String, (BTreeSet<&Problem>, BTreeSet<&String>)> = BTreeMap::new();
-        for problem in
-            workspace.schedule_problems().chain(routing.iter().filter(|it| !it.is_warning))
+        for problem in workspace
+            .schedule_problems()
+            .chain(&workspace.codeowners_problem)
+            .chain(routing.iter().filter(|it| !it.is_warning))
         {
             files.entry(&problem.file).or_default().0.insert(problem);
         }

@@ -1,5 +1,6 @@
 //! Fetches the files, and reads them into the catalog when they have changed.
 
+use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 use std::sync::Arc;
@@ -14,6 +15,7 @@ use tokio::task::spawn_blocking;
 use super::changes::Changes;
 use crate::config::{Codeowners, Problem, Workspace, routing_problems, write_texts};
 use crate::daemon::catalog::{Catalog, Loaded};
+use crate::daemon::disk::Disk;
 use crate::daemon::errors::report;
 use crate::daemon::system_alerts::SystemAlerts;
 use crate::daemon::tasks::Tasks;
@@ -32,6 +34,7 @@ pub struct Syncer {
     tasks: Arc<Tasks>,
     system_alerts: Arc<SystemAlerts>,
     changes: Arc<Changes>,
+    disk: Arc<Disk>,
     failed_fetches: AtomicU32,
 }
 
@@ -43,6 +46,7 @@ impl Syncer {
         tasks: &Arc<Tasks>,
         system_alerts: &Arc<SystemAlerts>,
         changes: &Arc<Changes>,
+        disk: &Arc<Disk>,
     ) -> Self {
         Self {
             services: services.clone(),
@@ -51,6 +55,7 @@ impl Syncer {
             tasks: tasks.clone(),
             system_alerts: system_alerts.clone(),
             changes: changes.clone(),
+            disk: disk.clone(),
             failed_fetches: 0.into(),
         }
     }
@@ -81,6 +86,7 @@ impl Syncer {
         let commit = match self.proposer.fetch().await {
             Ok(commit) => commit,
             Err(error) => {
+                self.disk.note_fetch(Some(&error)).await?;
                 self.load_without_a_fetch().await?;
                 if self.failed_fetches.fetch_add(1, Ordering::Relaxed) + 1 >= PATIENCE {
                     let concern = Concern::Repository { error: format!("{error:#}") };
@@ -100,6 +106,7 @@ impl Syncer {
             store.note_head(commit).await?;
         }
         self.failed_fetches.store(0, Ordering::Relaxed);
+        self.disk.note_fetch(None).await?;
         self.system_alerts.settle(|concern| matches!(concern, Concern::Repository { .. })).await?;
         let loaded = self.catalog.loaded();
         let reconciled = self.proposer.reconcile(&loaded.workspace, loaded.commit.as_deref()).await;
@@ -124,6 +131,9 @@ impl Syncer {
         store.set_monitors(&loaded.workspace.monitors, forgets, Utc::now()).await?;
         report("keeping the last good files", store.replace_last_good(&earlier, &texts).await);
         self.catalog.replace(loaded.clone());
+        let skills: HashSet<&str> = loaded.workspace.skill_names().collect();
+        let is_gone = |skill: &str| forgets && !skills.contains(skill);
+        report("pruning fingerprints", store.forget_fingerprints_of(is_gone).await);
         report("lapsing suggestions", self.changes.lapse_suggestions(&loaded).await);
         self.changes.tell_of_bad_files(&loaded, &routing).await
     }

@@ -10,14 +10,12 @@ use super::run::explore;
 use super::teacher::{self, Lesson, Review};
 use crate::heal::agent::task::{AgentRun, Task};
 use crate::heal::context::HealContext;
-use crate::heal::failure::out_of_time;
-use crate::heal::gate::{self, Claim, Ruling, Verified};
+use crate::heal::gate::{self, Claim, Refusal, Ruling, Verified};
 use crate::heal::healing::Healing;
 use crate::heal::journal::{HealEvent, Round};
 use crate::heal::patch::{Aim, Author, FileEdit, SkillPatch};
 use crate::heal::route::Route;
 use crate::llm::{ModelError, Spent};
-use crate::replay::Job;
 use crate::skill::STRATEGY;
 
 /// Rounds in a row that get no further.
@@ -29,7 +27,6 @@ pub struct Climb<'a> {
     context: &'a HealContext<'a>,
     task: Task<'a>,
     aim: Aim,
-    others: &'a [Job],
     /// For the teacher: why it came to this, and a line for each round.
     history: Vec<String>,
     rounds: Vec<Round>,
@@ -56,17 +53,11 @@ enum Outcome {
 
 impl<'a> Climb<'a> {
     /// `occasion` tells the teacher why it came to this.
-    pub fn new(
-        context: &'a HealContext<'a>,
-        task: Task<'a>,
-        others: &'a [Job],
-        occasion: Option<String>,
-    ) -> Self {
+    pub fn new(context: &'a HealContext<'a>, task: Task<'a>, occasion: Option<String>) -> Self {
         Self {
             context,
             task,
             aim: task.aim.unwrap_or_default(),
-            others,
             history: occasion.into_iter().collect(),
             rounds: Vec::new(),
             began: (Instant::now(), Spent::default()),
@@ -83,9 +74,9 @@ impl<'a> Climb<'a> {
         first: impl Future<Output = Result<AgentRun>>,
         deadline: Instant,
     ) -> Result<Healing> {
-        let limit = self.context.services.settings.limits.heal;
-        let climbed = tokio::time::timeout_at(deadline, Box::pin(self.climb(first))).await;
-        let ended = match climbed.unwrap_or_else(|_| Ok(Healing::unhealed(out_of_time(limit)))) {
+        let context = self.context;
+        let climbed = context.until(deadline, self.climb(first)).await;
+        let ended = match climbed.unwrap_or_else(|late| Ok(Healing::unhealed(late))) {
             Ok(ended) => ended,
             Err(error) => Healing::unhealed(error.downcast::<ModelError>()?.to_string()),
         };
@@ -225,11 +216,11 @@ impl<'a> Climb<'a> {
             Ok(patches) => patches,
             Err(error) => return Ok(Outcome::Failed(format!("{error:#}"))),
         };
-        let Self { task: Task { job, baseline, .. }, context, others, .. } = *self;
+        let Self { task: Task { job, baseline, .. }, context, .. } = *self;
         for _ in 0..MOST_GATE_QUESTIONS {
             patches.iter_mut().for_each(|patch| patch.approvals = context.approvals());
             let (author, follow) = (Author::Model, Some(&Follower as _));
-            let claim = Claim { job, baseline, patches: &patches, others, author, follow };
+            let claim = Claim { job, baseline, patches: &patches, author, follow };
             let questions = match gate::verify(context, claim).await? {
                 Ruling::Verified(verified)
                     if self.proved.as_ref().is_some_and(|best| !verified.gains_more_than(best)) =>
@@ -237,9 +228,9 @@ impl<'a> Climb<'a> {
                     return Ok(Outcome::Failed("it gains no more than an earlier round".into()));
                 }
                 Ruling::Verified(verified) => return Ok(Outcome::Proved(verified)),
-                Ruling::Refused { reason, is_final } => {
+                Ruling::Refused { reason, kind } => {
                     self.refused = Some(patches.iter().map(SkillPatch::diff).collect());
-                    return Ok(if is_final {
+                    return Ok(if kind == Refusal::Final {
                         Outcome::Final(reason)
                     } else {
                         Outcome::Failed(reason)

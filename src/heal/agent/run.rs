@@ -19,7 +19,7 @@ pub async fn explore(context: &HealContext<'_>, task: Task<'_>, kept: Route) -> 
     let (mut starts, mut lost_browsers) = (0, 0);
     loop {
         let attempted =
-            context.services.attempt(task.job, context.mode(task.baseline), &mut executor).await;
+            context.attempt(task.job, context.mode(task.baseline), &mut executor).await?;
         let report = &attempted.report;
         starts += 1;
         let may_start_again = starts < MOST_STARTS

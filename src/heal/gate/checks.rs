@@ -1,6 +1,6 @@
 //! The gate's checks, in their order.
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use futures::future::BoxFuture;
 
 use super::gain::Gain;
@@ -8,29 +8,29 @@ use super::notes;
 use super::policy::Policy;
 use super::prover::{Control, Prover};
 use crate::heal::context::HealContext;
-use crate::heal::failure::{dead_end, explain};
+use crate::heal::failure::{check_machinery, dead_end, explain};
 use crate::heal::guarded_step::{Guard, Scrutiny};
 use crate::heal::patch::{Aim, Author, SkillPatch};
 use crate::heal::question::{Approval, Question};
-use crate::heal::rehearsal::safe_to_try;
 use crate::llm::ModelError;
 use crate::replay::{Attempted, Job, Mode};
-use crate::run::{Baseline, Cause, Report};
+use crate::run::{Baseline, Report, Trouble};
 use crate::schedule::Given;
 use crate::skill::{Flow, hosts_in};
 use crate::store::Purpose;
 
 pub const REPLAYS: usize = 3;
+/// On a site that shows two designs in turn, only the replays that meet the new one count.
+const MOST_REPLAYS: usize = 15;
 
 /// What is put before the gate.
+#[derive(Clone, Copy)]
 pub struct Claim<'a> {
     /// It is safe to repeat.
     pub job: &'a Job,
     /// Its fingerprints from before the patch.
     pub baseline: &'a Baseline,
     pub patches: &'a [SkillPatch],
-    /// Other monitors' jobs, which the patches must leave no worse.
-    pub others: &'a [Job],
     pub author: Author,
     pub follow: Option<&'a dyn ProseFollower>,
 }
@@ -47,8 +47,17 @@ pub trait ProseFollower: Sync {
 /// Why the gate stopped.
 pub enum Stop {
     Unsure(Vec<Question>),
-    Refused { reason: String, is_final: bool },
+    Refused { reason: String, kind: Refusal },
     Machinery(anyhow::Error),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Refusal {
+    /// Another patch must not be tried, as when the site failed or the clean-up did.
+    Final,
+    /// A replay did not find a step's element.
+    MissingTarget,
+    Other,
 }
 
 pub struct Gate<'a> {
@@ -61,6 +70,10 @@ pub struct Gate<'a> {
     pub proof: Vec<String>,
     pub gain: Option<Gain>,
     pub has_passed_control: bool,
+    /// A replay met the old design, and another the new.
+    pub is_split: bool,
+    /// Of the last replay's last page.
+    pub picture: Option<Vec<u8>>,
 }
 
 /// One run of the patched flow.
@@ -68,6 +81,8 @@ pub struct Replay<'a> {
     pub attempted: Attempted,
     pub guard: Guard<'a>,
     has_asked: bool,
+    /// The patch serves several designs, and this run met the old one.
+    is_unpatched: bool,
     /// The runs before it read the same values.
     pub is_steady: bool,
 }
@@ -85,7 +100,7 @@ impl From<ModelError> for Stop {
 }
 
 pub fn refuse<T>(reason: String) -> Result<T, Stop> {
-    Err(Stop::Refused { reason, is_final: false })
+    Err(Stop::Refused { reason, kind: Refusal::Other })
 }
 
 impl<'a> Gate<'a> {
@@ -101,6 +116,8 @@ impl<'a> Gate<'a> {
             proof: Vec::new(),
             gain: None,
             has_passed_control: false,
+            is_split: false,
+            picture: None,
         }
     }
 
@@ -123,7 +140,7 @@ impl<'a> Gate<'a> {
         listed.chain(start).collect()
     }
 
-    pub async fn check(&mut self, others: &[Job]) -> Result<(), Stop> {
+    pub async fn check(&mut self) -> Result<(), Stop> {
         let (job, aim, by_model) = (self.job, self.aim(), self.author == Author::Model);
         let patched = Job { flow: self.patched(&job.flow)?, setup: job.setup.clone() };
         self.check_policy(&patched.flow)
@@ -139,13 +156,22 @@ impl<'a> Gate<'a> {
         if aim == Aim::Draft {
             self.control_draft(&patched).await?;
         }
-        if let Some(evidence) = attempted.evidence.take() {
+        if let Some(evidence) = attempted.evidence.take().filter(|_| by_model) {
             self.ask_the_judge(evidence).await?;
         }
         if aim.is_a_gain() {
             self.gain = Some(self.measure(&patched, aim).await?);
         }
-        self.no_worse(others).await
+        Ok(())
+    }
+
+    /// For patches whose text has been checked and reviewed, on another monitor.
+    pub async fn check_runs(&mut self) -> Result<(), Stop> {
+        let patched = Job { flow: self.patched(&self.job.flow)?, setup: self.job.setup.clone() };
+        match patched.flow.root().is_prose() {
+            true => self.check_prose(&patched, REPLAYS).await,
+            false => self.check_replays().await.map(drop),
+        }
     }
 
     fn check_policy(&mut self, patched: &Flow) -> Result<(), String> {
@@ -167,7 +193,7 @@ impl<'a> Gate<'a> {
                 .try_for_each(|edit| notes::check(old, edit, patch.aim, &self.hosts()))?;
         }
         self.proof.push(match (self.author, self.aim()) {
-            (Author::Search, _) => "Policy: only steps.yaml changes, with no new host, input value, script or optional step beyond closing an overlay.",
+            (Author::Search, _) => "Policy: only steps.yaml changes, with no new host, input value or script.",
             (_, Aim::Draft) => "Policy: the draft has no new host, input value, date or script.",
             _ => "Policy: what counts as success is unchanged, with no new host, input value or script, and no secret in a new place.",
         }.into());
@@ -187,14 +213,15 @@ impl<'a> Gate<'a> {
     /// Gives the last of the replays.
     async fn check_replays(&mut self) -> Result<Attempted, Stop> {
         let job = self.job;
-        let mut last = self.replay(job, Scrutiny::Full, &format!("replay 1 of {REPLAYS}")).await?;
+        let mut tries = 0;
+        let mut last = self.replay_patched(1, &mut tries).await?;
         for number in 2..=REPLAYS {
-            let next =
-                self.replay(job, Scrutiny::Full, &format!("replay {number} of {REPLAYS}")).await?;
+            let next = self.replay_patched(number, &mut tries).await?;
             let is_steady =
                 last.is_steady && last.attempted.report.outputs == next.attempted.report.outputs;
             last = Replay { is_steady, ..next };
         }
+        self.picture = last.attempted.evidence.as_ref().and_then(|it| it.screenshot.clone());
         let contract = if job.flow.root().contract.is_written { "unchanged" } else { "drafted" };
         self.proof.push(format!("Replay: {REPLAYS} of {REPLAYS} runs passed the {contract} contract, each in a fresh context with no saved session."));
         self.proof.extend(last.guard.findings(&last.attempted.sent));
@@ -228,6 +255,23 @@ impl<'a> Gate<'a> {
         Ok(last.attempted)
     }
 
+    /// The next replay that needs the patch.
+    async fn replay_patched(
+        &mut self,
+        number: usize,
+        tries: &mut usize,
+    ) -> Result<Replay<'a>, Stop> {
+        while *tries < MOST_REPLAYS {
+            *tries += 1;
+            let which = format!("replay {number} of {REPLAYS}");
+            match self.replay(self.job, Scrutiny::Full, &which).await? {
+                replay if replay.is_unpatched => self.is_split = true,
+                replay => return Ok(replay),
+            }
+        }
+        refuse(format!("fewer than {REPLAYS} of {MOST_REPLAYS} replays met the changed design"))
+    }
+
     fn patched(&self, flow: &Flow) -> Result<Flow, Stop> {
         if self.aim() == Aim::Draft {
             return self.drafted();
@@ -250,17 +294,15 @@ impl<'a> Gate<'a> {
         let guard = Guard::new(self.context, &job.flow, baseline, self.author, scrutiny);
         let mut prover = Prover::new(guard, self.patches, self.author, control);
         let mode = Mode { is_hurried: control.is_some(), ..self.context.mode(baseline) };
-        let attempted = self.context.services.attempt(&patched, mode, &mut prover).await;
+        let attempted = self.context.attempt(&patched, mode, &mut prover).await?;
         self.context.services.store.save_run(&attempted.report, None, Purpose::Proof).await?;
-        if let Some(failure) =
-            attempted.report.failure.as_ref().filter(|failure| failure.cause == Some(Cause::Infra))
-        {
-            return Err(anyhow!("{}", failure.actual).into());
-        }
-        Ok(Replay { attempted, guard: prover.guard, has_asked: prover.has_asked, is_steady: true })
+        check_machinery(&attempted.report)?;
+        let Prover { guard, has_asked, has_chosen, .. } = prover;
+        let is_unpatched = has_chosen && !guard.has_used_the_patch();
+        Ok(Replay { attempted, guard, has_asked, is_unpatched, is_steady: true })
     }
 
-    async fn replay<'r>(
+    pub(super) async fn replay<'r>(
         &self,
         job: &'r Job,
         scrutiny: Scrutiny,
@@ -282,54 +324,15 @@ impl<'a> Gate<'a> {
             {
                 Err(Stop::Unsure(questions))
             }
-            (Some(reason), _) => Err(Stop::Refused { reason, is_final: true }),
+            (Some(reason), _) => Err(Stop::Refused { reason, kind: Refusal::Final }),
             (None, Some(fault)) => {
-                refuse(format!("a patch was found, and failed {which}: {fault}"))
+                let trouble = report.failure.as_ref().and_then(|it| it.trouble.as_ref());
+                let is_missing = matches!(trouble, Some(Trouble::Missing | Trouble::Hidden));
+                let kind = if is_missing { Refusal::MissingTarget } else { Refusal::Other };
+                let reason = format!("a patch was found, and failed {which}: {fault}");
+                Err(Stop::Refused { reason, kind })
             }
             (None, None) => Ok(replay),
         }
-    }
-
-    async fn no_worse(&mut self, others: &[Job]) -> Result<(), Stop> {
-        let (services, mut checked) = (self.context.services, vec![self.job.clone()]);
-        let is_touched = |other: &&Job| {
-            !other.flow.is_irreversible()
-                && !other.flow.root().is_prose()
-                && self.patches.iter().any(|patch| other.flow.get(&patch.skill).is_some())
-        };
-        for other in
-            others.iter().filter(is_touched).filter_map(|other| safe_to_try(services, other))
-        {
-            if checked.iter().any(|done| {
-                done.flow.root().name == other.flow.root().name && done.setup == other.setup
-            }) {
-                continue;
-            }
-            let baseline = services.baseline(&other).await?.0;
-            let with_patch = self
-                .run(&other, &baseline, Scrutiny::OtherInputs(Vec::new()), None)
-                .await?
-                .attempted;
-            // After a refused password, another try could lock the account.
-            let is_worse = with_patch.report.failure.is_some()
-                && with_patch.report.cause() != Some(Cause::Auth)
-                && services.run(&other).await?.failure.is_none();
-            if is_worse {
-                let (name, site) =
-                    (&other.flow.root().name, services.origin(&other).unwrap_or_default());
-                return refuse(format!(
-                    "the patch would break {name} on {site}, which passes now: {}",
-                    explain(&with_patch.report)
-                ));
-            }
-            checked.push(other);
-        }
-        self.proof.extend((checked.len() > 1).then(|| {
-            format!(
-                "Other monitors: the {} that share these steps got no worse.",
-                checked.len() - 1
-            )
-        }));
-        Ok(())
     }
 }

@@ -1,6 +1,6 @@
 //! The gate for a prose skill: a patch to its text, or a draft of its steps.
 
-use super::checks::{Gate, Stop, refuse};
+use super::checks::{Gate, Refusal, Stop, refuse};
 use super::literals::check_literals;
 use crate::config::{parse_contract, parse_steps};
 use crate::heal::failure::{dead_end, explain};
@@ -18,7 +18,7 @@ impl Gate<'_> {
             let report = follower.follow(self.context, patched).await?;
             self.context.services.store.save_run(&report, None, Purpose::Proof).await?;
             if let Some(reason) = dead_end(&report) {
-                return Err(Stop::Refused { reason, is_final: true });
+                return Err(Stop::Refused { reason, kind: Refusal::Final });
             }
             if !report.is_green() {
                 let fault = explain(&report);
@@ -91,7 +91,7 @@ impl Gate<'_> {
         let flow = drafted.flow.with_steps(&skill.name, Steps { main, finally: Vec::new() }, "");
         let (idle, mode) =
             (Job { flow, setup: drafted.setup.clone() }, self.context.mode(self.baseline));
-        if self.context.services.attempt(&idle, mode, &mut Plain).await.report.is_green() {
+        if self.context.attempt(&idle, mode, &mut Plain).await?.report.is_green() {
             return refuse("the contract also passes on the first page, with nothing done: make it stricter, or drop the steps that are not needed".into());
         }
         self.proof.push(

@@ -11,6 +11,7 @@ const PAIRS: usize = 5;
 /// Less than this is noise.
 const LEAST_GAIN: f64 = 0.15;
 
+#[derive(Clone)]
 pub struct Gain {
     /// The new measure over the old.
     pub ratio: f64,
@@ -23,7 +24,7 @@ impl Gate<'_> {
         let mode = self.context.mode(self.baseline);
         // In turns, each going first as often, so that the site's own moods fall on both.
         for side in (0..PAIRS).flat_map(|pair| [pair % 2, 1 - pair % 2]) {
-            let report = self.context.services.attempt(jobs[side], mode, &mut Plain).await.report;
+            let report = self.context.attempt(jobs[side], mode, &mut Plain).await?.report;
             if report.status() == crate::run::Status::Error {
                 return Err(anyhow!("{}", explain(&report)).into());
             }

@@ -1,6 +1,7 @@
 //! Stands between every patch and its pull request, whoever proposed it. It trusts nothing that
 //! the proposer says: it reads the patched text afresh, and watches it run. It changes no fingerprint.
 
+mod alternatives;
 mod checks;
 mod control;
 mod detour;
@@ -8,15 +9,17 @@ mod drafts;
 mod gain;
 mod literals;
 mod notes;
+mod peers;
 mod policy;
 mod prover;
 mod review;
 mod verified;
 
 use anyhow::Result;
-pub use checks::{Claim, ProseFollower};
+pub use checks::{Claim, ProseFollower, Refusal};
 use checks::{Gate, Stop};
 pub use literals::{check_literals, names_a_secret};
+pub use peers::{Peer, try_on_peers};
 pub use policy::{Policy, may_drop};
 pub use verified::Verified;
 
@@ -27,26 +30,33 @@ use super::question::Question;
 pub enum Ruling {
     Verified(Verified),
     Unsure(Vec<Question>),
-    Refused {
-        reason: String,
-        /// Another patch must not be tried, as when the site failed or the clean-up did.
-        is_final: bool,
-    },
+    Refused { reason: String, kind: Refusal },
 }
 
 pub async fn verify(context: &HealContext<'_>, claim: Claim<'_>) -> Result<Ruling> {
     let mut gate = Gate::new(context, &claim);
-    let checked = gate.check(claim.others).await;
+    let checked = gate.check().await;
+    rule(gate, checked)
+}
+
+/// For patches that have passed the gate on another monitor.
+pub async fn verify_here_too(context: &HealContext<'_>, claim: Claim<'_>) -> Result<Ruling> {
+    let mut gate = Gate::new(context, &claim);
+    let checked = gate.check_runs().await;
+    rule(gate, checked)
+}
+
+fn rule(gate: Gate, checked: Result<(), Stop>) -> Result<Ruling> {
     let refusal = match &checked {
         Err(Stop::Refused { reason, .. }) => Some(&**reason),
         Err(Stop::Unsure(questions)) => questions.first().map(|it| &*it.text),
         _ => None,
     };
-    (context.progress)(HealEvent::Gated { held: &gate.proof, refusal });
+    (gate.context.progress)(HealEvent::Gated { held: &gate.proof, refusal });
     match checked {
         Ok(()) => Ok(Ruling::Verified(Verified::new(gate))),
         Err(Stop::Unsure(questions)) => Ok(Ruling::Unsure(questions)),
-        Err(Stop::Refused { reason, is_final }) => Ok(Ruling::Refused { reason, is_final }),
+        Err(Stop::Refused { reason, kind }) => Ok(Ruling::Refused { reason, kind }),
         Err(Stop::Machinery(error)) => Err(error),
     }
 }

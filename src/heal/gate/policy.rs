@@ -30,7 +30,15 @@ impl Policy<'_> {
         }
         for (place, (step, origin)) in after.iter().zip(origins).enumerate() {
             let opener = place.checked_sub(1).filter(|last| origins[*last].is_none());
-            self.check_step(origin.map(|origin| before[origin]), step, opener.map(|it| after[it]))?;
+            let was = origin.map(|origin| before[origin]);
+            // A step that some designs lack is held to the rules for dropping it.
+            let is_loosened = was.is_some_and(|was| step.optional && !was.optional);
+            if let Some(index) = origin.filter(|_| is_loosened) {
+                let loosened = |reason| format!("`{}` is made optional, and {reason}", step.action);
+                self.check_drop(index, &after).map_err(loosened)?;
+            }
+            let strict = Step { optional: step.optional && !is_loosened, ..(*step).clone() };
+            self.check_step(was, &strict, opener.map(|it| after[it]))?;
             let Some(origin) = *origin else { continue };
             let changes_part = (origin < self.old.steps.start_of(Part::Finally))
                 != (place < new.start_of(Part::Finally));
@@ -185,7 +193,7 @@ impl Policy<'_> {
             return Err("does something else than the step that it replaces".into());
         }
         // The menu of an input's record stands for that record.
-        let opener = opener.filter(|it| step.action.presses() && !it.optional);
+        let opener = opener.filter(|_| step.action.presses());
         let mut names = step.names();
         names.extend(opener.into_iter().flat_map(Step::names));
         if let Some(lost) = was.names().difference(&names).next() {
@@ -256,13 +264,13 @@ fn check_read(was: &Step, step: &Step) -> Result<(), String> {
     let by_words = |target: &Target| {
         Target::new(target.by.clone()).is_blind_to_words().then_some(()).is_none()
     };
-    let changed = step
-        .action
-        .targets()
-        .into_iter()
-        .zip(was.action.targets())
-        .enumerate()
-        .filter(|(_, (new, old))| new != old);
+    let changed = step.action.targets().into_iter().zip(was.action.targets()).enumerate().flat_map(
+        |(which, (new, old))| {
+            let mut gained = new.alternatives();
+            gained.retain(|it| !old.alternatives().contains(it));
+            gained.into_iter().map(move |new| (which, (new, old.clone())))
+        },
+    );
     for (which, (new, old)) in changed.filter(|_| matches!(step.action, Action::Read(_))) {
         let is_value = step.action.kind_of(which) == crate::skill::ElementKind::Text;
         let is_field_label = matches!(

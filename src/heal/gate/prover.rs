@@ -2,6 +2,7 @@
 
 use futures::future::BoxFuture;
 
+use super::alternatives::{as_it_applies, serves_several};
 use super::detour::{Departure, refuse_detour, refuse_stand_in};
 use crate::browser::Patience;
 use crate::heal::guarded_step::{Guard, Outcome};
@@ -18,6 +19,8 @@ pub struct Prover<'a> {
     is_past_control: bool,
     /// The run stopped at a question.
     pub has_asked: bool,
+    /// It has come to a step that serves several designs.
+    pub has_chosen: bool,
 }
 
 /// How a control run departs from the patched flow. A step is its skill and its place there.
@@ -60,7 +63,7 @@ impl StepDriver for Prover<'_> {
     }
 
     fn wants_evidence(&self) -> bool {
-        self.author == Author::Model
+        self.control.is_none()
     }
 }
 
@@ -71,7 +74,15 @@ impl<'a> Prover<'a> {
         author: Author,
         control: Option<&'a Control>,
     ) -> Self {
-        Self { guard, patches, author, control, is_past_control: false, has_asked: false }
+        Self {
+            guard,
+            patches,
+            author,
+            control,
+            is_past_control: false,
+            has_asked: false,
+            has_chosen: false,
+        }
     }
 
     fn origins(&self, skill: &str) -> Option<&'a [Option<usize>]> {
@@ -107,28 +118,37 @@ impl<'a> Prover<'a> {
             attempt.skip(&step);
             return Ok(());
         }
-        let mut departure = None;
-        if self.author == Author::Model
-            && self.control.is_none()
-            && origin.and_then(|it| self.guard.written(skill, it)) == Some(&step)
-        {
-            let is_added = origins.is_some_and(|it| it.get(cursor.index + 1) == Some(&None));
-            let added = cursor.skill.steps.all().nth(cursor.index + 1).filter(|_| is_added);
-            departure =
-                Departure::note(attempt, origin.and_then(|it| self.guard.green(skill, it)), added)
-                    .await?;
-        }
-        let written = origin.and_then(|it| self.guard.written(skill, it));
-        if let Some(old) = written.filter(|old| self.is_by_model() && **old != step) {
-            let green = origin.and_then(|it| self.guard.green(skill, it));
-            refuse_stand_in(attempt, old, &step, green).await?;
-        }
         let deadline = attempt.deadline(&step);
         let has_outcomes = cursor.part == Part::Main && !cursor.skill.contract.outcomes.is_empty();
         let patience = match step.optional && step.timeout.is_none() || self.is_past_control {
             true => Patience::until_settled(deadline),
             false => Patience::until(deadline),
         };
+        let written = origin.and_then(|it| self.guard.written(skill, it));
+        if let Some((origin, written)) =
+            origin.zip(written).filter(|it| serves_several(it.1, &step))
+        {
+            self.has_chosen = true;
+            let Some(applied) = as_it_applies(attempt, written, &step, patience).await? else {
+                attempt.blame(cursor);
+                attempt.skip(&step);
+                let has_asked = self.guard.leave_out(attempt, skill, origin).await;
+                return if has_asked { self.ask() } else { Ok(()) };
+            };
+            step = applied;
+        }
+        let mut departure = None;
+        if self.author == Author::Model && self.control.is_none() && written == Some(&step) {
+            let is_added = origins.is_some_and(|it| it.get(cursor.index + 1) == Some(&None));
+            let added = cursor.skill.steps.all().nth(cursor.index + 1).filter(|_| is_added);
+            departure =
+                Departure::note(attempt, origin.and_then(|it| self.guard.green(skill, it)), added)
+                    .await?;
+        }
+        if let Some(old) = written.filter(|old| self.is_by_model() && **old != step) {
+            let green = origin.and_then(|it| self.guard.green(skill, it));
+            refuse_stand_in(attempt, old, &step, green).await?;
+        }
         let planned = Planned { origin, step, why: String::new() };
         match self.guard.take(attempt, cursor, &planned, patience).await? {
             Outcome::Done => departure.map_or(Ok(()), |it| it.check_arrival(attempt, cursor.step)),

@@ -1,16 +1,24 @@
 //! What the gate gives for patches that passed it.
 
+use std::collections::BTreeMap;
+
 use super::checks::Gate;
 use super::gain::Gain;
+use super::peers::PeerResult;
 use crate::heal::journal::Round;
 use crate::heal::patch::{Author, SkillPatch};
 use crate::llm::Spent;
 
 /// Nothing but the gate can make one.
+#[derive(Clone)]
 pub struct Verified {
     patches: Vec<SkillPatch>,
     proof: Vec<String>,
-    by_model: bool,
+    author: Author,
+    /// The other monitors that it concerns.
+    peers: BTreeMap<PeerResult, Vec<String>>,
+    is_split: bool,
+    picture: Option<Vec<u8>>,
     gain: Option<Gain>,
     rounds: Vec<Round>,
     spent: Spent,
@@ -21,7 +29,10 @@ impl Verified {
         Self {
             patches: gate.patches.to_vec(),
             proof: gate.proof,
-            by_model: gate.author == Author::Model,
+            author: gate.author,
+            peers: BTreeMap::new(),
+            is_split: gate.is_split,
+            picture: gate.picture,
             gain: gate.gain,
             rounds: Vec::new(),
             spent: gate.context.account.spent(),
@@ -31,6 +42,19 @@ impl Verified {
     /// With the rounds that led to it, and what they cost.
     pub(in crate::heal) fn after(self, rounds: Vec<Round>, spent: Spent) -> Self {
         Self { rounds, spent, ..self }
+    }
+
+    pub(super) fn with_peers(
+        mut self,
+        peers: BTreeMap<PeerResult, Vec<String>>,
+        proof: Vec<String>,
+    ) -> Self {
+        self.proof.extend(proof);
+        Self { peers, ..self }
+    }
+
+    pub(in crate::heal) fn on_a_split_site(self) -> Self {
+        Self { is_split: true, ..self }
     }
 
     pub fn patches(&self) -> &[SkillPatch] {
@@ -47,7 +71,32 @@ impl Verified {
     }
 
     pub fn by_model(&self) -> bool {
-        self.by_model
+        self.author == Author::Model
+    }
+
+    pub(in crate::heal) fn author(&self) -> Author {
+        self.author
+    }
+
+    /// Whether another monitor passed a run with it.
+    pub fn passes_on(&self, monitor: &str) -> bool {
+        let passing = [PeerResult::Passes, PeerResult::Rehearsed];
+        passing.iter().filter_map(|it| self.peers.get(it)).flatten().any(|it| it == monitor)
+    }
+
+    /// Whether a merge might break a monitor that it was not tried on.
+    pub(in crate::heal) fn leaves_some_untried(&self) -> bool {
+        self.peers.keys().any(|it| matches!(it, PeerResult::Rehearsed | PeerResult::Untried(_)))
+    }
+
+    /// Whether its monitor's site shows the old design and the new one in turn.
+    pub fn is_split(&self) -> bool {
+        self.is_split
+    }
+
+    /// A PNG of the page where the last replay ended.
+    pub fn picture(&self) -> Option<&[u8]> {
+        self.picture.as_deref()
     }
 
     pub fn rounds(&self) -> &[Round] {

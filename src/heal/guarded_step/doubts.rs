@@ -60,7 +60,7 @@ pub fn question(doubt: Doubt, number: usize, old: &Element, new: &Element) -> St
         (_, heading) => format!("under \"{heading}\""),
     };
     match doubt {
-        Doubt::Reworded | Doubt::Displaced | Doubt::Graver => {
+        Doubt::Reworded | Doubt::Displaced | Doubt::Graver | Doubt::OtherItem => {
             format!("Step {number} used {old}. Is {new} the same thing under another name?")
         }
         Doubt::OtherLabel | Doubt::OtherHeading | Doubt::OtherValue => format!(

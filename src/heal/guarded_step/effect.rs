@@ -95,7 +95,9 @@ impl Guard<'_> {
         let mut asked = match new.first() {
             Some(held) => {
                 let mut asked = self.about_request(&taken, held, policy.nearest(&held.request));
-                asked.text.insert_str(0, &notice_beside(&taken));
+                if !held.request.is_read {
+                    asked.text.insert_str(0, &notice_beside(&taken));
+                }
                 asked
             }
             None if has_held_frames => {
@@ -150,11 +152,13 @@ impl Guard<'_> {
             (_, Some(diff)) => format!(", though {diff}"),
             _ => String::new(),
         };
+        // A read's query is most of what it says.
+        let said = if request.is_read { request.in_full() } else { request.to_string() };
         Question {
             held: Some(request.in_full()),
             green: green.map(|green| green.in_full_beside(&request)),
             ..Question::new(
-                format!("{}, which sends {request}{why}?", self.may_it(taken)),
+                format!("{}, which sends {said}{why}?", self.may_it(taken)),
                 &taken.about,
             )
         }

@@ -181,7 +181,7 @@ impl Guard<'_> {
     pub fn after_last_step(&self, mut wanted: Wanted) -> Wanted {
         wanted.form = self.form_of_field_before(&wanted);
         // A record's menu is often drawn outside the record.
-        let opener = self.taken.last().filter(|it| it.origin.is_none() && !it.step.optional);
+        let opener = self.taken.last().filter(|it| it.origin.is_none());
         let opener = opener.and_then(|it| it.element.as_ref()).filter(|it| it.is_item());
         let has_opened_its_menu = opener.is_some_and(|it| wanted.record.holds(it));
         if let Record::With { is_meant, .. } = &mut wanted.record {

@@ -146,6 +146,11 @@ impl<'a> Guard<'a> {
         !self.dropped.is_empty()
     }
 
+    /// Whether the run went otherwise than the written steps would have.
+    pub fn has_used_the_patch(&self) -> bool {
+        self.has_dropped_any() || self.taken.iter().any(|it| it.is_changed)
+    }
+
     /// Whether the last step's control was in doubt when it was pressed.
     pub fn was_unsure(&self) -> bool {
         self.taken.last().is_some_and(|it| it.doubt.is_some())
@@ -291,7 +296,9 @@ fn about(skill: &str, step: &Step, element: Option<&Element>) -> String {
         Action::Read(_) => format!("{} {}", it.caption, it.heading),
         _ => it.words().replace(char::is_numeric, ""),
     });
-    digest([skill, &write_step(step), &said.unwrap_or_default()])
+    // An answer holds when the step is made optional, to serve another design too.
+    let step = Step { optional: false, ..step.clone() };
+    digest([skill, &write_step(&step), &said.unwrap_or_default()])
 }
 
 async fn picture(attempt: &Attempt<'_>) -> Option<Vec<u8>> {

@@ -35,7 +35,7 @@ impl Guard<'_> {
         let policy = self.policy(attempt, taken);
         let is_answered = self.approvals.iter().any(|it| it.about == taken.about);
         let is_unsure = taken.origin.is_none()
-            || taken.doubt.is_some_and(|it| it != Doubt::Displaced)
+            || taken.doubt.is_some_and(|it| !matches!(it, Doubt::Displaced | Doubt::OtherItem))
             || self.doubts.is_about_the_way();
         let holds_frames =
             is_unsure && !is_answered && !matches!(self.scrutiny, Scrutiny::OtherInputs(_));
@@ -67,7 +67,8 @@ impl Guard<'_> {
             ids_are_own: since_last_write
                 .chain([taken])
                 .filter_map(|it| it.element.as_ref())
-                .any(|it| attempt.is_in_own_record(it)),
+                .any(|it| attempt.is_in_own_record(it))
+                && taken.element.as_ref().is_none_or(|it| !it.sends_as_its_peers),
             ..WritePolicy::default()
         };
         (policy.reads, policy.trusts_pages) = self.reads(taken, &sent);
@@ -78,7 +79,7 @@ impl Guard<'_> {
         let Some(origin) = taken.origin else {
             // What the site has put between a press and its write may warn of anything, in any language.
             let is_confirmation = self.taken.last().is_some_and(|last| last.step.action.presses());
-            if !taken.step.optional && !is_confirmation {
+            if !taken.step.drops_writes && !is_confirmation {
                 (policy.own, policy.forms) = (self.unsent(&sent), self.split_forms(taken));
             }
             return policy;
@@ -110,9 +111,11 @@ impl Guard<'_> {
             .zip(taken.element.as_ref())
             .is_some_and(|(old, new)| !new.keeps_section_of(&old.element));
         let is_unsure = taken.origin.is_none()
-            || taken
-                .doubt
-                .is_some_and(|it| it != Doubt::Displaced || sounds_harmful || is_in_other_section);
+            || taken.doubt.is_some_and(|it| match it {
+                Doubt::Displaced => sounds_harmful || is_in_other_section,
+                Doubt::OtherItem => false,
+                _ => true,
+            });
         let is_answered = self.approvals.iter().any(|it| it.about == taken.about);
         if let Action::Open(_) = taken.step.action {
             return (Reads::Any, !taken.is_changed || is_answered);
@@ -124,7 +127,7 @@ impl Guard<'_> {
         let mut arrivals = self.greens().filter_map(|green| green.arrival.as_ref());
         let is_known = old.is_some_and(|old| new.leads_where(&old.element))
             || arrivals.any(|arrival| arrival.path == new.href)
-            || new.opens && new.href.is_empty()
+            || new.href.is_empty() && (new.role == "tab" || new.tag == "summary")
             || is_answered
                 && (!new.href.is_empty()
                     || self

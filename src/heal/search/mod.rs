@@ -13,18 +13,19 @@ mod query;
 mod retarget;
 mod reveal;
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 pub use pass::Problem;
 use pass::{Guess, Pass, Search};
-use tokio::time::{Instant, timeout_at};
+use tokio::time::Instant;
 
 use super::context::HealContext;
-use super::failure::{dead_end, explain, out_of_time};
-use super::gate::{self, Claim, Ruling};
+use super::failure::{check_machinery, dead_end, explain};
+use super::gate::{self, Claim, Refusal, Ruling};
 use super::healing::Healing;
 use super::journal::{HealEvent, Round};
 use super::patch::{Author, SkillPatch};
 use super::route::Route;
+use super::variants::{Variant, merge};
 use crate::run::{Cause, Report};
 
 /// Each pass rules out a guess of the one before.
@@ -46,12 +47,11 @@ pub async fn search(
     deadline: Instant,
 ) -> Result<Searched> {
     let mut best = None;
-    match timeout_at(deadline, Box::pin(pass_after_pass(context, problem, &mut best))).await {
+    match context.until(deadline, pass_after_pass(context, problem, &mut best)).await {
         Ok(ended) => ended.map(|()| best.expect("there is at least one pass")),
-        Err(_) => {
+        Err(late) => {
             let asked = best.map(|it| it.healing).filter(Healing::asks);
-            let late = || Healing::unhealed(out_of_time(context.services.settings.limits.heal));
-            Ok(Searched { healing: asked.unwrap_or_else(late), route: None })
+            Ok(Searched { healing: asked.unwrap_or(Healing::unhealed(late)), route: None })
         }
     }
 }
@@ -76,7 +76,7 @@ async fn pass_after_pass(
         let hypothesis = HYPOTHESES[usize::from(number > 1)];
         (context.progress)(HealEvent::Begun { lane: 0, title, hypothesis });
         let mut search = Search::new(context, problem, &ruled_out);
-        let attempted = context.services.attempt(job, context.mode(baseline), &mut search).await;
+        let attempted = context.attempt(job, context.mode(baseline), &mut search).await?;
         let (pass, report) = (search.finish(&attempted), attempted.report);
         for step in &report.trace.steps {
             let result =
@@ -91,6 +91,11 @@ async fn pass_after_pass(
         };
         let round = &Round::free(hypothesis, result, pass.route.len(), began);
         (context.progress)(HealEvent::Ended { lane: 0, title, round });
+        // The site may show two designs in turn, and this pass may have met the old one.
+        let may_be_luck = failed.failure.as_ref().is_some_and(|it| it.cause == Some(Cause::Drift));
+        if matches!(searched.healing, Healing::Healthy) && may_be_luck && number < MOST_PASSES {
+            continue;
+        }
         let (is_final, is_asked) =
             (searched.route.is_none() || report.leftover.is_some(), searched.healing.asks());
         // A question is worth more than a miss, and the first of either is the likeliest.
@@ -113,10 +118,8 @@ async fn conclude(
     report: &Report,
     pass: &Pass,
 ) -> Result<Searched> {
-    let Problem { job, baseline, others, .. } = problem;
-    if let Some(failure) = report.failure.as_ref().filter(|it| it.cause == Some(Cause::Infra)) {
-        return Err(anyhow!("{}", failure.actual));
-    }
+    let job = problem.job;
+    check_machinery(report)?;
     let ended = |healing| Ok(Searched { healing, route: None });
     let mut patches = match pass.route.patches(&job.flow) {
         Ok(patches) => patches,
@@ -156,25 +159,34 @@ async fn conclude(
         None if patches.is_empty() => return ended(Healing::Healthy),
         None => match pass.fault.clone() {
             Some(fault) => refused(fault, &patches),
-            None => {
-                let claim = Claim {
-                    job,
-                    baseline,
-                    patches: &patches,
-                    others,
-                    author: Author::Search,
-                    follow: None,
-                };
-                match gate::verify(context, claim).await? {
-                    Ruling::Verified(verified) => return ended(Healing::Healed(verified)),
-                    Ruling::Unsure(questions) => Healing::unsure(context, job, patches, questions),
-                    Ruling::Refused { reason, is_final: true } => {
-                        return ended(refused(reason, &patches));
-                    }
-                    Ruling::Refused { reason, .. } => refused(reason, &patches),
+            None => match prove(context, problem, &patches).await? {
+                Ruling::Verified(verified) => return ended(Healing::Healed(verified)),
+                Ruling::Unsure(questions) => Healing::unsure(context, job, patches, questions),
+                Ruling::Refused { reason, kind: Refusal::Final } => {
+                    return ended(refused(reason, &patches));
                 }
-            }
+                Ruling::Refused { reason, .. } => refused(reason, &patches),
+            },
         },
     };
     Ok(Searched { healing, route })
+}
+
+/// A replay that lacks an element which the search found may have met the old design, as in an A/B
+/// test. Then a patch for both is tried.
+async fn prove(
+    context: &HealContext<'_>,
+    Problem { job, baseline, .. }: Problem<'_>,
+    patches: &[SkillPatch],
+) -> Result<Ruling> {
+    let claim = Claim { job, baseline, patches, author: Author::Search, follow: None };
+    let ruling = gate::verify(context, claim).await?;
+    if matches!(ruling, Ruling::Refused { kind: Refusal::MissingTarget, .. })
+        && let Some(both) = merge(&job.flow, &[Variant::Unpatched, Variant::Patched(patches)])
+        && let Ruling::Verified(verified) =
+            gate::verify(context, Claim { patches: &both, ..claim }).await?
+    {
+        return Ok(Ruling::Verified(verified.on_a_split_site()));
+    }
+    Ok(ruling)
 }

@@ -48,7 +48,6 @@ pub struct Problem<'a> {
     pub job: &'a Job,
     pub baseline: &'a Baseline,
     pub failed: &'a Report,
-    pub others: &'a [Job],
 }
 
 /// What came of a pass.

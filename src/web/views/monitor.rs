@@ -33,8 +33,7 @@ pub fn find(daemon: &Daemon, name: &str) -> Result<Monitor, Fault> {
 
 pub async fn view(daemon: &Daemon, name: &str) -> Result<Value, Fault> {
     let (store, monitor) = (&daemon.services.store, find(daemon, name).ok());
-    let (status, health, is_running) =
-        store.monitor(name).await?.ok_or(Fault::missing("monitor"))?;
+    let (status, health, activity) = store.monitor(name).await?.ok_or(Fault::missing("monitor"))?;
     let (history, job) =
         (store.history(name, HISTORY).await?, monitor.as_ref().map(|it| daemon.catalog.job(it)));
     let (problem, job) =
@@ -62,7 +61,9 @@ pub async fn view(daemon: &Daemon, name: &str) -> Result<Value, Fault> {
     };
     let setup = monitor.as_ref().map(|monitor| &monitor.setup);
     let more = json!({
-        "is_running": is_running,
+        "is_running": activity.is_running,
+        "is_requested": activity.is_requested,
+        "requests": activity.requests,
         "maintenance_until": monitor.as_ref().and_then(|it| daemon.catalog.maintenance_until(it)),
         "schedule": monitor.as_ref().map(|it| it.timing.to_string()),
         "timezone": setup.map(|setup| setup.timezone.name()),

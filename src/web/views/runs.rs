@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::{PAGE_LENGTH, heals, joined};
 use crate::run::{Report, StepRecord};
-use crate::store::{RunFilter, Store, StoredRun};
+use crate::store::{HealKind, RunFilter, Store, StoredRun};
 use crate::text::path_segment;
 use crate::web::Served;
 use crate::web::files::SCREENSHOT;
@@ -142,7 +142,9 @@ async fn aftermath(store: &Store, monitor: &str, report: &Report) -> Result<Valu
         return Ok(json!({}));
     };
     let mut heals = store.heals(monitor, incident.opened_at, 100).await?;
-    heals.retain(|heal| heal.kind == "heal" && closed_at.is_none_or(|end| heal.started_at < end));
+    heals.retain(|heal| {
+        heal.kind == HealKind::Heal && closed_at.is_none_or(|end| heal.started_at < end)
+    });
     let later = heals.iter().rfind(|heal| heal.started_at >= report.started_at);
     let earlier = heals.iter().find(|heal| heal.started_at < report.started_at);
     // An earlier heal that succeeded was not for this failure.

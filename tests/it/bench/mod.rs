@@ -2,5 +2,6 @@
 
 mod fleet;
 mod heal;
+mod heals;
 mod replicas;
 mod speed;

@@ -227,3 +227,23 @@ async fn scheduled_improvement_is_offered_and_not_run() {
     let later = daemon.monitor("price", |monitor| monitor["runs"].as_u64() > Some(runs + 1)).await;
     assert_eq!((&later["state"], model.asks().len()), (&"passing".into(), asks));
 }
+
+#[tokio::test]
+async fn requests_to_learn_keep_their_own_names_and_one_that_a_restart_cuts_off_is_told() {
+    let (inn, model) = (inn().await, Model::serve(|_| Say::Status(429, "100")).await);
+    let workspace = Workspace::new();
+    workspace.write("skillwatch.yaml", settings(&model.keys("anthropic"), ""));
+    let mut daemon = Daemon::start(&workspace).await;
+    let learn = format!("/learn?goal=Find+a+room&url={}/&email=guest@example.com", inn.site.url);
+    for (name, status) in [("", 202), ("", 202), ("&name=room", 202), ("&name=room", 400)] {
+        assert_eq!(daemon.post(&format!("{learn}{name}")).await.0, status, "{name}");
+    }
+    let names = workspace.rows("SELECT skill FROM heals ORDER BY skill").await;
+    assert_eq!(names, ["127-0-0-1/find-a-room", "127-0-0-1/find-a-room-2", "room"]);
+
+    daemon.stop(rustix::process::Signal::KILL).await;
+    let daemon = Daemon::start(&workspace).await;
+    let mail = workspace.mail("] room could not be learned").await;
+    assert!(mail.to == "guest@example.com" && mail.says("ask again"), "{mail:?}");
+    assert_eq!(daemon.post(&format!("{learn}&name=room")).await.0, 202);
+}

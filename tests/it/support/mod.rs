@@ -2,6 +2,7 @@
 
 mod apps;
 mod daemon;
+mod desk;
 mod fleet;
 mod git;
 mod git_http;
@@ -21,6 +22,7 @@ mod workspace;
 
 pub use apps::App;
 pub use daemon::{Daemon, eventually, runs};
+pub use desk::Desk;
 pub use fleet::Fleet;
 pub use git::{commit_all, git};
 pub use github::{Call, Fault, Github, Pull};

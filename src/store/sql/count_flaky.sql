@@ -1,1 +1,0 @@
-SELECT monitor, COUNT(*) FROM runs WHERE flaky = 1 GROUP BY monitor

@@ -1,1 +1,0 @@
-SELECT queue, COUNT(*) FROM outbox GROUP BY queue ORDER BY queue

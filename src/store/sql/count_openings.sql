@@ -1,1 +1,0 @@
-SELECT COUNT(*) FROM openings WHERE opened_at > $1

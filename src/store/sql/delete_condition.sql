@@ -1,1 +1,0 @@
-DELETE FROM conditions WHERE name = $1

@@ -1,1 +1,0 @@
-DELETE FROM last_good WHERE path = $1

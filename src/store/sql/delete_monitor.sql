@@ -1,1 +1,0 @@
-DELETE FROM monitors WHERE name = $1

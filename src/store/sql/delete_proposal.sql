@@ -1,1 +1,0 @@
-DELETE FROM proposals WHERE skill = $1

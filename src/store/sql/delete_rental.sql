@@ -1,1 +1,0 @@
-DELETE FROM rentals WHERE browser = $1 AND session = $2

@@ -1,1 +1,0 @@
-UPDATE outbox SET next_try_at = 0 WHERE next_try_at > 0

@@ -1,1 +1,0 @@
-INSERT INTO conditions (name, data) VALUES ($1, $2) ON CONFLICT DO NOTHING

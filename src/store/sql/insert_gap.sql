@@ -1,1 +1,0 @@
-INSERT INTO gaps (monitor, began_at, ended_at) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING

@@ -1,2 +1,0 @@
-INSERT INTO monitors (name, schedule, next_due, state, runs, data) VALUES ($1, '', $2, 'unknown', 0, '{}')
-ON CONFLICT DO NOTHING

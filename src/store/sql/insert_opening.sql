@@ -1,1 +1,0 @@
-INSERT INTO openings (opened_at) VALUES ($1)

@@ -1,1 +1,0 @@
-INSERT INTO run_files (run, name, content) VALUES ($1, $2, $3)

@@ -1,1 +1,0 @@
-SELECT head FROM replicas WHERE head IS NOT NULL ORDER BY fetched_at DESC LIMIT 1

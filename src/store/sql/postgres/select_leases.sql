@@ -1,1 +1,0 @@
-SELECT name FROM leases WHERE replica = $1

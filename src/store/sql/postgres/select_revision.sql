@@ -1,1 +1,0 @@
-SELECT CAST(COALESCE(SUM(revision + 1), 0) AS BIGINT) FROM proposals

@@ -1,1 +1,0 @@
-SELECT data FROM sessions WHERE name = $1

@@ -1,1 +1,0 @@
-INSERT INTO sessions (name, data) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET data = excluded.data

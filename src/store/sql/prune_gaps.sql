@@ -1,1 +1,0 @@
-DELETE FROM gaps WHERE ended_at < $1

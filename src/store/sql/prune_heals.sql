@@ -1,1 +1,0 @@
-DELETE FROM heals WHERE started_at < $1

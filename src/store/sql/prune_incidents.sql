@@ -1,1 +1,0 @@
-DELETE FROM incidents WHERE closed_at < $1

@@ -1,1 +1,0 @@
-DELETE FROM openings WHERE opened_at < $1

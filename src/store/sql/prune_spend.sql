@@ -1,1 +1,0 @@
-DELETE FROM spend WHERE spent_at < $1

@@ -1,1 +1,0 @@
-DELETE FROM suggestions WHERE made_at < $1

@@ -1,1 +1,0 @@
-SELECT name FROM monitors WHERE is_approved = 1 AND replica IS NULL

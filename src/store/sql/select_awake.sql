@@ -1,1 +1,0 @@
-SELECT name FROM monitors WHERE wake_at <= $1 ORDER BY wake_at

@@ -1,1 +1,0 @@
-SELECT name, data FROM conditions ORDER BY name

@@ -1,1 +1,0 @@
-SELECT data, version FROM monitors WHERE name = $1

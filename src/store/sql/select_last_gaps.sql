@@ -1,1 +1,0 @@
-SELECT monitor, MAX(began_at), MAX(ended_at) FROM gaps GROUP BY monitor

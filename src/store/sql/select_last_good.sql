@@ -1,1 +1,0 @@
-SELECT path, content FROM last_good

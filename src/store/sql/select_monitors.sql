@@ -1,1 +1,0 @@
-SELECT name, schedule, next_due, runs, data FROM monitors

@@ -1,1 +1,0 @@
-SELECT data FROM proposals ORDER BY skill

@@ -1,1 +1,0 @@
-SELECT browser, session, holder, seen_at FROM rentals

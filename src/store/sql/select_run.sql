@@ -1,1 +1,0 @@
-SELECT data, screenshot, monitor, purpose FROM runs WHERE id = $1

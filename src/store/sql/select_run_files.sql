@@ -1,1 +1,0 @@
-SELECT name FROM run_files WHERE run = $1

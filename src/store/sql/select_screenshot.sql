@@ -1,1 +1,0 @@
-SELECT screenshot FROM runs WHERE id = $1

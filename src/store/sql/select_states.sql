@@ -1,1 +1,0 @@
-SELECT name, state FROM monitors

@@ -1,1 +1,0 @@
-SELECT DISTINCT monitor FROM suggestions WHERE monitor <> ''

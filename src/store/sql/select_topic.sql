@@ -1,1 +1,0 @@
-SELECT monitor, since FROM topics WHERE topic = $1

@@ -1,1 +1,0 @@
-INSERT INTO replicas (id) VALUES ($1)

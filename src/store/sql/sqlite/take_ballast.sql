@@ -1,1 +1,0 @@
-INSERT INTO ballast (filler) VALUES (zeroblob($1))

@@ -1,1 +1,0 @@
-SELECT COUNT(*), MIN(created_at) FROM outbox
