@@ -79,6 +79,29 @@ fn a_heal_that_failed_waits_longer_each_time_unless_the_failure_changes() {
 }
 
 #[test]
+fn runs_during_a_heal_count_and_its_end_does_not_undo_them() {
+    let ended = |end| Event::HealEnded(Box::new(end));
+    check([
+        (0, failed(Cause::Drift), "healing"),
+        (0, Event::HealBegun, "healing"),
+        (1, failed(Cause::Outage), "failing unhealed"),
+        (1, ended(healed(Ok("pull/1"))), "failing"),
+    ]);
+    check([
+        (0, failed(Cause::Drift), "healing"),
+        (0, Event::HealBegun, "healing"),
+        (1, failed(Cause::Drift), "healing"),
+        (1, ended(healed(Ok("pull/1"))), "patched fixed"),
+    ]);
+    check([
+        (0, failed(Cause::Drift), "healing"),
+        (0, Event::HealBegun, "healing"),
+        (1, Event::Passed(None), "healing"),
+        (1, ended(Event::not_tried("gone")), "passing"),
+    ]);
+}
+
+#[test]
 fn an_outage_is_told_once_even_while_a_patch_waits() {
     check([
         (0, failed(Cause::Drift), "healing"),

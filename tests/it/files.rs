@@ -6,7 +6,7 @@ use axum::routing::{get, post};
 use insta::assert_snapshot;
 use serde_json::{Value, json};
 
-use crate::support::{Site, Workspace};
+use crate::support::{Daemon, Site, Workspace, eventually};
 
 const CONTRACT: &str = r#"start: "{{ base_url }}"
 effects: repeatable
@@ -177,6 +177,25 @@ async fn misnamed_settings_are_not_passed_over() {
     let problem =
         only_problem(Workspace::new().write("skillwatch.yml", "owner: a@b.example")).await;
     assert_eq!(problem["remedy"], "rename it to skillwatch.yaml");
+}
+
+#[tokio::test]
+async fn file_that_an_editor_saved_wrongly_is_named_by_check_and_by_the_daemon() {
+    let schedule = "monitors: [{ name: a, skill: page, every: 1h }]";
+    let owners = "\u{feff}* owner@example.com".encode_utf16().flat_map(u16::to_le_bytes);
+    let deep = format!("{{{{ base_url{} }}}}", " | trim".repeat(50_000));
+    for (file, content, cause) in [
+        ("CODEOWNERS", owners.collect(), "is not UTF-8 text"),
+        ("schedules/b.yaml.txt", Vec::from(schedule), "the name ends in `.txt`"),
+        ("skills/page/steps.yaml", STEPS.replace("{{ base_url }}", &deep).into(), "template"),
+    ] {
+        let workspace = Workspace::new();
+        workspace.skill("page", CONTRACT, STEPS).write("schedules/a.yaml", schedule);
+        let said = workspace.write(file, content).cli(&["check"]).await.stdout;
+        assert!(said.contains(file) && said.contains(cause), "{said:.900}");
+        let daemon = Daemon::start(&workspace).await;
+        eventually(cause, async || daemon.log().contains(cause).then_some(())).await;
+    }
 }
 
 #[tokio::test]

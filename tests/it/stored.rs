@@ -10,7 +10,7 @@ use sqlx::migrate::Migrator;
 use crate::support::{Daemon, OFTEN, ONCE, Service, Workspace, runs};
 
 /// Applies each migration up to `version` and then its sample rows, as releases would have in turn.
-async fn populate(workspace: &Workspace, version: i64) {
+pub async fn populate(workspace: &Workspace, version: i64) {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
     let migrator = Migrator::new(root.join("src/store/migrations")).await.unwrap();
     let mut database = workspace.write(".skillwatch/.gitignore", "*").database().await;

@@ -138,3 +138,34 @@ async fn skills_that_one_release_breaks_share_a_review_unless_their_reviewers_di
     let steps = "SELECT step FROM fingerprints WHERE skill = 'memo' AND site NOT LIKE '%patched'";
     assert_eq!(office.workspace.rows(steps).await.len(), 4);
 }
+
+#[tokio::test]
+async fn patch_that_format_4_stored_is_run_by_the_monitor_that_needed_it_alone() {
+    let (staging, production, workspace) = (Desk::open().await, Desk::open().await, files());
+    add_order(workspace.write("skillwatch.yaml", "limits: { step: 2s }"));
+    staging.watch(&workspace, "staging", "note", "every: 2s, heal: false");
+    production.watch(&workspace, "production", "order", OFTEN);
+    staging.redesign("keep");
+    production.state().traps = vec!["keep"];
+    let stored = serde_json::json!({
+        "patch": {
+            "skill": "note", "aim": "mend", "origins": [0, 1, 2, 3], "changes": [], "beside": [],
+            "before": Desk::STEPS, "after": Desk::STEPS.replace("testid: save", "testid: keep"),
+            "leaves": [],
+        },
+        "by_model": false, "monitor": "staging", "asked_by": null, "failures": [],
+        "title": "Mend note", "body": "", "reviewer": null, "pictures": {}, "picture_links": {},
+        "branch": "skillwatch/note", "location": { "Ok": "note.patch" }, "pull_request": null,
+        "base": null, "moved_base": null, "replays_on_base": null,
+        "is_declined": false, "farewell": null,
+    });
+    crate::stored::populate(&workspace, 4).await;
+    workspace
+        .rows(&format!("INSERT INTO proposals (skill, data) VALUES ('note', '{stored}')"))
+        .await;
+
+    let daemon = Daemon::start(&workspace).await;
+    daemon.state("staging", "patched").await;
+    assert_eq!(daemon.more_runs("production", 2).await["state"], "passing");
+    assert_eq!(production.state().wrong_posts, 0);
+}

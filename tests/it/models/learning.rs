@@ -111,6 +111,13 @@ async fn librarys_box_learns_live_and_ends_in_a_pull_request_and_a_mail() {
     assert_eq!(story.workspace.mail(&pull.url).await.to, "asker@example.com");
     let spend = story.daemon.get("/heals").await["spend"].take();
     assert!(spend.as_array().unwrap().iter().any(|day| day["tokens"].as_u64() > Some(0)));
+
+    // Its name is taken until a person rejects it.
+    let again = format!("/learn?goal=Find+the+price&url={}/&name=inn/price", inn.site.url);
+    assert_eq!(story.daemon.post(&again).await.0, 400);
+    story.github.close(pull.number);
+    eventually("its name", async || (story.daemon.post(&again).await.0 == 202).then_some(())).await;
+    eventually("a second review", async || (story.github.pulls().len() == 2).then_some(())).await;
 }
 
 #[tokio::test]
