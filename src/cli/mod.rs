@@ -147,6 +147,9 @@ pub fn main() -> ExitCode {
     ExitCode::from(output.exit as u8)
 }
 
+/// As large as the main thread's, so that what a command can heal, the daemon can too.
+const WORKER_STACK: usize = 8 << 20;
+
 fn execute(arguments: &Arguments) -> Result<Output> {
     // Two providers may be linked in, and then the first TLS connection panics unless one is chosen.
     let _ = rustls::crypto::aws_lc_rs::default_provider().install_default();
@@ -158,7 +161,8 @@ fn execute(arguments: &Arguments) -> Result<Output> {
     if !root.is_dir() && !matches!(arguments.command, Command::Init) {
         return Err(Invalid::new(format!("there is no folder {}", root.display())).into());
     }
-    tokio::runtime::Runtime::new()?.block_on(async {
+    let mut runtime = tokio::runtime::Builder::new_multi_thread();
+    runtime.enable_all().thread_stack_size(WORKER_STACK).build()?.block_on(async {
         use Command::{Compare, Doctor, Heal, Improve, Learn, Run};
         let work = Box::pin(dispatch(arguments, &root));
         let output = match arguments.command {

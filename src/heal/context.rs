@@ -94,7 +94,7 @@ impl<'a> HealContext<'a> {
         let name = job.setup.lock.as_deref().filter(|_| self.quota != Quota::Runs);
         let (lock, cut_off) = (self.services.lock(name).await?, self.memory().cut_off.clone());
         let under_way = self.attempts.read().await;
-        let attempted = self.services.attempt(job, mode, driver, &cut_off).await;
+        let attempted = Box::pin(self.services.attempt(job, mode, driver, &cut_off)).await;
         if cut_off.is_cancelled() {
             self.memory().leftovers.extend(attempted.report.leftover);
             drop((under_way, lock));

@@ -96,7 +96,9 @@ labelled figure:
   was: { tag: dd, text: $40.00, caption: Total, heading: Cart, xpath: "/dd[2]" }
   beside: [{ caption: Shipping, heading: Cart, name: $4.00 }]
   moved:
-    - [{ tag: b, text: $42.50, heading: Basket }, Same]
+    - [{ tag: b, text: $42.50 }, Same]
+    - [{ tag: b, heading: Basket }, Same]
+    - [{ tag: b, text: $42.50, heading: Basket }, unsure OtherHeading]
     - [{ caption: "", record: [Total, $40.00, +2%] }, Same]
     - [{ caption: Amount due }, unsure OtherLabel]
     - [{ text: "+2%" }, unsure OtherValue]
