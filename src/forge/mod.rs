@@ -68,6 +68,8 @@ pub struct Draft {
     pub body: String,
     /// The body tells of another patch than before.
     pub is_news: bool,
+    /// People have seen all of it in a pull request. If that has just ended, no other is opened.
+    pub is_refresh: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -172,6 +174,7 @@ impl Forge {
         };
         let pull = match self.find_open(&draft.head).await? {
             Some(open) => self.update(open, draft).await?,
+            None if draft.is_refresh => bail!("its pull request is no longer open"),
             None => self.create(draft).await?,
         };
         Ok(PullRequest { number: pull.number, url: pull.html_url })

@@ -36,7 +36,7 @@ async fn scripted(kind: Kind, replies: &[(u16, Value)]) -> (Forge, Requests) {
 
 fn draft() -> Draft {
     let [head, base, title, body] = ["fix", "main", "Heal", "Why"].map(Into::into);
-    Draft { head, base, title, body, is_news: false }
+    Draft { head, base, title, body, is_news: false, is_refresh: false }
 }
 
 fn pull(number: u64, head: &str) -> Value {
@@ -73,6 +73,13 @@ async fn only_a_body_that_nobody_has_edited_is_updated() {
             assert_eq!(writes(&requests), Vec::from_iter(written.clone()));
         }
     }
+}
+
+#[tokio::test]
+async fn refresh_of_one_that_has_just_ended_opens_no_other() {
+    let (forge, requests) = scripted(Kind::Github, &[(200, json!([]))]).await;
+    forge.ensure_pull_request(&Draft { is_refresh: true, ..draft() }).await.unwrap_err();
+    assert_eq!(writes(&requests), [""; 0]);
 }
 
 #[tokio::test]

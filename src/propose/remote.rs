@@ -128,7 +128,8 @@ impl Remote {
         }
         let (base, title) = (self.base().await?.clone(), review.title());
         let (body, is_news) = (review.body()?, review.is_news());
-        let draft = Draft { head, base, title, body, is_news };
+        let is_refresh = !is_news && review.pull_request.is_some();
+        let draft = Draft { head, base, title, body, is_news, is_refresh };
         let pull = forge.ensure_pull_request(&draft).await?;
         let is_new = review.pull_request.replace(pull.number) != Some(pull.number);
         if is_new && !self.repo.labels.is_empty() {

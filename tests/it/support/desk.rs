@@ -105,7 +105,7 @@ async fn answer(
             String::new()
         }
         (_, "/saved") => format!(
-            "<p>{note}<script>fetch('/index', {{ method: 'POST' }})\
+            "<p>{note}<script>fetch('/index', {{ method: 'POST', body: new URLSearchParams() }})\
              .then(() => document.body.insertAdjacentHTML('beforeend', '<p>Indexed'))</script>"
         ),
         (_, "/drafts") => {
