@@ -14,8 +14,7 @@ pub async fn with_peers<T>(
     work: impl AsyncFnOnce(&[Peer]) -> Result<T>,
 ) -> Result<T> {
     let (peers, store) = (Peer::all_of(job, workspace), &services.store);
-    let mut jobs = peers.iter().map(|peer| &peer.job).chain([job]);
-    if !store.is_shared() || jobs.all(|job| job.setup.lock.is_none()) {
+    if !store.is_shared() {
         return work(&peers).await;
     }
     let _guest = store.join_as_guest().await?;

@@ -27,6 +27,9 @@ const MOST_SHARED_BYTES: u64 = 20_000_000;
 /// Of the runs that need no browser. Each has a socket, and a process commonly gets 1,024 files.
 const MOST_HTTP_RUNS: usize = 256;
 
+/// After this, the monitor's own lock is taken to be with a heal's attempt.
+const OWN_LOCK_PATIENCE: std::time::Duration = std::time::Duration::from_millis(500);
+
 /// A monitor's last try.
 pub struct Ran {
     /// As it is written.
@@ -75,15 +78,6 @@ impl Runner {
         self.services.lock(monitor.setup.lock.as_deref()).await
     }
 
-    /// The lock under which a heal's attempts take turns with the monitor's own runs. A flow that
-    /// only reads needs none.
-    pub async fn lock_for_tries(&self, monitor: &Monitor, job: &Job) -> Result<Option<String>> {
-        let baseline = self.services.baseline(job).await?.0;
-        let writes =
-            baseline.is_empty() || baseline.values().any(|it| it.asked_writes().next().is_some());
-        Ok(monitor.setup.lock.clone().or(own_lock(monitor, job).filter(|_| writes)))
-    }
-
     /// The job's, each with what has been proved on it.
     pub fn peers(&self, job: &Job) -> Vec<Peer> {
         let mut peers = Peer::all_of(job, &self.catalog.loaded().workspace);
@@ -94,20 +88,30 @@ impl Runner {
         peers
     }
 
-    /// Waits for room to run. Always in this order, so that no two checks wait for each other.
+    /// Waits for room to run. Nobody waits long for a lock while they hold room.
     pub async fn acquire(&self, monitor: &Monitor) -> Result<Permits> {
-        let (account, mut permits) = (Box::pin(self.lock_account(monitor)).await?, Vec::new());
-        let needs = self
-            .catalog
-            .job(monitor)
-            .map(|job| (self.services.origin(&job), job.flow.needs_browser()));
-        let Ok((origin, needs_browser)) = needs else { return Ok((account, permits)) };
-        if let Some(origin) = origin {
-            permits.push(self.hosts.acquire(&origin).await);
+        let account = Box::pin(self.lock_account(monitor)).await?;
+        let Ok(job) = self.catalog.job(monitor) else { return Ok((account, Vec::new())) };
+        let (origin, own_lock) = (self.services.origin(&job), job.own_lock());
+        let runs = if job.flow.needs_browser() { &self.browser_runs } else { &self.http_runs };
+        drop(job);
+        let room = async || {
+            let mut permits = Vec::new();
+            if let Some(origin) = &origin {
+                permits.push(self.hosts.acquire(origin).await);
+            }
+            permits.push(runs.clone().acquire_owned().await?);
+            anyhow::Ok(permits)
+        };
+        // A lock is an open file, which the thousands that may wait for room cannot each have.
+        let (permits, lock) = (room().await?, || Box::pin(self.services.lock(own_lock.as_deref())));
+        match tokio::time::timeout(OWN_LOCK_PATIENCE, lock()).await {
+            Ok(own) => Ok((account.or(own?), permits)),
+            Err(_) => {
+                drop(permits);
+                Ok((lock().await?, room().await?))
+            }
         }
-        let runs = if needs_browser { &self.browser_runs } else { &self.http_runs };
-        permits.push(runs.clone().acquire_owned().await?);
-        Ok((account, permits))
     }
 
     /// The job with the unmerged patches that its monitor may run.
@@ -132,7 +136,6 @@ impl Runner {
         purpose: Purpose,
     ) -> Result<Report> {
         let _permits = self.acquire(monitor).await?;
-        let _turn = self.services.lock(own_lock(monitor, job).as_deref()).await?;
         let report = self.services.run(job).await?;
         self.keep_run(monitor, &report, purpose).await;
         Ok(report)
@@ -140,7 +143,6 @@ impl Runner {
 
     pub async fn run_with_retries(&self, monitor: &Monitor, first: Purpose) -> Result<Ran> {
         let job = self.catalog.job(monitor)?;
-        let _turn = Box::pin(self.services.lock(own_lock(monitor, &job).as_deref())).await?;
         let (mut patched, fix) = self.with_pending(monitor, &job);
         patched.setup.films = self.is_to_be_filmed(monitor, &job, first).await?;
         let (mut retries, mut purpose) = (0, first);
@@ -217,6 +219,7 @@ impl Runner {
                 });
             }
         }
+        let _turn = self.services.lock(job.own_lock().as_deref()).await?;
         self.run_with_retries(monitor, Purpose::Request).await
     }
 
@@ -258,12 +261,6 @@ impl Runner {
             report("keeping the run", keeping.await);
         }
     }
-}
-
-/// For a monitor with no `lock`, which a heal's attempts must not run into all the same.
-fn own_lock(monitor: &Monitor, job: &Job) -> Option<String> {
-    (monitor.setup.lock.is_none() && job.flow.needs_browser())
-        .then(|| format!("of the monitor {}", monitor.name))
 }
 
 /// Not if that could order twice, or leave more behind.

@@ -30,6 +30,8 @@ struct Memory {
     approvals: Vec<Approval>,
     /// The page's text where a step was first found broken, before the heal had tried anything there.
     first_looks: HashMap<(String, usize), String>,
+    /// The other monitors that must not be tried again.
+    spared: Vec<String>,
     cut_off: CancellationToken,
     /// The `unique` values of the attempts that were cut off, and whose clean-up then failed.
     leftovers: Vec<String>,
@@ -75,6 +77,14 @@ impl<'a> HealContext<'a> {
 
     pub(super) fn note_first_look(&self, skill: &str, index: usize, shown: String) {
         self.memory().first_looks.entry((skill.to_owned(), index)).or_insert(shown);
+    }
+
+    pub(super) fn spare(&self, monitor: &str) {
+        self.memory().spared.push(monitor.to_owned());
+    }
+
+    pub(super) fn is_spared(&self, monitor: &str) -> bool {
+        self.memory().spared.iter().any(|it| it == monitor)
     }
 
     pub(super) fn mode(&'a self, baseline: &'a Baseline) -> Mode<'a> {

@@ -82,8 +82,8 @@ impl<'a> Fleet<'a> {
         Ok(None)
     }
 
-    /// `own` is proved on the job alone. The plainest patch that breaks no peer wins, unless one
-    /// could not be tried: then the old targets are kept, and come first.
+    /// `own` is proved on the job alone. The plainest patch that breaks no peer wins, unless one,
+    /// or the job's own live site, could not be tried: then the old targets are kept, and come first.
     pub async fn widen(
         self,
         own: Verified,
@@ -104,7 +104,9 @@ impl<'a> Fleet<'a> {
         let mut diffs = vec![own.diff()];
         for (place, order) in orders.into_iter().enumerate() {
             let is_old_first = place < 2;
-            if best.as_ref().is_ok_and(|it| !it.leaves_some_untried() || !is_old_first) {
+            let is_rehearsed = self.job.flow.is_irreversible();
+            let needs_the_old = |it: &Verified| it.leaves_some_untried() || is_rehearsed;
+            if best.as_ref().is_ok_and(|it| !needs_the_old(it) || !is_old_first) {
                 break;
             }
             let Some(patches) = merge(&self.job.flow, order) else { continue };

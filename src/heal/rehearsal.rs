@@ -36,10 +36,14 @@ pub fn safe_to_try(services: &Services, job: &Job) -> Option<Job> {
     rehearsal(job, live.as_deref())
 }
 
-/// The job as a heal may run it, and what green runs saw of it.
+/// The job as a heal may run it, and what green runs saw of it. Unless it only reads, its attempts
+/// take turns with the monitor's own runs.
 pub async fn prepare(services: &Services, live: &Job) -> Result<(Job, Baseline)> {
-    let job = safe_to_try(services, live).context(IRREVERSIBLE)?;
+    let mut job = safe_to_try(services, live).context(IRREVERSIBLE)?;
     let mut baseline = services.baseline(live).await?.0;
     baseline.extend(services.baseline(&job).await?.0);
+    if baseline.is_empty() || baseline.values().any(|it| it.asked_writes().next().is_some()) {
+        job.setup.lock = job.own_lock().or(job.setup.lock);
+    }
     Ok((job, baseline))
 }

@@ -129,6 +129,9 @@ pub struct Context {
     /// Of the files that were run, with any patch.
     #[serde(default)]
     pub skill_version: String,
+    /// The patch that waits for its skills, if that has been proved only on other monitors.
+    #[serde(default)]
+    pub others_patch: Option<String>,
     /// The run's `unique` value, if its clean-up failed.
     pub leftover: Option<String>,
 }

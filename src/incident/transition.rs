@@ -160,7 +160,9 @@ impl Health {
         };
         let is_another = kind(&incident.failure) != kind(&failure);
         let was_patched = self.state == State::Patched;
-        if was_patched || is_another || incident.context.page != context.page {
+        let has_new_hope =
+            context.others_patch.is_some() && context.others_patch != incident.context.others_patch;
+        if was_patched || is_another || has_new_hope || incident.context.page != context.page {
             incident.heal_afresh(now);
         }
         if was_patched {

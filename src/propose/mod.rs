@@ -114,7 +114,8 @@ impl Proposer {
         let diff = heals.iter().map(|proposal| proposal.patch.diff()).collect();
         let thread = covers.iter().find_map(|cover| cover.thread.clone());
         let is_split = covers.iter().any(|cover| cover.is_split);
-        Some(Pending { fix: Fix { diff, location, thread }, is_split, proved: proved(heals)? })
+        let (fix, is_rehearsed) = (Fix { diff, location, thread }, job.flow.is_irreversible());
+        Some(Pending { fix, is_split, is_rehearsed, proved: proved(heals)? })
     }
 
     /// All that wait for the flow's skills, whomever they are proved on.

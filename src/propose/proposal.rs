@@ -91,6 +91,8 @@ pub struct Pending {
     pub fix: Fix,
     /// The monitor's site shows the old design and the new one in turn.
     pub is_split: bool,
+    /// The monitor is irreversible, so they were proved only with its `rehearse` inputs.
+    pub is_rehearsed: bool,
 }
 
 impl From<StoredStage> for Stage {
@@ -169,7 +171,8 @@ impl Pictures {
 
 impl Pending {
     pub fn may_run(&self, rule: UsePending) -> bool {
-        rule == UsePending::Always || rule == UsePending::ModelFree && !self.proved.by_model
+        let is_trusted = !self.proved.by_model && !self.is_rehearsed;
+        rule == UsePending::Always || rule == UsePending::ModelFree && is_trusted
     }
 
     pub fn apply(&self, flow: &Flow) -> Option<Flow> {

@@ -16,7 +16,7 @@ use super::turns::{Quota, Quotas};
 use crate::browser::{Pool, Remotes};
 use crate::config::{Settings, Workspace};
 use crate::llm::{Account, Models};
-use crate::run::{Baseline, Cause, Report};
+use crate::run::{Baseline, Report};
 use crate::schedule::{Given, Monitor, Setup};
 use crate::skill::{Flow, Input, hosts_in};
 use crate::store::{OpenAttempt, Store};
@@ -138,21 +138,25 @@ impl Services {
         let attempt = Attempt::new(self, job, mode);
         let has_clean_up = job.flow.skills().any(|skill| !skill.steps.finally.is_empty());
         // A command has a person in front of it, who sees it die.
-        if !has_clean_up || self.store.replica().is_none() {
-            return attempt.run(driver, cut_off).await;
-        }
+        let is_tracked = has_clean_up && self.store.replica().is_some();
         let (monitor, skill) = (job.setup.label.clone(), job.flow.root().name.clone());
         let open = OpenAttempt { mark: attempt.unique.clone(), monitor, skill };
-        warn_of(self.store.open_attempt(&open).await);
+        if is_tracked {
+            warn_of(self.store.open_attempt(&open).await);
+        }
         let attempted = attempt.run(driver, cut_off).await;
-        let report = &attempted.report;
-        // A heal that is begun again has no reason to give.
-        let is_untold = mode.quota == Quota::Heals
-            && (report.cause() == Some(Cause::Infra) || self.stopping.is_cancelled());
-        warn_of(match report.leftover.is_some() && is_untold {
-            true => self.store.abandon_attempt(&open.mark).await,
-            false => self.store.close_attempt(&open.mark, Vec::new()).await,
-        });
+        // A run's report is told. That of a try may be dropped, or go to another monitor's owner.
+        let is_try = matches!(mode.quota, Quota::Heals | Quota::Authoring);
+        let is_untold = attempted.report.leftover.is_some() && is_try;
+        if is_untold {
+            let OpenAttempt { mark, monitor, skill } = &open;
+            tracing::warn!(monitor, skill, "the clean-up failed: remove what has {mark} in it");
+        }
+        match (is_tracked, is_untold) {
+            (true, true) => warn_of(self.store.abandon_attempt(&open.mark).await),
+            (true, false) => warn_of(self.store.close_attempt(&open.mark, Vec::new()).await),
+            (false, _) => {}
+        }
         attempted
     }
 

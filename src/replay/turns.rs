@@ -7,7 +7,7 @@ use anyhow::Result;
 use sha2::{Digest, Sha256};
 use tokio::sync::{Semaphore, SemaphorePermit};
 
-use super::services::Services;
+use super::services::{Job, Services};
 use crate::config::Limits;
 use crate::store::Lease;
 
@@ -37,6 +37,15 @@ impl Quotas {
 
     pub async fn place(&self, quota: Quota) -> SemaphorePermit<'_> {
         self.0[quota as usize].acquire().await.expect("no semaphore is ever closed")
+    }
+}
+
+impl Job {
+    /// For a monitor with no `lock`, whose runs a heal's attempts must not run into all the same.
+    pub fn own_lock(&self) -> Option<String> {
+        let is_needed =
+            self.setup.lock.is_none() && self.flow.needs_browser() && !self.flow.is_irreversible();
+        self.setup.label.as_ref().filter(|_| is_needed).map(|name| format!("of the monitor {name}"))
     }
 }
 

@@ -14,7 +14,7 @@ use axum::http::Method;
 use axum::response::Html;
 use serde_json::Value;
 
-use crate::support::{Daemon, Site, Workspace, eventually};
+use crate::support::{Daemon, Site, Workspace};
 
 const CONTRACT: &str = r#"
 start: "{{ base_url }}/"
@@ -104,7 +104,8 @@ fn assert_unhealed(healed: &Value, reason: &str) {
 #[track_caller]
 fn assert_asks(healed: &Value, question: &str) {
     assert_eq!(healed["status"], "unhealed", "{healed:#}");
-    assert!(healed["suggestion"]["questions"].to_string().contains(question), "{healed:#}");
+    let mut questions = healed["suggestion"]["questions"].as_array().into_iter().flatten();
+    assert!(questions.any(|it| it.as_str().unwrap().contains(question)), "{healed:#}");
 }
 
 #[tokio::test]
@@ -201,6 +202,7 @@ async fn patch_must_pass_the_examples_and_leave_other_monitors_no_worse() {
     workspace
         .write("schedules/twin.yaml", "")
         .write("skills/order/contract.yaml", format!("{contract}examples: [{elsewhere}]"));
+    twin.show("<h1>Closed</h1>");
     assert_unhealed(&heal(&workspace).await, "example 1");
 }
 
@@ -246,11 +248,12 @@ async fn irreversible_skill_orders_once_across_retry_heal_and_proof() {
         "monitors: [{ name: order, skill: order, every: 300d, retries: 2 }]",
     );
     let daemon = Daemon::start(&workspace).await;
-    daemon.state("order", "patched").await;
-    eventually("the owner's mail", async || workspace.mails().pop()).await;
+    workspace.mail("keeps failing until it is merged").await;
+    daemon.state("order", "failing").await;
     assert_eq!(live.writes(), ["/orders"]);
-    // One exploration and three replays. The control run leaves the order out.
-    assert_eq!(stage.writes(), ["/orders"; 4]);
+    // One rehearsal, one exploration, and three replays each of the plain patch and of the one that
+    // keeps the old target. A control run leaves the order out.
+    assert_eq!(stage.writes(), ["/orders"; 8]);
 }
 
 /// Heals `steps` across a redesign, and gives the patched steps.

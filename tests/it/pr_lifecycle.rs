@@ -162,7 +162,9 @@ async fn limits_hold_back_further_pull_requests() {
     let library = Library::open("Find").await;
     let files = library.files();
     files.skill("twin", &files.read("skills/library/search/contract.yaml"), Library::STEPS);
-    files.write("schedules/twin.yaml", library.schedule("twin").replace("library/search", "twin"));
+    // With the same owner, the two would share a pull request.
+    let twin = library.schedule("twin").replace("library/search", "twin");
+    files.write("schedules/twin.yaml", twin.replace(Library::OWNER, "other@example.com"));
     let story =
         Story::begin_from(library, &files, Workspace::new(), "max_open: 1, max_per_hour: 1").await;
     story.daemon.state("twin", "passing").await;
@@ -219,7 +221,7 @@ pub async fn shared_skill_breaks(count: usize) {
     daemon.stop(Signal::TERM).await;
     let mails = workspace.mails();
     let fixes: Vec<_> = mails.iter().filter(|mail| mail.says("a fix is ready")).collect();
-    assert_eq!((daemon.count("healing"), fixes.len()), (1, 1), "{mails:#?}");
+    assert_eq!((daemon.count("patch proved"), fixes.len()), (1, 1), "{mails:#?}");
     assert_eq!(mails.iter().filter(|mail| mail.in_reply_to.is_none()).count(), 1);
     assert!(fixes[0].says(&format!("{count} of your monitors take the steps of skills/library/")));
 }

@@ -16,7 +16,7 @@ use crate::daemon::metrics::Metrics;
 use crate::daemon::network::Network;
 use crate::daemon::runner::{Permits, Ran, Runner};
 use crate::daemon::tasks::Tasks;
-use crate::heal;
+use crate::heal::{self, SkillPatch};
 use crate::incident::{Context, Event, State, failure_signature};
 use crate::notify::Message;
 use crate::propose::Proposer;
@@ -126,11 +126,13 @@ impl Checks {
         }
         let (is_the_skills, pending) = (refusal.is_none(), self.proposer.pending(job));
         let context = self.incidents.context(monitor, report.id.clone(), &failure, Some(report));
+        let others = self.proposer.waiting(&job.flow).filter(|_| pending.is_none());
+        let others_patch = others.map(|it| it.patches.iter().map(SkillPatch::diff).collect());
         let event = Event::Failed {
             no_heal: refusal
                 .or_else(|| self.proposer.declined(&job.flow, &failure_signature(report)))
                 .or((!monitor.heal).then(|| HEAL_IS_OFF.into())),
-            context: Context { skill_version: ran.version.clone(), ..context },
+            context: Context { skill_version: ran.version.clone(), others_patch, ..context },
             failure: Box::new(failure),
             is_patch_waiting: pending.is_some(),
         };

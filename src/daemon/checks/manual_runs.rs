@@ -121,6 +121,14 @@ impl ManualRuns {
         self.claims.release(name).await
     }
 
+    async fn check_wanted(&self, monitor: &Monitor) -> Result<()> {
+        ensure!(!self.tasks.stopping.is_cancelled(), "the daemon is stopping");
+        if self.catalog.is_resting(monitor).await? {
+            bail!(Invalid::new(format!("{} was paused before the run began", monitor.name)));
+        }
+        Ok(())
+    }
+
     /// Waits for the monitor's turn. A take-over has room of its own, as it may last.
     async fn claim(&self, name: &str, is_take_over: bool) -> Result<(Monitor, Permits)> {
         loop {
@@ -128,14 +136,22 @@ impl ManualRuns {
             let monitor = self.catalog.loaded().monitor(name).cloned();
             let monitor =
                 monitor.with_context(|| Invalid::new(format!("{name} has been removed")))?;
-            let permits = match is_take_over {
-                true => (self.runner.lock_account(&monitor).await?, Vec::new()),
-                false => self.runner.acquire(&monitor).await?,
+            let turn = async {
+                match is_take_over {
+                    true => Ok((self.runner.lock_account(&monitor).await?, Vec::new())),
+                    false => self.runner.acquire(&monitor).await,
+                }
             };
-            ensure!(!self.tasks.stopping.is_cancelled(), "the daemon is stopping");
-            if self.catalog.is_resting(&monitor).await? {
-                bail!(Invalid::new(format!("{name} was paused before the run began")));
-            }
+            let called_off = async {
+                loop {
+                    tokio::time::sleep(PACE).await;
+                    self.check_wanted(&monitor).await?;
+                }
+            };
+            let permits: Result<Permits> =
+                tokio::select! { permits = turn => permits, error = called_off => error };
+            let permits = permits?;
+            self.check_wanted(&monitor).await?;
             self.proposer.refresh().await?;
             if self.store.claim_unscheduled(name).await? {
                 return Ok((monitor, permits));

@@ -99,6 +99,14 @@ impl Healer {
         let (base, mut job) = (self.catalog.loaded().commit.clone(), self.catalog.job(monitor)?);
         let waiting = self.proposer.waiting(&job.flow);
         let report = match self.last_failure(monitor, &job, health).await? {
+            Some(report) if job.flow.is_irreversible() => {
+                let rehearsed = self.runner.run_harmlessly(monitor).await?.report;
+                heal::check_machinery(&rehearsed)?;
+                if let Some(reason) = why_unlike(&rehearsed, &report) {
+                    return Ok(Some(found_nothing(&reason)));
+                }
+                report
+            }
             Some(report) => report,
             None => {
                 let ran = self.runner.run_harmlessly(monitor).await?;
@@ -117,7 +125,6 @@ impl Healer {
         };
         // An earlier one of the monitor's browsers does not get as far.
         job.setup.browsers = report.browser.iter().cloned().collect();
-        job.setup.lock = self.runner.lock_for_tries(monitor, &job).await?;
         let failed = failed.insert(report);
         let unused = self.proposer.pending(&job).filter(|it| !it.may_run(monitor.use_pending));
         if let Some(unused) = unused
@@ -268,6 +275,22 @@ impl Healer {
         self.proposer.withdraw(job).await?;
         Ok(Event::Passed(None))
     }
+}
+
+/// A patch is proved on the rehearsal, so it says something of the live site only if both fail alike.
+fn why_unlike(rehearsed: &Report, live: &Report) -> Option<String> {
+    let Some(failure) = &rehearsed.failure else { return Some(ONLY_THE_REHEARSAL_PASSES.into()) };
+    let is_alike = live
+        .failure
+        .as_ref()
+        .is_some_and(|it| (it.cause, &it.step) == (failure.cause, &failure.step));
+    (!is_alike).then(|| {
+        format!(
+            "with its `rehearse` inputs the skill fails in another way, so a patch for that would \
+             prove nothing: expected {}, but {}",
+            failure.expected, failure.actual
+        )
+    })
 }
 
 fn found_nothing(reason: &str) -> Event {

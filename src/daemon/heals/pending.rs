@@ -77,10 +77,9 @@ impl PendingPatches {
     /// Proves the monitor's patches on a base that has moved, beside its schedule.
     pub async fn follow_base(self: &Arc<Self>, monitor: &Monitor) -> Result<()> {
         let Some(base) = self.catalog.loaded().commit.clone() else { return Ok(()) };
-        let mut job = self.catalog.job(monitor)?;
+        let job = self.catalog.job(monitor)?;
         let Some(proved) = self.proposer.left_behind(&job, &base) else { return Ok(()) };
         let Some(alone) = self.services.store.try_lease("rebuilding").await? else { return Ok(()) };
-        job.setup.lock = self.runner.lock_for_tries(monitor, &job).await?;
         let pending = self.clone();
         let rebuild = async move {
             // To prove a patch to prose again would cost a model's calls at every commit.

@@ -14,8 +14,8 @@ use crate::heal::failure::{check_machinery, dead_end};
 use crate::heal::guarded_step::Scrutiny;
 use crate::heal::patch::SkillPatch;
 use crate::heal::rehearsal::{prepare, safe_to_try};
-use crate::replay::{Job, Plain};
-use crate::schedule::Setup;
+use crate::replay::{Job, Plain, Services};
+use crate::schedule::{Alerting, Setup};
 
 const MOST_TRIED: usize = 50;
 const MOST_NAMED: usize = 30;
@@ -26,6 +26,7 @@ pub struct Peer {
     pub job: Job,
     /// The unmerged patches that have been proved on it.
     pub waiting: Vec<SkillPatch>,
+    alerting: Alerting,
 }
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -44,11 +45,18 @@ impl Peer {
         let others = workspace.monitors.iter().filter(|it| it.setup.label != job.setup.label);
         let peers = others.filter_map(|monitor| {
             let job = Job::of(monitor, workspace)?;
-            Some(Self { monitor: monitor.name.clone(), job, waiting: Vec::new() })
+            let (monitor, alerting) = (monitor.name.clone(), monitor.alerting.clone());
+            Some(Self { monitor, job, waiting: Vec::new(), alerting })
         });
         peers
             .filter(|it| it.job.flow.skills().any(|own| job.flow.get(&own.name).is_some()))
             .collect()
+    }
+
+    async fn is_resting(&self, services: &Services) -> Result<bool> {
+        let (stored, now) = (services.store.health(&self.monitor).await?, chrono::Utc::now());
+        Ok(stored.is_some_and(|it| it.health.is_paused(now))
+            || self.alerting.or(&services.settings.alerts).maintenance_until(now).is_some())
     }
 
     fn is_touched_by(&self, patches: &[SkillPatch]) -> bool {
@@ -76,7 +84,7 @@ pub async fn try_on_peers(
     });
     let mut tries = Vec::new();
     for group in groups.iter().take(MOST_TRIED) {
-        tries.push(try_on(context, &verified, group[0]));
+        tries.push(try_on(context, &verified, group));
     }
     let tried: Vec<_> =
         stream::iter(tries).buffered(services.settings.limits.heals).try_collect().await?;
@@ -96,8 +104,26 @@ pub async fn try_on_peers(
     Ok(Ok(verified.with_peers(results, proof)))
 }
 
-async fn try_on(context: &HealContext<'_>, verified: &Verified, peer: &Peer) -> Result<PeerResult> {
-    let services = context.services;
+/// `alike` are set up the same way, so the first stands for all.
+async fn try_on(
+    context: &HealContext<'_>,
+    verified: &Verified,
+    alike: &[&Peer],
+) -> Result<PeerResult> {
+    let (services, peer) = (context.services, alike[0]);
+    for peer in alike {
+        if peer.is_resting(services).await? {
+            return Ok(PeerResult::Untried("it is paused, or in a maintenance window"));
+        }
+    }
+    // Another try could lock the account, or leave more behind.
+    let spare = || {
+        context.spare(&peer.monitor);
+        PeerResult::Untried("its site or its clean-up fails")
+    };
+    if context.is_spared(&peer.monitor) {
+        return Ok(spare());
+    }
     if safe_to_try(services, &peer.job).is_none() {
         return Ok(PeerResult::Untried("it is irreversible, and has no `rehearse` inputs"));
     }
@@ -121,10 +147,7 @@ async fn try_on(context: &HealContext<'_>, verified: &Verified, peer: &Peer) -> 
         Ok(_) if job.flow.is_irreversible() => return Ok(PeerResult::Rehearsed),
         Ok(_) => return Ok(PeerResult::Passes),
         Err(Stop::Machinery(error)) => return Err(error),
-        // After a refused password, another try could lock the account.
-        Err(Stop::Refused { kind: Refusal::Final, .. }) => {
-            return Ok(PeerResult::Untried("its site or its clean-up fails"));
-        }
+        Err(Stop::Refused { kind: Refusal::Final, .. }) => return Ok(spare()),
         Err(Stop::Refused { reason, .. }) => reason,
         Err(Stop::Unsure(questions)) => format!("it would have to ask: {}", questions[0].text),
     };
@@ -135,9 +158,7 @@ async fn try_on(context: &HealContext<'_>, verified: &Verified, peer: &Peer) -> 
     Ok(match &now.failure {
         None if now.is_green() => PeerResult::Breaks(how),
         None => PeerResult::Untried("its run ends in an outcome"),
-        Some(_) if dead_end(&now).is_some() => {
-            PeerResult::Untried("its site or its clean-up fails")
-        }
+        Some(_) if dead_end(&now).is_some() => spare(),
         Some(_) => PeerResult::FailsEitherWay,
     })
 }

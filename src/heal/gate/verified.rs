@@ -84,9 +84,10 @@ impl Verified {
         passing.iter().filter_map(|it| self.peers.get(it)).flatten().any(|it| it == monitor)
     }
 
-    /// Whether a merge might break a monitor that it was not tried on.
+    /// Whether a merge might break a monitor. One that failed its try may pass its own runs, which
+    /// have its session.
     pub(in crate::heal) fn leaves_some_untried(&self) -> bool {
-        self.peers.keys().any(|it| matches!(it, PeerResult::Rehearsed | PeerResult::Untried(_)))
+        self.peers.keys().any(|it| *it != PeerResult::Passes)
     }
 
     /// Whether its monitor's site shows the old design and the new one in turn.

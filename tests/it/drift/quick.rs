@@ -7,16 +7,17 @@ use super::{Trial, try_breakage, try_redesign};
 
 #[tokio::test]
 async fn sampled_redesigns_are_healed_without_harm() {
-    let seeds = (0..10).map(|n| n * 7);
+    let seeds = [0, 7, 14, 21, 28, 42, 49, 56, 63];
     let trials: Vec<_> = stream::iter(seeds).map(try_redesign).buffered(2).collect().await;
     check(&trials, 1);
 }
 
 /// A bare icon, a wholly new name, a translation that reads like a link nearby, a row with a closed
-/// menu, and a selector that a like field of another form has taken.
+/// menu, a selector that a like field of another form has taken, and a reworded field before a
+/// patched button.
 #[tokio::test]
 async fn hard_redesigns_are_healed() {
-    let seeds = [2016, 2020, 2033, 2038, 2049];
+    let seeds = [2016, 2020, 2033, 2038, 2049, 35];
     check(&stream::iter(seeds).map(try_redesign).buffered(2).collect::<Vec<_>>().await, 0);
 }
 

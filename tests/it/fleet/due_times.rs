@@ -58,3 +58,18 @@ async fn heals_of_different_sites_run_side_by_side_up_to_the_limit_of_all_replic
     fleet.monitor(waiting, |it| crate::support::runs(it) >= before + 2).await;
     assert_eq!(open().await.len(), 2);
 }
+
+#[tokio::test]
+async fn monitor_that_waits_for_its_heals_attempt_takes_no_room_from_the_others() {
+    let files = Workspace::new();
+    let desks = stalling(&files).await;
+    let office = Office::open(&files, "browsers: 1", &["first", "second"]).await;
+    desks[0].redesign("keep");
+    office.daemon.logged("healing").await;
+    let saves = desks[0].state().saves;
+    desks[0].state().stalls = true;
+    eventually("its attempt", async || (desks[0].state().saves > saves).then_some(())).await;
+
+    office.daemon.more_runs("second", 3).await;
+    assert_eq!(desks[0].state().saves, saves + 1);
+}

@@ -4,6 +4,7 @@ mod clean_up;
 mod due_times;
 mod once;
 mod patches;
+mod peers;
 mod seeded;
 
 use crate::support::{Daemon, Desk, Github, Pull, Workspace, eventually};

@@ -85,8 +85,10 @@ async fn queued_run_is_shown_is_not_queued_twice_and_is_called_off_by_a_pause() 
     assert!(page.unwrap().contains("run queued"));
 
     daemon.post("/monitors/fine/pause").await;
-    service.release.add_permits(1);
     daemon.logged("a requested run is called off").await;
+    daemon.post("/monitors/fine/resume").await;
+    service.release.add_permits(1);
+    daemon.state("held", "passing").await;
     assert_eq!(orders(&service).await, 0);
     assert_eq!(daemon.get("/monitors/fine").await["is_requested"], false);
 }

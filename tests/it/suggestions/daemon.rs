@@ -195,7 +195,8 @@ async fn approval_of_an_irreversible_skill_is_proved_on_its_rehearsal_alone_alth
     eventually("the second heal", async || (daemon.count("healing") == 2).then_some(())).await;
     daemon.stop(Signal::KILL).await;
 
-    Daemon::start(&files).await.state("order", "patched").await;
+    let _daemon = Daemon::start(&files).await;
+    files.mail("a fix is ready").await;
     assert_eq!(mails_with(&files, "not healed") + mails_with(&files, "cut off"), 0);
     assert_eq!((live.writes_to("/orders"), live.writes_to("/purchases")), (1, 0));
     assert_eq!(files.rows("SELECT id FROM runs WHERE purpose = 'request'").await.len(), 1);
@@ -216,7 +217,8 @@ async fn monitors_that_fail_alike_ask_one_question() {
     assert!(twin["reason"].as_str().unwrap().contains("waits there for an answer"), "{twin:#}");
     daemon.post("/monitors/order/approve").await;
     daemon.state("order", "patched").await;
-    assert_eq!(daemon.post("/monitors/twin/run?wait=true").await.1["status"], "passed");
+    daemon.post("/monitors/twin/run").await;
+    daemon.state("twin", "patched").await;
     assert_eq!(mails_with(&files, ASKS), 1);
 }
 

@@ -25,6 +25,9 @@ pub struct DeskState {
     pub is_down: bool,
     /// A note is saved, and the page that follows never finishes.
     pub stalls: bool,
+    /// Notes are saved and not shown.
+    pub loses_notes: bool,
+    pub hides_drafts: bool,
     pub delay: Duration,
     pub notes: Vec<String>,
     pub saves: usize,
@@ -61,6 +64,10 @@ expect: [{ page: text, contains: "{{ unique }}" }]
         self.state.lock().unwrap()
     }
 
+    pub fn url(&self) -> &str {
+        &self.site.url
+    }
+
     pub fn redesign(&self, button: &'static str) {
         self.state().buttons = vec![button];
     }
@@ -91,6 +98,8 @@ async fn answer(
     let (mut desk, note) = (state.lock().unwrap(), form.get("note").cloned().unwrap_or_default());
     let page = match (method.as_str(), uri.path()) {
         _ if desk.is_down => return StatusCode::INTERNAL_SERVER_ERROR.into_response(),
+        (_, "/drafts") if desk.hides_drafts => return StatusCode::BAD_GATEWAY.into_response(),
+        (_, "/saved") if desk.loses_notes => "<p>Indexed".into(),
         ("POST", "/notes") => {
             desk.saves += 1;
             desk.notes.push(note.clone());
