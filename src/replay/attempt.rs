@@ -245,6 +245,7 @@ impl<'r> Attempt<'r> {
                 Action::Use { skill: used, .. } => self.use_skill(cursor, used, driver).await?,
                 _ => driver.take(self, cursor).await?,
             }
+            self.refuse_skip_on_error_page(cursor)?;
         }
         Ok(())
     }

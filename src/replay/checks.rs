@@ -7,6 +7,7 @@ use serde_json::Value;
 use tokio::time::Instant;
 
 use super::attempt::Attempt;
+use super::driver::StepCursor;
 use crate::browser::Context;
 use crate::run::{Halt, PageFacts, Trouble};
 use crate::skill::{Check, Contract, PagePart, Subject, Test, Verdict};
@@ -53,6 +54,20 @@ impl Attempt<'_> {
         match self.browser.as_ref().and_then(Context::status) {
             Some(status @ (429 | 500..)) if !contract.expect.iter().any(is_about_status) => {
                 Err(Trouble::Unreachable(format!("the final page answered {status}")).into())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// An error page also lacks the draft that an optional step of the clean-up would remove.
+    pub(super) fn refuse_skip_on_error_page(&mut self, cursor: StepCursor) -> Result<(), Halt> {
+        let was_skipped = self.performed.last().is_some_and(|it| it.record.result == "skipped");
+        match self.browser.as_ref().and_then(Context::status) {
+            Some(status @ (429 | 500..))
+                if was_skipped && !cursor.skill.contract.checks_status() =>
+            {
+                self.end_record("failed");
+                Err(Trouble::Unreachable(format!("the page answered {status}")).into())
             }
             _ => Ok(()),
         }
