@@ -98,6 +98,8 @@ labelled figure:
   moved:
     - [{ tag: b, text: $42.50 }, Same]
     - [{ tag: b, heading: Basket }, Same]
+    - [{ text: $4.25, neighbor_text: Total a month }, unsure OtherValue]
+    - [{ neighbor_text: Total with tax }, Same]
     - [{ tag: b, text: $42.50, heading: Basket }, unsure OtherHeading]
     - [{ caption: "", record: [Total, $40.00, +2%] }, Same]
     - [{ caption: Amount due }, unsure OtherLabel]

@@ -39,6 +39,7 @@ pub fn judge_value(wanted: &Wanted, now: &Element) -> Verdict {
         && !Words::of_text(&now.lead_in).has_letters_within(&Words::of_text(&old.lead_in));
     let is_reworded = old.label().is_some() && !keeps_label && now.label().is_some();
     let is_in_place = has_same_shape(&old.text, &now.text)
+        && !has_new_qualifier(wanted, now)
         && (keeps_label
             || old.label().is_none() && now.label().is_none() && has_its_place(wanted, now));
     Verdict::from(if !wanted.is_seen {
@@ -79,6 +80,17 @@ pub fn has_same_shape(old: &str, new: &str) -> bool {
         is_figure(text).then(|| text.chars().filter(is_mark).collect::<String>().to_lowercase())
     };
     shape(old) == shape(new)
+}
+
+/// Words that have come to stand beside a figure, such as "a month", may make it another. Those of
+/// its record are data.
+fn has_new_qualifier(wanted: &Wanted, now: &Element) -> bool {
+    let old = wanted.element();
+    let before = [&old.neighbor_text, &old.text, &old.caption, &old.heading].map(String::as_str);
+    wanted.purpose == Purpose::Value
+        && is_figure(&now.text)
+        && old.record.len() <= 2
+        && !Words::of_text(&now.neighbor_text).has_letters_within(&Words::of_text(&before.join(" ")))
 }
 
 /// A short value, such as 0, is the same in many places by chance.
