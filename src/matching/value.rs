@@ -90,7 +90,8 @@ fn has_new_qualifier(wanted: &Wanted, now: &Element) -> bool {
     wanted.purpose == Purpose::Value
         && is_figure(&now.text)
         && old.record.len() <= 2
-        && !Words::of_text(&now.neighbor_text).has_letters_within(&Words::of_text(&before.join(" ")))
+        && !Words::of_text(&now.neighbor_text)
+            .has_letters_within(&Words::of_text(&before.join(" ")))
 }
 
 /// A short value, such as 0, is the same in many places by chance.
