@@ -55,11 +55,10 @@ impl Search<'_> {
                     is_new && !is_way_out,
                 ];
                 ranks.iter().position(|fits| *fits).filter(|_| {
-                    !it.hidden
-                        && !it.disabled
-                        && !is_next_steps(it)
-                        && (it.xpath != pressed.xpath || it.followed_press != Some(false))
-                        && !(is_way_out && it.form.is_empty())
+                    let is_pressed = it.xpath == pressed.xpath && it.followed_press == Some(false);
+                    let is_usable = !it.hidden && !it.disabled;
+                    let only_leaves = is_way_out && it.form.is_empty();
+                    is_usable && !is_next_steps(it) && !is_pressed && !only_leaves
                 })
             };
             let mut ranked: Vec<_> = known
