@@ -14,9 +14,9 @@ pub fn squash(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
-/// The form in which texts are compared: squashed, and in lower case.
+/// The form in which texts are compared: squashed, composed, and in lower case.
 pub fn fold(text: &str) -> String {
-    squash(text).to_lowercase()
+    squash(text).to_lowercase().nfc().collect()
 }
 
 /// What a text says, after case, spacing, punctuation and a count in brackets. A tone mark, a

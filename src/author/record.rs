@@ -62,8 +62,12 @@ pub async fn record(settings: &Settings, start: &Url, hosts: &[String]) -> Resul
         traffic.lock().rules.hosts.add(host).map_err(Invalid::new)?;
     }
     // The page is as large as its window.
-    let persona =
-        Persona { viewport: (0, 0), locale: usual.locale, timezone: usual.timezone.name().into() };
+    let persona = Persona {
+        viewport: (0, 0),
+        locale: usual.locale,
+        timezone: usual.timezone.name().into(),
+        is_learning: false,
+    };
     let pool = Pool::new(&settings.state, settings.sandbox).with_a_window();
     let recording = async {
         let context = pool.context(&traffic, &persona).await?;

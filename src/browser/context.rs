@@ -30,6 +30,8 @@ pub struct Persona {
     pub viewport: (u32, u32),
     pub locale: String,
     pub timezone: String,
+    /// Its pages note what ticks, and what writes where.
+    pub is_learning: bool,
 }
 
 impl Context {
@@ -77,17 +79,9 @@ impl Context {
     pub(super) fn begin(&self, traffic: &SharedTraffic, persona: &Persona) {
         self.shared.traffic.get_or_init(|| traffic.clone());
         // A provider has chosen its browser's headers with care, so only another language changes them.
-        let is_left_alone = self.is_remote() && persona.locale == "en-US";
-        let user_agent = Some(self.browser.user_agent.clone()).filter(|_| !is_left_alone);
-        let (persona, user_agent) =
-            self.shared.persona.get_or_init(|| (persona.clone(), user_agent));
-        present(
-            &self.browser.connection,
-            &self.tab_session(),
-            persona,
-            user_agent.as_deref(),
-            true,
-        );
+        let sets_language = !self.is_remote() || persona.locale != "en-US";
+        let (persona, _) = self.shared.persona.get_or_init(|| (persona.clone(), sets_language));
+        present(&self.browser.connection, &self.tab_session(), persona, sets_language, true);
         let no_downloads = self.about_this(json!({ "behavior": "deny" }));
         self.browser.connection.send(BROWSER, "Browser.setDownloadBehavior", no_downloads);
     }
@@ -208,7 +202,7 @@ pub(super) fn equip(connection: &Connection, session: &str, shared: &Shared, is_
     );
     send(
         "Page.addScriptToEvaluateOnNewDocument",
-        json!({ "source": concat!(include_str!("page/timers.js"), include_str!("page/sockets.js")) }),
+        json!({ "source": concat!(include_str!("page/tasks.js"), include_str!("page/listeners.js"), include_str!("page/sockets.js")) }),
     );
     send(
         "Page.addScriptToEvaluateOnNewDocument",
@@ -221,8 +215,8 @@ pub(super) fn equip(connection: &Connection, session: &str, shared: &Shared, is_
     if is_tab {
         send("Emulation.setFocusEmulationEnabled", json!({ "enabled": true }));
     }
-    if let Some((persona, user_agent)) = shared.persona.get() {
-        present(connection, session, persona, user_agent.as_deref(), is_tab);
+    if let Some((persona, sets_language)) = shared.persona.get() {
+        present(connection, session, persona, *sets_language, is_tab);
     }
     if shared.recorder.get().is_some() {
         super::recorder::arm(connection, session);
@@ -233,7 +227,7 @@ fn present(
     connection: &Connection,
     session: &str,
     persona: &Persona,
-    user_agent: Option<&str>,
+    sets_language: bool,
     is_tab: bool,
 ) {
     let send = |method, params| connection.send(session, method, params);
@@ -244,8 +238,13 @@ fn present(
             json!({ "width": width, "height": height, "deviceScaleFactor": 1, "mobile": false }),
         );
     }
-    if let Some(user_agent) = user_agent {
-        let headers = json!({ "userAgent": user_agent, "acceptLanguage": persona.locale });
+    if persona.is_learning {
+        let script = json!({ "source": "startLearning()", "worldName": WORLD });
+        send("Page.addScriptToEvaluateOnNewDocument", script);
+    }
+    if sets_language {
+        // An empty agent keeps the browser's own, and its client hints.
+        let headers = json!({ "userAgent": "", "acceptLanguage": persona.locale });
         send("Emulation.setUserAgentOverride", headers);
     }
     send("Emulation.setLocaleOverride", json!({ "locale": persona.locale }));

@@ -1,7 +1,10 @@
 //! What the page shows: its facts for checks and diagnosis, and its picture.
 
+use std::collections::VecDeque;
+
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
+use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::time::Instant;
 
@@ -10,6 +13,15 @@ use super::context::Context;
 use super::page::Patience;
 use crate::run::{Halt, PageFacts};
 use crate::skill::Target;
+
+#[derive(Deserialize)]
+struct DocumentText {
+    text: String,
+    /// How many frames show in it.
+    frames: usize,
+    messages: Vec<String>,
+    replaced_alerts: Vec<String>,
+}
 
 impl Context {
     /// Stops the script or the navigation that a page hangs on, so that it can give evidence and be
@@ -24,9 +36,50 @@ impl Context {
 
     /// Not redacted.
     pub async fn facts(&self, deadline: Instant) -> Result<PageFacts, Halt> {
-        let (facts, _): (PageFacts, _) =
-            self.persist(None, "pageFacts", &Value::Null, Patience::until(deadline)).await?;
+        self.facts_seeking(Some(&[]), deadline).await
+    }
+
+    /// Scrolls to what may fade in with one of the `sought` texts, or with any if there is no list.
+    pub async fn facts_seeking(
+        &self,
+        sought: Option<&[String]>,
+        deadline: Instant,
+    ) -> Result<PageFacts, Halt> {
+        let sought = json!(sought);
+        let ((mut facts, document), _): ((PageFacts, DocumentText), _) =
+            self.persist(None, "pageFacts", &sought, Patience::until(deadline)).await?;
+        let mut documents = VecDeque::from([(self.tab(), document)]);
+        while let Some((frame, document)) = documents.pop_front() {
+            if !facts.text.is_empty() {
+                facts.text.push('\n');
+            }
+            facts.text += &document.text;
+            facts.messages.extend(document.messages);
+            facts.replaced_alerts.extend(document.replaced_alerts);
+            for index in 0..document.frames {
+                documents.extend(self.text_of_frame(&frame, index, &sought, deadline).await?);
+            }
+        }
         Ok(PageFacts { status: self.status(), url: self.url(), ..facts })
+    }
+
+    /// Nothing for a frame that has gone, or that shows no page of a site's.
+    async fn text_of_frame(
+        &self,
+        parent: &str,
+        index: usize,
+        sought: &Value,
+        deadline: Instant,
+    ) -> Result<Option<(String, DocumentText)>, Halt> {
+        self.invoke(parent, "chooseFrame", &[index.into()], deadline).await?;
+        let has_page = |id: &String| {
+            self.shared.state().frames.get(id).is_some_and(|frame| !frame.is_unreachable)
+        };
+        let frame = self.chosen_frame(parent, deadline).await.ok().flatten();
+        let Some(frame) = frame.filter(|id| id != parent && has_page(id)) else { return Ok(None) };
+        let arguments = std::slice::from_ref(sought);
+        let document = self.invoke(&frame, "documentText", arguments, deadline).await?;
+        Ok(document.and_then(|it| serde_json::from_value(it).ok()).map(|it| (frame, it)))
     }
 
     /// A PNG of the viewport.

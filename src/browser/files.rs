@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use anyhow::anyhow;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
+use tokio::time::Instant;
 
-use super::connection::text;
+use super::connection::{BROWSER, text};
 use super::context::Context;
 use super::page::{Patience, Purpose};
 use crate::run::{Halt, Trouble};
@@ -43,7 +44,7 @@ impl Context {
         file: &Path,
         patience: Patience,
     ) -> Result<(), Halt> {
-        let found = self.find(target, Purpose::Upload, patience).await?;
+        let found = self.find_wired(target, Purpose::Upload, patience).await?;
         let (session, mut input) = if self.on_chosen(&found, "isFileInput", Value::Null).await? {
             let element = self
                 .invoke(&found.frame, "chosenElement", &[], patience.deadline)
@@ -107,20 +108,59 @@ impl Context {
         )
         .await?;
         let earlier = self.shared.state().downloads.len();
-        self.click(target, 1, Button::Left, patience).await?;
+        if let Some(shown) = self.click_for_file(target, patience).await? {
+            return Ok(shown);
+        }
         let begun = self.shared.until(patience.deadline, |state| {
             state.downloads.get(earlier).map(|it| (it.name.clone(), it.url.clone()))
         });
         let (name, url) =
             begun.await.ok_or_else(|| Trouble::NothingCame("no download began".into()))?;
+        self.fetch_file(&self.tab(), name, url, patience).await
+    }
+
+    async fn fetch_file(
+        &self,
+        tab: &str,
+        name: String,
+        url: String,
+        patience: Patience,
+    ) -> Result<Download, Halt> {
         let arguments = [json!(url), json!(MOST_DOWNLOAD_BYTES)];
-        let fetched = self.invoke(&self.tab(), "fetchFile", &arguments, patience.deadline).await?;
+        let fetched = self.invoke(tab, "fetchFile", &arguments, patience.deadline).await?;
         let content = fetched.as_ref().and_then(|it| BASE64_STANDARD.decode(it.as_str()?).ok());
         let content = content.ok_or_else(|| {
-            anyhow!("a remote browser's download has to be fetched again from its address, and this one cannot be")
+            anyhow!("the download has to be fetched again from its address, and this one cannot be")
         })?;
         let declared_type = self.traffic().lock().content_type(&url);
         Ok(Download { name, declared_type, content: Content::Fetched(content) })
+    }
+
+    /// Clicks, and waits for a download to begin. Gives the file if a new tab shows it instead.
+    async fn click_for_file(
+        &self,
+        target: &Target,
+        patience: Patience,
+    ) -> Result<Option<Download>, Halt> {
+        let (downloads, tabs) = {
+            let state = self.shared.state();
+            (state.downloads.len(), state.tabs.clone())
+        };
+        self.click(target, 1, Button::Left, patience).await?;
+        let shown = self.shared.until(patience.deadline, |state| {
+            if state.downloads.len() > downloads {
+                return Some(None);
+            }
+            let mut new = state.tabs.iter().filter(|tab| !tabs.contains(tab));
+            let frame = |tab: &String| Some((tab.clone(), state.frames.get(tab)?.file.clone()?));
+            new.find_map(frame).map(Some)
+        });
+        let Some((tab, url)) = shown.await.flatten() else { return Ok(None) };
+        let name = url.split(['?', '#']).next().and_then(|path| path.rsplit('/').next());
+        let name = name.unwrap_or_default().to_owned();
+        let file = self.fetch_file(&tab, name, url, patience).await?;
+        self.browser.connection.send(BROWSER, "Target.closeTarget", json!({ "targetId": tab }));
+        Ok(Some(file))
     }
 
     pub async fn download(&self, target: &Target, patience: Patience) -> Result<Download, Halt> {
@@ -134,8 +174,9 @@ impl Context {
         )
         .await?;
         let earlier = self.shared.state().downloads.len();
-        self.click(target, 1, Button::Left, patience).await?;
-        let ended = self.shared.until(patience.deadline, |state| {
+        let shown = self.click_for_file(target, patience).await?;
+        let deadline = if shown.is_some() { Instant::now() } else { patience.deadline };
+        let ended = self.shared.until(deadline, |state| {
             let download = state.downloads.get(earlier)?;
             Some((
                 download.ended?,
@@ -151,6 +192,9 @@ impl Context {
             json!({ "behavior": "deny", "eventsEnabled": true }),
         )
         .await?;
+        if let Some(shown) = shown {
+            return Ok(shown);
+        }
         Err(match ended {
             Some((true, false, id, name, url)) => {
                 return Ok(Download {

@@ -9,13 +9,13 @@ use tokio::time::Instant;
 use super::context::Context;
 use super::page::{Found, Patience, Point, Purpose, with_grace};
 use crate::run::{Halt, Trouble};
-use crate::skill::{Button, DragEnd, Key, Keystroke, Locator, Target, TextMatch};
+use crate::skill::{Button, DragEnd, Key, Keystroke, Target};
 
-type Command = (&'static str, Value);
+pub(super) type Command = (&'static str, Value);
 
 /// The page's clock time after which input is turned away. Input that was ready in time gets a
 /// moment to arrive.
-fn last_moment(patience: Patience) -> i64 {
+pub(super) fn last_moment(patience: Patience) -> i64 {
     const MOMENT: Duration = Duration::from_secs(1);
     let left = (patience.deadline + MOMENT).saturating_duration_since(Instant::now());
     chrono::Utc::now().timestamp_millis() + left.as_millis() as i64 - i64::from(left.is_zero())
@@ -30,7 +30,7 @@ impl Context {
         patience: Patience,
     ) -> Result<(), Halt> {
         loop {
-            let found = self.find(target, Purpose::Click, patience).await?;
+            let found = self.find_wired(target, Purpose::Click, patience).await?;
             let mut commands = vec![mouse("mouseMoved", found.point, None, 0)];
             for click in 1..=count {
                 commands.extend(
@@ -45,103 +45,9 @@ impl Context {
     }
 
     pub async fn hover(&self, target: &Target, patience: Patience) -> Result<(), Halt> {
-        let found = self.find(target, Purpose::Hover, patience).await?;
+        let found = self.find_wired(target, Purpose::Hover, patience).await?;
         self.dispatch(vec![mouse("mouseMoved", found.point, None, 0)], patience).await?;
         self.follow(&found.frame, patience.deadline).await
-    }
-
-    pub async fn set_checked(
-        &self,
-        target: &Target,
-        wanted: bool,
-        patience: Patience,
-    ) -> Result<(), Halt> {
-        let found = self.find(target, Purpose::See, patience).await?;
-        if self.on_chosen::<bool>(&found, "isChecked", Value::Null).await? == wanted {
-            return Ok(());
-        }
-        self.click(target, 1, Button::Left, patience).await?;
-        let request = json!({ "target": target, "wanted": wanted });
-        self.persist::<()>(Some(target), "expectChecked", &request, patience).await.map(drop)
-    }
-
-    /// Gives what tells the field from others, if it is a password field.
-    pub async fn fill(
-        &self,
-        target: &Target,
-        value: &str,
-        typed: bool,
-        patience: Patience,
-    ) -> Result<Option<String>, Halt> {
-        loop {
-            let found = self.find(target, Purpose::Fill, patience).await?;
-            self.check_destination(value, &found.origin)?;
-            self.touch();
-            let request = json!({ "value": value, "until": last_moment(patience) });
-            let (next, password_key): (String, Option<String>) =
-                self.on_chosen(&found, "beginFill", request).await?;
-            let commands = match next.as_str() {
-                "missed" => {
-                    self.check_time(patience)?;
-                    continue;
-                }
-                "done" => Vec::new(),
-                _ if value.is_empty() => {
-                    keystroke(&Keystroke::parse("Delete").expect("a known key"))
-                }
-                _ if typed => value
-                    .chars()
-                    .flat_map(|c| {
-                        keystroke(&Keystroke { modifiers: Vec::new(), key: Key::typing(c) })
-                    })
-                    .collect(),
-                _ => vec![("Input.insertText", json!({ "text": value }))],
-            };
-            if self.landed(&found, commands, patience).await? {
-                return Ok(password_key);
-            }
-        }
-    }
-
-    pub async fn select(
-        &self,
-        target: &Target,
-        value: &str,
-        patience: Patience,
-    ) -> Result<(), Halt> {
-        let found = self.find(target, Purpose::Select, patience).await?;
-        self.check_destination(value, &found.origin)?;
-        if found.is_custom_list {
-            return self.pick_option(target, value, patience).await;
-        }
-        self.touch();
-        let request = json!({ "target": target, "value": value, "until": last_moment(patience) });
-        let ((), path) = self.persist(Some(target), "chooseOption", &request, patience).await?;
-        self.touch();
-        self.follow(&path[path.len() - 1], patience.deadline).await
-    }
-
-    /// Opens a list that the page draws itself, and clicks the option.
-    async fn pick_option(
-        &self,
-        list: &Target,
-        value: &str,
-        patience: Patience,
-    ) -> Result<(), Halt> {
-        let name = Some(TextMatch::Whole(value.into()));
-        let option = Target::new(Locator::Role { role: "option".into(), name });
-        let option = Target { frame: list.frame().cloned().map(Box::new), ..option };
-        let own = Target { within: Some(Box::new(list.clone())), ..option.clone() };
-        if self.expect_any(&own, Patience::none()).await.is_ok() {
-            return self.click(&own, 1, Button::Left, patience).await;
-        }
-        self.click(list, 1, Button::Left, patience).await?;
-        match self.click(&option, 1, Button::Left, patience).await {
-            Err(Halt::Site(Trouble::Missing | Trouble::Hidden)) => {
-                Err(Trouble::NothingCame(format!("the list has no option \"{value}\"")).into())
-            }
-            clicked => clicked,
-        }
     }
 
     pub async fn press(
@@ -157,7 +63,7 @@ impl Context {
             return self.follow(&self.tab(), patience.deadline).await;
         };
         loop {
-            let found = self.find(target, Purpose::Focus, patience).await?;
+            let found = self.find_wired(target, Purpose::Focus, patience).await?;
             self.on_chosen::<()>(&found, "focusChosen", Value::Null).await?;
             if self.watched(&found, false, keystroke(stroke), patience).await? {
                 return Ok(());
@@ -170,7 +76,7 @@ impl Context {
         if let DragEnd::To(to) = end {
             self.expect_one(to, patience).await?;
         }
-        let start = self.find(from, Purpose::Click, patience).await?;
+        let start = self.find_wired(from, Purpose::Click, patience).await?;
         let held =
             |kind, point| mouse(kind, point, Some(Button::Left), u32::from(kind != "mouseMoved"));
         // The browser hands a native drag over to the system, which a headless one lacks.
@@ -216,7 +122,7 @@ impl Context {
             self.dispatch(vec![command], patience).await?;
         }
         self.dispatch(vec![intercept(false)], patience).await?;
-        self.invoke(&start.frame, "isCalm", &[], patience.deadline).await?;
+        self.invoke(&start.frame, "nextFrame", &[], patience.deadline).await?;
         self.follow(&start.frame, patience.deadline).await
     }
 
@@ -268,7 +174,7 @@ impl Context {
     }
 
     /// False if the page turned the input away, and there is time to try again.
-    async fn landed(
+    pub(super) async fn landed(
         &self,
         found: &Found,
         commands: Vec<Command>,
@@ -293,12 +199,16 @@ impl Context {
         Ok(true)
     }
 
-    fn check_time(&self, patience: Patience) -> Result<(), Halt> {
+    pub(super) fn check_time(&self, patience: Patience) -> Result<(), Halt> {
         if Instant::now() < patience.deadline { Ok(()) } else { Err(Trouble::Moving.into()) }
     }
 
     /// Sent together, so that the page cannot change between press and release for our sake.
-    async fn dispatch(&self, commands: Vec<Command>, patience: Patience) -> Result<(), Halt> {
+    pub(super) async fn dispatch(
+        &self,
+        commands: Vec<Command>,
+        patience: Patience,
+    ) -> Result<(), Halt> {
         self.touch();
         let sent: Vec<_> =
             commands.into_iter().map(|(method, params)| self.tell_tab(method, params)).collect();

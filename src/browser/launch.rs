@@ -46,6 +46,8 @@ const FLAGS: &[&str] = &[
     "--disable-background-timer-throttling",
     "--disable-renderer-backgrounding",
     "--disable-popup-blocking",
+    // Without a display, the browser would tell pages that it has no mouse.
+    "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
     // A new frame host for each document costs a tenth of a short run.
     "--disable-features=RenderDocument,BackForwardCache,PaintHolding,HttpsUpgrades,Translate,MediaRouter,Prerender2,LocalNetworkAccessChecks,WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup",
 ];
@@ -173,5 +175,9 @@ fn new_profile(profiles: &Path) -> std::io::Result<(TempDir, File)> {
     let profile = tempfile::Builder::new().prefix("chromium-").tempdir_in(profiles)?;
     let in_use = File::open(profile.path())?;
     in_use.lock()?;
+    // A full browser blocks third-party cookies in a fresh context, and the headless shell does not.
+    let default = profile.path().join("Default");
+    std::fs::create_dir(&default)?;
+    std::fs::write(default.join("Preferences"), r#"{"profile":{"cookie_controls_mode":0}}"#)?;
     Ok((profile, in_use))
 }

@@ -16,6 +16,10 @@ impl Context {
     pub async fn open(&self, url: &Url, deadline: Instant) -> Result<(), Halt> {
         let reply = self.navigate("Page.navigate", json!({ "url": url }), deadline).await?;
         let traffic = self.traffic().lock().last_page().cloned();
+        if let Some(loader) = reply["loaderId"].as_str() {
+            let tab = self.tab();
+            self.shared.state().frames.entry(tab).and_modify(|tab| tab.loader = loader.into());
+        }
         match traffic.filter(|_| reply.get("errorText").is_some()) {
             Some(page) if page.refused => {
                 Err(Trouble::Refused(page.error.unwrap_or_default()).into())
@@ -46,11 +50,17 @@ impl Context {
 
     fn expect_navigation(&self) {
         let tab = self.tab();
-        self.shared
-            .state()
-            .frames
-            .entry(tab)
-            .and_modify(|frame| frame.navigation = Some(Navigation::Requested(Instant::now())));
+        self.shared.state().frames.entry(tab).and_modify(|frame| {
+            frame.navigation = Some(Navigation::Requested(Instant::now()));
+            frame.requested_url = None;
+        });
+    }
+
+    /// The address and status of the tab's last answer, if that was a file and no page.
+    pub fn opened_file(&self) -> Option<(String, u16)> {
+        let state = self.shared.state();
+        let tab = state.frames.get(&state.tab).filter(|tab| tab.loader != tab.document)?;
+        self.traffic().lock().answer_to(&tab.loader)
     }
 
     async fn navigate(
@@ -79,10 +89,7 @@ impl Context {
                 .iter()
                 .any(|id| state.frames.get(*id).is_some_and(|frame| frame.is_navigating()))
         };
-        let is_busy = || {
-            let traffic = self.traffic().lock();
-            traffic.is_busy_since(traffic.step)
-        };
+        let is_busy = || self.traffic().lock().is_busy_in_step();
         loop {
             let arrived = self.shared.until(deadline, |state| {
                 (!is_navigating(state) || state.has_crashed).then_some(())

@@ -11,7 +11,7 @@ use tokio::time::Instant;
 
 use super::connection::{CallError, text};
 use super::context::Context;
-use crate::run::{Halt, Trouble};
+use crate::run::{Halt, Listeners, Trouble};
 use crate::skill::Target;
 
 pub const WORLD: &str = "skillwatch";
@@ -23,8 +23,17 @@ pub const SCRIPTS: &str = concat!(
     include_str!("page/aria.js"),
     include_str!("page/query.js"),
     include_str!("page/wait.js"),
+    include_str!("page/calm.js"),
+    include_str!("page/ticks.js"),
+    include_str!("page/seen.js"),
     include_str!("page/act.js"),
+    include_str!("page/wiring.js"),
+    include_str!("page/fields.js"),
+    include_str!("page/scroll.js"),
     include_str!("page/read.js"),
+    include_str!("page/messages.js"),
+    include_str!("page/facts.js"),
+    include_str!("page/storage.js"),
     include_str!("page/mask.js"),
     include_str!("page/describe.js"),
     include_str!("page/scope.js"),
@@ -34,8 +43,6 @@ pub const SCRIPTS: &str = concat!(
     include_str!("page/snapshot.js"),
 );
 
-/// A page whose timers never stop counts as settled after this long.
-const RESTLESS_LIMIT: Duration = Duration::from_secs(2);
 /// How long a page script waits by itself before Rust looks at the rest of the context.
 const SLICE: Duration = Duration::from_millis(250);
 /// How long past its deadline a call may take before the page counts as hung.
@@ -67,6 +74,9 @@ pub struct Found {
     pub origin: String,
     pub summary: String,
     pub(super) is_custom_list: bool,
+    pub(super) takes_text: bool,
+    pub(super) is_plain_link: bool,
+    pub(super) listeners: Listeners,
     /// In the tab's viewport.
     pub(super) point: Point,
     #[serde(skip)]
@@ -328,90 +338,21 @@ impl Context {
         self.look("expectAny", target, patience).await
     }
 
+    /// As `expect_one`, for an element that a person can see.
+    pub async fn expect_one_seen(&self, target: &Target, patience: Patience) -> Result<(), Halt> {
+        self.look("expectOneSeen", target, patience).await
+    }
+
+    pub async fn expect_any_seen(&self, target: &Target, patience: Patience) -> Result<(), Halt> {
+        self.look("expectAnySeen", target, patience).await
+    }
+
     pub async fn expect_gone(&self, target: &Target, patience: Patience) -> Result<(), Halt> {
         match self.look("expectGone", target, patience).await {
             // What was in a frame went with it.
             Err(Halt::Site(Trouble::Missing | Trouble::Hidden)) => Ok(()),
             looked => looked,
         }
-    }
-
-    /// The text or record of each match. `read` is the step's argument.
-    pub async fn read(
-        &self,
-        read: &crate::skill::Read,
-        patience: Patience,
-    ) -> Result<Vec<Value>, Halt> {
-        Ok(self.persist(Some(&read.value.target), "readValues", &json!(read), patience).await?.0)
-    }
-
-    pub async fn has_next_page(
-        &self,
-        next: &Target,
-        is_first: bool,
-        deadline: Instant,
-    ) -> Result<bool, Halt> {
-        let request = json!({ "target": next, "isFirst": is_first });
-        Ok(self
-            .persist(Some(next), "hasNextPage", &request, Patience::until_settled(deadline))
-            .await?
-            .0)
-    }
-
-    /// Scrolls further down a list. False at its end.
-    pub async fn scroll_on(&self, list: &Target, deadline: Instant) -> Result<bool, Halt> {
-        self.touch();
-        self.look("scrollOn", list, Patience::until(deadline)).await
-    }
-
-    /// Notes that the page may have something new to do.
-    pub(super) fn touch(&self) {
-        self.shared.traffic.get().inspect(|traffic| traffic.lock().touched());
-        let mut state = self.shared.state();
-        (state.is_settled, state.restless_since) = (false, None);
-    }
-
-    /// Waits until no request is awaited and the page has nothing left to do. False if the
-    /// deadline came first.
-    pub async fn settle(&self, deadline: Instant) -> Result<bool, Halt> {
-        let is_idle = |state: &super::state::State| {
-            !state.frames.values().any(|frame| frame.is_navigating())
-                && !self.traffic().lock().is_busy_since(0)
-        };
-        loop {
-            let idle =
-                self.shared.until(deadline, |state| is_idle(state).then_some(state.is_settled));
-            match idle.await {
-                Some(false) => {}
-                settled => return self.check_alive().map(|()| settled.is_some()),
-            }
-            let tab = self.tab();
-            let frames: Vec<String> = self
-                .shared
-                .state()
-                .frames
-                .iter()
-                .filter(|(id, frame)| **id == tab || self.is_listed(&frame.url))
-                .map(|(id, _)| id.clone())
-                .collect();
-            let answers = futures::future::try_join_all(
-                frames.iter().map(|frame| self.invoke(frame, "isCalm", &[], deadline)),
-            )
-            .await?;
-            let mut state = self.shared.state();
-            let is_calm = answers.iter().all(|answer| *answer == Some(true.into()));
-            let is_restless =
-                state.restless_since.get_or_insert_with(Instant::now).elapsed() >= RESTLESS_LIMIT;
-            state.is_settled = (is_calm || is_restless) && is_idle(&state);
-            if state.is_settled || Instant::now() >= deadline {
-                return Ok(state.is_settled);
-            }
-        }
-    }
-
-    /// Whether the page was still busy when it was last taken for settled.
-    pub fn is_restless(&self) -> bool {
-        self.shared.state().restless_since.is_some_and(|since| since.elapsed() >= RESTLESS_LIMIT)
     }
 
     pub(super) fn is_listed(&self, url: &str) -> bool {

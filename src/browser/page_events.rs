@@ -35,6 +35,8 @@ pub fn on_frame_event(
         ("Runtime.executionContextCreated", _) if params["context"]["name"] == WORLD => {
             let frame = state.frames.entry(id.to_owned()).or_default();
             (frame.session, frame.world) = (session.to_owned(), params["context"]["id"].as_i64());
+            let lookout = state.lookout.as_ref().filter(|lookout| !lookout.is_empty());
+            lookout.inspect(|lookout| lookout.post(connection, frame, true));
         }
         ("Runtime.executionContextDestroyed" | "Runtime.executionContextsCleared", _) => {
             let ended = params["executionContextId"].as_i64();
@@ -43,12 +45,17 @@ pub fn on_frame_event(
             }
         }
         ("Page.frameRequestedNavigation", Some(frame)) if params["disposition"] == "currentTab" => {
-            frame.navigation = Some(Navigation::Requested(Instant::now()));
+            // A link to "#" leaves nothing, and its handler may have just submitted a form.
+            let to = text(&params["url"]).split_once('#').map(|(page, _)| page);
+            if to != frame.url.split('#').next() || params["reason"] == "formSubmissionPost" {
+                frame.navigation = Some(Navigation::Requested(Instant::now()));
+                frame.requested_url = Some(text(&params["url"]).to_owned());
+            }
         }
         ("Page.frameStartedNavigating", Some(frame))
             if !text(&params["navigationType"]).to_lowercase().ends_with("samedocument") =>
         {
-            frame.navigation = Some(Navigation::Started);
+            frame.navigation = Some(Navigation::Started(Instant::now()));
             text(&params["loaderId"]).clone_into(&mut frame.loader);
         }
         ("Page.frameNavigated", Some(frame)) => {
@@ -61,16 +68,21 @@ pub fn on_frame_event(
             frame.status =
                 traffic.and_then(|traffic| traffic.lock().find(text(&new["loaderId"]))?.status);
             (frame.is_unreachable, frame.navigation) = (new.get("unreachableUrl").is_some(), None);
-            (state.is_settled, state.restless_since) = (false, None);
+            (frame.document, frame.requested_url) = (text(&new["loaderId"]).to_owned(), None);
+            let is_file = !text(&new["mimeType"]).contains("html") && frame.status < Some(400);
+            frame.file = is_file.then(|| text(&new["url"]).to_owned());
+            state.unsettle();
             traffic.filter(|_| new.get("parentId").is_none()).inspect(|it| it.lock().loaded());
             left();
         }
         ("Page.navigatedWithinDocument", Some(frame)) => {
             text(&params["url"]).clone_into(&mut frame.url);
-            frame.navigation.take_if(|navigation| matches!(navigation, Navigation::Requested(_)));
+            if frame.requested_url.as_ref().is_none_or(|url| *url == frame.url) {
+                frame.navigation.take_if(|it| matches!(it, Navigation::Requested(_)));
+            }
         }
         ("Page.frameStoppedLoading", Some(frame)) => {
-            frame.navigation.take_if(|navigation| matches!(navigation, Navigation::Started));
+            frame.navigation.take_if(|navigation| matches!(navigation, Navigation::Started(_)));
         }
         ("Page.javascriptDialogOpening", _) => {
             // To stay on a page that asks "leave?" would undo the step that is leaving it.

@@ -12,7 +12,7 @@ use tokio::sync::Mutex;
 use tokio::task::JoinHandle;
 use tokio_util::sync::DropGuard;
 
-use super::connection::{Connection, text};
+use super::connection::Connection;
 use super::context::{Context, Persona};
 use super::events::{Router, oversight};
 use super::launch::{Face, Process, clear_stale_profiles};
@@ -45,7 +45,6 @@ pub(super) struct Browser {
     pub connection: Connection,
     pub router: Arc<Router>,
     pub host: Host,
-    pub user_agent: String,
 }
 
 pub(super) enum Host {
@@ -59,11 +58,11 @@ impl Browser {
         let routing = router.clone();
         let connection =
             Connection::open(pipe, move |connection, event| routing.route(connection, &event));
-        let version = connection.ask_browser("Browser.getVersion", json!({})).await?;
+        connection.ask_browser("Browser.getVersion", json!({})).await?;
         for (method, params) in oversight() {
             connection.ask_browser(method, params).await.context("cannot guard its requests")?;
         }
-        Ok(Self { connection, router, host, user_agent: text(&version["userAgent"]).to_owned() })
+        Ok(Self { connection, router, host })
     }
 
     pub fn process(&self) -> Option<&Process> {

@@ -9,8 +9,11 @@ use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 use super::context::Persona;
+use super::reading::Lookout;
 use super::recorder::Heard;
+use super::settle::Ticking;
 use super::traffic::SharedTraffic;
+use crate::run::{Habits, Listeners};
 
 #[derive(Default)]
 pub struct Shared {
@@ -18,7 +21,8 @@ pub struct Shared {
     pub changed: Notify,
     /// Both are set when a run takes the context.
     pub traffic: OnceLock<SharedTraffic>,
-    pub persona: OnceLock<(Persona, Option<String>)>,
+    /// With whether the language of its requests is set.
+    pub persona: OnceLock<(Persona, bool)>,
     /// For whoever watches.
     pub pictures: watch::Sender<Vec<u8>>,
     pub ended: CancellationToken,
@@ -55,7 +59,15 @@ pub struct State {
     /// Nothing was done to the page since it last settled.
     pub is_settled: bool,
     /// When we began to wait for it to.
+    pub settling_since: Option<Instant>,
+    /// When its requests had first been answered after that.
     pub restless_since: Option<Instant>,
+    pub habits: Habits,
+    pub ticking: Ticking,
+    pub green_listeners: Option<Listeners>,
+    pub found_listeners: Option<Listeners>,
+    /// What each new document is to keep an eye on. Nothing if no document keeps one.
+    pub lookout: Option<Lookout>,
     /// What a person has typed, while the context is lent to one.
     pub typed: Option<Vec<String>>,
 }
@@ -72,13 +84,19 @@ pub struct Frame {
     pub navigation: Option<Navigation>,
     /// The id of the request of its latest navigation.
     pub loader: String,
+    /// The id of the request that brought its document.
+    pub document: String,
+    /// Its address, if it shows a file that is no web page.
+    pub file: Option<String>,
+    /// The address that the page last asked to go to.
+    pub requested_url: Option<String>,
 }
 
 #[derive(Clone, Copy)]
 pub enum Navigation {
     /// The page asked for it, and the browser may yet drop it without a word.
     Requested(Instant),
-    Started,
+    Started(Instant),
 }
 
 pub struct DownloadState {
@@ -113,6 +131,12 @@ impl Shared {
             }
             let _ = tokio::time::timeout_at(deadline.min(Instant::now() + RECHECK), changed).await;
         }
+    }
+}
+
+impl State {
+    pub fn unsettle(&mut self) {
+        (self.is_settled, self.settling_since, self.restless_since) = (false, None, None);
     }
 }
 

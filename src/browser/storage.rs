@@ -17,7 +17,7 @@ use crate::run::Halt;
 #[serde(default)]
 pub struct SavedSession {
     pub cookies: Vec<Cookie>,
-    /// The local and session storage of each origin.
+    /// The local storage, session storage and IndexedDB of each origin.
     pub storage: BTreeMap<String, Value>,
 }
 
@@ -74,7 +74,8 @@ impl Context {
             self.invoke(&self.tab(), "storageContents", &[], Instant::now()).await
         {
             let origin = text(&contents["origin"]).to_owned();
-            let is_empty = contents["local"] == json!([]) && contents["session"] == json!([]);
+            let is_empty =
+                ["local", "session", "databases"].iter().all(|it| contents[it] == json!([]));
             if is_empty {
                 saved.storage.remove(&origin)
             } else {

@@ -1,7 +1,7 @@
 //! One pass through a flow: its steps in order, into the skills that it uses, then its checks,
 //! then its clean-up.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -13,12 +13,14 @@ use serde_json::Value;
 use tokio::time::{Instant, timeout};
 use tokio_util::sync::CancellationToken;
 
+use super::checks::Answer;
 use super::conclude::{Attempted, Explained};
 use super::driver::{StepCursor, StepDriver};
 use super::identity::Suspect;
 use super::inputs::Sources;
 use super::judge::Evidence;
 use super::observe::Shown;
+use super::pace::ChecksAhead;
 use super::services::{Job, Mode, Services};
 use crate::browser::{Context, Patience, Persona, SavedSession, SharedTraffic};
 use crate::llm::ModelError;
@@ -50,8 +52,11 @@ pub struct Attempt<'r> {
     pub(super) session: SavedSession,
     /// The saved text that it began with, which is all that it may replace. With none, it replaces any.
     pub(super) session_before: Option<String>,
-    /// The address, status and text of the last answer to an `http` step.
-    pub(super) last_answer: Option<(String, u16, String)>,
+    pub(super) last_answer: Option<Answer>,
+    /// Of the step whose turn it is.
+    pub(super) checks_ahead: ChecksAhead,
+    /// The signs of the page's tasks that have been seen to end.
+    pub(super) finished_tasks: BTreeSet<String>,
     /// The password fields that a secret was typed into, with the index of the step that did it.
     pub(super) secret_fields: Vec<(usize, String)>,
     pub(super) evidence: Option<Evidence>,
@@ -102,6 +107,8 @@ impl<'r> Attempt<'r> {
             session: SavedSession::default(),
             session_before: None,
             last_answer: None,
+            checks_ahead: ChecksAhead::default(),
+            finished_tasks: BTreeSet::new(),
             secret_fields: Vec::new(),
             evidence: None,
             film: BTreeMap::new(),
@@ -170,6 +177,7 @@ impl<'r> Attempt<'r> {
             let mut traffic = self.traffic.lock();
             (traffic.access, traffic.is_thorough) = (access, self.mode.takes_fingerprints);
             let home = self.services.origin(self.job).and_then(|it| url::Url::parse(&it).ok());
+            traffic.known_long_polls = self.habits().ticks;
             traffic.home = home.map(|url| url.origin());
             for contract in self.job.flow.skills().map(|skill| &skill.contract) {
                 traffic.rules.forbid.extend(contract.forbid.iter().cloned());
@@ -186,9 +194,11 @@ impl<'r> Attempt<'r> {
                 viewport: setup.viewport,
                 locale: setup.locale.clone(),
                 timezone: setup.timezone.name().to_owned(),
+                is_learning: self.mode.takes_fingerprints,
             };
             let browser = self.open_browser(&persona).await?;
             setup.label.iter().for_each(|label| self.services.pool.show(label, &browser));
+            browser.assume(self.habits());
             self.browser.insert(browser).restore(&self.session).await?;
         }
         Ok(())
@@ -224,6 +234,7 @@ impl<'r> Attempt<'r> {
             driver.before_checks(self, skill).await?;
             self.check(&skill.contract).await?;
             self.note_what_showed().await;
+            self.note_habits();
             driver.after_checks(self).await
         })
     }
@@ -234,13 +245,14 @@ impl<'r> Attempt<'r> {
         part: Part,
         driver: &mut dyn StepDriver,
     ) -> Result<(), Halt> {
-        let keys = skill.steps.keys();
+        let (keys, outer) = (skill.steps.keys(), self.checks_ahead);
         for (index, step) in (skill.steps.start_of(part)..).zip(skill.steps.part(part)) {
             if self.outcome.is_some() && part == Part::Main {
                 break;
             }
             let cursor = StepCursor { skill, part, index, step, keys: &keys };
             self.traffic.lock().masker = self.masker();
+            self.checks_ahead = ChecksAhead::of(cursor, outer);
             match &step.action {
                 Action::Use { skill: used, .. } => self.use_skill(cursor, used, driver).await?,
                 _ => driver.take(self, cursor).await?,
@@ -382,7 +394,7 @@ impl<'r> Attempt<'r> {
         } else {
             Patience::until_settled(deadline)
         };
-        match self.page()?.expect_any(&shown, patience).await {
+        match self.page()?.expect_any_seen(&shown, patience).await {
             Err(Halt::Site(trouble)) if trouble.is_about_a_target() => Ok(false),
             looked => looked.map(|()| true),
         }
@@ -440,7 +452,7 @@ impl<'r> Attempt<'r> {
             .browser
             .as_ref()
             .map(Context::url)
-            .or_else(|| Some(self.last_answer.as_ref()?.0.clone()));
+            .or_else(|| Some(self.last_answer.as_ref()?.url.clone()));
         if let Some(Performed { record, .. }) = self.performed.last_mut() {
             (record.result, record.url) = (result.to_owned(), url.unwrap_or_default());
         }

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use chrono::Utc;
+use regex::Regex;
 use serde_json::Value;
 use tokio::time::Instant;
 
@@ -11,8 +12,27 @@ use super::driver::StepCursor;
 use crate::browser::Context;
 use crate::run::{Halt, PageFacts, Trouble};
 use crate::skill::{Check, Contract, PagePart, Subject, Test, Verdict};
+use crate::text::fold;
 
 const RECHECK: Duration = Duration::from_millis(50);
+
+/// The last answer that brought no page: to an `http` step, or to opening a file.
+#[derive(Clone)]
+pub(super) struct Answer {
+    pub url: String,
+    pub status: u16,
+    pub text: String,
+    pub stands_for: StandsFor,
+}
+
+/// What checks take from an answer though a page is open.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum StandsFor {
+    /// The browser has acted since.
+    Nothing,
+    Status,
+    Page,
+}
 
 impl Attempt<'_> {
     /// Passes if `expect` holds, or else one of the outcomes.
@@ -49,10 +69,10 @@ impl Attempt<'_> {
 
     /// An error page lacks whatever it is told to lack, and may have the site's own header.
     fn refuse_error_page(&self, contract: &Contract) -> Result<(), Halt> {
-        let is_about_status =
-            |check: &Check| matches!(check.subject, Subject::Page(PagePart::Status));
+        let is_checked = contract.checks_status()
+            && self.last_answer.as_ref().is_none_or(|it| it.stands_for != StandsFor::Status);
         match self.browser.as_ref().and_then(Context::status) {
-            Some(status @ (429 | 500..)) if !contract.expect.iter().any(is_about_status) => {
+            Some(status @ (429 | 500..)) if !is_checked => {
                 Err(Trouble::Unreachable(format!("the final page answered {status}")).into())
             }
             _ => Ok(()),
@@ -113,45 +133,80 @@ impl Attempt<'_> {
 
     /// The verdicts of those that need no judge.
     async fn measure(&self, checks: &[Check], deadline: Instant) -> Result<Vec<Verdict>, Halt> {
-        let checks = checks.iter().filter(|check| !check.needs_a_judge());
-        let on_page = || checks.clone().filter(|check| check.output().is_none());
+        let mut checks: Vec<Check> =
+            checks.iter().filter(|it| !it.needs_a_judge()).cloned().collect();
+        for check in &mut checks {
+            self.scope.fill(check.templates(), Utc::now()).map_err(Trouble::BadSkill)?;
+        }
+        let on_page = || checks.iter().filter(|check| check.output().is_none());
         if on_page().any(|check| matches!(check.test, Test::Lacks(_))) {
             self.settle(deadline).await?;
         }
-        let page = if on_page().next().is_some() {
-            self.facts(deadline).await?
-        } else {
-            PageFacts::default()
+        let on_text = on_page().filter(|check| check.subject == Subject::Page(PagePart::Text));
+        let sought = on_text.map(|check| match &check.test {
+            Test::Contains(text) | Test::Lacks(text) => Some(text.clone()),
+            _ => None,
+        });
+        let sought: Option<Vec<String>> = sought.collect();
+        let mut page = match on_page().next() {
+            Some(_) => self.facts_seeking(sought.as_deref(), deadline).await?,
+            None => PageFacts::default(),
         };
+        let answer = self.last_answer.as_ref().filter(|it| it.stands_for != StandsFor::Nothing);
+        page.status = answer.map(|answer| answer.status).or(page.status);
         let secrets = self.traffic.lock().secrets.clone();
         let verdict = |check: &Check| {
-            let mut check = check.clone();
-            self.scope.fill(check.templates(), Utc::now()).map_err(Trouble::BadSkill)?;
             let subject: Option<Value> = match check.subject {
                 Subject::Output(_) => {
                     check.output().and_then(|name| self.outputs.get(name)).cloned()
                 }
                 Subject::Page(PagePart::Url) => Some(page.url.as_str().into()),
                 Subject::Page(PagePart::Title) => Some(page.title.as_str().into()),
-                Subject::Page(PagePart::Text) => Some(page.text.as_str().into()),
+                Subject::Page(PagePart::Text) => Some(text_for(&check.test, &page).into()),
                 Subject::Page(PagePart::Status) => page.status.map(Value::from),
             };
-            Ok(check.judge(subject.as_ref(), &self.job.setup.locale, |text| secrets.redact(text)))
+            check.judge(subject.as_ref(), &self.job.setup.locale, |text| secrets.redact(text))
         };
-        checks.map(verdict).collect()
+        Ok(checks.iter().map(verdict).collect())
     }
 
-    /// With no page open, the last answer to an `http` step stands for one.
     pub(super) async fn facts(&self, deadline: Instant) -> Result<PageFacts, Halt> {
-        match (
-            self.browser.as_ref().filter(|page| page.url().starts_with("http")),
-            self.last_answer.clone(),
-        ) {
-            (Some(page), _) => page.facts(deadline).await,
-            (None, Some((url, status, text))) => {
+        self.facts_seeking(Some(&[]), deadline).await
+    }
+
+    /// With no page open, the last answer stands for one.
+    async fn facts_seeking(
+        &self,
+        sought: Option<&[String]>,
+        deadline: Instant,
+    ) -> Result<PageFacts, Halt> {
+        let is_file = self.last_answer.as_ref().is_some_and(|it| it.stands_for == StandsFor::Page);
+        let page = self.browser.as_ref().filter(|page| page.url().starts_with("http") && !is_file);
+        match (page, self.last_answer.clone()) {
+            (Some(page), _) => page.facts_seeking(sought, deadline).await,
+            (None, Some(Answer { url, status, text, .. })) => {
                 Ok(PageFacts { url, status: Some(status), text, ..PageFacts::default() })
             }
             (None, None) => Ok(PageFacts::default()),
         }
     }
+}
+
+/// The page's text, with the messages that have gone if they decide the test. They come first, so
+/// that a verdict shows them.
+fn text_for(test: &Test, page: &PageFacts) -> String {
+    let has = |line: &&String, part: &str| fold(line).contains(&fold(part));
+    let messages = page.messages.iter();
+    let past: Vec<&String> = match test {
+        Test::Contains(part) => messages.filter(|line| has(line, part)).collect(),
+        Test::Lacks(part) => {
+            messages.chain(&page.replaced_alerts).filter(|it| has(it, part)).collect()
+        }
+        Test::Matches(pattern) => {
+            let pattern = Regex::new(pattern).ok().filter(|it| !it.is_match(&page.text));
+            messages.filter(|line| pattern.as_ref().is_some_and(|it| it.is_match(line))).collect()
+        }
+        _ => Vec::new(),
+    };
+    past.into_iter().chain([&page.text]).map(String::as_str).collect::<Vec<_>>().join("\n")
 }

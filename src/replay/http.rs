@@ -13,9 +13,10 @@ use tokio::time::Instant;
 use url::Url;
 
 use super::attempt::Attempt;
+use super::checks::{Answer, StandsFor};
 use crate::browser::{Access, Cookie, Outgoing};
 use crate::run::{Halt, RequestKind, Trouble};
-use crate::skill::{Http, is_link_local};
+use crate::skill::{Http, Part, is_link_local};
 
 const MOST_RESPONSE_BYTES: usize = 10 << 20;
 const MOST_REDIRECTS: usize = 10;
@@ -75,9 +76,14 @@ impl Attempt<'_> {
         let (url, status, text) = exchanged
             .map_err(|_| Trouble::Unreachable("the site did not answer in time".into()))??;
         let body = serde_json::from_str::<Value>(text.trim_start_matches('\u{feff}'));
-        self.last_answer = Some((url.into(), status, text.clone()));
-        // A contract that checks the status decides for itself which are wrong.
-        if status >= 500 || (status >= 400 && !self.job.flow.root().contract.checks_status()) {
+        let (url, stands_for) = (url.into(), StandsFor::Status);
+        self.last_answer = Some(Answer { url, status, text: text.clone(), stands_for });
+        // A contract that checks this very answer decides for itself which statuses are wrong.
+        let is_clean_up = self.performed.last().is_some_and(|step| step.part == Part::Finally);
+        let had_nothing_to_remove = is_clean_up
+            && matches!(status, 404 | 410)
+            && self.job.flow.root().contract.checks_status();
+        if status >= 500 || (status >= 400 && !self.checks_ahead.status && !had_nothing_to_remove) {
             return Err(Trouble::Status(status).into());
         }
         let value = match &step.select {
@@ -189,7 +195,12 @@ impl Attempt<'_> {
                 None => return Ok((url, status, self.text(response, &id).await?)),
                 Some(next) => url = next,
             }
-            if status < 307 {
+            // As in a browser.
+            let becomes_get = match status {
+                301 | 302 => method == Method::POST,
+                _ => status == 303 && method != Method::HEAD,
+            };
+            if becomes_get {
                 (method, body) = (Method::GET, None);
             }
         }

@@ -123,8 +123,7 @@ impl Attempt<'_> {
         }
     }
 
-    /// Once a read has waited for the page. Unless fingerprints are taken, it costs one look: of a
-    /// record's fields it takes the one furthest right, which any column before it would shift.
+    /// Once a read has waited for the page.
     pub(super) async fn check_labels(
         &self,
         cursor: StepCursor<'_>,
@@ -132,12 +131,10 @@ impl Attempt<'_> {
     ) -> Result<(), Halt> {
         let green = self.mode.baseline.get(&cursor.key());
         let places = (0..action.targets().len()).filter(|_| matches!(action, Action::Read(_)));
-        let mut reads: Vec<(usize, Wanted)> = places
+        let reads: Vec<(usize, Wanted)> = places
             .filter_map(|which| Some((which, self.wanted(cursor.step, which, green)?)))
             .filter(|(_, it)| it.target.is_blind_to_words() && it.element().fixed_label().is_some())
             .collect();
-        reads.sort_by_key(|(_, wanted)| -wanted.element().x as i64);
-        reads.truncate(if self.mode.takes_fingerprints { usize::MAX } else { 1 });
         for (which, wanted) in reads {
             let now = match self.sight(action, which, Depth::Glance, Patience::none()).await {
                 // The list is empty, or the value showed only for a moment.

@@ -12,6 +12,7 @@ mod identity;
 mod inputs;
 mod judge;
 mod observe;
+mod pace;
 mod perform;
 mod read;
 mod services;

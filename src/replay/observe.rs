@@ -35,11 +35,20 @@ impl Attempt<'_> {
     ) -> Result<(), Halt> {
         if !self.mode.takes_fingerprints || self.browser.is_none() {
             self.note_shown(action).await;
-            return self.act(cursor.skill, action, patience).await;
+            return self.act(cursor, action, patience).await;
         }
         let (began, mut snapshots) = (Instant::now(), Vec::new());
+        // A value that has come and gone is read, and leaves no element to look at.
+        let is_gone = match action {
+            Action::Read(read) if !read.all => {
+                let page = self.page()?;
+                page.read(read, patience).await.is_ok()
+                    && page.expect_any(&read.value.target, Patience::none()).await.is_err()
+            }
+            _ => false,
+        };
         for which in 0..action.targets().len() {
-            let patience = if which == 0 { patience } else { Patience::none() };
+            let patience = if which == 0 && !is_gone { patience } else { Patience::none() };
             snapshots.push(self.sight(action, which, Depth::Full, patience).await.ok());
         }
         if !matches!(action, Action::Read(_)) {
@@ -59,11 +68,13 @@ impl Attempt<'_> {
         let was_seen = snapshots.first().is_some_and(Option::is_some);
         let deadline = patience.deadline + if was_seen { began.elapsed() } else { Duration::ZERO };
         let left = self.page()?.url();
-        self.act(cursor.skill, action, Patience { deadline, ..patience }).await?;
+        self.act(cursor, action, Patience { deadline, ..patience }).await?;
         let arrival = if self.page()?.url() == left { None } else { self.arrival().await.ok() };
         let list = action.output().and_then(|name| self.outputs.get(name)?.as_array());
         let items = list.map_or(0, Vec::len);
+        let (sources, listeners) = (self.sources_of(action).await, self.page()?.found_listeners());
         let fingerprint = &mut self.performed.last_mut().expect("a record was begun").fingerprint;
+        (fingerprint.sources, fingerprint.listeners) = (sources, listeners);
         (fingerprint.snapshots, fingerprint.arrival) = (snapshots, arrival);
         (fingerprint.reveals_next, fingerprint.items) = (reveals_next, items);
         Ok(())
@@ -87,6 +98,9 @@ impl Attempt<'_> {
             page.settle(patience.deadline).await?;
         }
         let list = action.is_field(which).then(|| &targets[0]);
+        let has_waited = matches!(action, Action::Read(_)) && !is_glance;
+        let patience =
+            if has_waited { Patience::until_settled(patience.deadline) } else { patience };
         let raw = page.sight(&targets[which], action.kind_of(which), list, depth, patience).await?;
         let shown = if is_glance { String::new() } else { self.shown_text().await };
         let element = self.know(&[&raw.element], &shown).remove(0);

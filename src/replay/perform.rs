@@ -9,8 +9,9 @@ use tokio::time::Instant;
 use url::Url;
 
 use super::attempt::Attempt;
+use super::checks::{Answer, StandsFor};
 use super::driver::StepCursor;
-use crate::browser::Patience;
+use crate::browser::{Context, Patience};
 use crate::run::{Halt, Trouble};
 use crate::skill::{
     Action, Button, DialogAnswer, Keystroke, More, Read, Scroll, Skill, Step, Wait,
@@ -53,6 +54,7 @@ impl Attempt<'_> {
         let action = self.render_with_fresh_codes(step).await?.action;
         patience.deadline += began.elapsed();
         self.performed.last_mut().expect("a record was just begun").expected = expectation(&action);
+        self.pace(cursor, step);
         let mut began = Instant::now();
         let filming = self.film_before(&action, patience).await;
         (began, patience.deadline) = (began + filming, patience.deadline + filming);
@@ -64,6 +66,8 @@ impl Attempt<'_> {
         let performed = self.performed.last_mut().expect("a record was just begun");
         performed.record.duration_ms = began.elapsed().as_millis() as u64;
         self.end_record(if acted.is_ok() { "done" } else { "failed" });
+        self.browser.iter().for_each(|page| page.assume(self.habits()));
+        self.note_habits();
         if acted.is_ok() {
             self.note_storage().await;
             self.film_after(&action).await;
@@ -125,6 +129,17 @@ impl Attempt<'_> {
 
     pub(super) async fn act(
         &mut self,
+        cursor: StepCursor<'_>,
+        action: &Action,
+        patience: Patience,
+    ) -> Result<(), Halt> {
+        let left = self.browser.as_ref().map(Context::url).unwrap_or_default();
+        self.dispatch(cursor.skill, action, patience).await?;
+        self.await_aftermath(cursor, action, (&left, patience)).await
+    }
+
+    async fn dispatch(
+        &mut self,
         skill: &Skill,
         action: &Action,
         patience: Patience,
@@ -138,11 +153,18 @@ impl Attempt<'_> {
             }
             _ => {}
         }
+        if let Some(answer) = self.last_answer.as_mut().filter(|_| !action.is_passive()) {
+            answer.stands_for = StandsFor::Nothing;
+        }
         let page = self.page()?;
         match action {
             Action::Open(address) => {
-                let url = self.visitable(address)?;
-                page.open(&url, deadline).await
+                page.open(&self.visitable(address)?, deadline).await?;
+                if let Some((url, status)) = page.opened_file() {
+                    let (text, stands_for) = (String::new(), StandsFor::Page);
+                    self.last_answer = Some(Answer { url, status, text, stands_for });
+                }
+                Ok(())
             }
             Action::Back => page.back(deadline).await,
             Action::Reload => page.reload(deadline).await,
@@ -192,7 +214,7 @@ impl Attempt<'_> {
                 let download = page.download(target, patience).await?;
                 self.keep_download(download, into)
             }
-            Action::Wait(Wait::Visible(target)) => page.expect_one(target, patience).await,
+            Action::Wait(Wait::Visible(target)) => page.expect_one_seen(target, patience).await,
             Action::Wait(Wait::Hidden(target)) => page.expect_gone(target, patience).await,
             Action::Wait(Wait::Url { url }) => {
                 page.expect_url(

@@ -7,7 +7,7 @@ use serde_json::Value;
 use tokio::time::Instant;
 
 use super::attempt::Attempt;
-use crate::browser::Patience;
+use crate::browser::{Item, Patience};
 use crate::run::{Halt, Request, Trouble};
 use crate::skill::{Button, More, Read, ReadField, Target, read_number};
 
@@ -28,15 +28,16 @@ impl Attempt<'_> {
         } else {
             patience
         };
-        let mut items = match self.settled_items(read, patience).await {
+        let shown = match self.settled_items(read, patience).await {
             Err(Halt::Site(Trouble::Missing | Trouble::Hidden)) if read.all && may_be_empty => {
                 return Ok(Value::Array(Vec::new()));
             }
             items => items?,
         };
-        if let Some(more) = &read.more {
-            items = self.read_on(read, more, items, step_time).await?;
-        }
+        let mut items = match &read.more {
+            Some(more) => self.read_on(read, more, shown, step_time).await?,
+            None => values(&shown),
+        };
         items.truncate(read.max.unwrap_or(usize::MAX));
         let locale = &self.job.setup.locale;
         for item in &mut items {
@@ -50,22 +51,16 @@ impl Attempt<'_> {
         Ok(if read.all { Value::Array(items) } else { items.pop().unwrap_or_default() })
     }
 
-    async fn settled_items(&self, read: &Read, patience: Patience) -> Result<Vec<Value>, Halt> {
+    async fn settled_items(&self, read: &Read, patience: Patience) -> Result<Vec<Item>, Halt> {
         let page = self.page()?;
-        // A value that shows only for a moment is better than none.
         let mut items = page.read(read, patience).await?;
         page.settle(patience.deadline).await?;
         loop {
-            let earlier = items.clone();
-            match page.read(read, Patience::none()).await {
-                Err(Halt::Site(Trouble::Missing | Trouble::Hidden)) if !read.all => {
-                    return Ok(items);
-                }
-                again => items = again?,
-            }
+            let earlier = items.len();
+            items = page.read(read, if read.all { Patience::none() } else { patience }).await?;
             if !read.all
                 || !page.is_restless()
-                || items.len() == earlier.len()
+                || items.len() == earlier
                 || Instant::now() >= patience.deadline
             {
                 return Ok(items);
@@ -78,12 +73,12 @@ impl Attempt<'_> {
         &self,
         read: &Read,
         more: &More,
-        mut shown: Vec<Value>,
+        mut shown: Vec<Item>,
         step_time: Duration,
     ) -> Result<Vec<Value>, Halt> {
         let page = self.page()?;
         let mut list = List::default();
-        list.add(&shown, read.key.as_deref(), 0);
+        list.add(&values(&shown), read.key.as_deref());
         let mut is_first = true;
         while list.items.len() < read.max.unwrap_or(usize::MAX) {
             if list.items.len() > MOST_ITEMS {
@@ -109,7 +104,7 @@ impl Attempt<'_> {
             };
             page.settle(deadline).await?;
             let mut now_shown = self.settled_items(read, Patience::until(deadline)).await?;
-            while now_shown == shown && matches!(more, More::Click(_)) {
+            while values(&now_shown) == values(&shown) && matches!(more, More::Click(_)) {
                 if Instant::now() >= deadline {
                     return Err(
                         Trouble::NothingCame("the next page shows the same items".into()).into()
@@ -118,15 +113,10 @@ impl Attempt<'_> {
                 tokio::time::sleep(STEADY / 4).await;
                 now_shown = self.settled_items(read, Patience::until(deadline)).await?;
             }
-            if now_shown == shown && !has_moved {
+            if values(&now_shown) == values(&shown) && !has_moved {
                 break;
             }
-            // A list that grows, or slides, shows again what it showed. A new page does not.
-            let fewest = if matches!(more, More::Click(_)) { shown.len() } else { 1 };
-            let repeated = (fewest..=shown.len().min(now_shown.len()))
-                .rev()
-                .find(|count| shown.ends_with(&now_shown[..*count]));
-            list.add(&now_shown, read.key.as_deref(), repeated.unwrap_or(0));
+            list.add(&fresh(&shown, &now_shown, more), read.key.as_deref());
             (shown, is_first) = (now_shown, false);
         }
         // A page that the server did not give is not the end of the list.
@@ -146,6 +136,33 @@ impl Attempt<'_> {
     }
 }
 
+fn values(items: &[Item]) -> Vec<Value> {
+    items.iter().map(|item| item.value.clone()).collect()
+}
+
+/// The values that were not there before. A list that grows, or slides, shows again what it showed.
+/// A new page does not.
+fn fresh(before: &[Item], now: &[Item], more: &More) -> Vec<Value> {
+    let has_grown = now.len() > before.len() && values(now).starts_with(&values(before));
+    if has_grown || matches!(more, More::Click(_)) {
+        return values(&now[if has_grown { before.len() } else { 0 }..]);
+    }
+    // A list that moves a few rows about has them in any order in the document.
+    let [before, now] = [before, now].map(|items| {
+        let mut sorted = items.to_vec();
+        sorted.sort_by_key(|item| item.depth);
+        sorted
+    });
+    let is_last = |it: &Item| {
+        before.last().is_some_and(|last| (last.depth, &last.value) == (it.depth, &it.value))
+    };
+    let by_place = now.iter().rposition(is_last).map(|place| place + 1);
+    let (before, now) = (values(&before), values(&now));
+    let by_value =
+        || (1..=before.len().min(now.len())).rfind(|count| before.ends_with(&now[..*count]));
+    now[by_place.or_else(by_value).unwrap_or(0)..].to_vec()
+}
+
 #[derive(Default)]
 struct List {
     items: Vec<Value>,
@@ -153,12 +170,12 @@ struct List {
 }
 
 impl List {
-    fn add(&mut self, shown: &[Value], key: Option<&str>, repeated: usize) {
+    fn add(&mut self, shown: &[Value], key: Option<&str>) {
         let is_new = |item: &&Value| {
             key.map(|key| &item[key])
                 .is_none_or(|key| key.is_null() || self.keys.insert(key.to_string()))
         };
-        self.items.extend(shown[repeated..].iter().filter(is_new).cloned());
+        self.items.extend(shown.iter().filter(is_new).cloned());
     }
 }
 
@@ -175,13 +192,8 @@ fn convert(
         return Ok(());
     }
     // Attributes are written for machines.
-    let plain = field.attribute.as_ref().and_then(|_| text.trim().parse().ok());
-    let number: f64 =
-        plain.map_or_else(|| read_number(text, locale), Ok).map_err(Trouble::BadValue)?;
-    *value = if number.fract() == 0.0 && number.abs() < 9e15 {
-        (number as i64).into()
-    } else {
-        number.into()
-    };
+    let is_plain = field.attribute.is_some() && text.trim().parse::<f64>().is_ok();
+    let number = read_number(text, if is_plain { "en" } else { locale });
+    *value = number.map_err(Trouble::BadValue)?.into();
     Ok(())
 }

@@ -57,7 +57,7 @@ impl Attempt<'_> {
 
     /// The text that the last `http` step got. Not redacted.
     pub fn last_answer(&self) -> Option<&str> {
-        Some(&self.last_answer.as_ref()?.2)
+        Some(&self.last_answer.as_ref()?.text)
     }
 
     /// That of the page, or else of the skill's start.

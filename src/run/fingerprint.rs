@@ -1,10 +1,10 @@
 //! What a green run saw of each step: what the element was, and what the step caused.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::Element;
+use super::{Element, Habits, Listeners};
 use crate::writes::RequestPrint;
 
 /// A skill's name, and the key that `Steps::keys` gives one of its steps.
@@ -36,6 +36,15 @@ pub struct Fingerprint {
     /// The signatures of requests that failed though the run was green.
     pub harmless_failures: Vec<String>,
     pub duration_ms: u64,
+    /// What went on for ever on the pages that the step waited on.
+    #[serde(skip_serializing_if = "Habits::is_empty")]
+    pub habits: Habits,
+    /// The signs of all that may have written the value that it read.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sources: Option<BTreeSet<String>>,
+    /// Those of its element when it acted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub listeners: Option<Listeners>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -2,6 +2,7 @@
 
 mod element;
 mod fingerprint;
+mod habits;
 mod masker;
 mod report;
 mod request;
@@ -9,6 +10,7 @@ mod trouble;
 
 pub use element::Element;
 pub use fingerprint::{Arrival, Baseline, ElementSnapshot, Fingerprint, Sibling, StepKey};
+pub use habits::{Habits, Listeners};
 pub use masker::InputMasker;
 pub use report::{Cause, Failure, PageFacts, Report, Status, StepPlace, StepRecord, Trace};
 pub use request::{Request, RequestKind};

@@ -110,6 +110,12 @@ pub struct PageFacts {
     /// The names of the password fields that show.
     pub password_fields: Vec<String>,
     pub has_challenge: bool,
+    /// What came and went by itself since the last action, as a toast does.
+    #[serde(skip)]
+    pub messages: Vec<String>,
+    /// The alerts that other text has taken the place of.
+    #[serde(skip)]
+    pub replaced_alerts: Vec<String>,
 }
 
 impl Report {

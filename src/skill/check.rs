@@ -1,11 +1,14 @@
 //! One check of a contract, and whether a value meets it.
 
+use std::cmp::Ordering;
 use std::fmt;
 
 use regex::Regex;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Number, Value};
+use unicode_normalization::UnicodeNormalization;
 
+use super::number::compare_numbers;
 use super::step::strings_in;
 use super::{Syntax, read_number};
 use crate::text::{clip, fold, squash};
@@ -137,12 +140,11 @@ impl Test {
         let leaves = leaves(value);
         let mentions =
             |part: &str| leaves.iter().any(|leaf| fold(&text_of(leaf)).contains(&fold(part)));
-        let all_within = |bound: &str, within: fn(f64, f64) -> bool| {
-            let bound = bound.parse().or_else(|_| read_number(bound, locale))?;
-            let numbers: Result<Vec<f64>, _> =
-                leaves.iter().map(|leaf| number_of(leaf, locale)).collect();
-            numbers
-                .map(|all| !all.is_empty() && all.into_iter().all(|number| within(number, bound)))
+        let all_within = |bound: &str, beyond: Ordering| {
+            let bound = plain_number(bound).map_or_else(|| read_number(bound, locale), Ok)?;
+            let sides: Result<Vec<Ordering>, String> =
+                leaves.iter().map(|it| compare_numbers(&number_of(it, locale)?, &bound)).collect();
+            sides.map(|sides| !sides.is_empty() && !sides.contains(&beyond))
         };
         match self {
             Self::Judge(_) => Err("only a model can decide it".into()),
@@ -151,11 +153,11 @@ impl Test {
             Self::Contains(part) => Ok(!part.trim().is_empty() && mentions(part)),
             Self::Lacks(part) => Ok(!mentions(part)),
             Self::Matches(pattern) => {
-                let pattern = Regex::new(pattern).map_err(|error| error.to_string())?;
+                let pattern = Regex::new(&composed(pattern)).map_err(|error| error.to_string())?;
                 Ok(leaves.iter().any(|leaf| pattern.is_match(&text_of(leaf))))
             }
-            Self::Min(bound) => all_within(bound, |number, min| number >= min),
-            Self::Max(bound) => all_within(bound, |number, max| number <= max),
+            Self::Min(bound) => all_within(bound, Ordering::Less),
+            Self::Max(bound) => all_within(bound, Ordering::Greater),
             Self::Count { min, max } => {
                 let count = value.as_array().map_or(usize::from(!value.is_null()), Vec::len);
                 Ok(min.is_none_or(|min| count >= min) && max.is_none_or(|max| count <= max))
@@ -182,12 +184,22 @@ fn leaves(value: &Value) -> Vec<&Value> {
     }
 }
 
-fn text_of(value: &Value) -> String {
-    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+fn composed(text: &str) -> String {
+    text.nfc().collect()
 }
 
-fn number_of(value: &Value, locale: &str) -> Result<f64, String> {
-    value.as_f64().map_or_else(|| read_number(&text_of(value), locale), Ok)
+fn text_of(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), composed)
+}
+
+/// One that is written for a machine, whatever the locale.
+fn plain_number(text: &str) -> Option<Number> {
+    let whole = text.trim().parse().ok().and_then(Number::from_i128);
+    whole.or_else(|| Number::from_f64(text.trim().parse().ok()?))
+}
+
+fn number_of(value: &Value, locale: &str) -> Result<Number, String> {
+    value.as_number().cloned().map_or_else(|| read_number(&text_of(value), locale), Ok)
 }
 
 fn equal(actual: &Value, expected: &Value) -> bool {
@@ -199,7 +211,8 @@ fn equal(actual: &Value, expected: &Value) -> bool {
             let same = |(name, value)| actual.get(name).is_some_and(|actual| equal(actual, value));
             actual.len() == expected.len() && expected.iter().all(same)
         }
-        (Value::Number(number), _) => text_of(expected).trim().parse().ok() == number.as_f64(),
+        (Value::Number(number), _) => plain_number(&text_of(expected))
+            .is_some_and(|it| compare_numbers(number, &it) == Ok(Ordering::Equal)),
         _ => squash(&text_of(actual)) == squash(&text_of(expected)),
     }
 }
@@ -264,5 +277,23 @@ mod tests {
     fn text_is_compared_as_text_and_numbers_as_numbers() {
         assert!(!holds("code", Test::Equals(json!("007")), json!("7")));
         assert!(holds("total", Test::Equals(json!("1.10")), json!(1.1)));
+    }
+
+    #[test]
+    fn long_numbers_are_compared_to_the_last_digit_or_not_at_all() {
+        let id = 1_152_921_506_151_679_043_u64;
+        assert!(holds("id", Test::Equals(json!(id)), json!(id)));
+        assert!(!holds("id", Test::Equals(json!(id)), json!(id + 1)));
+        assert!(!holds("id", Test::Max(id.to_string()), json!(id + 1)));
+        assert!(!holds("id", Test::Equals(json!(1e25)), json!(1e25)));
+    }
+
+    #[test]
+    fn composed_and_decomposed_letters_are_the_same() {
+        for (one, other) in [("Caf\u{e9}", "Cafe\u{301}"), ("Cafe\u{301}", "Caf\u{e9}")] {
+            assert!(!holds("name", Test::Lacks(one.into()), json!(other)));
+            assert!(holds("name", Test::Equals(json!(one)), json!(other)));
+            assert!(holds("name", Test::Matches(format!("^{one}$")), json!(other)));
+        }
     }
 }

@@ -91,6 +91,11 @@ impl Contract {
         self.expect.iter().any(|check| check.subject == Subject::Page(PagePart::Status))
     }
 
+    pub fn checks_text(&self) -> bool {
+        let mut checks = self.expect.iter().chain(self.outcomes.iter().flat_map(|(_, all)| all));
+        checks.any(|check| check.subject == Subject::Page(PagePart::Text))
+    }
+
     /// Whether the author expects that a list may have no items.
     pub fn admits_empty(&self, output: &str) -> bool {
         let mut checks = self.expect.iter().chain(self.outcomes.iter().flat_map(|(_, all)| all));

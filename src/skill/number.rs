@@ -1,35 +1,98 @@
 //! Reads a number out of text such as `1.234,50 €`, by a locale's rules.
 
+use std::cmp::Ordering;
 use std::sync::LazyLock;
 
 use num_format::Locale;
 use regex::Regex;
+use serde_json::Number;
+use unicode_normalization::UnicodeNormalization;
+
+const CURRENCY: &str = r"(?:[A-Z]{0,3}\p{Sc}|\b[A-Z]{3}\b|\b[A-Z]{3}|kr\.?|zł)";
+/// Above this, a float no longer holds every whole number.
+const MOST_EXACT: f64 = 9_007_199_254_740_992.0;
+
+/// The powers of ten that follow a figure, in lower case.
+const SCALES: [(&str, i32); 6] = [
+    ("k thousand tsd tys тыс 千 천", 3),
+    ("万 萬 만", 4),
+    ("lakh lakhs", 5),
+    ("million millions millionen millones milhões milioni mio mln mn млн", 6),
+    ("crore crores", 7),
+    ("bn milliard milliards milliarde milliarden mrd mld млрд", 9),
+];
 
 /// A space separates thousands only before exactly three digits, so `2 45.00` starts with 2.
 static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
     let digits = r"[0-9]+(?:[.,'’][0-9]+|[ \u{a0}\u{202f}][0-9]{3}\b)*|[.,][0-9]+";
     // After a word, a dash that stands apart only separates, as in `Mug - 5.00`.
     let minus = r"[^\w][-−]|(?:^|:)\s*[-−–]\s?";
-    let currency = r"(?:[A-Z]{0,3}\p{Sc}|[A-Z]{3})\s?";
-    Regex::new(&format!(r"((?:{minus})(?:{currency})?)?({digits})")).expect("a valid pattern")
+    let raised = r"[.,\p{Sc}]?(?<raised>[⁰¹²³⁴-⁹]+)";
+    let exponent = r"[eE](?<exponent>[-+]?[0-9]{1,3})\b";
+    let sign = format!(r"(?<minus>(?:{minus})(?:{CURRENCY}\s?)?)?");
+    Regex::new(&format!("{sign}(?<digits>{digits})(?:{raised}|{exponent})?")).expect("it is valid")
 });
 
 pub fn is_known_locale(locale: &str) -> bool {
     rules(locale).is_some()
 }
 
-/// The first number in `text`. One that the locale would not write, as `12,50` in English, is
-/// refused rather than guessed at.
-pub fn read_number(text: &str, locale: &str) -> Result<f64, String> {
+/// The first number in `text`. One that could be read in two ways, or that the locale would not
+/// write, as `12,50` in English, is refused rather than guessed at.
+pub fn read_number(text: &str, locale: &str) -> Result<Number, String> {
     let found = NUMBER.captures(text).ok_or_else(|| format!("\"{text}\" holds no number"))?;
-    let digits = found.get(2).expect("the pattern's second group is not optional");
-    let ends_a_word = text[..digits.start()].ends_with(char::is_alphabetic);
-    let digits = match ends_a_word {
+    let digits = found.name("digits").expect("that group is not optional");
+    let (before, after) = (&text[..digits.start()], &text[found.get_match().end()..]);
+    let digits = match before.ends_with(char::is_alphabetic) {
         true => digits.as_str().trim_start_matches(['.', ',']),
         false => digits.as_str(),
     };
+    let (whole, mut fraction) = split(digits, locale)?;
+    let doubt = |what: &str| format!("\"{text}\" cannot be read as a number: {what}");
+    // After a fraction, it is a footnote.
+    if let Some(raised) = found.name("raised").filter(|_| fraction.is_empty()) {
+        fraction = raised.as_str().nfkc().collect();
+        if fraction.len() != 2 {
+            return Err(doubt("the raised digits may be a power or a footnote"));
+        }
+    }
+    let figure =
+        Figure { before, after, fraction: &fraction, is_grouped: digits.len() > whole.len() };
+    let (power, after) = match found.name("exponent") {
+        Some(power) => (power.as_str().parse().unwrap_or(0), after),
+        None => figure.scale(locale).map_err(doubt)?,
+    };
+    let is_negative = found.name("minus").is_some()
+        || Figure { after, ..figure }.is_marked_negative().map_err(doubt)?;
+    let sign = if is_negative { "-" } else { "" };
+    let is_whole = power == 0 && fraction.bytes().all(|digit| digit == b'0');
+    let exact = format!("{sign}0{whole}").parse().ok().and_then(Number::from_i128);
+    let float: f64 = format!("{sign}0{whole}.{fraction}0e{power}").parse().unwrap_or(f64::NAN);
+    match exact.filter(|_| is_whole) {
+        Some(exact) => Ok(exact),
+        None if float.abs() < MOST_EXACT && float.fract() == 0.0 => Ok((float as i64).into()),
+        None => Number::from_f64(float)
+            .filter(|_| float.abs() < MOST_EXACT || power != 0)
+            .ok_or_else(|| doubt("it has too many digits; read it as text")),
+    }
+}
+
+/// Whole numbers are compared exactly. Refuses where one of them has lost its last digits.
+pub fn compare_numbers(one: &Number, other: &Number) -> Result<Ordering, String> {
+    if let Some((one, other)) = one.as_i128().zip(other.as_i128()) {
+        return Ok(one.cmp(&other));
+    }
+    let [a, b] = [one, other].map(|number| number.as_f64().unwrap_or_default());
+    if a == b && a.abs() >= MOST_EXACT {
+        return Err(format!("{one} has too many digits to be compared exactly"));
+    }
+    Ok(a.partial_cmp(&b).unwrap_or(Ordering::Equal))
+}
+
+/// The digits before and after the locale's decimal sign.
+fn split(digits: &str, locale: &str) -> Result<(String, String), String> {
     let decimal = rules(locale).unwrap_or(Locale::en).decimal();
-    let (whole, fraction) = digits.split_once(decimal).unwrap_or((digits, "0"));
+    let (whole, fraction) = digits.split_once(decimal).unwrap_or((digits, ""));
     let groups: Vec<&str> = whole.split(|c: char| !c.is_ascii_digit()).collect();
     let well_grouped = match groups.as_slice() {
         [first, middle @ .., last] => {
@@ -40,12 +103,102 @@ pub fn read_number(text: &str, locale: &str) -> Result<f64, String> {
         }
         _ => true,
     };
-    let fraction = fraction.split_whitespace().next().unwrap_or("0");
-    match format!("0{}.{fraction}", groups.concat()).parse::<f64>() {
-        Ok(number) if well_grouped => Ok(if found.get(1).is_some() { -number } else { number }),
-        _ => Err(format!(
+    let fraction = fraction.split_whitespace().next().unwrap_or_default();
+    if !well_grouped || !fraction.bytes().all(|digit| digit.is_ascii_digit()) {
+        return Err(format!(
             "\"{digits}\" is not how {locale} writes a number; set the monitor's `locale`"
-        )),
+        ));
+    }
+    Ok((groups.concat(), fraction.to_owned()))
+}
+
+/// What stands around a number's digits.
+#[derive(Clone, Copy)]
+struct Figure<'a> {
+    before: &'a str,
+    after: &'a str,
+    fraction: &'a str,
+    is_grouped: bool,
+}
+
+impl<'a> Figure<'a> {
+    fn is_money(&self) -> bool {
+        static SIGN: LazyLock<[Regex; 2]> = LazyLock::new(|| {
+            [
+                format!(r"{CURRENCY}[\s(−-]*$"),
+                r"^\p{L}{0,3}\.?\)?\s?\p{Sc}|^\s\p{L}{1,3}\.?\s\p{Sc}".into(),
+            ]
+            .map(|pattern| Regex::new(&pattern).expect("it is valid"))
+        });
+        SIGN[0].is_match(self.before) || SIGN[1].is_match(self.after)
+    }
+
+    /// The power of ten that a suffix stands for, and the text after it.
+    fn scale(&self, locale: &str) -> Result<(i32, &'a str), &'static str> {
+        let spaced = self.after.trim_start_matches([' ', '\u{a0}', '\u{202f}']);
+        let is_attached = spaced.len() == self.after.len();
+        let end = match spaced.chars().next() {
+            // These scripts have no spaces between words.
+            Some(first) if first > '\u{3000}' => first.len_utf8(),
+            _ => spaced.find(|c: char| !c.is_alphabetic()).unwrap_or(spaced.len()),
+        };
+        let (word, rest) = spaced.split_at(end);
+        let (lower, is_english) = (word.to_lowercase(), locale.starts_with("en"));
+        let listed = SCALES.iter().find(|(words, _)| words.split(' ').any(|it| it == lower));
+        let power = match (word, listed) {
+            ("K", _) if !is_attached && !self.is_money() => return Err("K may be a unit"),
+            (_, Some((_, power))) => *power,
+            ("億" | "亿" | "억", _) => 8,
+            ("M", _) => 6,
+            ("m" | "MM", _) if self.is_money() => 6,
+            ("B" | "b", _) if self.is_money() => 9,
+            ("B", _) if is_attached && !self.fraction.is_empty() => 9,
+            ("T" | "tn", _) if self.is_money() => 12,
+            ("billion" | "Billion", _) if is_english => 9,
+            ("trillion" | "Trillion", _) if is_english => 12,
+            ("m" | "B" | "T", _) if is_attached => {
+                return Err("its suffix may be a unit or a scale");
+            }
+            (
+                "mil" | "mi" | "Md" | "Cr" | "bi" | "Bio" | "billion" | "Billion" | "Billionen",
+                _,
+            ) if !is_english || self.is_money() => {
+                return Err("its suffix differs from language to language");
+            }
+            _ => return Ok((0, self.after)),
+        };
+        if rest.starts_with(|c: char| c.is_ascii_digit()) {
+            return Err("more digits follow its suffix");
+        }
+        Ok((power, rest))
+    }
+
+    /// As in a statement: `($5.00)`, `5.00-` or `5.00 DR`.
+    fn is_marked_negative(&self) -> Result<bool, &'static str> {
+        static MARK: LazyLock<[Regex; 3]> = LazyLock::new(|| {
+            let unit = format!(r"\s?(?:{CURRENCY}|%)?\s?");
+            [
+                format!(r"\({unit}$"),
+                format!(r"^{unit}\)"),
+                format!(r"^(?:[-−]{unit}|\s?D[Rr]\.?)\s*$"),
+            ]
+            .map(|pattern| Regex::new(&pattern).expect("it is valid"))
+        });
+        let [opening, closing, trailing] = &*MARK;
+        let Some(bracket) = opening.find(self.before).filter(|_| closing.is_match(self.after))
+        else {
+            return Ok(trailing.is_match(self.after));
+        };
+        let lead = self.before[..bracket.start()].trim_end();
+        let is_amount = self.is_money() || self.fraction.len() == 2;
+        let is_after_words = lead.ends_with(char::is_lowercase);
+        match (is_amount, is_after_words) {
+            (true, false) => Ok(true),
+            // A count, as in `Inbox (3)`.
+            (false, true) if self.fraction.is_empty() => Ok(false),
+            (false, false) if !self.is_grouped && !self.after.starts_with('%') => Ok(false),
+            _ => Err("its brackets may or may not mean a negative"),
+        }
     }
 }
 
@@ -77,8 +230,50 @@ mod tests {
             ("Rs.500", "en-IN", 500.0),
             ("SKU-12", "en-US", 12.0),
             ("3 items.", "en-US", 3.0),
+            ("($5.00)", "en-US", -5.0),
+            ("Balance: $(1,234.50)", "en-US", -1234.5),
+            ("(5,00 €)", "de-DE", -5.0),
+            ("(1.20)", "en-US", -1.2),
+            ("($1.2M)", "en-US", -1_200_000.0),
+            ("5.00-", "en-US", -5.0),
+            ("5.00 DR", "en-GB", -5.0),
+            ("5,-", "de-DE", 5.0),
+            ("10-20", "en-US", 10.0),
+            ("Inbox (3)", "en-US", 3.0),
+            ("Reviews (1,204)", "en-US", 1204.0),
+            ("(3)", "en-US", 3.0),
+            ("1.2k stars", "en-US", 1200.0),
+            ("4.1K", "en-US", 4100.0),
+            ("£2.5m", "en-GB", 2_500_000.0),
+            ("1.2B views", "en-US", 1_200_000_000.0),
+            ("3 million", "en-US", 3_000_000.0),
+            ("1,2 Mio. €", "de-DE", 1_200_000.0),
+            ("3.5万人", "ja-JP", 35_000.0),
+            ("12 kg", "en-US", 12.0),
+            ("5 m", "en-US", 5.0),
+            ("20MB", "en-US", 20.0),
+            ("3 messages", "en-US", 3.0),
+            ("1.5e3", "en-US", 1500.0),
+            ("$19⁹⁹", "en-US", 19.99),
+            ("19€⁹⁹", "fr-FR", 19.99),
+            ("$19.99¹", "en-US", 19.99),
         ] {
-            assert_eq!(read_number(text, locale), Ok(number), "{text}");
+            assert_eq!(read_number(text, locale).map(|it| it.as_f64()), Ok(Some(number)), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_long_whole_number_keeps_every_digit() {
+        let number = read_number("Id 1152921506151679043", "en-US").unwrap();
+        assert_eq!(number.as_u64(), Some(1_152_921_506_151_679_043));
+    }
+
+    #[test]
+    fn what_can_be_read_in_two_ways_is_refused() {
+        let long = "1".repeat(25);
+        for text in ["Mug ($5.00)", "(1,234)", "(4%)", "5m ago", "512B", "10³", "1万2000", &long]
+        {
+            assert!(read_number(text, "en-US").unwrap_err().contains("cannot be read"), "{text}");
         }
     }
 

@@ -13,7 +13,6 @@ let watch = null;
 
 const POINTER_EVENTS = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "auxclick", "dblclick", "contextmenu"];
 const KEY_EVENTS = ["keydown", "keypress", "beforeinput", "keyup"];
-const SET_BY_VALUE = ["date", "time", "datetime-local", "month", "week", "color", "range"];
 
 /** The page may have changed between the last look and the input, so the first event decides. @param {Event} event */
 function screenInput(event) {
@@ -53,7 +52,16 @@ function endWatch() {
 /** Whether a press on `hit` goes to `element`. @param {Element} element @param {Element} hit */
 function receives(element, hit) {
   const owner = lineage(element).find((at) => at.matches("button, a[href], [role=button], [role=link]")) ?? element;
-  return lineage(hit).some((at) => at === owner || (at instanceof HTMLLabelElement && at.control === element));
+  // A link in a label takes the press for itself.
+  const taker = lineage(hit).find((at) => at.matches("label, a[href], button"));
+  return lineage(hit).includes(owner) || (taker instanceof HTMLLabelElement && taker.control === element) || isHintOver(element, hit);
+}
+
+/** Whether it is drawn over a text field as a placeholder is. @param {Element} field @param {Element} hit */
+function isHintOver(field, hit) {
+  if (!takesText(field) || isControl(hit) || !lineage(field).slice(1, 3).some((wrapper) => wrapper.contains(hit))) return false;
+  const [outer, inner, slack] = [field.getBoundingClientRect(), hit.getBoundingClientRect(), 12];
+  return !hit.contains(field) && inner.left >= outer.left - slack && inner.right <= outer.right + slack && inner.top >= outer.top - slack && inner.bottom <= outer.bottom + slack;
 }
 
 /** @param {Point} point */
@@ -81,18 +89,26 @@ function middleOf(element) {
   }
 }
 
+/** Where a label can be pressed that has a link in its middle. @param {Element} label @returns {Point[]} */
+function endsOf(label) {
+  return [...label.getClientRects()].flatMap(({ left, right, top, height }) => [left + 3, right - 3].map((x) => ({ x, y: top + Math.min(height / 2, 10) })));
+}
+
 /** What lay over the element when it was last found covered. @type {Element | null} */
 let cover = null;
 
 /** Scrolls until the element can be hit, trying other places in case a sticky bar is over it. @param {Element} element */
 function reach(element) {
   cover = null;
+  const drawn = standInFor(element);
+  const takes = (/** @type {Element} */ hit) => receives(element, hit) || (element instanceof HTMLSelectElement && Boolean(drawn?.contains(hit)));
   for (const block of /** @type {const} */ ([null, "center", "end", "start"])) {
-    if (block) element.scrollIntoView({ block, inline: "center", behavior: "instant" });
-    const point = middleOf(element);
-    const hit = point && elementAt(point);
-    if (point && hit && receives(element, hit)) return point;
-    cover ??= block && hit ? hit : null;
+    if (block) (drawn ?? element).scrollIntoView({ block, inline: "center", behavior: "instant" });
+    for (const point of [middleOf(element), ...(drawn ? [middleOf(drawn), ...endsOf(drawn)] : [])]) {
+      const hit = point && elementAt(point);
+      if (point && hit && takes(hit)) return point;
+      cover ??= block && hit ? hit : null;
+    }
   }
   if (!cover) throw new NotReady("hidden");
   throw new NotReady("covered", summarize(overlayAround(cover)));
@@ -107,10 +123,13 @@ function overlayAround(element) {
 
 /** @param {Element} element */
 async function holdStill(element) {
-  const place = () => JSON.stringify(element.getBoundingClientRect());
-  const before = place();
+  const before = element.getBoundingClientRect();
   await nextFrame();
-  if (place() !== before) throw new NotReady("moving");
+  const after = element.getBoundingClientRect();
+  const shift = Math.hypot(after.left + after.right - before.left - before.right, after.top + after.bottom - before.top - before.bottom) / 2;
+  // One that pulses stays where it is. One that bobs for ever is pressed as it passes.
+  const bobs = () => lineage(element).some((at) => at.getAnimations().some(({ effect }) => effect?.getComputedTiming().endTime === Infinity));
+  if (!element.isConnected || (shift > 0.1 && !(shift < after.height / 4 && bobs()))) throw new NotReady("moving");
 }
 
 /** @param {Element} element */
@@ -129,7 +148,7 @@ async function prepare({ target, purpose }) {
   const found = only(someOf(target, purpose === "upload" && !matchesOf(target).length));
   const element = ["fill", "select", "upload"].includes(purpose) ? controlOf(found) : found;
   chosen = element;
-  const ready = { origin: self.origin, summary: summarize(element), point: { x: 0, y: 0 }, is_custom_list: isCustomList(element) };
+  const ready = { origin: self.origin, summary: summarize(element), point: { x: 0, y: 0 }, is_custom_list: isCustomList(element), takes_text: takesText(element), is_plain_link: isPlainLink(element), listeners: listenersOf(element) };
   if (purpose === "see" || purpose === "upload") return ready;
   if (!(element instanceof HTMLSelectElement) && ((purpose === "select" && !ready.is_custom_list) || (purpose === "fill" && !takesText(element)))) {
     throw new NotReady("wrong_kind", ready.summary);
@@ -183,106 +202,6 @@ function focusChosen() {
   if (chosen instanceof HTMLElement || chosen instanceof SVGElement) chosen.focus();
 }
 
-/** @param {Element} element */
-function announceChange(element) {
-  element.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
-  element.dispatchEvent(new Event("change", { bubbles: true }));
-}
-
-/**
- * Selects the field's text, to be typed over. A field with a picker takes no typing, and is set.
- * @param {{ value: string, until: number }} request 
- * @returns {["type" | "done" | "missed", string | null]} what is left to do, and the key of a password field
- */
-function beginFill({ value, until }) {
-  const field = chosen;
-  if (!field.isConnected || Date.now() > until) return ["missed", null];
-  focusChosen();
-  // A recording does not say whether a value was typed or chosen.
-  if (field instanceof HTMLSelectElement) {
-    choose(field, value, until);
-    return ["done", null];
-  }
-  if (field instanceof HTMLInputElement && SET_BY_VALUE.includes(field.type)) {
-    field.value = value.trim();
-    if (field.value.toLowerCase() !== value.trim().toLowerCase()) throw new NotReady("bad_value", `a ${field.type} field does not take "${value}"`);
-    announceChange(field);
-    return ["done", null];
-  }
-  if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) field.select();
-  else getSelection()?.selectAllChildren(field);
-  startWatch({ until, isPointer: false });
-  return ["type", field.matches("input[type=password]") ? fieldKey(field) : null];
-}
-
-/** @param {{ target: Target, value: string, until: number }} request */
-async function chooseOption({ target, value, until }) {
-  await prepare({ target, purpose: "select" });
-  choose(/** @type {HTMLSelectElement} */ (chosen), value, until);
-}
-
-/** @param {HTMLSelectElement} list @param {string} value @param {number} until */
-function choose(list, value, until) {
-  const options = [...list.options].filter((option) => !option.matches(":disabled"));
-  const option = options.find(({ label }) => fold(label) === fold(value)) ?? options.find((it) => it.value === value);
-  if (!option) throw new NotReady("no_option", options.slice(0, 12).map(({ label }) => label));
-  if (Date.now() > until) throw new NotReady("moving");
-  list.focus();
-  list.selectedIndex = option.index;
-  announceChange(list);
-}
-
-/** @param {{ target: Target, wanted: boolean }} request */
-function expectChecked({ target, wanted }) {
-  // A box that goes away once it is ticked, as on a list of things to do, has done its job.
-  const found = matchesOf(target)[0];
-  if (found && isChecked(found) !== wanted) throw new NotReady("nothing_came", `it is still ${wanted ? "unchecked" : "checked"}`);
-}
-
-/** @param {Element | null} element by default the chosen one */
-function isChecked(element) {
-  const box = controlOf(element ?? chosen);
-  if (box instanceof HTMLInputElement && ["checkbox", "radio"].includes(box.type)) return box.checked;
-  if (!box.matches("[aria-checked], [aria-pressed]")) throw new NotReady("wrong_kind", summarize(box));
-  return box.matches("[aria-checked=true], [aria-pressed=true]");
-}
-
-function isFileInput() {
-  return chosen.matches("input[type=file]");
-}
-
-/** @param {Element} element */
-function scrolls(element) {
-  return element.scrollHeight > element.clientHeight + 1 && /auto|scroll/.test(getComputedStyle(element).overflowY);
-}
-
-function scrollToChosen() {
-  chosen.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
-}
-
-/** @param {[number, number]} by */
-async function scrollPage([left, top]) {
-  const page = document.scrollingElement ?? document.documentElement;
-  const pageScrolls = page.scrollHeight > innerHeight || page.scrollWidth > innerWidth;
-  const pane = pageScrolls ? page : lineage(elementAt({ x: innerWidth / 2, y: innerHeight / 2 })).find(scrolls);
-  pane?.scrollBy({ left, top, behavior: "instant" });
-  await nextFrame();
-}
-
-/** Scrolls to the end of whatever holds the list. @param {Target} target */
-async function scrollOn(target) {
-  const last = matchesOf(target).at(-1) ?? null;
-  const pane = lineage(last).find((at) => at !== document.body && scrolls(at)) ?? document.scrollingElement;
-  if (!pane) return false;
-  const before = pane.scrollTop;
-  // A list that keeps only the rows in view is read a screen at a time, or rows would be missed.
-  last?.scrollIntoView({ block: "start", behavior: "instant" });
-  if (pane.scrollTop <= before) pane.scrollTo({ top: before + pane.clientHeight * 0.8, behavior: "instant" });
-  await nextFrame();
-  await nextFrame();
-  return pane.scrollTop > before;
-}
-
 /** @param {Target} target */
 function expectPresent(target) {
   only(someOf(target));
@@ -291,10 +210,4 @@ function expectPresent(target) {
 /** @param {Target} target */
 function expectAny(target) {
   someOf(target);
-}
-
-/** @param {Target} target */
-function expectGone(target) {
-  const found = matchesOf(target)[0];
-  if (found) throw new NotReady("still_there", summarize(found));
 }

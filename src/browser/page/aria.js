@@ -94,6 +94,13 @@ function labelTextsOf(element) {
   return [nameOf(element), ...labels.map((label) => contentOf(label, walk()))];
 }
 
+/** Its labels without the mark that a style adds to a required field's. @param {Element} element */
+function writtenLabelsOf(element) {
+  const isMarked = (/** @type {Element} */ label) => [label, ...label.children].some((at) => /^[^\p{L}\p{N}]+$|\(.*\)/u.test(generated(at, "::before") + generated(at, "::after")));
+  const written = (/** @type {Element} */ label) => textNodesOf(label).flatMap((text) => (element.contains(text) ? [] : text.data)).join("");
+  return labelsOf(element).filter(isMarked).map(written);
+}
+
 /** @typedef {{ root: Element, seen: Set<Element>, isReferenced: boolean, withHidden: boolean }} NameWalk */
 
 /** @param {Element} element */

@@ -46,6 +46,11 @@ function childrenOf(node) {
   return [...((node instanceof Element && node.shadowRoot) || node).childNodes];
 }
 
+/** @param {Node} node @returns {Text[]} */
+function textNodesOf(node) {
+  return node instanceof Text ? [node] : childrenOf(node).flatMap(textNodesOf);
+}
+
 /** @param {Element | Document | ShadowRoot} root @param {Element[]} found */
 function descendants(root, found = []) {
   if (root instanceof Element && root.shadowRoot) descendants(root.shadowRoot, found);
@@ -86,17 +91,23 @@ function isInputButton(element) {
   return element instanceof HTMLInputElement && ["button", "submit", "reset"].includes(element.type);
 }
 
-/** The text that a person sees in it. @param {Element} element @returns {string} */
-function textOf(element) {
+/**
+ * Its rendered text.
+ * @param {Element} element @param {Set<Element>} [omitted] @param {Set<Element>} [holders] the ancestors of those
+ * @returns {string}
+ */
+function textOf(element, omitted, holders) {
   if (isInputButton(element)) return element.value;
   const isComposed = (/** @type {Element} */ at) => at.shadowRoot || at instanceof HTMLSlotElement;
-  if (!isComposed(element) && ![...element.querySelectorAll("*")].some(isComposed)) {
+  if (!holders?.has(element) && !isComposed(element) && ![...element.querySelectorAll("*")].some(isComposed)) {
     return element instanceof HTMLElement ? element.innerText : (element.textContent ?? "");
   }
   const parts = childrenOf(element).map((child) => {
-    if (!(child instanceof Element)) return child instanceof Text ? child.data : "";
-    if (!isVisible(child)) return "";
-    return /^(inline|contents)/.test(getComputedStyle(child).display) ? textOf(child) : `\n${textOf(child)}\n`;
+    if (!(child instanceof Element)) return child instanceof Text ? child.data.replace(/\s+/g, " ") : "";
+    if (child.localName === "br") return "\n";
+    if (omitted?.has(child) || !isVisible(child)) return "";
+    const text = textOf(child, omitted, holders);
+    return /^(inline|contents)/.test(getComputedStyle(child).display) ? text : `\n${text}\n`;
   });
   return parts.join("");
 }
@@ -111,6 +122,15 @@ function isDisabled(element) {
 function controlOf(element) {
   if (element.matches("input, select, textarea, button, a, [contenteditable], [role]")) return element;
   return element.closest("label")?.control ?? element;
+}
+
+/** What a page draws for a checkbox, a radio button or a list that it has restyled. @param {Element} control @returns {Element | undefined} */
+function standInFor(control) {
+  if (control.matches("input[type=checkbox], input[type=radio]")) return labelsOf(control).find(isVisible);
+  if (!(control instanceof HTMLSelectElement)) return undefined;
+  const showsChoice = (/** @type {Element} */ box) => fold(textOf(box)).includes(fold(control.selectedOptions[0]?.label ?? ""));
+  const isBox = (/** @type {Element} */ box) => !box.matches("label, select, input, p") && isVisible(box) && showsChoice(box) && (control.value !== "" || /select|combobox|listbox|dropdown|chosen/i.test(box.outerHTML.slice(0, 500)));
+  return [control.nextElementSibling, control.previousElementSibling].flatMap((box) => box ?? []).find(isBox);
 }
 
 /** A few words that tell a person which element this is. @param {Element} element */

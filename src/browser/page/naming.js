@@ -154,6 +154,7 @@ function writeTargets(brief) {
   const wanted = brief.all ? listOf(element, brief.count) : brief.by_place ? peersOf(element) : [element];
   const own = namesFor(element, brief.by_words && !brief.by_place, brief.by_address);
   const renamed = brief.old_css === null || brief.by_place ? [] : respelled(brief.old_css, element);
+  /** @type {Target[]} */
   const targets = brief.record_text === null ? freeTargets(element, brief, root, own, renamed) : inRecordTargets(element, brief, brief.record_text, own, renamed);
   // An id such as `add-trail-mug` holds an input in a form that no template gives.
   const bare = (/** @type {string} */ text) => fold(text).replace(/[^\p{L}\p{N}]/gu, "");

@@ -38,13 +38,14 @@ function matcher(wanted) {
     return (text) => fold(text) === folded;
   }
   const [, flags = "", source] = /^(?:\(\?([ims]+)\))?(.*)$/s.exec(wanted.matches) ?? [];
-  const pattern = new RegExp(source, flags + (/\\p\{/i.test(source) ? "u" : ""));
-  return (text) => pattern.test(squash(text));
+  const pattern = new RegExp(source.normalize(), flags + (/\\p\{/i.test(source) ? "u" : ""));
+  return (text) => pattern.test(squash(text).normalize());
 }
 
 /** Whether an element's rendered or written text passes a test. @param {Element} element @param {(text: string) => boolean} test */
 function reads(element, test) {
-  return test(textOf(element)) || (!element.children.length && test(element.textContent ?? ""));
+  const isSkipped = !element.checkVisibility({ contentVisibilityAuto: true }) && element.checkVisibility();
+  return test(withAllRendered(isSkipped ? lineage(element) : [], () => textOf(element))) || (!element.children.length && test(element.textContent ?? ""));
 }
 
 /** Every match of the target's kind, seen or not. @param {Target} target @param {Root} root @returns {Element[]} */
@@ -74,9 +75,9 @@ function select(target, root) {
   }
   if (role !== undefined) {
     const wanted = role === "image" ? "img" : role;
-    return all.filter((element) => roleOf(element) === wanted && (name === undefined || test(nameOf(element))));
+    return all.filter((element) => roleOf(element) === wanted && (name === undefined || test(nameOf(element)) || writtenLabelsOf(element).some(test)));
   }
-  if (label !== undefined) return all.filter((element) => labelTextsOf(element).some(test));
+  if (label !== undefined) return all.filter((element) => labelTextsOf(element).some(test) || writtenLabelsOf(element).some(test));
   if (placeholder !== undefined) return all.filter((element) => element.hasAttribute("placeholder") && test(attribute(element, "placeholder")));
   // Rendered text is costly, so only elements whose source holds the first word are asked for it.
   const word = typeof text === "string" ? fold(text).split(" ")[0] : "";
@@ -94,7 +95,7 @@ function isControl(element) {
 function matchesOf(target, root = document, withHidden = false) {
   const roots = target.within ? matchesOf(target.within, root, withHidden) : [root];
   let found = [...new Set(roots.flatMap((within) => select(target, within)))];
-  if (!withHidden) found = found.filter(isVisible);
+  if (!withHidden) found = found.some(isVisible) ? found.filter(isVisible) : found.filter(standInFor);
   // A heading often says what its button or field does.
   if (target.role === "any" && found.some(isControl)) found = found.filter(isControl);
   if (target.text !== undefined || target.role === "any") {

@@ -1,36 +1,86 @@
-// Reads values, and the facts about a page that checks and diagnosis need.
+// Reads values and lists.
 
-/** @typedef {Target & { attribute?: string }} Field */
+/**
+ * @typedef {Target & { attribute?: string }} Field
+ * @typedef {Field & { all?: boolean, fields?: Record<string, Field> }} Read
+ */
 
 const MOST_VALUE_CHARACTERS = 1 << 20;
 
-/** @param {Element} element @param {string} [name] of an attribute @returns {string | null} */
-function valueIn(element, name) {
+/** Writes the digits that are drawn raised or small after a figure, as cents are, as superscripts. @param {Element} element @param {string} text */
+function withRaisedDigits(element, text) {
+  if (!element.firstElementChild || !/\d[\s.,\p{Sc}]*\d/u.test(text)) return text;
+  const look = (/** @type {Text} */ piece) => {
+    const range = document.createRange();
+    range.selectNode(piece);
+    return range.getBoundingClientRect();
+  };
+  const all = textNodesOf(element).filter(({ data }) => data.trim());
+  return all.reduce((written, piece, place) => {
+    const [, digits] = /^\s*\p{Sc}?\s*(\d+)\s*\p{Sc}?\s*$/u.exec(piece.data) ?? [];
+    const figure = digits && all.slice(Math.max(0, place - 2), place).findLast(({ data }) => !/^[\s.,\p{Sc}]*$/u.test(data));
+    const [, whole] = (figure && /(\d+)[\s.,\p{Sc}]*$/u.exec(figure.data)) || [];
+    if (!figure || !whole) return written;
+    const [large, small] = [look(figure), look(piece)];
+    const isBeside = small.width > 0 && small.top < large.bottom && small.bottom > large.top && small.left - large.right < large.height;
+    const isRaised = large.bottom - small.bottom > large.height / 4 || (small.height < large.height * 0.9 && !/\s$/.test(figure.data) && !/^\s/.test(piece.data) && small.left - large.right < 2);
+    if (!isBeside || !isRaised) return written;
+    const raised = digits.replace(/\d/g, (digit) => "⁰¹²³⁴⁵⁶⁷⁸⁹"[Number(digit)]);
+    return written.replace(new RegExp(`(${whole})\\s*(\\p{Sc}?)\\s*${digits}(?!\\d)`, "u"), `$1$2${raised}`).replace(new RegExp(`(${whole})\\s*([.,])\\s*${digits}(?!\\d)`), `$1$2${digits}`);
+  }, text);
+}
+
+/** @param {Element} element @param {string} [name] of an attribute @param {(element: Element) => string} [textIn] @returns {string | null} */
+function valueIn(element, name, textIn = textOf) {
   const isField = element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement;
   if (isField && (name ?? "value") === "value") return element.value;
   if (name !== undefined) return element.getAttribute(name);
   if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map(({ label }) => label).join(", ");
-  return squash(textOf(element));
+  return withRaisedDigits(element, squash(textIn(element)));
 }
 
-/** @param {Field & { all?: boolean, fields?: Record<string, Field> }} read */
-function readValues(read) {
-  const found = someOf(read);
+/** @param {Element[]} found @param {Read} read */
+function valuesIn(found, read) {
   const fields = Object.entries(read.fields ?? {});
-  const values = (read.all ? found : [only(found)]).map((element) => {
-    if (!fields.length) return valueIn(element, read.attribute);
+  const valueOf = (/** @type {Element} */ element) => {
+    if (!fields.length) return valueIn(element, read.attribute, read.all ? textOf : seenText);
     const record = fields.map(([name, field]) => {
       const matches = matchesOf(field, element);
       return [name, matches.length ? valueIn(only(matches), field.attribute) : null];
     });
     return Object.fromEntries(record);
-  });
+  };
+  const values = withAllRendered(found.flatMap((element) => [...lineage(element), ...descendants(element)]), () => found.map(valueOf));
   // One record may lack a field. If all of several do, it is the page that has changed.
   const lost = fields.find(([name]) => values.length > 1 && values.every((record) => record[name] === null));
   if (lost) throw new NotReady("missing_field", lost[0]);
   if (values.every((value) => value === null)) throw new NotReady("missing_field", read.attribute);
   if (JSON.stringify(values).length > MOST_VALUE_CHARACTERS) throw new NotReady("bad_value", "it is larger than the limit of 1 MB");
   return values;
+}
+
+/** The fields of `Item` in Rust. @param {Read} read */
+async function readItems(read) {
+  if (read.all) {
+    const found = someOf(read);
+    const scrolled = paneOf(found[0])?.scrollTop ?? 0;
+    return valuesIn(found, read).map((value, place) => ({ value, depth: Math.round(found[place].getBoundingClientRect().top + scrolled) }));
+  }
+  try {
+    const [value] = valuesIn([only(read.attribute === undefined ? await someSeen(read) : someOf(read))], read);
+    noteValue(read, value);
+    lookout.timer ||= setTimeout(sample, SAMPLE_MS);
+    return [{ value: value || (mayBeBlank(read) ? value : (pastValue(read) ?? value)), depth: 0 }];
+  } catch (error) {
+    const past = error instanceof NotReady && ["missing", "hidden"].includes(error.kind) && pastValue(read);
+    if (!past) throw error;
+    return [{ value: past, depth: 0 }];
+  }
+}
+
+/** A field that has been emptied is empty. @param {Read} read */
+function mayBeBlank(read) {
+  return read.attribute !== undefined || matchesOf(read).some(isControl);
 }
 
 /**
@@ -61,51 +111,4 @@ function hasNextPage({ target, isFirst }) {
   });
   if (offer) throw new NotReady("replaced", summarize(offer));
   return false;
-}
-
-/** @param {Element} field */
-function fieldKey(field) {
-  return attribute(field, "name") || attribute(field, "id") || nameOf(field);
-}
-
-function pageFacts() {
-  const shown = (/** @type {string} */ css) => matchesOf({ css });
-  const challenge = ".g-recaptcha:not(button, [data-size=invisible]), .h-captcha, .cf-turnstile, #challenge-form, #px-captcha, [id*=captcha i]:not(script), iframe[src*=captcha i]:not([src*=invisible]), iframe[src*='challenges.cloudflare.com']";
-  const frames = shown("iframe").map((frame) => /** @type {HTMLIFrameElement} */ (frame).contentDocument?.body?.innerText ?? "");
-  // A newsletter's CAPTCHA stands in nobody's way.
-  const isAside = (/** @type {Element} */ element) => element.closest(".grecaptcha-badge, footer, aside, [role=contentinfo]");
-  return {
-    url: location.href,
-    title: document.title,
-    heading: squash(shown("h1, h2").map(textOf)[0]),
-    text: document.body ? [textOf(document.body), ...frames].join("\n").slice(0, MOST_VALUE_CHARACTERS * 8) : "",
-    password_fields: shown("input[type=password]").map(fieldKey),
-    has_challenge: shown(challenge).some((element) => !isAside(element)),
-  };
-}
-
-function storageContents() {
-  try {
-    return { origin: location.origin, local: Object.entries(localStorage), session: Object.entries(sessionStorage) };
-  } catch {
-    // A blank or sandboxed page has no storage.
-    return null;
-  }
-}
-
-/** @param {{ local: [string, string][], session: [string, string][] }} saved */
-function restoreStorage({ local, session }) {
-  for (const [key, value] of local) localStorage.setItem(key, value);
-  for (const [key, value] of session) sessionStorage.setItem(key, value);
-}
-
-/** A file in base64, or null if it cannot be had. @param {string} url @param {number} mostBytes */
-async function fetchFile(url, mostBytes) {
-  const answer = await fetch(url).catch(() => null);
-  const file = answer?.ok ? await answer.blob() : null;
-  if (!file || file.size > mostBytes) return null;
-  const reader = new FileReader();
-  reader.readAsDataURL(file.slice(0, file.size, "application/octet-stream"));
-  await new Promise((resolve) => reader.addEventListener("loadend", resolve));
-  return String(reader.result).split(",")[1] ?? "";
 }

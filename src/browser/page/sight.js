@@ -9,7 +9,7 @@ function subjectOf(element, kind) {
 
 /** The page's terms, columns and headings, and the labels of the values around an element. @param {Element | null} element */
 function surroundings(element) {
-  const terms = [...document.querySelectorAll("dt, th, [role=columnheader]")].slice(0, 100).filter(isVisible).map(textOf);
+  const terms = [...document.querySelectorAll("dt, th, [role=columnheader]")].slice(0, 100).filter(isVisible).map((at) => textOf(at));
   const near = !element || element.closest("td, dd") ? [] : [...(lineage(element).slice(0, 4).at(-1)?.querySelectorAll("*") ?? [])];
   const labels = new Set([...terms, ...near.slice(0, 80).filter((at) => !at.children.length && isVisible(at)).map(captionOf)]);
   const headings = [...document.querySelectorAll(HEADINGS)].slice(0, 100).filter(isVisible);
@@ -47,7 +47,8 @@ function describeAmongOthers(element) {
 function shownText() {
   const controls = descendants(document).filter((at) => at.matches("input, select, textarea, button, a[href]") && (at.matches("select, textarea") || !at.textContent?.trim()) && isVisible(at));
   const keys = controls.map((at) => (isInputButton(at) ? at.value : attribute(at, "name") || attribute(at, "placeholder") || attribute(at, "id") || attribute(at, "aria-label")));
-  return [pageFacts().text, ...keys].join("\n");
+  const frames = matchesOf({ css: "iframe" }).map((frame) => /** @type {HTMLIFrameElement} */ (frame).contentDocument?.body?.innerText ?? "");
+  return [document.body ? textOf(document.body) : "", ...frames, ...keys].join("\n").slice(0, MOST_VALUE_CHARACTERS * 8);
 }
 
 /** Has the page hold what it would send on its sockets, or send again. @param {boolean} isHeld */

@@ -1,14 +1,26 @@
-// Waiting: for the document, for a change, and for a page to be calm.
+// Waiting: for the document, and for a change.
 
 /** Style and shadow roots change without telling an observer of the document. */
 const RECHECK_MS = 50;
+/** So long a script from another origin may hold up the document. */
+const FOREIGN_SCRIPT_MS = 3000;
 
 /** Deferred scripts have run by then, so the page's handlers are in place. */
 const parsed = new Promise((resolve) => {
   if (document.readyState !== "loading") resolve(null);
   addEventListener("DOMContentLoaded", resolve, { capture: true, once: true });
   document.addEventListener("readystatechange", () => document.readyState === "complete" && resolve(null));
+  const giveUp = () => {
+    if (isHeldUpFromElsewhere()) resolve(null);
+    else if (document.readyState !== "complete") setTimeout(giveUp, FOREIGN_SCRIPT_MS / 10);
+  };
+  setTimeout(giveUp, FOREIGN_SCRIPT_MS);
 });
+
+function isHeldUpFromElsewhere() {
+  const missing = [...document.scripts].filter(({ src, async }) => src && !async && !performance.getEntriesByName(src).length);
+  return Boolean(document.body) && missing.length > 0 && !missing.some(({ src }) => src.startsWith(`${location.origin}/`));
+}
 
 /** A frame that is out of sight gets no animation frames. */
 function nextFrame() {
@@ -18,15 +30,17 @@ function nextFrame() {
   });
 }
 
+const EVERY_CHANGE = { subtree: true, childList: true, attributes: true, characterData: true };
+
 /** Whether the document changed before `end` came. @param {Promise<unknown>} end @returns {Promise<boolean>} */
-function changesBefore(end) {
+function changesBefore(end, counts = () => true) {
   return new Promise((resolve) => {
     const finish = (/** @type {boolean} */ changed) => {
       observer.disconnect();
       resolve(changed);
     };
-    const observer = new MutationObserver(() => finish(true));
-    observer.observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
+    const observer = new MutationObserver(() => counts() && finish(true));
+    observer.observe(document, EVERY_CHANGE);
     end.then(() => finish(false));
   });
 }
@@ -66,14 +80,6 @@ function passingAnimations() {
 function movesThings(effect) {
   const geometry = /^(transform|translate|scale|rotate|left|right|top|bottom|inset|margin|padding|(max|min)?(width|height))/i;
   return effect.getKeyframes().some((frame) => Object.keys(frame).some((property) => geometry.test(property)));
-}
-
-/** Whether the page has nothing left to do, as far as it shows. */
-async function isCalm() {
-  await parsed;
-  const changed = await changesBefore(nextFrame());
-  const hasTimers = !dispatchEvent(new Event("skillwatch:timers", { cancelable: true }));
-  return !changed && !hasTimers && !passingAnimations().some(movesThings) && !document.querySelector("[aria-busy=true]");
 }
 
 async function whenParsed() {

@@ -36,7 +36,7 @@ pub async fn remote_browsers(settings: &Settings, store: Option<Store>) -> Vec<F
 
 fn persona() -> Persona {
     let Setup { viewport, locale, timezone, .. } = Setup::default();
-    Persona { viewport, locale, timezone: timezone.name().into() }
+    Persona { viewport, locale, timezone: timezone.name().into(), is_learning: false }
 }
 
 pub async fn database(settings: &Settings) -> (Finding, Option<Store>) {

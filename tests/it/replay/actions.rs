@@ -268,3 +268,11 @@ async fn failure_names_the_step_what_was_expected_and_what_was_there_with_a_scre
         assert!(text.contains(part), "{part}: {text}");
     }
 }
+
+#[tokio::test]
+async fn button_that_pulses_or_bobs_for_ever_is_clicked() {
+    let page = "<style>button { margin: 40px; padding: 20px } @keyframes a { to { scale: 1.1 } } @keyframes b { to { translate: 0 -8px } }</style>
+        <button style='animation: a .6s infinite alternate' onclick='document.title += 1'>One</button>
+        <button style='animation: b .6s linear infinite alternate' onclick='document.title += 2'>Two</button>";
+    Stage::page(page).await.titled(&["click: { text: One }", "click: { text: Two }"], "12").await;
+}

@@ -130,3 +130,10 @@ async fn browser_that_cannot_start_is_our_own_failure() {
         "{run}"
     );
 }
+
+#[tokio::test]
+async fn invisible_captcha_is_no_wall() {
+    let page = "<div id=captcha-box><div class=grecaptcha-badge><iframe srcdoc=x></iframe></div></div>
+        <p id=captcha-terms>Protected from robots</p><div class=h-captcha data-size=invisible>.</div>";
+    Stage::page(page).await.run(&["click: { text: Send }, timeout: 1s"]).await.failed("drift");
+}

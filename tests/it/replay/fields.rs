@@ -184,3 +184,86 @@ async fn press_sends_keys_and_chords_to_the_focus_or_a_target() {
     ];
     Stage::page(page).await.titled(&steps, "KeyK ab|Z").await;
 }
+
+#[tokio::test]
+async fn fill_fails_if_the_field_does_not_keep_the_text() {
+    let page = "<input id=short maxlength=5><input id=count type=number><input id=stuck value=10 oninput='value = 10'>
+        <input id=whole oninput='value = value.replace(/\\D/g, ``)'>";
+    let stage = Stage::page(page).await;
+    for (field, value, said) in [
+        ("short", "INV-2041", "kept only 5 of 8"),
+        ("count", "many", "is empty"),
+        ("stuck", "'1'", "did not take"),
+        ("whole", "'12.5'", "did not take"),
+    ] {
+        let run = stage.run(&[&format!("fill: {{ css: '#{field}', value: {value} }}")]).await;
+        run.failed("wrong_result").at_step(2).says(said);
+    }
+}
+
+#[tokio::test]
+async fn fill_accepts_what_masks_tags_and_boxes_make_of_the_text() {
+    let page = "<input id=card oninput='value = value.replace(/\\D/g, ``).replace(/(\\d{4})(?=.)/g, `$1 `)'>
+        <input id=sum oninput='value = `$` + Number(value).toLocaleString(`en`, { minimumFractionDigits: 2 })'>
+        <input id=upper oninput='value = value.toUpperCase()'>
+        <p><input id=tags oninput='before(value); value = ``'></p>
+        <p id=code><input maxlength=1><input maxlength=1><input maxlength=1></p><script>
+        code.oninput = ({ target }) => setTimeout(() => {
+            target.nextElementSibling?.focus();
+            document.title = [...code.children].map(box => box.value).join('');
+        }, 30)</script>";
+    let steps = [
+        "fill: { css: '#card', value: '4242424242424242' }",
+        "fill: { css: '#sum', value: '1234.5' }",
+        "fill: { css: '#upper', value: ab-1 }",
+        "fill: { css: '#tags', value: urgent }",
+        "fill: { css: '#code input', nth: 1, value: '907' }",
+    ];
+    Stage::page(page).await.titled(&steps, "907").await;
+}
+
+#[tokio::test]
+async fn typed_digits_stay_in_order_where_a_mask_moves_the_caret_late() {
+    let page = "<input oninput='const end = value.length; setSelectionRange(0, 0);
+        requestAnimationFrame(() => setTimeout(() => setSelectionRange(end, end), 20))'>";
+    let steps =
+        ["fill: { css: input, value: '123456', typed: true }", "read: { css: input, into: held }"];
+    Stage::page(page).await.run(&steps).await.gave("held", "123456");
+}
+
+#[tokio::test]
+async fn option_that_nobody_can_see_is_not_chosen() {
+    let page = "<select><option>Slow<option hidden>Fast<optgroup style='display: none'><option>Free</select>";
+    let stage = Stage::page(page).await;
+    for value in ["Fast", "Free"] {
+        let step = format!("select: {{ css: select, value: {value} }}, timeout: 1s");
+        stage.run(&[&step]).await.failed("drift").says("the only options are: Slow");
+    }
+}
+
+#[tokio::test]
+async fn restyled_controls_are_used_through_what_is_drawn_for_them() {
+    let page = "<style>.off { position: absolute; left: -999px } .must::after { content: ' *' }</style>
+        <form onchange='document.title = new URLSearchParams(new FormData(this))'>
+        <p><input type=checkbox name=news id=news hidden><label for=news>News</label>
+        <p><input type=checkbox name=terms id=terms class=off><label for=terms>Yes to <a href=/terms>all of the terms</a></label>
+        <p><label for=mail class=must>Mail</label><span style='position: relative'><input name=mail id=mail>
+            <i style='position: absolute; inset: 0'>you at home</i></span>
+        <p><label for=size>Size</label><select name=size id=size hidden><option>Small<option>Large</select><span>Small</span>
+        </form>";
+    let steps = [
+        "check: { label: News }",
+        "check: { role: checkbox, name: Yes to all of the terms }",
+        "fill: { label: Mail, value: a }",
+        "fill: { role: textbox, name: Mail, value: b }",
+        "select: { label: Size, value: Large }",
+    ];
+    Stage::page(page).await.titled(&steps, "news=on&terms=on&mail=b&size=Large").await;
+}
+
+#[tokio::test]
+async fn select_types_into_a_combobox_that_offers_only_what_was_typed() {
+    let page = "<input role=combobox aria-label=City oninput='hits.innerHTML = `<li role=option>${value}`'>
+        <ul role=listbox id=hits onclick='document.title = textContent'></ul>";
+    Stage::page(page).await.titled(&["select: { label: City, value: Oslo }"], "Oslo").await;
+}

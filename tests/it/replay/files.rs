@@ -66,3 +66,13 @@ async fn click_that_downloads_nothing_fails() {
     let steps = ["download: { text: Export, into: file }, timeout: 2s"];
     Stage::page("<button>Export</button>").await.run(&steps).await.failed("drift").says("download");
 }
+
+#[tokio::test]
+async fn file_that_a_script_opens_in_a_tab_is_downloaded() {
+    let page = "<script>show = (text, type) => open(window.URL.createObjectURL(new Blob([text], { type })))</script>
+        <button onclick='show(`%PDF-1.7`, `application/pdf`)'>Print</button>
+        <button onclick='show(`a,b,c`, `text/plain`)'>Plain</button>";
+    let expect = "expect: [{ output: pdf.type, equals: application/pdf }, { output: plain.size, equals: 5 }]";
+    let steps = ["download: { text: Print, into: pdf }", "download: { text: Plain, into: plain }"];
+    Stage::page(page).await.run_with(expect, &steps).await.passed();
+}

@@ -18,6 +18,9 @@ async fn api() -> Stage {
         .route("/items", get(Json(json!({ "items": [{ "id": 1 }, { "id": 2 }] }))))
         .route("/text", get("plain"))
         .route("/login", get(([("set-cookie", "api=1; Path=/")], "welcome")))
+        .route("/refused", any(StatusCode::UNPROCESSABLE_ENTITY))
+        .route("/moved", any((StatusCode::FOUND, [("location", "/echo")])))
+        .route("/terms.pdf", get(([("content-type", "application/pdf")], "%PDF-1.7")))
         .route("/down", get(StatusCode::SERVICE_UNAVAILABLE))
         .route("/busy", get(StatusCode::TOO_MANY_REQUESTS))
         .route("/never", get(std::future::pending::<()>));
@@ -67,4 +70,29 @@ async fn failed_request_has_a_cause() {
     ] {
         stage.run_only(&[step]).await.failed(cause).at_step(1);
     }
+}
+
+#[tokio::test]
+async fn status_check_is_about_the_last_answer_and_excuses_no_other() {
+    let stage = api().await.impatient();
+    let (refused, fine) = ("http: { url: $URL/refused, method: POST }", "http: { url: $URL/text }");
+    let status = |code: u16| format!("expect: [{{ page: status, equals: {code} }}]");
+    stage.run_with(&status(200), &[refused, fine]).await.did_not_pass().at_step(2).says("422");
+    stage.run_with(&status(200), &[refused]).await.failed("wrong_result").says("422");
+    stage.run_with(&status(422), &[fine, refused]).await.passed();
+}
+
+#[tokio::test]
+async fn opened_file_has_its_own_status_and_address() {
+    let expect = "expect: [{ page: status, equals: 200 }, { page: url, contains: terms.pdf }]";
+    api().await.run_with(expect, &["open: $URL/terms.pdf"]).await.passed();
+}
+
+#[tokio::test]
+async fn redirect_changes_only_a_post_into_a_get() {
+    let stage = api().await;
+    let steps =
+        ["HEAD", "PUT", "POST"].map(|it| format!("http: {{ url: $URL/moved, method: {it} }}"));
+    stage.run_only(&steps.each_ref().map(String::as_str)).await.passed();
+    assert_eq!(["HEAD", "PUT", "GET"].map(|it| stage.count(&format!("{it} /echo"))), [1, 1, 1]);
 }

@@ -168,3 +168,20 @@ async fn session_keeps_cookies_and_storage_in_a_file_for_its_owner_only() {
     let modes = sessions.map(|file| file.unwrap().metadata().unwrap().permissions().mode() & 0o777);
     assert_eq!(modes.collect::<Vec<_>>(), [0o600]);
 }
+
+#[tokio::test]
+async fn session_keeps_indexed_db_with_its_types_and_indexes() {
+    let page = "<p id=p></p><script>
+        const opening = indexedDB.open('app', 3);
+        opening.onupgradeneeded = () => opening.result.createObjectStore('users', { keyPath: 'id' }).createIndex('name', 'name');
+        opening.onsuccess = () => {
+            const users = opening.result.transaction('users', 'readwrite').objectStore('users');
+            users.index('name').get('ada').onsuccess = ({ target: { result: user } }) => {
+                users.put({ id: 1, name: 'ada', at: new Date(5), key: new Uint8Array([7]), roles: new Set(['admin']) });
+                users.transaction.oncomplete = () => p.textContent = user ? [user.at.getTime(), user.key[0], ...user.roles] : 'nobody';
+            };
+        }</script>";
+    let stage = Stage::page(page).await.monitor("session: true");
+    stage.run(&["read: { css: p, into: user }"]).await.gave("user", "nobody");
+    stage.again(&[]).await.gave("user", "5,7,admin");
+}

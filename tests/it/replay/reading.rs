@@ -1,5 +1,10 @@
 //! `read` and `eval`.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use axum::Router;
+use axum::response::Html;
 use axum::routing::get;
 use serde_json::json;
 
@@ -95,4 +100,24 @@ async fn eval_gets_inputs_as_arguments_never_as_code() {
 async fn script_that_throws_fails_its_step() {
     let run = Stage::page("<p>").await.run(&["eval: { script: 'missing.call()', into: x }"]).await;
     run.did_not_pass().at_step(2).says("missing is not defined");
+}
+
+#[tokio::test]
+async fn any_field_that_has_come_under_another_column_fails_the_read() {
+    let is_swapped = Arc::new(AtomicBool::new(false));
+    let flag = is_swapped.clone();
+    let table = get(async move || {
+        let [a, b] = if flag.load(Ordering::SeqCst) { ["Tax", "Net"] } else { ["Net", "Tax"] };
+        Html(format!(
+            "<table><tr><th>{a}<th>{b}<th>Due<tbody><tr><td>10<td>2<td>May<tr><td>20<td>4<td>June</table>"
+        ))
+    });
+    let stage = Stage::serve(Router::new().route("/", table)).await;
+    let fields = "fields: { net: { css: 'td:nth-child(1)' }, due: { css: 'td:nth-child(3)' } }";
+    stage
+        .run(&[&format!("read: {{ css: 'tr:has(td)', all: true, into: rows, {fields} }}")])
+        .await
+        .passed();
+    is_swapped.store(true, Ordering::SeqCst);
+    stage.again(&[]).await.failed("drift").says("Tax");
 }

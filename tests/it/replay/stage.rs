@@ -5,13 +5,14 @@
 
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use axum::Router;
 use axum::extract::Request;
 use axum::http::HeaderMap;
 use axum::middleware::{self, Next};
 use axum::response::Html;
-use axum::routing::any;
+use axum::routing::{MethodRouter, any};
 use serde_json::{Value, json};
 use tokio::net::TcpListener;
 use tokio::task::JoinSet;
@@ -61,6 +62,20 @@ pub fn pages(pages: &[(&str, &str)]) -> Router {
         let page = async move |headers: HeaderMap| Html(addressed(&html, port_of(&headers)));
         router.route(path, any(page))
     })
+}
+
+/// Answers any method after a delay, to any origin.
+pub fn late(ms: u64, content_type: &'static str, body: &'static str) -> MethodRouter {
+    any(async move || {
+        tokio::time::sleep(Duration::from_millis(ms)).await;
+        ([("content-type", content_type), ("access-control-allow-origin", "*")], body)
+    })
+}
+
+/// A contract's `expect` for the page's text, as in `contains: Saved`.
+pub fn text(tests: &[&str]) -> String {
+    let checks: Vec<_> = tests.iter().map(|test| format!("{{ page: text, {test} }}")).collect();
+    format!("expect: [{}]", checks.join(", "))
 }
 
 /// Fills in `$URL`, `$OTHER` and `$PORT`.

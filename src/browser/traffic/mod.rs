@@ -1,14 +1,16 @@
 //! Every request of one run, from the browser or from an `http` step: decides whether it may go
 //! out, and records how it fared.
 
-use std::collections::HashSet;
+mod awaited;
+
+use std::collections::{BTreeSet, HashSet};
 use std::sync::{Arc, Mutex, MutexGuard};
-use std::time::Duration;
 
 use rustls::pki_types::CertificateDer;
 use tokio::time::Instant;
 use url::Url;
 
+use self::awaited::Awaited;
 use crate::run::{InputMasker, Request, RequestKind};
 use crate::secret::Secrets;
 use crate::skill::{Network, Rules};
@@ -16,10 +18,6 @@ use crate::text::clip;
 use crate::writes::{Diff, Observer, RequestPrint, WritePolicy, ids_in, is_collector, is_write};
 
 const MOST_REQUESTS: usize = 2000;
-/// A read that takes longer is taken for a long poll, which is not waited for.
-const LONG_POLL: Duration = Duration::from_secs(5);
-/// A body that the page never reads never finishes.
-const UNREAD_BODY: Duration = Duration::from_secs(1);
 
 /// How a monitor reaches its site.
 #[derive(Clone, Default)]
@@ -52,6 +50,10 @@ pub struct Traffic {
     cause: usize,
     /// Nothing has been done to the page since it loaded.
     is_untouched: bool,
+    /// When the page was last touched, loaded, or answered by its own site.
+    last_news: Option<Instant>,
+    /// The signs of the requests that green runs never saw answered.
+    pub known_long_polls: BTreeSet<String>,
     /// The ids in the answers to this run's writes.
     given: HashSet<String>,
     entries: Vec<Entry>,
@@ -91,8 +93,7 @@ struct Entry {
     sent: Option<Sent>,
     is_off_limits: bool,
     content_type: String,
-    /// The frame that waits for it, and until when we do.
-    awaited: Option<(String, Instant)>,
+    awaited: Option<Awaited>,
 }
 
 impl Sent {
@@ -211,11 +212,12 @@ impl Traffic {
     /// Notes that the step under way does something.
     pub fn touched(&mut self) {
         (self.cause, self.is_untouched) = (self.step, false);
+        self.last_news = Some(Instant::now());
     }
 
     /// Notes that a tab has a new document.
     pub(super) fn loaded(&mut self) {
-        self.is_untouched = true;
+        (self.is_untouched, self.last_news) = (true, Some(Instant::now()));
     }
 
     /// Whether the answer to this request may give an id that a later one uses.
@@ -275,17 +277,6 @@ impl Traffic {
         }
     }
 
-    /// Notes a request that a frame has begun.
-    pub fn begun(&mut self, outgoing: &Outgoing, frame: &str) {
-        let is_waited_for =
-            matches!(outgoing.kind, RequestKind::Fetch | RequestKind::Script | RequestKind::Style)
-                && !self.is_background(outgoing);
-        // A write is waited for as long as the step may take.
-        let patience = if outgoing.method == "GET" { LONG_POLL } else { Duration::from_secs(3600) };
-        let entry = self.entry(outgoing);
-        entry.awaited = is_waited_for.then(|| (frame.to_owned(), Instant::now() + patience));
-    }
-
     pub fn answered(&mut self, id: &str, status: u16, content_type: &str, challenged: bool) {
         let Some(entry) =
             self.entries.iter_mut().find(|entry| entry.id == id && entry.request.status.is_none())
@@ -294,12 +285,10 @@ impl Traffic {
         };
         (entry.request.status, entry.request.challenged) = (Some(status), challenged);
         content_type.clone_into(&mut entry.content_type);
-        let is_streaming = content_type.contains("event-stream");
-        entry.awaited = entry
-            .awaited
-            .take()
-            .filter(|_| !is_streaming)
-            .map(|(frame, _)| (frame, Instant::now() + UNREAD_BODY));
+        entry.awaited = entry.awaited.take().and_then(|it| it.answered(content_type));
+        if entry.request.matters {
+            self.last_news = Some(Instant::now());
+        }
     }
 
     /// `error` is nothing if the request finished, or was called off.
@@ -326,21 +315,15 @@ impl Traffic {
         self.dead_ends.extend(failure.map(|(reason, refused)| (key, reason, refused)));
     }
 
-    /// A document that is gone waits for nothing.
-    pub(super) fn left(&mut self, frame: &str) {
-        for entry in &mut self.entries {
-            entry.awaited.take_if(|(waiting, _)| waiting == frame);
-        }
+    pub(super) fn has_written_in_step(&self) -> bool {
+        let mut sent = self.entries.iter().filter_map(|entry| entry.sent.as_ref());
+        sent.any(|sent| sent.step == self.step && !sent.request.is_read && !sent.request.is_unasked)
     }
 
-    /// Whether a page still waits for a request that began in this step or a later one.
-    pub(super) fn is_busy_since(&self, step: usize) -> bool {
-        let now = Instant::now();
-        self.entries.iter().any(|entry| {
-            entry.request.step >= step
-                && entry.request.matters
-                && entry.awaited.as_ref().is_some_and(|(_, until)| now < *until)
-        })
+    /// The last address and status of a request.
+    pub(super) fn answer_to(&self, id: &str) -> Option<(String, u16)> {
+        let entry = self.entries.iter().rfind(|entry| entry.id == id)?;
+        Some((entry.url.to_string(), entry.request.status?))
     }
 
     pub(super) fn find(&self, id: &str) -> Option<&Request> {

@@ -1,0 +1,154 @@
+//! Fills fields, ticks boxes and chooses options, and sees that they took it.
+
+use serde_json::{Value, json};
+use tokio::time::Instant;
+
+use super::context::Context;
+use super::input::{keystroke, last_moment};
+use super::page::{Found, Patience, Purpose};
+use crate::run::{Halt, Trouble};
+use crate::skill::{Button, Key, Keystroke, Locator, Target, TextMatch};
+
+impl Context {
+    pub async fn set_checked(
+        &self,
+        target: &Target,
+        wanted: bool,
+        patience: Patience,
+    ) -> Result<(), Halt> {
+        let found = self.find_wired(target, Purpose::See, patience).await?;
+        if self.on_chosen::<bool>(&found, "isChecked", Value::Null).await? == wanted {
+            return Ok(());
+        }
+        self.click(target, 1, Button::Left, patience).await?;
+        let request = json!({ "target": target, "wanted": wanted });
+        self.persist::<()>(Some(target), "expectChecked", &request, patience).await.map(drop)
+    }
+
+    /// Gives what tells the field from others, if it is a password field.
+    pub async fn fill(
+        &self,
+        target: &Target,
+        value: &str,
+        mut typed: bool,
+        patience: Patience,
+    ) -> Result<Option<String>, Halt> {
+        loop {
+            let found = self.find_wired(target, Purpose::Fill, patience).await?;
+            self.check_destination(value, &found.origin)?;
+            self.touch();
+            let request = json!({ "value": value, "until": last_moment(patience) });
+            let (next, password_key): (String, Option<String>) =
+                self.on_chosen(&found, "beginFill", request).await?;
+            let commands = match next.as_str() {
+                "missed" => {
+                    self.check_time(patience)?;
+                    continue;
+                }
+                "done" => Vec::new(),
+                _ if value.is_empty() => {
+                    keystroke(&Keystroke::parse("Delete").expect("a known key"))
+                }
+                _ if typed => self.spell(&found, value, patience).await.map(|()| Vec::new())?,
+                _ => vec![("Input.insertText", json!({ "text": value }))],
+            };
+            if !self.landed(&found, commands, patience).await? {
+                continue;
+            }
+            if next == "done" || value.is_empty() {
+                return Ok(password_key);
+            }
+            match self.expect_filled(&found, value, patience).await {
+                // A mask, or the boxes of a code, may take only keys.
+                Err(Halt::Site(Trouble::BadValue(_))) if !typed && !self.has_written() => {
+                    typed = true
+                }
+                filled => return filled.map(|()| password_key),
+            }
+        }
+    }
+
+    fn has_written(&self) -> bool {
+        self.traffic().lock().has_written_in_step()
+    }
+
+    /// Key by key, at the pace of the page.
+    async fn spell(&self, found: &Found, value: &str, patience: Patience) -> Result<(), Halt> {
+        let habits = [json!(self.shared.state().habits)];
+        for key in value.chars().map(Key::typing) {
+            self.dispatch(keystroke(&Keystroke { modifiers: Vec::new(), key }), patience).await?;
+            if Instant::now() < patience.deadline {
+                self.invoke(&found.frame, "afterKey", &habits, patience.deadline).await?;
+            }
+        }
+        Ok(())
+    }
+
+    async fn expect_filled(
+        &self,
+        found: &Found,
+        value: &str,
+        patience: Patience,
+    ) -> Result<(), Halt> {
+        let look = async || {
+            let request = json!({ "value": value, "hasSent": self.has_written() });
+            match self.on_chosen::<()>(found, "expectFilled", request).await {
+                // The page has moved on, as one does once a code is whole.
+                Err(Halt::Site(Trouble::Missing)) => Ok(()),
+                looked => looked,
+            }
+        };
+        if look().await.is_ok() {
+            return Ok(());
+        }
+        let left = patience.deadline.saturating_duration_since(Instant::now());
+        self.settle(Instant::now() + left / 2).await?;
+        look().await
+    }
+
+    pub async fn select(
+        &self,
+        target: &Target,
+        value: &str,
+        patience: Patience,
+    ) -> Result<(), Halt> {
+        let found = self.find_wired(target, Purpose::Select, patience).await?;
+        self.check_destination(value, &found.origin)?;
+        if found.is_custom_list {
+            return self.pick_option(target, found.takes_text, value, patience).await;
+        }
+        self.touch();
+        let request = json!({ "target": target, "value": value, "until": last_moment(patience) });
+        let ((), path) = self.persist(Some(target), "chooseOption", &request, patience).await?;
+        self.touch();
+        self.follow(&path[path.len() - 1], patience.deadline).await
+    }
+
+    /// Opens a list that the page draws itself, and clicks the option.
+    async fn pick_option(
+        &self,
+        list: &Target,
+        takes_text: bool,
+        value: &str,
+        patience: Patience,
+    ) -> Result<(), Halt> {
+        let name = Some(TextMatch::Whole(value.into()));
+        let option = Target::new(Locator::Role { role: "option".into(), name });
+        let option = Target { frame: list.frame().cloned().map(Box::new), ..option };
+        let own = Target { within: Some(Box::new(list.clone())), ..option.clone() };
+        if self.expect_any(&own, Patience::none()).await.is_ok() {
+            return self.click(&own, 1, Button::Left, patience).await;
+        }
+        self.click(list, 1, Button::Left, patience).await?;
+        let settled = Patience::until_settled(patience.deadline);
+        if takes_text && self.expect_any(&option, settled).await.is_err() {
+            self.fill(list, value, true, patience).await?;
+        }
+        match self.click(&option, 1, Button::Left, patience).await {
+            Err(Halt::Site(Trouble::Missing | Trouble::Hidden)) => {
+                Err(Trouble::NothingCame(format!("the list has no option \"{value}\"")).into())
+            }
+            clicked => clicked,
+        }
+    }
+}

@@ -1,0 +1,92 @@
+// Whether the page has anything left to do, apart from what green runs have shown to merely tick.
+
+/**
+ * `ticks` are the signs of the tasks that never end. Those among `polls` may bring news, and get one turn.
+ * @typedef {{ ticks: string[], polls: string[] }} Habits
+ */
+
+/** A page that never rests counts as calm after this long. */
+const RESTLESS_MS = 2000;
+/** For a socket's first answer, and for telling whether what a step set going ever ends. */
+const PATIENT_MS = 5000;
+
+let [lastInput, isKeyDown] = [0, false];
+for (const type of ["pointerdown", "keydown", "beforeinput", "keyup"]) {
+  const note = () => {
+    if (type !== "keyup" && !(type === "beforeinput" && isKeyDown)) lastInput = performance.now();
+    if (type.startsWith("key")) isKeyDown = type === "keydown";
+  };
+  addEventListener(type, note, true);
+}
+
+/** Asks our scripts in the page's own world. `document.open` silences them. @param {string} question @param {EventTarget} [about] @returns {any} */
+function askPage(question, about = window) {
+  let answer;
+  const hear = (/** @type {Event} */ event) => (answer = /** @type {CustomEvent} */ (event).detail);
+  addEventListener("skillwatch:answer", hear);
+  about.dispatchEvent(new Event(`skillwatch:${question}`, { composed: true }));
+  removeEventListener("skillwatch:answer", hear);
+  return answer;
+}
+
+/** @returns {Task[]} */
+function pageTasks() {
+  return askPage("tasks") ?? [];
+}
+
+/** @param {Task} task */
+function lastRun(task) {
+  return task.runs.at(-1)?.[1] ?? -1;
+}
+
+/** @param {Task} task @param {string[]} signs */
+function isAmong(task, signs) {
+  return signs.includes(task.sign) || signs.includes(`${task.code}:${task.delay}`);
+}
+
+/** @param {Task} task @param {Habits} habits */
+function merelyTicks(task, { ticks, polls }) {
+  if (!isAmong(task, polls)) return isAmong(task, ticks);
+  return task.kind === "socket" ? !lastInput || task.armed < lastInput || lastRun(task) > task.armed : lastRun(task) > lastInput;
+}
+
+/** @param {Task} task @param {number} waited @param {boolean} isLearning */
+function isAwaited(task, waited, isLearning) {
+  const now = performance.now();
+  if (task.kind === "socket") {
+    const isSilent = lastRun(task) < task.armed;
+    const limit = isSilent ? PATIENT_MS : RESTLESS_MS;
+    return waited < limit && now - Math.max(isSilent ? task.armed : task.began, lastInput) < limit;
+  }
+  const limit = isLearning && lastInput && task.began >= lastInput ? PATIENT_MS : RESTLESS_MS;
+  // One that has long been repeating gets one more turn.
+  const hasHadItsTurn = now - Math.max(task.began, task.kind === "interval" ? 0 : lastInput) >= limit && now - lastRun(task) < waited;
+  return task.kind !== "frame" && waited < limit && !hasHadItsTurn;
+}
+
+/** @param {{ habits: Habits, waited: number, isLearning: boolean }} request `waited` is in ms */
+async function isCalm({ habits, waited, isLearning }) {
+  await parsed;
+  const isNews = () => {
+    const running = habits.ticks.length && askPage("running");
+    return !running || !isAmong(running, habits.ticks);
+  };
+  const changed = await changesBefore(nextFrame(), isNews);
+  if (pageTasks().some((task) => task.pending && !merelyTicks(task, habits) && isAwaited(task, waited, isLearning))) return false;
+  return waited >= RESTLESS_MS || (!changed && !passingAnimations().some(movesThings) && !document.querySelector("[aria-busy=true]"));
+}
+
+/** Whether the last input has set a timer of at most `ms`, and is no older. @param {{ ms: number, habits: Habits }} request */
+async function hasAftermath({ ms, habits }) {
+  const isItsOwn = (/** @type {Task} */ task) => (task.isLoop ? task.began : task.armed) >= lastInput;
+  const isDue = (/** @type {Task} */ task) => task.pending && task.kind !== "socket" && task.delay <= ms && isItsOwn(task) && !isAmong(task, habits.ticks);
+  const has = lastInput > 0 && performance.now() - lastInput < ms + RECHECK_MS && pageTasks().some(isDue);
+  if (has) await pause(5);
+  return has;
+}
+
+/** Lets the page finish what it does about one key, as a mask that moves the caret in a timer. @param {Habits} habits */
+async function afterKey(habits) {
+  await pause(0);
+  while (await hasAftermath({ ms: 100, habits }));
+}

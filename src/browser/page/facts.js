@@ -1,0 +1,52 @@
+// The facts about a page that checks and diagnosis need.
+
+/** @param {Element} field */
+function fieldKey(field) {
+  return attribute(field, "name") || attribute(field, "id") || nameOf(field);
+}
+
+/** The frames that the last `documentText` saw. @type {Element[]} */
+let seenFrames = [];
+
+/** The fields of `DocumentText` in Rust. @param {string[] | null} sought what a check looks for; null for any text */
+async function documentText(sought) {
+  if (!document.body) return { text: "", frames: 0, messages: [], replaced_alerts: [] };
+  const isSought = (/** @type {Element} */ element) => !sought || sought.some((text) => fold(element.textContent ?? "").includes(fold(text)));
+  const look = () => seenText(document.body).slice(0, MOST_VALUE_CHARACTERS * 8);
+  let text = look();
+  if (!sought || sought.some((part) => !fold(text).includes(fold(part)) && isSought(document.body))) {
+    const fading = descendants(document.body).filter((at) => at.firstChild && isTransparent(at) && isSought(at));
+    await reachFading(fading);
+    if (fading.length) text = look();
+  }
+  const frames = /** @type {HTMLIFrameElement[]} */ (matchesOf({ css: "iframe, frame" }).filter(isSeen));
+  // One that has loaded no page has none of our scripts, but its parent may have written to it.
+  const blank = frames.filter((frame) => frame.contentDocument && (!frame.matches("[src], [srcdoc]") || frame.contentDocument.URL === "about:blank"));
+  seenFrames = frames.filter((frame) => !blank.includes(frame));
+  return { ...pastMessages(text), text: [text, ...blank.map((frame) => frame.contentDocument?.body?.innerText ?? "")].join("\n"), frames: seenFrames.length };
+}
+
+/** @param {number} index */
+function chooseFrame(index) {
+  chosen = seenFrames[index] ?? document.documentElement;
+}
+
+function hasChallenge() {
+  const widget = ":is(.g-recaptcha, .h-captcha, .cf-turnstile):not(button, input, [data-size=invisible]), #challenge-form, #px-captcha, iframe[src*=captcha i], iframe[src*='challenges.cloudflare.com']";
+  const homemade = ":is(input, img, canvas, iframe):is([id*=captcha i], [id*=captcha i] *):not([type=submit], [type=button])";
+  // Neither a badge nor a newsletter's CAPTCHA stands in anybody's way.
+  const badge = ".grecaptcha-badge, iframe[src*=invisible]";
+  const isAside = (/** @type {Element} */ element) => element.closest(`${badge}, footer, aside, [role=contentinfo]`) || element.querySelector(badge);
+  return matchesOf({ css: `${widget}, ${homemade}` }).some((element) => !isAside(element));
+}
+
+/** @param {string[] | null} sought */
+async function pageFacts(sought) {
+  const facts = {
+    title: document.title,
+    heading: squash(matchesOf({ css: "h1, h2" }).slice(0, 1).map((heading) => textOf(heading))[0]),
+    password_fields: matchesOf({ css: "input[type=password]" }).map(fieldKey),
+    has_challenge: hasChallenge(),
+  };
+  return [facts, await documentText(sought)];
+}

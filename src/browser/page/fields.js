@@ -1,0 +1,124 @@
+// Sets the values of fields, and sees whether they took.
+
+const SET_BY_VALUE = ["date", "time", "datetime-local", "month", "week", "color", "range"];
+
+/** What the chosen field held before it was filled. */
+let heldBefore = "";
+/** The labels around it, which do not show that it took a value. */
+let shownAround = "";
+
+/** @param {Element} element */
+function announceChange(element) {
+  lastInput = performance.now();
+  element.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
+  element.dispatchEvent(new Event("change", { bubbles: true }));
+}
+
+/**
+ * Selects the field's text, to be typed over. A field with a picker takes no typing, and is set.
+ * @param {{ value: string, until: number }} request 
+ * @returns {["type" | "done" | "missed", string | null]} what is left to do, and the key of a password field
+ */
+function beginFill({ value, until }) {
+  const field = chosen;
+  if (!field.isConnected || Date.now() > until) return ["missed", null];
+  focusChosen();
+  // A recording does not say whether a value was typed or chosen.
+  if (field instanceof HTMLSelectElement) {
+    choose(field, value, until);
+    return ["done", null];
+  }
+  if (field instanceof HTMLInputElement && SET_BY_VALUE.includes(field.type)) {
+    field.value = value.trim();
+    if (field.value.toLowerCase() !== value.trim().toLowerCase()) throw new NotReady("bad_value", `a ${field.type} field does not take "${value}"`);
+    announceChange(field);
+    return ["done", null];
+  }
+  heldBefore = valueIn(field) ?? "";
+  shownAround = labelsOf(field).map((label) => textOf(label)).join(" ");
+  if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) field.select();
+  else getSelection()?.selectAllChildren(field);
+  startWatch({ until, isPointer: false });
+  return ["type", field.matches("input[type=password]") ? fieldKey(field) : null];
+}
+
+/** Its letters and digits, which a mask leaves alone. @param {string} text */
+function bare(text) {
+  return text.normalize("NFKD").toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
+}
+
+/** Whether a field that shows `held` has taken `value`, in whatever format. @param {string} held @param {string} value */
+function holds(held, value) {
+  const [, sign, whole, fraction = ""] = /^\s*(-?)0*(\d+)(?:[.,](\d*?)0*)?\s*$/.exec(value) ?? [];
+  if (sign && !/[-−(]/.test(held)) return false;
+  if (whole && new RegExp(`^\\D*0*${[...whole].join("\\D?")}${fraction ? `[.,]${fraction}0*` : "([.,]0*)?"}\\D*$`).test(held)) return true;
+  if (fraction && !/[.,]/.test(held)) return false;
+  const [has, wanted] = [bare(held), bare(value)];
+  if (has === wanted) return has !== "" || squash(held) !== "";
+  if (held === heldBefore || !wanted) return false;
+  const parts = (/** @type {string} */ text) => String(text.split(/[^\p{L}\p{N}]+/u).filter(Boolean).map((part) => bare(part).replace(/^0+/, "")).sort());
+  // A mask may add or drop a dialling code, hide a card's digits, reorder a date or complete a word.
+  const isDialled = /^\s*[+0]/.test(value) && has.length >= Math.max(7, wanted.length - 3) && (wanted.endsWith(has) || has.endsWith(wanted.slice(1)));
+  const isHidden = /[•●*]{3}/.test(held) && wanted.endsWith(has) && held.length >= wanted.length;
+  return has.includes(wanted) || isDialled || isHidden || parts(held) === parts(value);
+}
+
+/** @param {{ value: string, hasSent: boolean }} request `hasSent` if the page sent a write on being filled */
+async function expectFilled({ value, hasSent }) {
+  // A framework puts the old value back in a task of its own.
+  await pause(0);
+  const field = chosen;
+  const held = valueIn(field) ?? "";
+  // No watch has begun in a new document, so nothing is chosen there.
+  if (!field.isConnected || !takesText(field) || holds(held, value) || (hasSent && !held)) return;
+  // It may have gone on into the next boxes of a code, or into the tags or the editor around the field.
+  const around = lineage(field).slice(1, 4).filter((at) => !at.matches("body, html"));
+  const boxes = (/** @type {Element} */ at) => [...at.querySelectorAll("input")].filter(isVisible).map((box) => box.value).join("");
+  if (held && bare(value).startsWith(bare(held)) && around.some((at) => bare(boxes(at)).includes(bare(value)))) return;
+  if (!held && around.some((at) => bare(textOf(at)).includes(bare(value)) && !bare(shownAround).includes(bare(value)))) return;
+  const [kept, given] = [[...held].length, [...value].length];
+  const isCut = held !== "" && bare(held) !== bare(value) && bare(value).startsWith(bare(held));
+  throw new NotReady("bad_value", isCut ? `the field kept only ${kept} of ${given} characters` : `the field did not take the text, and ${held ? "holds something else" : "is empty"}`);
+}
+
+/** @param {{ target: Target, value: string, until: number }} request */
+async function chooseOption({ target, value, until }) {
+  await prepare({ target, purpose: "select" });
+  choose(/** @type {HTMLSelectElement} */ (chosen), value, until);
+}
+
+/** @param {HTMLOptionElement} option */
+function isOffered(option) {
+  const isHidden = (/** @type {Element | null} */ at) => at !== null && getComputedStyle(at).display === "none";
+  return !option.matches(":disabled") && !isHidden(option) && !isHidden(option.closest("optgroup"));
+}
+
+/** @param {HTMLSelectElement} list @param {string} value @param {number} until */
+function choose(list, value, until) {
+  const options = [...list.options].filter(isOffered);
+  const option = options.find(({ label }) => fold(label) === fold(value)) ?? options.find((it) => it.value === value);
+  if (!option) throw new NotReady("no_option", options.slice(0, 12).map(({ label }) => label));
+  if (Date.now() > until) throw new NotReady("moving");
+  list.focus();
+  list.selectedIndex = option.index;
+  announceChange(list);
+}
+
+/** @param {{ target: Target, wanted: boolean }} request */
+function expectChecked({ target, wanted }) {
+  // A box that goes away once it is ticked, as on a list of things to do, has done its job.
+  const found = matchesOf(target)[0];
+  if (found && isChecked(found) !== wanted) throw new NotReady("nothing_came", `it is still ${wanted ? "unchecked" : "checked"}`);
+}
+
+/** @param {Element | null} element by default the chosen one */
+function isChecked(element) {
+  const box = controlOf(element ?? chosen);
+  if (box instanceof HTMLInputElement && ["checkbox", "radio"].includes(box.type)) return box.checked;
+  if (!box.matches("[aria-checked], [aria-pressed]")) throw new NotReady("wrong_kind", summarize(box));
+  return box.matches("[aria-checked=true], [aria-pressed=true]");
+}
+
+function isFileInput() {
+  return chosen.matches("input[type=file]");
+}

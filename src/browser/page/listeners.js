@@ -1,0 +1,38 @@
+// In the page's own world. It counts what would handle input on an element, and tells the isolated
+// world when asked.
+(() => {
+  const { apply, ownKeys } = Reflect;
+  const [Answer, dispatch] = [CustomEvent, dispatchEvent.bind(window)];
+  const PRESS = ["click", "dblclick", "contextmenu", "mousedown", "mouseup", "pointerdown", "pointerup", "submit", "change"];
+  const VALUE = ["input", "beforeinput", "change", "keydown", "keypress", "keyup"];
+  const counted = new Set([...PRESS, ...VALUE]);
+  /** @type {WeakMap<object, Set<string>>} */
+  const heard = new WeakMap();
+
+  /** @param {any} target @param {string[]} types */
+  function count(target, types) {
+    return target ? types.filter((type) => heard.get(target)?.has(type) || target[`on${type}`]).length : 0;
+  }
+
+  addEventListener("skillwatch:listeners", (question) => {
+    const path = /** @type {any[]} */ (question.composedPath());
+    const [element] = path;
+    const isField = element.matches("input:not([type=submit], [type=button], [type=image]), textarea, select, [contenteditable]");
+    const types = isField ? [...VALUE, "click"] : PRESS;
+    const control = element.closest("button, a, label, [role=button], [role=link]") ?? element;
+    // A framework that listens at its root marks the elements that it has taken over.
+    const marks = ownKeys(control).some((key) => typeof key !== "string" || !/^\d+$/.test(key)) ? 1 : 0;
+    const own = path.slice(0, path.indexOf(control) + 1).reduce((sum, at) => sum + count(at, types), 0);
+    const ofForm = control.type === "submit" ? count(control.form, ["submit"]) : 0;
+    const delegated = path.slice(path.indexOf(control) + 1).reduce((sum, at) => sum + count(at, types), 0);
+    dispatch(new Answer("skillwatch:answer", { detail: { own: own + ofForm + marks, delegated } }));
+  }, true);
+
+  EventTarget.prototype.addEventListener = new Proxy(EventTarget.prototype.addEventListener, {
+    apply(add, self, args) {
+      const added = apply(add, self, args);
+      if (counted.has(args[0])) heard.set(self ?? window, (heard.get(self ?? window) ?? new Set()).add(args[0]));
+      return added;
+    },
+  });
+})();

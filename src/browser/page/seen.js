@@ -1,0 +1,97 @@
+// The text that a person sees. An element can be laid out, and so take input, while nothing shows of it.
+
+/** How long a page gets to begin fading in what was scrolled to. */
+const FADE_IN_MS = 400;
+
+/** Whether each transparent element showed once it was scrolled to. @type {WeakMap<Element, boolean>} */
+const showsWhenReached = new WeakMap();
+
+/** @param {Element} element */
+function isTransparent(element) {
+  return getComputedStyle(element).opacity === "0" && !element.getAnimations().some(({ playState }) => playState === "running");
+}
+
+/** @param {Element} element */
+function isOffScreen(element) {
+  const box = element.getBoundingClientRect();
+  // Pages wait until it is well inside.
+  return (box.top > innerHeight * 0.7 || box.bottom < 0) && !lineage(element).some((at) => getComputedStyle(at).position === "fixed");
+}
+
+/** Whether it hides all that is in it, though that is laid out. @param {Element} element */
+function conceals(element) {
+  const style = getComputedStyle(element);
+  if (style.opacity === "0") return isTransparent(element) && !(showsWhenReached.get(element) && isOffScreen(element));
+  if (!/hidden|clip/.test(style.overflowY) || /^(inline|contents|none)$/.test(style.display) || element.matches("html, body")) return false;
+  return element.clientHeight === 0 && !descendants(element).some((at) => /fixed|absolute/.test(getComputedStyle(at).position));
+}
+
+/** @param {Element} element */
+function isSeen(element) {
+  return !lineage(element).some(conceals);
+}
+
+/** Scrolls to each that may fade in then, and back. @param {Element[]} elements */
+async function reachFading(elements) {
+  const untried = elements.filter((at) => !showsWhenReached.has(at) && isTransparent(at) && isVisible(at) && isOffScreen(at));
+  for (const element of untried.slice(0, 8)) {
+    const places = lineage(element).map((pane) => ({ pane, top: pane.scrollTop, left: pane.scrollLeft }));
+    element.scrollIntoView({ block: "center", behavior: "instant" });
+    for (const end = performance.now() + FADE_IN_MS; isTransparent(element) && performance.now() < end; ) await nextFrame();
+    showsWhenReached.set(element, !isTransparent(element));
+    for (const { pane, top, left } of places) pane.scrollTo({ top, left, behavior: "instant" });
+  }
+}
+
+/** The matches that show. A control is often transparent under what is drawn for it. @param {Element[]} found */
+async function seenAmong(found) {
+  if (!found.some(isSeen)) await reachFading(found.flatMap(lineage));
+  return found.filter((element) => isControl(element) || isSeen(element));
+}
+
+/** @param {Target} target */
+async function someSeen(target) {
+  const seen = await seenAmong(someOf(target));
+  if (!seen.length) throw new NotReady("hidden");
+  return seen;
+}
+
+/**
+ * Looks while the browser renders what it skips far from the screen. An animation leaves the document as it is.
+ * @template T @param {Element[]} elements @param {() => T} look
+ */
+function withAllRendered(elements, look) {
+  const shown = { contentVisibility: "visible" };
+  const skippable = [...new Set(elements)].filter((element) => getComputedStyle(element).contentVisibility === "auto");
+  const animations = skippable.map((element) => element.animate([shown, shown], { duration: 0, fill: "forwards" }));
+  try {
+    return look();
+  } finally {
+    for (const animation of animations) animation.cancel();
+  }
+}
+
+/** @param {Element} root */
+function seenText(root) {
+  const all = descendants(root);
+  return withAllRendered([...lineage(root), ...all], () => {
+    const concealed = new Set(all.filter((element) => element.firstChild && conceals(element)));
+    return textOf(root, concealed, new Set([...concealed].flatMap(lineage)));
+  });
+}
+
+/** @param {Target} target */
+async function expectOneSeen(target) {
+  only(await someSeen(target));
+}
+
+/** @param {Target} target */
+async function expectAnySeen(target) {
+  await someSeen(target);
+}
+
+/** @param {Target} target */
+async function expectGone(target) {
+  const [found] = await seenAmong(matchesOf(target));
+  if (found) throw new NotReady("still_there", summarize(found));
+}

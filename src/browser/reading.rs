@@ -1,0 +1,76 @@
+//! Reads values and lists, and has pages remember what shows only for a moment.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use tokio::time::Instant;
+
+use super::connection::Connection;
+use super::context::Context;
+use super::page::Patience;
+use super::state::Frame;
+use crate::run::Halt;
+use crate::skill::{Read, Target};
+
+/// The text or record of one match.
+#[derive(Clone, Deserialize)]
+pub struct Item {
+    pub value: Value,
+    /// How far down its list it is drawn, in pixels.
+    pub depth: i64,
+}
+
+/// What will be asked of the page before the next action.
+#[derive(Clone, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Lookout {
+    pub wants_text: bool,
+    pub reads: Vec<Read>,
+}
+
+impl Lookout {
+    pub fn is_empty(&self) -> bool {
+        !self.wants_text && self.reads.is_empty()
+    }
+
+    pub(super) fn post(&self, connection: &Connection, frame: &Frame, is_new_document: bool) {
+        let Some(world) = frame.world else { return };
+        let arguments = json!([{ "value": self }, { "value": is_new_document }]);
+        let call = json!({ "functionDeclaration": "lookOut", "executionContextId": world, "arguments": arguments });
+        connection.send(&frame.session, "Runtime.callFunctionOn", call);
+    }
+}
+
+impl Context {
+    /// Before an action. What earlier ones brought up is forgotten.
+    pub fn look_out(&self, lookout: Lookout) {
+        let mut state = self.shared.state();
+        if state.lookout.take().is_some() || !lookout.is_empty() {
+            let connection = &self.browser.connection;
+            state.frames.values().for_each(|frame| lookout.post(connection, frame, false));
+        }
+        state.lookout = Some(lookout).filter(|lookout| !lookout.is_empty());
+    }
+
+    pub async fn read(&self, read: &Read, patience: Patience) -> Result<Vec<Item>, Halt> {
+        // The page keeps an eye on a value from its first read on.
+        self.shared.state().lookout.get_or_insert_default();
+        Ok(self.persist(Some(&read.value.target), "readItems", &json!(read), patience).await?.0)
+    }
+
+    pub async fn has_next_page(
+        &self,
+        next: &Target,
+        is_first: bool,
+        deadline: Instant,
+    ) -> Result<bool, Halt> {
+        let request = json!({ "target": next, "isFirst": is_first });
+        let patience = Patience::until_settled(deadline);
+        Ok(self.persist(Some(next), "hasNextPage", &request, patience).await?.0)
+    }
+
+    /// Scrolls further down a list. False at its end.
+    pub async fn scroll_on(&self, list: &Target, deadline: Instant) -> Result<bool, Halt> {
+        self.touch();
+        self.look("scrollOn", list, Patience::until(deadline)).await
+    }
+}

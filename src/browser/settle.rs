@@ -1,0 +1,157 @@
+//! Waits until a page has done what it was going to do, and learns what it never finishes.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use futures::future::try_join_all;
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tokio::time::Instant;
+
+use super::context::Context;
+use super::page::Patience;
+use super::state::{Frame, Navigation, State};
+use crate::run::{Habits, Halt};
+use crate::skill::Target;
+
+/// `RESTLESS_MS` in the page.
+pub(super) const RESTLESS_LIMIT: Duration = Duration::from_secs(2);
+/// A frame that takes longer to load is left to the steps that need it.
+const LONGEST_FRAME: Duration = Duration::from_secs(10);
+
+/// The signs of a settled page's tasks.
+#[derive(Default, Deserialize)]
+pub struct Ticking {
+    pub endless: BTreeSet<String>,
+    pub polls: BTreeSet<String>,
+    pub finished: BTreeSet<String>,
+}
+
+impl Ticking {
+    fn add(&mut self, other: Self) {
+        self.endless.extend(other.endless);
+        self.polls.extend(other.polls);
+        self.finished.extend(other.finished);
+    }
+}
+
+impl Context {
+    /// Notes that the page may have something new to do.
+    pub(super) fn touch(&self) {
+        self.shared.traffic.get().inspect(|traffic| traffic.lock().touched());
+        self.shared.state().unsettle();
+    }
+
+    /// From now on, these are not waited for.
+    pub fn assume(&self, habits: Habits) {
+        let mut state = self.shared.state();
+        state.is_settled &= state.habits == habits;
+        state.habits = habits;
+    }
+
+    /// Waits until no request is awaited and the page has nothing left to do. False if the
+    /// deadline came first.
+    pub async fn settle(&self, deadline: Instant) -> Result<bool, Halt> {
+        loop {
+            let idle = self.shared.until(deadline, |state| {
+                state.settling_since.get_or_insert_with(Instant::now);
+                self.is_idle(state).then_some(state.is_settled)
+            });
+            match idle.await {
+                Some(false) => {}
+                settled => return self.check_alive().map(|()| settled.is_some()),
+            }
+            let request = {
+                let mut state = self.shared.state();
+                let waited = state.restless_since.get_or_insert_with(Instant::now).elapsed();
+                json!({ "habits": state.habits, "waited": waited.as_millis() as u64, "isLearning": self.is_learning() })
+            };
+            let answers = self.ask_frames("isCalm", &[request], deadline).await?;
+            let is_calm = answers.iter().all(|answer| *answer == Some(true.into()));
+            if is_calm && self.is_learning() {
+                self.note_ticking(deadline).await?;
+            }
+            let mut state = self.shared.state();
+            state.is_settled = is_calm && self.is_idle(&state);
+            if state.is_settled || Instant::now() >= deadline {
+                return Ok(state.is_settled);
+            }
+        }
+    }
+
+    pub(super) fn is_idle(&self, state: &State) -> bool {
+        let waited = state.settling_since.map_or(Duration::ZERO, |since| since.elapsed());
+        let is_awaited = |(id, frame): (&String, &Frame)| match frame.navigation {
+            Some(Navigation::Started(at)) if *id != state.tab => at.elapsed() < LONGEST_FRAME,
+            _ => frame.is_navigating(),
+        };
+        !state.frames.iter().any(is_awaited)
+            && !self.traffic().lock().is_loading(&state.habits, waited)
+    }
+
+    /// Whether the page was still busy when it was last taken for settled.
+    pub fn is_restless(&self) -> bool {
+        self.shared.state().restless_since.is_some_and(|since| since.elapsed() >= RESTLESS_LIMIT)
+    }
+
+    /// Calls a function in the tab, and in each frame on a listed host.
+    async fn ask_frames(
+        &self,
+        function: &str,
+        arguments: &[Value],
+        deadline: Instant,
+    ) -> Result<Vec<Option<Value>>, Halt> {
+        let frames: Vec<String> = {
+            let state = self.shared.state();
+            let ours = state.frames.iter();
+            let ours = ours.filter(|(id, frame)| **id == state.tab || self.is_listed(&frame.url));
+            ours.map(|(id, _)| id.clone()).collect()
+        };
+        try_join_all(frames.iter().map(|frame| self.invoke(frame, function, arguments, deadline)))
+            .await
+    }
+
+    fn is_learning(&self) -> bool {
+        self.shared.persona.get().is_some_and(|(persona, _)| persona.is_learning)
+    }
+
+    async fn note_ticking(&self, deadline: Instant) -> Result<(), Halt> {
+        let answers = self.ask_frames("ticking", &[], deadline).await?;
+        let mut state = self.shared.state();
+        // A poll whose request is under way has no timer, and has not finished.
+        if self.is_idle(&state) {
+            let answers = answers.into_iter().flatten().flat_map(serde_json::from_value);
+            answers.for_each(|ticking| state.ticking.add(ticking));
+        }
+        Ok(())
+    }
+
+    /// What has been seen since this was last asked.
+    pub fn take_ticking(&self) -> Ticking {
+        let mut ticking = std::mem::take(&mut self.shared.state().ticking);
+        ticking.add(self.traffic().lock().long_polls());
+        ticking
+    }
+
+    /// The signs of all that may have written what a target shows, if that can be told.
+    pub async fn sources_of(&self, target: &Target) -> Option<BTreeSet<String>> {
+        // The tasks of one document may write to another.
+        let is_alone = target.frame().is_none();
+        self.look("sourcesOf", target, Patience::none()).await.ok().filter(|_| is_alone)?
+    }
+
+    /// Waits up to `longest` for the timers that the last input set, in case one of them sends a
+    /// write or leaves the page.
+    pub async fn await_aftermath(&self, longest: Duration, deadline: Instant) -> Result<(), Halt> {
+        let (tab, left) = (self.tab(), self.url());
+        let request =
+            [json!({ "ms": longest.as_millis() as u64, "habits": self.shared.state().habits })];
+        while Instant::now() < deadline
+            && self.url() == left
+            && !self.traffic().lock().has_written_in_step()
+            && self.invoke(&tab, "hasAftermath", &request, deadline).await? == Some(true.into())
+        {
+        }
+        self.follow(&tab, deadline).await
+    }
+}

@@ -1,0 +1,119 @@
+//! Which of a page's requests are waited for, and for how long.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use sha2::{Digest, Sha256};
+use tokio::time::Instant;
+use url::{Position, Url};
+
+use super::{Entry, Outgoing, Traffic};
+use crate::browser::settle::{RESTLESS_LIMIT, Ticking};
+use crate::run::{Habits, RequestKind};
+
+/// A read that takes longer is taken for a long poll.
+const LONG_POLL: Duration = Duration::from_secs(5);
+const LONGEST_SCRIPT: Duration = Duration::from_secs(10);
+/// A write is waited for as long as the step may take.
+const LONGEST_WRITE: Duration = Duration::from_secs(3600);
+/// A body that the page never reads never finishes.
+const UNREAD_BODY: Duration = Duration::from_secs(1);
+/// A request to a third party that begins later than this after any news was not caused by it.
+const PROMPTLY: Duration = Duration::from_secs(3);
+
+pub(super) struct Awaited {
+    frame: String,
+    until: Instant,
+    /// The page has asked the same before.
+    is_poll: bool,
+}
+
+impl Awaited {
+    pub fn answered(self, content_type: &str) -> Option<Self> {
+        let is_script = content_type.ends_with("script");
+        let until = Instant::now() + if is_script { LONGEST_SCRIPT } else { UNREAD_BODY };
+        Some(Self { until, ..self }).filter(|_| !content_type.contains("event-stream"))
+    }
+}
+
+impl Entry {
+    fn awaited(&self) -> Option<&Awaited> {
+        self.awaited.as_ref().filter(|awaited| Instant::now() < awaited.until)
+    }
+}
+
+impl Traffic {
+    /// Notes a request that a frame has begun.
+    pub fn begun(&mut self, outgoing: &Outgoing, frame: &str) {
+        let Outgoing { id, method, url, kind } = *outgoing;
+        let patience = match kind {
+            _ if self.is_background(outgoing) => None,
+            RequestKind::Fetch if method != "GET" => Some(LONGEST_WRITE),
+            _ if self.known_long_polls.contains(&long_poll_sign(url)) => None,
+            RequestKind::Fetch | RequestKind::Style => Some(LONG_POLL),
+            RequestKind::Script => Some(LONGEST_SCRIPT),
+            _ => None,
+        };
+        let is_prompted = self.last_news.is_some_and(|at| at.elapsed() < PROMPTLY);
+        let is_earlier = |it: &&Entry| it.id != id && it.url.path() == url.path();
+        let is_poll =
+            method == "GET" && self.entries.iter().filter(is_earlier).any(|it| it.url == *url);
+        let entry = self.entry(outgoing);
+        let is_own = entry.request.matters;
+        entry.awaited = patience
+            .filter(|_| is_own || is_prompted || method != "GET")
+            .map(|time| Awaited { frame: frame.to_owned(), until: Instant::now() + time, is_poll });
+    }
+
+    /// A document that is gone waits for nothing.
+    pub(in crate::browser) fn left(&mut self, frame: &str) {
+        for entry in &mut self.entries {
+            entry
+                .awaited
+                .take_if(|awaited| awaited.frame == frame && Instant::now() < awaited.until);
+        }
+    }
+
+    /// Whether a page waits for a request to its own site, or a write, that began in this step.
+    pub(in crate::browser) fn is_busy_in_step(&self) -> bool {
+        let mut own = self.entries.iter().filter(|it| it.request.step >= self.step);
+        own.any(|entry| entry.request.matters && entry.awaited().is_some())
+    }
+
+    /// Whether a page waits for any answer that could change it. We have `waited` for that so far.
+    pub(in crate::browser) fn is_loading(&self, habits: &Habits, waited: Duration) -> bool {
+        self.entries.iter().any(|entry| {
+            let Some(awaited) = entry.awaited() else { return false };
+            let host = &entry.url[Position::BeforeHost..Position::AfterPort];
+            match entry.request.kind {
+                _ if awaited.is_poll && waited >= RESTLESS_LIMIT + LONG_POLL => false,
+                _ if entry.request.matters => true,
+                RequestKind::Fetch => {
+                    waited < LONG_POLL && !habits.excuses(&format!("host:{host}"))
+                }
+                RequestKind::Script => waited < LONGEST_SCRIPT,
+                _ => false,
+            }
+        })
+    }
+
+    /// The reads that we gave up on are endless, unless another to the same path was answered.
+    pub(in crate::browser) fn long_polls(&self) -> Ticking {
+        let is_given_up = |entry: &&Entry| {
+            let is_open = entry.awaited.is_some() && entry.request.status.is_none();
+            is_open && entry.awaited().is_none() && entry.request.kind == RequestKind::Fetch
+        };
+        let sign = |entry: &Entry| long_poll_sign(&entry.url);
+        let endless: BTreeSet<String> = self.entries.iter().filter(is_given_up).map(sign).collect();
+        let answered = self.entries.iter().filter(|entry| entry.request.status.is_some());
+        let finished =
+            answered.filter(|it| it.request.kind == RequestKind::Fetch).map(sign).collect();
+        Ticking { endless, finished, ..Ticking::default() }
+    }
+}
+
+/// Hashed, as a path may hold a secret.
+fn long_poll_sign(url: &Url) -> String {
+    let hash = Sha256::digest(&url[Position::BeforeHost..Position::AfterPath]);
+    format!("request:{}", hex::encode(&hash[..8]))
+}

@@ -1,0 +1,58 @@
+//! Holds input back until the page has wired its element up. Input is never sent a second time, as
+//! nothing can show that the first had no effect.
+
+use std::time::Duration;
+
+use serde_json::json;
+use tokio::time::Instant;
+
+use super::context::Context;
+use super::page::{Found, Patience, Purpose};
+use crate::run::{Halt, Listeners};
+use crate::skill::Target;
+
+const LONGEST_WAIT: Duration = Duration::from_secs(10);
+
+impl Context {
+    /// What a green run found on the next step's element.
+    pub fn expect_listeners(&self, green: Option<Listeners>) {
+        let mut state = self.shared.state();
+        (state.green_listeners, state.found_listeners) = (green, None);
+    }
+
+    /// What the step's first input found on its element.
+    pub fn found_listeners(&self) -> Option<Listeners> {
+        self.shared.state().found_listeners
+    }
+
+    pub(super) async fn find_wired(
+        &self,
+        target: &Target,
+        purpose: Purpose,
+        patience: Patience,
+    ) -> Result<Found, Halt> {
+        let mut found = self.find(target, purpose, patience).await?;
+        let left = patience.deadline.saturating_duration_since(Instant::now());
+        let limit = Instant::now() + LONGEST_WAIT.min(left / 2);
+        let mut may_get_wired = true;
+        while may_get_wired && !self.is_wired(&found) && Instant::now() < limit {
+            let habits = json!(self.shared.state().habits);
+            let was_idle = self.is_idle(&self.shared.state());
+            let answer = self.invoke(&found.frame, "mayGetWired", &[habits], limit).await?;
+            may_get_wired =
+                answer != Some(false.into()) || !was_idle || !self.is_idle(&self.shared.state());
+            found = self.find(target, purpose, patience).await?;
+        }
+        self.shared.state().found_listeners.get_or_insert(found.listeners);
+        Ok(found)
+    }
+
+    fn is_wired(&self, found: &Found) -> bool {
+        let state = self.shared.state();
+        match state.green_listeners.filter(|_| state.found_listeners.is_none()) {
+            _ if state.is_settled => true,
+            Some(green) => found.listeners.reach(green),
+            None => found.listeners.own > 0 || found.is_plain_link,
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! Tells the browser what a step has to wait for, from what green runs saw and what comes next,
+//! and keeps what a run that takes fingerprints learns about that.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use super::attempt::Attempt;
+use super::driver::StepCursor;
+use crate::browser::{Lookout, Patience};
+use crate::run::{Fingerprint, Habits, Halt};
+use crate::skill::{Action, Contract, Part, Step};
+
+/// How long the timers that an input set get to send a write or leave the page, if no green run
+/// has shown whether they do.
+const AFTERMATH: Duration = Duration::from_secs(1);
+
+/// What the contracts check between the end of a step and the next action.
+#[derive(Clone, Copy, Default)]
+pub(super) struct ChecksAhead {
+    pub status: bool,
+    pub text: bool,
+}
+
+impl ChecksAhead {
+    /// `outer` is what comes after the cursor's skill, in the skill that uses it.
+    pub fn of(cursor: StepCursor, outer: Self) -> Self {
+        let contract: &Contract = &cursor.skill.contract;
+        let is_last = cursor.part == Part::Main && following(cursor).all(|it| !surely_acts(it));
+        Self {
+            status: is_last && (outer.status || contract.checks_status()),
+            text: is_last && (outer.text || contract.checks_text()),
+        }
+    }
+}
+
+fn following<'a>(cursor: StepCursor<'a>) -> impl Iterator<Item = &'a Step> {
+    std::iter::successors(cursor.next(), StepCursor::next).map(|cursor| cursor.step)
+}
+
+fn surely_acts(step: &Step) -> bool {
+    !step.action.is_passive() && !step.optional
+}
+
+impl Attempt<'_> {
+    /// A run that takes fingerprints waits for everything, so that no lesson outlives its cause.
+    fn green(&self, cursor: StepCursor) -> Option<&Fingerprint> {
+        self.mode.baseline.get(&cursor.key()).filter(|_| !self.mode.takes_fingerprints)
+    }
+
+    pub(super) fn habits(&self) -> Habits {
+        let mut habits = Habits::default();
+        if !self.mode.takes_fingerprints {
+            self.mode.baseline.values().for_each(|green| habits.add(&green.habits));
+        }
+        habits
+    }
+
+    /// `step` is the cursor's own, or one that is tried in its place.
+    pub(super) fn pace(&self, cursor: StepCursor, step: &Step) {
+        let Some(page) = &self.browser else { return };
+        let green = self.green(cursor).filter(|_| step.action == cursor.step.action);
+        page.expect_listeners(green.and_then(|green| green.listeners));
+        page.assume(match (&step.action, green.and_then(|green| green.sources.as_ref())) {
+            (Action::Read(_), Some(sources)) => self.habits().for_value(sources),
+            (Action::Read(_), None) => Habits::default(),
+            _ => self.habits(),
+        });
+        if surely_acts(step) && !matches!(step.action, Action::Http(_)) {
+            let passive = following(cursor).take_while(|step| !surely_acts(step));
+            let reads = passive.filter_map(|step| match self.render(step).ok()?.action {
+                Action::Read(read) if !read.all => Some(read),
+                _ => None,
+            });
+            page.look_out(Lookout { wants_text: self.checks_ahead.text, reads: reads.collect() });
+        }
+    }
+
+    /// The next action would cut off a write or a navigation that this one has put in a timer.
+    pub(super) async fn await_aftermath(
+        &self,
+        cursor: StepCursor<'_>,
+        action: &Action,
+        (left, patience): (&str, Patience),
+    ) -> Result<(), Halt> {
+        let may_set_off = action.presses() || matches!(action, Action::Select { .. });
+        let is_action_next = cursor.next().is_some_and(|next| !next.step.action.is_passive());
+        let Some(page) = self.browser.as_ref().filter(|_| may_set_off && is_action_next) else {
+            return Ok(());
+        };
+        let longest = match self.green(cursor) {
+            _ if page.url().split('#').next() != left.split('#').next() => return Ok(()),
+            None => AFTERMATH,
+            Some(green) if green.asked_writes().next().is_some() => AFTERMATH * 2,
+            Some(green) if green.arrival.is_some() && page.url() == left => AFTERMATH * 2,
+            Some(_) => return Ok(()),
+        };
+        page.await_aftermath(longest, patience.deadline).await
+    }
+
+    /// Lays what has gone on for ever to the latest step.
+    pub(super) fn note_habits(&mut self) {
+        let Some(page) = self.browser.as_ref().filter(|_| self.mode.takes_fingerprints) else {
+            return;
+        };
+        let ticking = page.take_ticking();
+        let mut done = self.performed.iter_mut().filter(|step| step.record.result == "done");
+        if let Some(step) = done.next_back() {
+            step.fingerprint.habits.add(&Habits { ticks: ticking.endless, polls: ticking.polls });
+        }
+        self.finished_tasks.extend(ticking.finished);
+        let is_endless = |sign: &String| !self.finished_tasks.contains(sign);
+        for Habits { ticks, polls } in
+            self.performed.iter_mut().map(|it| &mut it.fingerprint.habits)
+        {
+            ticks.retain(is_endless);
+            polls.retain(is_endless);
+        }
+    }
+
+    pub(super) async fn sources_of(&self, action: &Action) -> Option<BTreeSet<String>> {
+        let Action::Read(read) = action else { return None };
+        // A list that goes on shows only its last page by now.
+        self.page().ok().filter(|_| read.more.is_none())?.sources_of(&read.value.target).await
+    }
+}

@@ -1,0 +1,56 @@
+//! What green runs teach about when a page is ready: what merely ticks, and what is wired up.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+/// The signs of a page's timers, sockets and requests that are not waited for.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Habits {
+    pub ticks: BTreeSet<String>,
+    /// Those among them that may bring news from a server, and so get one turn.
+    pub polls: BTreeSet<String>,
+}
+
+/// How many kinds of input something listens for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Listeners {
+    /// On the element.
+    pub own: usize,
+    /// On what is around it.
+    pub delegated: usize,
+}
+
+impl Habits {
+    pub fn is_empty(&self) -> bool {
+        self.ticks.is_empty()
+    }
+
+    pub fn add(&mut self, other: &Self) {
+        self.ticks.extend(other.ticks.iter().cloned());
+        self.polls.extend(other.polls.iter().cloned());
+    }
+
+    /// For a value that only `sources` have been seen to write.
+    pub fn for_value(&self, sources: &BTreeSet<String>) -> Self {
+        // A timer's sign may have its delay at the end.
+        let is_source = |tick: &&String| {
+            let is_kin = |a: &str, b: &str| a.strip_prefix(b).is_some_and(|it| it.starts_with(':'));
+            sources.iter().any(|it| it == *tick || is_kin(it, tick) || is_kin(tick, it))
+        };
+        let ticks = self.ticks.iter().filter(|tick| !is_source(tick)).cloned().collect();
+        Self { ticks, polls: BTreeSet::new() }
+    }
+
+    pub fn excuses(&self, sign: &str) -> bool {
+        self.ticks.contains(sign) && !self.polls.contains(sign)
+    }
+}
+
+impl Listeners {
+    /// Whether they are as many as a green run found.
+    pub fn reach(self, green: Self) -> bool {
+        if green.own > 0 { self.own >= green.own } else { self.delegated >= green.delegated }
+    }
+}

@@ -1,0 +1,71 @@
+//! What shows only for a moment.
+
+use super::stage::{Stage, late, pages, text};
+
+const SEND: &str = "click: { role: button, name: Send }";
+
+/// The click's step ends only after the message has gone.
+async fn flashing(markup: &str) -> Stage {
+    let page = format!(
+        "<h1>Inbox</h1><time id=clock></time><button onclick='send()'>Send</button>{markup}<script>
+        setInterval(() => clock.textContent = Date.now(), 300);
+        const send = () => {{ fetch('/slow', {{ method: 'POST' }}); show(); setTimeout(hide, 800) }}</script>"
+    );
+    Stage::serve(pages(&[("/", &page)]).route("/slow", late(2000, "text/plain", ""))).await
+}
+
+#[tokio::test]
+async fn message_that_has_gone_counts_for_checks_and_reads() {
+    for markup in [
+        "<p role=status id=note></p><script>show = () => note.textContent = 'Mail queued'; hide = () => note.textContent = ''</script>",
+        "<script>show = () => document.body.insertAdjacentHTML('beforeend', '<p id=note>Mail queued'); hide = () => note.remove()</script>",
+        "<p id=note style='opacity: 0'>Mail queued<script>show = () => note.style.opacity = 1; hide = () => note.style.opacity = 0</script>",
+    ] {
+        let stage = flashing(markup).await;
+        let steps = [SEND, "read: { css: '#note', into: note }"];
+        let run = stage.run_with(&text(&["contains: queued", "lacks: failed"]), &steps).await;
+        run.gave("note", "Mail queued");
+        let run = stage.impatient().run_with(&text(&["lacks: queued"]), &[SEND]).await;
+        run.failed("wrong_result").says("Mail queued");
+    }
+}
+
+#[tokio::test]
+async fn message_on_the_page_that_a_form_leads_to_counts() {
+    let site = [
+        ("/", "<form action=/next method=post><button>Send</button></form>"),
+        (
+            "/next",
+            "<h1>Inbox</h1><p id=flash>Mail bounced</p><script>setTimeout(() => flash.remove(), 900)</script>",
+        ),
+    ];
+    let stage = Stage::pages(&site).await.impatient();
+    stage.run_with(&text(&["lacks: bounced"]), &[SEND]).await.failed("wrong_result");
+}
+
+#[tokio::test]
+async fn placeholders_and_messages_of_earlier_steps_do_not_count() {
+    let page = "<p id=empty>No mail yet</p><p id=tip></p><p id=wait></p><p id=list></p>
+        <button onclick='tip.textContent = `Address missing`; setTimeout(() => tip.textContent = ``, 400)'>Check</button>
+        <button onclick='send()'>Send</button><script>
+        async function send() {
+            wait.textContent = 'Loading';
+            await fetch('/slow');
+            list.textContent = 'Sorting';
+            setTimeout(() => { wait.textContent = ''; empty.remove() }, 200);
+            setTimeout(() => list.textContent = 'One mail', 900);
+        }</script>";
+    let stage =
+        Stage::serve(pages(&[("/", page)]).route("/slow", late(700, "text/plain", ""))).await;
+    let absent = ["lacks: No mail", "lacks: Loading", "lacks: Sorting", "lacks: missing"];
+    let steps = ["click: { text: Check }", "wait: 700ms", SEND];
+    stage.run_with(&text(&absent), &steps).await.passed();
+}
+
+#[tokio::test]
+async fn value_that_an_action_took_away_is_not_read() {
+    let page = "<p id=total>$10</p><button onclick='fetch(`/slow`); setTimeout(() => total.remove(), 400)'>Send</button>";
+    let stage =
+        Stage::serve(pages(&[("/", page)]).route("/slow", late(1500, "text/plain", ""))).await;
+    stage.run(&[SEND, "read: { css: p, into: total }, timeout: 1s"]).await.failed("drift");
+}

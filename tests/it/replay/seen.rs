@@ -1,0 +1,88 @@
+//! Checks, reads and waits go by what a person sees.
+
+use serde_json::json;
+
+use super::stage::{BOTH_HOSTS, Stage, text};
+
+#[tokio::test]
+async fn text_that_is_transparent_or_folded_away_is_not_on_the_page() {
+    let page = "<h1>Letters</h1><div style='opacity: 0'><p id=done>Signed up</div>
+        <div style='max-height: 0; overflow: hidden'>Try later</div>
+        <p style='margin-top: 300vh; opacity: 0'>Never shown</p>";
+    let stage = Stage::page(page).await.impatient();
+    let absent =
+        ["lacks: Signed up", "lacks: Try later", "lacks: Never shown", "contains: Letters"];
+    stage.run_with(&text(&absent), &["wait: { css: '#done', state: hidden }"]).await.passed();
+    stage.run_with(&text(&["contains: Signed up"]), &[]).await.failed("wrong_result");
+    stage.run(&["wait: { text: Signed up }, timeout: 1s"]).await.failed("drift").says("hidden");
+    stage.run(&["read: { css: '#done', into: note }, timeout: 1s"]).await.failed("drift");
+}
+
+#[tokio::test]
+async fn text_that_fades_in_on_scrolling_is_on_the_page() {
+    let page = "<style>p { margin-top: 200vh; opacity: 0; transition: opacity .5s .1s } .in { opacity: 1 }</style>
+        <p>Our story</p><p id=last>Our team</p><script>
+        const seen = new IntersectionObserver(all => all.forEach(one => one.target.classList.toggle('in', one.isIntersecting)));
+        document.querySelectorAll('p').forEach(p => seen.observe(p))</script>";
+    let stage = Stage::page(page).await.impatient();
+    let read = ["read: { css: '#last', into: last }"];
+    stage.run_with(&text(&["contains: Our story"]), &read).await.gave("last", "Our team");
+    stage.run_with(&text(&["lacks: Our team"]), &[]).await.failed("wrong_result");
+}
+
+#[tokio::test]
+async fn page_text_has_every_frame_that_shows_and_no_other() {
+    let site = [
+        (
+            "/",
+            "<iframe src=$OTHER/outer></iframe><iframe src=$OTHER/idle style='opacity: 0'></iframe>
+            <iframe sandbox srcdoc='Terms apply'></iframe>",
+        ),
+        ("/outer", "Card form <iframe src=$URL/inner></iframe>"),
+        ("/inner", "Card declined"),
+        ("/idle", "Session over"),
+    ];
+    let stage = Stage::pages(&site).await.contract(BOTH_HOSTS);
+    let checks = ["contains: Card declined", "contains: Terms apply", "lacks: Session over"];
+    stage.run_with(&text(&checks), &[]).await.passed();
+    stage.impatient().run_with(&text(&["lacks: declined"]), &[]).await.failed("wrong_result");
+}
+
+#[tokio::test]
+async fn what_the_browser_skips_far_down_a_page_is_read_and_checked() {
+    let page = "<style>section { content-visibility: auto; height: 200vh }</style>
+        <section><h2>One</h2></section><section><h2>Two</h2></section>
+        <section><h2>Three</h2><p>Sold <b>out</b></section>";
+    let steps = ["read: { css: h2, all: true, into: all }", "read: { text: Sold out, into: note }"];
+    let run = Stage::page(page).await.run_with(&text(&["contains: Sold out"]), &steps).await;
+    run.gave("all", json!(["One", "Two", "Three"])).gave("note", "Sold out");
+}
+
+#[tokio::test]
+async fn raised_digits_are_cents() {
+    let page =
+        "<p>$7<sup>50</sup><p style='display: flex'><b style='font-size: 40px'>1,299</b><b>95</b>
+        <p>8.<sup>25</sup><p>4 <small>25</small><p>$3.20<sup>1</sup></p><i>6<sup>2</sup></i>";
+    let stage = Stage::page(page).await;
+    let run = stage.run(&["read: { css: p, all: true, as: number, into: prices }"]).await;
+    run.gave("prices", json!([7.5, 1299.95, 8.25, 4, 3.2]));
+    stage
+        .run(&["read: { css: i, as: number, into: n }"])
+        .await
+        .did_not_pass()
+        .says("raised digits");
+}
+
+#[tokio::test]
+async fn list_that_moves_a_few_rows_about_is_read_in_order_with_its_equal_rows() {
+    let page = "<div id=box style='height: 200px; overflow-y: scroll'><ul id=rows style='height: 1600px; position: relative; margin: 0'></ul></div>
+        <script>const pool = Array.from({ length: 9 }, () => rows.appendChild(document.createElement('li')));
+        box.onscroll = () => pool.forEach((_, step) => {
+            const row = Math.min(31, box.scrollTop / 40 | 0) + step;
+            Object.assign(pool[row % 9], { textContent: row / 10 | 0, style: `position: absolute; top: ${row * 40}px` });
+        });
+        box.onscroll()</script>";
+    let read = "read: { css: li, all: true, as: number, more: { scroll: end }, into: rows }";
+    let rows: Vec<_> = (0..40).map(|row| row / 10).collect();
+    Stage::page(page).await.run(&[read]).await.gave("rows", json!(rows));
+}

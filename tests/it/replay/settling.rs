@@ -1,0 +1,101 @@
+//! What a read waits for, and what it learns not to wait for.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use axum::extract::ws::{WebSocket, WebSocketUpgrade};
+use axum::routing::{any, get};
+use serde_json::{Value, json};
+
+use super::stage::{Stage, late, pages, text};
+
+const PRICE: &str = "read: { css: '#price', into: price }";
+const CLOCK: &str =
+    "<time id=clock></time><script>setInterval(() => clock.textContent = Date.now(), 200)</script>";
+
+/// Of the first read.
+async fn fingerprint(stage: &Stage) -> Value {
+    let rows = stage.workspace.rows("SELECT data FROM fingerprints").await;
+    let mut all = rows.iter().map(|row| serde_json::from_str::<Value>(row).unwrap());
+    all.find(|fingerprint| fingerprint.get("sources").is_some()).expect("a read's fingerprint")
+}
+
+#[tokio::test]
+async fn value_is_waited_for_however_it_comes_in_the_first_run_and_the_next() {
+    let chat = async |upgrade: WebSocketUpgrade| {
+        upgrade.on_upgrade(async |mut socket: WebSocket| {
+            for message in ["0", "42"] {
+                let _ = socket.send(message.into()).await;
+                tokio::time::sleep(Duration::from_millis(600)).await;
+            }
+            while socket.recv().await.is_some() {}
+        })
+    };
+    for script in [
+        "fetch('$OTHER/price').then(answer => answer.text()).then(show)",
+        "new WebSocket('ws://127.0.0.1:$PORT/live').onmessage = ({ data }) => show(data)",
+        "setInterval(() => fetch('/price').then(answer => answer.text()).then(show), 900)",
+        "document.head.append(Object.assign(document.createElement('script'), { src: '$OTHER/price.js' }))",
+    ] {
+        let page = format!(
+            "{CLOCK}<b id=price>0</b><script>show = text => price.textContent = text; {script}</script>"
+        );
+        let site = pages(&[("/", &page)])
+            .route("/price", late(400, "text/plain", "42"))
+            .route("/price.js", late(400, "text/javascript", "show(42)"))
+            .route("/live", any(chat));
+        let stage = Stage::serve(site).await;
+        stage.run(&[PRICE]).await.gave("price", "42");
+        stage.again(&[]).await.gave("price", "42");
+    }
+}
+
+#[tokio::test]
+async fn green_run_learns_what_ticks_and_that_the_value_owes_it_nothing() {
+    let page = format!(
+        "{CLOCK}<b id=price>42</b><i id=news></i><script>
+        (function tick() {{ clock.title = Date.now(); setTimeout(tick, 300 + Math.random() * 50) }})();
+        setInterval(() => fetch('/news').then(answer => answer.text()).then(text => news.textContent = text), 700);
+        let left = 3; const countdown = setInterval(() => --left || clearInterval(countdown), 100);
+        fetch('/held')</script>"
+    );
+    let site = pages(&[("/", &page)])
+        .route("/news", get("None"))
+        .route("/held", get(std::future::pending::<()>));
+    let stage = Stage::serve(site).await;
+    stage.run(&[PRICE]).await.gave("price", "42");
+    let green = fingerprint(&stage).await;
+    assert_eq!(green["sources"], json!([]));
+    let rows = stage.workspace.rows("SELECT data FROM fingerprints").await.concat();
+    assert!(rows.contains("\"request:"), "{rows}");
+    let timers = |key: &str| {
+        let signs = green["habits"][key].as_array().unwrap().iter();
+        signs.filter(|sign| !sign.as_str().unwrap().starts_with("request:")).count()
+    };
+    assert_eq!((timers("ticks"), timers("polls")), (3, 1), "{green:#}");
+}
+
+#[tokio::test]
+async fn poll_that_is_known_still_gets_its_turn_to_show_an_error() {
+    let is_down = Arc::new(AtomicBool::new(false));
+    let flag = is_down.clone();
+    let health = get(async move || if flag.load(Ordering::SeqCst) { "Queue is down" } else { "" });
+    let page = "<h1>Jobs</h1><p id=note></p><script>
+        setInterval(async () => note.textContent = await (await fetch('/health')).text(), 1200)</script>";
+    let stage = Stage::serve(pages(&[("/", page)]).route("/health", health)).await;
+    let stage = stage.settings("limits: { step: 5s }");
+    stage.run_with(&text(&["lacks: is down"]), &[]).await.passed();
+    is_down.store(true, Ordering::SeqCst);
+    stage.again(&[]).await.failed("wrong_result");
+}
+
+#[tokio::test]
+async fn third_partys_script_that_never_comes_is_no_outage() {
+    let site = [
+        ("/", "<script defer src=$OTHER/never></script><a href=/next>On</a>"),
+        ("/next", "<title>There</title><p>Text</p><script src=$OTHER/never></script>"),
+    ];
+    let stage = Stage::serve(pages(&site).route("/never", get(std::future::pending::<()>))).await;
+    stage.titled(&["click: { text: 'On' }"], "There").await;
+}

@@ -1,0 +1,58 @@
+//! Input waits until the page can take it, and the next step until it has had its effect.
+
+use super::stage::{Stage, late, pages};
+
+const WIRE: &str = "wire = () => { order.addEventListener('click', () => fetch('/orders?' + note.value, { method: 'POST' })); note.value = ''; note.oninput = () => {} }";
+
+#[tokio::test]
+async fn input_waits_for_late_handlers_and_is_sent_once() {
+    for cause in [
+        "<script async src=$OTHER/app.js></script>",
+        "<script>setTimeout(wire, 1200)</script>",
+        "<img src=/app.js><script>onload = wire</script>",
+        "<script>fetch('/app.js').then(() => requestIdleCallback(wire))</script>",
+    ] {
+        let page =
+            format!("<input id=note><button id=order>Order</button><script>{WIRE}</script>{cause}");
+        let site = pages(&[("/", &page), ("/orders", "")]);
+        let stage =
+            Stage::serve(site.route("/app.js", late(900, "text/javascript", "wire()"))).await;
+        stage.run(&["fill: { css: input, value: tea }", "click: { text: Order }"]).await.passed();
+        stage.again(&[]).await.passed();
+        assert_eq!((stage.count("POST"), stage.count("POST /orders?tea")), (2, 2), "{cause}");
+    }
+}
+
+#[tokio::test]
+async fn fragment_that_is_wired_after_it_shows_is_waited_for() {
+    let page = "<script>addEventListener('click', () => {})</script><button onclick='
+        document.body.insertAdjacentHTML(`beforeend`, `<button id=yes>Yes</button>`);
+        setTimeout(() => yes.onclick = () => document.title = `Sure`, 400)'>Ask</button>";
+    let stage = Stage::page(page).await;
+    stage
+        .titled(
+            &["click: { text: Ask }", "wait: { text: 'Yes' }", "click: { text: 'Yes' }"],
+            "Sure",
+        )
+        .await;
+    stage.again(&[]).await.passed();
+}
+
+#[tokio::test]
+async fn form_that_a_script_submits_is_not_cut_off_by_the_next_step() {
+    for handler in [
+        "form.submit()",
+        "setTimeout(() => form.submit(), 400)",
+        "history.pushState(0, ``, `?busy`); form.submit()",
+    ] {
+        let page = format!(
+            "<a href=/>Start</a><form id=form method=post action=/sent></form><a href=# onclick='{handler}'>Send</a>"
+        );
+        let sent = late(200, "text/html", "<a href=/done>Start</a>");
+        let stage =
+            Stage::serve(pages(&[("/", &page), ("/done", &page)]).route("/sent", sent)).await;
+        stage.run(&["click: { text: Send }", "click: { text: Start }"].repeat(3)).await.passed();
+        stage.again(&[]).await.passed();
+        assert_eq!((stage.count("POST /sent"), stage.count("GET /done")), (6, 6), "{handler}");
+    }
+}
