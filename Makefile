@@ -52,10 +52,11 @@ deb:
 	cargo build --release --locked
 	deploy/deb/build.sh target/release/skillwatch target
 
-# Replay speed beside Playwright's, a fleet of 10,000 monitors, replicas, and heals side by side.
+# Replay speed beside Playwright's, false alarms, a fleet of 10,000 monitors, replicas, and heals side by side.
 bench: node-tools
-	@$(NEED) build browser git postgres
+	@$(NEED) build browser git postgres python
 	cargo test --release --test it bench::speed -- $(BENCH)
+	cargo test --release --test it bench::false_alarms -- $(BENCH)
 	cargo test --release --test it bench::fleet -- $(BENCH)
 	cargo test --release --test it bench::replicas -- $(BENCH)
 	cargo test --release --test it bench::heals -- $(BENCH)

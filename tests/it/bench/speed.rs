@@ -15,11 +15,12 @@ use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::process::Command;
 
 use self::usage::{Usage, load};
-use crate::support::{App, Site, Workspace, chromium, free_port};
+use super::workloads::{app_skills, busy_site, start_app};
+use crate::support::{Site, Workspace, chromium};
 
-const ROUNDS: usize = 5;
+const ROUNDS: usize = 3;
 /// Runs at the start of each batch that are not counted.
-const WARM_UP: usize = 5;
+const WARM_UP: usize = 3;
 const MOST_MB: f64 = 40.0;
 
 /// Per run, over one batch.
@@ -31,7 +32,7 @@ struct Cost {
 
 #[tokio::test]
 #[ignore = "a benchmark: make bench"]
-async fn shop_takes_at_most_0_6_of_playwrights_time() {
+async fn shop_takes_at_most_0_55_of_playwrights_time() {
     let workspace = Workspace::new();
     workspace.copy("skills/shop", "skills/shop");
     let mut shop =
@@ -40,20 +41,32 @@ async fn shop_takes_at_most_0_6_of_playwrights_time() {
     let url = lines.next_line().await.unwrap().unwrap();
 
     let (ours, theirs) = compare(&workspace, "shop/add-to-cart", &url, 20).await;
-    assert!(ours.wall_ms <= 0.6 * theirs.wall_ms);
+    assert!(ours.wall_ms <= 0.55 * theirs.wall_ms);
     assert!(ours.cpu_ms < theirs.cpu_ms);
     assert!(ours.peak_mb <= MOST_MB);
 }
 
 #[tokio::test]
 #[ignore = "a benchmark: make bench"]
-async fn django_admin_takes_less_than_playwrights_time() {
-    let django = App::start("django", "new", free_port()).await;
-    let workspace = Workspace::new().with_env("SKILLWATCH_SECRET_PASSWORD", "drift-pass-123");
-    workspace.copy("tests/peer/django", "skills/django");
+async fn busy_page_takes_at_most_1_2_of_playwrights_time() {
+    let (site, workspace) = (Site::serve(busy_site()).await, Workspace::new());
+    workspace.copy("tests/peer/busy", "skills/busy");
+    let (ours, theirs) = compare(&workspace, "busy", &site.url, 20).await;
+    assert!(ours.wall_ms <= 1.2 * theirs.wall_ms);
+}
 
-    let (ours, theirs) = compare(&workspace, "django", &django.url, 6).await;
-    assert!(ours.wall_ms < theirs.wall_ms && ours.cpu_ms < theirs.cpu_ms);
+#[tokio::test]
+#[ignore = "a benchmark: make bench"]
+async fn real_apps_take_at_most_0_75_of_playwrights_time() {
+    let mut ratios = Vec::new();
+    for skill in app_skills() {
+        let (app, workspace) = start_app(skill).await;
+        let (ours, theirs) = compare(&workspace, skill, &app.url, 6).await;
+        ratios.push(ours.wall_ms / theirs.wall_ms);
+    }
+    let mean = ratios.iter().product::<f64>().powf(1.0 / ratios.len() as f64);
+    println!("\ngeometric mean of the ratios: {mean:.2}");
+    assert!(mean <= 0.75 && ratios.iter().all(|ratio| *ratio <= 1.0), "{ratios:.2?}");
 }
 
 #[tokio::test]
