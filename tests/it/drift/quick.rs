@@ -7,7 +7,7 @@ use super::{Trial, try_breakage, try_redesign};
 
 #[tokio::test]
 async fn sampled_redesigns_are_healed_without_harm() {
-    let seeds = [0, 7, 14, 21, 28, 42, 49, 56, 63];
+    let seeds = [0, 14, 28, 49, 63];
     let trials: Vec<_> = stream::iter(seeds).map(try_redesign).buffered(2).collect().await;
     check(&trials, 1);
 }

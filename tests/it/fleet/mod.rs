@@ -7,9 +7,14 @@ mod patches;
 mod peers;
 mod seeded;
 
+use tokio::sync::{Semaphore, SemaphorePermit};
+
 use crate::support::{Daemon, Desk, Github, Pull, Workspace, eventually};
 
 const OFTEN: &str = "every: 2s";
+
+/// Their monitors run all the time, so more offices at once would only starve each other's heals.
+static OFFICES: Semaphore = Semaphore::const_new(2);
 
 /// The daemon, with its skills on the GitHub stand-in.
 struct Office {
@@ -17,11 +22,13 @@ struct Office {
     daemon: Daemon,
     github: Github,
     workspace: Workspace,
+    _turn: SemaphorePermit<'static>,
 }
 
 impl Office {
     /// Returns once these monitors pass. `limits` is further keys of that setting.
     async fn open(files: &Workspace, limits: &str, monitors: &[&str]) -> Self {
+        let _turn = OFFICES.acquire().await.unwrap();
         let (github, workspace) = (Github::start(files).await, Workspace::new());
         let (url, api, token) = (github.clone_url(), github.api_url(), Github::TOKEN);
         let repo = format!("{{ url: {url}, api_url: {api}, poll: 1s, token: {token} }}");
@@ -31,7 +38,7 @@ impl Office {
         for monitor in monitors {
             daemon.state(monitor, "passing").await;
         }
-        Self { daemon, github, workspace }
+        Self { daemon, github, workspace, _turn }
     }
 
     /// Waits until the first pull request's body has these words.

@@ -119,12 +119,14 @@ async fn skills_that_one_release_breaks_share_a_review_unless_their_reviewers_di
     let shared = office.github.pulls().into_iter().find(|it| pulls[0] == it.url).unwrap();
     let changed = || office.github.git(&["diff", "--name-only", "main", &shared.head]);
     assert_eq!(changed(), "skills/memo/steps.yaml\nskills/note/steps.yaml");
-    let mails =
-        eventually("mail", async || Some(office.workspace.mails()).filter(|it| it.len() == 3))
-            .await;
-    let threads =
-        mails.iter().filter(|it| it.to == "owner@example.com" && it.in_reply_to.is_none());
-    assert_eq!(threads.count(), 1, "{mails:#?}");
+    // On a slow machine, a mail that a heal is being tried may come first.
+    let fixes = async || {
+        let mut mails = office.workspace.mails();
+        mails.retain(|it| it.to == "owner@example.com" && it.text.contains(&shared.url));
+        Some(mails).filter(|mails| mails.len() == 2)
+    };
+    let mails = eventually("mail", fixes).await;
+    assert!(mails.iter().any(|it| it.in_reply_to.is_some()), "{mails:#?}");
     let searched = "SELECT id FROM heals WHERE data LIKE '%Search 1%'";
     assert_eq!(office.workspace.rows(searched).await.len(), 1);
 

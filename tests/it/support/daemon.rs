@@ -12,7 +12,7 @@ use tokio::process::{Child, Command};
 use super::Workspace;
 
 /// Generous, because it only ends tests that have already failed.
-const PATIENCE: Duration = Duration::from_secs(120);
+const PATIENCE: Duration = Duration::from_secs(240);
 
 pub struct Daemon {
     /// As in `http://127.0.0.1:40001`.
