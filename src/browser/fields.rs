@@ -16,7 +16,7 @@ impl Context {
         wanted: bool,
         patience: Patience,
     ) -> Result<(), Halt> {
-        let found = self.find_wired(target, Purpose::See, patience).await?;
+        let found = self.find(target, Purpose::See, patience).await?;
         if self.on_chosen::<bool>(&found, "isChecked", Value::Null).await? == wanted {
             return Ok(());
         }

@@ -50,7 +50,6 @@ impl Context {
     fn is_wired(&self, found: &Found) -> bool {
         let state = self.shared.state();
         match state.green_listeners.filter(|_| state.found_listeners.is_none()) {
-            _ if state.is_settled => true,
             Some(green) => found.listeners.reach(green),
             None => found.listeners.own > 0 || found.is_plain_link,
         }

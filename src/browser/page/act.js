@@ -148,7 +148,7 @@ async function prepare({ target, purpose }) {
   const found = only(someOf(target, purpose === "upload" && !matchesOf(target).length));
   const element = ["fill", "select", "upload"].includes(purpose) ? controlOf(found) : found;
   chosen = element;
-  const ready = { origin: self.origin, summary: summarize(element), point: { x: 0, y: 0 }, is_custom_list: isCustomList(element), takes_text: takesText(element), is_plain_link: isPlainLink(element), listeners: listenersOf(element) };
+  const ready = { origin: self.origin, summary: summarize(element), point: { x: 0, y: 0 }, is_custom_list: isCustomList(element), takes_text: takesText(element), is_plain_link: isPlainLink(element), listeners: listenersOf(element, purpose === "hover") };
   if (purpose === "see" || purpose === "upload") return ready;
   if (!(element instanceof HTMLSelectElement) && ((purpose === "select" && !ready.is_custom_list) || (purpose === "fill" && !takesText(element)))) {
     throw new NotReady("wrong_kind", ready.summary);

@@ -5,7 +5,8 @@
   const [Answer, dispatch] = [CustomEvent, dispatchEvent.bind(window)];
   const PRESS = ["click", "dblclick", "contextmenu", "mousedown", "mouseup", "pointerdown", "pointerup", "submit", "change"];
   const VALUE = ["input", "beforeinput", "change", "keydown", "keypress", "keyup"];
-  const counted = new Set([...PRESS, ...VALUE]);
+  const HOVER = ["mouseenter", "mouseover", "pointerenter", "pointerover"];
+  const counted = new Set([...PRESS, ...VALUE, ...HOVER]);
   /** @type {WeakMap<object, Set<string>>} */
   const heard = new WeakMap();
 
@@ -14,11 +15,12 @@
     return target ? types.filter((type) => heard.get(target)?.has(type) || target[`on${type}`]).length : 0;
   }
 
-  addEventListener("skillwatch:listeners", (question) => {
+  /** @param {Event} question */
+  function answer(question) {
     const path = /** @type {any[]} */ (question.composedPath());
     const [element] = path;
     const isField = element.matches("input:not([type=submit], [type=button], [type=image]), textarea, select, [contenteditable]");
-    const types = isField ? [...VALUE, "click"] : PRESS;
+    const types = question.type.endsWith("hovers") ? HOVER : isField ? [...VALUE, "click"] : PRESS;
     const control = element.closest("button, a, label, [role=button], [role=link]") ?? element;
     // A framework that listens at its root marks the elements that it has taken over.
     const marks = ownKeys(control).some((key) => typeof key !== "string" || !/^\d+$/.test(key)) ? 1 : 0;
@@ -26,7 +28,9 @@
     const ofForm = control.type === "submit" ? count(control.form, ["submit"]) : 0;
     const delegated = path.slice(path.indexOf(control) + 1).reduce((sum, at) => sum + count(at, types), 0);
     dispatch(new Answer("skillwatch:answer", { detail: { own: own + ofForm + marks, delegated } }));
-  }, true);
+  }
+  addEventListener("skillwatch:listeners", answer, true);
+  addEventListener("skillwatch:hovers", answer, true);
 
   EventTarget.prototype.addEventListener = new Proxy(EventTarget.prototype.addEventListener, {
     apply(add, self, args) {

@@ -6,8 +6,8 @@ const LOAD_MS = 5000;
 const FRAGMENT_MS = 600;
 
 /** The fields of `Listeners` in Rust. @param {Element} element @returns {{ own: number, delegated: number }} */
-function listenersOf(element) {
-  return askPage("listeners", element) ?? { own: 0, delegated: 0 };
+function listenersOf(element, isHover = false) {
+  return askPage(isHover ? "hovers" : "listeners", element) ?? { own: 0, delegated: 0 };
 }
 
 /** @param {Element} element */

@@ -3,7 +3,6 @@
 use anyhow::Result;
 use futures::future::BoxFuture;
 
-use super::gain::Gain;
 use super::notes;
 use super::policy::Policy;
 use super::prover::{Control, Prover};
@@ -101,6 +100,13 @@ impl From<ModelError> for Stop {
 
 pub fn refuse<T>(reason: String) -> Result<T, Stop> {
     Err(Stop::Refused { reason, kind: Refusal::Other })
+}
+
+#[derive(Clone)]
+pub struct Gain {
+    /// The new measure over the old.
+    pub ratio: f64,
+    pub said: String,
 }
 
 impl<'a> Gate<'a> {

@@ -2,7 +2,7 @@
 
 use anyhow::anyhow;
 
-use super::checks::{Gate, Stop, refuse};
+use super::checks::{Gain, Gate, Stop, refuse};
 use crate::heal::failure::explain;
 use crate::heal::patch::Aim;
 use crate::replay::{Job, Plain};
@@ -10,13 +10,6 @@ use crate::replay::{Job, Plain};
 const PAIRS: usize = 5;
 /// Less than this is noise.
 const LEAST_GAIN: f64 = 0.15;
-
-#[derive(Clone)]
-pub struct Gain {
-    /// The new measure over the old.
-    pub ratio: f64,
-    pub said: String,
-}
 
 impl Gate<'_> {
     pub(super) async fn measure(&mut self, patched: &Job, aim: Aim) -> Result<Gain, Stop> {

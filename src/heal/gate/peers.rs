@@ -7,7 +7,7 @@ use futures::{StreamExt, TryStreamExt, stream};
 use tokio::time::timeout;
 
 use super::checks::{Claim, Gate, Refusal, Stop};
-use super::verified::Verified;
+use super::verified::{PeerResult, Verified};
 use crate::config::Workspace;
 use crate::heal::context::HealContext;
 use crate::heal::failure::{check_machinery, dead_end};
@@ -27,16 +27,6 @@ pub struct Peer {
     /// The unmerged patches that have been proved on it.
     pub waiting: Vec<SkillPatch>,
     alerting: Alerting,
-}
-
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub enum PeerResult {
-    Passes,
-    /// It is irreversible, and its rehearsal passes.
-    Rehearsed,
-    FailsEitherWay,
-    Untried(&'static str),
-    Breaks(String),
 }
 
 impl Peer {

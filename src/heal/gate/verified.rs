@@ -2,9 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::checks::Gate;
-use super::gain::Gain;
-use super::peers::PeerResult;
+use super::checks::{Gain, Gate};
 use crate::heal::journal::Round;
 use crate::heal::patch::{Author, SkillPatch};
 use crate::llm::Spent;
@@ -22,6 +20,16 @@ pub struct Verified {
     gain: Option<Gain>,
     rounds: Vec<Round>,
     spent: Spent,
+}
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum PeerResult {
+    Passes,
+    /// It is irreversible, and its rehearsal passes.
+    Rehearsed,
+    FailsEitherWay,
+    Untried(&'static str),
+    Breaks(String),
 }
 
 impl Verified {

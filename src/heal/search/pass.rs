@@ -8,7 +8,6 @@ use futures::future::BoxFuture;
 use tokio::time::Instant;
 
 use super::query::Grade;
-use super::reveal::Opened;
 use crate::browser::Patience;
 use crate::heal::context::HealContext;
 use crate::heal::guarded_step::{Guard, Mark, Outcome, Scrutiny};
@@ -140,6 +139,16 @@ impl StepDriver for Search<'_> {
 
 pub(super) fn decline<T>(reason: impl Into<String>) -> Result<T, Halt> {
     Err(Trouble::Declined(reason.into()).into())
+}
+
+/// A menu or a tab that stays in the patch only if the step then works on something that it showed.
+pub(super) struct Opened {
+    /// The keys of the likeliest of those.
+    pub news: Vec<String>,
+    pub undo: Option<Action>,
+    pub mark: Mark,
+    /// How many steps were planned before it.
+    pub planned: usize,
 }
 
 impl<'a> Search<'a> {

@@ -2,7 +2,7 @@
 
 use super::naming::{click, name, retargeted};
 use super::openers::{Opener, Reach};
-use super::pass::{Progress, Search};
+use super::pass::{Opened, Progress, Search};
 use super::query::{Choice, Grade, Query};
 use super::retarget::key;
 use crate::browser::Patience;
@@ -17,16 +17,6 @@ const MOST_NEWS: usize = 2;
 const MOST_OPENERS: usize = 6;
 /// How many pages that the site has added are passed for one step.
 const MOST_PAGES: usize = 2;
-
-/// A menu or a tab that stays in the patch only if the step then works on something that it showed.
-pub(super) struct Opened {
-    /// The keys of the likeliest of those.
-    pub news: Vec<String>,
-    undo: Option<Action>,
-    mark: Mark,
-    /// How many steps were planned before it.
-    planned: usize,
-}
 
 impl Search<'_> {
     /// Takes a step that the skill does not have, and keeps it. False if it could not be taken. With
