@@ -12,6 +12,7 @@ use super::connection::{BROWSER, CallError, Connection, text};
 use super::page::{SCRIPTS, WORLD};
 use super::pool::{Browser, Host};
 use super::proxy::Proxy;
+use super::reading::LEAVING;
 use super::state::Shared;
 use super::traffic::SharedTraffic;
 use crate::run::Halt;
@@ -208,6 +209,7 @@ pub(super) fn equip(connection: &Connection, session: &str, shared: &Shared, is_
         "Page.addScriptToEvaluateOnNewDocument",
         json!({ "source": SCRIPTS, "worldName": WORLD, "runImmediately": true }),
     );
+    send("Runtime.addBinding", json!({ "name": LEAVING, "executionContextName": WORLD }));
     send(
         "Target.setAutoAttach",
         json!({ "autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true }),

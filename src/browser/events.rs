@@ -138,8 +138,10 @@ impl Routes {
             let mut state = shared.state();
             state.sources.insert(id.to_owned());
             if let Some(traffic) = shared.traffic.get().filter(|_| kind.ends_with("worker")) {
-                // The request for its script has its id, and ends where the page does not see it.
-                traffic.lock().ended(id, None);
+                traffic.lock().worker_started(id);
+                if kind == "worker" {
+                    connection.send(session, "Network.enable", json!({ "maxTotalBufferSize": 0 }));
+                }
                 let script = json!({ "expression": include_str!("page/sockets.js") });
                 connection.send(session, "Runtime.evaluate", script);
                 state.workers.push(session.to_owned());

@@ -11,7 +11,7 @@ use tokio::time::Instant;
 use super::connection::text;
 use super::context::Context;
 use super::page::Patience;
-use crate::run::{Halt, PageFacts};
+use crate::run::{Halt, PageFacts, PastMessages};
 use crate::skill::Target;
 
 #[derive(Deserialize)]
@@ -19,8 +19,7 @@ struct DocumentText {
     text: String,
     /// How many frames show in it.
     frames: usize,
-    messages: Vec<String>,
-    replaced_alerts: Vec<String>,
+    past: PastMessages,
 }
 
 impl Context {
@@ -48,14 +47,14 @@ impl Context {
         let sought = json!(sought);
         let ((mut facts, document), _): ((PageFacts, DocumentText), _) =
             self.persist(None, "pageFacts", &sought, Patience::until(deadline)).await?;
+        facts.past = self.shared.state().messages_left_behind.clone();
         let mut documents = VecDeque::from([(self.tab(), document)]);
         while let Some((frame, document)) = documents.pop_front() {
             if !facts.text.is_empty() {
                 facts.text.push('\n');
             }
             facts.text += &document.text;
-            facts.messages.extend(document.messages);
-            facts.replaced_alerts.extend(document.replaced_alerts);
+            facts.past.add(document.past);
             for index in 0..document.frames {
                 documents.extend(self.text_of_frame(&frame, index, &sought, deadline).await?);
             }

@@ -58,7 +58,7 @@ impl Context {
             if next == "done" || value.is_empty() {
                 return Ok(password_key);
             }
-            match self.expect_filled(&found, value, patience).await {
+            match self.expect_filled(&found, target, value, patience).await {
                 // A mask, or the boxes of a code, may take only keys.
                 Err(Halt::Site(Trouble::BadValue(_))) if !typed && !self.has_written() => {
                     typed = true
@@ -87,11 +87,13 @@ impl Context {
     async fn expect_filled(
         &self,
         found: &Found,
+        target: &Target,
         value: &str,
         patience: Patience,
     ) -> Result<(), Halt> {
         let look = async || {
-            let request = json!({ "value": value, "hasSent": self.has_written() });
+            let request =
+                json!({ "target": target, "value": value, "hasSent": self.has_written() });
             match self.on_chosen::<()>(found, "expectFilled", request).await {
                 // The page has moved on, as one does once a code is whole.
                 Err(Halt::Site(Trouble::Missing)) => Ok(()),
@@ -121,7 +123,11 @@ impl Context {
         let request = json!({ "target": target, "value": value, "until": last_moment(patience) });
         let ((), path) = self.persist(Some(target), "chooseOption", &request, patience).await?;
         self.touch();
-        self.follow(&path[path.len() - 1], patience.deadline).await
+        self.follow(&path[path.len() - 1], patience.deadline).await?;
+        match self.on_chosen::<()>(&found, "expectChosen", Value::Null).await {
+            Err(halt @ Halt::Site(Trouble::BadValue(_))) if !self.has_written() => Err(halt),
+            _ => self.check_page(),
+        }
     }
 
     /// Opens a list that the page draws itself, and clicks the option.

@@ -76,6 +76,8 @@ pub struct Found {
     pub(super) is_custom_list: bool,
     pub(super) takes_text: bool,
     pub(super) is_plain_link: bool,
+    /// The element that was found before it is gone.
+    pub(super) replaces_the_last: bool,
     pub(super) listeners: Listeners,
     /// In the tab's viewport.
     pub(super) point: Point,

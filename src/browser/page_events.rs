@@ -7,6 +7,7 @@ use url::Url;
 use super::connection::{Connection, Message, text};
 use super::events::kind_of;
 use super::page::WORLD;
+use super::reading::LEAVING;
 use super::state::{Navigation, State};
 use super::traffic::{Outgoing, SharedTraffic};
 
@@ -97,6 +98,10 @@ pub fn on_frame_event(
         ("Page.fileChooserOpened", _) => {
             state.file_chooser =
                 params["backendNodeId"].as_i64().map(|node| (session.to_owned(), node))
+        }
+        ("Runtime.bindingCalled", _) if params["name"] == LEAVING => {
+            let messages = serde_json::from_str(text(&params["payload"]));
+            state.messages_left_behind.add(messages.unwrap_or_default());
         }
         ("Input.dragIntercepted", _) => state.drag = Some(params["data"].clone()),
         ("Inspector.targetCrashed", _) => {

@@ -8,8 +8,11 @@ use super::connection::Connection;
 use super::context::Context;
 use super::page::Patience;
 use super::state::Frame;
-use crate::run::Halt;
+use crate::run::{Halt, PastMessages};
 use crate::skill::{Read, Target};
+
+/// The function by which a document hands over its messages as it is left.
+pub(super) const LEAVING: &str = "skillwatchLeaves";
 
 /// The text or record of one match.
 #[derive(Clone, Deserialize)]
@@ -44,6 +47,7 @@ impl Context {
     /// Before an action. What earlier ones brought up is forgotten.
     pub fn look_out(&self, lookout: Lookout) {
         let mut state = self.shared.state();
+        state.messages_left_behind = PastMessages::default();
         if state.lookout.take().is_some() || !lookout.is_empty() {
             let connection = &self.browser.connection;
             state.frames.values().for_each(|frame| lookout.post(connection, frame, false));

@@ -85,8 +85,7 @@ impl Context {
             Some(Navigation::Started(at)) if *id != state.tab => at.elapsed() < LONGEST_FRAME,
             _ => frame.is_navigating(),
         };
-        !state.frames.iter().any(is_awaited)
-            && !self.traffic().lock().is_loading(&state.habits, waited)
+        !state.frames.iter().any(is_awaited) && !self.traffic().lock().is_loading(waited)
     }
 
     /// Whether the page was still busy when it was last taken for settled.
@@ -146,11 +145,16 @@ impl Context {
         let (tab, left) = (self.tab(), self.url());
         let request =
             [json!({ "ms": longest.as_millis() as u64, "habits": self.shared.state().habits })];
-        while Instant::now() < deadline
-            && self.url() == left
-            && !self.traffic().lock().has_written_in_step()
-            && self.invoke(&tab, "hasAftermath", &request, deadline).await? == Some(true.into())
-        {
+        let is_open = || self.url() == left && !self.traffic().lock().has_written_in_step();
+        while Instant::now() < deadline && is_open() {
+            // The write may first need a token from elsewhere.
+            let is_fetching = || self.traffic().lock().is_fetching_in_step();
+            let was_fetching = is_fetching();
+            self.shared.until(deadline, |_| (!is_fetching()).then_some(())).await;
+            let has_timers = self.invoke(&tab, "hasAftermath", &request, deadline).await?;
+            if has_timers != Some(true.into()) && !was_fetching {
+                break;
+            }
         }
         self.follow(&tab, deadline).await
     }

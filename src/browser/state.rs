@@ -13,7 +13,7 @@ use super::reading::Lookout;
 use super::recorder::Heard;
 use super::settle::Ticking;
 use super::traffic::SharedTraffic;
-use crate::run::{Habits, Listeners};
+use crate::run::{Habits, Listeners, PastMessages};
 
 #[derive(Default)]
 pub struct Shared {
@@ -68,6 +68,8 @@ pub struct State {
     pub found_listeners: Option<Listeners>,
     /// What each new document is to keep an eye on. Nothing if no document keeps one.
     pub lookout: Option<Lookout>,
+    /// Those of the documents that have been left since the last action.
+    pub messages_left_behind: PastMessages,
     /// What a person has typed, while the context is lent to one.
     pub typed: Option<Vec<String>>,
 }

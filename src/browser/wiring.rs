@@ -34,7 +34,7 @@ impl Context {
         let mut found = self.find(target, purpose, patience).await?;
         let left = patience.deadline.saturating_duration_since(Instant::now());
         let limit = Instant::now() + LONGEST_WAIT.min(left / 2);
-        let mut may_get_wired = true;
+        let (mut may_get_wired, mut was_redrawn) = (true, false);
         while may_get_wired && !self.is_wired(&found) && Instant::now() < limit {
             let habits = json!(self.shared.state().habits);
             let was_idle = self.is_idle(&self.shared.state());
@@ -42,15 +42,26 @@ impl Context {
             may_get_wired =
                 answer != Some(false.into()) || !was_idle || !self.is_idle(&self.shared.state());
             found = self.find(target, purpose, patience).await?;
+            was_redrawn |= found.replaces_the_last;
         }
-        self.shared.state().found_listeners.get_or_insert(found.listeners);
+        let mut state = self.shared.state();
+        // No count of listeners would tell the next run to wait for that.
+        if !(was_redrawn && found.listeners.own == 0) {
+            state.found_listeners.get_or_insert(found.listeners);
+        }
         Ok(found)
     }
 
     fn is_wired(&self, found: &Found) -> bool {
         let state = self.shared.state();
         match state.green_listeners.filter(|_| state.found_listeners.is_none()) {
-            Some(green) => found.listeners.reach(green),
+            // With no listener of its own to go by, any script may yet draw it anew.
+            Some(green) => {
+                found.listeners.reach(green)
+                    && (green.own > 0
+                        || found.is_plain_link
+                        || !self.traffic().lock().awaits_a_script())
+            }
             None => found.listeners.own > 0 || found.is_plain_link,
         }
     }

@@ -69,10 +69,11 @@ impl Attempt<'_> {
 
     /// An error page lacks whatever it is told to lack, and may have the site's own header.
     fn refuse_error_page(&self, contract: &Contract) -> Result<(), Halt> {
-        let is_checked = contract.checks_status()
-            && self.last_answer.as_ref().is_none_or(|it| it.stands_for != StandsFor::Status);
+        let is_answer_checked = contract.checks_status()
+            && self.last_answer.as_ref().is_some_and(|it| it.stands_for == StandsFor::Status);
         match self.browser.as_ref().and_then(Context::status) {
-            Some(status @ (429 | 500..)) if !is_checked => {
+            Some(status @ 400..500) if is_answer_checked => Err(Trouble::Status(status).into()),
+            Some(status @ (429 | 500..)) if is_answer_checked || !contract.checks_status() => {
                 Err(Trouble::Unreachable(format!("the final page answered {status}")).into())
             }
             _ => Ok(()),
@@ -140,6 +141,7 @@ impl Attempt<'_> {
         }
         let on_page = || checks.iter().filter(|check| check.output().is_none());
         if on_page().any(|check| matches!(check.test, Test::Lacks(_))) {
+            self.suspect_ticks();
             self.settle(deadline).await?;
         }
         let on_text = on_page().filter(|check| check.subject == Subject::Page(PagePart::Text));
@@ -196,11 +198,11 @@ impl Attempt<'_> {
 /// that a verdict shows them.
 fn text_for(test: &Test, page: &PageFacts) -> String {
     let has = |line: &&String, part: &str| fold(line).contains(&fold(part));
-    let messages = page.messages.iter();
+    let messages = page.past.messages.iter();
     let past: Vec<&String> = match test {
         Test::Contains(part) => messages.filter(|line| has(line, part)).collect(),
         Test::Lacks(part) => {
-            messages.chain(&page.replaced_alerts).filter(|it| has(it, part)).collect()
+            messages.chain(&page.past.warnings).filter(|it| has(it, part)).collect()
         }
         Test::Matches(pattern) => {
             let pattern = Regex::new(pattern).ok().filter(|it| !it.is_match(&page.text));

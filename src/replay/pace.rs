@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::attempt::Attempt;
 use super::driver::StepCursor;
-use crate::browser::{Lookout, Patience};
+use crate::browser::{Lookout, Patience, Sent};
 use crate::run::{Fingerprint, Habits, Halt};
 use crate::skill::{Action, Contract, Part, Step};
 
@@ -55,6 +55,15 @@ impl Attempt<'_> {
         habits
     }
 
+    /// After a write, any timer may be the one that draws its error, so each gets a turn.
+    pub(super) fn suspect_ticks(&self) {
+        let (mut habits, sent) = (self.habits(), self.traffic.lock().sent());
+        if let Some(page) = self.browser.as_ref().filter(|_| sent.iter().any(Sent::is_deed)) {
+            habits.polls.clone_from(&habits.ticks);
+            page.assume(habits);
+        }
+    }
+
     /// `step` is the cursor's own, or one that is tried in its place.
     pub(super) fn pace(&self, cursor: StepCursor, step: &Step) {
         let Some(page) = &self.browser else { return };
@@ -82,8 +91,14 @@ impl Attempt<'_> {
         action: &Action,
         (left, patience): (&str, Patience),
     ) -> Result<(), Halt> {
-        let may_set_off = action.presses() || matches!(action, Action::Select { .. });
-        let is_action_next = cursor.next().is_some_and(|next| !next.step.action.is_passive());
+        let next = cursor.next().map(|next| &next.step.action);
+        let may_set_off = match action {
+            Action::Fill { .. } => {
+                matches!(next, Some(Action::Open(_) | Action::Reload | Action::Back))
+            }
+            _ => action.presses() || action.sets_a_value(),
+        };
+        let is_action_next = next.is_some_and(|next| !next.is_passive());
         let Some(page) = self.browser.as_ref().filter(|_| may_set_off && is_action_next) else {
             return Ok(());
         };

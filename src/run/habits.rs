@@ -13,7 +13,7 @@ pub struct Habits {
     pub polls: BTreeSet<String>,
 }
 
-/// How many kinds of input something listens for.
+/// How many listeners there are for an element's input.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Listeners {
     /// On the element.
@@ -41,10 +41,6 @@ impl Habits {
         };
         let ticks = self.ticks.iter().filter(|tick| !is_source(tick)).cloned().collect();
         Self { ticks, polls: BTreeSet::new() }
-    }
-
-    pub fn excuses(&self, sign: &str) -> bool {
-        self.ticks.contains(sign) && !self.polls.contains(sign)
     }
 }
 

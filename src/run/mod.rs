@@ -12,6 +12,8 @@ pub use element::Element;
 pub use fingerprint::{Arrival, Baseline, ElementSnapshot, Fingerprint, Sibling, StepKey};
 pub use habits::{Habits, Listeners};
 pub use masker::InputMasker;
-pub use report::{Cause, Failure, PageFacts, Report, Status, StepPlace, StepRecord, Trace};
+pub use report::{
+    Cause, Failure, PageFacts, PastMessages, Report, Status, StepPlace, StepRecord, Trace,
+};
 pub use request::{Request, RequestKind};
 pub use trouble::{Halt, Trouble};

@@ -110,12 +110,23 @@ pub struct PageFacts {
     /// The names of the password fields that show.
     pub password_fields: Vec<String>,
     pub has_challenge: bool,
-    /// What came and went by itself since the last action, as a toast does.
     #[serde(skip)]
+    pub past: PastMessages,
+}
+
+/// What came and went since the last action, as a toast does.
+#[derive(Clone, Debug, Default, Deserialize)]
+pub struct PastMessages {
     pub messages: Vec<String>,
-    /// The alerts that other text has taken the place of.
-    #[serde(skip)]
-    pub replaced_alerts: Vec<String>,
+    /// These may have been overtaken, so they count only against a `lacks` check.
+    pub warnings: Vec<String>,
+}
+
+impl PastMessages {
+    pub fn add(&mut self, other: Self) {
+        self.messages.extend(other.messages);
+        self.warnings.extend(other.warnings);
+    }
 }
 
 impl Report {

@@ -26,7 +26,7 @@ const SCALES: [(&str, i32); 6] = [
 static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
     let digits = r"[0-9]+(?:[.,'’][0-9]+|[ \u{a0}\u{202f}][0-9]{3}\b)*|[.,][0-9]+";
     // After a word, a dash that stands apart only separates, as in `Mug - 5.00`.
-    let minus = r"[^\w][-−]|(?:^|:)\s*[-−–]\s?";
+    let minus = r"[^\w][-−]|[^\d\s]\s–|\(–|(?:^|:)\s*[-−–]\s?";
     let raised = r"[.,\p{Sc}]?(?<raised>[⁰¹²³⁴-⁹]+)";
     let exponent = r"[eE](?<exponent>[-+]?[0-9]{1,3})\b";
     let sign = format!(r"(?<minus>(?:{minus})(?:{CURRENCY}\s?)?)?");
@@ -146,7 +146,10 @@ impl<'a> Figure<'a> {
         let (lower, is_english) = (word.to_lowercase(), locale.starts_with("en"));
         let listed = SCALES.iter().find(|(words, _)| words.split(' ').any(|it| it == lower));
         let power = match (word, listed) {
-            ("K", _) if !is_attached && !self.is_money() => return Err("K may be a unit"),
+            _ if rest.starts_with(['²', '³']) => return Ok((0, self.after)),
+            ("K" | "M", _) if !is_attached && !self.is_money() => {
+                return Err("its suffix may be a unit or a scale");
+            }
             (_, Some((_, power))) => *power,
             ("億" | "亿" | "억", _) => 8,
             ("M", _) => 6,
@@ -180,7 +183,7 @@ impl<'a> Figure<'a> {
             [
                 format!(r"\({unit}$"),
                 format!(r"^{unit}\)"),
-                format!(r"^(?:[-−]{unit}|\s?D[Rr]\.?)\s*$"),
+                format!(r"^[-−]{unit}(?:$|\s\D|\)|[.,;](?:\s|$))|^\s?D[Rr]\b"),
             ]
             .map(|pattern| Regex::new(&pattern).expect("it is valid"))
         });
@@ -237,6 +240,10 @@ mod tests {
             ("($1.2M)", "en-US", -1_200_000.0),
             ("5.00-", "en-US", -5.0),
             ("5.00 DR", "en-GB", -5.0),
+            ("1,250.00- overdue", "en-US", -1250.0),
+            ("Change –3.2%", "en-US", -3.2),
+            ("25 M²", "en-US", 25.0),
+            ("3-day pass", "en-US", 3.0),
             ("5,-", "de-DE", 5.0),
             ("10-20", "en-US", 10.0),
             ("Inbox (3)", "en-US", 3.0),

@@ -7,7 +7,7 @@
  */
 
 /** The element that the last `prepare` found. @type {Element} */
-let chosen = document.documentElement;
+let chosen = document.createElement("html");
 /** @type {Watch | null} */
 let watch = null;
 
@@ -147,8 +147,9 @@ function isCustomList(element) {
 async function prepare({ target, purpose }) {
   const found = only(someOf(target, purpose === "upload" && !matchesOf(target).length));
   const element = ["fill", "select", "upload"].includes(purpose) ? controlOf(found) : found;
+  const replaces_the_last = !chosen.isConnected;
   chosen = element;
-  const ready = { origin: self.origin, summary: summarize(element), point: { x: 0, y: 0 }, is_custom_list: isCustomList(element), takes_text: takesText(element), is_plain_link: isPlainLink(element), listeners: listenersOf(element, purpose === "hover") };
+  const ready = { replaces_the_last, origin: self.origin, summary: summarize(element), point: { x: 0, y: 0 }, is_custom_list: isCustomList(element), takes_text: takesText(element), is_plain_link: isPlainLink(element), listeners: listenersOf(element, purpose === "hover") };
   if (purpose === "see" || purpose === "upload") return ready;
   if (!(element instanceof HTMLSelectElement) && ((purpose === "select" && !ready.is_custom_list) || (purpose === "fill" && !takesText(element)))) {
     throw new NotReady("wrong_kind", ready.summary);
@@ -167,7 +168,7 @@ async function prepare({ target, purpose }) {
 
 /** @param {Watch} next */
 function startWatch(next) {
-  if (!chosen?.isConnected) throw new NotReady("moving");
+  if (!chosen.isConnected) throw new NotReady("moving");
   listen();
   watch = next;
 }

@@ -47,7 +47,13 @@ function isAmong(task, signs) {
 /** @param {Task} task @param {Habits} habits */
 function merelyTicks(task, { ticks, polls }) {
   if (!isAmong(task, polls)) return isAmong(task, ticks);
-  return task.kind === "socket" ? !lastInput || task.armed < lastInput || lastRun(task) > task.armed : lastRun(task) > lastInput;
+  return task.kind === "socket" ? !lastInput || task.armed < lastInput || lastRun(task) > task.armed : lastRun(task) > lastAnswer();
+}
+
+/** When the requests that the last input made had been answered. */
+function lastAnswer() {
+  const caused = answeredFetches().filter(({ startTime }) => lastInput && startTime >= lastInput && startTime < lastInput + 100);
+  return Math.max(lastInput, ...caused.map(({ responseEnd }) => responseEnd));
 }
 
 /** @param {Task} task @param {number} waited @param {boolean} isLearning */

@@ -10,7 +10,7 @@ let seenFrames = [];
 
 /** The fields of `DocumentText` in Rust. @param {string[] | null} sought what a check looks for; null for any text */
 async function documentText(sought) {
-  if (!document.body) return { text: "", frames: 0, messages: [], replaced_alerts: [] };
+  if (!document.body) return { text: "", frames: 0, past: { messages: [], warnings: [] } };
   const isSought = (/** @type {Element} */ element) => !sought || sought.some((text) => fold(element.textContent ?? "").includes(fold(text)));
   const look = () => seenText(document.body).slice(0, MOST_VALUE_CHARACTERS * 8);
   let text = look();
@@ -23,7 +23,7 @@ async function documentText(sought) {
   // One that has loaded no page has none of our scripts, but its parent may have written to it.
   const blank = frames.filter((frame) => frame.contentDocument && (!frame.matches("[src], [srcdoc]") || frame.contentDocument.URL === "about:blank"));
   seenFrames = frames.filter((frame) => !blank.includes(frame));
-  return { ...pastMessages(text), text: [text, ...blank.map((frame) => frame.contentDocument?.body?.innerText ?? "")].join("\n"), frames: seenFrames.length };
+  return { past: pastMessages(text), text: [text, ...blank.map((frame) => frame.contentDocument?.body?.innerText ?? "")].join("\n"), frames: seenFrames.length };
 }
 
 /** @param {number} index */

@@ -6,6 +6,8 @@ const SET_BY_VALUE = ["date", "time", "datetime-local", "month", "week", "color"
 let heldBefore = "";
 /** The labels around it, which do not show that it took a value. */
 let shownAround = "";
+/** @type {{ option: HTMLOptionElement, changesPage: Promise<boolean> } | undefined} */
+let lastChoice;
 
 /** @param {Element} element */
 function announceChange(element) {
@@ -54,27 +56,31 @@ function holds(held, value) {
   if (whole && new RegExp(`^\\D*0*${[...whole].join("\\D?")}${fraction ? `[.,]${fraction}0*` : "([.,]0*)?"}\\D*$`).test(held)) return true;
   if (fraction && !/[.,]/.test(held)) return false;
   const [has, wanted] = [bare(held), bare(value)];
+  // Only in a figure is punctuation a matter of format.
+  const marks = (/** @type {string} */ text) => text.replace(/[^.@+_]/g, "").length;
+  if (wanted.replace(/\d/g, "").length * 2 > wanted.length && marks(held) < marks(value)) return false;
   if (has === wanted) return has !== "" || squash(held) !== "";
   if (held === heldBefore || !wanted) return false;
-  const parts = (/** @type {string} */ text) => String(text.split(/[^\p{L}\p{N}]+/u).filter(Boolean).map((part) => bare(part).replace(/^0+/, "")).sort());
-  // A mask may add or drop a dialling code, hide a card's digits, reorder a date or complete a word.
+  const parts = (/** @type {string} */ text) => String(text.split(/[^\p{L}\p{N}]+/u).filter(Boolean).map((part) => bare(part).replace(/^(20(?=\d\d$))?0*/, "")).sort());
+  // A mask may add to it, drop a dialling code, hide a card's digits, or reorder or shorten a date.
+  const isAddedTo = has.split("").reduce((next, letter) => next + Number(letter === wanted[next]), 0) === wanted.length;
   const isDialled = /^\s*[+0]/.test(value) && has.length >= Math.max(7, wanted.length - 3) && (wanted.endsWith(has) || has.endsWith(wanted.slice(1)));
   const isHidden = /[•●*]{3}/.test(held) && wanted.endsWith(has) && held.length >= wanted.length;
-  return has.includes(wanted) || isDialled || isHidden || parts(held) === parts(value);
+  return isAddedTo || isDialled || isHidden || parts(held) === parts(value);
 }
 
-/** @param {{ value: string, hasSent: boolean }} request `hasSent` if the page sent a write on being filled */
-async function expectFilled({ value, hasSent }) {
+/** @param {{ target: Target, value: string, hasSent: boolean }} request `hasSent` if the page sent a write on being filled */
+async function expectFilled({ target, value, hasSent }) {
   // A framework puts the old value back in a task of its own.
   await pause(0);
-  const field = chosen;
-  const held = valueIn(field) ?? "";
-  // No watch has begun in a new document, so nothing is chosen there.
-  if (!field.isConnected || !takesText(field) || holds(held, value) || (hasSent && !held)) return;
-  // It may have gone on into the next boxes of a code, or into the tags or the editor around the field.
-  const around = lineage(field).slice(1, 4).filter((at) => !at.matches("body, html"));
-  const boxes = (/** @type {Element} */ at) => [...at.querySelectorAll("input")].filter(isVisible).map((box) => box.value).join("");
-  if (held && bare(value).startsWith(bare(held)) && around.some((at) => bare(boxes(at)).includes(bare(value)))) return;
+  const [redrawn] = chosen.isConnected ? [chosen] : takesText(chosen) ? matchesOf(target) : [];
+  const field = redrawn && controlOf(redrawn);
+  const held = (field && valueIn(field)) ?? "";
+  if (!field || holds(held, value)) return;
+  // It may have gone on into the next boxes of a code, into the tags or the editor around the field, or to the server.
+  const boxes = lineage(field).map((at) => [...at.querySelectorAll("input")].filter(isVisible)).find((all) => all.length > 1) ?? [];
+  if (held && bare(value).startsWith(bare(held)) && bare(boxes.map((box) => box.value).join("")).includes(bare(value))) return;
+  const around = hasSent ? [document.body] : lineage(field).slice(1, 4).filter((at) => !at.matches("body, html"));
   if (!held && around.some((at) => bare(textOf(at)).includes(bare(value)) && !bare(shownAround).includes(bare(value)))) return;
   const [kept, given] = [[...held].length, [...value].length];
   const isCut = held !== "" && bare(held) !== bare(value) && bare(value).startsWith(bare(held));
@@ -101,7 +107,15 @@ function choose(list, value, until) {
   if (Date.now() > until) throw new NotReady("moving");
   list.focus();
   list.selectedIndex = option.index;
+  lastChoice = { option, changesPage: changesBefore(pause(RESTLESS_MS)) };
   announceChange(list);
+}
+
+/** A list that is a menu goes back to its first option, but something comes of the choice. */
+async function expectChosen() {
+  await pause(0);
+  if (!lastChoice?.option.isConnected || lastChoice.option.selected || (await lastChoice.changesPage)) return;
+  throw new NotReady("bad_value", "the list went back to its old option");
 }
 
 /** @param {{ target: Target, wanted: boolean }} request */

@@ -7,12 +7,12 @@
   const VALUE = ["input", "beforeinput", "change", "keydown", "keypress", "keyup"];
   const HOVER = ["mouseenter", "mouseover", "pointerenter", "pointerover"];
   const counted = new Set([...PRESS, ...VALUE, ...HOVER]);
-  /** @type {WeakMap<object, Set<string>>} */
+  /** @type {WeakMap<object, Record<string, number>>} */
   const heard = new WeakMap();
 
   /** @param {any} target @param {string[]} types */
   function count(target, types) {
-    return target ? types.filter((type) => heard.get(target)?.has(type) || target[`on${type}`]).length : 0;
+    return target ? types.reduce((sum, type) => sum + (heard.get(target)?.[type] ?? 0) + (target[`on${type}`] ? 1 : 0), 0) : 0;
   }
 
   /** @param {Event} question */
@@ -35,7 +35,8 @@
   EventTarget.prototype.addEventListener = new Proxy(EventTarget.prototype.addEventListener, {
     apply(add, self, args) {
       const added = apply(add, self, args);
-      if (counted.has(args[0])) heard.set(self ?? window, (heard.get(self ?? window) ?? new Set()).add(args[0]));
+      const [target, type] = [self ?? window, args[0]];
+      if (counted.has(type)) heard.set(target, { ...heard.get(target), [type]: (heard.get(target)?.[type] ?? 0) + 1 });
       return added;
     },
   });

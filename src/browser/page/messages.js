@@ -1,45 +1,69 @@
-// Remembers what came and went by itself, as a toast does, for the checks and reads that come too late for it.
-// What stood in for an answer, or gave way to other text, was no message.
+// Remembers the messages that came and went, as a toast does, for the checks and reads that come too late for them.
+// Content that vanished is no message, nor is what stood in for an answer.
 
 const SAMPLE_MS = 100;
 /** So close in time, one thing follows from another. */
 const SOON_MS = 300;
-const MOST_MESSAGES = 200;
+const MOST_LINES = 200;
+/** More lines than this that go together are content. */
+const MOST_IN_A_MESSAGE = 3;
+const ALERT = "[role=alert], [role=alertdialog], [aria-live=assertive]";
+const NAMED_NOTICE = ["toast", "snack", "flash", "alert", "notif"].map((word) => `[class*=${word} i], [id*=${word} i]`).join();
 
-/** @typedef {{ since: number, isAlert: boolean }} Stay */
+/**
+ * A line of text while it showed. `notice` is the box for messages that it was in.
+ * @typedef {{ line: string, since: number, notice?: Element, isContent: boolean, isEarlier?: boolean }} Stay
+ * @typedef {Stay & { until: number }} PastStay
+ */
 
 function newLookout() {
   return {
-    /** The lines that were there before the step. Null if no check needs the text. @type {Set<string> | null} */
+    /** The lines that were there before the action. Null if no check needs the text. @type {Set<string> | null} */
     before: null,
     /** @type {Map<string, Stay>} */
     shown: new Map(),
-    /** @type {(Stay & { line: string, until: number })[]} */
+    /** @type {PastStay[]} */
     gone: [],
-    /** The last value of each read that was not blank. @type {Map<string, { before?: string, value?: unknown, since: number, until?: number }>} */
+    /** The last value of each read that could be a message. @type {Map<string, { before?: string, value?: unknown, since: number, until?: number, holder?: Element | null }>} */
     values: new Map(),
     timer: 0,
   };
 }
 let lookout = newLookout();
 
-function seenLines() {
-  return new Set(document.body ? seenText(document.body).split("\n").map(squash).filter(Boolean) : []);
+/** @param {string} text */
+function linesOf(text) {
+  return new Set(text.split("\n").map(squash).filter(Boolean));
 }
 
-/** Forgets the last step's messages. @param {{ wantsText: boolean, reads: Read[] }} wanted @param {boolean} isNewDocument */
+/** @param {Element} element */
+function isNotice(element) {
+  if (element.matches("html, body, main") || (element.textContent ?? "").length > 1000) return false;
+  const isMarked = element.matches(`${ALERT}, ${NAMED_NOTICE}, [role=status], [aria-live=polite], output, [popover]`);
+  // What floats in a page's own markup is its loading screen.
+  return isMarked || (lastInput > 0 && getComputedStyle(element).position === "fixed");
+}
+
+/** Forgets the last action's messages. @param {{ wantsText: boolean, reads: Read[] }} wanted @param {boolean} isNewDocument */
 function lookOut({ wantsText, reads }, isNewDocument) {
   clearTimeout(lookout.timer);
   lookout = newLookout();
-  if (wantsText) lookout.before = isNewDocument ? new Set() : seenLines();
-  for (const read of reads) lookout.values.set(JSON.stringify(read), { since: 0, before: isNewDocument ? undefined : JSON.stringify(glance(read)) });
+  if (wantsText) lookout.before = new Set();
+  if (wantsText && !isNewDocument && document.body) {
+    const lines = linesOf(seenText(document.body));
+    const alerts = [...document.querySelectorAll(ALERT)].flatMap((notice) => [...linesOf(textOf(notice))].map((line) => ({ line, notice })));
+    for (const alert of alerts) if (lines.delete(alert.line)) lookout.shown.set(alert.line, { ...alert, since: performance.now(), isContent: false, isEarlier: true });
+    lookout.before = lines;
+  }
+  for (const read of reads) lookout.values.set(JSON.stringify(read), { since: 0, before: isNewDocument ? undefined : JSON.stringify(glance(read)?.value) });
   if (wantsText || reads.length) lookout.timer = setTimeout(sample, SAMPLE_MS);
 }
 
 /** @param {Read} read */
 function glance(read) {
   try {
-    return valuesIn([only(someOf(read).filter(isSeen))], read)[0];
+    const element = only(someOf(read).filter(isSeen));
+    return { element, value: valuesIn([element], read)[0] };
   } catch {
     return null;
   }
@@ -47,29 +71,41 @@ function glance(read) {
 
 function sample() {
   const began = performance.now();
-  if (lookout.before) noteLines(lookout.before, seenLines());
+  if (document.body) noteLines(() => seenText(document.body));
   for (const read of [...lookout.values.keys()].map((key) => JSON.parse(key))) noteValue(read, glance(read));
   // On a large page it must not take the page's own time.
   lookout.timer = setTimeout(sample, Math.max(SAMPLE_MS, (performance.now() - began) * 5));
 }
 
-/** @param {Set<string>} before @param {Set<string>} lines */
-function noteLines(before, lines) {
-  const [now, { shown, gone }] = [performance.now(), lookout];
-  const alerts = squash([...document.querySelectorAll("[role=alert]")].map((alert) => textOf(alert)).join(" "));
-  for (const line of lines) if (!before.has(line) && !shown.has(line)) shown.set(line, { since: now, isAlert: alerts.includes(line) });
-  for (const [line, stay] of shown) if (!lines.has(line) && shown.delete(line)) gone.push({ ...stay, line, until: now });
+/** @param {() => string} look gives the text that shows */
+function noteLines(look) {
+  const { before, shown, gone } = lookout;
+  if (!before) return;
+  const [now, lines] = [performance.now(), linesOf(look())];
+  const fresh = [...lines].filter((line) => !before.has(line) && !shown.has(line));
+  const all = fresh.length ? descendants(document).filter((element) => element.firstChild) : [];
+  const notices = all.filter(isNotice).map((notice) => ({ notice, text: squash(textOf(notice)) }));
+  const items = fresh.length > MOST_IN_A_MESSAGE ? null : all.filter((at) => at.matches("li, tr, article")).map((at) => squash(at.textContent));
+  for (const line of fresh) {
+    const holders = notices.filter(({ text }) => text.includes(line)).map(({ notice }) => notice);
+    const notice = holders.find((at) => at.matches(ALERT)) ?? holders[0];
+    shown.set(line, { line, since: now, notice, isContent: !notice && (!lastInput || !items || items.some((text) => text.includes(line))) });
+  }
+  for (const [line, stay] of shown) if (!lines.has(line) && shown.delete(line)) gone.push({ ...stay, until: now });
   // A clock's figures would crowd the rest out.
-  if (gone.length > MOST_MESSAGES) lookout.gone = gone.filter((one, place) => place > gone.length / 2 || one.isAlert || wentByItself(one)).slice(-MOST_MESSAGES);
+  if (gone.length > MOST_LINES) lookout.gone = gone.filter((one, place) => place > gone.length / 2 || weigh(one) !== "nothing").slice(-MOST_LINES);
 }
 
-/** @param {Read} read @param {unknown} value */
-function noteValue(read, value) {
+/** @param {Read} read @param {{ element: Element, value: unknown } | null} seen */
+function noteValue(read, seen) {
   const [key, now] = [JSON.stringify(read), performance.now()];
   const known = lookout.values.get(key);
-  if (!value && known?.value) known.until ??= now;
-  const isNew = JSON.stringify(value) !== known?.before && (known?.until || JSON.stringify(value) !== JSON.stringify(known?.value));
-  if (value && isNew) lookout.values.set(key, { before: known?.before, value, since: now });
+  if (!seen?.value) return void (known?.value && (known.until ??= now));
+  const text = JSON.stringify(seen.value);
+  if (text === known?.before || (!known?.until && text === JSON.stringify(known?.value))) return;
+  const isInNotice = lineage(seen.element).some(isNotice);
+  const isMessage = isInNotice || (lastInput > 0 && !seen.element.closest("li, tr, article"));
+  lookout.values.set(key, { before: known?.before, value: isMessage ? seen.value : undefined, since: now, holder: isInNotice ? null : parentOf(seen.element) });
 }
 
 /** @param {string} text @param {number} since @param {number} until */
@@ -78,26 +114,46 @@ function stoodInForAnAnswer(text, since, until) {
   return /(…|\.\.\.)$/.test(text) || answeredFetches().some(isItsAnswer);
 }
 
-/** @param {Stay & { line: string, until: number }} message */
-function wentByItself({ line, since, until }) {
+/** A "warning" counts only against a `lacks` check. @param {PastStay} stay @returns {"message" | "warning" | "nothing"} */
+function weigh({ line, since, until, notice, isContent, isEarlier }) {
+  if (isEarlier) return until - lastInput > SOON_MS && !stoodInForAnAnswer("", lastInput + SOON_MS, until) ? "warning" : "nothing";
+  const isAlert = Boolean(notice?.matches(ALERT));
+  if (isContent || stoodInForAnAnswer(line, since, until)) return isAlert ? "warning" : "nothing";
   const isThen = (/** @type {number} */ at) => at > since && Math.abs(at - until) <= SOON_MS;
-  const isNew = (/** @type {[string, number]} */ [text, at]) => isThen(at) && !lookout.gone.some((earlier) => earlier.line === text && earlier.since <= since);
-  const came = /** @type {[string, number][]} */ ([...[...lookout.shown].map(([text, stay]) => [text, stay.since]), ...lookout.gone.map((one) => [one.line, one.since])]).filter(isNew);
+  const isNew = (/** @type {Stay} */ stay) => isThen(stay.since) && !lookout.gone.some((earlier) => earlier.line === stay.line && earlier.since <= since);
+  const came = [...lookout.shown.values(), ...lookout.gone].filter(isNew);
+  // One word that gives way to others, such as "Loading", names a state.
+  if (notice) return !came.some((stay) => stay.notice === notice) ? "message" : isAlert || line.includes(" ") ? "warning" : "nothing";
   // A clock or a carousel brings as many lines as it takes.
-  return came.length < lookout.gone.filter((one) => isThen(one.until)).length && !stoodInForAnAnswer(line, since, until);
+  const lost = lookout.gone.filter((one) => isThen(one.until)).length - came.length;
+  return lost > 0 && lost <= MOST_IN_A_MESSAGE ? "message" : "nothing";
+}
+
+/** The fields of `PastMessages` in Rust. @param {PastStay[]} stays */
+function sortOut(stays) {
+  const weighed = stays.map((stay) => [stay.line, weigh(stay)]);
+  const linesThatAre = (/** @type {string} */ kind) => weighed.filter(([, weight]) => weight === kind).map(([line]) => line);
+  return { messages: linesThatAre("message"), warnings: linesThatAre("warning") };
 }
 
 /** @param {string} text what the page shows now */
 function pastMessages(text) {
-  if (lookout.before) noteLines(lookout.before, new Set(text.split("\n").map(squash).filter(Boolean)));
-  const messages = lookout.gone.filter(wentByItself);
-  const alerts = lookout.gone.filter((one) => one.isAlert && !messages.includes(one) && !/(…|\.\.\.)$/.test(one.line));
-  return { messages: messages.map(({ line }) => line), replaced_alerts: alerts.map(({ line }) => line) };
+  noteLines(() => text);
+  return sortOut(lookout.gone);
 }
 
 /** What a read would have given while it showed. @param {Read} read */
 function pastValue(read) {
   noteValue(read, null);
-  const { value, since = 0, until = 0 } = lookout.values.get(JSON.stringify(read)) ?? {};
-  return value && !stoodInForAnAnswer(String(value), since, until) ? value : undefined;
+  const { value, holder, since = 0, until = 0 } = lookout.values.get(JSON.stringify(read)) ?? {};
+  const wentWithTheRest = holder && !(holder.isConnected && squash(textOf(holder)));
+  return value && !wentWithTheRest && !stoodInForAnAnswer(String(value), since, until) ? value : undefined;
 }
+
+// A page that shows a message and then moves on takes it along.
+/** @type {any} */ (window).navigation?.addEventListener("navigate", (/** @type {any} */ event) => {
+  if (!lookout.before || event.destination.sameDocument) return;
+  const until = performance.now();
+  const standing = [...lookout.shown.values()].filter(({ notice, since }) => notice && until - since > SOON_MS);
+  /** @type {any} */ (window).skillwatchLeaves?.(JSON.stringify(sortOut([...lookout.gone, ...standing.map((stay) => ({ ...stay, until }))])));
+});

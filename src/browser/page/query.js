@@ -96,6 +96,8 @@ function matchesOf(target, root = document, withHidden = false) {
   const roots = target.within ? matchesOf(target.within, root, withHidden) : [root];
   let found = [...new Set(roots.flatMap((within) => select(target, within)))];
   if (!withHidden) found = found.some(isVisible) ? found.filter(isVisible) : found.filter(standInFor);
+  // A closed list shows none of its options.
+  if (target.role === "option" && !found.every((at) => at.closest("select"))) found = found.filter((at) => !at.closest("select"));
   // A heading often says what its button or field does.
   if (target.role === "any" && found.some(isControl)) found = found.filter(isControl);
   if (target.text !== undefined || target.role === "any") {

@@ -63,12 +63,15 @@ function valuesIn(found, read) {
 async function readItems(read) {
   if (read.all) {
     const found = someOf(read);
+    // Some may be waiting for their turn to fade in, but not all.
+    if (read.attribute === undefined && !found.some(isSeen) && !(await seenAmong(found)).length) throw new NotReady("hidden");
     const scrolled = paneOf(found[0])?.scrollTop ?? 0;
     return valuesIn(found, read).map((value, place) => ({ value, depth: Math.round(found[place].getBoundingClientRect().top + scrolled) }));
   }
   try {
-    const [value] = valuesIn([only(read.attribute === undefined ? await someSeen(read) : someOf(read))], read);
-    noteValue(read, value);
+    const element = only(read.attribute === undefined ? await someSeen(read) : someOf(read));
+    const [value] = valuesIn([element], read);
+    noteValue(read, { element, value });
     lookout.timer ||= setTimeout(sample, SAMPLE_MS);
     return [{ value: value || (mayBeBlank(read) ? value : (pastValue(read) ?? value)), depth: 0 }];
   } catch (error) {

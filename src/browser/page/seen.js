@@ -7,8 +7,13 @@ const FADE_IN_MS = 400;
 const showsWhenReached = new WeakMap();
 
 /** @param {Element} element */
+function isAnimated(element) {
+  return element.getAnimations().some(({ playState }) => playState === "running");
+}
+
+/** @param {Element} element */
 function isTransparent(element) {
-  return getComputedStyle(element).opacity === "0" && !element.getAnimations().some(({ playState }) => playState === "running");
+  return getComputedStyle(element).opacity === "0" && !isAnimated(element);
 }
 
 /** @param {Element} element */
@@ -18,10 +23,19 @@ function isOffScreen(element) {
   return (box.top > innerHeight * 0.7 || box.bottom < 0) && !lineage(element).some((at) => getComputedStyle(at).position === "fixed");
 }
 
+/** Whether a box that no scrolling moves lies beyond the screen's edge. @param {Element} element */
+function isParked(element) {
+  const { left, right, top, bottom, width, height } = element.getBoundingClientRect();
+  const isOutside = right <= 0 || bottom <= 0 || left >= innerWidth || top >= innerHeight;
+  // Under a transformed ancestor it scrolls like any other.
+  return width * height > 0 && isOutside && !isAnimated(element) && element instanceof HTMLElement && !element.offsetParent;
+}
+
 /** Whether it hides all that is in it, though that is laid out. @param {Element} element */
 function conceals(element) {
   const style = getComputedStyle(element);
   if (style.opacity === "0") return isTransparent(element) && !(showsWhenReached.get(element) && isOffScreen(element));
+  if (style.position === "fixed" && isParked(element)) return true;
   if (!/hidden|clip/.test(style.overflowY) || /^(inline|contents|none)$/.test(style.display) || element.matches("html, body")) return false;
   return element.clientHeight === 0 && !descendants(element).some((at) => /fixed|absolute/.test(getComputedStyle(at).position));
 }
@@ -46,7 +60,7 @@ async function reachFading(elements) {
 /** The matches that show. A control is often transparent under what is drawn for it. @param {Element[]} found */
 async function seenAmong(found) {
   if (!found.some(isSeen)) await reachFading(found.flatMap(lineage));
-  return found.filter((element) => isControl(element) || isSeen(element));
+  return found.filter((element) => isSeen((isControl(element) && parentOf(element)) || element));
 }
 
 /** @param {Target} target */
@@ -73,6 +87,7 @@ function withAllRendered(elements, look) {
 
 /** @param {Element} root */
 function seenText(root) {
+  if (root === document.body && !isSeen(root)) return "";
   const all = descendants(root);
   return withAllRendered([...lineage(root), ...all], () => {
     const concealed = new Set(all.filter((element) => element.firstChild && conceals(element)));

@@ -33,11 +33,6 @@ function fetchesOf(task, fetches) {
   return fetches.filter(({ startTime }) => task.runs.some(([start, end]) => startTime >= start - 1 && startTime <= end + 10));
 }
 
-/** @param {PerformanceResourceTiming[]} fetches */
-function foreignSigns(fetches) {
-  return fetches.map(({ name }) => new URL(name)).filter(({ origin }) => origin !== location.origin).map(({ host }) => `host:${host}`);
-}
-
 /** The fields of `Ticking` in Rust, for a page that has settled. */
 function ticking() {
   const [tasks, fetches] = [pageTasks(), answeredFetches()];
@@ -45,8 +40,7 @@ function ticking() {
   // A fast clock is bound to be near some request or other.
   const isPoll = (/** @type {Task} */ task) => task.kind === "socket" || !task.runs.length || fetchesOf(task, fetches).length * 4 >= task.runs.length;
   const signs = (/** @type {Task[]} */ some) => some.map(({ sign }) => sign);
-  const hosts = foreignSigns(fetches);
-  return { endless: [...signs(endless), ...hosts], polls: [...signs(endless.filter(isPoll)), ...hosts], finished: signs(tasks.filter((task) => !task.pending && task.runs.length)) };
+  return { endless: signs(endless), polls: signs(endless.filter(isPoll)), finished: signs(tasks.filter((task) => !task.pending && task.runs.length)) };
 }
 
 /** The signs of all that may have written what a target shows. Null if that cannot be told. @param {Target} target */
@@ -59,7 +53,7 @@ function sourcesOf(target) {
   // A field's value changes with no trace in the document.
   if (nodes.some((node) => node.matches("input, textarea, select"))) {
     const isIndirect = (/** @type {Task} */ task) => !directWriters.has(task.sign) || fetchesOf(task, fetches).length;
-    return [...tasks.filter(isIndirect).map(({ sign }) => sign), ...foreignSigns(fetches)];
+    return tasks.filter(isIndirect).map(({ sign }) => sign);
   }
   const wrote = (/** @type {Task} */ task) => {
     const answers = fetchesOf(task, fetches).map(({ responseEnd }) => responseEnd - 50);
@@ -67,6 +61,5 @@ function sourcesOf(target) {
     const follows = (/** @type {number} */ at) => answers.some((from) => at >= from && at <= from + 400) || turns.some((from) => at >= from && at <= from + 150);
     return changes.some(({ at, by }) => by?.code === task.code || follows(at));
   };
-  const last = Math.max(-Infinity, ...changes.map(({ at }) => at));
-  return [...tasks.filter(wrote).map(({ sign }) => sign), ...foreignSigns(fetches.filter(({ responseEnd }) => responseEnd <= last + 50))];
+  return tasks.filter(wrote).map(({ sign }) => sign);
 }

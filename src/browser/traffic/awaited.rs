@@ -9,7 +9,7 @@ use url::{Position, Url};
 
 use super::{Entry, Outgoing, Traffic};
 use crate::browser::settle::{RESTLESS_LIMIT, Ticking};
-use crate::run::{Habits, RequestKind};
+use crate::run::RequestKind;
 
 /// A read that takes longer is taken for a long poll.
 const LONG_POLL: Duration = Duration::from_secs(5);
@@ -18,6 +18,8 @@ const LONGEST_SCRIPT: Duration = Duration::from_secs(10);
 const LONGEST_WRITE: Duration = Duration::from_secs(3600);
 /// A body that the page never reads never finishes.
 const UNREAD_BODY: Duration = Duration::from_secs(1);
+/// For a new worker to begin its own requests.
+const WORKER_START: Duration = Duration::from_millis(300);
 /// A request to a third party that begins later than this after any news was not caused by it.
 const PROMPTLY: Duration = Duration::from_secs(3);
 
@@ -80,17 +82,33 @@ impl Traffic {
         own.any(|entry| entry.request.matters && entry.awaited().is_some())
     }
 
+    /// Whether a page waits for a fetch that began in this step, from anywhere.
+    pub(in crate::browser) fn is_fetching_in_step(&self) -> bool {
+        let mut own = self.entries.iter().filter(|it| it.request.step >= self.step);
+        own.any(|entry| entry.request.kind == RequestKind::Fetch && entry.awaited().is_some())
+    }
+
+    pub(in crate::browser) fn awaits_a_script(&self) -> bool {
+        self.entries
+            .iter()
+            .any(|it| it.request.kind == RequestKind::Script && it.awaited().is_some())
+    }
+
+    /// The request for a worker's script has its id, and ends where the page does not see it.
+    pub(in crate::browser) fn worker_started(&mut self, id: &str) {
+        for entry in self.entries.iter_mut().filter(|entry| entry.id == id) {
+            entry.awaited.iter_mut().for_each(|it| it.until = Instant::now() + WORKER_START);
+        }
+    }
+
     /// Whether a page waits for any answer that could change it. We have `waited` for that so far.
-    pub(in crate::browser) fn is_loading(&self, habits: &Habits, waited: Duration) -> bool {
+    pub(in crate::browser) fn is_loading(&self, waited: Duration) -> bool {
         self.entries.iter().any(|entry| {
             let Some(awaited) = entry.awaited() else { return false };
-            let host = &entry.url[Position::BeforeHost..Position::AfterPort];
             match entry.request.kind {
                 _ if awaited.is_poll && waited >= RESTLESS_LIMIT + LONG_POLL => false,
                 _ if entry.request.matters => true,
-                RequestKind::Fetch => {
-                    waited < LONG_POLL && !habits.excuses(&format!("host:{host}"))
-                }
+                RequestKind::Fetch => waited < LONG_POLL,
                 RequestKind::Script => waited < LONGEST_SCRIPT,
                 _ => false,
             }
