@@ -79,11 +79,11 @@ async function expectFilled({ target, value, hasSent }) {
   if (!field || holds(held, value)) return;
   // It may have gone on into the next boxes of a code, into the tags or the editor around the field, or to the server.
   const boxes = lineage(field).map((at) => [...at.querySelectorAll("input")].filter(isVisible)).find((all) => all.length > 1) ?? [];
-  if (held && bare(value).startsWith(bare(held)) && bare(boxes.map((box) => box.value).join("")).includes(bare(value))) return;
+  const isCut = held !== "" && bare(held) !== bare(value) && bare(value).startsWith(bare(held));
+  if (isCut && bare(boxes.map((box) => box.value).join("")).includes(bare(value))) return;
   const around = hasSent ? [document.body] : lineage(field).slice(1, 4).filter((at) => !at.matches("body, html"));
   if (!held && around.some((at) => bare(textOf(at)).includes(bare(value)) && !bare(shownAround).includes(bare(value)))) return;
   const [kept, given] = [[...held].length, [...value].length];
-  const isCut = held !== "" && bare(held) !== bare(value) && bare(value).startsWith(bare(held));
   throw new NotReady("bad_value", isCut ? `the field kept only ${kept} of ${given} characters` : `the field did not take the text, and ${held ? "holds something else" : "is empty"}`);
 }
 

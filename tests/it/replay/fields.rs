@@ -188,12 +188,15 @@ async fn press_sends_keys_and_chords_to_the_focus_or_a_target() {
 #[tokio::test]
 async fn fill_fails_if_the_field_does_not_keep_the_text() {
     let page = "<input id=short maxlength=5><input id=count type=number><input id=stuck value=10 oninput='value = 10'>
+        <input id=mail oninput='value = value.replace(`+`, ``)'><p oninput='innerHTML = innerHTML'><input id=redrawn></p>
         <input id=whole oninput='value = value.replace(/\\D/g, ``)'>";
     let stage = Stage::page(page).await;
     for (field, value, said) in [
         ("short", "INV-2041", "kept only 5 of 8"),
         ("count", "many", "is empty"),
         ("stuck", "'1'", "did not take"),
+        ("mail", "a+b@example.test", "did not take"),
+        ("redrawn", "text", "is empty"),
         ("whole", "'12.5'", "did not take"),
     ] {
         let run = stage.run(&[&format!("fill: {{ css: '#{field}', value: {value} }}")]).await;
@@ -266,4 +269,17 @@ async fn select_types_into_a_combobox_that_offers_only_what_was_typed() {
     let page = "<input role=combobox aria-label=City oninput='hits.innerHTML = `<li role=option>${value}`'>
         <ul role=listbox id=hits onclick='document.title = textContent'></ul>";
     Stage::page(page).await.titled(&["select: { label: City, value: Oslo }"], "Oslo").await;
+}
+
+#[tokio::test]
+async fn select_fails_if_the_list_goes_back_and_nothing_comes_of_it() {
+    let page = "<select id=stuck onchange='selectedIndex = 0'><option>Slow<option>Fast</select>
+        <select id=menu onchange='after(value); selectedIndex = 0'><option>Add<option>Fast</select>";
+    let stage = Stage::page(page).await;
+    stage.run(&["select: { css: '#menu', value: Fast }"]).await.passed();
+    stage
+        .run(&["select: { css: '#stuck', value: Fast }"])
+        .await
+        .failed("wrong_result")
+        .says("went back");
 }

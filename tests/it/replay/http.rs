@@ -18,6 +18,7 @@ async fn api() -> Stage {
         .route("/items", get(Json(json!({ "items": [{ "id": 1 }, { "id": 2 }] }))))
         .route("/text", get("plain"))
         .route("/login", get(([("set-cookie", "api=1; Path=/")], "welcome")))
+        .route("/gone", get((StatusCode::NOT_FOUND, "No such page")))
         .route("/refused", any(StatusCode::UNPROCESSABLE_ENTITY))
         .route("/moved", any((StatusCode::FOUND, [("location", "/echo")])))
         .route("/terms.pdf", get(([("content-type", "application/pdf")], "%PDF-1.7")))
@@ -79,6 +80,7 @@ async fn status_check_is_about_the_last_answer_and_excuses_no_other() {
     let status = |code: u16| format!("expect: [{{ page: status, equals: {code} }}]");
     stage.run_with(&status(200), &[refused, fine]).await.did_not_pass().at_step(2).says("422");
     stage.run_with(&status(200), &[refused]).await.failed("wrong_result").says("422");
+    stage.run_with(&status(200), &["open: $URL/gone", fine]).await.did_not_pass().says("404");
     stage.run_with(&status(422), &[fine, refused]).await.passed();
 }
 

@@ -69,3 +69,33 @@ async fn value_that_an_action_took_away_is_not_read() {
         Stage::serve(pages(&[("/", page)]).route("/slow", late(1500, "text/plain", ""))).await;
     stage.run(&[SEND, "read: { css: p, into: total }, timeout: 1s"]).await.failed("drift");
 }
+
+#[tokio::test]
+async fn content_that_vanished_is_no_message() {
+    let page = "<main id=app><p id=sum>$10</p><ul id=rows></ul><p id=wait>Loading</p></main>
+        <button onclick='rows.innerHTML = `<li>New mail`; setTimeout(() => rows.innerHTML = ``, 700)'>Send</button>
+        <script>setTimeout(() => { wait.remove(); if (location.search) app.innerHTML = '' }, 600)</script>";
+    let stage = Stage::page(page).await.impatient();
+    stage.run_with(&text(&["lacks: Loading"]), &[]).await.passed();
+    let checks = text(&["contains: New mail", "lacks: Oops"]);
+    stage.run_with(&checks, &[SEND]).await.failed("wrong_result");
+    let crashed = ["open: $URL/?crash", "read: { css: '#sum', into: sum }"];
+    stage.run(&crashed).await.failed("drift");
+}
+
+#[tokio::test]
+async fn error_counts_though_another_message_page_or_step_follows_it() {
+    for (role, then, steps) in [
+        ("status", "note.textContent = `Draft kept`", &[SEND][..]),
+        ("alert", "location = `/?next`", &[SEND]),
+        ("alert", "note.textContent = ``", &[SEND, "click: { text: Close }"]),
+    ] {
+        let page = format!(
+            "<p role={role} id=note></p><button onclick=''>Close</button>
+            <button onclick='fetch(`/`, {{ method: `POST` }}).then(() => {{ note.textContent = `Not sent`; setTimeout(() => {then}, 1900) }})'>Send</button>"
+        );
+        let run =
+            Stage::page(&page).await.impatient().run_with(&text(&["lacks: Not sent"]), steps).await;
+        run.failed("wrong_result");
+    }
+}

@@ -86,3 +86,20 @@ async fn list_that_moves_a_few_rows_about_is_read_in_order_with_its_equal_rows()
     let rows: Vec<_> = (0..40).map(|row| row / 10).collect();
     Stage::page(page).await.run(&[read]).await.gave("rows", json!(rows));
 }
+
+#[tokio::test]
+async fn transparent_page_list_or_button_and_a_parked_banner_are_not_seen() {
+    let site = [
+        (
+            "/",
+            "<p style='position: fixed; left: -50vw; width: 40vw'>Saved</p><main style='opacity: 0'><li>A<li>B<button>Go</button></main>",
+        ),
+        ("/blank", "<body style='opacity: 0'>Welcome"),
+    ];
+    let stage = Stage::pages(&site).await;
+    stage.run_with(&text(&["lacks: Saved"]), &[]).await.passed();
+    stage.run_with(&text(&["lacks: Welcome"]), &["open: $URL/blank"]).await.passed();
+    for step in ["wait: { role: button }", "read: { css: li, all: true, into: rows }"] {
+        stage.run(&[&format!("{step}, timeout: 1s")]).await.failed("drift").says("hidden");
+    }
+}

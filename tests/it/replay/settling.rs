@@ -34,6 +34,7 @@ async fn value_is_waited_for_however_it_comes_in_the_first_run_and_the_next() {
     };
     for script in [
         "fetch('$OTHER/price').then(answer => answer.text()).then(show)",
+        "new Worker('/worker.js').onmessage = ({ data }) => show(data)",
         "new WebSocket('ws://127.0.0.1:$PORT/live').onmessage = ({ data }) => show(data)",
         "setInterval(() => fetch('/price').then(answer => answer.text()).then(show), 900)",
         "document.head.append(Object.assign(document.createElement('script'), { src: '$OTHER/price.js' }))",
@@ -44,6 +45,14 @@ async fn value_is_waited_for_however_it_comes_in_the_first_run_and_the_next() {
         let site = pages(&[("/", &page)])
             .route("/price", late(400, "text/plain", "42"))
             .route("/price.js", late(400, "text/javascript", "show(42)"))
+            .route(
+                "/worker.js",
+                late(
+                    0,
+                    "text/javascript",
+                    "fetch('/price').then(it => it.text()).then(postMessage)",
+                ),
+            )
             .route("/live", any(chat));
         let stage = Stage::serve(site).await;
         stage.run(&[PRICE]).await.gave("price", "42");

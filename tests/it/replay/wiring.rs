@@ -39,10 +39,20 @@ async fn fragment_that_is_wired_after_it_shows_is_waited_for() {
 }
 
 #[tokio::test]
+async fn late_handler_on_the_document_is_waited_for_beside_an_early_one() {
+    let page = "<button>Order</button><script>document.addEventListener('click', () => {});
+        setTimeout(() => document.addEventListener('click', () => document.title = 'Ordered'), 900)</script>";
+    let stage = Stage::page(page).await.settings("limits: { step: 6s }");
+    stage.titled(&["click: { text: Order }"], "Ordered").await;
+    stage.again(&[]).await.passed();
+}
+
+#[tokio::test]
 async fn form_that_a_script_submits_is_not_cut_off_by_the_next_step() {
     for handler in [
         "form.submit()",
         "setTimeout(() => form.submit(), 400)",
+        "fetch(`$OTHER/sent`).then(() => form.submit())",
         "history.pushState(0, ``, `?busy`); form.submit()",
     ] {
         let page = format!(
