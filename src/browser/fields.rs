@@ -9,6 +9,10 @@ use super::page::{Found, Patience, Purpose};
 use crate::run::{Halt, Trouble};
 use crate::skill::{Button, Key, Keystroke, Locator, Target, TextMatch};
 
+/// The longest timers that are waited for between keys, in ms: at first, and if that was too fast.
+/// A search box's delay must not slow every key.
+const KEY_PACES: [u64; 2] = [50, 250];
+
 impl Context {
     pub async fn set_checked(
         &self,
@@ -30,9 +34,11 @@ impl Context {
         &self,
         target: &Target,
         value: &str,
-        mut typed: bool,
+        typed: bool,
         patience: Patience,
     ) -> Result<Option<String>, Halt> {
+        let mut paces = KEY_PACES.into_iter();
+        let mut pace = typed.then(|| paces.next()).flatten();
         loop {
             let found = self.find_wired(target, Purpose::Fill, patience).await?;
             self.check_destination(value, &found.origin)?;
@@ -49,8 +55,12 @@ impl Context {
                 _ if value.is_empty() => {
                     keystroke(&Keystroke::parse("Delete").expect("a known key"))
                 }
-                _ if typed => self.spell(&found, value, patience).await.map(|()| Vec::new())?,
-                _ => vec![("Input.insertText", json!({ "text": value }))],
+                _ => match pace {
+                    Some(pace) => {
+                        self.spell(&found, value, pace, patience).await.map(|()| Vec::new())?
+                    }
+                    None => vec![("Input.insertText", json!({ "text": value }))],
+                },
             };
             if !self.landed(&found, commands, patience).await? {
                 continue;
@@ -60,8 +70,8 @@ impl Context {
             }
             match self.expect_filled(&found, target, value, patience).await {
                 // A mask, or the boxes of a code, may take only keys.
-                Err(Halt::Site(Trouble::BadValue(_))) if !typed && !self.has_written() => {
-                    typed = true
+                Err(Halt::Site(Trouble::BadValue(_))) if paces.len() > 0 && !self.has_written() => {
+                    pace = paces.next()
                 }
                 filled => return filled.map(|()| password_key),
             }
@@ -73,12 +83,18 @@ impl Context {
     }
 
     /// Key by key, at the pace of the page.
-    async fn spell(&self, found: &Found, value: &str, patience: Patience) -> Result<(), Halt> {
-        let habits = [json!(self.shared.state().habits)];
+    async fn spell(
+        &self,
+        found: &Found,
+        value: &str,
+        pace: u64,
+        patience: Patience,
+    ) -> Result<(), Halt> {
+        let request = [json!({ "ms": pace, "habits": self.shared.state().habits })];
         for key in value.chars().map(Key::typing) {
             self.dispatch(keystroke(&Keystroke { modifiers: Vec::new(), key }), patience).await?;
             if Instant::now() < patience.deadline {
-                self.invoke(&found.frame, "afterKey", &habits, patience.deadline).await?;
+                self.invoke(&found.frame, "afterKey", &request, patience.deadline).await?;
             }
         }
         Ok(())

@@ -12,7 +12,7 @@ use super::context::Context;
 use super::page::Patience;
 use super::state::{Frame, Navigation, State};
 use crate::run::{Habits, Halt};
-use crate::skill::Target;
+use crate::skill::Read;
 
 /// `RESTLESS_MS` in the page.
 pub(super) const RESTLESS_LIMIT: Duration = Duration::from_secs(2);
@@ -132,11 +132,14 @@ impl Context {
         ticking
     }
 
-    /// The signs of all that may have written what a target shows, if that can be told.
-    pub async fn sources_of(&self, target: &Target) -> Option<BTreeSet<String>> {
-        // The tasks of one document may write to another.
-        let is_alone = target.frame().is_none();
-        self.look("sourcesOf", target, Patience::none()).await.ok().filter(|_| is_alone)?
+    /// The signs of the tasks that are known to have had no part in what a read gave.
+    pub async fn unrelated_to(&self, read: &Read) -> BTreeSet<String> {
+        // One document's tasks may write to another, and a list that goes on shows only its last page.
+        if read.value.target.frame().is_some() || read.more.is_some() {
+            return BTreeSet::new();
+        }
+        let asked = self.persist(None, "unrelatedTo", &json!(read), Patience::none()).await;
+        asked.map(|(signs, _)| signs).unwrap_or_default()
     }
 
     /// Waits up to `longest` for the timers that the last input set, in case one of them sends a

@@ -1,6 +1,6 @@
 //! Looks at a step's elements before it acts, and takes its fingerprint.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::time::Duration;
 
 use tokio::time::Instant;
@@ -72,9 +72,13 @@ impl Attempt<'_> {
         let arrival = if self.page()?.url() == left { None } else { self.arrival().await.ok() };
         let list = action.output().and_then(|name| self.outputs.get(name)?.as_array());
         let items = list.map_or(0, Vec::len);
-        let (sources, listeners) = (self.sources_of(action).await, self.page()?.found_listeners());
+        let unrelated = match action {
+            Action::Read(read) => self.page()?.unrelated_to(read).await,
+            _ => BTreeSet::new(),
+        };
+        let listeners = self.page()?.found_listeners();
         let fingerprint = &mut self.performed.last_mut().expect("a record was begun").fingerprint;
-        (fingerprint.sources, fingerprint.listeners) = (sources, listeners);
+        (fingerprint.unrelated, fingerprint.listeners) = (unrelated, listeners);
         (fingerprint.snapshots, fingerprint.arrival) = (snapshots, arrival);
         (fingerprint.reveals_next, fingerprint.items) = (reveals_next, items);
         Ok(())

@@ -1,7 +1,6 @@
 //! Tells the browser what a step has to wait for, from what green runs saw and what comes next,
 //! and keeps what a run that takes fingerprints learns about that.
 
-use std::collections::BTreeSet;
 use std::time::Duration;
 
 use super::attempt::Attempt;
@@ -69,9 +68,11 @@ impl Attempt<'_> {
         let Some(page) = &self.browser else { return };
         let green = self.green(cursor).filter(|_| step.action == cursor.step.action);
         page.expect_listeners(green.and_then(|green| green.listeners));
-        page.assume(match (&step.action, green.and_then(|green| green.sources.as_ref())) {
-            (Action::Read(_), Some(sources)) => self.habits().for_value(sources),
-            (Action::Read(_), None) => Habits::default(),
+        page.assume(match step.action {
+            Action::Read(_) => {
+                let ticks = green.map(|green| green.unrelated.clone()).unwrap_or_default();
+                Habits { ticks, ..Habits::default() }
+            }
             _ => self.habits(),
         });
         if surely_acts(step) && !matches!(step.action, Action::Http(_)) {
@@ -130,11 +131,5 @@ impl Attempt<'_> {
             ticks.retain(is_endless);
             polls.retain(is_endless);
         }
-    }
-
-    pub(super) async fn sources_of(&self, action: &Action) -> Option<BTreeSet<String>> {
-        let Action::Read(read) = action else { return None };
-        // A list that goes on shows only its last page by now.
-        self.page().ok().filter(|_| read.more.is_none())?.sources_of(&read.value.target).await
     }
 }

@@ -39,9 +39,9 @@ pub struct Fingerprint {
     /// What went on for ever on the pages that the step waited on.
     #[serde(skip_serializing_if = "Habits::is_empty")]
     pub habits: Habits,
-    /// The signs of all that may have written the value that it read.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub sources: Option<BTreeSet<String>>,
+    /// The signs of the page's tasks that had no part in the value that it read.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub unrelated: BTreeSet<String>,
     /// Those of its element when it acted.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub listeners: Option<Listeners>,

@@ -31,17 +31,6 @@ impl Habits {
         self.ticks.extend(other.ticks.iter().cloned());
         self.polls.extend(other.polls.iter().cloned());
     }
-
-    /// For a value that only `sources` have been seen to write.
-    pub fn for_value(&self, sources: &BTreeSet<String>) -> Self {
-        // A timer's sign may have its delay at the end.
-        let is_source = |tick: &&String| {
-            let is_kin = |a: &str, b: &str| a.strip_prefix(b).is_some_and(|it| it.starts_with(':'));
-            sources.iter().any(|it| it == *tick || is_kin(it, tick) || is_kin(tick, it))
-        };
-        let ticks = self.ticks.iter().filter(|tick| !is_source(tick)).cloned().collect();
-        Self { ticks, polls: BTreeSet::new() }
-    }
 }
 
 impl Listeners {

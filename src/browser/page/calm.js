@@ -91,8 +91,8 @@ async function hasAftermath({ ms, habits }) {
   return has;
 }
 
-/** Lets the page finish what it does about one key, as a mask that moves the caret in a timer. @param {Habits} habits */
-async function afterKey(habits) {
+/** Lets the page finish what it does about one key, as a mask that moves the caret in a timer. @param {{ ms: number, habits: Habits }} request */
+async function afterKey(request) {
   await pause(0);
-  while (await hasAftermath({ ms: 100, habits }));
+  while (await hasAftermath(request));
 }

@@ -14,6 +14,8 @@
   const shared = new Set();
   /** @type {Task[]} */
   let running = [];
+  /** The last event of a socket or a request, and its task. @type {[Event, Task] | undefined} */
+  let handled;
 
   /** @param {string} text */
   function hash(text) {
@@ -25,9 +27,10 @@
   /** @param {Task["kind"]} kind @param {string} code @param {string} sign @param {number} delay */
   function arm(kind, code, sign, delay) {
     if (tasks.size > MOST_TASKS) tasks.forEach((task) => task.pending || tasks.delete(task.sign));
-    const task = tasks.get(sign) ?? { kind, code, sign, delay, pending: 0, began: now(), armed: 0, isLoop: false, runs: [] };
+    const task = tasks.get(sign) ?? { kind, code, sign, delay, pending: 0, began: now(), armed: 0, isLoop: false, setBy: [], runs: [] };
     if (!task.pending && now() - (task.runs[task.runs.length - 1]?.[1] ?? 0) > SHORT_MS) task.began = now();
     [task.delay, task.armed, task.isLoop] = [delay, now(), running[0]?.code === code];
+    if (running[0] && !task.setBy.includes(running[0].code)) task.setBy.push(running[0].code);
     task.pending++;
     tasks.set(sign, task);
     return task;
@@ -94,7 +97,7 @@
         const sign = `socket:${hash(socket.url.split(/[/?]/)[3] ?? "")}`;
         const task = arm("socket", sign, sign, 0);
         sockets.set(socket, task);
-        apply(listen, socket, ["message", () => noteRun(task, now())]);
+        apply(listen, socket, ["message", (/** @type {Event} */ event) => noteRun((handled = [event, task])[1], now())]);
         apply(listen, socket, [name === "WebSocket" ? "close" : "error", () => task.pending--, { once: true }]);
         return socket;
       },
@@ -108,7 +111,18 @@
     },
   });
 
+  /** @param {Event} event */
+  function noteAnswer(event) {
+    handled = [event, { kind: "answer", code: "answer", sign: "answer", delay: 0, pending: 0, began: 0, armed: now(), isLoop: false, setBy: [], runs: [] }];
+  }
+  XMLHttpRequest.prototype.open = new Proxy(XMLHttpRequest.prototype.open, {
+    apply(open, self, args) {
+      for (const type of ["readystatechange", "load"]) apply(listen, self, [type, noteAnswer, true]);
+      return apply(open, self, args);
+    },
+  });
+
   const isTold = (/** @type {Task} */ task) => (task.sign === task.code) !== shared.has(task.code);
   addEventListener("skillwatch:tasks", () => dispatch(new Answer("skillwatch:answer", { detail: [...tasks.values()].filter(isTold) })));
-  addEventListener("skillwatch:running", () => dispatch(new Answer("skillwatch:answer", { detail: running.find(isTold) })));
+  addEventListener("skillwatch:running", () => dispatch(new Answer("skillwatch:answer", { detail: running.find(isTold) ?? (handled?.[0].eventPhase ? handled[1] : undefined) })));
 })();

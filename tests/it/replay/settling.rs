@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use axum::extract::ws::{WebSocket, WebSocketUpgrade};
 use axum::routing::{any, get};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::stage::{Stage, late, pages, text};
 
@@ -18,7 +18,7 @@ const CLOCK: &str =
 async fn fingerprint(stage: &Stage) -> Value {
     let rows = stage.workspace.rows("SELECT data FROM fingerprints").await;
     let mut all = rows.iter().map(|row| serde_json::from_str::<Value>(row).unwrap());
-    all.find(|fingerprint| fingerprint.get("sources").is_some()).expect("a read's fingerprint")
+    all.find(|fingerprint| fingerprint.get("unrelated").is_some()).expect("a read's fingerprint")
 }
 
 #[tokio::test]
@@ -75,7 +75,7 @@ async fn green_run_learns_what_ticks_and_that_the_value_owes_it_nothing() {
     let stage = Stage::serve(site).await;
     stage.run(&[PRICE]).await.gave("price", "42");
     let green = fingerprint(&stage).await;
-    assert_eq!(green["sources"], json!([]));
+    assert_eq!(green["unrelated"].as_array().unwrap().len(), 4, "{green:#}");
     let rows = stage.workspace.rows("SELECT data FROM fingerprints").await.concat();
     assert!(rows.contains("\"request:"), "{rows}");
     let timers = |key: &str| {
