@@ -47,6 +47,11 @@ async fn django_upgrade_becomes_a_gitea_pull_request_and_a_mail() {
 
     old.stop().await;
     let _new = App::start("django", "new", port).await;
+    // Logging out has become a POST, which no green run sent.
+    let asking = daemon.monitor("staff", |it| it["suggestion"].is_object()).await;
+    let question = asking["suggestion"]["questions"][0].as_str().unwrap();
+    assert!(question.contains("POST /admin/logout/"), "{question}");
+    assert_eq!(daemon.post("/monitors/staff/approve").await.0, 200);
     let monitor = daemon
         .monitor("staff", |it| it["state"] == "patched" && it["pull_request"].is_string())
         .await;
