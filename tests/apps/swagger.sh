@@ -19,7 +19,7 @@ else sed -i.orig -E 's#url: "http[^"]*",#url: "/spec.json", validatorUrl: null,#
 cat >server.js <<'JS'
 const http = require('http'), fs = require('fs'), path = require('path'), port = +process.argv[2];
 const pets = [{id: 1, name: 'Rex'}, {id: 2, name: 'Tom'}], ok = {200: {description: 'OK'}}, tags = ['pets'];
-const spec = {swagger: '2.0', info: {title: 'Pets', version: '1'}, host: `127.0.0.1:${port}`, basePath: '/api', schemes: ['http'],
+const spec = {swagger: '2.0', info: {title: 'Pets', version: '1'}, basePath: '/api', schemes: ['http'],
   consumes: ['application/json'], produces: ['application/json'], securityDefinitions: {key: {type: 'apiKey', in: 'header', name: 'x-api-key'}},
   paths: {'/pets': {get: {tags, operationId: 'listPets', summary: 'List pets', responses: ok},
     post: {tags, operationId: 'addPet', summary: 'Add a pet', security: [{key: []}], responses: ok,

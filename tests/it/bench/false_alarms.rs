@@ -157,7 +157,7 @@ async fn replay(workspace: &Workspace, skill: &str, url: &str, runs: usize) -> (
     let all = report["runs"].as_array().unwrap_or_else(|| panic!("{report:#}"));
     let failed: Vec<_> = all.iter().filter(|run| run["status"] != "passed").collect();
     println!("{skill}: {} of {} failed", failed.len(), all.len());
-    failed.iter().take(3).for_each(|run| println!("{}", run["message"]));
+    report["message"].as_str().inspect(|first| println!("{first}"));
     (all.len(), failed.len())
 }
 
