@@ -38,7 +38,7 @@ const PAGES: [(&str, &str, &[&str], &str); 14] = [
     ("on-load", "<img src=/text><button id=go>Go</button><script>onload = () => go.onclick = done</script>", &[GO], DONE),
     (
         "fragment",
-        "<a href=# onclick='fetch(`/text`).then(() => { after(Object.assign(document.createElement(`button`), { id: `go`, innerText: `Go` }));
+        "<a href=# onclick='fetch(`/text`).then(() => { this.after(Object.assign(document.createElement(`button`), { id: `go`, innerText: `Go` }));
             setTimeout(() => go.onclick = done, 150) })'>More</a>",
         &["click: { text: More }", GO],
         DONE,
