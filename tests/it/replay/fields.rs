@@ -209,7 +209,7 @@ async fn fill_accepts_what_masks_tags_and_boxes_make_of_the_text() {
     let page = "<input id=card oninput='value = value.replace(/\\D/g, ``).replace(/(\\d{4})(?=.)/g, `$1 `)'>
         <input id=sum oninput='value = `$` + Number(value).toLocaleString(`en`, { minimumFractionDigits: 2 })'>
         <input id=upper oninput='value = value.toUpperCase()'>
-        <p><input id=tags oninput='before(value); value = ``'></p>
+        <p><input id=tags oninput='this.before(value); value = ``'></p>
         <p id=code><input maxlength=1><input maxlength=1><input maxlength=1></p><script>
         code.oninput = ({ target }) => setTimeout(() => {
             target.nextElementSibling?.focus();
@@ -274,7 +274,7 @@ async fn select_types_into_a_combobox_that_offers_only_what_was_typed() {
 #[tokio::test]
 async fn select_fails_if_the_list_goes_back_and_nothing_comes_of_it() {
     let page = "<select id=stuck onchange='selectedIndex = 0'><option>Slow<option>Fast</select>
-        <select id=menu onchange='after(value); selectedIndex = 0'><option>Add<option>Fast</select>";
+        <select id=menu onchange='this.after(value); selectedIndex = 0'><option>Add<option>Fast</select>";
     let stage = Stage::page(page).await;
     stage.run(&["select: { css: '#menu', value: Fast }"]).await.passed();
     stage
