@@ -57,9 +57,8 @@ impl Traffic {
             _ => None,
         };
         let is_prompted = self.last_news.is_some_and(|at| at.elapsed() < PROMPTLY);
-        let is_earlier = |it: &&Entry| it.id != id && it.url.path() == url.path();
         let is_poll =
-            method == "GET" && self.entries.iter().filter(is_earlier).any(|it| it.url == *url);
+            method == "GET" && self.entries.iter().any(|it| it.id != id && it.url == *url);
         let entry = self.entry(outgoing);
         let is_own = entry.request.matters;
         entry.awaited = patience
