@@ -4,13 +4,13 @@
 MAKEFLAGS += --no-print-directory
 NEED := tests/tools/system.sh
 NODE_BIN := tests/node_modules/.bin
-ON_BOTH_STORES := daemon:: alerts:: channels:: kills:: stored:: metrics:: models::budgets:: suggestions:: fleet::once::
+ON_BOTH_STORES := daemon:: alerts:: channels:: kills:: stored:: metrics:: models::budgets:: suggestions:: fleet::once:: sessions::
 BENCH := --ignored --nocapture --test-threads=1
 
 # The tests mostly wait, so more of them than there are cores can run at once.
 export RUST_TEST_THREADS ?= 4
 
-.PHONY: demo test interop lint lint-rust lint-js node-tools deb bench bench-heal bench-relocate
+.PHONY: demo test interop system lint lint-rust lint-js node-tools deb bench bench-heal bench-relocate
 
 # A bundled shop is redesigned and healed, then really breaks.
 demo:
@@ -28,6 +28,11 @@ interop: node-tools
 	@$(NEED) build browser git python desktop deploy
 	@tests/tools/outside.sh all >/dev/null
 	cargo test --test it interop:: -- --ignored
+
+# As root: the package under systemd, and the image in a pod. Its first run downloads a Debian.
+system:
+	@$(NEED) build git machines
+	cargo test --test it system:: -- --ignored --test-threads=1
 
 lint: lint-rust lint-js
 

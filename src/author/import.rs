@@ -1,21 +1,23 @@
 //! Turns the JSON of Chrome's Recorder into steps.
 
 mod folding;
+mod typed;
 
-use std::sync::LazyLock;
 use std::time::Duration;
 
-use regex::Regex;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use url::Url;
 
+use self::typed::{TELLING_CHARACTERS, Typed, typed_values};
 use super::Draft;
 use super::selectors::{Selector, targets};
 use crate::config::Invalid;
 use crate::secret::Secrets;
-use crate::skill::{Action, Button, Keystroke, Locator, Scroll, Step, Tab, Target, Wait, literal};
-use crate::text::{clip, squash};
+use crate::skill::{
+    Action, Button, Keystroke, Locator, Scroll, Step, Syntax, Tab, Target, Wait, literal,
+};
+use crate::text::{clip, fold, squash};
 
 const MOST_HINTS: usize = 3;
 
@@ -81,11 +83,9 @@ struct Importer {
     notes: Vec<Note>,
     own_attribute: String,
     usual_timeout: Option<u64>,
-    /// Each that was typed, with its field's selectors and its input.
-    passwords: Vec<(String, Vec<Selector>, String)>,
+    typed: Vec<Typed>,
+    /// Those of them that are not kept, and long enough to be told from other text.
     secrets: Secrets,
-    /// Those of them that are no plain word, and so are nowhere by chance.
-    telling: Secrets,
     /// The addresses that each popup has had.
     popups: Vec<Vec<String>>,
     /// Nothing for the main tab.
@@ -93,7 +93,8 @@ struct Importer {
     scrolled: (f64, f64),
 }
 
-pub fn import(text: &str) -> Result<Imported, Invalid> {
+/// `keep` names the inputs whose typed values are no secret.
+pub fn import(text: &str, keep: &[String]) -> Result<Imported, Invalid> {
     // serde's own words could quote a password.
     let recording: Recording =
         serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| {
@@ -112,14 +113,17 @@ pub fn import(text: &str) -> Result<Imported, Invalid> {
         ..Importer::default()
     };
     let count = all.len();
-    let typed = all.iter().filter(|step| step.is_a_password() && step.value.len() > 3);
-    for Taken { value, .. } in typed {
-        importer.secrets.add("password", value, None);
-        if value.len() > 5 && !value.chars().all(char::is_alphabetic) {
-            importer.telling.add("password", value, None);
+    // Folding drops a value that was typed over, which may be in another step's selector.
+    let all_values: Vec<String> = all.iter().map(|step| step.value.clone()).collect();
+    let kept = folding::fold(all);
+    importer.typed = typed_values(&kept, keep, &mut importer.draft)?;
+    for value in all_values.iter().filter(|it| it.chars().count() >= TELLING_CHARACTERS) {
+        let is_it = |it: &&Typed| it.values.iter().any(|own| own.starts_with(value));
+        match importer.typed.iter().find(is_it) {
+            Some(typed) if typed.is_kept || typed.values.last() != Some(value) => {}
+            typed => importer.secrets.add(typed.map_or("typed", |it| &it.name), value, None),
         }
     }
-    let kept = folding::fold(all);
     let folded = count - kept.len();
     kept.iter().for_each(|taken| importer.take(taken));
 
@@ -134,22 +138,6 @@ pub fn import(text: &str) -> Result<Imported, Invalid> {
 }
 
 impl Taken {
-    /// The file does not say, so the field's names have to.
-    fn is_a_password(&self) -> bool {
-        static WORDS: LazyLock<Regex> = LazyLock::new(|| {
-            let stems = "passw|passcode|passphrase|pwd|kennwort|wachtwoord|contrase|senha|mot de passe|secret\\b|lösenord|hasło|пароль|密码|パスワード";
-            Regex::new(&format!(r"(?i){stems}|(^|[^a-z])(pass|pw|pin|cvc|cvv|otp)\d?($|[^a-z])|(?-i:[a-z]Pass($|[^a-z]))")).expect("a valid pattern")
-        });
-        let parts = self.selectors.iter().filter_map(|selector| selector.parts().last());
-        // What comes before the last piece of a path names the form.
-        let mut names = parts.filter_map(|part| match part.split_once('/') {
-            Some(("aria" | "text", name)) => Some(name),
-            Some(("xpath", path)) => path.rsplit('/').next(),
-            _ => part.rsplit(" > ").next(),
-        });
-        self.kind == "change" && !self.value.is_empty() && names.any(|name| WORDS.is_match(name))
-    }
-
     /// Where it is said to have led.
     fn arrivals(&self) -> impl Iterator<Item = &str> {
         self.asserted_events.iter().filter_map(|event| event.get("url")?.as_str())
@@ -158,10 +146,10 @@ impl Taken {
 
 impl Importer {
     fn take(&mut self, taken: &Taken) {
-        match self.step(taken) {
+        match self.step(taken).map(|step| step.map(|step| self.with_inputs(step))) {
             Ok(None) => {}
-            Ok(Some(step)) if self.telling.appear_in(&step.action.written().to_string()) => {
-                self.note(taken, "left out: it holds a password".into());
+            Ok(Some(step)) if self.holds_a_secret(&step) => {
+                self.note(taken, "left out: it holds a typed value that is not kept".into());
             }
             Ok(Some(step)) => {
                 self.enter_tab(taken);
@@ -180,6 +168,48 @@ impl Importer {
         }
     }
 
+    /// Puts each input's name where a target or an address repeats its value.
+    fn with_inputs(&self, mut step: Step) -> Step {
+        let mut typed: Vec<(&String, &String)> =
+            self.typed.iter().filter_map(|it| Some((it.values.last()?, &it.name))).collect();
+        typed.retain(|(value, _)| value.chars().count() >= TELLING_CHARACTERS);
+        typed.sort_by_key(|(value, _)| std::cmp::Reverse(value.len()));
+        for (value, name) in typed {
+            if let Action::Open(address) = &mut step.action {
+                let mut parts: Vec<String> = Vec::new();
+                for part in address.split_inclusive(['/', '?', '&', '=', '#']) {
+                    let bare = part.trim_end_matches(['/', '?', '&', '#']);
+                    let is_it =
+                        url::form_urlencoded::parse(bare.as_bytes()).any(|it| it.0 == **value);
+                    let named = format!("{{{{ {name} | urlencode }}}}{}", &part[bare.len()..]);
+                    parts.push(if is_it && !bare.contains('=') { named } else { part.into() });
+                }
+                *address = parts.concat();
+            }
+            let targets = step.action.targets_mut().into_iter().chain(&mut step.hints);
+            for (text, syntax) in targets.flat_map(Target::templates) {
+                if syntax == Syntax::Text && !text.contains("{{") && holds_as_words(text, value) {
+                    *text = text.replace(value, &format!("{{{{ {name} }}}}"));
+                }
+            }
+        }
+        step
+    }
+
+    fn holds_a_secret(&self, step: &Step) -> bool {
+        match &step.action {
+            Action::Eval { script, .. } => self.secrets.appear_in(script),
+            _ => step.clone().templates().into_iter().any(|(text, _)| self.gives_away(text)),
+        }
+    }
+
+    /// A plain word, such as "admin", is in a site's own paths and ids by chance.
+    fn gives_away(&self, text: &str) -> bool {
+        let is_plain = |word: &&str| word.chars().all(char::is_alphabetic);
+        let plain = self.secrets.values().into_iter().filter(is_plain);
+        self.secrets.appear_in(&plain.fold(fold(text), |text, word| text.replace(&fold(word), "")))
+    }
+
     fn note(&mut self, taken: &Taken, reason: String) {
         let (step, kind) = (taken.number, clip(&taken.kind, 40));
         self.notes.push(Note { step, kind, reason: self.secrets.redact(&reason) });
@@ -195,9 +225,6 @@ impl Importer {
                         taken,
                         "its user and password are left out: give its monitor `basic_auth`".into(),
                     );
-                }
-                if self.secrets.appear_in(&url[url::Position::AfterPath..]) {
-                    return Err("its address holds a password".into());
                 }
                 self.scrolled = (0.0, 0.0);
                 Action::Open(self.draft.visit(&url))
@@ -249,7 +276,7 @@ impl Importer {
         // A field's text is its value.
         let is_usable = |selector: &&Selector| {
             let is_its_value = |part: &String| taken.kind == "change" && part.starts_with("text/");
-            !selector.parts().iter().any(|part| is_its_value(part) || self.holds_a_password(part))
+            !selector.parts().iter().any(|part| is_its_value(part) || self.quotes_a_secret(part))
         };
         let frame = taken.frame.iter().fold(None, |outer, place| {
             let xpath = format!("(//iframe | //frame)[{}]", place + 1);
@@ -258,17 +285,21 @@ impl Importer {
         let mut all =
             targets(taken.selectors.iter().filter(is_usable), &self.own_attribute).into_iter();
         let target = Target { frame, ..all.next().ok_or("it has no selector that can be used")? };
-        Ok(Step { hints: all.take(MOST_HINTS).collect(), ..Step::new(action(target)) })
+        let is_safe = |hint: &Target| !self.gives_away(&hint.to_string());
+        let hints = all.filter(is_safe).take(MOST_HINTS).collect();
+        Ok(Step { hints, ..Step::new(action(target)) })
     }
 
-    /// A `text/` selector may hold only its beginning.
-    fn holds_a_password(&self, part: &str) -> bool {
-        let is_its_beginning =
-            |text: &str| self.secrets.values().iter().any(|it| it.starts_with(text));
-        self.telling.appear_in(part)
-            || part
-                .strip_prefix("text/")
-                .is_some_and(|text| is_its_beginning(text) || self.secrets.appear_in(text))
+    /// A `text/` selector may hold only its beginning. A name gets the input in its place.
+    fn quotes_a_secret(&self, part: &str) -> bool {
+        let secrets = self.typed.iter().filter(|it| !it.is_kept).flat_map(|it| &it.values);
+        match part.split_once('/') {
+            Some(("text", text)) => {
+                secrets.into_iter().any(|it| it.starts_with(text)) || self.secrets.appear_in(text)
+            }
+            Some(("aria", _)) => false,
+            _ => self.gives_away(part),
+        }
     }
 
     fn click(&mut self, taken: &Taken) -> Result<Step, String> {
@@ -300,19 +331,8 @@ impl Importer {
         if taken.value.contains("fakepath") {
             return Err("put the file in the skill's folder, and add an `upload` step".into());
         }
-        let is_the_same = |(password, field, _): &&(String, Vec<Selector>, String)| {
-            *password == taken.value
-                || *field == taken.selectors && taken.value.starts_with(password)
-        };
-        let name = match self.passwords.iter().find(is_the_same).map(|(.., name)| name.clone()) {
-            None if taken.is_a_password() => {
-                let name = self.draft.add_input("password", true);
-                self.passwords.push((taken.value.clone(), taken.selectors.clone(), name.clone()));
-                Some(name)
-            }
-            known => known,
-        };
-        let value = name.map_or_else(|| literal(&taken.value), |name| format!("{{{{ {name} }}}}"));
+        let typed = self.typed.iter().find(|it| it.values.contains(&taken.value));
+        let value = typed.map(|it| format!("{{{{ {} }}}}", it.name)).unwrap_or_default();
         self.aimed(taken, |target| Action::Fill { target, value, typed: false })
     }
 
@@ -363,6 +383,13 @@ impl Importer {
             self.draft.steps.push(Step::new(Action::Tab(tab)));
         }
     }
+}
+
+fn holds_as_words(text: &str, value: &str) -> bool {
+    text.match_indices(value).any(|(at, _)| {
+        !text[..at].ends_with(char::is_alphanumeric)
+            && !text[at + value.len()..].starts_with(char::is_alphanumeric)
+    })
 }
 
 fn web_address(text: &str) -> Option<Url> {

@@ -27,12 +27,18 @@ use crate::skill::{Action, CONTRACT, INSTRUCTIONS, Step, Steps, literal};
 pub struct Draft {
     pub goal: String,
     pub steps: Vec<Step>,
-    /// Besides `base_url`, each with whether it is a secret.
-    pub inputs: Vec<(String, bool)>,
+    /// Besides `base_url`.
+    pub inputs: Vec<DraftInput>,
     pub expect: Vec<Value>,
     /// That of the first page, which becomes `base_url`.
     origin: Option<url::Origin>,
     other_hosts: BTreeSet<String>,
+}
+
+pub struct DraftInput {
+    pub name: String,
+    pub is_secret: bool,
+    pub default: Option<String>,
 }
 
 impl Draft {
@@ -73,8 +79,13 @@ impl Draft {
         });
         let base_url =
             json!({ "default": self.origin.as_ref().map(url::Origin::ascii_serialization) });
-        let input = |(name, is_secret): &(String, bool)| {
-            (name.clone(), if *is_secret { json!({ "secret": true }) } else { json!({}) })
+        let input = |DraftInput { name, is_secret, default }: &DraftInput| {
+            let keys = match default {
+                _ if *is_secret => json!({ "secret": true }),
+                Some(value) => json!({ "default": literal(value) }),
+                None => json!({}),
+            };
+            (name.clone(), keys)
         };
         let inputs =
             [("base_url".to_owned(), base_url)].into_iter().chain(self.inputs.iter().map(input));
@@ -108,12 +119,12 @@ impl Draft {
     fn add_input(&mut self, wanted: &str, is_secret: bool) -> String {
         let is_free = |name: &String| {
             !["base_url", "unique", "today", "result"].contains(&name.as_str())
-                && self.inputs.iter().all(|(known, _)| known != name)
+                && self.inputs.iter().all(|known| known.name != *name)
         };
         let numbered = (2..).map(|number| format!("{wanted}_{number}"));
         let name =
             [wanted.to_owned()].into_iter().chain(numbered).find(is_free).unwrap_or_default();
-        self.inputs.push((name.clone(), is_secret));
+        self.inputs.push(DraftInput { name: name.clone(), is_secret, default: None });
         name
     }
 }

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use tokio::time::Instant;
 use url::{Position, Url};
 
-use super::Draft;
+use super::{Draft, DraftInput};
 use crate::browser::{Deed, Marked, Persona, Pool, SharedTraffic};
 use crate::config::{Invalid, Settings, is_output_name};
 use crate::run::{ElementSnapshot, Fingerprint, Halt, InputMasker};
@@ -63,12 +63,13 @@ pub async fn record(settings: &Settings, start: &Url, hosts: &[String]) -> Resul
     }
     // The page is as large as its window.
     let persona = Persona {
+        trusted_sockets: None,
         viewport: (0, 0),
         locale: usual.locale,
         timezone: usual.timezone.name().into(),
         is_learning: false,
     };
-    let pool = Pool::new(&settings.state, settings.sandbox).with_a_window();
+    let pool = Pool::new(settings).with_a_window();
     let recording = async {
         let context = pool.context(&traffic, &persona).await?;
         let (mut recorder, mut notebook) = (context.record().await?, Notebook::default());
@@ -180,14 +181,14 @@ impl Notebook {
         let (own, Draft { steps, inputs, .. }) = (identity(&field.sighting), &self.recorded.draft);
         let mut earlier = self.typed.iter_mut().zip(inputs).rfind(|(it, _)| it.field == own);
         // A secret is also corrected after a press, which shows it.
-        if let Some((typed, (_, was_secret))) = &mut earlier
+        if let Some((typed, DraftInput { is_secret: was_secret, .. })) = &mut earlier
             && (steps.iter().skip(typed.steps).all(|step| step.action.sets_a_value())
                 || *was_secret && strsim::levenshtein(&typed.text, &text) == 1)
         {
             typed.text = text;
             return;
         }
-        let is_secret = is_secret || earlier.is_some_and(|(_, (_, was_secret))| *was_secret);
+        let is_secret = is_secret || earlier.is_some_and(|(_, input)| input.is_secret);
         let element = &field.sighting.element;
         let words = [&element.name, &element.placeholder, &element.field_name, &element.id];
         let names = words.map(|words| slug(words).replace('-', "_"));
@@ -291,7 +292,7 @@ impl Notebook {
     fn masker(&self) -> InputMasker {
         let (mut values, mut secrets) = (Vec::new(), Secrets::default());
         self.answers.iter().for_each(|answer| secrets.add("answer", answer, None));
-        for ((name, is_secret), Typed { text, .. }) in
+        for (DraftInput { name, is_secret, .. }, Typed { text, .. }) in
             self.recorded.draft.inputs.iter().zip(&self.typed)
         {
             // A masker knows no longer value, so that is blacked out as a secret is.

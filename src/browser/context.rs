@@ -13,9 +13,11 @@ use super::page::{SCRIPTS, WORLD};
 use super::pool::{Browser, Host};
 use super::proxy::Proxy;
 use super::reading::LEAVING;
+use super::socket_guard;
 use super::state::Shared;
 use super::traffic::SharedTraffic;
 use crate::run::Halt;
+use crate::skill::Hosts;
 
 pub struct Context {
     pub(super) browser: Arc<Browser>,
@@ -33,6 +35,8 @@ pub struct Persona {
     pub timezone: String,
     /// Its pages note what ticks, and what writes where.
     pub is_learning: bool,
+    /// In a run with secrets, sockets to any other hosts are looked into.
+    pub trusted_sockets: Option<Hosts>,
 }
 
 impl Context {
@@ -88,7 +92,7 @@ impl Context {
     }
 
     pub(super) fn is_remote(&self) -> bool {
-        self.browser.process().is_none()
+        self.browser.local().is_none()
     }
 
     /// Why a failure in this context says nothing about the site.
@@ -225,6 +229,20 @@ pub(super) fn equip(connection: &Connection, session: &str, shared: &Shared, is_
     }
 }
 
+/// Prepares a worker before its first script runs.
+pub(super) fn equip_worker(connection: &Connection, session: &str, shared: &Shared) {
+    let run = |script: &str| {
+        connection.send(session, "Runtime.evaluate", json!({ "expression": script }));
+    };
+    run(include_str!("page/sockets.js"));
+    let Some((persona, sets_language)) = shared.persona.get() else { return };
+    socket_guard::bind(connection, session, persona).inspect(|script| run(script));
+    if *sets_language {
+        let headers = json!({ "userAgent": "", "acceptLanguage": persona.locale });
+        connection.send(session, "Network.setUserAgentOverride", headers);
+    }
+}
+
 fn present(
     connection: &Connection,
     session: &str,
@@ -243,6 +261,9 @@ fn present(
     if persona.is_learning {
         let script = json!({ "source": "startLearning()", "worldName": WORLD });
         send("Page.addScriptToEvaluateOnNewDocument", script);
+    }
+    if let Some(script) = socket_guard::bind(connection, session, persona) {
+        send("Page.addScriptToEvaluateOnNewDocument", json!({ "source": script }));
     }
     if sets_language {
         // An empty agent keeps the browser's own, and its client hints.

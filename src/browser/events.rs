@@ -11,12 +11,12 @@ use tokio::time::Instant;
 use url::Url;
 
 use super::connection::{BROWSER, Connection, Message, text};
-use super::context::equip;
+use super::context::{equip, equip_worker};
 use super::files::MOST_DOWNLOAD_BYTES;
 use super::page_events::{on_frame_event, on_run_event};
 use super::proxy::credentials;
 use super::recorder::{Heard, overhear};
-use super::screen::on_picture;
+use super::socket_guard;
 use super::state::{DownloadState, Navigation, Shared, State};
 use super::traffic::{Outgoing, SharedTraffic};
 use crate::run::RequestKind;
@@ -77,11 +77,12 @@ impl Router {
             "Browser.downloadWillBegin" | "Browser.downloadProgress" => {
                 routes.downloading(connection, params)
             }
-            "Page.screencastFrame" => {
-                routes.sessions.get(&event.session).and_then(|(shared, _)| {
-                    on_picture(connection, &event.session, shared, params);
-                    None
-                })
+            "Runtime.bindingCalled" if params["name"] == socket_guard::QUESTION => {
+                let shared = routes.sessions.get(&event.session).map(|(shared, _)| shared);
+                if let Some(traffic) = shared.and_then(|shared| shared.traffic.get()) {
+                    socket_guard::answer(connection, traffic, event);
+                }
+                None
             }
             _ => routes.sessions.get(&event.session).map(|(shared, _)| {
                 let mut state = shared.state();
@@ -142,8 +143,7 @@ impl Routes {
                 if kind == "worker" {
                     connection.send(session, "Network.enable", json!({ "maxTotalBufferSize": 0 }));
                 }
-                let script = json!({ "expression": include_str!("page/sockets.js") });
-                connection.send(session, "Runtime.evaluate", script);
+                equip_worker(connection, session, shared);
                 state.workers.push(session.to_owned());
             }
             if kind == "page" || kind == "iframe" {
@@ -262,7 +262,8 @@ impl Routes {
     }
 
     fn downloading(&self, connection: &Connection, params: &Value) -> Option<Arc<Shared>> {
-        let id = text(&params["guid"]);
+        // It becomes a file's name.
+        let id = params["guid"].as_str().filter(|id| !id.contains(['/', '.']))?;
         if let Some(shared) = self.owner(&params["frameId"]) {
             let (name, url) =
                 (text(&params["suggestedFilename"]).to_owned(), text(&params["url"]).to_owned());

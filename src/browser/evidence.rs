@@ -2,13 +2,10 @@
 
 use std::collections::VecDeque;
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::time::Instant;
 
-use super::connection::text;
 use super::context::Context;
 use super::page::Patience;
 use crate::run::{Halt, PageFacts, PastMessages};
@@ -83,7 +80,7 @@ impl Context {
 
     /// A PNG of the viewport.
     pub async fn screenshot(&self) -> Option<Vec<u8>> {
-        self.capture(json!({ "format": "png", "optimizeForSpeed": true })).await
+        self.screen().capture(&json!({ "format": "png", "optimizeForSpeed": true })).await
     }
 
     /// A JPEG of the viewport, with a target's matches outlined.
@@ -94,45 +91,10 @@ impl Context {
                 self.persist(Some(target), "outline", &json!(target), Patience::none()).await;
             frame = drawn.ok().and_then(|((), mut frames)| frames.pop());
         }
-        let picture = self.capture(json!({ "format": "jpeg", "quality": 60 })).await;
+        let picture = self.screen().capture(&json!({ "format": "jpeg", "quality": 60 })).await;
         if let Some(frame) = frame {
-            let _ = self.invoke(&frame, "unmask", &[], Instant::now()).await;
+            let _ = self.invoke(&frame, "removeOutlines", &[], Instant::now()).await;
         }
         picture
-    }
-
-    /// None is taken if any frame's secrets could not be blacked out.
-    async fn capture(&self, options: Value) -> Option<Vec<u8>> {
-        let secrets = self.traffic().lock().secrets.clone();
-        let frames: Vec<String> = self
-            .shared
-            .state()
-            .frames
-            .iter()
-            .filter(|(_, frame)| frame.world.is_some())
-            .map(|(id, _)| id.clone())
-            .collect();
-        let mut masked = Vec::new();
-        for frame in frames.iter().filter(|_| !secrets.values().is_empty()) {
-            let texts = self
-                .invoke(frame, "maskableTexts", &[], Instant::now())
-                .await
-                .ok()?
-                .unwrap_or_default();
-            let texts = texts.as_array().into_iter().flatten().enumerate();
-            let holders: Vec<usize> = texts
-                .filter(|(_, shown)| secrets.appear_in(text(shown)))
-                .map(|(index, _)| index)
-                .collect();
-            if !holders.is_empty() {
-                self.invoke(frame, "mask", &[json!(holders)], Instant::now()).await.ok()??;
-                masked.push(frame);
-            }
-        }
-        let picture = self.tell_tab("Page.captureScreenshot", options).await;
-        for frame in masked {
-            let _ = self.invoke(frame, "unmask", &[], Instant::now()).await;
-        }
-        STANDARD.decode(text(&picture.ok()?["data"])).ok()
     }
 }

@@ -10,6 +10,7 @@ use tokio::time::Instant;
 use super::connection::{BROWSER, text};
 use super::context::Context;
 use super::page::{Patience, Purpose};
+use super::pool::Chromium;
 use crate::run::{Halt, Trouble};
 use crate::skill::{Button, Target};
 
@@ -72,18 +73,18 @@ impl Context {
             (session, json!({ "backendNodeId": node }))
         };
         self.touch();
-        if self.is_remote() {
-            self.hand_over(&session, input, file).await?;
-        } else {
+        if let Some(Chromium::Child(_)) = self.browser.local() {
             input["files"] = json!([file]);
             let set = self.browser.connection.call(&session, "DOM.setFileInputFiles", input);
             set.await.map_err(|error| anyhow!(error))?;
+        } else {
+            self.hand_over(&session, input, file).await?;
         }
         self.invoke(&found.frame, "whenParsed", &[], patience.deadline).await?;
         self.follow(&found.frame, patience.deadline).await
     }
 
-    /// A remote browser cannot read our disk.
+    /// For a browser that cannot read our disk.
     async fn hand_over(&self, session: &str, input: Value, file: &Path) -> anyhow::Result<()> {
         let call = |method, params| self.browser.connection.call(session, method, params);
         let object = match input.get("objectId") {
@@ -164,10 +165,11 @@ impl Context {
     }
 
     pub async fn download(&self, target: &Target, patience: Patience) -> Result<Download, Halt> {
-        let Some(process) = self.browser.process() else {
-            return self.fetch_download(target, patience).await;
+        let folder = match self.browser.local() {
+            Some(Chromium::Child(process)) => process.folder().join("downloads"),
+            Some(Chromium::Sidecar(sidecar)) => sidecar.folder.clone(),
+            None => return self.fetch_download(target, patience).await,
         };
-        let folder = process.folder().join("downloads");
         self.ask(
             "Browser.setDownloadBehavior",
             json!({ "behavior": "allowAndName", "downloadPath": folder, "eventsEnabled": true }),
@@ -197,11 +199,14 @@ impl Context {
         }
         Err(match ended {
             Some((true, false, id, name, url)) => {
-                return Ok(Download {
-                    name,
-                    declared_type: self.traffic().lock().content_type(&url),
-                    content: Content::Saved(folder.join(id)),
-                });
+                let content = match self.browser.local() {
+                    Some(Chromium::Sidecar(sidecar)) => {
+                        Content::Fetched(sidecar.take_download(&id)?)
+                    }
+                    _ => Content::Saved(folder.join(id)),
+                };
+                let declared_type = self.traffic().lock().content_type(&url);
+                return Ok(Download { name, declared_type, content });
             }
             Some((_, true, id, ..)) => {
                 let _ = std::fs::remove_file(folder.join(id));

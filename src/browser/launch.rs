@@ -30,6 +30,8 @@ const FLAGS: &[&str] = &[
     "--no-first-run",
     "--mute-audio",
     "--disable-gpu",
+    // With no GPU, WebGL needs this fallback, which Chromium is ceasing to take by itself.
+    "--enable-unsafe-swiftshader",
     "--disable-dev-shm-usage",
     "--password-store=basic",
     "--use-mock-keychain",
@@ -76,7 +78,7 @@ impl Process {
         profiles: &Path,
         sandbox: bool,
         face: Face,
-        more_flags: &[String],
+        trusted_key: &str,
     ) -> Result<(Self, UnixStream)> {
         let program = find_program(face)?;
         let (profile, in_use) = new_profile(profiles)
@@ -95,14 +97,13 @@ impl Process {
         let mut command = Command::new(&program);
         command
             .args(FLAGS)
-            .args(more_flags)
+            .arg(format!("--ignore-certificate-errors-spki-list={trusted_key}"))
             .arg(format!("--user-data-dir={}", profile.path().display()));
         command.args(match face {
             Face::Headless => ["--headless", "--hide-scrollbars", "--window-size=1280,720"],
             Face::Window => ["--no-default-browser-check", "--test-type", "--window-size=1280,860"],
         });
-        // Chromium refuses to start its sandbox as root.
-        if !sandbox || rustix::process::geteuid().is_root() {
+        if !sandbox || !can_sandbox() {
             command.arg("--no-sandbox");
         }
         command.env_clear().envs(inherited).process_group(0).fd_mappings(vec![end(3)?, end(4)?])?;
@@ -144,13 +145,39 @@ impl Drop for Process {
     }
 }
 
+/// Chromium refuses to start its sandbox as root.
+pub fn can_sandbox() -> bool {
+    !rustix::process::geteuid().is_root()
+}
+
+/// On Ubuntu, `chromium` is a link or a short script that starts a snap.
+fn is_snap(program: &Path) -> bool {
+    let is_script = program.metadata().is_ok_and(|file| file.len() < 64 << 10);
+    program.canonicalize().is_ok_and(|real| real.ends_with("snap"))
+        || is_script && std::fs::read_to_string(program).is_ok_and(|it| it.contains("/snap/bin/"))
+}
+
+/// What to do about a browser that said this as it died.
+pub fn remedy(said: &str, face: Face) -> &'static str {
+    match find_program(face) {
+        Ok(program) if is_snap(&program) => {
+            "it is a snap, which cannot run in a service or outside /home: install Google Chrome's deb"
+        }
+        _ if said.to_lowercase().contains("sandbox") || said.contains("namespace") => {
+            "its sandbox needs user namespaces: allow them, or in a container run `skillwatch browser` in another one"
+        }
+        _ => "check that it starts for this user, or name another in SKILLWATCH_CHROME",
+    }
+}
+
 fn find_program(face: Face) -> Result<PathBuf> {
     let fits = |program: &str| face == Face::Headless || !program.contains("headless");
     let named = std::env::var("SKILLWATCH_CHROME").ok().filter(|it| !it.is_empty() && fits(it));
     if let Some(named) = named {
         return which::which(&named).with_context(|| format!("SKILLWATCH_CHROME names {named}"));
     }
-    let found = PROGRAMS.iter().filter(|it| fits(it)).find_map(|it| which::which(it).ok());
+    let found = PROGRAMS.iter().filter(|it| fits(it)).filter_map(|it| which::which(it).ok());
+    let found = found.min_by_key(|program| is_snap(program));
     let wanted = if face == Face::Headless { "chromium-headless-shell" } else { "chromium" };
     found.ok_or_else(|| {
         anyhow!("no Chromium found: install {wanted} or Chrome, or set SKILLWATCH_CHROME")

@@ -1,5 +1,6 @@
 //! Chromium, over the DevTools protocol. Nothing outside this module speaks that protocol.
 
+mod authorities;
 mod connection;
 mod context;
 mod events;
@@ -11,6 +12,7 @@ mod launch;
 mod navigation;
 mod page;
 mod page_events;
+mod picture;
 mod pool;
 mod private_ca;
 mod proxy;
@@ -19,15 +21,19 @@ mod recorder;
 mod remote;
 mod screen;
 mod settle;
+pub mod sidecar;
 mod snapshot;
+mod socket_guard;
 mod state;
 mod storage;
 mod survey;
 mod traffic;
 mod wiring;
 
+pub use authorities::trusting;
 pub use context::{Context, Persona};
 pub use files::Download;
+pub use launch::can_sandbox;
 pub use page::Patience;
 pub use pool::Pool;
 pub use reading::{Item, Lookout};

@@ -1,6 +1,6 @@
 //! One warm browser, which gives each run a fresh context, and is replaced when it dies.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
@@ -15,10 +15,12 @@ use tokio_util::sync::DropGuard;
 use super::connection::Connection;
 use super::context::{Context, Persona};
 use super::events::{Router, oversight};
-use super::launch::{Face, Process, clear_stale_profiles};
+use super::launch::{Face, Process, clear_stale_profiles, remedy};
 use super::private_ca::Relay;
 use super::screen::Screen;
+use super::sidecar::Sidecar;
 use super::traffic::SharedTraffic;
+use crate::config::Settings;
 
 /// Chromium grows by about a megabyte for each hundred contexts, so it is replaced now and then.
 /// The old one ends with its last run.
@@ -27,6 +29,7 @@ const RUNS_PER_BROWSER: usize = 500;
 pub struct Pool {
     profiles: PathBuf,
     sandbox: bool,
+    sidecar: Option<PathBuf>,
     face: Face,
     warms_ahead: AtomicBool,
     warm: Mutex<Option<Warm>>,
@@ -48,8 +51,19 @@ pub(super) struct Browser {
 }
 
 pub(super) enum Host {
-    Local { process: Box<Process>, relay: Arc<Relay> },
-    Remote { _ends_it: DropGuard },
+    /// It can reach our proxies.
+    Local {
+        chromium: Chromium,
+        relay: Arc<Relay>,
+    },
+    Remote {
+        _ends_it: DropGuard,
+    },
+}
+
+pub(super) enum Chromium {
+    Child(Box<Process>),
+    Sidecar(Sidecar),
 }
 
 impl Browser {
@@ -65,26 +79,35 @@ impl Browser {
         Ok(Self { connection, router, host })
     }
 
-    pub fn process(&self) -> Option<&Process> {
-        if let Host::Local { process, .. } = &self.host { Some(process) } else { None }
+    pub fn local(&self) -> Option<&Chromium> {
+        if let Host::Local { chromium, .. } = &self.host { Some(chromium) } else { None }
+    }
+
+    fn kill(&self) {
+        match self.local() {
+            Some(Chromium::Child(process)) => process.kill(),
+            Some(Chromium::Sidecar(sidecar)) => sidecar.kill(),
+            None => {}
+        }
     }
 
     /// Ends a browser that no longer works, so that the next run gets a new one.
     pub fn give_up(&self) {
-        self.process().inspect(|process| process.kill());
+        self.kill();
         self.connection.closed.cancel();
     }
 }
 
 impl Pool {
-    pub fn new(state: &Path, sandbox: bool) -> Self {
-        let profiles = state.join("profiles");
+    pub fn new(settings: &Settings) -> Self {
+        let profiles = settings.state.join("profiles");
         if let Err(error) = clear_stale_profiles(&profiles) {
             tracing::warn!(%error, "cannot clear old browser profiles");
         }
         Self {
             profiles,
-            sandbox,
+            sandbox: settings.sandbox,
+            sidecar: settings.browser_socket.clone(),
             face: Face::Headless,
             warms_ahead: false.into(),
             warm: Mutex::default(),
@@ -94,7 +117,7 @@ impl Pool {
 
     /// For a person to work in.
     pub fn with_a_window(self) -> Self {
-        Self { face: Face::Window, ..self }
+        Self { face: Face::Window, sidecar: None, ..self }
     }
 
     /// For a process that makes more than one run.
@@ -150,24 +173,28 @@ impl Pool {
 
     async fn launch(&self) -> Result<Browser> {
         let relay = Arc::new(Relay::new()?);
-        let flags = [relay.browser_flag()];
-        let (mut process, pipe) = Process::start(&self.profiles, self.sandbox, self.face, &flags)?;
+        if let Some(socket) = &self.sidecar {
+            let (sidecar, pipe) = Sidecar::start(socket, &relay.key_hash).await?;
+            let host = Host::Local { chromium: Chromium::Sidecar(sidecar), relay };
+            let connected = Browser::connect(pipe, host).await;
+            return connected
+                .context("Chromium did not start: see the log of `skillwatch browser`");
+        }
+        let (mut process, pipe) =
+            Process::start(&self.profiles, self.sandbox, self.face, &relay.key_hash)?;
         let complaints = process.complaints();
-        let Ok(browser) =
-            Browser::connect(pipe, Host::Local { process: process.into(), relay }).await
-        else {
+        let host = Host::Local { chromium: Chromium::Child(process.into()), relay };
+        let Ok(browser) = Browser::connect(pipe, host).await else {
             let said = tokio::time::timeout(Duration::from_secs(1), complaints).await;
             let said = said.ok().and_then(Result::ok).unwrap_or_default();
-            let remedy =
-                "if its sandbox is at fault, install chromium-sandbox, or set `sandbox: false`";
-            return Err(anyhow!("Chromium did not start ({remedy}): {said}"));
+            return Err(anyhow!("Chromium did not start ({}): {said}", remedy(&said, self.face)));
         };
         Ok(browser)
     }
 
     pub async fn close(&self) {
         let Some(Warm { browser, next, .. }) = self.warm.lock().await.take() else { return };
-        browser.process().inspect(|process| process.kill());
+        browser.kill();
         // The pipe closes when the browser has gone, and only then does its profile stay removed.
         let _ = tokio::time::timeout(Duration::from_secs(5), browser.connection.closed.cancelled())
             .await;

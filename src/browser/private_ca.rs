@@ -8,17 +8,20 @@ use anyhow::{Context, Result};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use rcgen::PublicKeyData;
+use rustls::ServerConfig;
 use rustls::crypto::aws_lc_rs::default_provider;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer, ServerName};
 use rustls::server::Acceptor;
-use rustls::{ClientConfig, ServerConfig};
 use sha2::{Digest, Sha256};
 use tokio::net::TcpStream;
 use tokio_rustls::{LazyConfigAcceptor, TlsConnector};
 
+use super::authorities::trusting;
+
 pub struct Relay {
     config: ServerConfig,
-    key_hash: String,
+    /// The browser is told to trust it.
+    pub key_hash: String,
 }
 
 impl Relay {
@@ -33,10 +36,6 @@ impl Relay {
             key_hash: STANDARD
                 .encode(Sha256::digest(identity.signing_key.subject_public_key_info())),
         })
-    }
-
-    pub fn browser_flag(&self) -> String {
-        format!("--ignore-certificate-errors-spki-list={}", self.key_hash)
     }
 
     pub async fn is_tls(client: &TcpStream) -> Result<bool> {
@@ -55,16 +54,7 @@ impl Relay {
         on_failure: impl Fn(&anyhow::Error),
     ) -> Result<()> {
         let greeting = LazyConfigAcceptor::new(Acceptor::default(), client).await?;
-        let builder = ClientConfig::builder_with_provider(default_provider().into())
-            .with_safe_default_protocol_versions()?;
-        let verifier = rustls_platform_verifier::Verifier::new_with_extra_roots(
-            authorities,
-            builder.crypto_provider().clone(),
-        )?;
-        let mut outward = builder
-            .dangerous()
-            .with_custom_certificate_verifier(Arc::new(verifier))
-            .with_no_client_auth();
+        let mut outward = trusting(authorities)?;
         outward.alpn_protocols =
             greeting.client_hello().alpn().into_iter().flatten().map(<[u8]>::to_vec).collect();
         let verified = TlsConnector::from(Arc::new(outward))

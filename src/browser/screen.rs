@@ -3,36 +3,30 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Deserialize;
-use serde_json::{Value, json};
-use tokio::sync::watch;
-use tokio::time::timeout;
+use serde_json::json;
+use tokio::sync::mpsc;
 
-use super::connection::{Connection, text};
+use super::connection::Connection;
 use super::context::Context;
 use super::input::{keystroke, mouse};
 use super::page::Point;
 use super::state::Shared;
 use crate::skill::{Button, Keystroke};
 
-/// How often a viewer looks whether another tab has come to the front.
-const PACE: Duration = Duration::from_millis(250);
+/// Between two pictures for a viewer.
+const PACE: Duration = Duration::from_millis(80);
 /// Shorter text turns up everywhere by chance.
 const TELLING_CHARACTERS: usize = 3;
 
 #[derive(Clone)]
 pub struct Screen {
-    connection: Connection,
-    shared: Arc<Shared>,
+    pub(super) connection: Connection,
+    pub(super) shared: Arc<Shared>,
 }
 
-pub struct Viewer {
-    screen: Screen,
-    pictures: watch::Receiver<Vec<u8>>,
-    /// The session of the tab that is being cast.
-    cast: Option<String>,
-}
+/// JPEGs, each unlike the one before, until the run ends.
+pub type Viewer = mpsc::Receiver<Vec<u8>>;
 
 /// A place is a fraction of the picture's width and height.
 #[derive(Deserialize)]
@@ -102,15 +96,27 @@ impl Screen {
         !self.shared.ended.is_cancelled()
     }
 
+    /// The browser's own cast would be smoother, and cannot be masked.
     pub fn viewer(&self) -> Viewer {
-        Viewer { screen: self.clone(), pictures: self.shared.pictures.subscribe(), cast: None }
+        let (screen, (pictures, viewer)) = (self.clone(), mpsc::channel(1));
+        tokio::spawn(async move {
+            let (options, mut last) = (json!({ "format": "jpeg", "quality": 70 }), Vec::new());
+            while screen.is_open() && !pictures.is_closed() {
+                if let Some(picture) = screen.capture(&options).await.filter(|it| *it != last) {
+                    last.clone_from(&picture);
+                    let _ = pictures.send(picture).await;
+                }
+                tokio::time::sleep(PACE).await;
+            }
+        });
+        viewer
     }
 
     /// Without its query, which may hold what was typed.
     pub fn address(&self) -> String {
-        let state = self.shared.state();
+        let (secrets, state) = (self.secrets(), self.shared.state());
         let url = state.frames.get(&state.tab).map_or("", |frame| &frame.url);
-        url.split(['?', '#']).next().unwrap_or_default().to_owned()
+        secrets.redact(url.split(['?', '#']).next().unwrap_or_default())
     }
 
     /// Does nothing unless the context is lent.
@@ -146,42 +152,10 @@ impl Screen {
     }
 
     /// A person follows a popup, where a run waits for a `tab` step.
-    fn session(&self) -> Option<String> {
+    pub(super) fn session(&self) -> Option<String> {
         let state = self.shared.state();
         let tab = if state.typed.is_some() { state.tabs.last()? } else { &state.tab };
         Some(state.frames.get(tab)?.session.clone())
-    }
-}
-
-impl Viewer {
-    /// The next JPEG, with nothing blacked out. Nothing once the run has ended.
-    pub async fn next(&mut self) -> Option<Vec<u8>> {
-        let Screen { connection, .. } = &self.screen;
-        while self.screen.is_open() {
-            if let Some(session) = self.screen.session().filter(|it| self.cast.as_ref() != Some(it))
-            {
-                // A cast that is begun afresh sends a first picture, even of a page that is still.
-                connection.send(&session, "Page.stopScreencast", json!({}));
-                let options = json!({ "format": "jpeg", "quality": 70 });
-                connection.send(&session, "Page.startScreencast", options);
-                self.cast = Some(session);
-            }
-            if timeout(PACE, self.pictures.changed()).await.is_ok() {
-                return Some(self.pictures.borrow_and_update().clone());
-            }
-        }
-        None
-    }
-}
-
-pub(super) fn on_picture(connection: &Connection, session: &str, shared: &Shared, params: &Value) {
-    let picture = BASE64_STANDARD.decode(text(&params["data"])).unwrap_or_default();
-    match shared.pictures.send(picture) {
-        Ok(()) => {
-            let seen = json!({ "sessionId": params["sessionId"] });
-            connection.send(session, "Page.screencastFrameAck", seen);
-        }
-        Err(_) => connection.send(session, "Page.stopScreencast", json!({})),
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Mutex, MutexGuard, OnceLock};
 use std::time::Duration;
 
-use tokio::sync::{Notify, mpsc, watch};
+use tokio::sync::{Notify, mpsc};
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
@@ -23,8 +23,8 @@ pub struct Shared {
     pub traffic: OnceLock<SharedTraffic>,
     /// With whether the language of its requests is set.
     pub persona: OnceLock<(Persona, bool)>,
-    /// For whoever watches.
-    pub pictures: watch::Sender<Vec<u8>>,
+    /// Held while a picture is taken, as its masks are not to be lifted by another.
+    pub picturing: tokio::sync::Mutex<()>,
     pub ended: CancellationToken,
     /// Hears what a person does, while that is recorded.
     pub recorder: OnceLock<mpsc::UnboundedSender<Heard>>,

@@ -35,6 +35,9 @@ pub struct Cookie {
     pub secure: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub same_site: Option<String>,
+    /// For one that is sent only within one top-level site.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub partition_key: Option<Value>,
 }
 
 impl Context {

@@ -102,6 +102,10 @@ impl Survey {
 }
 
 impl Candidate {
+    pub fn is_same_node(&self, other: &Self) -> bool {
+        self.frame.id == other.frame.id && self.index == other.index
+    }
+
     pub fn is_in_list_with(&self, other: &Self) -> bool {
         self.frame.id == other.frame.id && self.list == other.list
     }

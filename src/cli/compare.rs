@@ -10,7 +10,7 @@ use serde_json::json;
 use table::Row;
 
 use super::job::Values;
-use super::{Exit, Output, show_progress};
+use super::{Exit, Output, progress};
 use crate::config::{Invalid, Workspace};
 use crate::heal;
 use crate::replay::{Job, Services};
@@ -131,6 +131,8 @@ async fn race<'a>(
             for browser in browsers.iter().cycle().skip(attempt).take(browsers.len()) {
                 let mut job = entrant.job.clone();
                 job.setup.browsers = vec![(*browser).to_owned()];
+                let (number, skill) = (runs.len() + 1, &job.flow.root().name);
+                progress::begin(&format!("[{number}/{total}] {skill} on {browser}"));
                 let mut report = crate::job::run(services, &job).await?;
                 services.store.save_run(&report, None, Purpose::Command).await?;
                 let (skill, status, ms) =
@@ -138,9 +140,8 @@ async fn race<'a>(
                 let why =
                     |it: &Failure| Some(format!(" ({}: {})", it.cause?, clip(&it.actual, 200)));
                 let cause = report.failure.as_ref().and_then(why).unwrap_or_default();
-                show_progress(&format!(
-                    "[{}/{total}] {skill} on {browser}: {status}{cause}, {ms} ms",
-                    runs.len() + 1
+                progress::line(&format!(
+                    "[{number}/{total}] {skill} on {browser}: {status}{cause}, {ms} ms"
                 ));
                 match &report.failure {
                     Some(failure) if failure.cause.is_none() => {

@@ -2,6 +2,7 @@
 
 mod channels;
 mod machine;
+mod repository;
 mod services;
 
 use std::path::Path;
@@ -34,6 +35,8 @@ enum Status {
     Ok,
     /// It is not set up, and need not be.
     Skipped,
+    /// It works, and may not be what was wanted.
+    Warning,
     Failed,
 }
 
@@ -50,11 +53,21 @@ impl Finding {
         Self { id: id.into(), status: Status::Skipped, message: message.into(), remedy: None }
     }
 
+    fn warning(id: &str, message: impl Into<String>, remedy: &'static str) -> Self {
+        Self {
+            id: id.into(),
+            status: Status::Warning,
+            message: message.into(),
+            remedy: Some(remedy),
+        }
+    }
+
     fn line(&self) -> String {
         let Self { id, status, message, remedy } = self;
         let status = match status {
             Status::Ok => "ok",
             Status::Skipped => "-",
+            Status::Warning => "warn",
             Status::Failed => "FAILED",
         };
         let remedy = remedy.map(|remedy| format!("\n        remedy: {remedy}")).unwrap_or_default();
@@ -68,12 +81,15 @@ pub async fn doctor(root: &Path, arguments: &Arguments) -> Result<Output> {
     let (browser, remotes, repository, models, channels, network) = tokio::join!(
         machine::browser(&settings),
         machine::remote_browsers(&settings, store.clone()),
-        services::repository(&settings),
+        repository::repository(&settings),
         services::models(&settings, store),
         channels::channels(&settings, arguments.test_alert),
         services::network(&settings),
     );
-    let all = [vec![browser, database], remotes, repository, models, channels, network];
+    let risks = [machine::sandbox(&settings), machine::database_tls(&settings)];
+    let machine = [browser, database, machine::session_key(&settings)];
+    let machine = machine.into_iter().chain(risks.into_iter().flatten()).collect();
+    let all = [machine, remotes, repository, models, channels, network];
     let findings: Vec<Finding> = all.into_iter().flatten().collect();
     let is_fine = findings.iter().all(|finding| finding.status != Status::Failed);
     Ok(Output {

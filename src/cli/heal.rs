@@ -10,7 +10,7 @@ use super::job::JobArguments;
 use super::patches::{self, with_cost};
 use super::peers::with_peers;
 use super::run::exit_for;
-use super::{Exit, Output, show_event, unproved, user};
+use super::{Exit, Output, progress, unproved, user};
 use crate::config::Workspace;
 use crate::heal::{self, Case, Healing, Peer, Suggestion};
 use crate::propose::suggestion;
@@ -61,6 +61,7 @@ async fn run_and_heal(
     let Some(first) = first else {
         return Ok(describe(&Healing::unhealed(heal::IRREVERSIBLE.into()), None));
     };
+    progress::begin(&format!("running {}", first.flow.root().name));
     let lock = services.lock(job.setup.lock.as_deref()).await?;
     let report = crate::job::run(services, &first).await?;
     drop(lock);
@@ -78,7 +79,7 @@ async fn run_and_heal(
         may_adopt: false,
         precedents: &[],
         approvals: &approvals,
-        progress: &show_event,
+        progress: &progress::of_heal,
     };
     let healing = heal::heal(services, case).await?;
     let mut output = describe(&healing, Some(&report));

@@ -19,6 +19,9 @@ pub struct Arguments {
     file: PathBuf,
     #[command(flatten)]
     skill: NewSkill,
+    /// Inputs whose typed values are no secret, and may be written to the contract
+    #[arg(long, value_delimiter = ',', value_name = "A,B")]
+    keep: Vec<String>,
 }
 
 pub fn import(root: &Path, arguments: &Arguments) -> Result<Output> {
@@ -29,9 +32,9 @@ pub fn import(root: &Path, arguments: &Arguments) -> Result<Output> {
     })
 }
 
-fn convert(root: &Path, Arguments { file, skill }: &Arguments) -> Result<Output> {
+fn convert(root: &Path, Arguments { file, skill, keep }: &Arguments) -> Result<Output> {
     let (name, _) = new_skill_folder(root, &skill.name)?;
-    let Imported { mut draft, notes, folded } = author::import(&read(file)?)?;
+    let Imported { mut draft, notes, folded } = author::import(&read(file)?, keep)?;
     draft.expect.extend(skill.expectation(true)?);
     draft.write(root, &name, skill.effects()?)?;
 
@@ -42,11 +45,16 @@ fn convert(root: &Path, Arguments { file, skill }: &Arguments) -> Result<Output>
     lines.extend(
         notes.iter().map(|note| format!("  step {} ({}): {}", note.step, note.kind, note.reason)),
     );
-    let secrets: Vec<&String> = draft.inputs.iter().map(|(name, _)| name).collect();
-    lines.extend(
-        secrets.iter().map(|name| format!("A typed password is left out: set {}.", variable(name))),
-    );
-    lines.push(format!("Other typed values stand in steps.yaml: see that none is a secret. Next: skillwatch run {name}"));
+    let secrets = draft.inputs.iter().filter(|input| input.is_secret);
+    let secrets: Vec<&String> = secrets.map(|input| &input.name).collect();
+    if !secrets.is_empty() {
+        lines.push("These typed values may be secrets, and are left out. Set:".into());
+        lines.extend(secrets.iter().map(|name| format!("  {}", variable(name))));
+        lines.push(
+            "For one that is no secret, write `default: VALUE` in place of `secret: true` in contract.yaml, or import with --keep NAME.".into(),
+        );
+    }
+    lines.push(format!("Next: skillwatch run {name}"));
     let json = json!({ "status": "ok", "skill": name, "steps": steps, "folded": folded, "notes": notes, "secrets": secrets });
     Ok(Output { exit: Exit::Fine, text: lines.join("\n"), json })
 }

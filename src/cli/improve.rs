@@ -8,7 +8,7 @@ use serde_json::json;
 use super::job::JobArguments;
 use super::patches::{self, with_cost};
 use super::peers::with_peers;
-use super::{Exit, Output, show_event};
+use super::{Exit, Output, progress};
 use crate::author;
 use crate::config::Workspace;
 use crate::heal::{Healing, Peer};
@@ -33,9 +33,11 @@ pub async fn improve(root: &Path, arguments: &Arguments) -> Result<Output> {
     let job = arguments.job.job(&workspace)?;
     let services = Services::new(settings).await?;
     services.pool.warm_ahead();
+    progress::begin("looking for a better way");
     let aim = arguments.gain.into();
-    let improving =
-        async |peers: &[Peer]| author::improve(&services, &job, aim, peers, &show_event).await;
+    let improving = async |peers: &[Peer]| {
+        author::improve(&services, &job, aim, peers, &progress::of_heal).await
+    };
     let ended = with_peers(&services, &workspace, &job, improving).await;
     services.pool.close().await;
     let reason = match ended? {

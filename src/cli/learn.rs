@@ -9,7 +9,7 @@ use url::Url;
 
 use super::job::{Values, check_input};
 use super::patches::{self, with_cost};
-use super::{Exit, Output, show_event};
+use super::{Exit, Output, progress};
 use crate::author::{self, LearnRequest, Learned, MOST_EXPLORERS};
 use crate::config::Invalid;
 use crate::heal::Healing;
@@ -38,7 +38,9 @@ pub struct Arguments {
 pub async fn learn(root: &Path, arguments: &Arguments) -> Result<Output> {
     let job = job(root, arguments)?;
     let services = Services::new(arguments.values.settings_with_a_model(root)?).await?;
-    let learned = author::learn(&services, &job, arguments.explorers.into(), &show_event).await;
+    progress::begin("exploring the site");
+    let learned =
+        author::learn(&services, &job, arguments.explorers.into(), &progress::of_heal).await;
     services.pool.close().await;
     Ok(with_cost(describe(root, learned?)?, &services))
 }

@@ -2,6 +2,7 @@
 
 mod answer;
 mod ask;
+mod browser;
 mod check;
 mod command;
 mod compare;
@@ -16,6 +17,7 @@ mod job;
 mod learn;
 mod patches;
 mod peers;
+mod progress;
 mod record;
 mod run;
 mod serve;
@@ -78,6 +80,8 @@ enum Command {
     Check(check::Arguments),
     /// Run the monitors on their schedules, heal them, and alert their owners
     Serve(serve::Arguments),
+    /// Start Chromium for a daemon in another container
+    Browser(browser::Arguments),
     /// Show each monitor's state
     Status,
     /// Stop running monitors, for a time or until `resume`
@@ -151,8 +155,6 @@ pub fn main() -> ExitCode {
 const WORKER_STACK: usize = 8 << 20;
 
 fn execute(arguments: &Arguments) -> Result<Output> {
-    // Two providers may be linked in, and then the first TLS connection panics unless one is chosen.
-    let _ = rustls::crypto::aws_lc_rs::default_provider().install_default();
     start_logging(
         arguments.log_format,
         if matches!(arguments.command, Command::Serve(_)) { "info" } else { "warn" },
@@ -169,7 +171,10 @@ fn execute(arguments: &Arguments) -> Result<Output> {
             // These may have rented a browser, which a signal must not leave running.
             Run(_) | Heal(_) | Learn(_) | Improve(_) | Compare(_) | Doctor(_) => {
                 let stop = serve::stop_signal()?;
-                tokio::select! { output = work => output, () = stop => Err(anyhow!("interrupted")) }
+                progress::during(async {
+                    tokio::select! { output = work => output, () = stop => Err(anyhow!("interrupted")) }
+                })
+                .await
             }
             _ => work.await,
         };
@@ -183,6 +188,7 @@ async fn dispatch(arguments: &Arguments, root: &Path) -> Result<Output> {
         Command::Demo(own) => demo::demo(own, arguments.json).await,
         Command::Init => init::init(root),
         Command::Serve(arguments) => serve::serve(root, arguments).await,
+        Command::Browser(arguments) => browser::browser(arguments).await,
         Command::Status => status::status(root).await,
         Command::Pause(arguments) => command::pause(root, arguments).await,
         Command::Resume(chosen) => command::give(root, chosen, Order::Resume).await,
@@ -237,15 +243,6 @@ fn failure(error: anyhow::Error) -> Output {
             json: json!({ "status": "error", "cause": "infra", "message": message }),
         },
     }
-}
-
-/// Shows each action of a model as it is taken.
-fn show_event(event: crate::heal::HealEvent) {
-    event.line().inspect(|line| show_progress(line));
-}
-
-fn show_progress(line: &str) {
-    let _ = writeln!(std::io::stderr(), "  {}", printable(line));
 }
 
 /// A page's text must not steer the terminal. A diff keeps its carriage returns.

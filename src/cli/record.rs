@@ -8,8 +8,8 @@ use serde_json::json;
 use url::Url;
 
 use super::ask::{NewSkill, ask, ask_secret, confirm};
-use super::{Exit, Output, run, show_progress};
-use crate::author::{self, Draft, Recorded};
+use super::{Exit, Output, progress, run};
+use crate::author::{self, Draft, DraftInput, Recorded};
 use crate::config::{Invalid, Settings, Workspace, new_skill_folder, variable};
 use crate::replay::{Job, Services};
 use crate::schedule::{Given, Setup};
@@ -36,12 +36,12 @@ pub async fn record(root: &Path, Arguments { url, skill, hosts }: &Arguments) ->
         bail!(Invalid::new("`record` opens a window, and there is no display: use `import` here"));
     }
     let services = Services::new(Settings::load(root)?).await?;
-    show_progress(
+    progress::line(
         "Do the task in the browser. Then click the blue button, and the text that proves success.",
     );
     let Recorded { mut draft, fingerprints, notes } =
         author::record(&services.settings, url, hosts).await?;
-    notes.iter().for_each(|note| show_progress(note));
+    notes.iter().for_each(|note| progress::line(note));
     draft.goal =
         format!("Do {name} on {}, as it was recorded.", url.host_str().unwrap_or_default());
     draft.expect.extend(skill.expectation(draft.expect.is_empty())?);
@@ -57,9 +57,9 @@ pub async fn record(root: &Path, Arguments { url, skill, hosts }: &Arguments) ->
     services.store.save_fingerprints(&site, &baseline, DateTime::UNIX_EPOCH).await?;
     let is_wanted = !job.flow.is_irreversible()
         || confirm("It is irreversible. Replay it once all the same?", "").unwrap_or(false);
-    let inputs: Vec<&String> = draft.inputs.iter().map(|(name, _)| name).collect();
-    let open = draft.inputs.iter().filter(|(_, is_secret)| !is_secret);
-    let flags: String = open.map(|(input, _)| format!(" --input {input}=VALUE")).collect();
+    let inputs: Vec<&String> = draft.inputs.iter().map(|input| &input.name).collect();
+    let open = draft.inputs.iter().filter(|input| !input.is_secret);
+    let flags: String = open.map(|input| format!(" --input {}=VALUE", input.name)).collect();
     let next = format!("Next: skillwatch run {name}{flags}");
     if !is_wanted || ask_for_inputs(&services.settings, &draft, &mut job.setup).is_err() {
         let text = format!("{written}\nIt was not replayed. {next}");
@@ -78,9 +78,9 @@ pub async fn record(root: &Path, Arguments { url, skill, hosts }: &Arguments) ->
 }
 
 fn ask_for_inputs(settings: &Settings, draft: &Draft, setup: &mut Setup) -> Result<()> {
-    for (name, is_secret) in &draft.inputs {
+    for DraftInput { name, is_secret, .. } in &draft.inputs {
         let step = draft.steps.iter().find(|step| step.names().contains(name));
-        step.inspect(|step| show_progress(&step.action.to_string()));
+        step.inspect(|step| progress::line(&step.action.to_string()));
         let value = match is_secret {
             true if settings.secrets.get(name).is_ok() => continue,
             true => {

@@ -46,7 +46,7 @@ pub async fn served(settings: &Settings) -> Result<(Workspace, Option<Store>)> {
         return Ok((Workspace::load(folder), None));
     }
     let store = Store::open(settings).await?;
-    Ok((Workspace::load_over(folder, &store.last_good().await?).0, Some(store)))
+    Ok((Workspace::load_over(folder, &store.last_good().await?, settings.forge()).0, Some(store)))
 }
 
 /// The suggestion that waits, with all that it takes to answer.

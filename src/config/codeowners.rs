@@ -7,9 +7,11 @@ use std::path::{Path, PathBuf};
 use regex::Regex;
 
 use super::problem::Problem;
+use crate::forge::Kind;
 use crate::schedule::Owner;
 
-const PLACES: [&str; 4] =
+/// In the order in which they are looked for.
+pub const CODEOWNERS_PLACES: [&str; 4] =
     [".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS", ".gitea/CODEOWNERS"];
 
 #[derive(Default)]
@@ -19,6 +21,14 @@ pub struct Codeowners {
     rules: Vec<Rule>,
     /// Their places, by the longest run of names in their patterns, which a path has to have too.
     by_names: HashMap<String, Vec<usize>>,
+    /// For Gitea, where each one that matches adds its owners.
+    expressions: Vec<Expression>,
+}
+
+struct Expression {
+    regex: Regex,
+    is_negated: bool,
+    owner: Owner,
 }
 
 struct Rule {
@@ -32,10 +42,13 @@ impl Codeowners {
     pub fn locate(workspace: &Path) -> Option<(PathBuf, &Path)> {
         let repository = workspace.ancestors().find(|folder| folder.join(".git").exists());
         let top = repository.unwrap_or(workspace);
-        Some((PLACES.iter().map(|place| top.join(place)).find(|file| file.is_file())?, top))
+        Some((
+            CODEOWNERS_PLACES.iter().map(|place| top.join(place)).find(|file| file.is_file())?,
+            top,
+        ))
     }
 
-    pub fn load(workspace: &Path) -> Result<Self, Problem> {
+    pub fn load(workspace: &Path, forge: Option<Kind>) -> Result<Self, Problem> {
         let Some((file, top)) = Self::locate(workspace) else { return Ok(Self::default()) };
         let problem = |message: String, remedy: &str| Problem {
             file: file.strip_prefix(top).unwrap_or(&file).display().to_string(),
@@ -53,7 +66,13 @@ impl Codeowners {
             return Err(problem(message, "save it as UTF-8, not UTF-16"));
         }
         let prefix = workspace.strip_prefix(top).unwrap_or(Path::new("")).to_owned();
-        Ok(Self { prefix, ..Self::parse(&String::from_utf8_lossy(&bytes)) })
+        let (text, is_giteas) =
+            (String::from_utf8_lossy(&bytes), file.ends_with(".gitea/CODEOWNERS"));
+        let mut owners = Self { prefix, ..Self::parse(&text) };
+        if is_giteas || forge == Some(Kind::Gitea) {
+            owners.expressions = expressions(&text);
+        }
+        Ok(owners)
     }
 
     /// A line that cannot be read is skipped, as a forge skips it.
@@ -72,9 +91,24 @@ impl Codeowners {
         Self { rules, by_names, ..Self::default() }
     }
 
-    /// `file` is from the workspace's folder. The last rule that matches wins.
+    /// `file` is from the workspace's folder. Where no expression of Gitea's matches it, the last
+    /// of GitHub's patterns that does wins.
     pub fn of(&self, file: &str) -> Owner {
         let path = self.prefix.join(file).to_string_lossy().into_owned();
+        let expressions = self.expressions.iter();
+        let named: Vec<&Owner> = expressions
+            .filter(|it| it.regex.is_match(&path) != it.is_negated)
+            .map(|it| &it.owner)
+            .collect();
+        if !named.is_empty() {
+            let all = |part: fn(&Owner) -> Option<&str>| {
+                list(named.iter().filter_map(|it| part(it)).collect())
+            };
+            return Owner {
+                email: all(|it| it.email.as_deref()),
+                reviewer: all(|it| it.reviewer.as_deref()),
+            };
+        }
         let names: Vec<&str> = path.split('/').collect();
         let runs =
             (1..=names.len()).flat_map(|length| names.windows(length)).map(|run| run.join("/"));
@@ -101,9 +135,27 @@ fn rule(line: &str) -> Option<Rule> {
     if addresses.iter().any(|address| address.parse::<lettre::Address>().is_err()) {
         return None;
     }
-    let list = |names: Vec<&str>| (!names.is_empty()).then(|| names.join(", "));
     let owner = Owner { email: list(addresses), reviewer: list(logins) };
     Some(Rule { pattern, matcher: OnceCell::new(), owner })
+}
+
+fn list(names: Vec<&str>) -> Option<String> {
+    (!names.is_empty()).then(|| names.join(", "))
+}
+
+/// Gitea takes one level of backslashes away, and matches the whole path.
+fn expressions(text: &str) -> Vec<Expression> {
+    let expression = |Rule { pattern, owner, .. }| {
+        // That is a pattern of GitHub's.
+        if pattern.starts_with('*') {
+            return None;
+        }
+        let parts: Vec<String> = pattern.split(r"\\").map(|it| it.replace('\\', "")).collect();
+        let pattern = parts.join(r"\");
+        let regex = Regex::new(&format!("^{}$", pattern.trim_start_matches('!'))).ok()?;
+        Some(Expression { regex, is_negated: pattern.starts_with('!'), owner })
+    };
+    text.trim_start_matches('\u{feff}').lines().filter_map(rule).filter_map(expression).collect()
 }
 
 /// Not a gitignore matcher: here `docs/*` stops at one level, and `!` and `[` mean nothing.
@@ -140,6 +192,15 @@ mod tests {
         for pattern in ["skills/*", "/cart", "Skills/", "car", "cart/steps.yaml", "steps.yaml/"] {
             assert!(!matches(pattern), "{pattern}");
         }
+    }
+
+    #[test]
+    fn each_of_giteas_expressions_adds_its_owners() {
+        let text = "skills/.* @a\n.*\\\\.yaml @acme/web\n!skills/.* @b\nskills @c";
+        let owners = Codeowners { expressions: expressions(text), ..Codeowners::parse(text) };
+        let reviewers = |file| owners.of(file).reviewer.unwrap();
+        assert_eq!(reviewers("skills/cart/steps.yaml"), "@a, @acme/web");
+        assert_eq!(reviewers("notes/a-yaml"), "@b");
     }
 
     #[test]

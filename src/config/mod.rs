@@ -26,7 +26,7 @@ mod yaml;
 
 pub use browsers::{Provider, RemoteBrowser};
 pub use channels::{Channel, routing_problems};
-pub use codeowners::Codeowners;
+pub use codeowners::{CODEOWNERS_PLACES, Codeowners};
 pub use contract::parse_contract;
 pub use dashboard::AuthProxy;
 pub use edit::{rewrite_steps, write_contract, write_step, write_steps};

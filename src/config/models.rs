@@ -11,7 +11,8 @@ use super::settings::{Setting, checked, resolved, setting};
 const APIS: [(&str, Api); 2] = [("anthropic", Api::Anthropic), ("openai", Api::Openai)];
 const MODEL_KEYS: [&str; 7] = ["api", "url", "name", "key", "price", "images", "extra"];
 /// The conversation is ours to write.
-const OWN_FIELDS: [&str; 5] = ["model", "messages", "system", "tools", "stream"];
+const OWN_FIELDS: [&str; 7] =
+    ["model", "messages", "input", "instructions", "system", "tools", "stream"];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Api {
@@ -61,7 +62,7 @@ pub struct Budget {
     pub usd_per_heal: f64,
     pub usd_per_day: f64,
     pub tokens_per_heal: u64,
-    /// Of the models that have no known price.
+    /// Of the models whose price is 0.
     pub tokens_per_day: u64,
     pub rounds: usize,
     pub turns: usize,

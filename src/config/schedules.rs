@@ -269,7 +269,8 @@ fn setup(keys: Keys, root: &Path, monitor: &str) -> Setup {
     let zone = |at: At| {
         let name = at.text()?;
         let zones = chrono_tz::TZ_VARIANTS.iter().map(|zone| zone.name());
-        chrono_tz::Tz::from_str_insensitive(name.trim()).ok().or_else(|| {
+        let is_it = |zone: &chrono_tz::Tz| zone.name().eq_ignore_ascii_case(name.trim());
+        chrono_tz::TZ_VARIANTS.into_iter().find(is_it).or_else(|| {
             let city = format!("/{}", name.replace(' ', "_"));
             let remedy = zones
                 .clone()

@@ -237,6 +237,8 @@ settings:
         api_url: *value
         name: *value
         app: { <<: *closed, required: [id, key], properties: { id: *value, key: *value } }
+        author: *value
+        signing_key: *value
         labels: *words
         screenshots: *value
         max_open: *value
@@ -247,6 +249,8 @@ settings:
       properties:
         { step: *value, run: *value, heal: *value, model_reply: *value, take_over: *value, browsers: *value, heals: *value, per_host: *value }
     sandbox: *value
+    browser_socket: *value
+    session_key: *value
     browsers:
       type: object
       additionalProperties:

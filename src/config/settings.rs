@@ -19,8 +19,10 @@ use crate::schedule::{Alerting, Owner};
 
 const FILE: &str = "skillwatch.yaml";
 const MISNAMED: &str = "skillwatch.yml";
-pub(super) const KEYS: [&str; 20] = [
+pub(super) const KEYS: [&str; 22] = [
     "browsers",
+    "browser_socket",
+    "session_key",
     "listen",
     "public_url",
     "dashboard",
@@ -41,7 +43,9 @@ pub(super) const KEYS: [&str; 20] = [
     "probe",
     "retention",
 ];
-pub(super) const REPO_KEYS: [&str; 13] = [
+pub(super) const REPO_KEYS: [&str; 15] = [
+    "author",
+    "signing_key",
     "forge",
     "url",
     "token",
@@ -57,6 +61,7 @@ pub(super) const REPO_KEYS: [&str; 13] = [
     "max_per_hour",
 ];
 const DATABASE_VARIABLE: &str = "SKILLWATCH_DATABASE";
+const SESSION_KEY_VARIABLE: &str = "SKILLWATCH_SESSION_KEY";
 
 #[derive(Clone)]
 pub struct Settings {
@@ -85,6 +90,10 @@ pub struct Settings {
     pub models: ModelChoice,
     pub budget: Budget,
     pub sandbox: bool,
+    /// Where `skillwatch browser` starts Chromium for us.
+    pub browser_socket: Option<PathBuf>,
+    /// What saved sessions are encrypted with.
+    pub session_key: Option<Setting>,
     /// By name. Nothing stands for this machine's own.
     pub browsers: BTreeMap<String, Option<RemoteBrowser>>,
 }
@@ -110,6 +119,10 @@ pub struct Repo {
     pub api_url: Option<Setting>,
     pub name: Option<Setting>,
     pub app: Option<App>,
+    /// Of our commits, as a mail address.
+    pub author: Option<Setting>,
+    /// A private SSH key.
+    pub signing_key: Option<Setting>,
     pub labels: Vec<String>,
     pub screenshots: bool,
     /// Of our pull requests.
@@ -164,7 +177,7 @@ impl Settings {
         let database = get("database").and_then(|at| {
             checked(at, root, "an address, as in postgres://user@host/name", is_postgres)
         });
-        let named = Setting::Env(DATABASE_VARIABLE.into());
+        let variable = |name: &str| Some(Setting::Env(name.into())).filter(|it| it.value().is_ok());
         let channels = get("channels").map(|at| channels(at, root)).unwrap_or_default();
         let alerts = get("alerts").and_then(|at| alerts(at, &channels)).unwrap_or_default();
         let settings = Self {
@@ -173,7 +186,11 @@ impl Settings {
             listen: listen.unwrap_or_else(|| Setting::Text("127.0.0.1:7700".into())),
             public_url: get("public_url").and_then(|at| web_address(at, root)),
             dashboard: get("dashboard").and_then(|at| dashboard(at, root)).unwrap_or_default(),
-            database: database.or(named.value().is_ok().then_some(named)),
+            database: database.or_else(|| variable(DATABASE_VARIABLE)),
+            session_key: get("session_key")
+                .and_then(|at| setting(at, root))
+                .or_else(|| variable(SESSION_KEY_VARIABLE)),
+            browser_socket: folder("browser_socket"),
             secrets: SecretStore { folder: folder("secrets_dir") },
             owner: person("owner"),
             operator: person("operator"),
@@ -226,6 +243,10 @@ impl Settings {
     /// Where the daemon's skills and schedules are.
     pub fn served_folder(&self) -> PathBuf {
         self.repo.as_ref().map_or_else(|| self.root.clone(), |repo| self.mirror().join(&repo.path))
+    }
+
+    pub fn forge(&self) -> Option<forge::Kind> {
+        self.repo.as_ref().map(|repo| repo.forge)
     }
 
     pub fn load(root: &Path) -> Result<Self, Invalid> {
@@ -359,8 +380,13 @@ fn repo(at: At, root: &Path) -> Option<Repo> {
     });
     let count = |key| resolved(at.get(key)?, root, |at| at.positive());
     let screenshots = at.get("screenshots").and_then(|at| resolved(at, root, |at| at.flag()));
+    let author = at.get("author").and_then(|author| {
+        checked(author, root, "a mail address, as in Monitor <bot@example.com>", is_mailbox)
+    });
     Some(Repo {
         app,
+        author,
+        signing_key: get("signing_key"),
         labels: at.get("labels").map(words).unwrap_or_default(),
         screenshots: screenshots.unwrap_or(true),
         max_open: count("max_open").unwrap_or(10),
@@ -376,10 +402,13 @@ fn repo(at: At, root: &Path) -> Option<Repo> {
     })
 }
 
+fn is_mailbox(text: &str) -> bool {
+    text.parse::<lettre::message::Mailbox>().is_ok()
+}
+
 fn email(at: At, root: &Path) -> Option<Email> {
     at.with_keys(&["smtp", "from"])?;
     let is_smtp = |text: &str| text.starts_with("smtp://") || text.starts_with("smtps://");
-    let is_mailbox = |text: &str| text.parse::<lettre::message::Mailbox>().is_ok();
     Some(Email {
         smtp: at.get("smtp").and_then(|url| {
             checked(url, root, "an address, as in smtps://user:password@mail.example", is_smtp)

@@ -39,17 +39,23 @@ pub fn read_notes(
     files.map(read).collect()
 }
 
+/// The format wants the skill's folder to be named just so.
+pub fn agent_name(skill: &str) -> String {
+    let folder = skill.rsplit('/').next().unwrap_or_default().to_lowercase();
+    let words: Vec<_> =
+        folder.split(|c: char| !c.is_alphanumeric()).filter(|it| !it.is_empty()).collect();
+    let name: String = words.join("-").chars().take(NAME_CHARACTERS).collect();
+    name.trim_end_matches('-').to_owned()
+}
+
 pub fn write_instructions(
     skill: &str,
     description: &str,
     goal: &str,
     workflow: &str,
 ) -> anyhow::Result<String> {
-    let folder = skill.rsplit('/').next().unwrap_or_default().to_lowercase();
-    let words: Vec<_> =
-        folder.split(|c: char| !c.is_alphanumeric()).filter(|it| !it.is_empty()).collect();
     let values = context! {
-        name => words.join("-").chars().take(NAME_CHARACTERS).collect::<String>(),
+        name => agent_name(skill),
         description => json!(clip(&squash(description), DESCRIPTION_CHARACTERS)).to_string(),
         title => skill,
         goal,

@@ -8,7 +8,9 @@ use super::last_good::{Texts, earlier_monitors, restore_skills, skill_texts};
 use super::problem::{Invalid, Problem, suggest};
 use super::reader::Document;
 use super::schedules::read_monitors;
+use super::skill_md::agent_name;
 use super::skills::Skills;
+use crate::forge::Kind;
 use crate::schedule::Monitor;
 use crate::skill::{Flow, Skill, steps_file};
 
@@ -26,12 +28,12 @@ pub struct Workspace {
 impl Workspace {
     /// A bad file costs only what depends on it.
     pub fn load(root: &Path) -> Self {
-        Self::load_over(root, &Texts::new()).0
+        Self::load_over(root, &Texts::new(), None).0
     }
 
     /// A skill or schedule with a problem is taken as it was in `last_good`, and still reported.
     /// Also gives what is to be passed as `last_good` the next time.
-    pub fn load_over(root: &Path, last_good: &Texts) -> (Self, Texts) {
+    pub fn load_over(root: &Path, last_good: &Texts, forge: Option<Kind>) -> (Self, Texts) {
         let mut skills = Skills::load(root);
         let mut problems: Vec<Problem> = skills.broken.values().flatten().cloned().collect();
         let mut texts = skill_texts(root, &skills, last_good);
@@ -58,7 +60,7 @@ impl Workspace {
         let mut names: HashSet<String> = monitors.iter().map(|it| it.name.clone()).collect();
         monitors.extend(earlier.into_iter().filter(|it| names.insert(it.name.clone())));
 
-        let (codeowners, mut owners) = (Codeowners::load(root), HashMap::new());
+        let (codeowners, mut owners) = (Codeowners::load(root, forge), HashMap::new());
         let codeowners_problem = codeowners.as_ref().err().cloned();
         let codeowners = codeowners.unwrap_or_default();
         problems.extend(codeowners_problem.clone());
@@ -162,6 +164,12 @@ pub fn new_skill_folder(root: &Path, name: &str) -> Result<(String, PathBuf), In
     let folder = root.join("skills").join(name);
     if !name.split('/').all(is_plain) {
         return Err(Invalid::new("the name is a path below skills/, as in shop/search"));
+    }
+    let wanted = agent_name(name);
+    if name.rsplit('/').next() != Some(&wanted) {
+        return Err(Invalid::new(format!(
+            "the Agent Skills format wants lower case, digits and single dashes in a skill's name: end it in `{wanted}`"
+        )));
     }
     if folder.exists() {
         return Err(Invalid::new(format!("skills/{name} is already there: give another name")));

@@ -21,14 +21,14 @@ impl Daemon {
             report("minding the disk", self.disk.mind().await);
         }
         self.cluster.join().await?;
-        let duties = Duties::new(self.tasks.clone()).await?;
+        let mut duties = Duties::new(self.tasks.clone());
         // A task of its own, so that no other work of ours can delay a renewal.
         let cluster = self.cluster.clone();
         let member = AbortOnDropHandle::new(tokio::spawn(async move {
             tokio::join!(cluster.keep_membership(), cluster.keep_reaping())
         }));
         let ended = tokio::select! {
-            failed = self.work(&duties, address) => failed,
+            failed = self.work(&mut duties, address) => failed,
             () = stop => Ok(()),
         };
         tracing::info!("stopping");
@@ -37,12 +37,11 @@ impl Daemon {
         self.services.pool.close().await;
         drop(member);
         let _ = tokio::time::timeout(TICK * 3, self.services.store.leave()).await;
-        duties.shut_down().await?;
         tracing::info!("stopped");
         ended
     }
 
-    async fn work(&self, duties: &Duties, address: SocketAddr) -> Result<()> {
+    async fn work(&self, duties: &mut Duties, address: SocketAddr) -> Result<()> {
         let tasks = &self.tasks;
         tasks.attend("sync", self.syncer.first_sync()).await;
         tasks.attend("recovery", self.recovery.recover()).await;
@@ -55,44 +54,37 @@ impl Daemon {
         tasks.attend("delivery", self.services.store.hasten_messages()).await;
         let loaded = self.catalog.loaded();
         tracing::info!(%address, monitors = loaded.workspace.monitors.len(), "listening");
-        self.add_duties(duties).await?;
-        duties.start().await?;
+        self.add_duties(duties);
         self.supervisor.ready(self.catalog.loaded().is_real);
         tokio::try_join!(self.dispatcher.keep_dispatching(), self.heal_queue.keep_healing())
             .map(drop)
     }
 
-    async fn add_duties(&self, duties: &Duties) -> Result<()> {
+    fn add_duties(&self, duties: &mut Duties) {
         let Self { syncer, outbox, incidents, offers, disk, recovery, network, .. } = self;
         let (settings, remotes) = (&self.services.settings, &self.services.remotes);
         let poll = settings.repo.as_ref().map_or(TICK * 2, |repo| repo.poll);
-        duties.add("sync", poll, syncer, |it| async move { it.sync().await }).await?;
-        duties.add("delivery", TICK, outbox, |it| async move { it.deliver().await }).await?;
-        duties.add("reminding", TICK, incidents, |it| async move { it.wake().await }).await?;
-        duties
-            .add("closing heals", TICK * 2, offers, |it| async move { it.close_cut_off().await })
-            .await?;
-        duties.add("minding the disk", TICK, disk, |it| async move { it.mind().await }).await?;
-        duties.add("pruning", TICK * 60, disk, |it| async move { it.prune().await }).await?;
-        duties
-            .add("releasing", TICK * 30, remotes, |it| async move { it.release_abandoned().await })
-            .await?;
-        duties.add("recovery", TICK * 2, recovery, |it| async move { it.recover().await }).await?;
+        duties.add("sync", poll, syncer, |it| async move { it.sync().await });
+        duties.add("delivery", TICK, outbox, |it| async move { it.deliver().await });
+        duties.add("reminding", TICK, incidents, |it| async move { it.wake().await });
+        duties.add("closing heals", TICK * 2, offers, |it| async move { it.close_cut_off().await });
+        duties.add("minding the disk", TICK, disk, |it| async move { it.mind().await });
+        duties.add("pruning", TICK * 60, disk, |it| async move { it.prune().await });
+        duties.add(
+            "releasing",
+            TICK * 30,
+            remotes,
+            |it| async move { it.release_abandoned().await },
+        );
+        duties.add("recovery", TICK * 2, recovery, |it| async move { it.recover().await });
         if settings.database.is_some() {
-            duties
-                .add("catching up", TICK, syncer, |it| async move { it.catch_up().await })
-                .await?;
+            duties.add("catching up", TICK, syncer, |it| async move { it.catch_up().await });
         }
         if settings.probe.is_some() {
-            duties
-                .add("probing", TICK * 2, network, |it| async move { it.await_return().await })
-                .await?;
+            duties.add("probing", TICK * 2, network, |it| async move { it.await_return().await });
         }
         if let Some(every) = settings.heartbeat.as_ref().map(|heartbeat| heartbeat.every) {
-            duties
-                .add("the heartbeat", every, network, |it| async move { it.beat().await })
-                .await?;
+            duties.add("the heartbeat", every, network, |it| async move { it.beat().await });
         }
-        Ok(())
     }
 }

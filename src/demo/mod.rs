@@ -100,7 +100,7 @@ impl Stage<'_> {
         self.show_mail().await?;
 
         self.scene("3. The owner reviews the patch, and applies it.")?;
-        Git::new(&self.root, None).run(&["apply", &patch]).await?;
+        Git::new(&self.root).run(&["apply", &patch]).await?;
         self.until(State::Passing).await?;
         self.show_mail().await?;
 

@@ -1,21 +1,23 @@
-//! Pull requests on GitHub and Gitea. Branches and commits go through git, not through here.
-//!
-//! The two forges share their routes and fields. Each has a file for what differs: the client,
-//! and how to find the pull request of a branch.
+//! Pull requests on GitHub and Gitea, which share most of their routes and fields.
 
+mod api;
+mod app;
 mod git;
-mod gitea;
-mod github;
+mod rules;
+mod signed;
 #[cfg(test)]
 mod tests;
 
-use std::sync::LazyLock;
-use std::time::Duration;
+use std::fmt;
+use std::sync::{LazyLock, Mutex};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-pub use git::Git;
+use api::Api;
+pub use app::App;
+pub use git::{Author, FileChange, Git};
 use regex::Regex;
 use reqwest::Method;
+pub use rules::REQUIRED_SIGNATURES;
 use secrecy::{ExposeSecret, SecretString};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
@@ -23,15 +25,12 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use url::Url;
 
-use gitea::Gitea;
-use github::Github;
-
-/// For one request, or for all the pages of one list.
-const DEADLINE: Duration = Duration::from_secs(30);
 /// In characters. The forges refuse longer titles and bodies.
 const MAX_TITLE: usize = 255;
 const MAX_BODY: usize = 65_536;
 const SIGNATURE: &str = "\n\n<!-- skillwatch ";
+/// Of Gitea's list of pull requests.
+const MOST_PAGES: u32 = 200;
 /// A proxy may answer with a whole web page.
 const MAX_ERROR: usize = 600;
 /// An installation's token, or the app's own JWT.
@@ -44,19 +43,32 @@ pub enum Kind {
     Gitea,
 }
 
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(if *self == Self::Github { "GitHub" } else { "Gitea" })
+    }
+}
+
 /// One repository on a forge.
 pub struct Forge {
-    client: Client,
+    api: Api,
     credential: Credential,
+    /// `owner/name`, which follows a rename.
+    name: Mutex<String>,
 }
 
 pub enum Credential {
     Token(SecretString),
-    /// A GitHub App, with its private key in PEM.
-    App {
-        id: u64,
-        key: SecretString,
-    },
+    App(App),
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Repository {
+    full_name: String,
+    /// Its page, for people.
+    pub html_url: String,
+    pub private: bool,
 }
 
 /// What a pull request should say. `head` and `base` are branches of the repository.
@@ -87,11 +99,6 @@ pub enum PrState {
     Closed,
 }
 
-enum Client {
-    Github(Box<Github>),
-    Gitea(Gitea),
-}
-
 /// A pull request as both forges give it.
 #[derive(Deserialize)]
 struct Pull {
@@ -114,40 +121,42 @@ struct Branch {
 
 impl Forge {
     /// `api_url` is the API's root, as in `https://api.github.com` or `https://HOST/api/v1`, and
-    /// `repository` is `owner/name`. Sends nothing, but needs a tokio runtime.
+    /// `repository` is `owner/name`. Sends nothing.
     pub fn new(
         kind: Kind,
         api_url: &Url,
         repository: &str,
         credential: Credential,
     ) -> Result<Self> {
-        let (owner, name) = repository
-            .split_once('/')
-            .filter(|(owner, name)| is_name(owner) && is_name(name))
-            .with_context(|| format!("the repository must be owner/name, not `{repository}`"))?;
+        ensure!(is_full_name(repository), "the repository must be owner/name, not `{repository}`");
         let credential = match credential {
             Credential::Token(token) => Credential::Token(plain_token(&token)?),
             app => app,
         };
-        let client = match (kind, &credential) {
-            (Kind::Github, _) => {
-                Client::Github(Box::new(Github::new(api_url, owner, name, &credential)?))
-            }
-            (Kind::Gitea, Credential::Token(token)) => {
-                Client::Gitea(Gitea::new(api_url, owner, name, token)?)
-            }
-            (Kind::Gitea, Credential::App { .. }) => bail!("only GitHub has apps"),
-        };
-        Ok(Self { client, credential })
+        Ok(Self { api: Api::new(kind, api_url)?, credential, name: Mutex::new(repository.into()) })
     }
 
     /// One that git can use now.
     pub async fn token(&self) -> Result<SecretString> {
-        match (&self.credential, &self.client) {
-            (Credential::Token(token), _) => Ok(token.clone()),
-            (_, Client::Github(github)) => self.guard(github.installation_token()).await,
-            (_, Client::Gitea(_)) => bail!("only GitHub has apps"),
+        match &self.credential {
+            Credential::Token(token) => Ok(token.clone()),
+            Credential::App(app) => {
+                app.token(&self.api, &self.name()).await.map_err(|error| self.without_token(&error))
+            }
         }
+    }
+
+    pub fn name(&self) -> String {
+        self.name.lock().expect("no panic holds this lock").clone()
+    }
+
+    pub async fn repository(&self) -> Result<Repository> {
+        let found: Repository =
+            self.send(Method::GET, "", None).await.context("cannot read the repository")?;
+        if is_full_name(&found.full_name) {
+            self.name.lock().expect("no panic holds this lock").clone_from(&found.full_name);
+        }
+        Ok(found)
     }
 
     pub async fn has_open(&self, head: &str) -> Result<bool> {
@@ -215,19 +224,58 @@ impl Forge {
             .send(Method::PATCH, &format!("pulls/{number}"), Some(json!({ "state": "closed" })))
             .await
             .with_context(|| format!("cannot close pull request {number}"))?;
-        let comment = json!({ "body": clip(note, MAX_BODY) });
+        self.comment(number, note).await
+    }
+
+    pub async fn comment(&self, number: u64, text: &str) -> Result<()> {
+        let comment = json!({ "body": clip(text, MAX_BODY) });
         self.send(Method::POST, &format!("issues/{number}/comments"), Some(comment))
             .await
-            .with_context(|| format!("closed pull request {number}, but cannot comment on it"))
+            .with_context(|| format!("cannot comment on pull request {number}"))
             .map(|IgnoredAny| ())
     }
 
     async fn find_open(&self, head: &str) -> Result<Option<Pull>> {
-        let found = match &self.client {
-            Client::Github(github) => self.guard(github.find_open(head)).await,
-            Client::Gitea(gitea) => self.guard(gitea.find_open(head)).await,
+        let found = match self.api.kind {
+            Kind::Github => self.find_on_github(head).await,
+            Kind::Gitea => self.find_on_gitea(head).await,
         };
         found.with_context(|| format!("cannot look for a pull request of {head}"))
+    }
+
+    /// GitHub ignores the filter without the owner, who is another after a transfer.
+    async fn find_on_github(&self, head: &str) -> Result<Option<Pull>> {
+        let list = async || {
+            let query = url::form_urlencoded::Serializer::new(String::new())
+                .append_pair("state", "open")
+                .append_pair(
+                    "head",
+                    &format!("{}:{head}", self.name().split('/').next().unwrap_or_default()),
+                )
+                .append_pair("per_page", "100")
+                .finish();
+            self.send::<Vec<Pull>>(Method::GET, &format!("pulls?{query}"), None).await
+        };
+        let mut open = list().await?;
+        if self.api.was_redirected() && self.repository().await.is_ok() {
+            open = list().await?;
+        }
+        Ok(open.into_iter().find(|pull| pull.head.name == head))
+    }
+
+    /// Reads every page: the list cannot be filtered by branch, and the route that takes a branch
+    /// may answer with a pull request that was closed long ago.
+    async fn find_on_gitea(&self, head: &str) -> Result<Option<Pull>> {
+        let ours = |pull: &Pull| pull.head.name == head && pull.head.repo_id == pull.base.repo_id;
+        // A server may cap pages below our limit, so only an empty one is surely the last.
+        for page in 1..=MOST_PAGES {
+            let route = format!("pulls?state=open&limit=50&page={page}");
+            let open: Vec<Pull> = self.send(Method::GET, &route, None).await?;
+            if open.is_empty() || open.iter().any(ours) {
+                return Ok(open.into_iter().find(ours));
+            }
+        }
+        bail!("the list has more than {MOST_PAGES} pages")
     }
 
     async fn create(&self, draft: &Draft) -> Result<Pull> {
@@ -271,25 +319,19 @@ impl Forge {
     where
         T: serde::de::DeserializeOwned,
     {
-        match &self.client {
-            Client::Github(github) => self.guard(github.send(method, route, body)).await,
-            Client::Gitea(gitea) => self.guard(gitea.send(method, route, body)).await,
-        }
+        let (path, token) = (format!("repos/{}/{route}", self.name()), self.token().await?);
+        let sent = self.api.send(method, path.trim_end_matches('/'), &token, body).await;
+        sent.map_err(|error| self.without_token(&error))
     }
 
-    /// Adds the deadline, and takes the token out of an error in case the server echoed it.
-    async fn guard<T>(&self, call: impl Future<Output = Result<T>>) -> Result<T> {
-        let outcome = tokio::time::timeout(DEADLINE, call)
-            .await
-            .map_err(|_| anyhow!("the forge did not answer within {}s", DEADLINE.as_secs()))?;
-        outcome.map_err(|error| {
-            let message = format!("{error:#}");
-            let message = match &self.credential {
-                Credential::Token(token) => message.replace(token.expose_secret(), "[token]"),
-                Credential::App { .. } => APP_TOKEN.replace_all(&message, "[token]").into_owned(),
-            };
-            anyhow!(clip(&message, MAX_ERROR))
-        })
+    /// In case the server has echoed it.
+    fn without_token(&self, error: &anyhow::Error) -> anyhow::Error {
+        let message = format!("{error:#}");
+        let message = match &self.credential {
+            Credential::Token(token) => message.replace(token.expose_secret(), "[token]"),
+            Credential::App(_) => APP_TOKEN.replace_all(&message, "[token]").into_owned(),
+        };
+        anyhow!(clip(&message, MAX_ERROR))
     }
 }
 
@@ -299,7 +341,7 @@ fn signed(body: &str) -> String {
     format!("{text}{SIGNATURE}{} -->", hex::encode(&Sha256::digest(&text)[..8]))
 }
 
-/// A token read from a file ends in a newline. Any other would make octocrab panic.
+/// A token read from a file ends in a newline.
 fn plain_token(token: &SecretString) -> Result<SecretString> {
     let token = token.expose_secret().trim();
     ensure!(!token.is_empty(), "the forge's token is empty");
@@ -310,10 +352,13 @@ fn plain_token(token: &SecretString) -> Result<SecretString> {
     Ok(token.into())
 }
 
-/// Whether this can be an owner's or a repository's name, and so one segment of a route.
-fn is_name(name: &str) -> bool {
-    !matches!(name, "" | "." | "..")
-        && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
+/// Whether this is `owner/name`, and so two segments of a route.
+fn is_full_name(name: &str) -> bool {
+    let is_name = |name: &str| {
+        !matches!(name, "" | "." | "..")
+            && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
+    };
+    name.split_once('/').is_some_and(|(owner, name)| is_name(owner) && is_name(name))
 }
 
 fn clip(text: &str, max_chars: usize) -> String {

@@ -24,6 +24,8 @@ pub enum HealEvent<'a> {
     },
     /// A step of a search with no model.
     Stepped(&'a str),
+    /// The gate has begun with a patch.
+    Proving,
     /// The checks that held, and the one that did not.
     Gated {
         held: &'a [String],
@@ -80,7 +82,10 @@ impl HealEvent<'_> {
     pub fn line(&self) -> Option<String> {
         let is_models = |title: &&str| !title.starts_with("Search");
         match self {
-            Self::Begun { hypothesis: "", .. } | Self::Stepped(_) | Self::Gated { .. } => None,
+            Self::Begun { hypothesis: "", .. }
+            | Self::Stepped(_)
+            | Self::Proving
+            | Self::Gated { .. } => None,
             Self::Acted { line, .. } => Some((*line).to_owned()),
             Self::Begun { title, hypothesis, .. } => {
                 is_models(title).then(|| format!("{}: {hypothesis}", title.to_lowercase()))
@@ -105,6 +110,7 @@ impl Journal {
             }
             HealEvent::Acted { lane, line } => self.act(lane, line),
             HealEvent::Stepped(line) => self.act(0, line),
+            HealEvent::Proving => {}
             HealEvent::Gated { held, refusal } => {
                 let check = |held, text: &str| GateCheck { held, text: text.into() };
                 let checks = held.iter().map(|text| check(true, text));

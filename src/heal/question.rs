@@ -45,6 +45,18 @@ impl Question {
         Self { request: Some(request), ..self }
     }
 
+    /// Notes which values of its request were others when the same was asked before.
+    pub(super) fn follow(&mut self, earlier: &[Self]) {
+        let Some(request) = &mut self.request else { return };
+        let earlier = earlier.iter().filter(|it| it.about == self.about);
+        if let Some(old) =
+            earlier.filter_map(|it| it.request.as_ref()).find(|it| it.goes_as(request))
+        {
+            request.follow(old);
+            self.held = Some(request.in_full());
+        }
+    }
+
     pub(super) fn approved_by(&self, by: &str) -> Approval {
         let (question, about) = (self.text.clone(), self.about.clone());
         Approval { by: by.into(), question, about, request: self.request.clone() }

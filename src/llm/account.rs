@@ -36,7 +36,6 @@ pub struct Account<'a> {
 pub struct Spent {
     pub calls: u64,
     pub tokens: u64,
-    /// Of the models whose price is known.
     pub usd: f64,
 }
 
@@ -66,6 +65,11 @@ impl Models {
         *self.total.lock().expect("no panic holds this lock")
     }
 
+    /// Whether the budget charges this role's model `ASSUMED_PRICE`.
+    pub fn lacks_a_price(&self, role: Role) -> bool {
+        self.endpoint(role).is_ok_and(|endpoint| endpoint.price.is_none())
+    }
+
     pub(super) fn endpoint(&self, role: Role) -> Result<Endpoint, ModelError> {
         Ok(Endpoint::new(self.choice.get(role).ok_or(ModelError::NotSetUp)?, role)?)
     }
@@ -87,11 +91,7 @@ impl Account<'_> {
     }
 
     /// `most` is what the call could use at worst.
-    pub(super) async fn reserve(
-        &self,
-        most: &Usage,
-        price: Option<Price>,
-    ) -> Result<Charge, ModelError> {
+    pub(super) async fn reserve(&self, most: &Usage, price: Price) -> Result<Charge, ModelError> {
         let budget = self.models.budget;
         let charge = Charge {
             id: format!("{:032x}", rand::random::<u128>()),
@@ -120,9 +120,9 @@ impl Account<'_> {
             return Ok(charge);
         }
         self.release(&charge);
-        match charge.usd {
-            Some(_) => over("usd_per_day", &budget.usd_per_day),
-            None => over(
+        match charge.usd > 0.0 {
+            true => over("usd_per_day", &budget.usd_per_day),
+            false => over(
                 "tokens_per_day",
                 &format!(
                     "{}, or `usd_per_day`, which is {}",
@@ -132,12 +132,7 @@ impl Account<'_> {
         }
     }
 
-    pub(super) async fn settle(
-        &self,
-        reserved: Charge,
-        used: &Usage,
-        price: Option<Price>,
-    ) -> Result<()> {
+    pub(super) async fn settle(&self, reserved: Charge, used: &Usage, price: Price) -> Result<()> {
         self.release(&reserved);
         let charge = Charge { tokens: used.tokens(), usd: price::cost(used, price), ..reserved };
         for spent in [&self.spent, &self.models.total] {
@@ -158,7 +153,7 @@ impl Spent {
         Self {
             calls: self.calls + 1,
             tokens: self.tokens + charge.tokens,
-            usd: self.usd + charge.usd.unwrap_or(0.0),
+            usd: self.usd + charge.usd,
         }
     }
 }

@@ -47,10 +47,16 @@ pub fn decode(body: &Value) -> Option<Reply> {
         cache_write: count(&usage["cache_creation_input_tokens"]),
         usd: None,
     });
+    // It would refuse its own empty text, and thinking that led to nothing.
+    let is_empty =
+        |block: &&Value| block["type"] == "text" && text(&block["text"]).trim().is_empty();
+    let mut said: Vec<&Value> = blocks.iter().filter(|block| !is_empty(block)).collect();
+    while said.pop_if(|block| text(&block["type"]).ends_with("thinking")).is_some() {}
+    let echo = (!said.is_empty()).then(|| json!({ "role": "assistant", "content": said }));
     Some(Reply {
         calls: blocks.iter().filter(|block| block["type"] == "tool_use").map(call).collect(),
         refusal: (stop == "refusal").then(|| text(&body["stop_details"]["explanation"])),
-        echo: (!blocks.is_empty()).then(|| json!({ "role": "assistant", "content": blocks })),
+        echo: Vec::from_iter(echo),
         usage,
     })
 }

@@ -6,8 +6,8 @@ use serde_json::{Value, json};
 
 use super::endpoint::Endpoint;
 use super::message::{Answer, Message, Tool, ToolCall, Usage};
-use super::{Account, ModelError, anthropic, openai};
-use crate::config::{Api, Role};
+use super::{Account, ModelError, price};
+use crate::config::Role;
 use crate::text::clip;
 
 /// Estimates for the budget, on the high side.
@@ -48,7 +48,7 @@ impl<'a> Conversation<'a> {
     /// Gives the tool calls of the reply, each of which the next message has to answer. What the
     /// model says besides is of no account.
     pub async fn say(&mut self, mut message: Message) -> Result<Vec<ToolCall>, ModelError> {
-        let price = self.endpoint.price;
+        let (wire, price) = (self.endpoint.wire, self.endpoint.price.unwrap_or(price::ASSUMED));
         message.pngs.retain(|_| self.sees_images());
         let answers = message.answers.iter().map(|answer| match &answer.result {
             Ok(text) | Err(text) => estimate(text),
@@ -56,21 +56,12 @@ impl<'a> Conversation<'a> {
         self.tokens += answers.sum::<u64>()
             + estimate(&message.text)
             + TOKENS_AN_IMAGE * message.pngs.len() as u64;
-        let mut request = match self.endpoint.api {
-            Api::Anthropic => {
-                self.history.extend(anthropic::encode(&message));
-                anthropic::request(&self.system, &self.tools, &self.history)
-            }
-            Api::Openai => {
-                self.history.extend(openai::encode(&message));
-                openai::request(&self.system, &self.tools, &self.history)
-            }
-        };
+        self.history.extend(wire.encode(&message));
+        let mut request = wire.request(&self.system, &self.tools, &self.history);
         let output = self.endpoint.complete(&mut request);
         let client = self.account.models.client()?;
         let sent = Usage { input: self.tokens, ..Usage::default() };
-        let is_cache_dearer = price.is_some_and(|price| price.cache_write > price.input);
-        let most = match is_cache_dearer {
+        let most = match price.cache_write > price.input {
             true => Usage { cache_write: self.tokens, output, ..Usage::default() },
             false => Usage { output, ..sent },
         };
@@ -87,12 +78,8 @@ impl<'a> Conversation<'a> {
                 return Err(ModelError::Unavailable(failed.reason));
             }
         };
-        let reply = match self.endpoint.api {
-            Api::Anthropic => anthropic::decode(&body),
-            Api::Openai => openai::decode(&body),
-        };
-        let echo = reply.as_ref().and_then(|reply| reply.echo.as_ref());
-        let output = echo.map_or(0, |echo| estimate(&echo.to_string()));
+        let reply = wire.decode(&body);
+        let output = reply.iter().flat_map(|it| &it.echo).map(|it| estimate(&it.to_string())).sum();
         // A server that counts nothing must not make calls free.
         let counted = reply.as_ref().and_then(|reply| reply.usage).filter(|it| it.tokens() > 0);
         let used = counted.unwrap_or(Usage { output, ..sent });

@@ -9,6 +9,7 @@ use secrecy::{ExposeSecret, SecretString};
 use serde_json::{Map, Value};
 
 use super::price;
+use super::wire::{LIMITS, Wire};
 use crate::config::{Api, Model, Price, Role, Setting};
 use crate::secret::Secrets;
 use crate::text::{clip, squash};
@@ -17,17 +18,19 @@ const RETRIES: u32 = 3;
 /// A server that asks for more is not waited for.
 const LONGEST_PAUSE: Duration = Duration::from_secs(120);
 const MOST_REPLY_BYTES: usize = 4 << 20;
-const MOST_OUTPUT_TOKENS: u64 = 8192;
-const OPENAI_URL: &str = "https://api.openai.com/v1";
+/// What a reply is taken to have at most, where `extra` has removed the limit.
+const UNLIMITED_TOKENS: u64 = 16_000;
 
 pub struct Endpoint {
-    pub api: Api,
+    pub wire: Wire,
+    /// Nothing if it is not known.
     pub price: Option<Price>,
     pub sees_images: bool,
     name: String,
     url: String,
     key: Option<SecretString>,
-    extra: Map<String, Value>,
+    /// Of each request, besides the conversation.
+    fields: Map<String, Value>,
 }
 
 /// Why a request failed.
@@ -67,7 +70,7 @@ impl Endpoint {
         };
         let (prefix, usual_url) = match model.api {
             Api::Anthropic => ("ANTHROPIC", "https://api.anthropic.com"),
-            Api::Openai => ("OPENAI", OPENAI_URL),
+            Api::Openai => ("OPENAI", "https://api.openai.com/v1"),
         };
         let variable = |name: &str| Setting::Env(format!("{prefix}_{name}"));
         let (base, key) = match value(&model.url)? {
@@ -78,27 +81,16 @@ impl Endpoint {
                 value(&model.key.clone().or(Some(variable("API_KEY"))))?,
             ),
         };
-        let base = base.trim_end_matches('/');
-        let url = match model.api {
-            Api::Anthropic => {
-                format!(
-                    "{}/v1/messages",
-                    base.trim_end_matches("/messages").trim_end_matches("/v1")
-                )
-            }
-            Api::Openai => {
-                format!("{}/chat/completions", base.trim_end_matches("/chat/completions"))
-            }
-        };
         let usual_name =
             if role == Role::Teacher { "claude-opus-5-6" } else { "claude-sonnet-5-6" };
         let name = value(&model.name)?.unwrap_or_else(|| usual_name.into());
+        let (wire, url) = Wire::choose(model.api, &base, &name);
         Ok(Self {
-            api: model.api,
+            wire,
             price: model.price.or_else(|| price::known(&name)),
             sees_images: model.images,
             key: key.map(Into::into),
-            extra: model.extra.clone(),
+            fields: wire.fields(&url, &name, &model.extra),
             name,
             url,
         })
@@ -106,21 +98,10 @@ impl Endpoint {
 
     /// Adds the model's name and the operator's fields. Gives the most tokens that a reply may have.
     pub fn complete(&self, request: &mut Value) -> u64 {
-        // OpenAI's reasoning models refuse the older field, and Ollama reads only that one.
-        let is_openai = self.url.starts_with(OPENAI_URL);
-        let limits = ["max_completion_tokens", "max_tokens"];
-        request["model"] = self.name.as_str().into();
-        if !limits.iter().any(|limit| self.extra.get(*limit).is_some_and(Value::is_u64)) {
-            request[limits[usize::from(!is_openai)]] = MOST_OUTPUT_TOKENS.into();
-        }
-        // These refuse tools otherwise.
-        if ["gpt-5.6", "gpt-6"].iter().any(|family| self.name.starts_with(family)) {
-            request["reasoning_effort"] = "none".into();
-        }
         let fields = request.as_object_mut().expect("a request is an object");
-        fields.extend(self.extra.clone());
+        fields.extend(self.fields.clone());
         fields.retain(|_, value| !value.is_null());
-        limits.iter().find_map(|limit| request[limit].as_u64()).unwrap_or(MOST_OUTPUT_TOKENS)
+        LIMITS.iter().find_map(|limit| request[limit].as_u64()).unwrap_or(UNLIMITED_TOKENS)
     }
 
     /// `tries` counts the repeats of this request. One that may be billed is not repeated here, as
@@ -144,13 +125,13 @@ impl Endpoint {
 
     async fn post_once(&self, client: &reqwest::Client, request: &Value) -> Result<Value, Failed> {
         let mut post = client.post(&self.url).json(request);
-        if self.api == Api::Anthropic {
+        if self.wire == Wire::Anthropic {
             post = post.header("anthropic-version", "2023-06-01");
         }
         if let Some(key) = self.key.as_ref().map(ExposeSecret::expose_secret) {
-            post = match self.api {
-                Api::Anthropic => post.header("x-api-key", key),
-                Api::Openai => post.bearer_auth(key),
+            post = match self.wire {
+                Wire::Anthropic => post.header("x-api-key", key),
+                Wire::Chat | Wire::Responses => post.bearer_auth(key),
             };
         }
         let broken = |error: reqwest::Error| Failed {

@@ -1,4 +1,4 @@
-//! What is said to a model and by it, in a form that fits both APIs.
+//! What is said to a model and by it, in a form that fits every API.
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -29,8 +29,8 @@ pub struct Reply {
     pub calls: Vec<ToolCall>,
     /// Why the model declined to answer.
     pub refusal: Option<String>,
-    /// As it has to be sent back, thinking and all. Nothing if it is empty.
-    pub(super) echo: Option<Value>,
+    /// As it has to be sent back, thinking and all.
+    pub(super) echo: Vec<Value>,
     pub(super) usage: Option<Usage>,
 }
 

@@ -9,11 +9,14 @@ mod fence;
 mod message;
 mod openai;
 mod price;
+mod responses;
+mod wire;
 
 pub use account::{Account, Models, Spent};
 pub use conversation::Conversation;
 pub use fence::Fence;
 pub use message::{Answer, Message, Tool, ToolCall};
+pub use price::ASSUMED as ASSUMED_PRICE;
 
 /// Why a model gave no reply that can be used.
 #[derive(Clone, Debug, thiserror::Error)]

@@ -41,38 +41,51 @@ pub fn decode(body: &Value) -> Option<Reply> {
     let mut calls = Vec::new();
     for call in message.get_mut("tool_calls").and_then(Value::as_array_mut).into_iter().flatten() {
         let function = call.get_mut("function").filter(|function| function.is_object())?;
-        let arguments = match &function["arguments"] {
-            _ if finish == "length" => Err(CUT_OFF.to_owned()),
-            Value::String(json) if json.trim().is_empty() => Ok(json!({})),
-            Value::String(json) => serde_json::from_str(json)
-                .map_err(|error| format!("the arguments are not JSON: {error}")),
-            other => Ok(other.clone()),
-        };
-        if arguments.is_err() {
-            // Servers parse the history's arguments, and would refuse the whole of it.
-            function["arguments"] = "{}".into();
-        }
+        let parsed = arguments(&mut function["arguments"]);
+        let arguments = if finish == "length" { Err(CUT_OFF.to_owned()) } else { parsed };
         let name = text(&function["name"]);
         calls.push(ToolCall { id: text(&call["id"]), name, arguments });
     }
-    let usage = body.get("usage").filter(|usage| usage.is_object()).map(|usage| {
-        let details = &usage["prompt_tokens_details"];
-        let (cache_read, cache_write) =
-            (count(&details["cached_tokens"]), count(&details["cache_write_tokens"]));
-        Usage {
-            input: count(&usage["prompt_tokens"]).saturating_sub(cache_read + cache_write),
-            output: count(&usage["completion_tokens"]),
-            cache_read,
-            cache_write,
-            usd: usage["cost"].as_f64().filter(|cost| *cost >= 0.0),
-        }
+    let usage = body.get("usage").filter(|it| it.is_object()).map(|it| {
+        usage(
+            it,
+            count(&it["prompt_tokens"]),
+            &it["prompt_tokens_details"],
+            &it["completion_tokens"],
+        )
     });
     let refusal = text(&message["refusal"]);
     let is_empty = calls.is_empty() && text(&message["content"]).is_empty();
     Some(Reply {
         calls,
         refusal: (!refusal.is_empty() || finish == "content_filter").then_some(refusal),
-        echo: (!is_empty).then_some(message),
+        echo: Vec::from_iter((!is_empty).then_some(message)),
         usage,
     })
+}
+
+/// Broken ones are blanked, as servers parse the history's arguments and would refuse the whole of it.
+pub fn arguments(given: &mut Value) -> Result<Value, String> {
+    let parsed = match &*given {
+        Value::String(json) if json.trim().is_empty() => Ok(json!({})),
+        Value::String(json) => serde_json::from_str(json),
+        other => Ok(other.clone()),
+    };
+    parsed.map_err(|error| {
+        *given = "{}".into();
+        format!("the arguments are not JSON: {error}")
+    })
+}
+
+/// The cached tokens in `details` are part of `input`.
+pub fn usage(all: &Value, input: u64, details: &Value, output: &Value) -> Usage {
+    let (cache_read, cache_write) =
+        (count(&details["cached_tokens"]), count(&details["cache_write_tokens"]));
+    Usage {
+        input: input.saturating_sub(cache_read + cache_write),
+        output: count(output),
+        cache_read,
+        cache_write,
+        usd: all["cost"].as_f64().filter(|cost| *cost >= 0.0),
+    }
 }

@@ -70,10 +70,12 @@ impl Endpoint {
         }
         let wait = reply.headers().get(RETRY_AFTER).and_then(|it| it.to_str().ok()?.parse().ok());
         let said = reply.chunk().await.ok().flatten().unwrap_or_default();
-        let error =
-            anyhow!("it answered {status}: {}", self.redact(&String::from_utf8_lossy(&said)));
+        let said = String::from_utf8_lossy(&said);
+        let error = anyhow!("it answered {status}: {}", self.redact(&said));
+        // PagerDuty answers a malformed key with 400.
+        let is_about_key = said.to_lowercase().replace('_', " ").contains("routing key");
         Err(match status.as_u16() {
-            400 | 413 | 422 => SendError::Permanent(error),
+            400 | 413 | 422 if !is_about_key => SendError::Permanent(error),
             // A wrong address or key is corrected in the settings, and then the message can still go.
             _ => SendError::Transient(error, wait.map(Duration::from_secs)),
         })

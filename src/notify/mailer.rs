@@ -7,6 +7,7 @@ use anyhow::{Context, Result, ensure};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use lettre::message::header::{ContentType, HeaderName, HeaderValue};
 use lettre::message::{Attachment, Mailbox, MultiPart, SinglePart};
+use lettre::transport::smtp::{self, extension::ClientId};
 use lettre::{AsyncSmtpTransport, AsyncTransport, Message, Tokio1Executor};
 use url::Url;
 
@@ -23,9 +24,9 @@ impl Mailer {
     pub fn new(email: &Email, folder: PathBuf) -> Result<Self> {
         let value = |setting: &Option<Setting>| setting.as_ref().map(Setting::value).transpose();
         let from = value(&email.from)?.unwrap_or_else(|| "skillwatch@localhost".into());
-        let from = from.parse().context("`email.from` is not a mail address")?;
+        let from: Mailbox = from.parse().context("`email.from` is not a mail address")?;
         let smtp = value(&email.smtp)?
-            .map(|address| transport(&address))
+            .map(|address| transport(&address, from.email.domain()))
             .transpose()
             .context("`email.smtp` is not an address such as smtps://user:password@mail.example")?;
         Ok(Self { smtp, from, folder })
@@ -37,17 +38,20 @@ impl Mailer {
         };
         match smtp.send(self.message(id, to, alert).map_err(SendError::Permanent)?).await {
             Ok(_) => Ok(()),
-            // A refused login (53x) is corrected in the settings, and then the mail can still go.
-            Err(error) if error.status().is_some_and(|code| u16::from(code) >= 550) => {
+            // A refused login is corrected in the settings, and then the mail can still go.
+            Err(error)
+                if error.status().is_some_and(|code| u16::from(code) >= 550)
+                    && !refuses_passwords(&error) =>
+            {
                 Err(SendError::Permanent(error.into()))
             }
-            Err(error) => Err(SendError::Transient(error.into(), None)),
+            Err(error) => Err(SendError::Transient(explain(error), None)),
         }
     }
 
     pub async fn reach(&self) -> Result<()> {
         let Some(smtp) = &self.smtp else { return Ok(()) };
-        ensure!(smtp.test_connection().await?, "the mail server hung up");
+        ensure!(smtp.test_connection().await.map_err(explain)?, "the mail server hung up");
         Ok(())
     }
 
@@ -89,12 +93,26 @@ impl Mailer {
     }
 }
 
+/// As Microsoft 365 says it.
+fn refuses_passwords(error: &smtp::Error) -> bool {
+    ["5.7.30 ", "5.7.139 "].iter().any(|code| error.to_string().contains(code))
+}
+
+fn explain(error: smtp::Error) -> anyhow::Error {
+    let remedy = "the server takes no passwords: send through a connector or another relay";
+    if refuses_passwords(&error) { anyhow::Error::new(error).context(remedy) } else { error.into() }
+}
+
 /// A password never travels in the clear, unless to this machine.
-fn transport(address: &str) -> Result<AsyncSmtpTransport<Tokio1Executor>> {
+fn transport(address: &str, domain: &str) -> Result<AsyncSmtpTransport<Tokio1Executor>> {
     let mut url = Url::parse(address)?;
     let is_local = matches!(url.host_str(), Some("localhost" | "127.0.0.1" | "[::1]"));
     if url.scheme() == "smtp" && url.password().is_some() && !is_local {
         url.set_query(Some("tls=required"));
     }
-    Ok(AsyncSmtpTransport::<Tokio1Executor>::from_url(url.as_str())?.build())
+    let builder = AsyncSmtpTransport::<Tokio1Executor>::from_url(url.as_str())?;
+    // Strict servers refuse a greeting by a bare name, as a pod's is. The address's path may give one.
+    let has_full_name = url.path().len() > 1 || ClientId::default().to_string().contains('.');
+    let greeting = ClientId::Domain(domain.into());
+    Ok(if has_full_name { builder } else { builder.hello_name(greeting) }.build())
 }

@@ -6,8 +6,13 @@ use regex::Regex;
 
 use crate::forge::Kind;
 
-/// The API's address and `owner/name`, as a clone address implies them.
-pub fn locate(url: &str, kind: Kind) -> Option<(String, String)> {
+pub struct Place {
+    pub api_url: String,
+    /// `owner/name`.
+    pub name: String,
+}
+
+pub fn locate(url: &str, kind: Kind) -> Option<Place> {
     static ADDRESS: LazyLock<Regex> = LazyLock::new(|| {
         let site = r"(?:(https?://)(?:[^@/]+@)?(.+)/|(?:ssh://)?[^@/]+@([^:/]+)(?::\d+/|[:/]))";
         Regex::new(&format!(r"^{site}([^/]+/[^/]+?)(?:\.git)?/?$")).expect("a valid pattern")
@@ -18,20 +23,28 @@ pub fn locate(url: &str, kind: Kind) -> Option<(String, String)> {
         parts.get(2).or(parts.get(3))?.as_str(),
     );
     let api_url = match kind {
-        Kind::Github if site == "github.com" => "https://api.github.com".to_owned(),
+        Kind::Github if site == "github.com" || site.ends_with(".ghe.com") => {
+            format!("https://api.{site}")
+        }
+        Kind::Github if site == "ssh.github.com" => "https://api.github.com".to_owned(),
         Kind::Github => format!("{scheme}{site}/api/v3"),
         Kind::Gitea => format!("{scheme}{site}/api/v1"),
     };
-    Some((api_url, parts[4].to_owned()))
+    Some(Place { api_url, name: parts[4].to_owned() })
 }
 
-/// Where the forge shows a commit's files as they are, without the commit.
-pub fn raw_files(api_url: &str, name: &str, kind: Kind) -> String {
-    let site = match api_url.trim_end_matches('/') {
-        "https://api.github.com" => "https://github.com",
-        other => other.trim_end_matches("/api/v3").trim_end_matches("/api/v1"),
-    };
-    format!("{site}/{name}/{}", if kind == Kind::Gitea { "raw/commit" } else { "raw" })
+pub fn is_ssh(url: &str) -> bool {
+    url.starts_with("ssh://") || !url.contains("://") && url.contains('@') && url.contains(':')
+}
+
+impl Place {
+    /// Where a token is taken.
+    pub fn clone_url(&self) -> String {
+        let api_url = self.api_url.trim_end_matches('/');
+        let site = api_url.strip_suffix("/api/v3").or(api_url.strip_suffix("/api/v1"));
+        let site = site.map_or_else(|| api_url.replacen("://api.", "://", 1), str::to_owned);
+        format!("{site}/{}.git", self.name)
+    }
 }
 
 #[cfg(test)]
@@ -42,6 +55,7 @@ mod tests {
     fn a_clone_address_says_where_the_api_is() {
         for (url, kind, api_url) in [
             ("https://github.com/acme/checks.git", Kind::Github, "https://api.github.com"),
+            ("https://acme.ghe.com/acme/checks", Kind::Github, "https://api.acme.ghe.com"),
             ("git@github.com:acme/checks", Kind::Github, "https://api.github.com"),
             (
                 "ssh://git@git.example:2222/acme/checks.git",
@@ -54,8 +68,17 @@ mod tests {
                 "http://git.example:3000/forge/api/v1",
             ),
         ] {
-            assert_eq!(locate(url, kind), Some((api_url.into(), "acme/checks".into())), "{url}");
+            let place = locate(url, kind).unwrap();
+            assert_eq!((&*place.api_url, &*place.name), (api_url, "acme/checks"), "{url}");
         }
-        assert_eq!(locate("/srv/git/checks.git", Kind::Gitea), None);
+        assert!(locate("/srv/git/checks.git", Kind::Gitea).is_none());
+    }
+
+    #[test]
+    fn an_ssh_address_has_a_twin_for_tokens() {
+        for site in ["github.com", "acme.ghe.com", "api.example"] {
+            let place = locate(&format!("git@{site}:acme/checks.git"), Kind::Github).unwrap();
+            assert_eq!(place.clone_url(), format!("https://{site}/acme/checks.git"));
+        }
     }
 }

@@ -114,6 +114,11 @@ pub fn in_full(proposal: &Proposal) -> Result<String> {
     Ok(templates().render_str(include_str!("in_full.md"), values)?)
 }
 
+pub fn unasked_reviewer(reviewer: &str, error: &str) -> Result<String> {
+    let values = context! { reviewer => reviewer.trim(), error };
+    Ok(templates().render_str(include_str!("unasked_reviewer.md"), values)?)
+}
+
 pub fn drafts_contract(patch: &SkillPatch) -> bool {
     patch.beside.iter().any(|edit| edit.path.ends_with(CONTRACT))
 }

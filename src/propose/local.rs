@@ -25,12 +25,16 @@ pub fn patch_file(patches: &Path, branch: &str) -> PathBuf {
 }
 
 async fn to_branch(root: &Path, review: &Review) -> Result<String> {
-    let (git, branch) = (Git::new(root, None), review.branch.clone());
+    let (git, branch) = (Git::new(root), review.branch.clone());
     let bodies: Vec<&str> = review.members.iter().map(|it| &*it.body).collect();
     let message = format!("{}\n\n{}", review.title(), bodies.join("\n\n"));
-    let commit = git.commit(&review.files(Path::new("")), &message).await?;
+    let head = git.run(&["rev-parse", "HEAD"]).await?;
+    let tree = git.tree(&head, &review.files(Path::new(""))).await?;
+    let commit = git.commit(&tree, &head, &head, &message).await?;
     if let Some(tip) = git.resolve(&format!("refs/heads/{branch}")).await {
-        ensure!(git.is_only_ours(&tip).await?, "a person has committed to {branch}");
+        let is_merged = git.run(&["merge-base", "--is-ancestor", &tip, &head]).await.is_ok();
+        let is_ours = git.base_if_ours(&tip).await?.is_some();
+        ensure!(is_merged || is_ours, "a person has committed to {branch}");
     }
     // This refuses a branch that is checked out.
     git.run(&["branch", "--force", "--no-track", &branch, &commit]).await?;

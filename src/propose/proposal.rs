@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::cover::Cover;
+use crate::forge::FileChange;
 use crate::heal::{Aim, FileEdit, Proved, SkillPatch};
 use crate::incident::{Event, Fix};
 use crate::replay::Job;
@@ -44,16 +45,16 @@ pub struct Proposal {
     pub pictures: BTreeMap<String, String>,
     /// Their addresses afterwards.
     pub picture_links: BTreeMap<String, String>,
-    /// Proposals that wait on one branch share its commit and its pull request.
+    /// Proposals that wait on one branch share its pull request.
     pub branch: String,
     /// Where it can be reviewed, or why it is not there yet.
     pub location: Result<String, String>,
     pub pull_request: Option<u64>,
     /// The commit of the base branch that it was last tried on.
     pub base: Option<String>,
-    /// A later one, on which it is to be proved and built again.
+    /// A later one, on which it is to be proved again.
     pub moved_base: Option<String>,
-    /// How many replays it passed when it was last rebuilt.
+    /// How many replays it passed when it was last proved again.
     pub replays_on_base: Option<usize>,
     /// What is published says something that no longer holds.
     #[serde(default)]
@@ -146,9 +147,11 @@ impl Proposal {
     }
 
     /// `workspace` is the folder's place in the repository.
-    pub fn files(&self, workspace: &Path) -> Vec<(String, Option<String>, String)> {
-        let file = |edit: FileEdit| {
-            (workspace.join(edit.path).display().to_string(), edit.before, edit.after)
+    pub fn files(&self, workspace: &Path) -> Vec<FileChange> {
+        let file = |FileEdit { path, before, after }| FileChange {
+            path: workspace.join(path).display().to_string(),
+            before,
+            after,
         };
         self.patch.files().into_iter().map(file).collect()
     }

@@ -1,4 +1,4 @@
-//! The proposals that share a branch, and so one commit and one pull request.
+//! The proposals that share a branch, and so one pull request.
 
 use std::path::Path;
 
@@ -6,6 +6,7 @@ use anyhow::Result;
 
 use super::body;
 use super::proposal::Proposal;
+use crate::forge::FileChange;
 use crate::text::clip;
 
 /// A forge takes 65,536.
@@ -59,7 +60,7 @@ impl Review {
     }
 
     /// `workspace` is the folder's place in the repository.
-    pub fn files(&self, workspace: &Path) -> Vec<(String, Option<String>, String)> {
+    pub fn files(&self, workspace: &Path) -> Vec<FileChange> {
         self.members.iter().flat_map(|it| it.files(workspace)).collect()
     }
 

@@ -98,7 +98,7 @@ impl Proposer {
     }
 
     /// `replays` is how many the patches have passed on `base`. With none, they stay where they are.
-    pub async fn rebuild(&self, job: &Job, base: &str, replays: Option<usize>) -> Result<()> {
+    pub async fn note_proof(&self, job: &Job, base: &str, replays: Option<usize>) -> Result<()> {
         let (Some(remote), _working) = (&self.remote, self.work().await?) else {
             return Ok(());
         };
@@ -109,9 +109,9 @@ impl Proposer {
             }
             proposal.base = Some(base.into());
             // The next poll publishes it, unless a person has closed it or worked on it by then.
-            if replays.is_some() && remote.head().await? == base {
+            if replays.is_some() && remote.mirror.head().await? == base {
                 (proposal.replays_on_base, proposal.is_stale) = (replays, true);
-                tracing::info!(skill, base, "patch rebuilt");
+                tracing::info!(skill, base, "patch proved again");
             }
             self.save(proposal).await?;
         }

@@ -25,7 +25,7 @@ use super::services::{Job, Mode, Services};
 use crate::browser::{Context, Patience, Persona, SavedSession, SharedTraffic};
 use crate::llm::ModelError;
 use crate::run::{Fingerprint, Halt, StepKey, StepRecord, Trouble};
-use crate::skill::{Action, Network, Part, Scope, Skill, Step, Verdict};
+use crate::skill::{Action, Hosts, Network, Part, Scope, Skill, Step, Verdict};
 
 /// Clean-up has this long, whatever is left of the run's own time.
 const CLEAN_UP_STEPS: u32 = 6;
@@ -187,7 +187,7 @@ impl<'r> Attempt<'r> {
                 }
             }
         }
-        self.load_session().await;
+        self.load_session().await?;
         if self.job.flow.needs_browser() {
             let setup = &self.job.setup;
             let persona = Persona {
@@ -195,6 +195,7 @@ impl<'r> Attempt<'r> {
                 locale: setup.locale.clone(),
                 timezone: setup.timezone.name().to_owned(),
                 is_learning: self.mode.takes_fingerprints,
+                trusted_sockets: self.trusted_sockets(),
             };
             let browser = self.open_browser(&persona).await?;
             setup.label.iter().for_each(|label| self.services.pool.show(label, &browser));
@@ -202,6 +203,18 @@ impl<'r> Attempt<'r> {
             self.browser.insert(browser).restore(&self.session).await?;
         }
         Ok(())
+    }
+
+    /// The hosts to which each of the flow's secrets may go. Nothing if it has none.
+    fn trusted_sockets(&self) -> Option<Hosts> {
+        let inputs = self.job.flow.skills().flat_map(|skill| &skill.contract.inputs);
+        let secrets: Vec<_> = inputs.filter(|input| input.secret).collect();
+        let traffic = self.traffic.lock();
+        if secrets.iter().any(|secret| !secret.hosts.is_empty()) {
+            return Some(Hosts::default());
+        }
+        let has_any = !secrets.is_empty() || !traffic.secrets.values().is_empty();
+        has_any.then(|| traffic.rules.hosts.clone())
     }
 
     async fn open_browser(&self, persona: &Persona) -> Result<Context, Halt> {

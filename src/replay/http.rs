@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use cookie_store::{CookieDomain, CookieExpiration, CookieStore, RawCookie};
 use reqwest::dns::{Addrs, Name, Resolve, Resolving};
 use reqwest::header::{CONTENT_TYPE, COOKIE, LOCATION, SET_COOKIE};
-use reqwest::{Certificate, Client, Method, Response};
+use reqwest::{Client, Method, Response};
 use serde_json::Value;
 use serde_json_path::JsonPath;
 use tokio::time::Instant;
@@ -14,7 +14,7 @@ use url::Url;
 
 use super::attempt::Attempt;
 use super::checks::{Answer, StandsFor};
-use crate::browser::{Access, Cookie, Outgoing};
+use crate::browser::{Access, Cookie, Outgoing, trusting};
 use crate::run::{Halt, RequestKind, Trouble};
 use crate::skill::{Http, Part, is_link_local};
 
@@ -49,11 +49,6 @@ impl Clients {
         if let Some(shared) = self.0.get().filter(|_| is_plain) {
             return Ok(shared.clone());
         }
-        let authorities: Vec<_> = access
-            .authorities
-            .iter()
-            .map(|der| Certificate::from_der(der))
-            .collect::<Result<_, _>>()?;
         let mut builder = Client::builder()
             .no_proxy()
             .redirect(reqwest::redirect::Policy::none())
@@ -61,10 +56,12 @@ impl Clients {
         if let Some(proxy) = &access.proxy {
             builder = builder.proxy(reqwest::Proxy::all(proxy.clone())?);
         }
-        let client = builder
-            .user_agent(concat!("skillwatch/", env!("CARGO_PKG_VERSION")))
-            .tls_certs_merge(authorities)
-            .build();
+        if !access.authorities.is_empty() {
+            let mut tls = trusting(access.authorities.clone())?;
+            tls.alpn_protocols = vec![b"h2".into(), b"http/1.1".into()];
+            builder = builder.tls_backend_preconfigured(tls);
+        }
+        let client = builder.user_agent(concat!("skillwatch/", env!("CARGO_PKG_VERSION"))).build();
         let client = client.context("cannot make an HTTP client")?;
         Ok(if is_plain { self.0.get_or_init(|| client).clone() } else { client })
     }
@@ -260,6 +257,7 @@ impl Attempt<'_> {
     async fn keep_cookies(&mut self, jar: &CookieStore) -> Result<()> {
         let plain = |cookie: &cookie_store::Cookie| {
             Some(Cookie {
+                partition_key: None,
                 name: cookie.name().to_owned(),
                 value: cookie.value().to_owned(),
                 domain: match &cookie.domain {

@@ -26,5 +26,6 @@ pub use conclude::Attempted;
 pub use driver::{Plain, StepCursor, StepDriver};
 pub use judge::Evidence;
 pub use services::{Job, Mode, Services};
+pub use session::KeySource;
 pub use take_over::{Handover, Help};
 pub use turns::{AccountLock, Quota};

@@ -12,6 +12,7 @@ use super::conclude::Attempted;
 use super::driver::{Plain, StepDriver};
 use super::http::Clients;
 use super::inputs;
+use super::session::Sessions;
 use super::turns::{Quota, Quotas};
 use crate::browser::{Pool, Remotes};
 use crate::config::{Settings, Workspace};
@@ -30,6 +31,7 @@ pub struct Services {
     /// The process is about to end, so heals give up and clean up.
     pub stopping: CancellationToken,
     pub(super) clients: Clients,
+    pub(super) sessions: Sessions,
     quotas: Quotas,
 }
 
@@ -92,11 +94,15 @@ impl Job {
 impl Services {
     pub async fn new(settings: Settings) -> Result<Self> {
         let store = Store::open(&settings).await?;
-        let pool = Pool::new(&settings.state, settings.sandbox);
+        let pool = Pool::new(&settings);
         let models = Models::new(&settings, store.clone());
         let remotes = Remotes::new(&settings, store.clone());
         let (quotas, (stopping, clients)) = (Quotas::new(&settings.limits), Default::default());
-        Ok(Self { settings, store, pool, remotes, models, stopping, clients, quotas })
+        let sessions = Sessions::new(&settings, store.clone());
+        if let Err(error) = sessions.encrypt_all().await {
+            tracing::warn!(error = format!("{error:#}"), "saved sessions are not encrypted yet");
+        }
+        Ok(Self { settings, store, sessions, pool, remotes, models, stopping, clients, quotas })
     }
 
     /// Replays the job once, as written. A green run teaches the healer.

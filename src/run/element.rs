@@ -87,6 +87,9 @@ pub struct Element {
 }
 
 impl Element {
+    /// Of `text` and `content`.
+    pub const MOST_CHARACTERS: usize = 300;
+
     /// What it says to a person, its name first. A symbol says its title too.
     pub fn says(&self) -> Vec<&str> {
         let is_field = self.is_editable() || self.tag == "select" || self.is_choice();

@@ -61,6 +61,17 @@ pub struct Verdict {
 const SHOWN_CHARACTERS: usize = 300;
 
 impl Check {
+    /// The template of what it wants to find, if it names that outright.
+    pub fn expected_text(&self) -> Option<String> {
+        match &self.test {
+            Test::Contains(text) => Some(text.clone()),
+            Test::Equals(value) => {
+                Some(value.as_str().map_or_else(|| value.to_string(), str::to_owned))
+            }
+            _ => None,
+        }
+    }
+
     /// The output that it reads, without the dotted steps.
     pub fn output(&self) -> Option<&str> {
         match &self.subject {

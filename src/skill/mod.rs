@@ -25,7 +25,7 @@ pub use step::{
     Step, Steps, Tab, Wait,
 };
 pub use target::{Locator, Target, TextMatch};
-pub use template::{Scope, Syntax, literal, template_names};
+pub use template::{Scope, Syntax, is_variable, literal, template_names};
 
 #[derive(Clone, Debug, Default)]
 pub struct Skill {

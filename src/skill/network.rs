@@ -15,7 +15,7 @@ pub enum Network {
 }
 
 /// Names such as `shop.example`, `*.pay.example` and `localhost:8080`.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Serialize)]
 pub struct Hosts(Vec<(String, Option<u16>)>);
 
 /// As in `POST /orders*`. The method is optional, and a whole address may stand for the path.

@@ -279,6 +279,11 @@ fn totp(seed: &str, now: DateTime<Utc>) -> Result<TotpCode, Error> {
     })
 }
 
+/// Whether a template would take this for a value's name, and not for a word of its own.
+pub fn is_variable(name: &str) -> bool {
+    names_in(vec![(&mut format!("{{{{ {name} }}}}"), Syntax::Text)]).contains(name)
+}
+
 /// A template that gives just this text.
 pub fn literal(text: &str) -> String {
     let is_plain = !["{{", "{%", "{#"].iter().any(|opening| text.contains(opening));

@@ -4,14 +4,16 @@ use anyhow::Result;
 
 use super::Store;
 use super::outbox::enqueue;
+use super::row::row;
 use crate::notify::Message;
 
-#[derive(sqlx::FromRow)]
-pub struct OpenAttempt {
-    /// Its `unique` value.
-    pub mark: String,
-    pub monitor: Option<String>,
-    pub skill: String,
+row! {
+    pub struct OpenAttempt {
+        /// Its `unique` value.
+        pub mark: String,
+        pub monitor: Option<String>,
+        pub skill: String,
+    }
 }
 
 impl Store {

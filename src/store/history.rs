@@ -4,6 +4,7 @@ use anyhow::Result;
 use chrono::{DateTime, Utc};
 use serde::Serialize;
 
+use super::row::row;
 use super::{Store, time};
 use crate::incident::Incident;
 use crate::run::Report;
@@ -35,22 +36,24 @@ pub struct RunFilter<'a> {
     pub limit: i64,
 }
 
-#[derive(sqlx::FromRow)]
-struct RunRow {
-    data: String,
-    screenshot: Option<Vec<u8>>,
-    monitor: Option<String>,
-    purpose: String,
+row! {
+    struct RunRow {
+        data: String,
+        screenshot: Option<Vec<u8>>,
+        monitor: Option<String>,
+        purpose: String,
+    }
 }
 
-#[derive(sqlx::FromRow)]
-struct TickRow {
-    id: String,
-    started_at: i64,
-    purpose: String,
-    status: String,
-    cause: Option<String>,
-    duration_ms: i64,
+row! {
+    struct TickRow {
+        id: String,
+        started_at: i64,
+        purpose: String,
+        status: String,
+        cause: Option<String>,
+        duration_ms: i64,
+    }
 }
 
 impl Store {

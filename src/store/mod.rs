@@ -14,6 +14,7 @@ mod proposals;
 mod rentals;
 mod replicas;
 mod requests;
+mod row;
 mod runs;
 mod sessions;
 mod space;

@@ -6,6 +6,7 @@ use anyhow::Result;
 use chrono::{DateTime, TimeDelta, Utc};
 use serde::Serialize;
 
+use super::row::row;
 use super::{Change, Store, time};
 use crate::incident::{Health, State, SuggestionSummary};
 use crate::run::Cause;
@@ -81,24 +82,26 @@ pub struct Activity {
     pub requests: i64,
 }
 
-#[derive(sqlx::FromRow)]
-struct MonitorRow {
-    name: String,
-    schedule: String,
-    next_due: i64,
-    runs: i64,
-    data: String,
+row! {
+    struct MonitorRow {
+        name: String,
+        schedule: String,
+        next_due: i64,
+        runs: i64,
+        data: String,
+    }
 }
 
-#[derive(sqlx::FromRow)]
-struct DetailRow {
-    next_due: i64,
-    runs: i64,
-    data: String,
-    running: i64,
-    flaky: i64,
-    requests: i64,
-    requested: i64,
+row! {
+    struct DetailRow {
+        next_due: i64,
+        runs: i64,
+        data: String,
+        running: i64,
+        flaky: i64,
+        requests: i64,
+        requested: i64,
+    }
 }
 
 /// What was under way when a monitor was left.

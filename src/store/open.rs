@@ -6,15 +6,18 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
+use include_dir::{Dir, include_dir};
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 use rustix::fs::Access;
 use sqlx::any::{AnyConnectOptions, AnyPoolOptions};
-use sqlx::migrate::MigrateError;
-use sqlx::{AnyConnection, Connection, Executor};
+use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
+use sqlx::{AnyConnection, Connection, Executor, SqlSafeStr};
+use url::Url;
 
 use super::Store;
 use crate::config::{Invalid, Settings, is_postgres};
 
+static MIGRATIONS: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/store/migrations");
 const POSTGRES_CONNECTIONS: u32 = 10;
 const CONNECT_DEADLINE: Duration = Duration::from_secs(10);
 
@@ -62,7 +65,8 @@ impl Store {
 
     async fn postgres(url: &str) -> Result<Self> {
         sqlx::any::install_default_drivers();
-        let Some(options) = url.parse::<AnyConnectOptions>().ok().filter(|_| is_postgres(url))
+        let address = Url::parse(url).ok().filter(|_| is_postgres(url)).map(without_system_roots);
+        let Some(options) = address.and_then(|it| it.as_str().parse::<AnyConnectOptions>().ok())
         else {
             bail!(Invalid::new(
                 "`database` is not an address as in postgres://user:password@host/name; \
@@ -98,8 +102,29 @@ fn on_connect(pool: AnyPoolOptions, statements: &'static str) -> AnyPoolOptions 
     })
 }
 
+/// Each file is named as in `0002_replicas.sql`.
+fn migrations() -> Vec<Migration> {
+    let migration = |file: &'static include_dir::File| {
+        let (version, name) = file.path().file_stem()?.to_str()?.split_once('_')?;
+        let sql = file.contents_utf8()?.into_sql_str();
+        Some(Migration::new(version.parse().ok()?, name.into(), MigrationType::Simple, sql, false))
+    };
+    MIGRATIONS.files().map(|file| migration(file).expect("its name is sound")).collect()
+}
+
+/// libpq's `sslrootcert=system` is a full check against the system's authorities, which sqlx
+/// trusts anyway. It would look for a file of that name.
+fn without_system_roots(mut url: Url) -> Url {
+    let pairs: Vec<_> = url.query_pairs().into_owned().collect();
+    if pairs.iter().any(|(key, value)| key == "sslrootcert" && value == "system") {
+        let others = pairs.iter().filter(|(key, _)| key != "sslrootcert" && key != "sslmode");
+        url.query_pairs_mut().clear().extend_pairs(others).append_pair("sslmode", "verify-full");
+    }
+    url
+}
+
 async fn migrate(connection: &mut AnyConnection, name: &str) -> Result<()> {
-    match sqlx::migrate!("src/store/migrations").run(connection).await {
+    match Migrator::with_migrations(migrations()).run(connection).await {
         Err(MigrateError::VersionMissing(version)) => bail!(Invalid::new(format!(
             "{name} has format {version}, which a newer skillwatch wrote and this one cannot \
              read: upgrade skillwatch, or restore a backup from before that upgrade"

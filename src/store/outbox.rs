@@ -6,6 +6,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use sqlx::AnyConnection;
 
+use super::row::row;
 use super::{Store, time};
 use crate::notify::Message;
 
@@ -36,13 +37,14 @@ pub(super) async fn enqueue(
     Ok(())
 }
 
-#[derive(sqlx::FromRow)]
-struct OwedRow {
-    id: String,
-    created_at: i64,
-    next_try_at: i64,
-    tries: i64,
-    data: String,
+row! {
+    struct OwedRow {
+        id: String,
+        created_at: i64,
+        next_try_at: i64,
+        tries: i64,
+        data: String,
+    }
 }
 
 impl Store {

@@ -10,6 +10,17 @@ impl Store {
         Ok(query.fetch_optional(&self.pool).await?)
     }
 
+    /// Their names and texts.
+    pub async fn sessions_not_starting_with(&self, start: &str) -> Result<Vec<(String, String)>> {
+        let query = sqlx::query_as("SELECT name, data FROM sessions WHERE data NOT LIKE $1");
+        Ok(query.bind(format!("{start}%")).fetch_all(&self.pool).await?)
+    }
+
+    /// PostgreSQL keeps a row's earlier texts in its files until then.
+    pub async fn purge_replaced_sessions(&self) -> Result<()> {
+        Ok(sqlx::raw_sql("VACUUM FULL sessions").execute(&self.pool).await.map(drop)?)
+    }
+
     /// With `unless_changed_from`, it is not saved over any other text than that.
     pub async fn save_session(
         &self,

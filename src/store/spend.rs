@@ -12,8 +12,7 @@ pub struct Charge {
     pub purpose: String,
     pub at: DateTime<Utc>,
     pub tokens: u64,
-    /// Nothing for a model with no known price.
-    pub usd: Option<f64>,
+    pub usd: f64,
 }
 
 fn millionths(usd: f64) -> i64 {
@@ -25,14 +24,14 @@ fn midnight(time: DateTime<Utc>) -> i64 {
 }
 
 impl Store {
-    /// False if it would take its day, in UTC, past `usd`, or with no price, past `tokens`.
+    /// False if it would take its day, in UTC, past `usd`, or if it is free, past `tokens`.
     pub async fn reserve(&self, charge: &Charge, usd: f64, tokens: u64) -> Result<bool> {
         let query = sqlx::query(include_str!("sql/reserve_spend.sql"))
             .bind(&charge.id)
             .bind(&charge.purpose)
             .bind(charge.at.timestamp_millis())
             .bind(charge.tokens.cast_signed())
-            .bind(charge.usd.map(millionths))
+            .bind(millionths(charge.usd))
             .bind(midnight(charge.at))
             .bind(millionths(usd))
             .bind(tokens.cast_signed());
@@ -51,7 +50,7 @@ impl Store {
         let settle = sqlx::query("UPDATE spend SET tokens = $2, micro_usd = $3 WHERE id = $1")
             .bind(&charge.id)
             .bind(charge.tokens.cast_signed())
-            .bind(charge.usd.map(millionths));
+            .bind(millionths(charge.usd));
         self.write(settle).await.map(drop)
     }
 

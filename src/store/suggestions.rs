@@ -5,6 +5,7 @@ use chrono::Utc;
 use serde_json::Value;
 
 use super::Store;
+use super::row::row;
 
 pub struct SuggestionRecord {
     pub id: String,
@@ -16,13 +17,14 @@ pub struct SuggestionRecord {
     pub data: Value,
 }
 
-#[derive(sqlx::FromRow)]
-struct SuggestionRow {
-    monitor: String,
-    skill: String,
-    site: String,
-    skill_version: String,
-    data: String,
+row! {
+    struct SuggestionRow {
+        monitor: String,
+        skill: String,
+        site: String,
+        skill_version: String,
+        data: String,
+    }
 }
 
 impl Store {

@@ -101,7 +101,7 @@ async fn relay(
     loop {
         let picture = async {
             match &mut viewer {
-                Some(viewer) => viewer.next().await,
+                Some(viewer) => viewer.recv().await,
                 None => std::future::pending().await,
             }
         };

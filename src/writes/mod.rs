@@ -49,6 +49,8 @@ pub struct Leeway<'a> {
     pub merged: &'a [RequestPrint],
     /// The control is in a record that this run made, so its ids are new in each run.
     pub ids_are_own: bool,
+    /// The values of the boxes that were ticked in such records.
+    pub own_ids: &'a [String],
 }
 
 pub fn compare(green: &RequestPrint, held: &RequestPrint, leeway: Leeway) -> Verdict {

@@ -22,6 +22,8 @@ pub struct WritePolicy {
     pub merged: Vec<RequestPrint>,
     /// Its control is in a record that this run made.
     pub ids_are_own: bool,
+    /// The values of the boxes that were ticked in such records.
+    pub own_ids: Vec<String>,
     /// It leads only to pages that the skill means, which may send what they like as they load.
     pub trusts_pages: bool,
     /// One of `own` or `approved` has gone out.
@@ -54,8 +56,12 @@ pub enum Reads {
 impl WritePolicy {
     /// An error holds the request back.
     pub fn admit(&mut self, held: &RequestPrint) -> Result<(), Diff> {
-        let leeway =
-            Leeway { earlier: &self.earlier, merged: &self.merged, ids_are_own: self.ids_are_own };
+        let leeway = Leeway {
+            earlier: &self.earlier,
+            merged: &self.merged,
+            ids_are_own: self.ids_are_own,
+            own_ids: &self.own_ids,
+        };
         let is_it =
             |green: &RequestPrint| !matches!(compare(green, held, leeway), Verdict::Changed(_));
         // A write goes out as often as it did when green.

@@ -8,7 +8,7 @@ use percent_encoding::percent_decode_str;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use super::value::{Kind, Value, kind_of};
+use super::value::{Kind, Value, is_now, kind_of};
 use super::{Leeway, body, headers};
 use crate::text::clip;
 
@@ -66,7 +66,9 @@ impl RequestPrint {
         let records = segments.filter(|(_, (shape, _))| *shape == "*").map(|(place, (_, raw))| {
             (format!("/{place}"), percent_decode_str(raw).decode_utf8_lossy().into_owned())
         });
+        // A bare time, as in `?1767225600000`, only keeps a cache away.
         let query = url.query_pairs().into_owned();
+        let query = query.filter(|(name, value)| !(value.is_empty() && is_now(name, now)));
         let headers = headers::fields(headers).filter(|_| !is_read);
         let mut fields: Vec<_> =
             records.chain(query).chain(headers).chain(body::fields(body)).collect();
@@ -117,7 +119,7 @@ impl RequestPrint {
 
     pub(super) fn agrees_on(&self, name: &str, other: &Self, leeway: Leeway) -> bool {
         let both = self.values.get(name).zip(other.values.get(name));
-        both.is_some_and(|(own, other)| own.admits(&self.key, other, leeway.ids_are_own))
+        both.is_some_and(|(own, other)| own.admits(&self.key, other, leeway))
     }
 
     /// The fields of `held` that this one lacks, or has another value for.
@@ -143,9 +145,15 @@ impl RequestPrint {
         both.fold(false, |is_news, (value, old)| value.follow(old, &earlier.key) | is_news)
     }
 
+    /// Whether a second look could show one of its values to change by itself.
+    pub fn has_plain_values(&self) -> bool {
+        self.values.values().any(|it| !matches!(it.kind, Kind::Noise | Kind::Time) && !it.varies())
+    }
+
     /// With the values that this process has seen. Of a stored one, only its inputs are known.
     pub fn in_full(&self) -> String {
         let shown = |value: &Value| match &value.text {
+            _ if value.varies() && value.inputs.is_empty() => "(varies)".into(),
             Some(text) if !value.is_noise() && value.kind != Kind::Unseen => clip(text, 60),
             _ if value.inputs.is_empty() => "…".into(),
             _ => value.inputs.clone(),

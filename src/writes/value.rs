@@ -9,6 +9,7 @@ use regex::Regex;
 use serde::{Deserialize, Serialize};
 use sha2::Sha256;
 
+use super::Leeway;
 use super::body::{self, UNSEEN_BODY};
 
 /// A value that differed between green runs counts again after this many in which it did not.
@@ -56,20 +57,25 @@ impl Value {
         self.kind == Kind::Noise
     }
 
+    pub fn varies(&self) -> bool {
+        self.varies > 0
+    }
+
     /// `key` is the one that this value was hashed with.
     pub fn is(&self, key: &str, other: &Self) -> bool {
         self.kind != Kind::Unseen
             && other.text.as_ref().is_some_and(|it| hash(key, it) == self.hash)
     }
 
-    pub fn admits(&self, key: &str, other: &Self, ids_are_own: bool) -> bool {
-        let is_excused = match (self.kind, other.kind) {
-            (Kind::Noise, Kind::Noise) | (Kind::Time, Kind::Time) | (Kind::Given, Kind::Given) => {
-                true
-            }
-            (Kind::Id | Kind::Given, Kind::Id | Kind::Given) => ids_are_own,
-            _ => false,
-        };
+    pub fn admits(&self, key: &str, other: &Self, leeway: Leeway) -> bool {
+        let is_excused =
+            match (self.kind, other.kind) {
+                (Kind::Noise, Kind::Noise)
+                | (Kind::Time, Kind::Time)
+                | (Kind::Given, Kind::Given) => true,
+                (Kind::Id | Kind::Given, Kind::Id | Kind::Given) => leeway.ids_are_own,
+                _ => false,
+            } || other.text.as_ref().is_some_and(|it| is_id(it) && leeway.own_ids.contains(it));
         is_excused || self.varies > 0 && self.inputs == other.inputs || self.is(key, other)
     }
 
@@ -137,7 +143,7 @@ fn is_id(raw: &str) -> bool {
     raw.len() <= 64 && raw.contains(|c: char| c.is_ascii_digit()) && !raw.contains(' ')
 }
 
-fn is_now(raw: &str, now: DateTime<Utc>) -> bool {
+pub fn is_now(raw: &str, now: DateTime<Utc>) -> bool {
     let counted = raw.parse::<i64>().ok().and_then(|count| match raw.len() {
         10 => DateTime::from_timestamp(count, 0),
         _ => DateTime::from_timestamp_millis(count),

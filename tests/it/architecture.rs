@@ -62,11 +62,6 @@ fn sql_stays_in_store() {
 }
 
 #[test]
-fn octocrab_stays_in_forge() {
-    only_in("forge", r"\boctocrab::");
-}
-
-#[test]
 fn bottom_row_does_no_io() {
     let io = Regex::new(r"\b(std::(fs|env|process)|tokio|reqwest|Utc::now)\b").unwrap();
     let guilty = paths(|source| {

@@ -1,13 +1,18 @@
 //! Slack, webhooks, PagerDuty and the outbox, against servers that keep what they are sent.
 
-use axum::Router;
+use std::sync::Arc;
+
+use axum::http::StatusCode;
 use axum::routing::get;
+use axum::{Json, Router};
 use base64::prelude::{BASE64_STANDARD, Engine};
+use futures::FutureExt;
 use hmac::{Hmac, Mac};
 use rustix::process::Signal;
-use serde_json::json;
+use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 use tokio::net::TcpListener;
+use tokio::sync::Notify;
 
 use crate::support::{Daemon, Hook, OFTEN, ONCE, Service, Site, eventually};
 
@@ -190,6 +195,55 @@ async fn mail_goes_through_a_server_that_knows_only_login() {
         let line = lines.next_line().await.unwrap().unwrap();
         assert!(line.starts_with(expected), "{line}");
     }
+}
+
+#[tokio::test]
+async fn page_that_a_malformed_key_has_stopped_goes_once_the_key_is_corrected() {
+    let (service, taken) = (Service::new().await, Arc::new(Notify::new()));
+    let tell = taken.clone();
+    let events = async move |Json(event): Json<Value>| match event["routing_key"].as_str() {
+        Some(key) if key.len() == 32 => {
+            tell.notify_one();
+            (StatusCode::ACCEPTED, "Event processed")
+        }
+        _ => (StatusCode::BAD_REQUEST, "Invalid routing key"),
+    };
+    let pager = Site::serve(Router::new().fallback(events)).await;
+    let use_key = |key: &str| {
+        let channel = format!("kind: pagerduty, url: '{}', routing_key: {key}", pager.url);
+        let settings =
+            format!("channels: {{ pager: {{ {channel} }} }}\nalerts: {{ channels: pager }}");
+        service.workspace.write("skillwatch.yaml", settings)
+    };
+    service.answer(&[503]).schedule("scripted", ONCE);
+    let mut daemon = Daemon::start(use_key("short")).await;
+    eventually("a try", async || daemon.log().contains("Invalid routing key").then_some(())).await;
+    daemon.stop(Signal::TERM).await;
+    let _daemon = Daemon::start(use_key(&"a".repeat(32))).await;
+    eventually("the page", async || taken.notified().now_or_never()).await;
+}
+
+#[tokio::test]
+async fn mail_waits_while_its_server_takes_no_passwords() {
+    let (service, server) = (Service::new().await, TcpListener::bind("127.0.0.1:0").await.unwrap());
+    let smtp = format!("smtp://me:pw@{}", server.local_addr().unwrap());
+    let settings = format!("email: {{ smtp: '{smtp}', from: watch@acme.example }}");
+    service.answer(&[503]).schedule("scripted", ONCE).workspace.write("skillwatch.yaml", settings);
+    let daemon = Daemon::start(&service.workspace).await;
+    for _try in 0..2 {
+        let accepted = tokio::time::timeout(std::time::Duration::from_secs(200), server.accept());
+        let (reading, mut writing) = accepted.await.unwrap().unwrap().0.into_split();
+        let mut lines = BufReader::new(reading).lines();
+        writing.write_all(b"220 here\r\n").await.unwrap();
+        assert!(
+            lines.next_line().await.unwrap().unwrap().contains('.'),
+            "it greets by a bare name"
+        );
+        writing.write_all(b"250-here\r\n250 AUTH LOGIN\r\n").await.unwrap();
+        lines.next_line().await.unwrap();
+        writing.write_all(b"550 5.7.30 Basic authentication is not supported\r\n").await.unwrap();
+    }
+    assert!(daemon.log().contains("the server takes no passwords"), "{}", daemon.log());
 }
 
 #[tokio::test]

@@ -43,18 +43,21 @@ async fn sign_in_is_folded_keeps_no_password_and_replays() {
         { "type": "emulateNetworkConditions" },
         { "type": "customStep", "name": "audit" },
     ]);
-    let imported = import(&stage, steps).await;
+    let file = write(&stage, steps);
+    let arguments =
+        [&["import", &file, "--name", "test", "--keep", "user,lang"], &FLAGS[..]].concat();
+    let imported = stage.workspace.json(&arguments).await;
     let noted = imported["notes"].as_array().unwrap().iter().map(|note| note["step"].clone());
     assert_eq!(noted.collect::<Vec<_>>(), [2, 13, 14], "{imported:#}");
     let file = |name: &str| stage.workspace.read(&format!("skills/test/{name}"));
     assert_snapshot!(file("steps.yaml"), @r##"
     steps:
       - open: "{{ base_url }}/"
-      - fill: { role: any, name: User, value: "{{ '{' }}{{ '{' }} ada }}" }
+      - fill: { role: any, name: User, value: "{{ user }}" }
         hints: [{ css: "#user" }]
       - fill: { role: any, name: Password, value: "{{ password }}" }
         hints: [{ css: "#pw" }]
-      - fill: { css: "#lang", value: de }
+      - fill: { css: "#lang", value: "{{ lang }}" }
       - click: { testid: enter }
         hints: [{ text: { matches: "(?i)Enter" } }, { xpath: "//form/button" }]
     "##);
@@ -168,9 +171,51 @@ async fn keys_and_passwords_out_of_their_place_are_kept_or_listed() {
     ]);
     let imported = import(&stage, steps).await;
     let reasons = imported["notes"].as_array().unwrap().iter().map(|note| note["reason"].clone());
-    let expected = ["left out: it holds a password", "Shift is not held down"];
+    let expected = ["left out: it holds a typed value that is not kept", "Shift is not held down"];
     assert_eq!(reasons.collect::<Vec<_>>(), expected);
-    assert_eq!(imported["secrets"], json!(["password"]));
+    assert_eq!(imported["secrets"], json!(["value", "password"]));
     let steps = stage.workspace.read("skills/test/steps.yaml");
     assert!(steps.contains("- press: Delete\n") && !steps.contains(&PASSWORD[..8]), "{steps}");
+}
+
+#[tokio::test]
+async fn typed_value_is_written_only_where_it_is_known_to_be_no_secret() {
+    let stage = Stage::page("").await;
+    let change = |selectors: Value, value: &str| json!({ "type": "change", "selectors": selectors, "value": value });
+    let steps = json!([
+        change(json!(["aria/Heslo", "#f2", "text/swordfish"]), "swordfish"),
+        { "type": "click", "selectors": ["text/swordf", "#f2"], "button": "secondary" },
+        change(json!(["aria/Code"]), "4711 0815"),
+        { "type": "navigate", "url": "$URL/in?a=swordfish&b=4711+0815" },
+        change(json!(["aria/Size[role=\"combobox\"]"]), "XL"),
+        change(json!(["aria/Find"]), "Blue mug"),
+        { "type": "click", "selectors": ["aria/Blue mug[role=\"link\"]"] },
+    ]);
+    let imported = import(&stage, steps).await;
+    assert_eq!(imported["secrets"], json!(["heslo", "code"]), "{imported:#}");
+    let file = |name: &str| stage.workspace.read(&format!("skills/test/{name}"));
+    let written =
+        ["steps.yaml", "contract.yaml", "SKILL.md"].map(file).concat() + &imported.to_string();
+    assert!(!written.contains("swordf") && !written.contains("0815"), "{written}");
+    for words in [
+        "?a={{ heslo | urlencode }}&b={{ code | urlencode }}",
+        "name: \"{{ find }}\"",
+        "default: XL",
+        "default: Blue mug",
+    ] {
+        assert!(written.contains(words), "wanted {words}: {written}");
+    }
+}
+
+#[tokio::test]
+async fn name_that_agents_would_refuse_and_an_unknown_input_to_keep_are_refused() {
+    let stage = Stage::page("").await;
+    let file = write(&stage, json!([{ "type": "change", "selectors": ["#city"], "value": "Ulm" }]));
+    for (flags, words) in [
+        (["--name", "a/Opening_hours", "--keep", "city"], "end it in `opening-hours`"),
+        (["--name", "test", "--keep", "town"], "the inputs are: city"),
+    ] {
+        let ran = stage.workspace.cli(&[&["import", &file], &flags[..], &FLAGS].concat()).await;
+        assert!(ran.code == 2 && ran.stdout.contains(words), "{ran:#?}");
+    }
 }

@@ -116,23 +116,31 @@ async fn closed_fix_is_neither_run_nor_sought_again_until_they_ask_or_the_site_c
 }
 
 #[tokio::test]
-async fn apps_pull_request_has_labels_and_codeowners_and_follows_the_base() {
+async fn apps_pull_request_is_signed_has_labels_and_codeowners_and_outlasts_a_moving_base() {
+    pull_request_of_an_app().await;
+}
+
+/// Also run by `interop`.
+pub async fn pull_request_of_an_app() -> Story {
     let (library, workspace) = (Library::open("Find").await, Workspace::new());
     let files = library.files();
     let schedule = library.schedule(Library::MONITOR).replace(", reviewer: octo-owner", "");
     files
         .write("schedules/library.yaml", schedule)
-        .write("CODEOWNERS", "* @acme/web @stranger @octo-owner");
-    let key = rcgen::KeyPair::generate_for(&rcgen::PKCS_RSA_SHA256).unwrap();
-    workspace.write("app.pem", key.serialize_pem());
+        .write("CODEOWNERS", "* @acme/web @acme/hidden @stranger @octo-owner");
+    workspace.write("app.pem", Github::app_key());
     let repo = format!(
         "app: {{ id: {}, key: {{ file: app.pem }} }}, labels: [bot, qa], screenshots: false",
         Github::APP
     );
     let story = Story::begin_from(library, &files, workspace, &repo).await;
     let github = &story.github;
+    github.set_rules(&["required_signatures", "non_fast_forward"]);
     story.redesign();
     let pull = story.proposed(1).await;
+    let approved = github.git(&["rev-parse", &pull.head]);
+    assert!(github.git(&["cat-file", "commit", &approved]).contains("\ngpgsig "));
+    assert!(pull.comments[0].starts_with("`@acme/hidden` could not be asked"), "{pull:#?}");
     assert_eq!(
         [pull.labels, pull.teams, pull.reviewers].concat(),
         ["bot", "qa", "web", "octo-owner"]
@@ -143,10 +151,10 @@ async fn apps_pull_request_has_labels_and_codeowners_and_follows_the_base() {
         async || story.workspace.rows("SELECT id FROM runs WHERE purpose = 'proof'").await.len();
     let (before, base) =
         (proofs().await, github.push("main", |files| _ = files.write("README.md", "Hi")));
-    let words = format!("rebuilt on {base}, where it passed 3 of 3");
+    let words = format!("proved again on {base}, where it passed 3 of 3");
     eventually("the new proof", async || github.pulls()[0].body.contains(&words).then_some(()))
         .await;
-    assert_eq!(github.git(&["rev-parse", &format!("{}^", pull.head)]), base);
+    assert_eq!(github.git(&["rev-parse", &pull.head]), approved);
     assert_eq!(
         (proofs().await - before, github.pulls().len(), story.workspace.mails().len()),
         (3, 1, 1)
@@ -155,6 +163,12 @@ async fn apps_pull_request_has_labels_and_codeowners_and_follows_the_base() {
         github.calls().iter().filter(|call| call.path.ends_with("/access_tokens")).count(),
         1
     );
+
+    story.library.set_button("submit-search", "Find books");
+    let updated = async || github.pulls()[0].body.contains("Find books").then_some(());
+    eventually("the second patch", updated).await;
+    assert_eq!(github.git(&["rev-parse", &format!("{}^", pull.head)]), approved);
+    story
 }
 
 #[tokio::test]

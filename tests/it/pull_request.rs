@@ -41,7 +41,7 @@ pub async fn whole_story() -> Story {
         assert!(Regex::new(pattern).unwrap().is_match(&pull.body), "lacks {what}:\n{}", pull.body);
     }
 
-    let pictures = Regex::new(r"!\[.*\]\(http.*/acme/checks/raw/(\w{40})/(\w+\.png)\)").unwrap();
+    let pictures = Regex::new(r"!\[.*?\]\(http\S*?/acme/checks/raw/(\w{40})/(\w+\.png)\)").unwrap();
     assert_eq!(pictures.find_iter(&pull.body).count(), 2, "{}", pull.body);
     for (_, [commit, file]) in pictures.captures_iter(&pull.body).map(|found| found.extract()) {
         let bytes = github.git(&["cat-file", "-s", &format!("{commit}:{file}")]);
@@ -92,7 +92,7 @@ pub async fn redesigned_twice() -> Story {
     assert_eq!(story.github.pulls().len(), 1);
     assert_eq!(
         story.github.git(&["rev-list", "--count", &format!("main..{}", Library::BRANCH)]),
-        "1"
+        "2"
     );
     assert!(story.github.git(&["diff", "main", Library::BRANCH]).contains("Find books"));
     story

@@ -9,7 +9,7 @@ use rustix::process::Signal;
 use serde_json::{Value, json};
 
 use crate::replay::stage::{Stage, pages};
-use crate::support::{Daemon, PROVIDERS, Providers, eventually};
+use crate::support::{Daemon, PROVIDERS, Providers, eventually, free_port, tunnel_to};
 
 const ORDER: &str = "<label>Item <input></label>
     <button onclick='fetch(`/orders`, { method: `POST` }).then(() => document.title = `ordered`)'>Order</button>";
@@ -201,4 +201,16 @@ async fn compare_gives_rates_and_causes_by_skill_and_by_tag() {
     stage.skill("test", "effects: irreversible", "steps: [{ open: '$URL/' }]");
     let refused = stage.workspace.cli(&[&compare[..], &["1"]].concat()).await;
     assert!(refused.code == 2 && refused.stderr.contains("irreversible"), "{refused:#?}");
+}
+
+#[tokio::test]
+async fn browser_is_reached_through_an_egress_proxy() {
+    let providers = Providers::open().await;
+    let mut address = url::Url::parse(&providers.plain_browser().await).unwrap();
+    // Nothing listens there, so only the proxy can reach it.
+    address.set_port(Some(free_port())).unwrap();
+    let stage = with_browser(shop().await, &providers, "provider: cdp, url: { env: CDP }");
+    let stage =
+        stage.env("CDP", address.as_str()).env("HTTPS_PROXY", &tunnel_to(&providers.url).await);
+    stage.titled(&STEPS, "ordered").await;
 }

@@ -232,3 +232,28 @@ async fn replica_with_older_files_costs_no_monitor_and_no_alert_to_a_new_channel
     new.state("scripted", "failing").await;
     assert_eq!(older.count("refused, and kept in the state folder"), 0);
 }
+
+#[tokio::test]
+async fn database_is_reached_by_tls_only_under_a_trusted_certificate_for_its_name() {
+    let server = crate::support::Postgres::start();
+    let workspace = crate::support::Workspace::new().on_sqlite();
+    let file = workspace.write("ca.pem", server.require_tls()).path("ca.pem").display().to_string();
+    let url = server.url.replace("127.0.0.1", "localhost");
+    let own = format!("sslmode=verify-full&sslrootcert={file}");
+    for (address, roots, fault) in [
+        (format!("{url}?{own}"), "", None),
+        (format!("{url}?sslrootcert=system"), &*file, None),
+        (format!("{url}?sslmode=require"), "", None),
+        (format!("{url}?sslrootcert=system"), "", Some("UnknownIssuer")),
+        (format!("{}?{own}", server.url), "", Some("not valid for name")),
+        (format!("{url}?sslmode=disable"), "", Some("no encryption")),
+    ] {
+        let mut command = workspace.command(&["status"]);
+        command
+            .env("SKILLWATCH_DATABASE", &address)
+            .envs(Some(("SSL_CERT_FILE", roots)).filter(|it| !it.1.is_empty()));
+        let output = command.output().await.unwrap();
+        let said = String::from_utf8_lossy(&output.stderr);
+        assert!(fault.map_or(output.status.success(), |it| said.contains(it)), "{address}: {said}");
+    }
+}

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# usage: system.sh NEED...   where NEED is build, browser, git, postgres, node, python, desktop or deploy
+# usage: system.sh NEED...   where NEED is build, browser, git, postgres, node, python, desktop, deploy or machines
 # Installs what is missing from Debian's packages. On other systems, says what to install.
 set -euo pipefail
 source "$(dirname "$0")/common.sh"
@@ -46,7 +46,10 @@ for need in "$@"; do
     has_chrome || lack chromium-headless-shell "Chrome or Chromium, on PATH or named by SKILLWATCH_CHROME"
     if is_debian && ! has_font; then lack fonts-liberation "a font"; fi
     ;;
-  git) have git || lack "git ca-certificates" git ;;
+  git)
+    have git || lack "git ca-certificates" git
+    have ssh-keygen || lack openssh-client OpenSSH
+    ;;
   postgres)
     have initdb || compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null ||
       lack postgresql "PostgreSQL, with initdb and pg_ctl on PATH"
@@ -63,6 +66,13 @@ for need in "$@"; do
     have bwrap || lack bubblewrap bubblewrap
     have tini || lack tini tini
     have adduser || lack adduser adduser
+    ;;
+  machines)
+    ((EUID == 0)) || die "only root can boot a machine and run a pod"
+    have debootstrap || lack debootstrap debootstrap
+    have systemd-nspawn || lack systemd-container systemd-nspawn
+    have buildah || lack buildah buildah
+    have podman || lack "podman crun catatonit" podman
     ;;
   *) die "unknown need: $need" ;;
   esac

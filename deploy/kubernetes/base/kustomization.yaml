@@ -11,4 +11,4 @@ configMapGenerator:
     files: [skillwatch.yaml]
 images:
   # Where you pushed the image.
-  - { name: skillwatch, newName: skillwatch, newTag: 0.1.0 }
+  - { name: skillwatch, newName: skillwatch, newTag: 0.2.0 }

@@ -10,6 +10,9 @@ spec:
     - from:
         - namespaceSelector:
             matchLabels: { kubernetes.io/metadata.name: monitoring }
+        # Give this label to the namespace of your ingress controller.
+        - namespaceSelector:
+            matchLabels: { skillwatch/ingress: allowed }
       ports: [{ port: http }]
   egress:
     - ports: [{ port: 53, protocol: UDP }, { port: 53, protocol: TCP }]

@@ -88,7 +88,7 @@ fn join_keys(all: Vec<Taken>) -> Vec<Taken> {
 }
 
 impl Taken {
-    fn shares_element_with(&self, other: &Self) -> bool {
+    pub(super) fn shares_element_with(&self, other: &Self) -> bool {
         (&self.target, &self.frame) == (&other.target, &other.frame)
             && self
                 .selectors

@@ -77,6 +77,8 @@ fn shape(provider: Provider) -> Option<Shape> {
             key_header: "steel-api-key",
             url_at: "/websocketUrl",
             release: (Method::POST, "/release", None),
+            // Its own 5 minutes would cut a take-over short. Every plan allows 15.
+            defaults: json!({ "timeout": 15 * 60 * 1000 }),
             ..usual
         },
         Provider::Hyperbrowser => Shape {

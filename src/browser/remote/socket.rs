@@ -3,21 +3,20 @@
 
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, bail};
-use base64::prelude::{BASE64_STANDARD, Engine};
+use anyhow::{Context, Result, bail, ensure};
 use futures::{SinkExt, StreamExt};
+use reqwest::{Client, StatusCode, Upgraded};
 use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
-use tokio::net::{TcpStream, UnixStream};
+use tokio::net::UnixStream;
 use tokio::time::{Instant, timeout};
-use tokio_tungstenite::tungstenite::client::IntoClientRequest;
-use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
-use tokio_tungstenite::tungstenite::{Error, Message};
-use tokio_tungstenite::{MaybeTlsStream, WebSocketStream};
+use tokio_tungstenite::WebSocketStream;
+use tokio_tungstenite::tungstenite::Message;
+use tokio_tungstenite::tungstenite::handshake::client::generate_key;
+use tokio_tungstenite::tungstenite::protocol::{Role, WebSocketConfig};
 use url::Url;
 
 use crate::browser::events::RECONNECTED;
-use crate::browser::proxy::credentials;
 
 const DEADLINE: Duration = Duration::from_secs(20);
 /// Providers close a connection that is silent, and only an answer shows that it still stands.
@@ -28,12 +27,12 @@ const MOST_MESSAGE_BYTES: usize = 256 << 20;
 
 pub struct Socket {
     url: Url,
-    stream: WebSocketStream<MaybeTlsStream<TcpStream>>,
+    stream: WebSocketStream<Upgraded>,
 }
 
 impl Socket {
     /// An http address is asked for its WebSocket.
-    pub async fn open(client: &reqwest::Client, url: Url) -> Result<Self> {
+    pub async fn open(client: &Client, url: Url) -> Result<Self> {
         if url.scheme().starts_with("ws") {
             return Self::connect(url).await;
         }
@@ -58,17 +57,25 @@ impl Socket {
         Self::connect(found).await
     }
 
+    /// Through the HTTP client, which knows `HTTPS_PROXY`. No proxy passes a plain upgrade on.
     async fn connect(url: Url) -> Result<Self> {
-        let mut request = url.as_str().into_client_request().map_err(plainly)?;
-        if let Some((user, password)) = credentials(&url) {
-            let login = format!("Basic {}", BASE64_STANDARD.encode(format!("{user}:{password}")));
-            request.headers_mut().insert("authorization", login.parse()?);
-        }
+        let builder = Client::builder().http1_only().redirect(reqwest::redirect::Policy::none());
+        let client = if url.scheme() == "wss" { builder } else { builder.no_proxy() }.build()?;
+        let request = client
+            .get(url.as_str().replacen("ws", "http", 1))
+            .header("connection", "Upgrade")
+            .header("upgrade", "websocket")
+            .header("sec-websocket-version", "13")
+            .header("sec-websocket-key", generate_key());
+        let answer = timeout(DEADLINE, request.send()).await.context("it does not answer")?;
+        let answer = answer.map_err(reqwest::Error::without_url)?;
+        let status = answer.status();
+        ensure!(status == StatusCode::SWITCHING_PROTOCOLS, "it answered {status}");
         let most = Some(MOST_MESSAGE_BYTES);
         let limits = WebSocketConfig::default().max_message_size(most).max_frame_size(most);
-        let connecting = tokio_tungstenite::connect_async_with_config(request, Some(limits), true);
-        let connected = timeout(DEADLINE, connecting).await.context("it does not answer")?;
-        Ok(Self { stream: connected.map_err(plainly)?.0, url })
+        let upgraded = answer.upgrade().await.map_err(reqwest::Error::without_url)?;
+        let stream = WebSocketStream::from_raw_socket(upgraded, Role::Client, Some(limits)).await;
+        Ok(Self { stream, url })
     }
 
     /// One command, while nothing is being carried.
@@ -76,9 +83,9 @@ impl Socket {
         const ID: u32 = 2_000_000_000;
         let calling = async {
             let command = json!({ "id": ID, "method": method, "params": params });
-            self.stream.send(command.to_string().into()).await.map_err(plainly)?;
+            self.stream.send(command.to_string().into()).await?;
             while let Some(message) = self.stream.next().await {
-                let data = message.map_err(plainly)?.into_data();
+                let data = message?.into_data();
                 let reply: Value = serde_json::from_slice(&data).unwrap_or_default();
                 if reply["id"] == ID {
                     return Ok(reply);
@@ -116,7 +123,7 @@ impl Socket {
             };
             if !stands {
                 (reconnects, heard) = (reconnects + 1, Instant::now());
-                anyhow::ensure!(reconnects <= MOST_RECONNECTS, "the connection keeps breaking");
+                ensure!(reconnects <= MOST_RECONNECTS, "the connection keeps breaking");
                 self.reconnect().await?;
                 writer
                     .write_all(format!("{}\0", json!({ "method": RECONNECTED })).as_bytes())
@@ -139,13 +146,5 @@ impl Socket {
             }
         }
         outcome
-    }
-}
-
-fn plainly(error: Error) -> anyhow::Error {
-    match error {
-        Error::Http(answer) => anyhow!("it answered {}", answer.status()),
-        Error::Url(_) | Error::HttpFormat(_) => anyhow!("its address is no WebSocket's"),
-        error => anyhow!("{error}"),
     }
 }

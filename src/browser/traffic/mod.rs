@@ -154,6 +154,16 @@ impl Traffic {
         refusal
     }
 
+    /// Whether this holds a secret that may not go on a socket to that address. The trace then says so.
+    pub(super) fn refuses_on_socket(&mut self, url: &Url, content: &str) -> bool {
+        let Some(refusal) = self.secrets.refuse(content, url, &self.rules.hosts) else {
+            return false;
+        };
+        let entry = self.entry(&Outgoing { id: "", method: "SEND", url, kind: RequestKind::Other });
+        (entry.request.refused, entry.request.error) = (true, Some(refusal));
+        true
+    }
+
     /// Nothing for a request that says nothing about what a step does.
     fn note(&mut self, outgoing: &Outgoing, headers: &[(&str, &str)], body: &str) -> Option<Sent> {
         let Outgoing { id, method, url, kind } = *outgoing;

@@ -25,7 +25,11 @@ pub async fn channels(settings: &Settings, sends: bool) -> Vec<Finding> {
             }
             // A page that nobody resolves would go on waking people.
             let is_resolved = matches!(channel, Channel::Pagerduty { .. });
-            send_test(&notifier, &to, is_resolved).await.map(|()| "it took a test alert")
+            let took = match is_resolved {
+                true => "it took a test alert, as it does for a wrong key: look for the incident",
+                false => "it took a test alert",
+            };
+            send_test(&notifier, &to, is_resolved).await.map(|()| took)
         };
         let remedy = "check its `url`, and its `secret` or `routing_key`";
         findings.push(Finding::of(&to.to_string(), tried.await, remedy));

@@ -1,4 +1,4 @@
-//! What `doctor` checks of the repository, the models and our own network.
+//! What `doctor` checks of the models and our own network.
 
 use std::time::Duration;
 
@@ -6,41 +6,9 @@ use anyhow::Context;
 use serde::de::IgnoredAny;
 
 use super::Finding;
-use crate::config::{Role, Settings};
-use crate::llm::{Conversation, Message, Models, Tool};
-use crate::propose::Remote;
+use crate::config::{Price, Role, Settings};
+use crate::llm::{ASSUMED_PRICE, Conversation, Message, Models, Tool};
 use crate::store::Store;
-
-pub async fn repository(settings: &Settings) -> Vec<Finding> {
-    let Some(repo) = &settings.repo else {
-        return vec![Finding::skipped("repository", "none, so a heal is a local branch or a file")];
-    };
-    let fetched = async {
-        // The daemon may be working in its mirror.
-        let folder = tempfile::tempdir()?;
-        let remote = Remote::new(repo, folder.path().into())?;
-        remote.fetch().await?;
-        anyhow::Ok((remote, folder))
-    };
-    let fetched = fetched.await;
-    let Ok((remote, _folder)) = &fetched else {
-        let remedy =
-            "check `repo.url` and `repo.branch`, and let `repo.token` or `repo.app` read contents";
-        return vec![Finding::of("repository", fetched.map(|_| ""), remedy)];
-    };
-    let pushed = remote.try_pushing().await.map(|()| "it can be fetched, and pushed to");
-    let pulls = match remote.try_listing().await {
-        Ok(false) => {
-            Finding::skipped("pull requests", "no token or app, so a patch is only pushed")
-        }
-        listed => Finding::of(
-            "pull requests",
-            listed.map(|_| "they can be listed; only opening one shows the right to"),
-            "check `repo.forge` and `repo.api_url`, and let the token or app write pull requests",
-        ),
-    };
-    vec![Finding::of("repository", pushed, "let `repo.token` or `repo.app` write contents"), pulls]
-}
 
 /// One small call for each role.
 pub async fn models(settings: &Settings, store: Option<Store>) -> Vec<Finding> {
@@ -58,6 +26,14 @@ pub async fn models(settings: &Settings, store: Option<Store>) -> Vec<Finding> {
         };
         let remedy = "check its `url`, `name` and `key`, that it can call tools, and the `budget`";
         findings.push(Finding::of(&format!("model {name}"), asked.await, remedy));
+        if models.as_ref().is_some_and(|models| models.lacks_a_price(role)) {
+            let Price { input, output, .. } = ASSUMED_PRICE;
+            findings.push(Finding::warning(
+                &format!("price {name}"),
+                format!("it is not known, so the budget charges ${input} and ${output} for a million tokens in and out"),
+                "set the model's `price`, to 0 for one that you run yourself",
+            ));
+        }
     }
     if findings.is_empty() {
         findings.push(Finding::skipped("models", "none, so heals use none"));

@@ -16,7 +16,7 @@ pub struct Earlier(HashMap<String, Vec<u8>>);
 
 impl Earlier {
     pub async fn check_out(root: &Path, name: &str) -> Result<Self> {
-        let git = Git::new(root, None);
+        let git = Git::new(root);
         let commit =
             git.resolve(&format!("{name}^{{commit}}")).await.filter(|_| !name.starts_with('-'));
         let commit = commit.ok_or_else(|| {
@@ -27,7 +27,7 @@ impl Earlier {
             git.run(&["rev-parse", "--show-prefix"]).await?,
         );
         let folder = tempfile::tempdir()?;
-        let copy = Git::new(folder.path(), None);
+        let copy = Git::new(folder.path());
         copy.run(&["clone", "--quiet", "--shared", "--no-checkout", "--", &top, "."]).await?;
         copy.run(&["checkout", "--quiet", "--detach", &commit]).await?;
         let earlier = entries(&Workspace::load(&folder.path().join(below)));

@@ -12,7 +12,7 @@ use super::entry::{Entry, entries};
 use super::exit_for;
 use crate::cli::job::Values;
 use crate::cli::patches::with_cost;
-use crate::cli::{Exit, Output, printable, show_progress};
+use crate::cli::{Exit, Output, printable, progress};
 use crate::config::{Invalid, Workspace};
 use crate::heal;
 use crate::replay::{Job, Services};
@@ -99,6 +99,7 @@ pub async fn run_all(root: &Path, arguments: &Arguments, values: &Values) -> Res
 async fn run_each(services: &Services, entries: &[Entry]) -> Result<(Vec<Ran>, Exit)> {
     let (mut runs, mut exit) = (Vec::new(), Exit::Fine);
     for Entry { name, job } in entries {
+        progress::begin(&format!("[{}/{}] {name}", runs.len() + 1, entries.len()));
         let named =
             Ran { name: name.clone(), skill: job.flow.root().name.clone(), ..Ran::default() };
         let ran = match runnable(services, job) {
@@ -117,7 +118,7 @@ async fn run_each(services: &Services, entries: &[Entry]) -> Result<(Vec<Ran>, E
                 }
             }
         };
-        show_progress(&format!("{}: {name}", ran.status));
+        progress::line(&format!("{}: {name}", ran.status));
         runs.push(ran);
     }
     Ok((runs, exit))

@@ -87,7 +87,7 @@ impl PendingPatches {
             for _ in 0..REPLAYS {
                 holds = holds && heal::still_heals(&pending.services, &job, &proved).await?;
             }
-            pending.proposer.rebuild(&job, &base, holds.then_some(REPLAYS)).await
+            pending.proposer.note_proof(&job, &base, holds.then_some(REPLAYS)).await
         };
         self.tasks.spawn(async { report("rebuilding", rebuild.await) });
         Ok(())

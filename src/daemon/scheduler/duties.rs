@@ -4,56 +4,43 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
-use tokio::sync::Mutex;
-use tokio_cron_scheduler::{Job, JobScheduler};
+use tokio::task::JoinSet;
+use tokio::time::{Instant, MissedTickBehavior, interval_at};
 
 use crate::daemon::tasks::Tasks;
 
-/// The scheduler ticks no finer.
 const SHORTEST: Duration = Duration::from_secs(1);
 
+/// Dropping it ends them.
 pub struct Duties {
-    scheduler: JobScheduler,
     tasks: Arc<Tasks>,
+    running: JoinSet<()>,
 }
 
 impl Duties {
-    pub async fn new(tasks: Arc<Tasks>) -> Result<Self> {
-        Ok(Self { scheduler: JobScheduler::new().await?, tasks })
+    pub fn new(tasks: Arc<Tasks>) -> Self {
+        Self { tasks, running: JoinSet::new() }
     }
 
-    pub async fn add<S, F>(
-        &self,
+    pub fn add<S, F>(
+        &mut self,
         name: &'static str,
         every: Duration,
         service: &Arc<S>,
         work: fn(Arc<S>) -> F,
-    ) -> Result<()>
-    where
+    ) where
         S: Send + Sync + 'static,
         F: Future<Output = Result<()>> + Send + 'static,
     {
-        let (tasks, service, busy) =
-            (self.tasks.clone(), service.clone(), Arc::new(Mutex::new(())));
-        let job = Job::new_repeated_async(every.max(SHORTEST), move |_, _| {
-            let (tasks, service, idle) =
-                (tasks.clone(), service.clone(), busy.clone().try_lock_owned());
-            Box::pin(async move {
-                if let Ok(_busy) = idle
-                    && !tasks.stopping.is_cancelled()
-                {
-                    tasks.attend(name, work(service)).await;
-                }
-            })
-        })?;
-        Ok(self.scheduler.add(job).await.map(drop)?)
-    }
-
-    pub async fn start(&self) -> Result<()> {
-        Ok(self.scheduler.start().await?)
-    }
-
-    pub async fn shut_down(mut self) -> Result<()> {
-        Ok(self.scheduler.shutdown().await?)
+        let (tasks, service, every) = (self.tasks.clone(), service.clone(), every.max(SHORTEST));
+        self.running.spawn(async move {
+            let mut turns = interval_at(Instant::now() + every, every);
+            turns.set_missed_tick_behavior(MissedTickBehavior::Skip);
+            while tasks.stopping.run_until_cancelled(turns.tick()).await.is_some() {
+                let (tasks, work) = (tasks.clone(), work(service.clone()));
+                // A task of its own, so that a panic costs one turn.
+                let _ = tokio::spawn(async move { tasks.attend(name, work).await }).await;
+            }
+        });
     }
 }

@@ -115,9 +115,10 @@ impl Syncer {
 
     async fn reload(&self, stamp: Option<u64>, commit: Option<String>) -> Result<()> {
         let (store, folder) = (&self.services.store, self.services.settings.served_folder());
-        let earlier = store.last_good().await?;
+        let (earlier, forge) = (store.last_good().await?, self.services.settings.forge());
         let ((workspace, texts), earlier) =
-            spawn_blocking(move || (Workspace::load_over(&folder, &earlier), earlier)).await?;
+            spawn_blocking(move || (Workspace::load_over(&folder, &earlier, forge), earlier))
+                .await?;
         let routing = routing_problems(&self.services.settings, &workspace.monitors);
         for Problem { file, line, remedy, message, .. } in workspace.problems.iter().chain(&routing)
         {
@@ -157,7 +158,9 @@ impl Syncer {
             let _ = std::fs::remove_dir_all(&folder);
             write_texts(&folder, &texts)?;
         }
-        let workspace = spawn_blocking(move || Workspace::load_over(&folder, &texts).0).await?;
+        let forge = settings.forge();
+        let workspace =
+            spawn_blocking(move || Workspace::load_over(&folder, &texts, forge).0).await?;
         if store.count_monitors().await? == 0 {
             store.set_monitors(&workspace.monitors, false, Utc::now()).await?;
         }

@@ -34,6 +34,7 @@ pub enum Ruling {
 }
 
 pub async fn verify(context: &HealContext<'_>, claim: Claim<'_>) -> Result<Ruling> {
+    (context.progress)(HealEvent::Proving);
     let mut gate = Gate::new(context, &claim);
     let checked = gate.check().await;
     rule(gate, checked)

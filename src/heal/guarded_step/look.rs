@@ -268,13 +268,6 @@ impl Guard<'_> {
         let mut greens =
             self.taken.iter().rev().filter_map(|it| self.expected.of(&it.skill, it.origin?).pop());
         let is_same_write = greens.next().is_some_and(|green| was_sent(&green, &sent));
-        let pinned = |check: &Check| match &check.test {
-            Test::Contains(text) => Some(text.clone()),
-            Test::Equals(value) => {
-                Some(value.as_str().map_or_else(|| value.to_string(), str::to_owned))
-            }
-            _ => None,
-        };
         // A check for a part of a text says nothing of the words that the text has gained.
         let has_no_new_words = Words::of_text(new.value())
             .has_letters_within(&Words::of_text(wanted.element().value()));
@@ -309,7 +302,8 @@ impl Guard<'_> {
             && !may_be_echo
             && wanted.is_seen
             && checks.any(|check| {
-                pinned(check)
+                check
+                    .expected_text()
                     .filter(|text| !is_checked_on_answer(text))
                     .is_some_and(|text| is_own(check) || is_unharmed && is_apart(check, &text))
             })

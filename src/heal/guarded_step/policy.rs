@@ -64,6 +64,14 @@ impl Guard<'_> {
                 .flat_map(|(skill, index)| self.expected.of(skill, *index))
                 .collect(),
             earlier: went_out(&sent).cloned().collect(),
+            own_ids: since_last_write
+                .clone()
+                .filter_map(|it| it.element.as_ref())
+                .filter(|it| {
+                    it.is_choice() && attempt.is_in_own_record(it) && !it.sends_as_its_peers
+                })
+                .map(|it| it.choice.clone())
+                .collect(),
             ids_are_own: since_last_write
                 .chain([taken])
                 .filter_map(|it| it.element.as_ref())
@@ -124,10 +132,11 @@ impl Guard<'_> {
         else {
             return (Reads::Any, true);
         };
+        let only_opens = new.opens && new.form.is_empty() && !new.is_item() && !sounds_harmful;
         let mut arrivals = self.greens().filter_map(|green| green.arrival.as_ref());
         let is_known = old.is_some_and(|old| new.leads_where(&old.element))
             || arrivals.any(|arrival| arrival.path == new.href)
-            || new.href.is_empty() && (new.role == "tab" || new.tag == "summary")
+            || new.href.is_empty() && (new.role == "tab" || new.tag == "summary" || only_opens)
             || is_answered
                 && (!new.href.is_empty()
                     || self

@@ -24,9 +24,11 @@ use super::gate::{self, Claim, Refusal, Ruling};
 use super::healing::Healing;
 use super::journal::{HealEvent, Round};
 use super::patch::{Author, SkillPatch};
+use super::question::Question;
 use super::route::Route;
 use super::variants::{Variant, merge};
 use crate::run::{Cause, Report};
+use crate::writes::RequestPrint;
 
 /// Each pass rules out a guess of the one before.
 const MOST_PASSES: usize = 4;
@@ -70,7 +72,7 @@ async fn pass_after_pass(
             Some(Searched { healing: Healing::unhealed(reason), route: Some(Route::default()) });
         return Ok(());
     }
-    let mut ruled_out: Vec<Guess> = Vec::new();
+    let (mut ruled_out, mut asking) = (Vec::<Guess>::new(), None);
     for number in 1..=MOST_PASSES {
         let (title, began) = (&format!("Search {number}"), Instant::now());
         let hypothesis = HYPOTHESES[usize::from(number > 1)];
@@ -103,13 +105,39 @@ async fn pass_after_pass(
             || best.as_ref().is_none_or(|best| !best.healing.asks() && (is_asked || is_final))
         {
             *best = Some(searched);
+            asking = (is_asked && !is_final).then_some((ruled_out.len(), pass.questions));
         }
         match pass.guess.filter(|guess| !is_final && (!is_asked || guess.may_spare_a_question)) {
             Some(guess) => ruled_out.push(guess),
             None => break,
         }
     }
+    if let Some((guesses, questions)) = asking
+        && let Some(surer) = look_again(context, problem, &ruled_out[..guesses], &questions).await?
+    {
+        *best = Some(surer);
+    }
     Ok(())
+}
+
+/// An answer covers a request with its values, so one that changes by itself, as a session's id
+/// does, would make the answer useless. The same pass once more shows which do.
+async fn look_again(
+    context: &HealContext<'_>,
+    problem: Problem<'_>,
+    ruled_out: &[Guess],
+    asked: &[Question],
+) -> Result<Option<Searched>> {
+    if !asked.iter().filter_map(|it| it.request.as_ref()).any(RequestPrint::has_plain_values) {
+        return Ok(None);
+    }
+    let mut search = Search::new(context, problem, ruled_out);
+    let mode = context.mode(problem.baseline);
+    let attempted = context.attempt(problem.job, mode, &mut search).await?;
+    let mut pass = search.finish(&attempted);
+    pass.questions.iter_mut().for_each(|question| question.follow(asked));
+    let searched = conclude(context, problem, &attempted.report, &pass).await?;
+    Ok(Some(searched).filter(|it| it.healing.asks() || attempted.report.leftover.is_some()))
 }
 
 async fn conclude(

@@ -63,6 +63,8 @@ pub struct Search<'a> {
     pub(super) guard: Guard<'a>,
     pub(super) failed: &'a Report,
     ruled_out: &'a [Guess],
+    /// Its tries take longer than a run may.
+    time_limit: Duration,
     plans: BTreeMap<String, Plan>,
     pub(super) turn: Turn,
     /// Steps that were taken before their turn.
@@ -129,6 +131,10 @@ impl StepDriver for Search<'_> {
         })
     }
 
+    fn extra_time(&self) -> Duration {
+        self.time_limit
+    }
+
     fn after_checks<'a>(
         &'a mut self,
         attempt: &'a mut Attempt<'_>,
@@ -163,6 +169,7 @@ impl<'a> Search<'a> {
             ),
             failed: problem.failed,
             ruled_out,
+            time_limit: context.services.settings.limits.heal,
             plans: BTreeMap::new(),
             turn: Turn::default(),
             hoisted: Vec::new(),

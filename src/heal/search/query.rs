@@ -7,7 +7,8 @@ use crate::matching::{
 };
 use crate::replay::{Attempt, StepCursor};
 use crate::run::{Element, Fingerprint, Halt, Sibling};
-use crate::skill::Step;
+use crate::skill::{Action, Check, Step};
+use crate::text::fold;
 
 /// Below this likeness, an element with nothing else for it is not worth a try.
 const FAINT: f64 = 0.3;
@@ -40,6 +41,8 @@ pub struct Query {
     pub struck_out: Option<String>,
     /// The paths of controls that are likely whatever they say.
     pub favoured: Vec<String>,
+    /// For a read: the texts that the contract expects in its value.
+    expected: Vec<String>,
     /// Nothing if the page may have changed.
     found: Option<Vec<Choice>>,
 }
@@ -53,7 +56,14 @@ impl Query {
         green: Option<&Fingerprint>,
     ) -> Option<Self> {
         let wanted = attempt.wanted(cursor.step, which, green)?;
+        let is_about_it =
+            |check: &&Check| check.output().is_some() && check.output() == step.action.output();
+        let reads_text =
+            matches!(&step.action, Action::Read(read) if read.value.attribute.is_none());
+        let checks = cursor.skill.contract.expect.iter().filter(is_about_it);
+        let texts = checks.filter_map(Check::expected_text).filter_map(|it| attempt.fill(&it).ok());
         Some(Self {
+            expected: texts.filter(|_| which == 0 && reads_text).map(|text| fold(&text)).collect(),
             step: step.clone(),
             which,
             wanted,
@@ -96,7 +106,11 @@ impl Query {
             kind: self.step.action.kind_of(self.which),
             list: list.filter(|_| self.is_field()),
             tag: (is_odd && !is_common).then(|| old.tag.clone()),
-            hints: said.into_iter().chain(code.iter().map(str::to_owned)).collect(),
+            hints: said
+                .into_iter()
+                .chain(code.iter().map(str::to_owned))
+                .chain(self.expected.clone())
+                .collect(),
             record: self.wanted.record.text().map(str::to_owned).or(old
                 .record
                 .first()
@@ -115,13 +129,22 @@ impl Query {
         labels
             .extend(shown.map(|it| Sibling { caption: it.caption.clone(), ..Sibling::default() }));
         let (picked, mut choices, mut struck_out) = (pick(old, &elements), Vec::new(), None);
+        let has_written =
+            attempt.traffic.lock().sent().iter().any(|it| it.is_deed() && !it.is_sign_in());
         for ranked in rank(old, &elements) {
             let element = &elements[ranked.index];
             let verdict = compare(&self.wanted, element, &labels);
             let grade = match &verdict {
                 Verdict::Same | Verdict::Unsure(Doubt::Displaced) => Some(Grade::Same),
                 Verdict::Unsure(_) => {
-                    self.grade(element, ranked.score, picked == Some(ranked.index))
+                    let grade = self.grade(element, ranked.score, picked == Some(ranked.index));
+                    match self.could_pass(raw[ranked.index]) {
+                        None => grade,
+                        Some(false) => None,
+                        Some(true) if grade.is_some() => Some(Grade::Likely),
+                        // With no write to vouch for it, it is sure to be asked about.
+                        Some(true) => (!has_written).then_some(Grade::Possible),
+                    }
                 }
                 Verdict::Different(reason) => {
                     let is_telling =
@@ -143,6 +166,23 @@ impl Query {
         choices.sort_by(|a, b| a.grade.cmp(&b.grade).then(b.score.total_cmp(&a.score)));
         self.struck_out = struck_out;
         Ok(choices)
+    }
+
+    /// Whether a read of it would give what the contract expects. This ranks it, and proves nothing.
+    fn could_pass(&self, element: &Element) -> Option<bool> {
+        let (value, is_list) = (fold(element.value()), self.wanted.purpose == Purpose::List);
+        let shows = |text: &String| value.contains(text);
+        let is_whole = element.value().chars().count() < Element::MOST_CHARACTERS;
+        // A figure may be written in many ways.
+        let is_word = |text: &&String| text.contains(char::is_alphabetic);
+        match self.expected.iter().all(shows) {
+            _ if self.expected.is_empty() => None,
+            true => Some(true),
+            false if is_list => self.expected.iter().any(shows).then_some(true),
+            false => {
+                (is_whole && !self.expected.iter().filter(is_word).all(shows)).then_some(false)
+            }
+        }
     }
 
     /// For an element that may or may not be it. Nothing if there is no reason to think so.

@@ -137,7 +137,13 @@ impl Search<'_> {
             .await
             .is_ok();
         let is_news = |now: &Choice| {
-            let was_shown = before.iter().any(|it| !it.element.hidden && key(it) == key(now));
+            // Its path shifts when something is put in before it.
+            let is_it = |it: &Choice| {
+                key(it) == key(now)
+                    || it.candidate.is_same_node(&now.candidate)
+                        && it.element.words() == now.element.words()
+            };
+            let was_shown = before.iter().any(|it| !it.element.hidden && is_it(it));
             let is_best = before.iter().all(|it| {
                 it.element.hidden || it.grade >= now.grade || !self.is_open(cursor, &key(it))
             });

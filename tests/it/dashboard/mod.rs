@@ -2,5 +2,6 @@
 
 mod access;
 mod api;
+mod live;
 mod pages;
 mod take_over;

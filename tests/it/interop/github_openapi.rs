@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::{Value, json};
 
 use super::outside;
+use crate::pr_lifecycle::pull_request_of_an_app;
 use crate::pull_request::{redesigned_twice, whole_story};
 use crate::support::Call;
 
@@ -15,6 +16,7 @@ async fn requests_fit_githubs_description() {
     let description: Value = serde_json::from_slice(&description).unwrap();
     let mut calls = whole_story().await.github.calls();
     calls.extend(redesigned_twice().await.github.calls());
+    calls.extend(pull_request_of_an_app().await.github.calls());
 
     let used: BTreeSet<_> = (calls.iter())
         .map(|call| check(&description, call).unwrap_or_else(|why| panic!("{why}: {call:#?}")))
@@ -81,11 +83,14 @@ fn check<'a>(description: &'a Value, call: &Call) -> Result<&'a str, String> {
 
 /// What stands in the template's placeholders, if the path fits it.
 fn path_arguments<'a>(template: &'a str, path: &'a str) -> Option<Vec<(&'a str, &'a str)>> {
-    if template.split('/').count() != path.split('/').count() {
+    // A ref's name has slashes of its own.
+    let count = template.split('/').count();
+    let most = if template.ends_with("{ref}") { count } else { usize::MAX };
+    if count != path.splitn(most, '/').count() {
         return None;
     }
     let mut arguments = Vec::new();
-    for (expected, given) in template.split('/').zip(path.split('/')) {
+    for (expected, given) in template.split('/').zip(path.splitn(most, '/')) {
         match expected.strip_prefix('{').and_then(|rest| rest.strip_suffix('}')) {
             Some(name) => arguments.push((name, given)),
             None if expected == given => {}

@@ -95,7 +95,8 @@ async fn manifests_apply_at_the_restricted_level() {
         let deployment: Value = serde_json::from_str(&output_of(&mut get).await).unwrap();
         let mut pod = deployment["spec"]["template"]["spec"].clone();
         assert_eq!(deployment["spec"]["replicas"], replicas);
-        assert!(pod["volumes"][0][state].is_object(), "{pod:#}");
+        let mut volumes = pod["volumes"].as_array().unwrap().iter();
+        assert!(volumes.any(|it| it["name"] == "state" && it[state].is_object()), "{pod:#}");
         assert!(cluster.admits(&pod).await);
         pod["containers"][0]["securityContext"]["allowPrivilegeEscalation"] = true.into();
         assert!(!cluster.admits(&pod).await);

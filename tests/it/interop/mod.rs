@@ -7,7 +7,7 @@ mod github_openapi;
 mod kubernetes;
 mod llama;
 mod mailpit;
-mod pod;
+pub mod pod;
 mod prometheus;
 mod provider_sdks;
 mod record;
@@ -19,17 +19,17 @@ mod workflow;
 use std::path::{Path, PathBuf};
 
 /// The path of a program or file that `tests/tools/outside.sh` knows, installed if need be.
-async fn outside(name: &str) -> PathBuf {
+pub async fn outside(name: &str) -> PathBuf {
     let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/tools/outside.sh");
     output_of(tokio::process::Command::new(script).arg(name)).await.into()
 }
 
 /// A file or folder below `deploy/`.
-fn deployed(path: &str) -> PathBuf {
+pub fn deployed(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("deploy").join(path)
 }
 
-async fn output_of(command: &mut tokio::process::Command) -> String {
+pub async fn output_of(command: &mut tokio::process::Command) -> String {
     let output = command.output().await.unwrap();
     let stdout = String::from_utf8_lossy(&output.stdout);
     assert!(

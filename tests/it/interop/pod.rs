@@ -8,17 +8,34 @@ use tokio::process::Command;
 use super::{deployed, output_of, outside};
 use crate::support::{Github, Library, Workspace, descendants, eventually, free_port};
 
-const TOKEN: &str = "token-of-the-dashboard";
+pub const TOKEN: &str = "token-of-the-dashboard";
 
-/// `volumes` gets a folder for each of the pod's volumes.
-async fn container(volumes: &Workspace) -> (Command, Value) {
+/// What `kubectl apply` would be given.
+pub async fn manifests() -> Vec<Value> {
     let mut kustomize = Command::new(outside("kubectl").await);
     let built = output_of(kustomize.arg("kustomize").arg(deployed("kubernetes/base"))).await;
-    let objects: Vec<Value> =
-        built.split("\n---\n").map(|it| serde_saphyr::from_str(it).unwrap()).collect();
+    built.split("\n---\n").map(|it| serde_saphyr::from_str(it).unwrap()).collect()
+}
+
+/// What the pod's secret holds.
+pub fn secret(github: &Github) -> [(&'static str, String); 6] {
+    [
+        ("OWNER_EMAIL", "team@example.com".into()),
+        ("MAIL_FROM", "skillwatch@example.com".into()),
+        ("SMTP_URL", format!("smtp://127.0.0.1:{}", free_port())),
+        ("REPO_URL", github.clone_url()),
+        ("REPO_TOKEN", Github::TOKEN.into()),
+        ("DASHBOARD_TOKEN", TOKEN.into()),
+    ]
+}
+
+/// `volumes` gets a folder for each of the pod's volumes.
+async fn container(name: &str, volumes: &Workspace) -> (Command, Value) {
+    let objects = manifests().await;
     let of_kind = |kind: &str| objects.iter().find(|object| object["kind"] == kind).unwrap();
     let pod = &of_kind("Deployment")["spec"]["template"]["spec"];
-    let container = pod["containers"][0].clone();
+    let mut containers = pod["containers"].as_array().unwrap().iter();
+    let container = containers.find(|it| it["name"] == name).unwrap().clone();
     let (text, list) = (
         |it: &Value| it.as_str().unwrap().to_owned(),
         |key: &str| container[key].as_array().unwrap(),
@@ -52,7 +69,13 @@ async fn container(volumes: &Workspace) -> (Command, Value) {
     {
         command.args(["--ro-bind-try", folder, folder]);
     }
-    command.args(["--ro-bind", env!("CARGO_BIN_EXE_skillwatch"), "/skillwatch"]);
+    command.args([
+        "--dir",
+        "/etc/skillwatch",
+        "--ro-bind",
+        env!("CARGO_BIN_EXE_skillwatch"),
+        "/skillwatch",
+    ]);
     for mount in list("volumeMounts") {
         let folder = volumes.path(&text(&mount["name"]));
         std::fs::create_dir_all(&folder).unwrap();
@@ -67,10 +90,13 @@ async fn container(volumes: &Workspace) -> (Command, Value) {
     (command, container)
 }
 
-fn entry_point() -> Vec<String> {
+fn command_line(container: &Value) -> Vec<String> {
     let image = std::fs::read_to_string(deployed("Dockerfile")).unwrap();
     let line = image.lines().find_map(|line| line.strip_prefix("ENTRYPOINT ")).unwrap();
-    serde_json::from_str(&line.replace("/usr/bin/skillwatch", "/skillwatch")).unwrap()
+    let program = serde_json::from_str(&line.replace("/usr/bin/skillwatch", "/skillwatch"));
+    [program, serde_json::from_value::<Vec<String>>(container["args"].clone())]
+        .map(Result::unwrap)
+        .concat()
 }
 
 #[tokio::test]
@@ -78,20 +104,15 @@ fn entry_point() -> Vec<String> {
 async fn pod_answers_its_probes_heals_and_drains() {
     let (library, volumes) = (Library::open("Find").await, Workspace::new());
     let github = Github::start(&library.files()).await;
-    let (mut command, container) = container(&volumes).await;
-    for (name, value) in [
-        ("OWNER_EMAIL", "team@example.com"),
-        ("MAIL_FROM", "skillwatch@example.com"),
-        ("SMTP_URL", &format!("smtp://127.0.0.1:{}", free_port())),
-        ("REPO_URL", &github.clone_url()),
-        ("REPO_TOKEN", Github::TOKEN),
-        ("DASHBOARD_TOKEN", TOKEN),
-    ] {
-        command.args(["--setenv", name, value]);
+    let (mut browser, own) = container("browser", &volumes).await;
+    assert!(own.get("envFrom").is_none() && own["volumeMounts"].as_array().unwrap().len() == 2);
+    let _browser = browser.args(command_line(&own)).kill_on_drop(true).spawn().unwrap();
+    let (mut command, container) = container("skillwatch", &volumes).await;
+    for (name, value) in secret(&github) {
+        command.args(["--setenv", name, &value]);
     }
     let address = format!("127.0.0.1:{}", free_port());
-    let arguments = container["args"].as_array().unwrap().iter().map(|it| it.as_str().unwrap());
-    command.args(entry_point()).args(arguments).args(["--listen", &address]);
+    command.args(command_line(&container)).args(["--listen", &address]);
     let mut pod = command.kill_on_drop(true).spawn().unwrap();
 
     let get = async |path: &str| {
@@ -113,6 +134,10 @@ async fn pod_answers_its_probes_heals_and_drains() {
     library.set_button("submit-search", "Find");
     eventually("the pull request", async || github.pulls().pop()).await;
 
+    let names = descendants(pod.id().unwrap()).into_iter();
+    let mut names =
+        names.filter_map(|pid| std::fs::read_to_string(format!("/proc/{pid}/comm")).ok());
+    assert!(!names.any(|name| name.contains("chrom")));
     let init = descendants(pod.id().unwrap())[0];
     kill_process(Pid::from_raw(init as i32).unwrap(), Signal::TERM).unwrap();
     assert!(pod.wait().await.unwrap().success());

@@ -1,4 +1,4 @@
-//! The example workflow for a repository of skills.
+//! The release workflow, and the example for a repository of skills.
 
 use tokio::process::Command;
 
@@ -8,5 +8,6 @@ use super::{deployed, output_of, outside};
 #[ignore = "needs outside programs: make interop"]
 async fn workflow_passes_actionlint() {
     let mut lint = Command::new(outside("actionlint").await);
-    assert_eq!(output_of(lint.arg(deployed("github/replay.yaml"))).await, "");
+    lint.args(["github/replay.yaml", "../.github/workflows/release.yaml"].map(deployed));
+    assert_eq!(output_of(&mut lint).await, "");
 }

@@ -1,4 +1,4 @@
-//! A stand-in for both model APIs. It answers by a script, and refuses what the real ones refuse.
+//! A stand-in for the model APIs. It answers by a script, and refuses what the real ones refuse.
 
 use std::sync::{Arc, Mutex};
 
@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use crate::support::Site;
 
-pub const APIS: [&str; 2] = ["anthropic", "openai"];
+pub const APIS: [&str; 3] = ["anthropic", "openai", "responses"];
 pub const KEY: &str = "key-of-the-stand-in-81c3";
 
 pub struct Model {
@@ -61,8 +61,12 @@ impl Model {
 
     /// A model of the settings, without its braces.
     pub fn keys(&self, api: &str) -> String {
-        let name = if api == "openai" { "name: scripted, " } else { "" };
-        format!("api: {api}, {name}url: {}/v1, key: {KEY}", self.site.url)
+        let keys = match api {
+            "anthropic" => "api: anthropic",
+            "openai" => "api: openai, name: scripted",
+            _ => "api: openai, name: gpt-6.2-sol",
+        };
+        format!("{keys}, url: {}/v1, key: {KEY}", self.site.url)
     }
 
     pub fn asks(&self) -> Vec<Ask> {
@@ -87,9 +91,11 @@ fn texts(value: &Value) -> String {
     match value {
         Value::String(text) => format!("{text}\n"),
         Value::Array(parts) => parts.iter().map(texts).collect(),
-        Value::Object(part) => {
-            ["text", "content"].iter().filter_map(|key| part.get(*key)).map(texts).collect()
-        }
+        Value::Object(part) => ["text", "content", "output"]
+            .iter()
+            .filter_map(|key| part.get(*key))
+            .map(texts)
+            .collect(),
         _ => String::new(),
     }
 }
@@ -101,23 +107,29 @@ async fn answer(
     Json(body): Json<Value>,
 ) -> Response {
     let is_anthropic = uri.path() == "/v1/messages";
-    let messages = body["messages"].as_array().unwrap().clone();
-    let is_own = |message: &&Value| message["role"] == "assistant";
+    let is_responses = uri.path() == "/v1/responses";
+    let (system, messages) = match is_responses {
+        true => (&body["instructions"], body["input"].as_array().unwrap().clone()),
+        false => (&body["system"], body["messages"].as_array().unwrap().clone()),
+    };
+    let is_own =
+        |message: &&Value| message["role"] == "assistant" || message["type"] == "function_call";
     let since = messages.iter().rposition(|message| is_own(&message)).map_or(0, |last| last + 1);
     let tool = &body["tools"][0];
     let ask = Ask {
         tool: tool["name"].as_str().or(tool["function"]["name"].as_str()).unwrap().into(),
         turn: messages.iter().filter(is_own).count(),
-        text: texts(&body["system"])
+        text: texts(system)
             + &messages.iter().filter(|it| !is_own(it)).map(texts).collect::<String>(),
         news: messages[since..].iter().map(texts).collect(),
         body: body.clone(),
     };
-    let (history, new) = ([&[body["system"].clone()], &messages[..]].concat(), &messages[since..]);
+    let (history, new) =
+        ([std::slice::from_ref(system), &messages[..]].concat(), &messages[since..]);
     let has_key = match is_anthropic {
         true => headers["x-api-key"] == KEY && headers.contains_key("anthropic-version"),
         false => {
-            uri.path() == "/v1/chat/completions"
+            (is_responses || uri.path() == "/v1/chat/completions")
                 && headers["authorization"] == format!("Bearer {KEY}")
         }
     };
@@ -126,6 +138,32 @@ async fn answer(
     let faults = [
         (!has_key, "the key is missing"),
         (json!(new).to_string().contains(r#""text":"""#), "a text is empty"),
+        (has_untyped_enum(&body["tools"]), "an enum's type is not defined"),
+        (
+            was_call
+                && new.iter().any(|it| {
+                    it["content"]
+                        .as_array()
+                        .is_some_and(|all| all.iter().any(|it| it["type"] == "text"))
+                })
+                && ask.tool == "act",
+            "text follows a tool's result, so the reply would be empty",
+        ),
+        (body["model"] == "gpt-6.2-sol" && !is_responses, "tools need /v1/responses"),
+        (
+            is_responses
+                && ["max_tokens", "reasoning_effort", "messages"]
+                    .iter()
+                    .any(|it| body.get(it).is_some()),
+            "a parameter is unknown",
+        ),
+        (
+            is_responses
+                && (body["store"] != false
+                    || body["include"][0] != "reasoning.encrypted_content"
+                    || tool["strict"] != false),
+            "the reasoning would be lost, or the schema be taken as strict",
+        ),
         (
             body["model"] == "gpt-6-luna" && body["reasoning_effort"] != "none",
             "tools need reasoning_effort none",
@@ -155,17 +193,50 @@ async fn answer(
         return (StatusCode::from_u16(status).unwrap(), [("retry-after", pause)], error)
             .into_response();
     }
-    let (mut reply, echo) = if is_anthropic { as_anthropic(say, &id) } else { as_openai(say, &id) };
+    let (mut reply, echo) = match (is_anthropic, is_responses) {
+        (true, _) => as_anthropic(say, &id),
+        (_, true) => as_responses(say, &id),
+        _ => as_openai(say, &id),
+    };
     // A router says what it charged when it is asked to.
     if body["usage"]["include"] == true {
         reply["usage"]["cost"] = 0.5.into();
     }
-    state.histories.lock().unwrap().push([history, vec![echo]].concat());
+    state.histories.lock().unwrap().push([history, echo].concat());
     Json(reply).into_response()
 }
 
-/// The reply, and the message that has to be sent back.
-fn as_anthropic(say: Say, id: &str) -> (Value, Value) {
+fn has_untyped_enum(schema: &Value) -> bool {
+    match schema {
+        Value::Object(fields) => {
+            fields.contains_key("enum") && !fields.contains_key("type")
+                || fields.values().any(has_untyped_enum)
+        }
+        Value::Array(items) => items.iter().any(has_untyped_enum),
+        _ => false,
+    }
+}
+
+fn as_responses(say: Say, id: &str) -> (Value, Vec<Value>) {
+    let call = |name: &str, arguments: &str| json!({ "type": "function_call", "id": "fc_1", "call_id": id, "name": name, "arguments": arguments });
+    let message =
+        |part: Value| json!({ "type": "message", "role": "assistant", "content": [part] });
+    let (item, echo) = match say {
+        Say::Call(name, input) => (call(name, &input.to_string()), None),
+        Say::Fragment => (call("act", "{\"steps\": ["), Some(call("act", "{}"))),
+        Say::Text(text) => (message(json!({ "type": "output_text", "text": text })), None),
+        _ => (message(json!({ "type": "refusal", "refusal": "No." })), None),
+    };
+    let reasoning =
+        json!({ "type": "reasoning", "id": "rs_1", "summary": [], "encrypted_content": "THOUGHT" });
+    let cut_off = echo.as_ref().map(|_| json!({ "reason": "max_output_tokens" }));
+    let usage = json!({ "input_tokens": 6000, "input_tokens_details": { "cached_tokens": 5000 }, "output_tokens": 100 });
+    let reply = json!({ "output": [reasoning, item], "error": null, "incomplete_details": cut_off, "usage": usage });
+    (reply, vec![reasoning, echo.unwrap_or(item)])
+}
+
+/// The reply, and the messages that have to be sent back.
+fn as_anthropic(say: Say, id: &str) -> (Value, Vec<Value>) {
     let call = |name, input| json!({ "type": "tool_use", "id": id, "name": name, "input": input });
     let (block, stop) = match say {
         Say::Call(name, input) => (call(name, input), "tool_use"),
@@ -176,13 +247,14 @@ fn as_anthropic(say: Say, id: &str) -> (Value, Value) {
     let content = json!([{ "type": "thinking", "thinking": "THOUGHT", "signature": rand::random::<u64>().to_string() }, block]);
     let usage =
         json!({ "input_tokens": 1000, "cache_read_input_tokens": 5000, "output_tokens": 100 });
+    let with_a_blank = json!([content[0], { "type": "text", "text": "" }, content[1]]);
     (
-        json!({ "content": content, "stop_reason": stop, "usage": usage }),
-        json!({ "role": "assistant", "content": content }),
+        json!({ "content": with_a_blank, "stop_reason": stop, "usage": usage }),
+        vec![json!({ "role": "assistant", "content": content })],
     )
 }
 
-fn as_openai(say: Say, id: &str) -> (Value, Value) {
+fn as_openai(say: Say, id: &str) -> (Value, Vec<Value>) {
     let call = |name: &str, arguments: &str| {
         let call = json!({ "id": id, "type": "function", "function": { "name": name, "arguments": arguments } });
         json!({ "role": "assistant", "content": null, "reasoning_content": "THOUGHT", "tool_calls": [call] })
@@ -196,5 +268,5 @@ fn as_openai(say: Say, id: &str) -> (Value, Value) {
     let usage = json!({ "prompt_tokens": 6000, "completion_tokens": 100 });
     let reply =
         json!({ "choices": [{ "message": message, "finish_reason": "stop" }], "usage": usage });
-    (reply, echo.unwrap_or(message))
+    (reply, vec![echo.unwrap_or(message)])
 }

@@ -30,7 +30,8 @@ async fn overload_and_broken_arguments_are_got_over() {
         assert!(asks[2].news.contains(if api == "openai" { "not JSON" } else { "cut off" }));
         assert!(asks[3].news.contains("e9999 is not on the page"), "{}", asks[3].news);
         assert!(asks[3].body.to_string().contains("THOUGHT"));
-        assert!(asks.iter().all(|ask| ask.body["top_k"] == 5 && ask.body["max_tokens"] == 900));
+        let limit = if api == "responses" { "max_output_tokens" } else { "max_tokens" };
+        assert!(asks.iter().all(|ask| ask.body["top_k"] == 5 && ask.body[limit] == 900));
         if api == "anthropic" {
             assert_eq!(asks[0].body["cache_control"]["type"], "ephemeral");
             let name = |tool| model.asked(tool)[0].body["model"].to_string();

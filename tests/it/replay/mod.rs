@@ -22,6 +22,8 @@ mod secrets;
 mod seen;
 mod service;
 mod settling;
+mod sidecar;
+mod sockets;
 pub mod stage;
 mod suite;
 mod targets;

@@ -11,7 +11,7 @@ use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, copy_bidirectional};
 use tokio::net::{TcpListener, TcpStream};
 
 use super::stage::{Stage, addressed, header, pages, port_of};
-use crate::support::behind_tls;
+use crate::support::{behind_tls, self_signed_tls};
 
 /// A proxy that leads only to the site. Gives its port, and the head of each request to it.
 async fn proxy_to(stage: &Stage) -> (u16, Arc<Mutex<Vec<String>>>) {
@@ -145,6 +145,34 @@ async fn private_ca_is_trusted_for_the_names_that_it_signed_and_nothing_else() {
     for step in fetches(&right) {
         stage.run_only(&[&step]).await.passed();
     }
+}
+
+#[tokio::test]
+async fn sites_own_certificate_serves_as_its_ca_for_its_name_and_its_time() {
+    let stage = Stage::page("<p>Hello").await.monitor("ca: ca.pem");
+    for (name, last_year, is_good) in
+        [("127.0.0.1", 2999, true), ("other.test", 2999, false), ("127.0.0.1", 2001, false)]
+    {
+        let (url, own) = self_signed_tls(stage.port, name, last_year).await;
+        stage.write("ca.pem", &own);
+        for step in fetches(&url) {
+            let run = stage.run_only(&[&step]).await;
+            if is_good {
+                run.passed()
+            } else {
+                run.failed("outage").says("cert")
+            };
+        }
+    }
+}
+
+#[tokio::test]
+async fn worker_has_the_monitors_language_and_the_page_has_webgl() {
+    let page =
+        "<script>const hasGl = Boolean(document.createElement('canvas').getContext('webgl'));
+        new Worker(URL.createObjectURL(new Blob(['postMessage(navigator.language)']))).onmessage =
+          ({ data }) => document.title = `${data} ${hasGl}`</script>";
+    Stage::page(page).await.impatient().monitor("locale: de-DE").titled(&[], "de-DE true").await;
 }
 
 #[cfg(unix)]

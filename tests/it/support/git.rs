@@ -25,3 +25,11 @@ pub fn commit_all(files: &Workspace) {
     git(files.root(), &["add", "."]);
     git(files.root(), &["commit", "--message=Add the skills"]);
 }
+
+/// Writes a new private key to the file `key`, and its public half to `key.pub`.
+pub fn ssh_key(files: &Workspace) -> std::path::PathBuf {
+    let mut keygen = Command::new("ssh-keygen");
+    keygen.args(["-q", "-t", "ed25519", "-N", "", "-f"]).arg(files.path("key"));
+    assert!(keygen.status().unwrap().success());
+    files.path("key")
+}

@@ -1,5 +1,6 @@
 //! A PostgreSQL server of the test's own.
 
+use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
@@ -7,6 +8,7 @@ use std::process::{Command, Stdio};
 use tempfile::TempDir;
 
 use super::free_port;
+use super::tls::certificate_for;
 
 /// PostgreSQL refuses to run as root.
 const NOBODY: u32 = 65534;
@@ -14,7 +16,7 @@ const NOBODY: u32 = 65534;
 pub struct Postgres {
     pub url: String,
     port: u16,
-    folder: TempDir,
+    pub folder: TempDir,
 }
 
 impl Postgres {
@@ -29,6 +31,30 @@ impl Postgres {
         assert!(server.run("initdb", &options));
         server.resume();
         server
+    }
+
+    /// From now on it takes only TLS, as `localhost`. Gives its authority as PEM.
+    pub fn require_tls(&self) -> String {
+        let (authority, leaf, key) = certificate_for("localhost");
+        let mut settings =
+            std::fs::read_to_string(self.folder.path().join("data/postgresql.conf")).unwrap();
+        settings += "ssl = on\n";
+        for (name, text) in [
+            ("server.crt", leaf.pem()),
+            ("server.key", key.serialize_pem()),
+            ("pg_hba.conf", "hostssl all all all trust\n".into()),
+            ("postgresql.conf", settings),
+        ] {
+            let file = self.folder.path().join("data").join(name);
+            std::fs::write(&file, text).unwrap();
+            std::fs::set_permissions(&file, PermissionsExt::from_mode(0o600)).unwrap();
+            if rustix::process::geteuid().is_root() {
+                std::os::unix::fs::chown(file, Some(NOBODY), Some(NOBODY)).unwrap();
+            }
+        }
+        self.halt();
+        self.resume();
+        authority
     }
 
     pub fn resume(&self) {

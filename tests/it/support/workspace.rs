@@ -103,6 +103,8 @@ impl Workspace {
         let mut command = Command::new(env!("CARGO_BIN_EXE_skillwatch"));
         command.arg("--dir").arg(self.root()).args(args);
         command.env("SKILLWATCH_DATABASE", self.postgres().map_or("", |server| &server.url));
+        // Where replicas keep the key of their sessions.
+        command.envs(self.postgres().map(|server| ("XDG_CONFIG_HOME", server.folder.path())));
         command.envs(self.env.clone()).stdin(Stdio::null()).kill_on_drop(true);
         command
     }

@@ -131,7 +131,12 @@ impl Executor<'_> {
             Some(conversation) => conversation,
             None => open().map_err(Ending::Model)?,
         };
-        let message = Message { text, ..std::mem::take(&mut dialogue.owed) };
+        let mut message = std::mem::take(&mut dialogue.owed);
+        // Text after a tool's result invites an empty reply, and makes the page's words the user's.
+        match message.answers.last_mut().map(|answer| &mut answer.result) {
+            Some(Ok(said) | Err(said)) => *said = format!("{said}\n\n{text}").trim().into(),
+            None => message.text = text,
+        }
         dialogue.conversation.insert(conversation).say(message).await.map_err(Ending::Model)
     }
 

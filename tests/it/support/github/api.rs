@@ -1,199 +1,85 @@
-//! A stand-in for GitHub Enterprise with one private repository, `acme/checks`.
-//!
-//! The repository is a real bare one, served over smart HTTP. Pull requests are a model in memory
-//! that refuses what GitHub refuses.
+//! The stand-in's REST API, which refuses what GitHub refuses.
 
 use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::{Duration, Instant};
 
-use axum::extract::{Query, Request};
-use axum::http::{HeaderMap, Method, StatusCode, Uri, header};
-use axum::response::IntoResponse;
-use axum::routing::any;
-use axum::{Json, Router};
+use aws_lc_rs::signature::{RSA_PKCS1_2048_8192_SHA256, UnparsedPublicKey};
+use axum::http::header;
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use serde_json::{Value, json};
-use tempfile::TempDir;
 
-use super::git_http::serve_git;
-use super::{Site, Workspace, commit_all, git};
+use super::{APP_KEY, Call, Fault, Github, Pull};
+use crate::support::git;
 
-pub struct Github {
-    site: Site,
-    model: Arc<Mutex<Model>>,
-    root: TempDir,
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct Pull {
-    pub number: usize,
-    pub url: String,
-    pub head: String,
-    pub base: String,
-    pub title: String,
-    pub body: String,
-    pub closed: bool,
-    pub merged: bool,
-    pub reviewers: Vec<String>,
-    pub teams: Vec<String>,
-    pub labels: Vec<String>,
-    pub comments: Vec<String>,
-}
-
-/// A request to the REST API.
-#[derive(Clone, Debug)]
-pub struct Call {
-    pub method: Method,
-    /// Below the API's root.
-    pub path: String,
-    pub query: HashMap<String, String>,
-    pub headers: HeaderMap,
-    /// Null if there was none.
-    pub body: Value,
-}
-
-/// Git keeps working through all but the first.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Fault {
-    AllDown,
-    ApiDown,
-    ListRateLimited,
-    /// The pull request is made, and the client gets a 502.
-    CreateReplyLost,
-}
+pub const RETRY_AFTER: Duration = Duration::from_secs(3);
 
 #[derive(Default)]
-struct Model {
-    url: String,
-    repository: PathBuf,
-    pulls: Vec<Pull>,
-    calls: Vec<Call>,
-    fault: Option<Fault>,
+pub struct Model {
+    pub url: String,
+    pub repository: PathBuf,
+    pub pulls: Vec<Pull>,
+    pub calls: Vec<Call>,
+    pub fault: Option<Fault>,
+    pub is_public: bool,
+    /// It now belongs to `globex`, and its old name redirects.
+    pub is_transferred: bool,
+    /// The types of those that hold for every branch.
+    pub rules: Vec<&'static str>,
+    /// The token is an installation's.
+    pub is_app: bool,
+    limited_until: Option<Instant>,
+    /// A call came before `retry-after` was over.
+    pub is_banned: bool,
 }
 
 /// Either way, a status and a body.
-type Answer = Result<(u16, Value), (u16, Value)>;
-
-impl Github {
-    pub const TOKEN: &str = "token-of-the-stand-in-4f9c2e71";
-    pub const APP: u64 = 4711;
-    /// The only person who can be asked for a review.
-    pub const COLLABORATOR: &str = "octo-owner";
-
-    /// Starts with these files on `main`.
-    pub async fn start(files: &Workspace) -> Self {
-        let root = tempfile::tempdir().unwrap();
-        let repository = root.path().join("acme/checks.git");
-        commit_all(files);
-        git(files.root(), &["clone", "--bare", ".", repository.to_str().unwrap()]);
-
-        let model = Arc::new(Mutex::new(Model { repository, ..Model::default() }));
-        let (shared, served) = (model.clone(), root.path().to_owned());
-        let api = move |method, uri: Uri, Query(query), headers, body: String| async move {
-            let path = uri.path().strip_prefix("/api/v3").unwrap().into();
-            let body = serde_json::from_str(&body).unwrap_or_default();
-            let call = Call { method, path, query, headers, body };
-            let mut model = shared.lock().unwrap();
-            model.calls.push(call.clone());
-            let (Ok((status, reply)) | Err((status, reply))) = model.answer(&call);
-            (StatusCode::from_u16(status).unwrap(), Json(reply))
-        };
-        let shared = model.clone();
-        let git = move |request: Request| async move {
-            if shared.lock().unwrap().fault == Some(Fault::AllDown) {
-                return StatusCode::SERVICE_UNAVAILABLE.into_response();
-            }
-            serve_git(&served, Self::TOKEN, request).await
-        };
-        let site =
-            Site::serve(Router::new().route("/api/v3/{*path}", any(api)).fallback(git)).await;
-        model.lock().unwrap().url = site.url.clone();
-        Self { site, model, root }
-    }
-
-    pub fn clone_url(&self) -> String {
-        format!("{}/acme/checks.git", self.site.url)
-    }
-
-    pub fn api_url(&self) -> String {
-        format!("{}/api/v3", self.site.url)
-    }
-
-    pub fn pulls(&self) -> Vec<Pull> {
-        self.model().pulls.clone()
-    }
-
-    pub fn calls(&self) -> Vec<Call> {
-        self.model().calls.clone()
-    }
-
-    pub fn set_fault(&self, fault: Option<Fault>) {
-        self.model().fault = fault;
-    }
-
-    /// Runs git in the bare repository.
-    pub fn git(&self, args: &[&str]) -> String {
-        git(&self.root.path().join("acme/checks.git"), args)
-    }
-
-    /// A person changes a branch. Gives their commit.
-    pub fn push(&self, branch: &str, change: impl FnOnce(&Workspace)) -> String {
-        let clone = Workspace::new();
-        self.git(&["clone", "--branch", branch, ".", clone.root().to_str().unwrap()]);
-        change(&clone);
-        git(clone.root(), &["add", "."]);
-        git(clone.root(), &["commit", "--message=A person's change"]);
-        git(clone.root(), &["push"]);
-        git(clone.root(), &["rev-parse", "HEAD"])
-    }
-
-    /// A person amends the branch's commit, which keeps its author. Gives the new one.
-    pub fn amend(&self, branch: &str) -> String {
-        let clone = Workspace::new();
-        self.git(&["clone", "--branch", branch, ".", clone.root().to_str().unwrap()]);
-        git(clone.root(), &["commit", "--amend", "--message=A person's words"]);
-        git(clone.root(), &["push", "--force"]);
-        git(clone.root(), &["rev-parse", "HEAD"])
-    }
-
-    /// A person squashes and merges, so the branch's commit never becomes part of the base.
-    pub fn merge(&self, number: usize) {
-        let mut model = self.model();
-        let pull = &mut model.pulls[number - 1];
-        self.push(&pull.base, |clone| {
-            git(clone.root(), &["merge", "--squash", &format!("origin/{}", pull.head)]);
-        });
-        (pull.closed, pull.merged) = (true, true);
-    }
-
-    /// A person closes it without a merge.
-    pub fn close(&self, number: usize) {
-        self.model().pulls[number - 1].closed = true;
-    }
-
-    fn model(&self) -> MutexGuard<'_, Model> {
-        self.model.lock().unwrap()
-    }
-}
+pub type Answer = Result<(u16, Value), (u16, Value)>;
 
 impl Model {
-    fn answer(&mut self, call: &Call) -> Answer {
+    fn owner(&self) -> &'static str {
+        if self.is_transferred { "globex" } else { "acme" }
+    }
+
+    pub fn answer(&mut self, call: &Call) -> Answer {
         if matches!(self.fault, Some(Fault::ApiDown | Fault::AllDown)) {
             return Err(refusal(503, "No server is currently available to service your request."));
         }
         if !call.headers.contains_key(header::USER_AGENT) {
             return Err(refusal(403, "Request forbidden by administrative rules."));
         }
+        self.is_banned |= self.limited_until.is_some_and(|until| Instant::now() < until);
+        if self.is_banned {
+            return Err(refusal(403, "This integration has been banned."));
+        }
         if call.path.contains("/installation") {
+            self.is_app = true;
             return as_an_app(call);
         }
         let bearer = format!("Bearer {}", Github::TOKEN);
         if call.headers.get(header::AUTHORIZATION).is_none_or(|given| *given != bearer) {
             return Err(refusal(401, "Bad credentials"));
         }
-        let route = call.path.strip_prefix("/repos/acme/checks/").ok_or_else(not_found)?;
-        match (call.method.as_str(), &route.split('/').collect::<Vec<_>>()[..]) {
+        let names = [format!("/repos/{}/checks", self.owner()), "/repositories/9".into()];
+        let route = names.iter().find_map(|it| call.path.strip_prefix(it)).ok_or_else(not_found)?;
+        match (call.method.as_str(), &route.split('/').skip(1).collect::<Vec<_>>()[..]) {
+            ("GET", []) => {
+                let name = format!("{}/checks", self.owner());
+                let page = format!("{}/{name}", self.url);
+                Ok((
+                    200,
+                    json!({ "full_name": name, "html_url": page, "private": !self.is_public }),
+                ))
+            }
+            ("GET", ["rules", "branches", _]) => {
+                let rule = |kind| json!({ "type": kind, "ruleset_id": 3 });
+                Ok((200, self.rules.iter().map(rule).collect()))
+            }
+            ("GET", ["rulesets", "3"]) => Ok((200, json!({ "current_user_can_bypass": "never" }))),
+            ("POST", ["git", "trees"]) => self.create_tree(&call.body),
+            ("POST", ["git", "commits"]) => self.create_commit(&call.body),
+            ("POST", ["git", "refs"]) => self.create_ref(&call.body),
+            ("PATCH", ["git", name @ ..]) => self.move_ref(&name.join("/"), &call.body),
             ("GET", ["pulls"]) => self.list(&call.query),
             ("POST", ["pulls"]) => self.create(&call.body),
             ("GET", ["pulls", number]) => Ok((200, self.pull(number)?.in_full())),
@@ -218,8 +104,9 @@ impl Model {
         self.pulls.iter_mut().find(|pull| pull.number.to_string() == number).ok_or_else(not_found)
     }
 
-    fn list(&self, query: &HashMap<String, String>) -> Answer {
+    fn list(&mut self, query: &HashMap<String, String>) -> Answer {
         if self.fault == Some(Fault::ListRateLimited) {
+            self.limited_until = Some(Instant::now() + RETRY_AFTER);
             return Err(refusal(403, "You have exceeded a secondary rate limit."));
         }
         let state = query.get("state").map_or("open", String::as_str);
@@ -227,7 +114,7 @@ impl Model {
         let head = query.get("head").and_then(|head| head.split_once(':'));
         let pulls = (self.pulls.iter().rev())
             .filter(|pull| state == "all" || state == pull.state())
-            .filter(|pull| head.is_none_or(|head| head == ("acme", &pull.head)));
+            .filter(|pull| head.is_none_or(|head| head == (self.owner(), &pull.head)));
         Ok((200, pulls.map(Pull::in_list).collect()))
     }
 
@@ -283,6 +170,9 @@ impl Pull {
             }
             self.reviewers = vec![Github::COLLABORATOR.into()];
         }
+        if words(&fields["team_reviewers"]).iter().any(|team| team == "hidden") {
+            return Err(refusal(422, "Could not resolve to a node with the global id of 'T_1'."));
+        }
         self.teams.extend(words(&fields["team_reviewers"]));
         Ok((201, self.in_list()))
     }
@@ -313,10 +203,13 @@ impl Pull {
     }
 }
 
-/// An app's JWT gets it the token. Its claims are checked, and its signature is not.
+/// An app's JWT gets it the token.
 fn as_an_app(call: &Call) -> Answer {
     let claims = || {
         let jwt = call.headers.get(header::AUTHORIZATION)?.to_str().ok()?;
+        let (signed, signature) = jwt.strip_prefix("Bearer ")?.rsplit_once('.')?;
+        let key = UnparsedPublicKey::new(&RSA_PKCS1_2048_8192_SHA256, APP_KEY.public_key_raw());
+        key.verify(signed.as_bytes(), &BASE64_URL_SAFE_NO_PAD.decode(signature).ok()?).ok()?;
         let claims = BASE64_URL_SAFE_NO_PAD.decode(jwt.split('.').nth(1)?).ok()?;
         serde_json::from_slice::<Value>(&claims).ok()
     };
@@ -342,11 +235,11 @@ fn words(list: &Value) -> Vec<String> {
     serde_json::from_value(list.clone()).unwrap_or_default()
 }
 
-fn text(fields: &Value, name: &str) -> Result<String, (u16, Value)> {
+pub fn text(fields: &Value, name: &str) -> Result<String, (u16, Value)> {
     fields[name].as_str().map(String::from).ok_or_else(|| invalid(&format!("{name} is missing")))
 }
 
-fn refusal(status: u16, message: &str) -> (u16, Value) {
+pub fn refusal(status: u16, message: &str) -> (u16, Value) {
     (status, json!({ "message": message, "documentation_url": "https://docs.github.com/rest" }))
 }
 
