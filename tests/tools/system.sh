@@ -72,7 +72,8 @@ for need in "$@"; do
     have debootstrap || lack debootstrap debootstrap
     have systemd-nspawn || lack systemd-container systemd-nspawn
     have buildah || lack buildah buildah
-    have podman || lack "podman crun catatonit" podman
+    have podman || lack "podman catatonit" podman
+    have runc || lack runc runc
     ;;
   *) die "unknown need: $need" ;;
   esac

@@ -94,9 +94,6 @@ pub async fn heal_and_approve(
     let mut verdict = run_with(workspace, &["heal", skill, "--write"], url, inputs).await;
     for approvals in 0..MOST_APPROVALS {
         let Some(id) = verdict["suggestion"]["id"].as_str() else { return (verdict, approvals) };
-        if std::env::var("DETAILS").is_ok() && !skill.is_empty() && std::env::var("ASKED").is_ok() {
-            println!("asked: {}", verdict["suggestion"]);
-        }
         verdict =
             run_with(workspace, &["heal", skill, "--write", "--approve", id], url, inputs).await;
     }

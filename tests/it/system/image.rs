@@ -18,7 +18,10 @@ impl Storage {
     fn command(&self, program: &str, arguments: &[&str]) -> std::process::Command {
         let mut command = std::process::Command::new(program);
         command.arg("--root").arg(self.0.path("root")).arg("--runroot").arg(self.0.path("run"));
-        command.args(["--cgroup-manager=cgroupfs"]).args(arguments).current_dir(self.0.root());
+        // Unlike crun, runc works with every layout of cgroups.
+        let runtime = if program == "podman" { "--runtime=runc" } else { "--log-level=warn" };
+        command.args(["--cgroup-manager=cgroupfs", runtime]).env("BUILDAH_RUNTIME", "runc");
+        command.args(arguments).current_dir(self.0.root());
         command
     }
 

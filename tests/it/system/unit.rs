@@ -27,8 +27,13 @@ impl Machine {
         .await;
         let mut nspawn = Command::new("systemd-nspawn");
         nspawn.args(["--quiet", "--boot", "--register=no", "--keep-unit", "--console=passive"]);
-        let nspawn =
-            nspawn.arg("--directory").arg(files.path("root")).stdin(Stdio::null()).spawn().unwrap();
+        let nspawn = nspawn
+            .arg("--directory")
+            .arg(files.path("root"))
+            .stdin(Stdio::null())
+            .stdout(Stdio::null())
+            .spawn()
+            .unwrap();
         let is_init = |pid: &u32| {
             std::fs::read_to_string(format!("/proc/{pid}/comm")).is_ok_and(|it| it == "systemd\n")
         };
@@ -110,7 +115,9 @@ impl Machine {
 impl Drop for Machine {
     fn drop(&mut self) {
         if std::thread::panicking() {
-            let _ = self.command("journalctl --no-pager --lines=60 --unit=skillwatch").status();
+            let _ = self
+                .command("journalctl --no-pager --unit=skillwatch | grep -v 'run ended'")
+                .status();
         }
         let _ = kill_process(Pid::from_raw(self.init.cast_signed()).unwrap(), Signal::KILL);
         while self.nspawn.try_wait().is_ok_and(|status| status.is_none()) {
