@@ -15,12 +15,21 @@ const IMAGE: &str = "localhost/skillwatch:test";
 struct Storage(Workspace);
 
 impl Storage {
+    fn new() -> Self {
+        let files = Workspace::new();
+        // podman's own are higher than some machines allow.
+        let limits = "[containers]\ndefault_ulimits = ['nofile=4096:4096', 'nproc=4096:4096']";
+        files.write("containers.conf", limits);
+        Self(files)
+    }
+
     fn command(&self, program: &str, arguments: &[&str]) -> std::process::Command {
         let mut command = std::process::Command::new(program);
         command.arg("--root").arg(self.0.path("root")).arg("--runroot").arg(self.0.path("run"));
         // Unlike crun, runc works with every layout of cgroups.
         let runtime = if program == "podman" { "--runtime=runc" } else { "--log-level=warn" };
         command.args(["--cgroup-manager=cgroupfs", runtime]).env("BUILDAH_RUNTIME", "runc");
+        command.env("CONTAINERS_CONF", self.0.path("containers.conf"));
         command.args(arguments).current_dir(self.0.root());
         command
     }
@@ -59,8 +68,14 @@ async fn pod(github: &Github, port: u16) -> String {
     (spec["hostNetwork"], spec["restartPolicy"]) = (true.into(), "Always".into());
     for container in spec["containers"].as_array_mut().unwrap() {
         container["image"] = IMAGE.into();
+        // podman would forward them, which it cannot on our network.
+        container["ports"].take();
     }
     spec["containers"][0]["args"] = json!(["serve", "--listen", format!("127.0.0.1:{port}")]);
+    // podman 4.3 cannot read a secret into the environment.
+    let variables = secret(github).map(|(name, value)| json!({ "name": name, "value": value }));
+    spec["containers"][0]["envFrom"].take();
+    spec["containers"][0]["env"].as_array_mut().unwrap().extend(variables);
     let secret_of = |name: &str, values: &[(&str, String)]| {
         let data = values.iter().map(|(key, it)| (*key, BASE64_STANDARD.encode(it)));
         json!({ "apiVersion": "v1", "kind": "Secret", "metadata": { "name": name }, "data": Value::from_iter(data) })
@@ -68,7 +83,6 @@ async fn pod(github: &Github, port: u16) -> String {
     let all = [
         of_kind("ConfigMap"),
         of_kind("PersistentVolumeClaim"),
-        secret_of("skillwatch", &secret(github)),
         secret_of("skillwatch-skills", &[("password", "of-a-skill".into())]),
         json!({ "apiVersion": "v1", "kind": "Pod", "metadata": { "name": "skillwatch" }, "spec": spec }),
     ];
@@ -78,8 +92,7 @@ async fn pod(github: &Github, port: u16) -> String {
 #[tokio::test]
 #[ignore = "needs root: make system"]
 async fn pod_goes_from_a_redesign_to_a_pull_request_through_a_stop_and_kills() {
-    let (library, storage, port) =
-        (Library::open("Find").await, Storage(Workspace::new()), free_port());
+    let (library, storage, port) = (Library::open("Find").await, Storage::new(), free_port());
     let github = Github::start(&library.files()).await;
     storage.build().await;
     storage.0.write("pod.yaml", pod(&github, port).await);

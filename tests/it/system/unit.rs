@@ -181,6 +181,11 @@ async fn upgrade_from_the_first_release_keeps_the_history_the_session_and_the_pu
     await_state(port, TOKEN, "patched", runs + 2).await;
     machine.assert_sandbox().await;
     library.set_button("submit-search", "Find books");
+    // The first release kept no values of requests to compare with, so this heal asks.
+    let approve =
+        "runuser -u skillwatch -- skillwatch --dir /etc/skillwatch approve catalogue || true";
+    let has_asked = async || machine.sh(approve).await.contains("is approved").then_some(());
+    eventually("the question", has_asked).await;
     let updated = async || github.pulls()[0].body.contains("Find books").then_some(());
     eventually("the second patch", updated).await;
     assert_eq!(github.git(&["rev-parse", &format!("{}^", Library::BRANCH)]), commit);
