@@ -6,6 +6,7 @@ use url::Url;
 
 use super::connection::{Connection, Message, text};
 use super::events::kind_of;
+use super::loan::Dialog;
 use super::page::WORLD;
 use super::reading::LEAVING;
 use super::state::{Navigation, State};
@@ -85,6 +86,13 @@ pub fn on_frame_event(
         ("Page.frameStoppedLoading", Some(frame)) => {
             frame.navigation.take_if(|navigation| matches!(navigation, Navigation::Started(_)));
         }
+        ("Page.javascriptDialogOpening", _)
+            if state.loan.is_some() && params["type"] != "beforeunload" =>
+        {
+            let [kind, message] = ["type", "message"].map(|key| text(&params[key]).to_owned());
+            state.dialog = Some(Dialog { session: session.to_owned(), kind, message });
+        }
+        ("Page.javascriptDialogClosed", _) => state.dialog = None,
         ("Page.javascriptDialogOpening", _) => {
             // To stay on a page that asks "leave?" would undo the step that is leaving it.
             let accept =

@@ -87,9 +87,10 @@ impl Screen {
 
     /// Those that have to be masked.
     fn worlds(&self) -> BTreeSet<World> {
-        if self.secrets().values().is_empty() {
-            return BTreeSet::new();
-        }
+        if self.secrets().values().is_empty() { BTreeSet::new() } else { self.all_worlds() }
+    }
+
+    pub(super) fn all_worlds(&self) -> BTreeSet<World> {
         let state = self.shared.state();
         state.frames.values().filter_map(|it| Some((it.session.clone(), it.world?))).collect()
     }
@@ -98,7 +99,12 @@ impl Screen {
         serde_json::from_value(self.call(world, function, Value::Null).await?).ok()
     }
 
-    async fn call(&self, (session, id): &World, function: &str, argument: Value) -> Option<Value> {
+    pub(super) async fn call(
+        &self,
+        (session, id): &World,
+        function: &str,
+        argument: Value,
+    ) -> Option<Value> {
         let call = json!({ "functionDeclaration": function, "executionContextId": id, "arguments": [{ "value": argument }], "awaitPromise": true, "returnByValue": true });
         let called = self.connection.call(session, "Runtime.callFunctionOn", call);
         let mut reply = timeout(DEADLINE, called).await.ok()?.ok()?;

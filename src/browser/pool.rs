@@ -131,10 +131,11 @@ impl Pool {
         screens.push((label.to_owned(), context.screen()));
     }
 
+    /// One that is lent comes before a heal's, which has the same label.
     pub fn screen(&self, label: &str) -> Option<Screen> {
         let screens = self.screens.lock().expect("no panic holds this lock");
-        let found = screens.iter().find(|(own, screen)| own == label && screen.is_open());
-        found.map(|(_, screen)| screen.clone())
+        let open = screens.iter().filter(|(own, screen)| own == label && screen.is_open());
+        open.map(|(_, screen)| screen).min_by_key(|screen| screen.loan().is_none()).cloned()
     }
 
     pub async fn context(&self, traffic: &SharedTraffic, persona: &Persona) -> Result<Context> {

@@ -9,6 +9,7 @@ use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 use super::context::Persona;
+use super::loan::{Dialog, Loan};
 use super::reading::Lookout;
 use super::recorder::Heard;
 use super::settle::Ticking;
@@ -72,6 +73,8 @@ pub struct State {
     pub messages_left_behind: PastMessages,
     /// What a person has typed, while the context is lent to one.
     pub typed: Option<Vec<String>>,
+    pub loan: Option<Loan>,
+    pub dialog: Option<Dialog>,
 }
 
 #[derive(Default)]

@@ -72,7 +72,7 @@ pub async fn give(root: &Path, chosen: &Chosen, command: Command) -> Result<Outp
     let done = match command {
         Command::Pause(_) => "is paused",
         Command::Resume => "is resumed",
-        Command::Acknowledge => "is acknowledged",
+        Command::Acknowledge(_) => "is acknowledged",
         Command::Retry => "will be healed again",
         Command::Approve(_) | Command::Decline(_) => "is answered",
     };

@@ -192,7 +192,7 @@ async fn dispatch(arguments: &Arguments, root: &Path) -> Result<Output> {
         Command::Status => status::status(root).await,
         Command::Pause(arguments) => command::pause(root, arguments).await,
         Command::Resume(chosen) => command::give(root, chosen, Order::Resume).await,
-        Command::Ack(chosen) => command::give(root, chosen, Order::Acknowledge).await,
+        Command::Ack(chosen) => command::give(root, chosen, Order::Acknowledge(None)).await,
         Command::Retry(chosen) => command::give(root, chosen, Order::Retry).await,
         Command::Approve(arguments) => answer::approve(root, arguments).await,
         Command::Decline(arguments) => answer::decline(root, arguments).await,

@@ -1,16 +1,18 @@
 //! `skillwatch status`
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 
 use anyhow::Result;
+use chrono::Utc;
 use serde_json::json;
 
 use super::{Exit, Output, unproved};
 use crate::config::{Problem, Settings, Workspace};
-use crate::incident::{Health, State};
+use crate::incident::{Health, Verdict};
+use crate::schedule::Monitor;
 use crate::store::{MonitorStatus, Store};
-use crate::text::{clip, shell_word, squash};
+use crate::text::{shell_word, squash};
 
 pub async fn status(root: &Path) -> Result<Output> {
     let settings = Settings::load(root)?;
@@ -22,8 +24,15 @@ pub async fn status(root: &Path) -> Result<Output> {
     };
     // Those that no daemon has seen yet.
     let known: HashSet<String> = fleet.iter().map(|monitor| monitor.name.clone()).collect();
-    let new = monitors.into_iter().filter(|monitor| !known.contains(&monitor.name));
-    fleet.extend(new.map(|monitor| MonitorStatus::new(monitor.name, 0, None, Health::default())));
+    let new = monitors.iter().filter(|monitor| !known.contains(&monitor.name));
+    fleet.extend(new.map(|it| MonitorStatus::new(it.name.clone(), 0, None, Health::default())));
+    let window =
+        |monitor: &Monitor| monitor.alerting.or(&settings.alerts).maintenance_until(Utc::now());
+    let windows: HashMap<_, _> =
+        monitors.iter().filter_map(|it| Some((&it.name, window(it)?))).collect();
+    for monitor in &mut fleet {
+        monitor.note_maintenance(windows.get(&monitor.name).copied());
+    }
     let mut lines = match fleet.is_empty() && problems.is_empty() {
         true => vec!["there are no monitors: add one to schedules/".to_owned()],
         false => table(&fleet),
@@ -68,13 +77,10 @@ fn table(fleet: &[MonitorStatus]) -> Vec<String> {
         let next = monitor
             .next_run
             .map_or_else(|| "-".to_owned(), |next| next.format("%Y-%m-%d %H:%M:%S").to_string());
-        // A suggestion is shown in full below the table.
-        let is_asking = monitor.suggestion.is_some() && *state != State::Paused;
-        let reason = monitor.reason.as_deref().filter(|_| !is_asking);
-        let reason = reason.map(|reason| clip(&squash(reason), 120));
+        let reason = monitor.reason.as_deref().filter(|_| monitor.verdict.is_none()).map(squash);
         let cause = monitor.cause.map(|cause| cause.to_string());
         let note: Vec<String> =
-            cause.into_iter().chain(monitor.pull_request.clone().or(reason)).collect();
+            cause.into_iter().chain(reason.or(monitor.pull_request.clone())).collect();
         let mut note = note.join(": ");
         let marks = [
             monitor.suggestion.as_ref().map(|_| "a suggestion waits".to_owned()),
@@ -85,10 +91,15 @@ fn table(fleet: &[MonitorStatus]) -> Vec<String> {
             monitor.paused_until.map(|time| format!("until {}", time.format("%Y-%m-%d %H:%M:%S"))),
         ];
         note.extend(marks.into_iter().flatten().map(|mark| format!(" ({mark})")));
-        format!("{name:width$}  {state:7}  {runs:>6}  {flaky:>5}  {next:19}  {note}")
-            .trim_end()
-            .to_owned()
+        let row = format!("{name:width$}  {state:7}  {runs:>6}  {flaky:>5}  {next:19}  {note}");
+        row.trim_end().to_owned() + &monitor.verdict.as_ref().map(explanation).unwrap_or_default()
     };
     let heading = format!("{:width$}  STATE      RUNS  FLAKY  NEXT RUN (UTC)", "MONITOR");
     [heading].into_iter().chain(fleet.iter().map(line)).collect()
+}
+
+fn explanation(Verdict { impact, finding, problem, not_healed, next, .. }: &Verdict) -> String {
+    let not_healed = not_healed.iter().map(|it| format!("Why it is not healed: {}", squash(it)));
+    let lines = [format!("{impact} {finding}"), problem.clone(), format!("What to do: {next}")];
+    lines.into_iter().chain(not_healed).map(|line| format!("\n    {line}")).collect()
 }

@@ -31,7 +31,8 @@ pub fn add_suggestion(
 
 pub fn add_refused(output: &mut Output, diff: &str) {
     output.text += "\n\nThis patch was tried and not proved, so it is never written. ";
-    output.text += &format!("You may be able to finish it by hand:\n\n{}", diff.trim_end());
+    output.text +=
+        &format!("You may be able to finish it by hand:\n\n{}", diff.trim_end_matches('\n'));
     output.json["refused_diff"] = diff.into();
 }
 
@@ -42,8 +43,8 @@ pub fn questions(suggestion: &SuggestionSummary) -> String {
         text += &format!("{question}\n");
         for pair in suggestion.requests.iter().filter(|pair| pair.question == place) {
             let [held, green] = [&pair.held, &pair.green].map(|it| it.as_deref());
-            text += &format!("  held back:      {}\n", held.unwrap_or("nothing"));
-            text += &format!("  last green run: {}\n", green.unwrap_or("nothing known"));
+            text += &format!("  not sent yet:     {}\n", held.unwrap_or("nothing"));
+            text += &format!("  last passing run: {}\n", green.unwrap_or("nothing known"));
         }
     }
     text

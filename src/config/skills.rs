@@ -102,6 +102,7 @@ impl Loader<'_> {
         if self.has_file(&skill.name, "contract.yaml") {
             let layers = self.contract_layers(&skill.name);
             own = read_contract(&layers, None);
+            skill.contract_text.clone_from(&layers[0].text);
             problems.extend(layers.iter().flat_map(Document::problems));
         }
         skill.contract = Prose::new(skill.instructions().unwrap_or_default().1).contract(own);
@@ -123,6 +124,7 @@ impl Loader<'_> {
         if self.has_file(name, "contract.yaml") {
             let layers = self.contract_layers(name);
             contract = read_contract(&layers, is_whole.then_some(&outputs));
+            skill.contract_text.clone_from(&layers[0].text);
             problems.extend(layers.iter().flat_map(Document::problems));
             if layers.iter().all(|layer| layer.root.is_some()) {
                 self.check_names(&steps, &contract, &document, is_whole);

@@ -100,16 +100,18 @@ impl Workspace {
     }
 
     pub fn flow(&self, name: &str) -> Result<Flow, Invalid> {
-        Flow::gather(name, &self.skills.usable).ok_or_else(|| match self.skills.broken.get(name) {
-            Some(problems) => Invalid {
-                message: format!("the skill `{name}` has problems"),
-                problems: problems.clone(),
-            },
-            None => Invalid::new(format!(
-                "there is no skill `{name}`: {}",
-                suggest(name, self.skills.names())
-            )),
-        })
+        let missing = || {
+            let remedy = suggest(name, self.skills.names());
+            Invalid::new(format!("there is no skill `{name}`: {remedy}"))
+        };
+        let flow = Flow::gather(name, &self.skills.usable);
+        flow.ok_or_else(|| self.problem_of(name).unwrap_or_else(missing))
+    }
+
+    /// With the skill's files as they are now, even if its last good version still runs.
+    pub fn problem_of(&self, skill: &str) -> Option<Invalid> {
+        let problems = self.skills.broken.get(skill)?.clone();
+        Some(Invalid { message: format!("the skill `{skill}` has problems"), problems })
     }
 
     pub fn monitor(&self, name: &str) -> Result<&Monitor, Invalid> {

@@ -7,8 +7,10 @@ use anyhow::Result;
 use chrono::{DateTime, Utc};
 
 use crate::config::{Invalid, Workspace};
+use crate::incident::State;
 use crate::replay::{Job, Services};
 use crate::schedule::{Alerting, Monitor, Owner};
+use crate::store::MonitorStatus;
 
 pub struct Catalog {
     services: Arc<Services>,
@@ -26,14 +28,21 @@ pub struct Loaded {
     /// Changes whenever the files do.
     pub stamp: Option<u64>,
     places: HashMap<String, usize>,
-    /// The hosts that each skill visits, worked out when they are first asked for.
-    pub sites: OnceLock<BTreeMap<String, BTreeSet<String>>>,
+    /// Where each skill starts, with no scheme. They are worked out when first asked for.
+    pub addresses: OnceLock<BTreeMap<String, BTreeSet<String>>>,
 }
 
 impl Loaded {
     pub fn new(workspace: Workspace, commit: Option<String>, stamp: Option<u64>) -> Arc<Self> {
         let places = workspace.monitors.iter().map(|it| it.name.clone()).zip(0..).collect();
-        Arc::new(Self { is_real: true, workspace, commit, places, stamp, sites: OnceLock::new() })
+        Arc::new(Self {
+            is_real: true,
+            workspace,
+            commit,
+            places,
+            stamp,
+            addresses: OnceLock::new(),
+        })
     }
 
     pub fn monitor(&self, name: &str) -> Option<&Monitor> {
@@ -87,6 +96,22 @@ impl Catalog {
 
     pub fn maintenance_until(&self, monitor: &Monitor) -> Option<DateTime<Utc>> {
         self.alerting(monitor).maintenance_until(Utc::now())
+    }
+
+    /// Each monitor's name and state, which is `paused` from the start of a maintenance window.
+    pub async fn states(&self) -> Result<Vec<(String, String)>> {
+        let (mut states, loaded) = (self.services.store.states().await?, self.loaded());
+        for (name, state) in &mut states {
+            if loaded.monitor(name).is_some_and(|it| self.maintenance_until(it).is_some()) {
+                *state = State::Paused.to_string();
+            }
+        }
+        Ok(states)
+    }
+
+    pub fn note_maintenance(&self, status: &mut MonitorStatus) {
+        let until = self.loaded().monitor(&status.name).and_then(|it| self.maintenance_until(it));
+        status.note_maintenance(until);
     }
 
     /// It is paused, or in a maintenance window.

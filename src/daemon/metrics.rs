@@ -10,6 +10,7 @@ use prometheus::{
     opts,
 };
 
+use super::catalog::Catalog;
 use crate::incident::State;
 use crate::run::Report;
 use crate::store::Store;
@@ -73,9 +74,9 @@ impl Metrics {
     }
 
     /// In Prometheus's text format.
-    pub async fn scrape(&self, store: &Store) -> Result<String> {
+    pub async fn scrape(&self, store: &Store, catalog: &Catalog) -> Result<String> {
         let stored = registry()?;
-        let read = tokio::time::timeout(DATABASE_DEADLINE, read(store, &stored)).await;
+        let read = tokio::time::timeout(DATABASE_DEADLINE, read(store, catalog, &stored)).await;
         let is_up = read.is_ok_and(|read| read.is_ok());
         gauge(&stored, "database_up", "1 if the database answers.", f64::from(is_up))?;
         let families = [self.registry.gather(), stored.gather()].concat();
@@ -83,8 +84,8 @@ impl Metrics {
     }
 }
 
-async fn read(store: &Store, into: &Registry) -> Result<()> {
-    let (states, now) = (store.states().await?, Utc::now());
+async fn read(store: &Store, catalog: &Catalog, into: &Registry) -> Result<()> {
+    let (states, now) = (catalog.states().await?, Utc::now());
     let gauges = |name, help, labels| add(into, GaugeVec::new(opts!(name, help), labels)?);
     let counts = gauges("monitors", "Monitors in each state.", &["state"][..])?;
     let each = gauges("monitor_state", "1 for a monitor's state.", &["monitor", "state"][..])?;

@@ -136,7 +136,7 @@ impl<'a> HealContext<'a> {
 
     fn out_of_time(&self) -> String {
         let limit = humantime::format_duration(self.services.settings.limits.heal);
-        let late = format!("no patch was proved within the limit of {limit}");
+        let late = format!("nothing was proved within the time limit of {limit}");
         match &*self.memory().leftovers.join(" or ") {
             "" => late,
             marks => format!("{late}, and the clean-up failed: remove what has {marks} in it"),

@@ -9,24 +9,26 @@ pub fn dead_end(failed: &Report) -> Option<String> {
     let failure = failed.failure.as_ref()?;
     if let Some(unique) = &failed.leftover {
         return Some(format!(
-            "the clean-up failed, and each try would leave more behind: remove what has {unique} in it, and fix `finally`"
+            "the clean-up failed, so each try would leave more test data on the site: remove what has {unique} in it, and fix `finally`"
         ));
     }
     let evidence = failure.evidence.first().unwrap_or(&failure.actual);
     Some(match (failure.cause, &failure.trouble) {
         (None, _) => format!("the skill cannot run: {}", failure.actual),
-        (Some(Cause::Infra), _) => format!("our own machinery failed: {}", failure.actual),
+        (Some(Cause::Infra), _) => format!("skillwatch itself failed: {}", failure.actual),
         (Some(Cause::Outage), _) => {
             format!("the site is failing, and no change to the skill would fix that: {evidence}")
         }
         (Some(Cause::Blocked), _) => {
-            format!("the site turns the browser away, which is never evaded: {evidence}")
+            format!(
+                "the site blocks the browser, and skillwatch never works around that: {evidence}"
+            )
         }
         (Some(Cause::Auth), _) => format!(
             "the site refused the credentials, and another try could lock the account: {evidence}"
         ),
         (_, Some(Trouble::Refused(reason))) => {
-            format!("{reason}, and only a person edits the contract")
+            format!("{reason}, and only a person may change the contract")
         }
         _ => return None,
     })
@@ -47,7 +49,7 @@ pub fn check_machinery(report: &Report) -> Result<()> {
 pub fn explain(report: &Report) -> String {
     let Some(failure) = &report.failure else {
         return format!(
-            "the run ends in the outcome `{}`, which proves no heal",
+            "the run ends in the outcome `{}`, and only the expected result counts as proof",
             report.outcome.as_deref().unwrap_or_default()
         );
     };
@@ -63,7 +65,7 @@ pub fn explain(report: &Report) -> String {
         (None, Some(Trouble::Declined(reason))) => reason.clone(),
         (None, _) if report.trace.checks.is_empty() => actual.clone(),
         (None, _) => format!(
-            "every step can be taken, and the result is still wrong: expected {expected}, and got {actual}. Check the site: a heal never changes the contract"
+            "every step works, but the result is still wrong (expected {expected}, but got {actual}), and skillwatch never changes what counts as success"
         ),
     }
 }

@@ -131,7 +131,7 @@ impl<'a> Fleet<'a> {
         hypothesis: &str,
         proving: impl Future<Output = Result<Ruling>>,
     ) -> Result<Option<Verified>> {
-        let (title, began) = ("Search among the fleet", Instant::now());
+        let (title, began) = ("Patches of other monitors", Instant::now());
         (self.context.progress)(HealEvent::Begun { lane: 0, title, hypothesis });
         let (verified, result) = match Box::pin(proving).await? {
             Ruling::Verified(verified) => (Some(verified), "proved".into()),

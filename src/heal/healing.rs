@@ -32,7 +32,7 @@ impl Healing {
         questions: Vec<Question>,
     ) -> Self {
         let texts: Vec<&str> = questions.iter().map(|question| &*question.text).collect();
-        let reason = format!("a patch was found, and needs an answer: {}", texts.join(" "));
+        let reason = format!("a possible fix needs your answer: {}", texts.join(" "));
         let suggestion =
             Suggestion::new(&context.services.site(job), patches, questions, context.approvals());
         Self::Unhealed { reason, suggestion: Some(Box::new(suggestion)), refused: None }

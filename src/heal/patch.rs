@@ -160,7 +160,7 @@ impl SkillPatch {
         for (index, step) in
             old.iter().enumerate().filter(|(index, _)| !origins.contains(&Some(*index)))
         {
-            let why = "it is gone, and the flow goes on without it".into();
+            let why = "Its element is gone, and the skill works without it.".into();
             changes.push(Change {
                 step: index + 1,
                 before: Some(step.action.to_string()),

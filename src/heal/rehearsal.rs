@@ -7,7 +7,7 @@ use crate::run::Baseline;
 use crate::schedule::Given;
 use crate::skill::RequestPattern;
 
-pub const IRREVERSIBLE: &str = "the skill is irreversible, so it is never run to try things out: give its contract `rehearse` inputs, or fix it by hand";
+pub const IRREVERSIBLE: &str = "the skill is irreversible, so skillwatch does not run it to try a fix: give its contract `rehearse` inputs, or fix it by hand";
 
 /// The job as a heal may run it: with no saved session, and if it is irreversible, with the
 /// `rehearse` inputs and nothing sent to `live_origin`. Nothing if it may not be run at all.

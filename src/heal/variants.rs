@@ -140,13 +140,14 @@ fn merge_own(written: &Step, each: Vec<Option<&Planned>>) -> Option<Option<Plann
     merged.why = match why {
         _ if merged.step == *written => String::new(),
         Some(why) if kept.iter().all(|it| it.step == merged.step) => why.into(),
-        Some(why) => format!("{}, {ON_SOME}", why.trim_end_matches(ON_SOME).trim_end_matches(", ")),
-        None => format!("it is gone {ON_SOME}"),
+        Some(why) => format!("{} {ON_SOME}", why.trim_end_matches(ON_SOME).trim_end()),
+        None => format!("Its element is gone. {ON_SOME}"),
     };
     Some(Some(merged))
 }
 
-const ON_SOME: &str = "in one of the designs that the patch serves";
+const ON_SOME: &str =
+    "This holds for only some of the site's designs, and the patch works with all.";
 
 /// Nothing if they are in different frames.
 fn any_of(targets: Vec<Target>) -> Option<Target> {

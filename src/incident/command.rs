@@ -12,8 +12,9 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(366 * 24 * 3600);
 pub enum Command {
     Pause(Pause),
     Resume,
-    /// Somebody is on it: no more reminders, and no escalation.
-    Acknowledge,
+    /// Somebody is on it: no more reminders, and no escalation. With an id, it is for that
+    /// incident alone.
+    Acknowledge(Option<String>),
     /// Heal at the next failure, whatever was tried or turned down before.
     Retry,
     /// Yes to the suggestion that waits: heal at once, with its doubts settled.
@@ -22,6 +23,8 @@ pub enum Command {
 }
 
 impl Pause {
+    pub const MAINTENANCE: &str = "a maintenance window";
+
     pub fn new(
         lasts: Option<Duration>,
         reason: Option<String>,
@@ -41,7 +44,13 @@ impl Health {
         match command {
             Command::Pause(pause) => self.pause = Some(pause.clone()),
             Command::Resume => self.pause = None,
-            Command::Acknowledge => incident?.is_acknowledged = true,
+            Command::Acknowledge(meant) => {
+                let incident = incident?;
+                if meant.as_ref().is_some_and(|meant| *meant != incident.id) {
+                    return Err("has another incident by now: look at that one first");
+                }
+                incident.is_acknowledged = true;
+            }
             Command::Retry => {
                 let incident = incident?;
                 (incident.failed_heals, incident.next_heal_at, self.is_asked) = (0, now, true);

@@ -3,11 +3,13 @@
 
 mod command;
 mod notification;
+mod open;
 mod signature;
 mod suggestion;
 #[cfg(test)]
 mod tests;
 mod transition;
+mod verdict;
 
 use std::collections::BTreeSet;
 use std::fmt;
@@ -17,12 +19,14 @@ pub use command::Command;
 use notification::Told;
 pub use notification::{Notice, Notification, Party};
 use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
 pub use signature::{failure_signature, page_signature, signature};
 pub use suggestion::{
     Answer, Basis, Finding, RequestPair, SuggestionState, SuggestionSummary, Waiting,
 };
 use suggestion::{Declined, Review};
 pub use transition::advance;
+pub use verdict::{Repair, Verdict};
 
 use crate::run::{Cause, Failure};
 use crate::schedule::Alerting;
@@ -50,7 +54,10 @@ pub struct Health {
     pub last_passed: Option<DateTime<Utc>>,
     /// Where the patch that waits for this monitor can be reviewed.
     pub fix: Option<String>,
+    /// The one that the latest run belongs to.
     pub incident: Option<Incident>,
+    /// The other open incidents, each of another cause, the oldest first.
+    set_aside: Vec<Incident>,
     pub pause: Option<Pause>,
     /// The last run failed while our own network was down.
     pub is_offline: bool,
@@ -82,6 +89,7 @@ pub struct Pause {
     pub reason: Option<String>,
 }
 
+/// The failures of one cause, until the monitor passes again.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Incident {
     /// That of the run which opened it.
@@ -91,6 +99,8 @@ pub struct Incident {
     pub failure: Failure,
     /// Why it is not healed.
     pub unhealed: Option<String>,
+    #[serde(default)]
+    pub patch: Option<ProvedPatch>,
     #[serde(default)]
     pub context: Context,
     #[serde(default)]
@@ -120,6 +130,9 @@ pub struct Incident {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Context {
     pub run: String,
+    /// The same for runs that fail alike.
+    #[serde(default)]
+    pub signature: String,
     /// Tells one page from another, whatever changes on it from run to run.
     pub page: String,
     /// The same for all monitors that fail for one reason and tell the same people.
@@ -144,6 +157,19 @@ pub struct Fix {
     pub location: Result<String, String>,
     /// The incident in whose thread the same owner has heard of that pull request.
     pub thread: Option<String>,
+    /// The id of the heal that proved it, which may be another monitor's.
+    pub heal: Option<String>,
+}
+
+/// What an incident keeps of its latest `Fix`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ProvedPatch {
+    pub location: Result<String, String>,
+    pub heal: Option<String>,
+    pub is_in_use: bool,
+    /// The signatures of the failures that it or an earlier one has fixed.
+    pub fixed: BTreeSet<String>,
+    digest: String,
 }
 
 #[derive(Clone)]
@@ -205,6 +231,12 @@ impl Event {
     }
 }
 
+impl Fix {
+    fn digest(&self) -> String {
+        hex::encode(&Sha256::digest(&self.diff)[..8])
+    }
+}
+
 impl Policy {
     pub fn of(alerting: &Alerting, now: DateTime<Utc>) -> Self {
         let delta = |duration| TimeDelta::from_std(duration).ok();
@@ -252,6 +284,10 @@ impl Incident {
     /// Those who have heard of it.
     pub fn told(&self) -> &BTreeSet<Party> {
         &self.said.parties
+    }
+
+    pub fn is_healable(&self) -> bool {
+        self.failure.cause.is_some_and(Cause::is_healable)
     }
 
     fn is_about_drift(&self) -> bool {

@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 
 use chrono::{DateTime, TimeDelta, Utc};
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
 use super::{Fix, Incident, Policy, State};
 use crate::run::Cause;
@@ -51,6 +50,8 @@ pub enum Party {
 
 pub struct Notification {
     pub notice: Notice,
+    /// As it stood then. It may have ended since.
+    pub incident: Incident,
     pub to: BTreeSet<Party>,
     /// All that follow answer this one.
     pub opens_thread: bool,
@@ -119,8 +120,7 @@ impl Incident {
             Notice::Recovered { .. } | Notice::Acknowledged => said.anything(),
             _ if is_muted => false,
             Notice::Fixed { fix, .. } => {
-                let diff = hex::encode(&Sha256::digest(&fix.diff)[..8]);
-                said.fixes.insert(format!("{diff} {:?}", fix.location.as_ref().ok()))
+                said.fixes.insert(format!("{} {:?}", fix.digest(), fix.location.as_ref().ok()))
             }
             Notice::Failing => is_steady && said.trouble.insert(format!("failing {cause:?}")),
             Notice::Unhealed { .. } => is_steady && said.trouble.insert(unhealed(cause)),
@@ -156,13 +156,8 @@ impl Incident {
         }
         said.parties.extend(&to);
         said.last_at = Some(now);
-        Some(Notification {
-            notice,
-            to,
-            opens_thread,
-            mail_thread: said.mail_thread.clone(),
-            leftovers,
-        })
+        let (mail_thread, incident) = (said.mail_thread.clone(), self.clone());
+        Some(Notification { notice, incident, to, opens_thread, mail_thread, leftovers })
     }
 
     /// The monitor passes with a patch, so whatever comes next is new trouble. True if the old

@@ -171,17 +171,21 @@ impl Health {
 
     pub(super) fn approve(&mut self, answer: &Answer, now: DateTime<Utc>) -> Refusable {
         let (incident, Waiting { summary, basis, .. }) = self.take_waiting(answer)?;
-        incident.said.expect_an_outcome(&summary.id, incident.failure.cause);
-        incident.review.approved =
-            Some(Approved { id: summary.id, by: answer.by.clone(), basis, stage: Stage::Given });
-        incident.heal_afresh(now);
+        let (id, by) = (summary.id.clone(), answer.by.clone());
+        incident.review.approved = Some(Approved { id, by, basis, stage: Stage::Given });
+        for incident in self.open_incidents_mut().filter(|it| it.is_healable()) {
+            incident.said.expect_an_outcome(&summary.id, incident.failure.cause);
+            incident.heal_afresh(now);
+        }
         Ok(())
     }
 
     pub(super) fn decline(&mut self, answer: &Answer) -> Refusable {
-        let (incident, Waiting { summary, .. }) = self.take_waiting(answer)?;
-        incident.unhealed = Some(why_declined(&answer.by));
-        incident.said.take_as_unhealed(incident.failure.cause);
+        let (_, Waiting { summary, .. }) = self.take_waiting(answer)?;
+        for incident in self.open_incidents_mut().filter(|it| it.is_healable()) {
+            incident.unhealed = Some(why_declined(&answer.by));
+            incident.said.take_as_unhealed(incident.failure.cause);
+        }
         self.declined.insert(0, Declined { id: summary.id, by: answer.by.clone() });
         self.declined.truncate(MOST_DECLINED);
         Ok(())
@@ -243,7 +247,7 @@ impl Incident {
             notice,
             Notice::Suggested { .. } | Notice::Reminder { .. } | Notice::Escalated
         );
-        self.review.waiting.as_ref().filter(|_| asks).map(|it| &it.summary)
+        self.review.waiting.as_ref().filter(|_| asks && self.is_healable()).map(|it| &it.summary)
     }
 
     pub(super) fn question(&self) -> Option<Notice> {
@@ -252,5 +256,5 @@ impl Incident {
 }
 
 fn why_declined(by: &str) -> String {
-    format!("the patch that was suggested for this failure was declined by {by}")
+    format!("the suggested fix was declined by {by}")
 }

@@ -21,6 +21,7 @@ fn fix(location: Result<&str, &str>) -> Fix {
         diff: "diff".into(),
         location: location.map(str::to_owned).map_err(str::to_owned),
         thread: None,
+        heal: None,
     }
 }
 
@@ -41,17 +42,16 @@ fn check_with(alerting: &Alerting, story: impl IntoIterator<Item = (i64, Event, 
         let now = DateTime::UNIX_EPOCH + TimeDelta::minutes(minute);
         let is_awake = health.wake_at.is_some_and(|time| time <= now);
         let is_tick = matches!(event, Event::Tick);
-        let notification;
-        (health, notification) = advance(&health, event, &Policy::of(alerting, now), now);
-        assert!(
-            !is_tick || is_awake || notification.is_none(),
-            "line {line} would be slept through"
-        );
-        let kind =
-            notification.map(|notification| serde_json::json!(notification.notice)["kind"].clone());
-        let kind = kind.map(|kind| format!(" {}", kind.as_str().unwrap())).unwrap_or_default();
-        assert_eq!(format!("{}{kind}", health.shown_state(now)), expected, "line {line}");
+        let told;
+        (health, told) = advance(&health, event, &Policy::of(alerting, now), now);
+        assert!(!is_tick || is_awake || told.is_empty(), "line {line} would be slept through");
+        let words = [vec![health.shown_state(now).to_string()], kinds(&told)].concat();
+        assert_eq!(words.join(" "), expected, "line {line}");
     }
+}
+
+fn kinds(told: &[Notification]) -> Vec<String> {
+    told.iter().map(|it| serde_json::json!(it.notice)["kind"].as_str().unwrap().into()).collect()
 }
 
 #[test]
@@ -110,6 +110,78 @@ fn an_outage_is_told_once_even_while_a_patch_waits() {
         (2, failed(Cause::Outage), "failing"),
         (3, Event::Passed(Some(fix(Ok("pull/1")))), "patched recovered"),
     ]);
+}
+
+/// After each event: the causes of the open incidents, the present one last, and the verdict.
+fn incidents_after(events: impl IntoIterator<Item = Event>) -> Vec<String> {
+    let (mut health, now) = (Health::default(), DateTime::UNIX_EPOCH);
+    let step = |event| {
+        health = advance(&health, event, &Policy::of(&Alerting::default(), now), now).0;
+        let causes = health.open_incidents().map(|it| it.failure.cause.unwrap().to_string());
+        let impact = health.verdict().map(|it| it.impact).unwrap_or_default();
+        format!("{}: {impact}", causes.collect::<Vec<_>>().join(" "))
+    };
+    events.into_iter().map(step).collect()
+}
+
+#[test]
+fn each_cause_has_an_incident_and_a_verdict_of_its_own() {
+    let with_the_patch = || Event::Passed(Some(fix(Ok("pull/1"))));
+    let events = [
+        failed(Cause::Outage),
+        failed(Cause::Drift),
+        healed(Ok("pull/1")),
+        failed(Cause::Outage),
+        failed(Cause::WrongResult),
+        with_the_patch(),
+        failed(Cause::Drift),
+        Event::not_tried("gone"),
+        Event::Passed(None),
+    ];
+    assert_eq!(
+        incidents_after(events),
+        [
+            "outage: Users are affected.",
+            "outage drift: It is not known yet whether users are affected.",
+            "drift: Users are not affected.",
+            "drift outage: Users are affected.",
+            "drift outage wrong_result: Users are probably affected.",
+            "drift: Users are not affected.",
+            "drift: It is not known yet whether users are affected.",
+            "drift: Users may be affected.",
+            ": ",
+        ]
+    );
+}
+
+#[test]
+fn a_fix_that_is_not_in_use_says_nothing_of_another_failure() {
+    let unused = Event::Healed { fix: fix(Ok("pull/1")), is_in_use: false, is_new: true };
+    let elsewhere = failed_in(Cause::Drift, Context { page: "b".into(), ..Context::default() });
+    let seen = incidents_after([failed(Cause::Drift), unused, failed(Cause::Drift), elsewhere]);
+    assert_eq!(seen[2], "drift: Users are probably not affected.");
+    assert_eq!(seen[3], "drift: It is not known yet whether users are affected.");
+}
+
+#[test]
+fn a_site_that_flaps_under_a_patch_is_told_once_and_the_patch_is_not_told_again() {
+    let passed = || Event::Passed(Some(fix(Ok("pull/1"))));
+    let start = [
+        (0, failed(Cause::Drift), "healing"),
+        (0, healed(Ok("pull/1")), "patched fixed"),
+        (1, passed(), "patched"),
+        (2, failed(Cause::Outage), "failing unhealed"),
+        (3, passed(), "patched recovered"),
+        (4, failed(Cause::Outage), "failing unhealed"),
+        (5, passed(), "patched recovered"),
+        (6, failed(Cause::Outage), "failing flapping"),
+        (7, passed(), "patched"),
+        (8, failed(Cause::Outage), "failing"),
+        (9, passed(), "patched"),
+    ];
+    check(
+        start.into_iter().chain([(70, passed(), "patched recovered"), (71, passed(), "patched")]),
+    );
 }
 
 #[test]
@@ -252,7 +324,7 @@ fn each_leftover_is_told_in_an_open_incident_too() {
         let now = DateTime::UNIX_EPOCH + TimeDelta::minutes(minute);
         (health, notification) =
             advance(&health, event, &Policy::of(&Alerting::default(), now), now);
-        told.extend(notification.map(|it| format!("{minute}:{}", it.leftovers.concat())));
+        told.extend(notification.iter().map(|it| format!("{minute}:{}", it.leftovers.concat())));
     }
     assert_eq!(told, ["0:", "1:a", "61:bc", "63:d"]);
 }
@@ -300,7 +372,7 @@ fn check_answers(story: impl IntoIterator<Item = (Happens, &'static str)>) {
                 let notification;
                 let policy = Policy::of(&Alerting::default(), now);
                 (health, notification) = advance(&health, event, &policy, now);
-                notification.map(|it| serde_json::json!(it.notice)["kind"].as_str().unwrap().into())
+                Some(kinds(&notification).join(" ")).filter(|it| !it.is_empty())
             }
         };
         let waiting = health.waiting().map(|it| format!("?{}", it.summary.id));
@@ -323,7 +395,7 @@ fn a_question_is_asked_once_and_waits_through_an_outage() {
         (fails(), "?a"),
         (suggests("b"), "suggested ?b"),
         (answers(Command::Approve, "a"), "refused ?b"),
-        (Happens::Event(Event::Passed(None)), "recovered"),
+        (Happens::Event(Event::Passed(None)), "recovered recovered"),
         (answers(Command::Approve, "b"), "refused"),
     ]);
 }

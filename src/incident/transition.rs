@@ -5,7 +5,8 @@ use std::mem::discriminant;
 use chrono::{DateTime, TimeDelta, Utc};
 
 use super::{
-    Context, Event, Fix, Health, Incident, Notice, Notification, Pause, Policy, State, Streak,
+    Context, Event, Fix, Health, Incident, Notice, Notification, Pause, Policy, ProvedPatch, State,
+    Streak,
 };
 use crate::run::{Cause, Failure};
 
@@ -26,19 +27,20 @@ pub fn advance(
     event: Event,
     policy: &Policy,
     now: DateTime<Utc>,
-) -> (Health, Option<Notification>) {
+) -> (Health, Vec<Notification>) {
     let mut health = health.clone();
     let event = match event {
         Event::HealEnded(end) => health.end_heal(*end),
         event => event,
     };
     if !health.is_paused(now) {
-        let reason = Some("a maintenance window".to_owned());
+        let reason = Some(Pause::MAINTENANCE.to_owned());
         health.pause = policy.maintenance_until.map(|until| Pause { until: Some(until), reason });
     }
     health.is_asked &=
         !matches!(event, Event::Passed(_) | Event::Healed { .. } | Event::NotHealed { .. });
     let is_resting = health.pause.is_some();
+    let mut told = Vec::new();
     let notification = match event {
         // A run that was under way when the pause began says nothing.
         Event::Failed { .. } | Event::Tick if is_resting => None,
@@ -56,20 +58,25 @@ pub fn advance(
         }
         Event::Passed(fix) => {
             health.count(true, now);
-            health.pass(fix, policy, now)
+            told = health.pass(fix, policy, now);
+            None
         }
         Event::Offline => {
             (health.state, health.is_offline) = (State::Unknown, true);
             None
         }
         Event::Healed { fix, is_in_use, is_new } => {
-            if let Some(incident) = &mut health.incident {
+            let has_home = health.incident.as_ref().is_some_and(Incident::is_healable)
+                || health.turn_to_fixed(&fix);
+            if let Some(incident) = health.incident.as_mut().filter(|_| has_home) {
                 incident.put_off_healing(now);
+                incident.note_fix(&fix, is_in_use, true);
                 if is_new {
                     (incident.context.covered_by, incident.is_in_doubt) = (None, false);
                 }
             }
-            health.patch(fix, is_in_use, now)
+            told = health.patch(fix, is_in_use, has_home, now);
+            None
         }
         Event::NotHealed { reason, finding } => {
             (health.state, health.fix) = (State::Failing, None);
@@ -98,7 +105,8 @@ pub fn advance(
         }
     };
     health.set_alarm(policy, now);
-    (health, notification)
+    told.extend(notification);
+    (health, told)
 }
 
 impl Health {
@@ -130,52 +138,34 @@ impl Health {
         self.onsets.retain(|onset| onset + FLAP_RUNS > self.results);
         let Streak { length, since, .. } = self.streak;
         let is_calm = length >= CALM_RUNS || length >= 2 && now - since >= CALM_TIME;
-        if let Some(incident) = self.incident.as_mut().filter(|it| it.is_flapping && is_calm) {
+        if is_calm && self.open_incidents().any(|it| it.is_flapping) {
+            self.onsets.clear();
+        }
+        for incident in self.open_incidents_mut().filter(|it| it.is_flapping && is_calm) {
             incident.is_flapping = false;
             incident.said.forget_trouble();
-            self.onsets.clear();
         }
     }
 
     fn note_failure(&mut self, failure: Failure, context: Context, now: DateTime<Utc>) {
-        let incident = self.incident.get_or_insert_with(|| Incident {
-            id: context.run.clone(),
-            opened_at: now,
-            failure: failure.clone(),
-            unhealed: None,
-            context: Context::default(),
-            review: Default::default(),
-            is_flapping: false,
-            is_acknowledged: false,
-            is_in_doubt: false,
-            is_confirmed: false,
-            healing_since: None,
-            has_heal_under_way: false,
-            failed_heals: 0,
-            next_heal_at: now,
-            said: Default::default(),
-        });
-        let kind = |failure: &Failure| {
-            (failure.cause, failure.step.clone(), failure.trouble.as_ref().map(discriminant))
-        };
+        let (was_patched, streak) = (self.state == State::Patched, self.streak.clone());
+        for incident in self.open_incidents_mut().filter(|_| was_patched) {
+            incident.is_confirmed = false;
+            incident.calm_down();
+            incident.forget_acknowledgement();
+        }
+        let incident = self.turn_to_cause(&failure, &context.run, now);
+        let kind = |it: &Failure| (it.step.clone(), it.trouble.as_ref().map(discriminant));
         let is_another = kind(&incident.failure) != kind(&failure);
-        let was_patched = self.state == State::Patched;
         let has_new_hope =
             context.others_patch.is_some() && context.others_patch != incident.context.others_patch;
         if was_patched || is_another || has_new_hope || incident.context.page != context.page {
             incident.heal_afresh(now);
         }
-        if was_patched {
-            incident.is_confirmed = false;
-            incident.calm_down();
-        }
-        if was_patched || incident.failure.cause != failure.cause {
-            incident.forget_acknowledgement();
-        }
         incident.is_in_doubt = incident.context.covered_by.is_some()
             && context.covered_by.is_none()
             && incident.context.topic == context.topic
-            && now - self.streak.since <= DOUBT_PER_RUN * self.streak.length.min(1 << 20) as i32
+            && now - streak.since <= DOUBT_PER_RUN * streak.length.min(1 << 20) as i32
             && !was_patched;
         incident.said.leftovers.extend(context.leftover.clone());
         (incident.failure, incident.context) = (failure, context);
@@ -222,12 +212,7 @@ impl Health {
         }
     }
 
-    fn pass(
-        &mut self,
-        fix: Option<Fix>,
-        policy: &Policy,
-        now: DateTime<Utc>,
-    ) -> Option<Notification> {
+    fn pass(&mut self, fix: Option<Fix>, policy: &Policy, now: DateTime<Utc>) -> Vec<Notification> {
         self.last_passed = Some(now);
         match &mut self.incident {
             Some(incident) if fix.is_some() => incident.review.settle(),
@@ -236,35 +221,49 @@ impl Health {
         }
         let incident = self.incident.as_ref();
         let is_flapping = incident.is_some_and(|incident| incident.is_flapping);
-        let is_too_soon = incident.is_some_and(|incident| incident.said.anything())
+        let is_too_soon = self.open_incidents().any(|incident| incident.said.anything())
             && self.state != State::Patched
             && self.streak.length < policy.recover_after;
         match fix {
             _ if is_too_soon && !is_flapping => {
                 self.state = State::Failing;
-                None
+                Vec::new()
             }
-            Some(fix) => self.patch(fix, true, now),
+            Some(fix) => {
+                let has_home = self.turn_to_fixed(&fix);
+                if let Some(incident) = self.incident.as_mut().filter(|_| has_home) {
+                    incident.note_fix(&fix, true, false);
+                }
+                self.patch(fix, true, has_home, now)
+            }
             None => {
                 (self.state, self.fix) = (State::Passing, None);
-                let mut ended = self.incident.take_if(|_| !is_flapping)?;
-                ended.tell(Notice::Recovered { is_patched: false }, now)
+                self.close_incidents(false, false, now)
             }
         }
     }
 
-    fn patch(&mut self, fix: Fix, is_in_use: bool, now: DateTime<Utc>) -> Option<Notification> {
+    /// With `has_home`, the present incident is the one that the fix answers.
+    fn patch(
+        &mut self,
+        fix: Fix,
+        is_in_use: bool,
+        has_home: bool,
+        now: DateTime<Utc>,
+    ) -> Vec<Notification> {
         self.state = if is_in_use { State::Patched } else { State::Failing };
         self.fix = fix.location.clone().ok();
-        let incident = self.incident.as_mut()?;
+        let mut told = if is_in_use { self.close_incidents(has_home, true, now) } else { vec![] };
+        let Some(incident) = self.incident.as_mut().filter(|_| has_home) else { return told };
         incident.unhealed = None;
         incident.review.settle();
         let fixed = incident.tell(Notice::Fixed { fix, is_in_use }, now);
         let was_in_trouble = is_in_use && !incident.is_flapping && incident.calm_down();
-        match fixed {
+        told.extend(match fixed {
             None if was_in_trouble => incident.tell(Notice::Recovered { is_patched: true }, now),
             fixed => fixed,
-        }
+        });
+        told
     }
 
     fn set_alarm(&mut self, policy: &Policy, now: DateTime<Utc>) {
@@ -284,6 +283,16 @@ impl Health {
 }
 
 impl Incident {
+    /// A pass with a patch that is known says nothing of the last failure: the site may have gone back.
+    fn note_fix(&mut self, fix: &Fix, is_in_use: bool, is_just_proved: bool) {
+        let (digest, last) = (fix.digest(), self.patch.take());
+        let is_news = is_just_proved || last.as_ref().is_none_or(|it| it.digest != digest);
+        let mut fixed = last.map(|it| it.fixed).unwrap_or_default();
+        fixed.extend(is_news.then(|| self.context.signature.clone()));
+        let (location, heal) = (fix.location.clone(), fix.heal.clone());
+        self.patch = Some(ProvedPatch { location, heal, is_in_use, fixed, digest });
+    }
+
     /// Forgets the heals that have failed.
     pub(super) fn heal_afresh(&mut self, now: DateTime<Utc>) {
         (self.failed_heals, self.next_heal_at, self.unhealed) = (0, now, None);

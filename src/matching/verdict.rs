@@ -61,11 +61,13 @@ impl fmt::Display for Reason {
             Self::OtherLabel(old) => return write!(f, "belongs to another label than \"{old}\""),
             Self::OtherList(old) => return write!(f, "is in another list than \"{old}\""),
             Self::Neighbour => "was on the page before, as something else",
-            Self::WasThereBefore => "was there before the step that should have brought it up",
+            Self::WasThereBefore => {
+                "was on the page before the step that should have made it appear"
+            }
             Self::Harmful => "deletes, pays or signs out, which the old one did not",
             Self::WayOut => "closes or cancels, which the old one did not",
             Self::Aside => "belongs to a side list, such as suggestions or a wish list",
-            Self::Namesake => "has a namesake, and a wrong guess cannot be undone",
+            Self::Namesake => "has the same name as another, and a wrong guess could not be undone",
             Self::OtherKindOfField => "is a field of another kind",
             Self::OtherOption => "is another option",
             Self::OtherForm => "belongs to another form",

@@ -8,7 +8,7 @@ use chrono::{DateTime, Utc};
 use minijinja::{Environment, context};
 use serde::{Deserialize, Serialize};
 
-use crate::incident::{Incident, Notice, Notification, SuggestionSummary};
+use crate::incident::{Notice, Notification, State, SuggestionSummary, Verdict};
 use crate::run::Cause;
 use crate::text::{clip, shell_word};
 
@@ -18,6 +18,8 @@ const MOST_CHARACTERS: usize = 20_000;
 const MOST_PEERS_NAMED: usize = 10;
 /// So that the command to answer still fits in a chat message.
 const MOST_QUESTION_CHARACTERS: usize = 600;
+/// The details have all of it.
+const MOST_PROBLEM_CHARACTERS: usize = 400;
 
 /// Only its links are ever markup. The rest may hold a page's text.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -34,6 +36,9 @@ pub struct Alert {
     pub monitor: Option<String>,
     pub skill: Option<String>,
     pub cause: Option<Cause>,
+    /// Nothing once the trouble is over.
+    #[serde(default)]
+    pub verdict: Option<Verdict>,
     pub subject: String,
     pub summary: String,
     /// The pull request.
@@ -73,7 +78,9 @@ pub enum Kind {
 pub struct Subject<'a> {
     pub monitor: &'a str,
     pub skill: &'a str,
-    pub incident: &'a Incident,
+    /// The origin that it starts at.
+    pub site: Option<String>,
+    pub state: State,
     /// Where its patch waits.
     pub fix: Option<&'a str>,
     pub peers: Option<&'a Peers>,
@@ -102,6 +109,7 @@ impl Alert {
             monitor: None,
             skill: None,
             cause: None,
+            verdict: None,
             subject: format!("[skillwatch] {}", subject.replace(char::is_control, " ")),
             summary: clip(summary.trim(), MOST_CHARACTERS),
             link: None,
@@ -116,18 +124,18 @@ impl Alert {
     }
 
     pub fn of(notification: &Notification, about: &Subject) -> Result<Self> {
-        let (notice, Subject { monitor, skill, incident, evidence, peers, .. }) =
-            (&notification.notice, about);
-        let failure = &incident.failure;
+        let Notification { notice, incident, leftovers, .. } = notification;
+        let (Subject { monitor, skill, site, fix, evidence, peers, .. }, failure) =
+            (about, &incident.failure);
         let cause = failure.cause.map_or("the skill's files or inputs".into(), |it| it.to_string());
-        let is_the_sites = !matches!(failure.cause, None | Some(Cause::Infra));
-        let (kind, subject) = heading(notice, monitor, &cause, is_the_sites);
+        let (kind, subject) = heading(notice, monitor, &cause, failure.cause);
+        let verdict = Verdict::of(failure, incident.repair(about.state));
+        let is_about_the_fix = verdict.tone == State::Patched || kind == Kind::Recovered;
         let since = incident.opened_at.format("%Y-%m-%d %H:%M:%S UTC").to_string();
         let peers = peers.map(|Peers { bond, names }| {
             let named = names[..names.len().min(MOST_PEERS_NAMED)].join(", ");
             context! { bond, named, count => names.len(), more => names.len() > MOST_PEERS_NAMED }
         });
-        let (fix, reason, leftovers) = (about.fix, &incident.unhealed, &notification.leftovers);
         let (review, suggestion) = (&incident.review, incident.suggestion_for(notice));
         let asking = suggestion.map(|it| {
             let questions = it.questions.iter().map(|text| clip(text, MOST_QUESTION_CHARACTERS));
@@ -135,7 +143,9 @@ impl Alert {
             context! { arguments, questions => questions.collect::<Vec<_>>() }
         });
         let values = context! {
-            notice, monitor, is_the_sites, since, fix, reason, peers, leftovers, asking,
+            notice, monitor, site, verdict, since, peers, leftovers, asking,
+            problem => clip(&verdict.problem, MOST_PROBLEM_CHARACTERS),
+            fix => fix.filter(|_| is_about_the_fix),
             approved_by => review.approved.as_ref().map(|it| &it.by),
             is_refused => review.refused_in.is_some(),
         };
@@ -157,10 +167,11 @@ impl Alert {
             monitor: Some((*monitor).into()),
             skill: Some((*skill).into()),
             cause: failure.cause,
-            link: fix.filter(|it| is_link(it)).map(str::to_owned),
+            link: fix.filter(|it| is_link(it) && is_about_the_fix).map(str::to_owned),
+            verdict: (kind != Kind::Recovered).then_some(verdict),
             details: shows_failure.then(|| clip(details.trim(), MOST_CHARACTERS)),
             diff: match notice {
-                Notice::Fixed { fix, .. } => Some(clip(fix.diff.trim_end(), MOST_CHARACTERS * 3)),
+                Notice::Fixed { fix, .. } => Some(clip_diff(&fix.diff)),
                 _ => None,
             },
             suggestion: suggestion.cloned(),
@@ -183,8 +194,7 @@ impl Alert {
 
     /// The proved patch, or the suggested one.
     pub(super) fn shown_diff(&self) -> Option<String> {
-        let suggested = |it: &SuggestionSummary| clip(it.diff.trim_end(), MOST_CHARACTERS * 3);
-        self.diff.clone().or(self.suggestion.as_ref().map(suggested))
+        self.diff.clone().or(self.suggestion.as_ref().map(|it| clip_diff(&it.diff)))
     }
 
     pub(super) fn text(&self) -> String {
@@ -202,34 +212,55 @@ impl Alert {
     }
 }
 
-fn heading(notice: &Notice, monitor: &str, cause: &str, is_the_sites: bool) -> (Kind, String) {
-    let (kind, words) = match notice {
-        Notice::Failing => (Kind::Opened, format!("is failing ({cause})")),
-        Notice::Unhealed { .. } if is_the_sites => {
-            (Kind::Unhealed, format!("is failing ({cause}): not healed"))
-        }
-        Notice::Unhealed { .. } => (Kind::Unhealed, format!("cannot be run ({cause})")),
-        Notice::Suggested { .. } => {
-            (Kind::Suggested, format!("is failing ({cause}): a suggested fix needs your approval"))
-        }
-        Notice::Fixed { .. } => {
-            (Kind::FixProposed, format!("broke ({cause}): a fix is ready for review"))
-        }
-        Notice::Leftovers => {
-            (Kind::Leftovers, format!("is failing ({cause}): its clean-up left things behind"))
-        }
-        Notice::Flapping => (Kind::Flapping, format!("is flapping ({cause})")),
-        Notice::Reminder { is_patched: true } => {
-            (Kind::Reminder, format!("broke ({cause}): reminder, a fix still waits for review"))
-        }
-        Notice::Reminder { .. } => {
-            (Kind::Reminder, format!("is still failing ({cause}): reminder"))
-        }
-        Notice::Escalated => (Kind::Escalated, format!("is still failing ({cause}): escalated")),
-        Notice::Acknowledged => (Kind::Acknowledged, format!("is failing ({cause}): acknowledged")),
-        Notice::Recovered { .. } => (Kind::Recovered, format!("recovered ({cause})")),
+/// Mail filters go by the monitor's name, which comes first, and by the `label` in brackets.
+fn heading(notice: &Notice, monitor: &str, label: &str, cause: Option<Cause>) -> (Kind, String) {
+    let finding = match cause {
+        Some(Cause::Outage) => "the site is broken",
+        Some(Cause::WrongResult) => "the site looks broken",
+        Some(Cause::Drift) => "the site has changed, and may be broken",
+        Some(Cause::Blocked) => "the site blocks the monitor",
+        Some(Cause::Auth) => "the site rejects its credentials",
+        Some(Cause::Infra) | None => "the site is not being checked",
     };
-    (kind, format!("{monitor} {words}"))
+    let (fails, still_fails) = match cause {
+        Some(Cause::Infra) | None => ("cannot be run", "still cannot be run"),
+        _ => ("is failing", "is still failing"),
+    };
+    let (kind, state, news) = match notice {
+        Notice::Failing if cause == Some(Cause::Drift) => {
+            (Kind::Opened, fails, "the site has changed, and a fix is being sought")
+        }
+        Notice::Failing => (Kind::Opened, fails, finding),
+        Notice::Unhealed { .. } if cause == Some(Cause::WrongResult) => {
+            (Kind::Unhealed, fails, "the site looks broken, and it was not healed")
+        }
+        Notice::Unhealed { .. } => (Kind::Unhealed, fails, finding),
+        Notice::Suggested { .. } => (Kind::Suggested, fails, "a suggested fix needs your approval"),
+        Notice::Fixed { .. } => (Kind::FixProposed, "broke", "a fix is ready for review"),
+        Notice::Leftovers => (Kind::Leftovers, fails, "its clean-up left things behind"),
+        Notice::Flapping => (Kind::Flapping, "is flapping", "it fails and passes in turn"),
+        Notice::Reminder { is_patched: true } => {
+            (Kind::Reminder, "broke", "reminder, a fix still waits for review")
+        }
+        Notice::Reminder { .. } => (Kind::Reminder, still_fails, "reminder"),
+        Notice::Escalated => (Kind::Escalated, still_fails, "escalated"),
+        Notice::Acknowledged => (Kind::Acknowledged, fails, "acknowledged"),
+        Notice::Recovered { is_patched } => {
+            let news = match cause {
+                Some(Cause::Drift) if *is_patched => "the fix that waits for review works again",
+                Some(Cause::Drift) => "the skill matches the site again",
+                Some(Cause::Outage | Cause::WrongResult) => "the site works again",
+                _ => "the site is being checked again",
+            };
+            (Kind::Recovered, "passes again", news)
+        }
+    };
+    (kind, format!("{monitor} {state} ({label}): {news}"))
+}
+
+/// A last line of one space is part of a diff, which does not apply without it.
+pub(super) fn clip_diff(diff: &str) -> String {
+    clip(diff.trim_end_matches('\n'), MOST_CHARACTERS * 3)
 }
 
 pub(super) fn is_link(location: &str) -> bool {
@@ -240,5 +271,6 @@ pub(super) fn is_link(location: &str) -> bool {
 pub(super) fn templates() -> Environment<'static> {
     let mut templates = Environment::new();
     templates.set_trim_blocks(true);
+    templates.add_filter("shell_word", |text: &str| shell_word(text));
     templates
 }

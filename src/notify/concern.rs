@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::alert::{is_link, templates};
+use super::alert::{clip_diff, is_link, templates};
 use super::{Alert, Kind};
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -89,7 +89,7 @@ impl Concern {
             Self::Offer { location, diff, .. } => Alert {
                 is_calm: true,
                 link: is_link(location).then(|| location.clone()),
-                diff: Some(diff.trim_end().into()),
+                diff: Some(clip_diff(diff)),
                 ..plain(Kind::FixProposed)
             },
             Self::Leftover { .. } => Alert { is_calm: true, ..plain(Kind::Leftovers) },

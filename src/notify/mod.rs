@@ -5,6 +5,8 @@ mod channel;
 mod concern;
 mod mailer;
 mod payload;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeMap;
 use std::fmt;

@@ -67,6 +67,7 @@ pub fn webhook(alert: &Alert) -> Value {
             "monitor": alert.monitor,
             "skill": alert.skill,
             "cause": alert.cause,
+            "verdict": alert.verdict,
             "subject": alert.subject,
             "summary": alert.summary,
             "details": alert.details,

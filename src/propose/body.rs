@@ -23,6 +23,8 @@ pub struct PrContext<'a> {
     pub monitor: &'a str,
     /// For a heal: the monitor that it was proved on, and its job.
     pub healed: Option<(Cover, &'a Job)>,
+    /// The id of the heal's record.
+    pub heal: Option<&'a str>,
     pub asked_by: Option<&'a str>,
     pub goal: &'a str,
     /// Nothing for a patch that improves a skill which passes.
@@ -66,7 +68,7 @@ fn templates() -> Environment<'static> {
         format!(
             "{0}{language}\n{1}\n{0}",
             ticks_for(text, 3),
-            clip(text.trim_end(), BLOCK_CHARACTERS)
+            clip(text.trim_end_matches('\n'), BLOCK_CHARACTERS)
         )
     });
     templates.add_filter("usd", |usd: f64| format!("${usd:.2}"));

@@ -117,7 +117,9 @@ impl Proposer {
         let diff = heals.iter().map(|proposal| proposal.patch.diff()).collect();
         let thread = covers.iter().find_map(|cover| cover.thread.clone());
         let is_split = covers.iter().any(|cover| cover.is_split);
-        let (fix, is_rehearsed) = (Fix { diff, location, thread }, job.flow.is_irreversible());
+        let heal = heals.iter().filter_map(|it| it.heal.clone()).max();
+        let (fix, is_rehearsed) =
+            (Fix { diff, location, thread, heal }, job.flow.is_irreversible());
         Some(Pending { fix, is_split, is_rehearsed, proved: proved(heals)? })
     }
 

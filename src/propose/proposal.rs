@@ -25,6 +25,9 @@ pub struct Proposal {
     /// The monitors that need it and that it is proved on. Database format 4 has none.
     #[serde(default)]
     pub covers: Option<Vec<Cover>>,
+    /// The id of the heal that proved it.
+    #[serde(default)]
+    pub heal: Option<String>,
     /// Who is told of it.
     #[serde(default)]
     pub owner: Option<String>,

@@ -126,6 +126,7 @@ impl Proposer {
             by_model: verified.by_model(),
             monitor: pr.monitor.into(),
             covers: Some(covers),
+            heal: pr.heal.map(str::to_owned),
             owner: home.map_or(&pr.owner.email, |it| &it.owner).clone(),
             thread: home.map_or(pr.incident.map(|it| it.id.clone()), |it| it.thread.clone()),
             proposed_at: home.map_or_else(Utc::now, |it| it.proposed_at),

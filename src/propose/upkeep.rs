@@ -14,7 +14,7 @@ use crate::skill::Flow;
 
 const SKILL_CHANGED: &str =
     "The skill has changed on the base branch, so this patch no longer applies.";
-const SITE_WENT_BACK: &str = "The site has gone back, and the skill passes without this patch.";
+const SITE_WENT_BACK: &str = "The site has changed back, and the skill passes without this patch.";
 
 impl Proposer {
     /// Catches up with merges, closings and edits, and tries again what could not be done.

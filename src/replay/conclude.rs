@@ -165,7 +165,7 @@ impl Attempt<'_> {
             .map(|_| self.unique.clone());
         let mut explained = failed.or(failed_clean_up);
         if let Some((explained, unique)) = explained.as_mut().zip(leftover.as_ref()) {
-            explained.failure.evidence.push(format!("the clean-up failed, so what this run made is still there; its `unique` was {unique}"));
+            explained.failure.evidence.push(format!("the clean-up failed, so test data is left on the site: remove what has {unique} in it"));
         }
         for (index, step) in self.performed.iter_mut().enumerate() {
             let failed = requests.iter().filter(|request| {

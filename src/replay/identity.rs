@@ -102,7 +102,9 @@ impl Attempt<'_> {
         let held = sent.iter().find(|sent| sent.step >= suspect.step && sent.held.is_some());
         let fault = match held {
             Some(sent) => Some(format!("would lead to {}, which was held back", sent.request)),
-            None if self.page()?.has_held_frames().await? => Some("would send on a socket".into()),
+            None if self.page()?.has_held_frames().await? => {
+                Some("would send a WebSocket message".into())
+            }
             None => (suspect.owes_a_write && !is_proved).then(|| "sends nothing".into()),
         };
         if fault.is_none() && suspect.is_field && !is_proved {

@@ -34,10 +34,10 @@ pub fn open_inputs(job: &Job, secrets: &SecretStore) -> Option<Scope> {
     Some(scope)
 }
 
-pub fn origin(job: &Job, secrets: &SecretStore) -> Option<String> {
+pub fn start(job: &Job, secrets: &SecretStore) -> Option<Url> {
     let start =
         render(&open_inputs(job, secrets)?, job.flow.root().contract.start.as_deref()?).ok()?;
-    Some(Url::parse(&start).ok()?.origin().ascii_serialization())
+    Url::parse(&start).ok()
 }
 
 fn render(scope: &Scope, template: &str) -> Result<String, String> {

@@ -168,7 +168,11 @@ impl Services {
 
     /// The origin where the job starts, if its inputs say.
     pub fn origin(&self, job: &Job) -> Option<String> {
-        inputs::origin(job, &self.settings.secrets)
+        Some(self.start(job)?.origin().ascii_serialization())
+    }
+
+    pub fn start(&self, job: &Job) -> Option<url::Url> {
+        inputs::start(job, &self.settings.secrets)
     }
 
     /// The job's inputs that are no secret.

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use chrono::{DateTime, Utc};
+use chrono::Utc;
 use futures::future::BoxFuture;
 use tokio::sync::watch;
 use tokio::time::{Instant, timeout};
@@ -13,15 +13,17 @@ use super::attempt::Attempt;
 use super::driver::{StepCursor, StepDriver};
 use super::services::{Job, Mode, Services};
 use super::turns::Quota;
-use crate::browser::Screen;
+use crate::browser::{Loan, Screen};
 use crate::run::{Halt, PageFacts, Report, Trouble};
 use crate::skill::{Action, Part, Skill, Step};
 
 /// Between a run and the person who stands by for it.
 #[derive(Clone)]
 pub struct Handover {
-    /// While the browser is theirs: it, and until when.
-    pub loan: watch::Sender<Option<(Screen, DateTime<Utc>)>>,
+    /// Who they are.
+    pub holder: String,
+    /// While the browser is theirs.
+    pub screen: watch::Sender<Option<Screen>>,
     /// They hand it back, or have gone.
     pub done: CancellationToken,
 }
@@ -77,19 +79,20 @@ fn forget_pages(report: &mut Report) {
 
 impl Lender<'_> {
     /// False if they have had their turn.
-    async fn lend(&mut self, attempt: &mut Attempt<'_>) -> bool {
-        let Handover { loan, done } = self.handover;
+    async fn lend(&mut self, attempt: &mut Attempt<'_>, stuck: String) -> bool {
+        let Handover { holder, screen, done } = self.handover;
         let Some(page) = attempt.browser.as_ref().filter(|_| !done.is_cancelled()) else {
             return false;
         };
-        page.lend();
-        loan.send_replace(Some((page.screen(), Utc::now() + self.limit)));
+        page.lend(Loan { holder: holder.clone(), stuck, until: Utc::now() + self.limit });
+        screen.send_replace(Some(page.screen()));
         let _ = timeout(self.limit, done.cancelled()).await;
         done.cancel();
+        screen.send_replace(None);
+        page.end_loan();
         // What their last press set off is theirs too.
         let _ = page.settle(Instant::now() + Duration::from_secs(3)).await;
         self.help = if page.take_back() { Help::Typed } else { Help::HadTheBrowser };
-        loan.send_replace(None);
         attempt.session_before = None;
         attempt.traffic.lock().refuses_repeats = attempt.job.flow.is_irreversible();
         true
@@ -107,8 +110,10 @@ impl StepDriver for Lender<'_> {
                 Err(Halt::Site(trouble)) if cursor.part == Part::Main => trouble,
                 taken => return taken,
             };
+            let (number, action) = (cursor.index + 1, &cursor.step.action);
+            let stuck = format!("Step {number} is stuck ({action}): {trouble}.");
             // Any other trouble may have come after the step's input, which must not land twice.
-            if self.lend(attempt).await && trouble.is_about_a_target() {
+            if self.lend(attempt, stuck).await && trouble.is_about_a_target() {
                 if attempt.was_done_by_hand(cursor) {
                     attempt.skip(cursor.step);
                     return Ok(());
@@ -128,11 +133,13 @@ impl StepDriver for Lender<'_> {
         Box::pin(async move {
             if skill.is_prose() {
                 attempt.open_start(skill).await?;
-                self.lend(attempt).await;
+                let stuck = "This skill has no steps, so you begin at its first page.";
+                self.lend(attempt, stuck.into()).await;
                 return Err(Trouble::Declined("a person had the browser".into()).into());
             }
             if attempt.broken_checks(&skill.contract).await?.is_some() {
-                self.lend(attempt).await;
+                let stuck = "Every step ran, but a check of the contract fails.";
+                self.lend(attempt, stuck.into()).await;
             }
             Ok(())
         })
@@ -151,7 +158,11 @@ impl Attempt<'_> {
     }
 
     async fn open_start(&mut self, skill: &Skill) -> Result<(), Halt> {
-        let first_host = skill.contract.hosts.first().map(|host| format!("https://{host}/"));
+        let prose = skill.instructions().unwrap_or_default().1.to_lowercase();
+        let first_host = skill.contract.hosts.first().map(|host| {
+            let [secure, plain] = ["https", "http"].map(|scheme| format!("{scheme}://{host}"));
+            if prose.contains(&plain) && !prose.contains(&secure) { plain } else { secure }
+        });
         let given = self.open_inputs().into_values().find(|value| value.starts_with("http"));
         let start = skill.contract.start.clone().or(given).or(first_host).unwrap_or_default();
         let open = Step::new(Action::Open(start));

@@ -147,7 +147,7 @@ impl Report {
         let asks = self.trace.page.as_ref().is_some_and(|page| !page.password_fields.is_empty());
         match self.cause() {
             Some(Cause::Blocked | Cause::Auth) => true,
-            cause => asks && matches!(cause, Some(Cause::Drift | Cause::WrongResult)),
+            cause => asks && cause.is_some_and(Cause::is_healable),
         }
     }
 
@@ -168,6 +168,13 @@ impl Failure {
             trouble: None,
             evidence: Vec::new(),
         }
+    }
+}
+
+impl Cause {
+    /// Whether a change to the skill could be the answer.
+    pub fn is_healable(self) -> bool {
+        matches!(self, Self::Drift | Self::WrongResult)
     }
 }
 
@@ -201,7 +208,7 @@ impl fmt::Display for Failure {
                 writeln!(f, "{}:{}: step {} failed", step.file, step.line, step.number)
             }
             (None, Some(Trouble::BadValue(_))) => {
-                writeln!(f, "the steps ran, and the contract does not hold")
+                writeln!(f, "every step ran, but a check of the contract failed")
             }
             (None, _) => writeln!(f, "the run could not be completed"),
         }?;

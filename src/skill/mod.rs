@@ -36,6 +36,7 @@ pub struct Skill {
     pub steps: Steps,
     /// `steps.yaml` exactly as it was saved, which is what a patch edits.
     pub steps_text: String,
+    pub contract_text: String,
     /// The texts of `SKILL.md` and `strategy.md`, by file name.
     pub notes: BTreeMap<String, String>,
     /// Its steps are those of a patch that has not been merged.
@@ -45,6 +46,7 @@ pub struct Skill {
 /// The Agent Skills file has two spellings.
 pub const INSTRUCTIONS: [&str; 2] = ["SKILL.md", "skill.md"];
 pub const STRATEGY: &str = "strategy.md";
+pub const STEPS: &str = "steps.yaml";
 pub const CONTRACT: &str = "contract.yaml";
 
 /// A skill together with every skill that it uses, however indirectly.
@@ -55,7 +57,7 @@ pub struct Flow {
 }
 
 pub fn steps_file(skill: &str) -> String {
-    format!("skills/{skill}/steps.yaml")
+    format!("skills/{skill}/{STEPS}")
 }
 
 impl Skill {

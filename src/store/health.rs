@@ -6,7 +6,7 @@ use sha2::{Digest, Sha256};
 
 use super::outbox::enqueue;
 use super::{Store, time};
-use crate::incident::{Command, Health, Refusable};
+use crate::incident::{Command, Health, Incident, Refusable};
 use crate::notify::Message;
 
 /// A health as it was read. A change that builds on it fails if another came between.
@@ -127,16 +127,12 @@ impl Store {
                 return Ok(false);
             }
         }
-        if health.incident.is_some() || before.health.incident.is_some() {
-            let open = health.incident.as_ref().map_or("", |incident| &incident.id);
-            let close = sqlx::query(
-                "UPDATE incidents SET closed_at = $3 WHERE monitor = $1 AND id <> $2 AND closed_at \
-             IS NULL",
-            )
-            .bind(monitor);
-            close.bind(open).bind(millis).execute(&mut *transaction).await?;
+        let has_ended = |old: &&Incident| health.open_incidents().all(|it| it.id != old.id);
+        for ended in before.health.open_incidents().filter(has_ended) {
+            let close = sqlx::query("UPDATE incidents SET closed_at = $2 WHERE id = $1");
+            close.bind(&ended.id).bind(millis).execute(&mut *transaction).await?;
         }
-        if let Some(incident) = &health.incident {
+        for incident in health.open_incidents() {
             let upsert = sqlx::query(
                 "INSERT INTO incidents (id, monitor, opened_at, data) VALUES ($1, $2, $3, $4) ON \
              CONFLICT (id) DO UPDATE SET data = excluded.data",

@@ -135,13 +135,18 @@ impl Store {
         Ok(query.bind(limit).fetch_all(&self.pool).await?.into_iter().map(tick).collect())
     }
 
-    /// The latest, the newest first, each with its end.
-    pub async fn incidents(&self, monitor: &str) -> Result<Vec<(Incident, Option<DateTime<Utc>>)>> {
+    /// The last to open before this time, the newest first, each with its end.
+    pub async fn incidents(
+        &self,
+        monitor: &str,
+        before: DateTime<Utc>,
+    ) -> Result<Vec<(Incident, Option<DateTime<Utc>>)>> {
         let query = sqlx::query_as(
-            "SELECT data, closed_at FROM incidents WHERE monitor = $1 ORDER BY opened_at DESC \
-             LIMIT 20",
+            "SELECT data, closed_at FROM incidents WHERE monitor = $1 AND opened_at <= $2 ORDER BY \
+             opened_at DESC LIMIT 20",
         )
-        .bind(monitor);
+        .bind(monitor)
+        .bind(before.timestamp_millis());
         let incident = |(data, closed_at): (String, Option<i64>)| {
             Ok((serde_json::from_str(&data)?, closed_at.map(time)))
         };

@@ -17,6 +17,7 @@ mod requests;
 mod row;
 mod runs;
 mod sessions;
+mod sign_outs;
 mod space;
 mod spend;
 mod suggestions;

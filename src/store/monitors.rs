@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::row::row;
 use super::{Change, Store, time};
-use crate::incident::{Health, State, SuggestionSummary};
+use crate::incident::{Health, Pause, State, SuggestionSummary, Verdict};
 use crate::run::Cause;
 use crate::schedule::Monitor;
 
@@ -31,6 +31,7 @@ pub struct MonitorStatus {
     pub message: Option<String>,
     /// Why it is paused, unknown or not healed.
     pub reason: Option<String>,
+    pub verdict: Option<Verdict>,
     pub pull_request: Option<String>,
     /// The one that waits for an answer.
     pub suggestion: Option<SuggestionSummary>,
@@ -119,7 +120,9 @@ impl MonitorStatus {
         let pause = health.pause.as_ref().filter(|_| health.is_paused(now));
         let reason = match pause {
             Some(pause) => pause.reason.clone(),
-            None if health.is_offline => Some("our own network was down".into()),
+            None if health.is_offline => {
+                Some("skillwatch's own network was down, so the site was not checked".into())
+            }
             None => incident.and_then(|incident| incident.unhealed.clone()),
         };
         Self {
@@ -133,6 +136,7 @@ impl MonitorStatus {
             failing_since: incident.map(|incident| incident.opened_at),
             message: incident.map(|incident| incident.failure.to_string()),
             reason,
+            verdict: health.verdict().filter(|_| pause.is_none()),
             suggestion: health.waiting().map(|waiting| waiting.summary.clone()),
             approved_by: health.unused_approval().map(|approved| approved.by.clone()),
             flapping: incident.is_some_and(|incident| incident.is_flapping),
@@ -141,6 +145,14 @@ impl MonitorStatus {
             paused_until: pause.and_then(|pause| pause.until),
             last_gap: None,
             pull_request: health.fix,
+        }
+    }
+
+    /// What is stored learns of a maintenance window only at the monitor's next due time.
+    pub fn note_maintenance(&mut self, until: Option<DateTime<Utc>>) {
+        if until.is_some() && self.state != State::Paused {
+            (self.state, self.paused_until, self.verdict) = (State::Paused, until, None);
+            self.reason = Some(Pause::MAINTENANCE.into());
         }
     }
 }
@@ -241,11 +253,9 @@ impl Store {
             let delete = sqlx::query("DELETE FROM monitors WHERE name = $1").bind(&gone);
             delete.execute(&mut *transaction).await?;
             let close = sqlx::query(
-                "UPDATE incidents SET closed_at = $3 WHERE monitor = $1 AND id <> $2 AND closed_at \
-             IS NULL",
+                "UPDATE incidents SET closed_at = $2 WHERE monitor = $1 AND closed_at IS NULL",
             )
-            .bind(gone)
-            .bind("");
+            .bind(gone);
             close.bind(now.timestamp_millis()).execute(&mut *transaction).await?;
         }
         transaction.commit().await?;

@@ -22,6 +22,7 @@ impl Store {
         delete("DELETE FROM heals WHERE started_at < $1", before).await?;
         delete("DELETE FROM suggestions WHERE made_at < $1", before).await?;
         delete("DELETE FROM gaps WHERE ended_at < $1", before).await?;
+        delete("DELETE FROM sign_outs WHERE lapses_at < $1", now).await?;
         delete("DELETE FROM openings WHERE opened_at < $1", now - TimeDelta::hours(1)).await?;
         delete("DELETE FROM spend WHERE spent_at < $1", before.min(now - SPEND_AGE)).await?;
         self.prune_batches(

@@ -61,7 +61,7 @@ impl Fields {
     }
 
     /// An `id` that is misspelt or empty must not answer whichever suggestion waits.
-    fn answer(&self, Visitor(by): Visitor) -> Result<Answer, Fault> {
+    fn answer(&self, by: String) -> Result<Answer, Fault> {
         self.only(&["id"])?;
         Ok(Answer { id: self.0.get("id").map(|id| id.trim().to_owned()), by })
     }
@@ -81,15 +81,34 @@ pub async fn act(
     Extension(visitor): Extension<Visitor>,
     fields: Fields,
 ) -> Result<Reply, Fault> {
-    let (monitor, page) =
-        (views::monitor::find(&daemon, &name)?, format!("/monitors/{}", path_segment(&name)));
-    let command = match action.as_str() {
+    let page = format!("/monitors/{}", path_segment(&name));
+    match obey(&daemon, &name, &action, visitor, &fields, page.clone()).await {
+        Err(fault) if fault.status != StatusCode::NOT_FOUND => {
+            let view = views::monitor::view(&daemon, &name).await?;
+            let sent = json!({ "action": action, "fields": fields.0 });
+            Ok(fault.on_form("monitor.html", &page, view, sent))
+        }
+        done => done,
+    }
+}
+
+/// `page` is the monitor's.
+async fn obey(
+    daemon: &Daemon,
+    name: &str,
+    action: &str,
+    visitor: Visitor,
+    fields: &Fields,
+    mut page: String,
+) -> Result<Reply, Fault> {
+    let monitor = views::monitor::find(daemon, name)?;
+    let command = match action {
         "run" => {
             fields.only(&["wait", "confirm", "seen"])?;
             // A bare `wait` must not let a pipeline go on with no result either.
             let waits =
                 fields.is_true("wait")? || fields.0.get("wait").is_some_and(String::is_empty);
-            need_confirmation(&daemon, &monitor, fields.is_true("confirm")?)?;
+            need_confirmation(daemon, &monitor, fields.is_true("confirm")?)?;
             let seen = fields.get("seen").map(str::parse::<u32>).transpose();
             let seen =
                 seen.map_err(|_| Fault::bad("`seen` is the monitor's count of `requests`"))?;
@@ -108,7 +127,7 @@ pub async fn act(
                 return Ok(Reply::done(StatusCode::ACCEPTED, json!({ "status": "started" }), page));
             }
             let (report, fix) = result.await?;
-            let mut run = views::runs::summary(&report, Some(&name), "request");
+            let mut run = views::runs::summary(&report, Some(name), "request");
             run["patched"] = fix.is_some().into();
             run["pull_request"] = json!(fix.and_then(|fix| fix.location.ok()));
             return Ok(Reply::done(StatusCode::OK, run, format!("/runs/{}", report.id)));
@@ -116,14 +135,18 @@ pub async fn act(
         "pause" => {
             fields.only(&["for", "reason"])?;
             let lasts = fields.get("for").map(humantime::parse_duration).transpose();
-            let lasts = lasts.map_err(|_| Fault::bad("`for` is a duration, as in 90m or 2d"))?;
+            let lasts = lasts
+                .map_err(|_| Fault::bad("write how long the pause is for as in 90m, 4h or 2d"))?;
             let reason = fields.get("reason").map(|reason| clip(&squash(reason), 300));
             Command::Pause(Pause::new(lasts, reason, Utc::now()).map_err(Fault::bad)?)
         }
-        "approve" => Command::Approve(fields.answer(visitor)?),
-        "decline" => Command::Decline(fields.answer(visitor)?),
+        "approve" => Command::Approve(fields.answer(visitor.name)?),
+        "decline" => Command::Decline(fields.answer(visitor.name)?),
         "resume" => Command::Resume,
-        "ack" => Command::Acknowledge,
+        "ack" => {
+            page = fields.get("run").map_or(page, |run| format!("/runs/{}", path_segment(run)));
+            Command::Acknowledge(fields.get("incident").map(str::to_owned))
+        }
         "heal" => Command::Retry,
         _ => return Err(Fault::missing("action")),
     };
@@ -149,7 +172,14 @@ pub fn need_confirmation(
     Ok(())
 }
 
-pub async fn learn(State(daemon): Served, fields: Fields) -> Result<Reply, Fault> {
+pub async fn learn(State(daemon): Served, fields: Fields) -> Reply {
+    start_learning(&daemon, &fields).await.unwrap_or_else(|fault| {
+        let view = views::library::view(&daemon, &Default::default());
+        fault.on_form("library.html", "/skills", view, json!({ "fields": fields.0 }))
+    })
+}
+
+async fn start_learning(daemon: &Daemon, fields: &Fields) -> Result<Reply, Fault> {
     fields.only(&["goal", "url", "name", "email", "explorers"])?;
     let goal = fields.get("goal").filter(|goal| goal.chars().count() <= MOST_GOAL_CHARACTERS);
     let goal = goal

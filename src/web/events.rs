@@ -4,20 +4,23 @@
 use std::convert::Infallible;
 use std::time::Duration;
 
+use axum::Extension;
 use axum::extract::{Path, Query, State};
 use axum::response::sse::{Event, KeepAlive, Sse};
 use axum::response::{IntoResponse, Response};
-use futures::stream;
+use futures::{StreamExt, stream};
 use serde_json::Value;
 
+use super::guard::Visitor;
 use super::reply::Fault;
 use super::{Served, views};
 
 pub async fn of_fleet(
     State(daemon): Served,
+    Extension(visitor): Extension<Visitor>,
     Query(wanted): Query<views::fleet::Wanted>,
 ) -> Result<Response, Fault> {
-    follow(2000, move || {
+    follow(2000, visitor.departure(daemon.services.store.clone()), move || {
         let (daemon, wanted) = (daemon.clone(), wanted.clone());
         async move { views::fleet::view(&daemon, &wanted).await }
     })
@@ -26,17 +29,22 @@ pub async fn of_fleet(
 
 pub async fn of_monitor(
     State(daemon): Served,
+    Extension(visitor): Extension<Visitor>,
     Path(name): Path<String>,
 ) -> Result<Response, Fault> {
-    follow(1000, move || {
+    follow(1000, visitor.departure(daemon.services.store.clone()), move || {
         let (daemon, name) = (daemon.clone(), name.clone());
         async move { views::monitor::view(&daemon, &name).await }
     })
     .await
 }
 
-pub async fn of_heal(State(daemon): Served, Path(id): Path<String>) -> Result<Response, Fault> {
-    follow(500, move || {
+pub async fn of_heal(
+    State(daemon): Served,
+    Extension(visitor): Extension<Visitor>,
+    Path(id): Path<String>,
+) -> Result<Response, Fault> {
+    follow(500, visitor.departure(daemon.services.store.clone()), move || {
         let (daemon, id) = (daemon.clone(), id.clone());
         async move { views::heals::view(&daemon, &id).await }
     })
@@ -46,6 +54,7 @@ pub async fn of_heal(State(daemon): Served, Path(id): Path<String>) -> Result<Re
 /// A view that says `is_over` is the last, and is sent as the event `end`.
 async fn follow<F>(
     pace_ms: u64,
+    departure: impl Future<Output = ()> + Send + 'static,
     view: impl Fn() -> F + Send + Sync + 'static,
 ) -> Result<Response, Fault>
 where
@@ -68,5 +77,5 @@ where
             }
         }
     });
-    Ok(Sse::new(changes).keep_alive(KeepAlive::default()).into_response())
+    Ok(Sse::new(changes.take_until(departure)).keep_alive(KeepAlive::default()).into_response())
 }

@@ -32,6 +32,15 @@ pub async fn of_suggestion(
     Ok(([(header::CONTENT_TYPE, "image/png"), BRIEFLY_CACHED], picture).into_response())
 }
 
+/// The proved, suggested or refused one, byte for byte.
+pub async fn of_heal(State(daemon): Served, Path(id): Path<String>) -> Result<Response, Fault> {
+    let missing = || Fault::missing("patch");
+    let heal = daemon.services.store.heal(&id).await?.ok_or_else(missing)?;
+    let diff = heal.diff.or(heal.suggestion.map(|it| it.diff)).or(heal.refused_diff);
+    let name = format!("{}.patch", heal.skill.replace('/', "--"));
+    Ok(attachment(&name, diff.ok_or_else(missing)?.into()))
+}
+
 pub async fn of_run(
     State(daemon): Served,
     Path((id, name)): Path<(String, String)>,
@@ -52,13 +61,17 @@ pub async fn of_run(
         Some(shared) => shared,
         None => tokio::fs::read(file).await.map_err(|_| missing())?,
     };
+    Ok(attachment(own_name, content))
+}
+
+fn attachment(name: &str, content: Vec<u8>) -> Response {
     let headers = [
         (header::CONTENT_TYPE, "application/octet-stream".into()),
         (
             header::CONTENT_DISPOSITION,
-            format!("attachment; filename*=UTF-8''{}", path_segment(own_name)),
+            format!("attachment; filename*=UTF-8''{}", path_segment(name)),
         ),
         (header::CONTENT_SECURITY_POLICY, "sandbox; default-src 'none'".into()),
     ];
-    Ok((headers, content).into_response())
+    (headers, content).into_response()
 }

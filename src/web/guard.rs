@@ -3,44 +3,47 @@
 use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
 
-use axum::Form;
 use axum::extract::{ConnectInfo, Request, State};
 use axum::http::uri::Authority;
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::middleware::Next;
-use axum::response::{IntoResponse, Redirect, Response};
-use chrono::{TimeDelta, Utc};
-use hmac::{Hmac, Mac};
-use serde::Deserialize;
-use serde_json::json;
-use sha2::Sha256;
+use axum::response::{IntoResponse, Response};
+use hmac::Mac;
 use url::Url;
 
-use super::reply::{Fault, Reply};
+use super::reply::{Fault, SignedIn};
+use super::sign_in::{Ticket, ask_for_token, signer};
 use crate::config::{AuthProxy, Invalid, Setting, Settings};
+use crate::store::Store;
 use crate::text::{clip, squash};
 
-const COOKIE: &str = "skillwatch";
-const SIGNED_IN_FOR: TimeDelta = TimeDelta::days(7);
 /// Guesses are not limited, so a token has to be long.
 const LEAST_TOKEN_CHARACTERS: usize = 16;
 const MOST_NAME_CHARACTERS: usize = 100;
 
 pub struct Guard {
-    token: Option<String>,
+    pub(super) token: Option<String>,
     proxy: Option<AuthProxy>,
-    public_url: Url,
+    pub(super) public_url: Url,
 }
 
-/// Who is asking, as well as that is known. Only a proxy knows people by name.
+/// Who is asking, as well as that is known.
 #[derive(Clone)]
-pub struct Visitor(pub String);
+pub struct Visitor {
+    /// Only a proxy knows people by name.
+    pub name: String,
+    /// That of a browser which has signed in.
+    pub ticket: Option<Ticket>,
+}
 
-#[derive(Deserialize)]
-pub struct SignIn {
-    token: String,
-    #[serde(default)]
-    next: String,
+impl Visitor {
+    /// Ends when their sign-in does, and with it a stream or a socket that they have open.
+    pub async fn departure(self, store: Store) {
+        match self.ticket {
+            Some(ticket) => ticket.lapse(&store).await,
+            None => std::future::pending().await,
+        }
+    }
 }
 
 impl Guard {
@@ -76,7 +79,7 @@ impl Guard {
     }
 
     /// It takes as long however much of a guess is right.
-    fn is_token(&self, guess: &str) -> bool {
+    pub(super) fn is_token(&self, guess: &str) -> bool {
         let digest = |token: &str| signer(token, "token");
         let guessed = digest(guess).finalize().into_bytes();
         self.token.as_ref().is_some_and(|token| digest(token).verify(&guessed).is_ok())
@@ -89,19 +92,6 @@ impl Guard {
         })
     }
 
-    /// The cookie is its own end, signed with the token. So any replica knows it, and a new token
-    /// signs everybody out.
-    fn has_cookie(&self, headers: &HeaderMap) -> bool {
-        let is_valid = |cookie: &str| {
-            let (until, mark) =
-                cookie.trim().strip_prefix(COOKIE)?.strip_prefix('=')?.split_once('.')?;
-            signer(self.token.as_ref()?, until).verify_slice(&hex::decode(mark).ok()?).ok()?;
-            (until.parse::<i64>().ok()? > Utc::now().timestamp()).then_some(())
-        };
-        let lines = headers.get_all(header::COOKIE).iter().filter_map(|line| line.to_str().ok());
-        lines.flat_map(|line| line.split(';')).any(|cookie| is_valid(cookie).is_some())
-    }
-
     /// The user whom the proxy vouches for.
     fn proxys_user(&self, headers: &HeaderMap, peer: IpAddr) -> Option<String> {
         let proxy = self.proxy.as_ref()?;
@@ -111,14 +101,19 @@ impl Guard {
     }
 
     /// Nothing for one who may not ask.
-    fn visitor(&self, headers: &HeaderMap, peer: IpAddr) -> Option<Visitor> {
-        let has_token = self.has_bearer(headers) || self.has_cookie(headers);
+    fn visitor(
+        &self,
+        headers: &HeaderMap,
+        peer: IpAddr,
+        ticket: Option<Ticket>,
+    ) -> Option<Visitor> {
+        let has_token = self.has_bearer(headers) || ticket.is_some();
         let is_open = self.token.is_none() && self.proxy.is_none();
         let name = self
             .proxys_user(headers, peer)
             .or(has_token.then(|| "a holder of the dashboard's token".into()))
             .or(is_open.then(|| "a user of the dashboard".into()));
-        name.map(Visitor)
+        name.map(|name| Visitor { name, ticket })
     }
 
     /// A site can point its own name at this machine, but the browser then still sends that name.
@@ -160,52 +155,25 @@ pub async fn screen(
 
 /// Lets through only those who have shown the token, or whom the proxy vouches for.
 pub async fn admit(
-    State(guard): State<Arc<Guard>>,
+    State((guard, store)): State<(Arc<Guard>, Store)>,
     ConnectInfo(peer): ConnectInfo<SocketAddr>,
     mut request: Request,
     next: Next,
-) -> Response {
-    if let Some(visitor) = guard.visitor(request.headers(), peer.ip()) {
+) -> Result<Response, Fault> {
+    let ticket = Ticket::shown(&guard, &store, request.headers()).await?;
+    if let Some(visitor) = guard.visitor(request.headers(), peer.ip(), ticket) {
+        let signed_in = SignedIn(visitor.ticket.is_some());
         request.extensions_mut().insert(visitor);
-        return next.run(request).await;
+        let mut response = next.run(request).await;
+        response.extensions_mut().insert(signed_in);
+        return Ok(response);
     }
     if guard.token.is_none() {
         let why = "the dashboard is open only through its proxy";
-        return Fault::new(StatusCode::FORBIDDEN, why).into_response();
+        return Err(Fault::new(StatusCode::FORBIDDEN, why));
     }
     let wanted = request.uri().path_and_query().filter(|_| request.method().is_safe());
-    ask_for_token(wanted.map_or("/", |wanted| wanted.as_str()), false)
-}
-
-pub async fn sign_in(State(guard): State<Arc<Guard>>, Form(form): Form<SignIn>) -> Response {
-    let Some(token) = guard.token.as_ref().filter(|_| guard.is_token(form.token.trim())) else {
-        return ask_for_token(&form.next, true);
-    };
-    let until = (Utc::now() + SIGNED_IN_FOR).timestamp().to_string();
-    let mark = hex::encode(signer(token, &until).finalize().into_bytes());
-    let secure = if guard.public_url.scheme() == "https" { "; Secure" } else { "" };
-    let seconds = SIGNED_IN_FOR.num_seconds();
-    let cookie = format!(
-        "{COOKIE}={until}.{mark}; Path=/; Max-Age={seconds}; HttpOnly; SameSite=Lax{secure}"
-    );
-    // Only ever on to a page of ours.
-    let next = guard.public_url.join(&form.next).ok();
-    let next = next
-        .filter(|url| url.origin() == guard.public_url.origin() && !url.path().starts_with("//"));
-    let next = next.as_ref().map_or("/", |url| &url[url::Position::BeforePath..]);
-    ([(header::SET_COOKIE, cookie)], Redirect::to(next)).into_response()
-}
-
-fn ask_for_token(next: &str, was_wrong: bool) -> Response {
-    let message = "send `dashboard.token` as `Authorization: Bearer TOKEN`";
-    let data =
-        json!({ "status": "error", "message": message, "next": next, "was_wrong": was_wrong });
-    Reply::view("sign_in.html", data).with_status(StatusCode::UNAUTHORIZED).into_response()
-}
-
-fn signer(token: &str, text: &str) -> Hmac<Sha256> {
-    let signer = Hmac::<Sha256>::new_from_slice(token.as_bytes());
-    signer.expect("a key may have any length").chain_update(text)
+    Ok(ask_for_token(wanted.map_or("/", |wanted| wanted.as_str()), false).into_response())
 }
 
 fn text<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {

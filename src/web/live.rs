@@ -5,17 +5,20 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
+use axum::Extension;
 use axum::extract::ws::{Message, WebSocket, WebSocketUpgrade};
 use axum::extract::{Path, Query, State};
 use axum::response::Response;
 use futures::FutureExt;
+use futures::future::BoxFuture;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::actions::{already_asked, need_confirmation};
+use super::guard::Visitor;
 use super::reply::Fault;
 use super::{Served, views};
-use crate::browser::Viewer;
+use crate::browser::{DropDown, Viewer};
 use crate::daemon::Daemon;
 use crate::replay::Handover;
 use crate::run::Report;
@@ -48,10 +51,11 @@ pub async fn connect(
     State(daemon): Served,
     Path(name): Path<String>,
     Query(wanted): Query<Wanted>,
+    Extension(visitor): Extension<Visitor>,
     upgrade: WebSocketUpgrade,
 ) -> Response {
     upgrade.max_message_size(MOST_MESSAGE_BYTES).on_upgrade(async move |mut socket| {
-        let last = match attend(&daemon, &name, wanted, &mut socket).await {
+        let last = match attend(&daemon, &name, wanted, visitor, &mut socket).await {
             Ok(None) => return,
             Ok(Some(run)) => json!({ "state": "ended", "run": run.id, "status": run.status() }),
             Err(fault) => json!({ "state": "refused", "message": fault.message }),
@@ -66,9 +70,10 @@ async fn attend(
     daemon: &Arc<Daemon>,
     name: &str,
     wanted: Wanted,
+    visitor: Visitor,
     socket: &mut WebSocket,
 ) -> Result<Option<Report>, Fault> {
-    let handover = daemon.manual_runs.handover();
+    let handover = daemon.manual_runs.handover(visitor.name.clone());
     let _leaving_hands_back = handover.done.clone().drop_guard();
     let result = match wanted.mode {
         Mode::Watch => std::future::pending().boxed(),
@@ -76,17 +81,14 @@ async fn attend(
             let monitor = views::monitor::find(daemon, name)?;
             need_confirmation(daemon, &monitor, wanted.confirm)?;
             let help = (mode == Mode::TakeOver).then(|| handover.clone());
-            daemon
-                .manual_runs
-                .run_now(&monitor, help, None)
-                .await?
-                .ok_or_else(already_asked)?
-                .boxed()
+            let run = daemon.manual_runs.run_now(&monitor, help, None).await?;
+            run.ok_or_else(already_asked)?.boxed()
         }
     };
     tokio::select! {
         ran = result => Ok(Some(ran?.0)),
         _ = relay(daemon, name, &handover, socket) => Ok(None),
+        () = visitor.departure(daemon.services.store.clone()) => Ok(None),
     }
 }
 
@@ -97,7 +99,8 @@ async fn relay(
     socket: &mut WebSocket,
 ) -> Result<()> {
     let (mut viewer, mut told, mut ticks) = (None::<Viewer>, Value::Null, 0);
-    let mut pace = tokio::time::interval(PACE);
+    let (mut pace, mut lent) = (tokio::time::interval(PACE), handover.screen.subscribe());
+    let (mut drop_down, mut looking) = (None, look_for_drop_down(handover));
     loop {
         let picture = async {
             match &mut viewer {
@@ -115,16 +118,27 @@ async fn relay(
                 None | Some(Message::Close(_)) => return Ok(()),
                 Some(_) => {}
             },
+            // The viewer may be on a heal's browser.
+            _ = lent.changed() => viewer = None,
+            found = &mut looking => (drop_down, looking) = (found, look_for_drop_down(handover)),
             _ = pace.tick() => {
-                let screen = daemon.services.pool.screen(name);
+                let own = handover.screen.borrow().clone();
+                let screen = own.clone().or_else(|| daemon.services.pool.screen(name));
                 viewer = viewer.or_else(|| Some(screen.as_ref()?.viewer()));
-                let until = handover.loan.borrow().as_ref().map(|(_, until)| *until);
-                let state = match (&screen, until) {
-                    (None, _) => "idle",
-                    (_, None) => "running",
-                    (_, Some(_)) => "yours",
+                let loan = screen.as_ref().and_then(|it| it.loan());
+                let state = match (&own, &loan, &screen) {
+                    (Some(_), ..) => "yours",
+                    (_, Some(_), _) => "held",
+                    (.., Some(_)) => "running",
+                    _ => "idle",
                 };
-                let now = json!({ "state": state, "address": screen.map(|it| it.address()), "until": until });
+                let now = json!({
+                    "state": state,
+                    "address": screen.map(|it| it.address()),
+                    "loan": loan,
+                    "dialog": own.and_then(|it| it.dialog()),
+                    "drop_down": drop_down,
+                });
                 ticks = (ticks + 1) % TICKS_BETWEEN_PINGS;
                 if now != told || ticks == 0 {
                     socket.send(now.to_string().into()).await?;
@@ -135,8 +149,16 @@ async fn relay(
     }
 }
 
+fn look_for_drop_down(handover: &Handover) -> BoxFuture<'_, Option<DropDown>> {
+    Box::pin(async {
+        tokio::time::sleep(PACE * 3).await;
+        let screen = handover.screen.borrow().clone()?;
+        screen.drop_down(None).await
+    })
+}
+
 fn obey(handover: &Handover, text: &str) {
-    let Some((screen, _)) = &*handover.loan.borrow() else { return };
+    let Some(screen) = &*handover.screen.borrow() else { return };
     match serde_json::from_str(text) {
         Ok(gesture) => screen.apply(gesture),
         Err(_) if text == "hand back" => handover.done.cancel(),

@@ -6,6 +6,7 @@ mod files;
 mod guard;
 mod live;
 mod reply;
+mod sign_in;
 mod templates;
 mod views;
 
@@ -63,6 +64,7 @@ impl Server {
 }
 
 fn routes(daemon: &Arc<Daemon>, guard: Arc<Guard>) -> Router {
+    let access = (guard.clone(), daemon.services.store.clone());
     // Each of these is a page, and JSON under /api/v1.
     let both = Router::new()
         .route("/monitors/{name}", get(views::monitor::show))
@@ -73,6 +75,7 @@ fn routes(daemon: &Arc<Daemon>, guard: Arc<Guard>) -> Router {
         .route("/heals", get(views::heals::list))
         .route("/heals/{id}", get(views::heals::show))
         .route("/heals/{id}/suggestion.png", get(files::of_suggestion))
+        .route("/heals/{id}/patch", get(files::of_heal))
         .route("/skills", get(views::library::list))
         .route("/skills/{*name}", get(views::library::show))
         .route("/learn", post(actions::learn));
@@ -90,9 +93,10 @@ fn routes(daemon: &Arc<Daemon>, guard: Arc<Guard>) -> Router {
         .nest("/api/v1", api.merge(both.clone()))
         .merge(both)
         .fallback(async || Fault::missing("page"))
-        .layer(middleware::from_fn_with_state(guard.clone(), guard::admit));
+        .layer(middleware::from_fn_with_state(access.clone(), guard::admit));
     let gate = Router::new()
-        .route("/sign-in", post(guard::sign_in).with_state(guard.clone()))
+        .route("/sign-in", get(sign_in::show).post(sign_in::sign_in).with_state(access.clone()))
+        .route("/sign-out", post(sign_in::sign_out).with_state(access))
         .route("/assets/{name}", get(files::asset));
     let guarded = private.merge(gate).layer(middleware::from_fn_with_state(guard, guard::screen));
     guarded
@@ -125,6 +129,6 @@ async fn readiness(State(daemon): Served) -> impl IntoResponse {
 async fn metrics(State(daemon): Served) -> Result<impl IntoResponse, Fault> {
     Ok((
         [(header::CONTENT_TYPE, prometheus::TEXT_FORMAT)],
-        daemon.metrics.scrape(&daemon.services.store).await?,
+        daemon.metrics.scrape(&daemon.services.store, &daemon.catalog).await?,
     ))
 }

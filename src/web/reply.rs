@@ -37,7 +37,13 @@ enum Page {
     Template(&'static str),
     /// After an action, a browser is sent on to this path.
     Redirect(String),
+    /// The page of a form that was refused, with its own data.
+    Form(&'static str, Arc<Value>),
 }
+
+/// Whether the browser has a sign-in that it could end.
+#[derive(Clone, Copy, Default)]
+pub struct SignedIn(pub bool);
 
 pub struct Fault {
     pub status: StatusCode,
@@ -57,17 +63,19 @@ impl Reply {
         Self { status, ..self }
     }
 
-    fn render(self, is_for_a_program: bool) -> Response {
-        match self.page {
-            _ if is_for_a_program => (self.status, Json(&*self.data)).into_response(),
-            Page::Redirect(next) => Redirect::to(&next).into_response(),
-            Page::Template(name) => match templates::render(name, &self.data) {
-                Ok(page) => (self.status, Html(page)).into_response(),
-                Err(error) => {
-                    tracing::error!(error = format!("{error:#}"), "a page cannot be made");
-                    StatusCode::INTERNAL_SERVER_ERROR.into_response()
-                }
-            },
+    fn render(self, is_for_a_program: bool, SignedIn(is_signed_in): SignedIn) -> Response {
+        let (template, data) = match self.page {
+            _ if is_for_a_program => return (self.status, Json(&*self.data)).into_response(),
+            Page::Redirect(next) => return Redirect::to(&next).into_response(),
+            Page::Template(name) => (name, self.data),
+            Page::Form(name, data) => (name, data),
+        };
+        match templates::render(template, &data, is_signed_in) {
+            Ok(page) => (self.status, Html(page)).into_response(),
+            Err(error) => {
+                tracing::error!(error = format!("{error:#}"), "a page cannot be made");
+                StatusCode::INTERNAL_SERVER_ERROR.into_response()
+            }
         }
     }
 }
@@ -89,6 +97,18 @@ impl Fault {
 
     pub fn bad(message: impl Into<String>) -> Self {
         Self::new(StatusCode::BAD_REQUEST, message)
+    }
+
+    /// A browser gets the page at `path` again, with the message on the form that it has sent.
+    pub fn on_form(
+        self,
+        template: &'static str,
+        path: &str,
+        mut page: Value,
+        sent: Value,
+    ) -> Reply {
+        page["refused"] = json!({ "message": self.message, "path": path, "sent": sent });
+        Reply { page: Page::Form(template, page.into()), ..self.reply() }
     }
 
     fn reply(self) -> Reply {
@@ -119,8 +139,9 @@ pub async fn finish(request: Request, next: Next) -> Response {
     let path = request.uri().path();
     let is_for_a_program = path.starts_with("/api/") || path == "/metrics";
     let mut response = next.run(request).await;
+    let signed_in = response.extensions_mut().remove::<SignedIn>().unwrap_or_default();
     if let Some(reply) = response.extensions_mut().remove::<Reply>() {
-        response = reply.render(is_for_a_program);
+        response = reply.render(is_for_a_program, signed_in);
     } else if response.status().is_client_error() {
         // axum's own refusals are plain text, or empty.
         let status = response.status();
@@ -130,7 +151,7 @@ pub async fn finish(request: Request, next: Next) -> Response {
         } else {
             String::from_utf8_lossy(&text).into()
         };
-        response = Fault::new(status, text).reply().render(is_for_a_program);
+        response = Fault::new(status, text).reply().render(is_for_a_program, signed_in);
     }
     if response.status() == StatusCode::UNAUTHORIZED {
         response.headers_mut().insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use anyhow::Result;
 use chrono::{DateTime, Utc};
 use include_dir::{Dir, include_dir};
-use minijinja::{Environment, UndefinedBehavior};
+use minijinja::{Environment, UndefinedBehavior, context};
 use serde_json::Value;
 
 use crate::text::{clip, path_segment};
@@ -41,8 +41,9 @@ static TEMPLATES: LazyLock<Environment<'static>> = LazyLock::new(|| {
     templates
 });
 
-pub fn render(name: &str, data: &Value) -> Result<String> {
-    Ok(TEMPLATES.get_template(name)?.render(data)?)
+pub fn render(name: &str, data: &Value, is_signed_in: bool) -> Result<String> {
+    let values = context! { is_signed_in, ..minijinja::Value::from_serialize(data) };
+    Ok(TEMPLATES.get_template(name)?.render(values)?)
 }
 
 fn parse(time: &str) -> Option<DateTime<Utc>> {

@@ -22,15 +22,20 @@ async fn incident_is_one_thread_with_reminder_escalation_and_recovery() {
     let keys = format!("{OFTEN}, remind: 1s, escalate: {{ after: 3s, email: {second} }}");
     let workspace = &service.answer(&[503]).schedule("scripted", &keys).workspace;
     let _daemon = Daemon::start(workspace).await;
-    let first = workspace.mail("is failing (outage): not healed").await;
+    let first = workspace.mail("is failing (outage): the site is broken").await;
     workspace.mail("(outage): reminder").await;
     workspace.mail("escalated").await;
     service.answer(&[200]);
-    let has_heard = |to| subjects(workspace, to).contains(&"scripted recovered (outage)".into());
+    let has_heard = |to| {
+        subjects(workspace, to)
+            .contains(&"scripted passes again (outage): the site works again".into())
+    };
     eventually("both recoveries", async || (has_heard(OWNER) && has_heard(second)).then_some(()))
         .await;
 
-    assert!(subjects(workspace, second).iter().all(|subject| !subject.contains("not healed")));
+    assert!(
+        subjects(workspace, second).iter().all(|subject| !subject.contains("the site is broken"))
+    );
     for mail in workspace.mails().iter().filter(|mail| mail.id != first.id) {
         assert_eq!(mail.in_reply_to.as_ref(), Some(&first.id), "{mail:#?}");
     }
@@ -76,7 +81,7 @@ async fn our_own_failure_goes_to_the_operator_and_the_recovery_to_all_who_heard(
     workspace.write("skillwatch.yaml", "operator: operator@example.com");
     service.answer(&[503]).schedule("scripted", OFTEN);
     let daemon = Daemon::start(workspace).await;
-    workspace.mail("not healed").await;
+    workspace.mail("the site is broken").await;
     let steps = workspace.read(file);
     workspace.write(file, "steps: [open: '{{ url }}']");
     workspace.mail("cannot be run").await;
@@ -84,8 +89,11 @@ async fn our_own_failure_goes_to_the_operator_and_the_recovery_to_all_who_heard(
 
     service.answer(&[200]).workspace.write(file, steps);
     eventually("the recoveries", async || (workspace.mails().len() == 4).then_some(())).await;
-    let recovered = "scripted recovered (infra)";
-    assert_eq!(subjects(workspace, OWNER), ["scripted is failing (outage): not healed", recovered]);
+    let recovered = "scripted passes again (infra): the site is being checked again";
+    assert_eq!(
+        subjects(workspace, OWNER),
+        ["scripted is failing (outage): the site is broken", recovered]
+    );
     assert_eq!(
         subjects(workspace, "operator@example.com"),
         ["scripted cannot be run (infra)", recovered]
@@ -134,7 +142,7 @@ async fn flapping_is_told_once() {
     daemon.stop(Signal::TERM).await;
     let subjects = subjects(&service.workspace, OWNER);
     let count = |words| subjects.iter().filter(|subject| subject.contains(words)).count();
-    assert_eq!(["is failing", "recovered", "is flapping"].map(count), [2, 2, 1]);
+    assert_eq!(["is failing", "passes again", "is flapping"].map(count), [2, 2, 1]);
 }
 
 #[tokio::test]

@@ -61,7 +61,10 @@ async fn every_channel_follows_the_incident_and_page_text_stays_text() {
         "{}",
         mail.html
     );
-    assert_eq!(mail.subject, "[skillwatch] fine is failing (wrong_result): not healed");
+    assert_eq!(
+        mail.subject,
+        "[skillwatch] fine is failing (wrong_result): the site looks broken, and it was not healed"
+    );
     let post = slack.post("&lt;!channel&gt;").await;
     assert!(post.text.matches('<').count() == 1 && !post.text.contains("@here"), "{}", post.text);
     let (link, blocks) = post.json["blocks"].as_array().unwrap().split_last().unwrap();

@@ -60,9 +60,9 @@ async fn outage_mails_once_why_there_is_no_pull_request_and_then_the_recovery() 
     let service = Service::new().await;
     service.answer(&[503]).schedule("scripted", OFTEN);
     let daemon = Daemon::start(&service.workspace).await;
-    let mail = service.workspace.mail("There is no pull request").await;
+    let mail = service.workspace.mail("The site is broken").await;
     assert_eq!(mail.to, OWNER);
-    assert_eq!(mail.subject, "[skillwatch] scripted is failing (outage): not healed");
+    assert_eq!(mail.subject, "[skillwatch] scripted is failing (outage): the site is broken");
     for words in ["no change to the skill would", "503", "steps.yaml:2"] {
         assert!(mail.says(words), "{}", mail.text);
     }

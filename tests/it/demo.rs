@@ -19,10 +19,10 @@ async fn demo_heals_the_redesign_and_not_the_broken_cart_from_any_folder() {
         r##"-  - click: { css: "#search-go" }"##,
         "+  - click: {",
         "cart is passing",
-        "cart recovered",
+        "cart passes again",
         "cart is failing",
         "Subject: [skillwatch] cart is failing",
-        "There is no pull request",
+        "Why it is not healed",
         "the dashboard stays open: http://127.0.0.1:",
     ] {
         let found = rest.split_once(words);

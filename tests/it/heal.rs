@@ -180,7 +180,7 @@ async fn leftovers_under_the_same_anchor_are_accepted_with_a_warning() {
     let workspace = shop.watched(&contract, &steps).await;
     shop.show(&format!("{}{list}", ORDER_FORM.replace("id=send", "")));
     let healed = heal(&workspace).await;
-    assert!(healed["proof"].to_string().contains("needs `unique`"), "{healed:#}");
+    assert!(healed["proof"].to_string().contains("Use `unique`"), "{healed:#}");
 }
 
 #[tokio::test]
@@ -248,7 +248,7 @@ async fn irreversible_skill_orders_once_across_retry_heal_and_proof() {
         "monitors: [{ name: order, skill: order, every: 300d, retries: 2 }]",
     );
     let daemon = Daemon::start(&workspace).await;
-    workspace.mail("keeps failing until it is merged").await;
+    workspace.mail("Until then, the monitor keeps failing").await;
     daemon.state("order", "failing").await;
     assert_eq!(live.writes(), ["/orders"]);
     // One rehearsal, one exploration, and three replays each of the plain patch and of the one that

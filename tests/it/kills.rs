@@ -52,7 +52,7 @@ async fn kills_through_the_whole_story_leave_one_incident_patch_pull_request_and
     // A heal that is killed often enough is a slow one, which is a mail more in the same thread.
     let mails = story.workspace.mails();
     let count = |words| mails.iter().filter(|mail| mail.says(words)).count();
-    assert_eq!(["Please review it", "recovered"].map(count), [1, 1], "{mails:#?}");
+    assert_eq!(["Review and merge the fix", "recovered"].map(count), [1, 1], "{mails:#?}");
     assert_eq!(mails.iter().filter(|mail| mail.in_reply_to.is_none()).count(), 1);
 }
 

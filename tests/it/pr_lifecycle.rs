@@ -31,7 +31,7 @@ async fn site_that_goes_back_closes_the_pull_request_and_deliveries_say_what_was
     assert!(pulls.len() == 1 && pulls[0].closed, "{pulls:#?}");
     assert_eq!(
         pulls[0].comments,
-        ["The site has gone back, and the skill passes without this patch."]
+        ["The site has changed back, and the skill passes without this patch."]
     );
 
     story.daemon.stop(Signal::TERM).await;
@@ -49,7 +49,7 @@ async fn monitor_that_may_not_run_its_patch_hears_of_a_late_pull_request_and_wit
     let story = Story::begin_from(library, &files, Workspace::new(), "screenshots: false").await;
     story.github.set_fault(Some(Fault::ApiDown));
     story.redesign();
-    assert!(story.workspace.mail("keeps failing until it is merged").await.says("name: Find"));
+    assert!(story.workspace.mail("Until then, the monitor keeps failing").await.says("name: Find"));
     story.github.set_fault(None);
     story.workspace.mail("/pull/1").await;
 

@@ -143,7 +143,10 @@ async fn database_that_crashes_costs_no_process_and_makes_no_alert_twice() {
     }
     eventually("all to be back", async || (fleet.count("joined again") == 3).then_some(())).await;
     service.answer(&[200]);
-    let told = ["scripted is failing (outage): not healed", "scripted recovered (outage)"];
+    let told = [
+        "scripted is failing (outage): the site is broken",
+        "scripted passes again (outage): the site works again",
+    ];
     assert_eq!(fleet.mails(2).await, told);
     assert_eq!(service.incidents().await, ["scripted closed"]);
 }
@@ -176,8 +179,10 @@ async fn incident_has_one_heal_pull_request_and_alert_though_its_healer_dies() {
     let passing = fleet.monitor(Library::MONITOR, |it| it["state"] == "passing").await;
     fleet.monitor(Library::MONITOR, |monitor| runs(monitor) >= runs(&passing) + 4).await;
     fleet.homes.extend(newcomer.homes);
-    let told =
-        ["catalogue broke (drift): a fix is ready for review", "catalogue recovered (drift)"];
+    let told = [
+        "catalogue broke (drift): a fix is ready for review",
+        "catalogue passes again (drift): the skill matches the site again",
+    ];
     assert_eq!(fleet.mails(2).await, told);
     assert_eq!((fleet.count("patch proved"), github.pulls().len()), (1, 1));
 

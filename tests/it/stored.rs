@@ -43,7 +43,7 @@ async fn assert_whole(service: &Service) {
 
     let _daemon = Daemon::start(workspace).await;
     let owed = workspace.mail("scripted is failing (outage)").await;
-    assert!(workspace.mail("scripted recovered").await.in_reply_to == Some(owed.id));
+    assert!(workspace.mail("scripted passes again").await.in_reply_to == Some(owed.id));
 }
 
 #[tokio::test]

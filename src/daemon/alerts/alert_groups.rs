@@ -8,7 +8,7 @@ use chrono::{TimeDelta, Utc};
 
 use crate::daemon::audience;
 use crate::daemon::catalog::Catalog;
-use crate::incident::{Context, Health, Party, page_signature, signature};
+use crate::incident::{Context, Health, Party, failure_signature, page_signature, signature};
 use crate::notify::Peers;
 use crate::replay::Services;
 use crate::run::{Cause, Failure, Report};
@@ -49,7 +49,8 @@ impl AlertGroups {
         let topic = reason.map(|reason| format!("{cause:?} {reason} {people}"));
         let page = page_signature(report.and_then(|report| report.trace.page.as_ref()));
         let leftover = report.and_then(|report| report.leftover.clone());
-        Context { run, page, topic, leftover, ..Context::default() }
+        let signature = report.map(failure_signature).unwrap_or_default();
+        Context { run, signature, page, topic, leftover, ..Context::default() }
     }
 
     /// The monitor whose alerts speak for this one's failure.

@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::alert_groups::AlertGroups;
 use crate::daemon::audience::{self, messages};
 use crate::daemon::catalog::Catalog;
-use crate::incident::{Incident, Notification};
+use crate::incident::{Health, Incident, Notification};
 use crate::notify::{Alert, Message, Subject};
 use crate::replay::Services;
 use crate::run::Report;
@@ -28,11 +28,11 @@ impl Composer {
         &self,
         monitor: &Monitor,
         notification: &Notification,
-        incident: &Incident,
-        fix: Option<&str>,
+        health: &Health,
         failed: Option<&Report>,
     ) -> Result<Vec<Message>> {
         let (store, settings) = (&self.services.store, &self.services.settings);
+        let incident = &notification.incident;
         // A full disk must not stop the alert.
         let trace =
             failed.and_then(|report| self.services.export(report).ok()).map(|(trace, _)| trace);
@@ -49,8 +49,9 @@ impl Composer {
         let about = Subject {
             monitor: &monitor.name,
             skill: &monitor.skill,
-            incident,
-            fix,
+            site: self.catalog.origin(monitor),
+            state: health.state,
+            fix: health.fix.as_deref(),
             peers: peers.as_ref(),
             screenshot: screenshot.as_deref(),
             evidence: trace.as_deref().and_then(Path::parent),
@@ -76,7 +77,8 @@ impl Composer {
             alert.take_over = has_a_browser.then(|| format!("{own_page}/live"));
         }
         let shows_failure = alert.details.is_some();
-        let refused_in = incident.review.refused_in.as_ref().filter(|_| shows_failure);
+        let refused_in =
+            incident.review.refused_in.as_ref().filter(|_| shows_failure && incident.is_healable());
         alert.refused_page = refused_in.map(|heal| format!("{site}/heals/{heal}"));
         alert.page = Some(match run {
             Some(run) if shows_failure && alert.suggestion.is_none() => {

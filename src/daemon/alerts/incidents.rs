@@ -131,15 +131,12 @@ impl Incidents {
             incident.context.covered_by = None;
         }
         let policy = Policy::of(&self.catalog.alerting(monitor), now);
-        let (health, notification) = advance(&before.health, event, &policy, now);
+        let (health, notifications) = advance(&before.health, event, &policy, now);
 
         let mut messages = entry.messages.clone();
-        let incident = health.incident.as_ref().or(before.health.incident.as_ref());
-        if let Some((notification, incident)) = notification.zip(incident) {
-            let fix = health.fix.as_deref();
-            messages.extend(
-                self.composer.compose(monitor, &notification, incident, fix, entry.report).await?,
-            );
+        for notification in &notifications {
+            let composed = self.composer.compose(monitor, notification, &health, entry.report);
+            messages.extend(composed.await?);
         }
         let begins_to_speak =
             |topic: &&str| health.speaks_for(topic, now) && !before.health.speaks_for(topic, now);

@@ -163,7 +163,7 @@ impl Checks {
             Some(invalid) => (Failure::at_start(None, invalid.in_full()), invalid.message.clone()),
             None => (
                 Failure::at_start(Some(Cause::Infra), format!("{error:#}")),
-                format!("our own machinery failed: {error:#}"),
+                format!("skillwatch itself failed: {error:#}"),
             ),
         };
         let run = format!("{:016x}", rand::random::<u64>());

@@ -51,8 +51,8 @@ impl ManualRuns {
     }
 
     /// A daemon that stops takes its browser back.
-    pub fn handover(&self) -> Handover {
-        Handover { loan: Default::default(), done: self.tasks.stopping.child_token() }
+    pub fn handover(&self, holder: String) -> Handover {
+        Handover { holder, screen: Default::default(), done: self.tasks.stopping.child_token() }
     }
 
     /// Runs the monitor here, after any run of it that is under way. What it gives waits for that

@@ -23,11 +23,11 @@ use crate::store::{HealKind, Purpose};
 
 /// How often a heal is begun before our own machinery's failure is told.
 const MOST_STARTS: usize = 3;
-pub const HEAL_IS_OFF: &str = "the monitor has `heal: false`";
+pub const HEAL_IS_OFF: &str = "healing is turned off for this monitor (`heal: false`)";
 const ONLY_THE_REHEARSAL_PASSES: &str =
     "the skill passes as it is with its `rehearse` inputs, so there is no failure to heal there";
-const COMES_AND_GOES: &str = "the skill passes as it is in a fresh context, so the failure comes \
-    and goes, or depends on the saved session";
+const COMES_AND_GOES: &str = "the skill passes unchanged in a fresh browser, so the failure is \
+    intermittent or depends on the saved session";
 
 pub struct Healer {
     pub services: Arc<Services>,
@@ -233,6 +233,7 @@ impl Healer {
         let pr = PrContext {
             monitor: &monitor.name,
             healed: Some((Cover::new(job, site, verified.is_split()), job)),
+            heal: Some(heal),
             asked_by: None,
             goal: &job.flow.root().contract.goal,
             incident: health.incident.as_ref(),

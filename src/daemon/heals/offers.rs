@@ -79,6 +79,7 @@ impl Offers {
             Healing::Healed(verified) => {
                 let pr = PrContext {
                     monitor: &monitor.name,
+                    heal: Some(&live.record.id),
                     asked_by: None,
                     goal: &skill.contract.goal,
                     incident: None,
@@ -172,6 +173,7 @@ impl Offers {
             Ok(Healing::Healed(verified)) => {
                 let pr = PrContext {
                     monitor: "",
+                    heal: Some(&live.record.id),
                     asked_by: email,
                     goal: &live.record.goal,
                     incident: None,

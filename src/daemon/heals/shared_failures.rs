@@ -33,10 +33,10 @@ pub async fn reason_to_spare(
     let health = health.filter(|health| health.incident.is_some() && !health.is_paused(now));
     let ended_at = heal.started_at + TimeDelta::milliseconds(heal.duration_ms.cast_signed());
     let reason = match health.zip(heal.suggestion).map(|(health, it)| health.state_of(&it.id)) {
-        Some(SuggestionState::Waiting) => "a suggested patch waits there for an answer".into(),
+        Some(SuggestionState::Waiting) => "a suggested patch waits for an answer".into(),
         Some(SuggestionState::Declined { by }) => format!("{by} declined the suggested patch"),
         _ if now - ended_at < SHARED_FOR => reason,
         _ => return Ok(None),
     };
-    Ok(Some(format!("as for {other}, which fails alike: {reason}")))
+    Ok(Some(format!("the monitor {other} fails in the same way, and for that one: {reason}")))
 }

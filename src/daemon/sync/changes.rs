@@ -31,22 +31,24 @@ impl Changes {
     pub async fn tell_of_removals(&self, new: &Loaded) -> Result<()> {
         let (store, old) = (&self.services.store, self.catalog.loaded());
         for (name, _) in store.states().await?.iter().filter(|(it, _)| new.monitor(it).is_none()) {
-            let incident = store.health(name).await?.and_then(|stored| stored.health.incident);
-            let Some(incident) = incident.filter(|it| !it.told().is_empty()) else { continue };
-            let to = match old.monitor(name) {
-                Some(monitor) => incident
-                    .told()
-                    .iter()
-                    .flat_map(|it| audience::of(&self.services.settings, monitor, *it))
-                    .collect(),
-                None => audience::operators(&self.services.settings),
-            };
-            let subject = format!("{name} is no longer watched");
-            let summary = format!(
-                "{name} was removed or renamed, so its incident is closed. It had not recovered."
-            );
-            let alert = Alert::plain(Kind::Recovered, incident.id, &subject, summary);
-            store.owe(messages(&Alert { monitor: Some(name.clone()), ..alert }, &to)).await?;
+            let health = store.health(name).await?.map(|it| it.health).unwrap_or_default();
+            for incident in health.open_incidents().filter(|it| !it.told().is_empty()) {
+                let to = match old.monitor(name) {
+                    Some(monitor) => incident
+                        .told()
+                        .iter()
+                        .flat_map(|it| audience::of(&self.services.settings, monitor, *it))
+                        .collect(),
+                    None => audience::operators(&self.services.settings),
+                };
+                let subject = format!("{name} is no longer watched");
+                let summary = format!(
+                    "The monitor {name} was removed or renamed, so its incident is closed. It had \
+                     not recovered."
+                );
+                let alert = Alert::plain(Kind::Recovered, incident.id.clone(), &subject, summary);
+                store.owe(messages(&Alert { monitor: Some(name.clone()), ..alert }, &to)).await?;
+            }
         }
         Ok(())
     }

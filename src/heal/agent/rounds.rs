@@ -109,7 +109,7 @@ impl<'a> Climb<'a> {
                     Outcome::Final(reason) => return Ok(Healing::unhealed(reason)),
                     Outcome::Failed(reason) => (reason, false),
                     Outcome::Proved(verified) => {
-                        let result = verified.gain().unwrap_or("the gate passed it").to_owned();
+                        let result = verified.gain().unwrap_or("it passed every test").to_owned();
                         self.proved = Some(verified);
                         (result, true)
                     }
@@ -251,7 +251,7 @@ impl<'a> Climb<'a> {
                 }
             }
         }
-        Ok(Outcome::Failed("the gate keeps finding something to ask".into()))
+        Ok(Outcome::Failed("each test of the patch raises a new question".into()))
     }
 
     fn patches(&self, round: &AgentRun, route: &Route, lesson: &Lesson) -> Result<Vec<SkillPatch>> {

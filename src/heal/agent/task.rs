@@ -47,7 +47,7 @@ impl AgentRun {
         match (&self.ending, &report.failure) {
             (Some(Ending::Model(error)), _) => Err(error.clone().into()),
             (Some(Ending::Blocked(reason)), _) => Ok(Some(format!(
-                "the site turns the browser away, which is never evaded: {reason}"
+                "the site blocks the browser, and skillwatch never works around that: {reason}"
             ))),
             (_, Some(failure)) if failure.cause == Some(Cause::Infra) => {
                 Err(anyhow!("{}", failure.actual))
@@ -95,11 +95,11 @@ pub struct Held {
 impl fmt::Display for Ending {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::Broken(reason) => write!(f, "the executor found the site broken: {reason}"),
-            Self::Blocked(reason) => write!(f, "the executor was turned away: {reason}"),
-            Self::Outdated(reason) => write!(f, "the executor found no way: {reason}"),
-            Self::OutOfTurns => write!(f, "the executor used up its turns"),
-            Self::Silent => write!(f, "the executor stopped without finishing"),
+            Self::Broken(reason) => write!(f, "the model found the site broken: {reason}"),
+            Self::Blocked(reason) => write!(f, "the site blocked the model: {reason}"),
+            Self::Outdated(reason) => write!(f, "the model found no way to the goal: {reason}"),
+            Self::OutOfTurns => write!(f, "the model used up its turns"),
+            Self::Silent => write!(f, "the model stopped without finishing"),
             Self::Held(held) => write!(f, "a step was held back: {}", held.question.text),
             Self::Model(error) => error.fmt(f),
         }

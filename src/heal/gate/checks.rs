@@ -149,8 +149,9 @@ impl<'a> Gate<'a> {
     pub async fn check(&mut self) -> Result<(), Stop> {
         let (job, aim, by_model) = (self.job, self.aim(), self.author == Author::Model);
         let patched = Job { flow: self.patched(&job.flow)?, setup: job.setup.clone() };
-        self.check_policy(&patched.flow)
-            .or_else(|why| refuse(format!("the patch breaks the policy: {why}")))?;
+        self.check_policy(&patched.flow).or_else(|why| {
+            refuse(format!("the patch was refused, because it breaks a safety rule: {why}"))
+        })?;
         if by_model {
             // Before any of it runs.
             self.review_security().await?;
@@ -335,7 +336,7 @@ impl<'a> Gate<'a> {
                 let trouble = report.failure.as_ref().and_then(|it| it.trouble.as_ref());
                 let is_missing = matches!(trouble, Some(Trouble::Missing | Trouble::Hidden));
                 let kind = if is_missing { Refusal::MissingTarget } else { Refusal::Other };
-                let reason = format!("a patch was found, and failed {which}: {fault}");
+                let reason = format!("a patch was found, but it failed {which}: {fault}");
                 Err(Stop::Refused { reason, kind })
             }
             (None, None) => Ok(replay),

@@ -89,7 +89,7 @@ impl Gate<'_> {
             return Err(Stop::Unsure(doubted.iter().map(|it| it.question.clone()).collect()));
         }
         self.proof.push(format!(
-            "Control: the contract also passes with `{}` left out, as what earlier runs made is still there. The patch reads the same value and sends the same successful write. The contract needs `unique` to tell runs apart.",
+            "Control: the contract also passes with `{}` left out, because data from earlier runs is still on the site. The patch still reads the same value and sends the same successful write. Use `unique` in the contract, so that it can tell runs apart.",
             decisive.step.action
         ));
         Ok(())
@@ -122,10 +122,10 @@ impl Gate<'_> {
             })
         };
         if later().any(may_be_result) || guard.has_dropped_any() {
-            return proves_nothing(decisive, "so that it checks what the value brings up");
+            return proves_nothing(decisive, "so that it checks the result of that value");
         }
         self.proof.push(format!(
-            "Control: the contract also passes with `{}` left out, so it does not check what that does. The patch moves nothing that the value brought up.",
+            "Control: the contract also passes with `{}` left out, so it does not check that step. The patch changes no step that depends on that value.",
             decisive.step.action
         ));
         Ok(())
@@ -168,8 +168,7 @@ impl Gate<'_> {
             let is_alike = !sets_a_value
                 || run.report.outputs == proved.attempted.report.outputs
                 || !proved.is_steady;
-            let how =
-                if control.types_nonsense { "given a word that means nothing" } else { "left out" };
+            let how = if control.types_nonsense { "given a nonsense value" } else { "left out" };
             if !holds || !is_alike {
                 let result =
                     if holds { "the values that are read change" } else { "the contract fails" };

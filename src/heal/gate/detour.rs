@@ -42,7 +42,7 @@ impl Departure {
             (Some(status @ 400..), _) => format!("now leads to a page that answers {status}"),
             _ if self.goes_back => "is undone by going back".to_owned(),
             (_, Some(detour)) if page.url() == self.url => {
-                format!("no longer leads anywhere, and `{detour}` goes round it")
+                format!("no longer leads anywhere, and `{detour}` only avoids it")
             }
             _ => return Ok(()),
         };
@@ -58,7 +58,7 @@ pub async fn refuse_detour(attempt: &Attempt<'_>, step: &Step) -> Result<(), Hal
     match attempt.page()?.expect_any(&target, Patience::until_settled(attempt.deadline(step))).await
     {
         Ok(()) => Err(Trouble::Declined(format!(
-            "the patch goes round `{}`, whose control is still there",
+            "the patch avoids `{}`, though that control is still on the page",
             step.action
         ))
         .into()),

@@ -38,10 +38,10 @@ pub fn check_literals(was: Option<&Step>, step: &Step, values: &[String]) -> Res
         .map(|value| fold(value))
         .any(|value| value.chars().count() >= 3 && holds(&new, &value) && !holds(&old, &value))
     {
-        return Err("has the value of an input baked in".into());
+        return Err("has the value of an input hard-coded".into());
     }
     if DATE.find_iter(&new).any(|date| !old.contains(date.as_str())) {
-        return Err("has a date or a secret baked in".into());
+        return Err("has a date or a secret hard-coded".into());
     }
     Ok(())
 }

@@ -91,7 +91,7 @@ impl Policy<'_> {
         let is_carried_on = |name: &String| taken.iter().any(|it| it.names().contains(name));
         match &step.action {
             _ if jumps && !may_jump && (led_on || verdict.is_err()) => {
-                Err("a jump stands in for it, which the contract does not `allow`")
+                Err("a direct address replaces it, which the contract does not `allow`")
             }
             Action::Open(_) if jumps => Ok(()),
             Action::Click { .. } | Action::Press { .. }
@@ -141,7 +141,7 @@ impl Policy<'_> {
         match (&step.action, allowance_for(&step.action)) {
             (Action::Use { .. }, _) => Err("brings in another skill".into()),
             (_, Some(needed)) if !self.allows(needed) => {
-                Err("leaves the user's path, which the contract does not `allow`".into())
+                Err("takes a way that a user would not, which the contract does not `allow`".into())
             }
             (action, _) if action.output().is_some() => Err("sets an output".into()),
             _ => Ok(()),
@@ -190,7 +190,7 @@ impl Policy<'_> {
         }
         if !does_the_same(&was.action, &step.action)? && !self.may_recast(&was.action, &step.action)
         {
-            return Err("does something else than the step that it replaces".into());
+            return Err("is another kind of action than the step that it replaces".into());
         }
         // The menu of an input's record stands for that record.
         let opener = opener.filter(|_| step.action.presses());
@@ -280,7 +280,7 @@ fn check_read(was: &Step, step: &Step) -> Result<(), String> {
         let gains_name =
             new.has_text.as_ref().is_some_and(|text| text.contains("{{")) && old.names().is_empty();
         if is_value && (by_words(&new) && !is_field_label && !by_words(&old) || gains_name) {
-            return Err("selects by the value that it is there to test".into());
+            return Err("finds its element by the very value that it should check".into());
         }
     }
     Ok(())

@@ -102,7 +102,7 @@ impl Guard<'_> {
             }
             None if has_held_frames => {
                 let text = format!(
-                    "{}, which sends a message on a socket that cannot be compared?",
+                    "{}, which sends a WebSocket message that cannot be compared with the last passing run?",
                     self.may_it(&taken)
                 );
                 Question::new(text, &taken.about)
@@ -359,7 +359,9 @@ impl Guard<'_> {
             if let (Some(name), Some(element)) = (action.output(), &taken.element) {
                 let anchor =
                     element.label().or(Some(&element.heading)).filter(|it| !it.is_empty())?;
-                return Some(format!("Anchor: `{name}` is read under \"{anchor}\"."));
+                return Some(format!(
+                    "Value: `{name}` now comes from under the label or heading \"{anchor}\"."
+                ));
             }
             let write = &sent.iter().rfind(|it| it.step == taken.first && it.is_deed())?.request;
             let greens =
@@ -370,12 +372,12 @@ impl Guard<'_> {
                 .map(|green| (compare(&green, write, Leeway::default()), green))
             {
                 _ if greens.iter().any(|green| green.goes_as(write) && was_sent(green, sent)) => {
-                    "with the values that the green run sent".to_owned()
+                    "with the same values as in the last passing run".to_owned()
                 }
                 Some((Verdict::Changed(diff), green)) => {
-                    format!("where the green run sent {green}: {diff}")
+                    format!("where the last passing run sent {green}: {diff}")
                 }
-                _ => "which the green run did not send".to_owned(),
+                _ => "which the last passing run did not send".to_owned(),
             };
             Some(format!("Effect: `{action}` sends {write}, {kin}."))
         };
@@ -406,7 +408,7 @@ impl Guard<'_> {
         });
         let silent = unsent.map(|(_, (taken, green))| {
             format!(
-                "`{}` sends nothing that succeeds, where the green run sent {green}",
+                "`{}` sends no request that succeeds, where the last passing run sent {green}",
                 taken.step.action
             )
         });

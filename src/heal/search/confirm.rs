@@ -77,7 +77,7 @@ impl Search<'_> {
                 else {
                     continue;
                 };
-                let why = "the site now asks for this before it sends".into();
+                let why = "The site now asks for this confirmation first.".into();
                 if self
                     .add(
                         attempt,
@@ -94,7 +94,7 @@ impl Search<'_> {
                     break;
                 }
                 if self.has_fallback() {
-                    return decline("the site now asks for something before it sends");
+                    return decline("the site now asks for a confirmation first");
                 }
             }
             if !has_moved_on {

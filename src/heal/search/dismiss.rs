@@ -41,7 +41,7 @@ impl Search<'_> {
         let summary = attempt.masker().text(&overlay.summary);
         let is_consent = Topic::Consent.is_in(&overlay.text);
         if Topic::Failure.is_in(&overlay.text) && !is_consent {
-            return decline(format!("{summary} is in the way, and reports a failure"));
+            return decline(format!("{summary} covers the page, and it reports an error"));
         }
         let alarm = (overlay.is_alarm && !is_consent).then(|| {
             format!("The site now shows an alert, {summary}. May every run close it and go on?")
@@ -50,7 +50,7 @@ impl Search<'_> {
         // The quiet way out tends to come last.
         overlay.controls.reverse();
         overlay.controls.sort_by_key(preference);
-        let why = format!("closes {summary}");
+        let why = format!("The site now shows {summary}, which this step closes.");
         for control in overlay.controls.iter().take(MOST_CLOSERS) {
             let what = attempt.masker().text(&format!(
                 "dismiss {} {} {}",

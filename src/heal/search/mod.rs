@@ -12,6 +12,7 @@ mod pass;
 mod query;
 mod retarget;
 mod reveal;
+mod wording;
 
 use anyhow::Result;
 pub use pass::Problem;
@@ -33,7 +34,7 @@ use crate::writes::RequestPrint;
 /// Each pass rules out a guess of the one before.
 const MOST_PASSES: usize = 4;
 const HYPOTHESES: [&str; 2] = [
-    "The flow is the same, and its elements have changed or moved.",
+    "The steps are still right, but their elements have changed or moved.",
     "The last search picked the wrong element.",
 ];
 

@@ -114,7 +114,7 @@ impl Search<'_> {
                 Ok(())
             }
             _ => decline(format!(
-                "{} answers {}, and no link of the site leads to that page elsewhere",
+                "{} answers {}, and no link on the site leads to a new address for that page",
                 old.path(),
                 status.unwrap_or_default()
             )),
@@ -167,7 +167,7 @@ impl Search<'_> {
                 Step { action: Action::Open(address), ..cursor.step.clone() },
                 attempt.masker().element(link).to_string(),
             );
-            let why = format!("the page has moved, and the site's {name} leads to it");
+            let why = format!("The page has moved. The site's {name} leads to its new address.");
             Some(Lead {
                 planned: Planned { origin: Some(cursor.index), step, why },
                 link: name,

@@ -4,6 +4,7 @@ use super::openers::Reach;
 use super::pass::{Progress, Search, decline};
 use super::query::{Grade, Query};
 use super::retarget::key;
+use super::wording::not_found;
 use crate::heal::patch::Planned;
 use crate::replay::{Attempt, StepCursor};
 use crate::run::{Halt, Trouble};
@@ -58,15 +59,17 @@ impl Search<'_> {
         match trouble {
             Trouble::Covered(cover) => {
                 let closed = self.dismiss(attempt, cursor).await?;
-                return closed
-                    .map_or_else(|| decline(format!("nothing harmless closes {cover}")), Ok);
+                return closed.map_or_else(
+                    || decline(format!("no safe way was found to close {cover}")),
+                    Ok,
+                );
             }
             Trouble::NoOption(offered) => {
                 return self.reworded_option(attempt, cursor, base, &query, offered).await;
             }
             Trouble::Disabled => {
                 return decline(format!(
-                    "{} is disabled, which is the site's doing",
+                    "the site has disabled {}, which no change to the skill can fix",
                     base.step.action.targets()[which]
                 ));
             }
@@ -135,7 +138,7 @@ impl Search<'_> {
                 return Ok(progress);
             }
         }
-        let nothing = "nothing on the page, or a few harmless moves away, is what it meant";
-        decline(self.turn.struck_out.take().unwrap_or_else(|| nothing.into()))
+        let nothing = not_found(&base.step.action.targets()[which]);
+        decline(self.turn.struck_out.take().unwrap_or(nothing))
     }
 }

@@ -25,7 +25,7 @@ impl Search<'_> {
         query: &Query,
         offered: &[String],
     ) -> Result<Progress, Halt> {
-        let gone = "the option that the flow sets is gone, and another would not be the same";
+        let gone = "the option that the step chooses is gone, and no other means the same";
         let Action::Select { target, value } = &base.step.action else { return decline(gone) };
         let known = &query.wanted.green.options;
         let old =
@@ -47,7 +47,9 @@ impl Search<'_> {
                 Ok(attempt_with(
                     base,
                     action,
-                    format!("the option \"{value}\" is now \"{label}\", with the same value"),
+                    format!(
+                        "The option \"{value}\" is now called \"{label}\". Its value is the same."
+                    ),
                 ))
             }
             None => decline(gone),
@@ -89,7 +91,7 @@ impl Search<'_> {
                         return Ok(Some(attempt_with(
                             base,
                             action,
-                            format!("{old} is now an option of a list"),
+                            format!("The choice {old} has moved into a drop-down list."),
                         )));
                     }
                 }
@@ -132,6 +134,10 @@ impl Search<'_> {
         self.begin_try(cursor, "recast");
         let action =
             if option.element.role == "radio" { Action::Check(target) } else { click(target) };
-        Ok(Some(attempt_with(base, action, "the list is now a row of options".into())))
+        Ok(Some(attempt_with(
+            base,
+            action,
+            "The drop-down list has become a row of options.".into(),
+        )))
     }
 }

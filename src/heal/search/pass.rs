@@ -340,13 +340,16 @@ impl<'a> Search<'a> {
                     return Ok(());
                 }
                 Err(Halt::Site(Trouble::Declined(reason))) => {
-                    return decline(format!("{}: {expected}; {reason}", cursor.step.action));
+                    return decline(match expected {
+                        Trouble::Missing => reason,
+                        trouble => format!("{trouble}, and {reason}"),
+                    });
                 }
                 Err(halt) => return Err(halt),
             };
         }
         decline(format!(
-            "{}: {MOST_MOVES_FOR_A_STEP} moves did not bring it within reach",
+            "`{}` still failed after {MOST_MOVES_FOR_A_STEP} tries to reach its element",
             cursor.step.action
         ))
     }

@@ -3,6 +3,7 @@
 use super::naming::retargeted;
 use super::pass::{Progress, Search};
 use super::query::{Choice, Grade, Query};
+use super::wording::Retargeting;
 use crate::browser::{Depth, Patience};
 use crate::heal::patch::Planned;
 use crate::matching::likeness::nested;
@@ -48,7 +49,7 @@ impl Search<'_> {
             }
             let Some(step) = retargeted(attempt, query, choice).await? else {
                 self.turn.struck_out = Some(format!(
-                    "{} could be it, but no lasting target names it alone",
+                    "{} looks right, but no stable selector matches it and nothing else",
                     choice.element
                 ));
                 unnamed = Some(&choice.element);
@@ -66,9 +67,18 @@ impl Search<'_> {
                 self.guess(cursor, key(choice), query.wanted.purpose == Purpose::Press);
             }
             self.turn.grade = Some(choice.grade);
-            let was =
-                if query.wanted.is_seen { query.wanted.element().to_string() } else { "it".into() };
-            let why = format!("{was} is now {}", choice.element);
+            let [old, new] = [&query.step, &step].map(|it| it.action.targets().remove(query.which));
+            let retargeting = Retargeting {
+                old: &old,
+                new: &new,
+                was: query.wanted.is_seen.then(|| query.wanted.element()),
+                is: &choice.element,
+                output: step
+                    .action
+                    .output()
+                    .filter(|_| matches!(query.wanted.purpose, Purpose::Value | Purpose::List)),
+            };
+            let why = retargeting.explain();
             return Ok(Some(Progress::Try(Box::new(Planned { step, why, ..base.clone() }))));
         }
         Ok(None)
@@ -165,7 +175,8 @@ impl Search<'_> {
             && !has_sent
             && attempt.shown_text().await == attempt.shown_before_press();
         if let Some(element) = taken.element.as_ref().filter(|_| is_inert) {
-            self.turn.struck_out = Some(format!("{element} does nothing and sends nothing"));
+            self.turn.struck_out =
+                Some(format!("the closest match, {element}, does nothing when it is pressed"));
         }
         is_inert
     }

@@ -118,8 +118,8 @@ impl Search<'_> {
         let (old, element) =
             (query.wanted.element(), attempt.masker().element(&opener.control.element));
         let why = match opener.leads_on {
-            true => format!("{old} now comes after {element}"),
-            false => format!("{old} is now behind {element}"),
+            true => format!("The {element} now has to be used first, to get to {old}."),
+            false => format!("The {element} now has to be opened, to show {old}."),
         };
         let step = Step::new(if opener.by_hover { Action::Hover(target) } else { click(target) });
         let (planned, mark, left) =
@@ -235,7 +235,7 @@ impl Search<'_> {
                 Ok(()) => Some(later.step.clone()),
                 Err(_) => retargeted(attempt, &query, choice).await?,
             };
-            let why = "its field is now on an earlier page".to_owned();
+            let why = "This field has moved to an earlier page.".to_owned();
             if let Some(step) = step
                 && self
                     .add(attempt, later, Planned { origin: Some(later.index), step, why }, false)

@@ -1,5 +1,7 @@
 //! Every monitor, trouble first.
 
+use std::collections::BTreeSet;
+
 use axum::extract::{Query, State};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -16,12 +18,17 @@ use crate::web::reply::{Fault, Reply};
 /// How many runs the uptime and the plot go by.
 pub const HISTORY: i64 = 100;
 const RECENT: usize = 20;
+/// Of the owners, and of the tags, that the filter offers.
+const MOST_OFFERED: usize = 500;
 
 #[derive(Clone, Default, Deserialize)]
 #[serde(default)]
 pub struct Wanted {
     q: String,
     state: String,
+    /// These two match exactly.
+    owner: String,
+    tag: String,
     page: usize,
 }
 
@@ -30,23 +37,19 @@ pub async fn show(State(daemon): Served, Query(wanted): Query<Wanted>) -> Result
 }
 
 pub async fn all(State(daemon): Served) -> Result<Reply, Fault> {
-    Ok(Reply::view("fleet.html", json!({ "monitors": daemon.services.store.fleet().await? })))
+    let mut monitors = daemon.services.store.fleet().await?;
+    monitors.iter_mut().for_each(|status| daemon.catalog.note_maintenance(status));
+    Ok(Reply::view("fleet.html", json!({ "monitors": monitors })))
 }
 
 pub async fn view(daemon: &Daemon, wanted: &Wanted) -> Result<Value, Fault> {
-    let (store, loaded, search) =
-        (&daemon.services.store, daemon.catalog.loaded(), fold(&wanted.q));
+    let (store, loaded, filter) =
+        (&daemon.services.store, daemon.catalog.loaded(), Filter::of(wanted));
     let order = Health::ALL.map(|state| state.to_string());
     let (mut counts, mut found) = ([0; Health::ALL.len()], Vec::new());
-    for (name, state) in store.states().await? {
+    for (name, state) in daemon.catalog.states().await? {
         let rank = order.iter().position(|known| *known == state).unwrap_or_default();
-        let monitor = loaded.monitor(&name);
-        let about = monitor.into_iter().flat_map(|monitor| {
-            let owner =
-                monitor.owner.email.as_ref().or(daemon.services.settings.owner.email.as_ref());
-            [&monitor.skill].into_iter().chain(owner).chain(&monitor.tags)
-        });
-        if matches(&search, about.chain([&name]).map(String::as_str)) {
+        if filter.admits(daemon, &name, loaded.monitor(&name)) {
             counts[rank] += 1;
             found
                 .extend((wanted.state.is_empty() || wanted.state == state).then_some((rank, name)));
@@ -55,15 +58,21 @@ pub async fn view(daemon: &Daemon, wanted: &Wanted) -> Result<Value, Fault> {
     found.sort_unstable();
     let ((page, pages, shown), mut monitors) = (paged(&found, wanted.page), Vec::new());
     for (_, name) in shown {
-        if let Some((status, ..)) = store.monitor(name).await? {
+        if let Some((mut status, ..)) = store.monitor(name).await? {
+            daemon.catalog.note_maintenance(&mut status);
             let history = store.history(name, HISTORY).await?;
             monitors.push(line(daemon, loaded.monitor(name), &status, &history));
         }
     }
     let counts: serde_json::Map<_, _> = order.into_iter().zip(counts.map(Value::from)).collect();
     let problems = loaded.workspace.problems.iter().filter(|problem| !problem.is_warning);
+    let all = &loaded.workspace.monitors;
     Ok(json!({
         "q": wanted.q,
+        "owner": wanted.owner,
+        "tag": wanted.tag,
+        "owners": offered(all.iter().flat_map(|monitor| owners(daemon, monitor))),
+        "tags": offered(all.iter().flat_map(|monitor| &monitor.tags).map(String::as_str)),
         "state": wanted.state,
         "page": page,
         "pages": pages,
@@ -73,6 +82,42 @@ pub async fn view(daemon: &Daemon, wanted: &Wanted) -> Result<Value, Fault> {
         "troubles": store.troubles().await?,
         "problems": problems.take(10).collect::<Vec<_>>(),
     }))
+}
+
+/// What is wanted, in folded form.
+struct Filter {
+    search: String,
+    owner: String,
+    tag: String,
+}
+
+impl Filter {
+    fn of(wanted: &Wanted) -> Self {
+        Self { search: fold(&wanted.q), owner: fold(&wanted.owner), tag: fold(&wanted.tag) }
+    }
+
+    fn admits(&self, daemon: &Daemon, name: &str, monitor: Option<&Monitor>) -> bool {
+        let owners = || monitor.into_iter().flat_map(|monitor| owners(daemon, monitor));
+        let tags = || monitor.into_iter().flat_map(|it| &it.tags).map(String::as_str);
+        let names = || [name].into_iter().chain(monitor.map(|it| &*it.skill)).chain(tags());
+        // ann@ is not joann@.
+        let is_found = |word: &str| match word.find('@') {
+            Some(1..) => owners().any(|it| fold(it).starts_with(word)) || matches(word, names()),
+            _ => matches(word, names().chain(owners())),
+        };
+        (self.owner.is_empty() || owners().any(|it| fold(it) == self.owner))
+            && (self.tag.is_empty() || tags().any(|it| fold(it) == self.tag))
+            && self.search.split(' ').all(is_found)
+    }
+}
+
+fn owners<'a>(daemon: &'a Daemon, monitor: &'a Monitor) -> impl Iterator<Item = &'a str> {
+    let list = monitor.owner.email.as_ref().or(daemon.services.settings.owner.email.as_ref());
+    list.into_iter().flat_map(|list| list.split(',')).map(str::trim)
+}
+
+fn offered<'a>(all: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
+    all.collect::<BTreeSet<_>>().into_iter().take(MOST_OFFERED).collect()
 }
 
 /// `history` has the newest first, and so has `recent`.

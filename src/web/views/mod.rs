@@ -1,5 +1,6 @@
 //! The data of each page, which is also what the API gives.
 
+mod aftermath;
 pub mod fleet;
 pub mod heals;
 pub mod library;

@@ -1,12 +1,14 @@
 //! One monitor.
 
 use axum::extract::{Path, State};
-use chrono::DateTime;
+use chrono::{DateTime, Utc};
 use serde_json::{Map, Value, json};
 
+use super::aftermath::Aftermath;
 use super::fleet::{HISTORY, line};
 use super::{heals, joined, library};
 use crate::daemon::Daemon;
+use crate::heal::refusal;
 use crate::incident::{Incident, SuggestionState, Waiting};
 use crate::replay::Job;
 use crate::schedule::{Given, Monitor};
@@ -33,7 +35,9 @@ pub fn find(daemon: &Daemon, name: &str) -> Result<Monitor, Fault> {
 
 pub async fn view(daemon: &Daemon, name: &str) -> Result<Value, Fault> {
     let (store, monitor) = (&daemon.services.store, find(daemon, name).ok());
-    let (status, health, activity) = store.monitor(name).await?.ok_or(Fault::missing("monitor"))?;
+    let (mut status, health, activity) =
+        store.monitor(name).await?.ok_or(Fault::missing("monitor"))?;
+    daemon.catalog.note_maintenance(&mut status);
     let (history, job) =
         (store.history(name, HISTORY).await?, monitor.as_ref().map(|it| daemon.catalog.job(it)));
     let (problem, job) =
@@ -50,8 +54,17 @@ pub async fn view(daemon: &Daemon, name: &str) -> Result<Value, Fault> {
             "cause": incident.failure.cause,
             "message": incident.failure.to_string(),
             "run": incident.context.run,
+            "heal": incident.patch.as_ref().and_then(|patch| patch.heal.as_ref()),
+            "is_patched": incident.patch.is_some() && health.fix.is_some() && incident.unhealed.is_none(),
         })
     };
+    let incidents = store.incidents(name, DateTime::<Utc>::MAX_UTC).await?;
+    let aftermath = match &failed {
+        Some(report) => Aftermath::of(store, name, report).await?,
+        None => Aftermath::default(),
+    };
+    let can_heal = monitor.as_ref().is_some_and(|monitor| monitor.heal)
+        && job.as_ref().zip(failed.as_ref()).is_some_and(|(job, run)| refusal(job, run).is_none());
     let healed = store.heals(name, DateTime::UNIX_EPOCH, HEALS_SHOWN).await?;
     let suggestion = match health.waiting() {
         Some(Waiting { heal, summary, .. }) => {
@@ -74,11 +87,15 @@ pub async fn view(daemon: &Daemon, name: &str) -> Result<Value, Fault> {
         "files": job.as_ref().map(|job| library::files(job.flow.root())),
         "problem": problem,
         "failure": health.incident.as_ref().map(|incident| &incident.failure),
+        "incident": health.incident.as_ref().map(|incident| &incident.id),
+        "heal": aftermath.heal.as_ref().map(heals::summary),
+        "fix": aftermath.fix(),
+        "can_heal": can_heal,
         "failed_run": failed.as_ref().map(|run| &run.id),
         "needs_a_person": failed.is_some_and(|run| run.needs_a_person()),
         "suggestion": suggestion,
         "history": history,
-        "incidents": store.incidents(name).await?.into_iter().map(incident).collect::<Vec<_>>(),
+        "incidents": incidents.into_iter().map(incident).collect::<Vec<_>>(),
         "heals": healed.iter().map(heals::summary).collect::<Vec<_>>(),
     });
     Ok(joined(line(daemon, monitor.as_ref(), &status, &history), more))

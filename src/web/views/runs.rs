@@ -4,9 +4,11 @@ use axum::extract::{Path, Query, State};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::aftermath::Aftermath;
 use super::{PAGE_LENGTH, heals, joined};
+use crate::incident::Verdict;
 use crate::run::{Report, StepRecord};
-use crate::store::{HealKind, RunFilter, Store, StoredRun};
+use crate::store::{RunFilter, Store, StoredRun};
 use crate::text::path_segment;
 use crate::web::Served;
 use crate::web::files::SCREENSHOT;
@@ -75,8 +77,8 @@ pub async fn show(State(daemon): Served, Path(id): Path<String>) -> Result<Reply
     });
     if let Some(monitor) = &monitor {
         more["green"] = last_green(store, monitor, &report).await?;
-        more = joined(more, aftermath(store, monitor, &report).await?);
     }
+    let more = joined(more, outcome(store, monitor.as_deref(), &report).await?);
     Ok(Reply::view("run.html", joined(summary(&report, monitor.as_deref(), &purpose), more)))
 }
 
@@ -126,32 +128,27 @@ async fn last_green(store: &Store, monitor: &str, report: &Report) -> Result<Val
     Ok(json!({ "id": id, "started_at": started_at, "picture": picture }))
 }
 
-/// What has come of a failure: the heal of its incident, and whether that is still open.
-async fn aftermath(store: &Store, monitor: &str, report: &Report) -> Result<Value, Fault> {
-    if report.failure.is_none() {
-        return Ok(json!({}));
-    }
-    // A run's first try ends before its incident opens.
-    let slack = chrono::TimeDelta::milliseconds(report.duration_ms.cast_signed() * 3 + 5000);
-    let incidents = store.incidents(monitor).await?.into_iter().rev();
-    let mut lasting =
-        incidents.filter(|(_, closed)| closed.is_none_or(|end| report.started_at < end));
-    let Some((incident, closed_at)) =
-        lasting.find(|(it, _)| it.opened_at - slack <= report.started_at)
-    else {
-        return Ok(json!({}));
+/// The verdict on a failed run, and what has come of it.
+async fn outcome(store: &Store, monitor: Option<&str>, report: &Report) -> Result<Value, Fault> {
+    let Some(failure) = &report.failure else { return Ok(json!({})) };
+    let aftermath = match monitor {
+        Some(monitor) => Aftermath::of(store, monitor, report).await?,
+        None => Aftermath::default(),
     };
-    let mut heals = store.heals(monitor, incident.opened_at, 100).await?;
-    heals.retain(|heal| {
-        heal.kind == HealKind::Heal && closed_at.is_none_or(|end| heal.started_at < end)
+    let incident = aftermath.incident.as_ref().map(|(incident, closed_at)| {
+        json!({
+            "id": incident.id,
+            "opened_at": incident.opened_at,
+            "closed_at": closed_at,
+            "is_present": aftermath.is_present,
+            "acknowledged": incident.is_acknowledged,
+        })
     });
-    let later = heals.iter().rfind(|heal| heal.started_at >= report.started_at);
-    let earlier = heals.iter().find(|heal| heal.started_at < report.started_at);
-    // An earlier heal that succeeded was not for this failure.
-    let heal = later.or(earlier.filter(|heal| heal.diff.is_none()));
     Ok(json!({
-        "incident": { "id": incident.id, "opened_at": incident.opened_at, "closed_at": closed_at },
-        "heal": heal.map(heals::summary),
+        "verdict": Verdict::of(failure, aftermath.repair.clone()),
+        "incident": incident,
+        "heal": aftermath.heal.as_ref().map(heals::summary),
+        "fix": aftermath.fix(),
     }))
 }
 

@@ -48,7 +48,7 @@ async fn open_address_is_refused_without_a_sound_token() {
 #[tokio::test]
 async fn token_guards_all_but_the_health_routes_and_signs_a_browser_in() {
     let (daemon, _workspace) = serve(&format!("dashboard: {{ token: {TOKEN} }}")).await;
-    let forged = [("authorization", "Bearer guess"), ("cookie", "skillwatch=99999999999.00")];
+    let forged = [("authorization", "Bearer guess"), ("cookie", "skillwatch=99999999999-00.00")];
     for path in PRIVATE {
         assert_eq!(status(&daemon, Method::GET, path, &forged).await, 401, "{path}");
     }

@@ -26,7 +26,7 @@ async fn patch_that_only_a_rehearsal_has_proved_is_not_run_on_the_live_site() {
     let (_staging, production, office) = rehearsed_on_staging().await;
     production.state().traps = vec!["keep"];
     production.redesign("store");
-    office.workspace.mail("keeps failing until it is merged").await;
+    office.workspace.mail("Until then, the monitor keeps failing").await;
     assert_eq!(office.daemon.more_runs("production", 2).await["state"], "failing");
     assert_eq!(production.state().wrong_posts, 0);
     assert!(office.diff().contains(BOTH_TARGETS), "{}", office.diff());

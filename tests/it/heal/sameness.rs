@@ -35,7 +35,7 @@ async fn same_words_may_send_to_a_new_address_and_the_proof_says_so() {
     let workspace = shop.watched(CONTRACT, STEPS).await;
     shop.show(&form("", "ORDER!", "/v2/orders", "mug"));
     let proof = heal(&workspace).await["proof"].to_string();
-    assert_has(&proof, "sends POST /v2/orders, where the green run sent POST /orders");
+    assert_has(&proof, "sends POST /v2/orders, where the last passing run sent POST /orders");
 }
 
 #[tokio::test]

@@ -36,7 +36,7 @@ async fn full_disk_is_reported_and_alerts_go_on() {
     service.answer(&[503]);
     hook.post("scripted is failing").await;
     service.answer(&[200]);
-    hook.post("scripted recovered").await;
+    hook.post("scripted passes again").await;
 
     std::fs::remove_file(filler).unwrap();
     hook.post("the disk has room again").await;

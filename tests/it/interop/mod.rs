@@ -7,12 +7,14 @@ mod github_openapi;
 mod kubernetes;
 mod llama;
 mod mailpit;
+mod on_call;
 pub mod pod;
 mod prometheus;
 mod provider_sdks;
 mod record;
 mod sites;
 mod smtp;
+mod tutorial;
 mod upgrade;
 mod workflow;
 

@@ -141,7 +141,11 @@ async fn dead_link_cannot_be_gone_round() {
     let gallery =
         json!([{ "do": "click", "ref": "link \"Gallery\"" }, { "do": "resume", "step": 3 }]);
     for (link, tries, refusal) in [
-        ("href=/garden aria-disabled=true", json!([gallery]), "whose control is still there"),
+        (
+            "href=/garden aria-disabled=true",
+            json!([gallery]),
+            "though that control is still on the page",
+        ),
         ("href=javascript:void(0)", json!([gallery]), "no longer leads anywhere"),
         ("href=/gone", json!([[{ "do": "back" }], gallery]), "a page that answers 404"),
     ] {

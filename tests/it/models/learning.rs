@@ -96,7 +96,7 @@ async fn librarys_box_learns_live_and_ends_in_a_pull_request_and_a_mail() {
         "fill: { label: Goal, value: Find the garden room's price }",
         &start,
         "fill: { label: Name, value: inn/price }",
-        "fill: { label: Tell, value: asker@example.com }",
+        "fill: { label: Mail the result to, value: asker@example.com }",
         "click: { role: button, name: Learn it }",
         "wait: { role: link, name: 'Pull request #1' }",
         "read: { css: .log li, all: true, into: actions }",

@@ -150,8 +150,8 @@ async fn approved_patch_that_does_not_work_ends_in_an_alert_that_says_so() {
     for command in ["pause", "approve", "resume"] {
         assert_eq!(files.cli(&[command, "order"]).await.code, 0);
     }
-    let mail = files.mail("is failing (drift): not healed").await;
-    assert!(mail.says("approved by ada") && mail.says("There is no pull request: "), "{mail:#?}");
+    let mail = files.mail("is failing (drift): the site has changed, and may be broken").await;
+    assert!(mail.says("approved by ada") && mail.says("Why it is not healed: "), "{mail:#?}");
     let monitor = daemon.state("order", "failing").await;
     assert!(monitor["suggestion"].is_null() && monitor["pull_request"].is_null(), "{monitor:#}");
 }
@@ -214,7 +214,7 @@ async fn monitors_that_fail_alike_ask_one_question() {
     waiting(&daemon).await;
     daemon.post("/monitors/twin/run?wait=true").await;
     let twin = daemon.monitor("twin", |it| it["reason"].is_string()).await;
-    assert!(twin["reason"].as_str().unwrap().contains("waits there for an answer"), "{twin:#}");
+    assert!(twin["reason"].as_str().unwrap().contains("waits for an answer"), "{twin:#}");
     daemon.post("/monitors/order/approve").await;
     daemon.state("order", "patched").await;
     daemon.post("/monitors/twin/run").await;

@@ -174,9 +174,11 @@ impl Executor<'_> {
             old.and_then(|old| attempt.wanted(old, 0, self.guard.green(&skill.name, origin?)));
         let why = match (&choices.element, &meant) {
             _ if old == Some(&step) => String::new(),
-            (Some(element), Some(meant)) => format!("{} is now {element}", meant.element()),
-            _ if old.is_some() => "the site now takes it this way".into(),
-            _ => "the flow now needs this".into(),
+            (Some(element), Some(meant)) => {
+                format!("The step used {}, and now uses {element}.", meant.element())
+            }
+            _ if old.is_some() => "The site now needs this step done in another way.".into(),
+            _ => "The site now needs this step.".into(),
         };
         Ok(Planned { origin, step, why })
     }

@@ -52,8 +52,8 @@ fn what_would_hide_a_failure_is_refused() {
         (0, r#"+open: "{{ base_url }}/cart""#, "does not `allow`"),
         (0, "+eval: { script: x }", "does not `allow`"),
         (0, r#"+fill: { label: Search, value: "{{ password }}" }"#, "secret"),
-        (0, "+click: { text: Trail Mug }", "baked in"),
-        (0, "+click: { text: 2026-01-31 }", "baked in"),
+        (0, "+click: { text: Trail Mug }", "hard-coded"),
+        (0, "+click: { text: 2026-01-31 }", "hard-coded"),
         (1, "", "enters a secret"),
         (1, "fill: { label: Password, value: other }", "does something else"),
         (2, "click: { text: Add, nth: 1 }", "no longer depends on `product`"),
@@ -61,8 +61,8 @@ fn what_would_hide_a_failure_is_refused() {
         (4, "{ wait: { text: Error, state: hidden }, optional: true }", "is made optional"),
         (4, "wait: { text: Error }", "does something else"),
         (4, "", "never dropped"),
-        (5, r#"read: { text: "{{ product }}", into: item }"#, "selects by the value"),
-        (5, r#"read: { css: p, has_text: "{{ product }}", into: item }"#, "selects by the value"),
+        (5, r#"read: { text: "{{ product }}", into: item }"#, "by the very value"),
+        (5, r#"read: { css: p, has_text: "{{ product }}", into: item }"#, "by the very value"),
     ] {
         let refusal = verdict(index, with).expect_err(with);
         assert!(refusal.contains(reason), "{with}: {refusal}");
