@@ -19,6 +19,7 @@ use crate::skill::{
 };
 use crate::text::{clip, fold, squash};
 
+const LONGEST_PLAIN_WORD: usize = 7;
 const MOST_HINTS: usize = 3;
 
 pub struct Imported {
@@ -125,7 +126,12 @@ pub fn import(text: &str, keep: &[String]) -> Result<Imported, Invalid> {
         }
     }
     let folded = count - kept.len();
-    kept.iter().for_each(|taken| importer.take(taken));
+    for steps in kept.chunk_by(|one, next| one.is_typing() && next.is_typing()) {
+        match steps.iter().filter(|it| it.types_a_character()).count() {
+            0 | 1 => steps.iter().for_each(|taken| importer.take(taken)),
+            _ => importer.note(&steps[0], "left out: keys that spell a text: add a `fill`".into()),
+        }
+    }
 
     let Importer { mut draft, notes, secrets, .. } = importer;
     if draft.origin.is_none() {
@@ -203,11 +209,16 @@ impl Importer {
         }
     }
 
-    /// A plain word, such as "admin", is in a site's own paths and ids by chance.
+    /// A plain word, such as "admin", is in a site's own paths and ids by chance. In a query or in an
+    /// attribute's value it is no chance.
     fn gives_away(&self, text: &str) -> bool {
-        let is_plain = |word: &&str| word.chars().all(char::is_alphabetic);
+        let (names, values) = text.split_at(text.find(['?', '=']).unwrap_or(text.len()));
+        let is_plain = |word: &&str| {
+            word.chars().all(char::is_alphabetic) && word.chars().count() <= LONGEST_PLAIN_WORD
+        };
         let plain = self.secrets.values().into_iter().filter(is_plain);
-        self.secrets.appear_in(&plain.fold(fold(text), |text, word| text.replace(&fold(word), "")))
+        let rest = plain.fold(fold(names), |names, word| names.replace(&fold(word), ""));
+        self.secrets.appear_in(&(rest + values))
     }
 
     fn note(&mut self, taken: &Taken, reason: String) {

@@ -54,8 +54,13 @@ fn convert(root: &Path, Arguments { file, skill, keep }: &Arguments) -> Result<O
             "For one that is no secret, write `default: VALUE` in place of `secret: true` in contract.yaml, or import with --keep NAME.".into(),
         );
     }
+    let is_kept = |input: &&author::DraftInput| !input.is_secret && input.name != "base_url";
+    let kept: Vec<&str> = draft.inputs.iter().filter(is_kept).map(|it| &*it.name).collect();
+    if !kept.is_empty() {
+        lines.push(format!("These typed values are written to contract.yaml: {}", kept.join(", ")));
+    }
     lines.push(format!("Next: skillwatch run {name}"));
-    let json = json!({ "status": "ok", "skill": name, "steps": steps, "folded": folded, "notes": notes, "secrets": secrets });
+    let json = json!({ "status": "ok", "skill": name, "steps": steps, "folded": folded, "notes": notes, "secrets": secrets, "kept": kept });
     Ok(Output { exit: Exit::Fine, text: lines.join("\n"), json })
 }
 

@@ -1,6 +1,7 @@
 //! `skillwatch status`
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::io::IsTerminal;
 use std::path::Path;
 
 use anyhow::Result;
@@ -101,5 +102,7 @@ fn table(fleet: &[MonitorStatus]) -> Vec<String> {
 fn explanation(Verdict { impact, finding, problem, not_healed, next, .. }: &Verdict) -> String {
     let not_healed = not_healed.iter().map(|it| format!("Why it is not healed: {}", squash(it)));
     let lines = [format!("{impact} {finding}"), problem.clone(), format!("What to do: {next}")];
-    lines.into_iter().chain(not_healed).map(|line| format!("\n    {line}")).collect()
+    // A program gets one line for each monitor.
+    let gap = if std::io::stdout().is_terminal() { "\n    " } else { " | " };
+    lines.into_iter().chain(not_healed).map(|line| format!("{gap}{line}")).collect()
 }

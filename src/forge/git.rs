@@ -135,7 +135,9 @@ impl Git {
         signing.config.push(("gpg.format", "ssh".into()));
         let flag = format!("--gpg-sign={}", file.path().display());
         let signed = signing.feed(&["commit-tree", &flag, "-p", parent, tree], message).await;
-        signed.context("`repo.signing_key` cannot sign: it is a private SSH key with no passphrase")
+        signed.context(
+            "`repo.signing_key` cannot sign: it must be a private SSH key with no passphrase",
+        )
     }
 
     /// A commit with no parent that holds only these files.

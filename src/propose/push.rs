@@ -34,7 +34,11 @@ impl Remote {
                 None => true,
             };
             match git.base_if_ours(&commit).await?.map(|base| Tip { commit, base }) {
-                Some(tip) if is_open => return self.add_to(&git, review, tip).await,
+                Some(tip) if is_open => match self.add_to(&git, review, tip).await {
+                    // With no forge to ask, the branch may have been merged and kept.
+                    Err(error) if self.forge.is_none() && is_refusal(&error) => {}
+                    pushed => return pushed,
+                },
                 Some(tip) => match self.start_afresh(&git, review, Some(tip)).await {
                     Err(error) if is_refusal(&error) => {}
                     pushed => return pushed,

@@ -81,10 +81,15 @@ impl Remote {
             || self.forge.as_ref().is_some_and(Forge::signs_commits)
     }
 
-    /// Makes a commit, asks for leave to push it, and pushes nothing. It needs a `fetch` first.
-    pub async fn try_pushing(&self) -> Result<()> {
-        let (git, head) = (self.git().await?, self.mirror.head().await?);
-        let commit = git.commit("HEAD^{tree}", &head, &head, "A trial").await?;
+    /// One that changes nothing. It needs a `fetch` first.
+    pub async fn trial_commit(&self) -> Result<String> {
+        let head = self.mirror.head().await?;
+        self.git().await?.commit("HEAD^{tree}", &head, &head, "A trial").await
+    }
+
+    /// Asks for leave to push, and pushes nothing. So the server's hooks do not run.
+    pub async fn try_pushing(&self, commit: &str) -> Result<()> {
+        let git = self.git().await?;
         let target = format!("{commit}:refs/heads/skillwatch-doctor.check");
         git.run(&["push", "--dry-run", "--quiet", "origin", &target]).await.map(drop)
     }

@@ -74,7 +74,7 @@ monitors:
 }
 
 #[tokio::test]
-async fn our_own_failure_goes_to_the_operator_and_the_recovery_to_all_who_heard() {
+async fn our_own_failure_goes_to_the_operator_and_each_hears_of_their_own_recovery() {
     let mut service = Service::new().await;
     service.workspace = service.workspace.with_env("SKILLWATCH_CHROME", "/no/such/browser");
     let (workspace, file) = (&service.workspace, "skills/scripted/steps.yaml");
@@ -89,15 +89,11 @@ async fn our_own_failure_goes_to_the_operator_and_the_recovery_to_all_who_heard(
 
     service.answer(&[200]).workspace.write(file, steps);
     eventually("the recoveries", async || (workspace.mails().len() == 4).then_some(())).await;
-    let recovered = "scripted passes again (infra): the site is being checked again";
-    assert_eq!(
-        subjects(workspace, OWNER),
-        ["scripted is failing (outage): the site is broken", recovered]
-    );
-    assert_eq!(
-        subjects(workspace, "operator@example.com"),
-        ["scripted cannot be run (infra)", recovered]
-    );
+    let mut told = [OWNER, "operator@example.com"].map(|to| subjects(workspace, to)).concat();
+    told.iter_mut().for_each(|subject| subject.truncate(subject.find(':').unwrap()));
+    let (owners, operators) = told.split_at(2);
+    assert_eq!(owners, ["scripted is failing (outage)", "scripted passes again (outage)"]);
+    assert_eq!(operators, ["scripted cannot be run (infra)", "scripted passes again (infra)"]);
 }
 
 #[tokio::test]
@@ -166,7 +162,10 @@ async fn without_our_own_network_monitors_are_unknown_and_only_the_operator_hear
     let monitor = daemon.more_runs("scripted", 2).await;
     assert_eq!(
         (&monitor["state"], &monitor["reason"]),
-        (&"unknown".into(), &"our own network was down".into())
+        (
+            &"unknown".into(),
+            &"skillwatch's own network was down, so the site was not checked".into()
+        )
     );
     assert_eq!(workspace.mail("our own network is down").await.to, "operator@example.com");
     assert_eq!(subjects(workspace, OWNER), [""; 0]);

@@ -56,14 +56,14 @@ async fn irreversible_skill_is_not_retried() {
 }
 
 #[tokio::test]
-async fn outage_mails_once_why_there_is_no_pull_request_and_then_the_recovery() {
+async fn outage_mails_once_with_its_cause_and_then_the_recovery() {
     let service = Service::new().await;
     service.answer(&[503]).schedule("scripted", OFTEN);
     let daemon = Daemon::start(&service.workspace).await;
     let mail = service.workspace.mail("The site is broken").await;
     assert_eq!(mail.to, OWNER);
     assert_eq!(mail.subject, "[skillwatch] scripted is failing (outage): the site is broken");
-    for words in ["no change to the skill would", "503", "steps.yaml:2"] {
+    for words in ["The skill needs no change", "503", "steps.yaml:2"] {
         assert!(mail.says(words), "{}", mail.text);
     }
     daemon.monitor("scripted", |monitor| runs(monitor) >= 3).await;

@@ -188,20 +188,33 @@ async fn typed_value_is_written_only_where_it_is_known_to_be_no_secret() {
         change(json!(["aria/Code"]), "4711 0815"),
         { "type": "navigate", "url": "$URL/in?a=swordfish&b=4711+0815" },
         change(json!(["aria/Size[role=\"combobox\"]"]), "XL"),
-        change(json!(["aria/Find"]), "Blue mug"),
-        { "type": "click", "selectors": ["aria/Blue mug[role=\"link\"]"] },
+        change(json!(["aria/Card[role=\"combobox\"]"]), "4111 1111 1111 1111"),
+        change(json!(["aria/Token"]), "sk_9fQ2"),
+        { "type": "click", "selectors": ["aria/sk_9fQ2[role=\"link\"]", "text/sk_9fQ2"] },
+        change(json!(["#f3"]), "hunt"),
+        { "type": "click", "selectors": ["#show"] },
+        change(json!(["#f3", "text/hunt"]), "hunter"),
+        { "type": "navigate", "url": "$URL/in?auth=bob:hunter" },
+        { "type": "click", "selectors": ["input[value='hunter']", "#f3"] },
+        key("Q")[0], key("W")[0],
     ]);
     let imported = import(&stage, steps).await;
-    assert_eq!(imported["secrets"], json!(["heslo", "code"]), "{imported:#}");
+    assert_eq!(
+        imported["secrets"],
+        json!(["heslo", "code", "card", "token", "f3"]),
+        "{imported:#}"
+    );
+    assert_eq!(imported["kept"], json!(["size"]));
     let file = |name: &str| stage.workspace.read(&format!("skills/test/{name}"));
     let written =
         ["steps.yaml", "contract.yaml", "SKILL.md"].map(file).concat() + &imported.to_string();
-    assert!(!written.contains("swordf") && !written.contains("0815"), "{written}");
+    for secret in ["swordf", "0815", "1111 1111", "9fQ2", "hunt", "press"] {
+        assert!(!written.contains(secret), "{secret}: {written}");
+    }
     for words in [
         "?a={{ heslo | urlencode }}&b={{ code | urlencode }}",
-        "name: \"{{ find }}\"",
+        "name: \"{{ token }}\"",
         "default: XL",
-        "default: Blue mug",
     ] {
         assert!(written.contains(words), "wanted {words}: {written}");
     }

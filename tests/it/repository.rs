@@ -3,7 +3,8 @@
 use rustix::process::Signal;
 
 use crate::support::{
-    Daemon, Github, Library, Story, Workspace, behind_tls, eventually, git, ssh_key, tunnel_to,
+    Daemon, Github, Library, Story, Workspace, behind_tls, commit_all, eventually, git, ssh_key,
+    tunnel_to,
 };
 
 #[tokio::test]
@@ -27,6 +28,32 @@ async fn own_key_signs_and_a_branch_that_may_not_be_rewritten_gives_way_to_the_n
     story.state("passing").await;
     story.library.set_button("submit-search", "Find books");
     assert_eq!(story.proposed(2).await.head, format!("{}.2", Library::BRANCH));
+}
+
+#[tokio::test]
+async fn plain_remote_that_keeps_a_merged_branch_and_denies_rewriting_gets_the_next() {
+    let (library, remote, workspace) =
+        (Library::open("Find").await, Workspace::new(), Workspace::new());
+    let (files, url) = (library.files(), remote.root().to_str().unwrap());
+    git(remote.root(), &["init", "--bare", "--initial-branch=main"]);
+    git(remote.root(), &["config", "receive.denyNonFastForwards", "true"]);
+    let publish = || {
+        commit_all(&files);
+        git(files.root(), &["push", url, "main"]);
+    };
+    publish();
+    let settings = format!("repo: {{ url: '{url}', poll: 1s }}\nlimits: {{ step: 2s }}");
+    let daemon = Daemon::start(workspace.write("skillwatch.yaml", settings)).await;
+    for (caption, branch) in
+        [("Find", Library::BRANCH), ("Find books", "skillwatch/library--search.2")]
+    {
+        daemon.state(Library::MONITOR, "passing").await;
+        library.set_button("submit-search", caption);
+        workspace.mail(&format!("the branch {branch} of")).await;
+        let steps = git(remote.root(), &["show", &format!("{branch}:{}", Library::STEPS_FILE)]);
+        files.write(Library::STEPS_FILE, steps + "\n");
+        publish();
+    }
 }
 
 #[tokio::test]

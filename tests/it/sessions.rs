@@ -35,6 +35,10 @@ async fn session_is_nowhere_in_plain_text_and_a_lost_key_costs_one_sign_in() {
         stage.again(&[]).await.gave("said", "known");
         stage.workspace.assert_nowhere(&stored(&stage).await, &[COOKIE]);
     }
+    stage.workspace.write("skillwatch.yaml", "").write(".skillwatch/session.key", "");
+    if stage.workspace.postgres().is_none() {
+        assert!(stage.workspace.cli(&["doctor"]).await.stdout.contains("shorter than 16"));
+    }
     stage.write("skillwatch.yaml", "session_key: { env: UNSET_KEY }");
     stage.again(&[]).await.did_not_pass().says("UNSET_KEY");
 }

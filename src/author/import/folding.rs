@@ -106,15 +106,17 @@ impl Taken {
         self.kind == "keyDown" && keys.contains(&self.key.as_str())
     }
 
+    pub(super) fn types_a_character(&self) -> bool {
+        self.kind == "keyDown" && self.key.trim_start_matches("Shift+").chars().count() == 1
+    }
+
     /// A character, or a key that edits text.
-    fn is_typing(&self) -> bool {
+    pub(super) fn is_typing(&self) -> bool {
         let plain = self.key.trim_start_matches("Shift+");
         let command = plain.strip_prefix("Control+").or(plain.strip_prefix("Meta+"));
         let edits = |key| EDITING.contains(&key) || ["a", "v", "x", "z"].contains(&key);
         self.kind == "keyDown"
             && self.asserted_events.is_empty()
-            && (plain.chars().count() == 1
-                || EDITING.contains(&plain)
-                || command.is_some_and(edits))
+            && (self.types_a_character() || EDITING.contains(&plain) || command.is_some_and(edits))
     }
 }

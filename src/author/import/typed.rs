@@ -9,10 +9,12 @@ use super::Taken;
 use crate::author::selectors::Selector;
 use crate::author::{Draft, DraftInput};
 use crate::config::Invalid;
-use crate::text::{fold, slug};
+use crate::text::slug;
 
 /// Shorter text turns up anywhere by chance.
 pub const TELLING_CHARACTERS: usize = 4;
+/// As in a year or a postcode.
+const MOST_DIGITS_KEPT: usize = 5;
 
 pub struct Typed {
     /// Its input's.
@@ -34,7 +36,7 @@ pub fn typed_values(
         // A password is typed on after a look at it, or typed again to confirm it.
         let goes_on = |it: &Typed| {
             !it.is_kept
-                && it.field == step.selectors
+                && it.field.iter().any(|own| step.selectors.contains(own))
                 && it.values.iter().any(|value| step.value.starts_with(value))
         };
         if let Some(known) =
@@ -63,23 +65,19 @@ pub fn typed_values(
     }
 }
 
-/// It went only into controls that cannot hide text, or the page used it as a link's or a button's name.
+/// It went only into controls that cannot hide text, and is no long number, such as a card's. That
+/// the page showed it afterwards proves nothing: a list of API keys does.
 fn is_no_secret(value: &str, steps: &[Taken]) -> bool {
     static OPEN_CONTROL: LazyLock<Regex> = LazyLock::new(|| {
         let roles = r#"\[role="(searchbox|combobox|listbox|radio|checkbox|slider)"\]$"#;
         Regex::new(&format!(r"{roles}|(^|> |^xpath/.*/|^pierce/)select(\[\d+\]|:nth-.*)?$"))
             .expect("a valid pattern")
     });
-    let fields: Vec<&Taken> = steps.iter().filter(|it| it.kind == "change").collect();
-    let mut own = fields.iter().filter(|it| it.value == value);
-    let is_shown_by = |step: &Taken| {
-        let is_field = fields.iter().any(|field| field.shares_element_with(step));
-        let mut names = step.last_parts().filter_map(|part| part.strip_prefix("aria/"));
-        !is_field && names.any(|name| name.split('[').next().map(fold) == Some(fold(value)))
+    let is_open = |field: &Taken| {
+        !field.is_named_as_a_password() && field.last_parts().any(|it| OPEN_CONTROL.is_match(it))
     };
-    !own.clone().any(|it| it.is_named_as_a_password())
-        && (own.all(|it| it.last_parts().any(|part| OPEN_CONTROL.is_match(part)))
-            || value.chars().count() >= TELLING_CHARACTERS && steps.iter().any(is_shown_by))
+    value.matches(char::is_numeric).count() <= MOST_DIGITS_KEPT
+        && steps.iter().filter(|it| it.kind == "change" && it.value == value).all(is_open)
 }
 
 impl Taken {

@@ -8,6 +8,10 @@ const guardSockets = (trusted) => {
   const [ask, Socket, stringify] = [page.skillwatchMaySend, WebSocket, JSON.stringify];
   const { dispatchEvent: dispatch } = EventTarget.prototype;
   delete page.skillwatchMaySend;
+  // A service worker is attached twice: by the browser, and by its page.
+  const once = Symbol.for("skillwatch.socket-guard");
+  if (page[once]) return;
+  Object.defineProperty(page, once, { value: true });
 
   /** @type {Map<number, (may: boolean) => void>} */
   const asked = new Map();

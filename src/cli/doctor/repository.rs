@@ -28,8 +28,17 @@ pub async fn repository(settings: &Settings) -> Vec<Finding> {
             "check `repo.url` and `repo.branch`, and let `repo.token` or `repo.app` read contents";
         return vec![Finding::of("repository", fetched.map(|_| ""), remedy)];
     };
-    let pushed = remote.try_pushing().await.map(|()| "it can be fetched, and pushed to");
-    let pushed = Finding::of("repository", pushed, "let `repo.token` or `repo.app` write contents");
+    let pushed = match remote.trial_commit().await {
+        Ok(commit) => Finding::of(
+            "repository",
+            remote
+                .try_pushing(&commit)
+                .await
+                .map(|()| "it can be fetched, and a dry run of a push is allowed"),
+            "let `repo.token` or `repo.app` write contents",
+        ),
+        failed => Finding::of("repository", failed, "check `repo.signing_key` and `repo.author`"),
+    };
     let Some(forge) = &remote.forge else {
         let pulls = Finding::skipped("pull requests", "no token or app, so a patch is only pushed");
         return vec![pushed, pulls];

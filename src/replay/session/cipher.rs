@@ -53,14 +53,7 @@ impl KeySource {
 
     pub fn read(&self) -> Result<String> {
         Ok(match self {
-            Self::Stated(setting) => {
-                let key = setting.value()?;
-                ensure!(
-                    key.chars().count() >= FEWEST_CHARACTERS,
-                    "`session_key` is shorter than {FEWEST_CHARACTERS} characters"
-                );
-                key
-            }
+            Self::Stated(setting) => long_enough(setting.value()?, "`session_key`")?,
             Self::DashboardToken(token) => token.value()?,
             Self::DatabasePassword(password) => password.clone(),
             Self::OwnFile(file) => {
@@ -71,10 +64,16 @@ impl KeySource {
                     draft.as_file().sync_all()?;
                     let _ = draft.persist_noclobber(file);
                 }
-                Setting::File(file.clone()).value()?
+                long_enough(Setting::File(file.clone()).value()?, &file.display().to_string())?
             }
         })
     }
+}
+
+fn long_enough(key: String, name: &str) -> Result<String> {
+    let is_long = key.chars().count() >= FEWEST_CHARACTERS;
+    ensure!(is_long, "{name} is shorter than {FEWEST_CHARACTERS} characters");
+    Ok(key)
 }
 
 /// Replicas on one machine share it.

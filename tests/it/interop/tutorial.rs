@@ -55,6 +55,6 @@ async fn commands_lead_from_a_first_skill_to_a_merged_pull_request() {
     let timeless = |text: &str| Regex::new(r"\d+ ms").unwrap().replace_all(text, "").into_owned();
     let output = timeless(&home.read("output"));
     for line in timeless(&blocks(&page, "text").concat()).lines() {
-        assert!(output.lines().any(|own| own == line), "{line}\n{output}");
+        assert!(output.contains(line.trim()), "{line}\n{output}");
     }
 }

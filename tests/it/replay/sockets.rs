@@ -23,7 +23,11 @@ async fn stage(page: &str, hosts: &str) -> (Stage, Arc<Mutex<Vec<String>>>) {
             }
         })
     };
-    let stage = Stage::serve(pages(&[("/", page)]).route("/socket", get(echo))).await;
+    let service = "onmessage = ({ data: [talk, secret], source }) =>
+        eval(`(${talk})`)(secret, (text) => source.postMessage(text))";
+    let service = get(([("content-type", "text/javascript")], service));
+    let routes = pages(&[("/", page)]).route("/socket", get(echo)).route("/service.js", service);
+    let stage = Stage::serve(routes).await;
     let contract =
         format!("hosts: [localhost]\ninputs: {{ password: {{ secret: true, {hosts} }} }}");
     (stage.contract(&contract).env("SKILLWATCH_SECRET_PASSWORD", SECRET), heard)
@@ -52,7 +56,10 @@ async fn page_and_worker_send_all_but_the_secret_in_order() {
       }";
     let in_worker = "const worker = new Worker(URL.createObjectURL(new Blob([`${talk}; onmessage = ({ data }) => talk(data, postMessage)`])));
         worker.onmessage = ({ data }) => say(data); worker.postMessage(f.value)";
-    for go in ["talk(f.value, say)", in_worker] {
+    let in_service_worker = "navigator.serviceWorker.onmessage = ({ data }) => say(data);
+        navigator.serviceWorker.register('/service.js');
+        navigator.serviceWorker.ready.then(({ active }) => active.postMessage([`${talk}`, f.value]))";
+    for go in ["talk(f.value, say)", in_worker, in_service_worker] {
         let page = format!(
             "<input id=f><button onclick='go()'>Go</button><p id=p></p>
             <script>{talk}; const say = (text) => p.textContent = text; function go() {{ {go} }}</script>"
