@@ -4,7 +4,7 @@
 MAKEFLAGS += --no-print-directory
 NEED := tests/tools/system.sh
 NODE_BIN := tests/node_modules/.bin
-ON_BOTH_STORES := daemon:: alerts:: channels:: kills:: stored:: metrics:: models::budgets:: suggestions:: fleet::once:: sessions::
+ON_BOTH_STORES := daemon:: alerts:: channels:: kills:: stored:: metrics:: monitoring::history:: monitoring::warnings:: models::budgets:: suggestions:: fleet::once:: sessions::
 BENCH := --ignored --nocapture --test-threads=1
 
 # The tests mostly wait, so more of them than there are cores can run at once.

@@ -25,6 +25,9 @@ pub fn diagnose(evidence: &Evidence) -> (Option<Cause>, Option<String>) {
     if let Trouble::BadSkill(_) = evidence.trouble {
         return (None, None);
     }
+    if let Trouble::OverLimit(_) = evidence.trouble {
+        return (Some(Cause::WrongResult), None);
+    }
     let findings = [
         (Cause::Blocked, bot_wall as fn(&Evidence) -> _),
         (Cause::Auth, refused_sign_in),

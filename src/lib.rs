@@ -22,6 +22,7 @@ mod schedule;
 mod secret;
 mod skill;
 mod store;
+mod telemetry;
 mod text;
 mod web;
 mod writes;

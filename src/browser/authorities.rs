@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::Result;
+use rustls::client::Resumption;
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
 use rustls::crypto::aws_lc_rs::default_provider;
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
@@ -21,7 +22,11 @@ pub fn trusting(own: Vec<CertificateDer<'static>>) -> Result<ClientConfig> {
         .with_safe_default_protocol_versions()?;
     let usual = Verifier::new_with_extra_roots(own.clone(), builder.crypto_provider().clone())?;
     let verifier = Arc::new(Authorities { usual, own });
-    Ok(builder.dangerous().with_custom_certificate_verifier(verifier).with_no_client_auth())
+    let mut config =
+        builder.dangerous().with_custom_certificate_verifier(verifier).with_no_client_auth();
+    // A resumed session would go on showing a certificate that has been replaced, or has expired.
+    config.resumption = Resumption::disabled();
+    Ok(config)
 }
 
 impl ServerCertVerifier for Authorities {

@@ -15,7 +15,8 @@ use super::proxy::Proxy;
 use super::reading::LEAVING;
 use super::socket_guard;
 use super::state::Shared;
-use super::traffic::SharedTraffic;
+use super::traffic::{Headers, SharedTraffic};
+use super::vitals;
 use crate::run::Halt;
 use crate::skill::Hosts;
 
@@ -179,6 +180,22 @@ impl Context {
         self.shared.state().console.clone()
     }
 
+    /// Those of the whole run, already redacted.
+    pub fn console_errors(&self) -> Vec<String> {
+        self.shared.state().console_errors.clone()
+    }
+
+    /// Those that came with the current page.
+    pub fn headers(&self) -> Option<Headers> {
+        let state = self.shared.state();
+        let (tab, traffic) = (state.frames.get(&state.tab)?, self.traffic().lock());
+        traffic.headers_of(&tab.document)
+    }
+
+    pub(super) fn site_was_busy(&self, since: Instant) {
+        self.shared.traffic.get().inspect(|traffic| traffic.lock().site_was_busy(since));
+    }
+
     pub fn answer_next_dialog(&self, accept: bool) {
         self.shared.state().accepts_next_dialog = accept;
     }
@@ -213,7 +230,9 @@ pub(super) fn equip(connection: &Connection, session: &str, shared: &Shared, is_
         "Page.addScriptToEvaluateOnNewDocument",
         json!({ "source": SCRIPTS, "worldName": WORLD, "runImmediately": true }),
     );
-    send("Runtime.addBinding", json!({ "name": LEAVING, "executionContextName": WORLD }));
+    for name in [LEAVING, vitals::BINDING] {
+        send("Runtime.addBinding", json!({ "name": name, "executionContextName": WORLD }));
+    }
     send(
         "Target.setAutoAttach",
         json!({ "autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true }),

@@ -356,7 +356,14 @@ fn decide(state: &State, traffic: &SharedTraffic, params: &Value) -> Option<(&'s
     if traffic.refuse(&outgoing, &chosen, &body).is_some() {
         return None;
     }
-    let added = traffic.access.headers.clone();
+    let mut added = traffic.access.headers.clone();
+    // Across origins, one more header would need the other side's consent.
+    let header = |wanted: &str| headers.iter().find(|(name, _)| name.eq_ignore_ascii_case(wanted));
+    let is_cross_origin = !matches!(kind, RequestKind::Page | RequestKind::Frame)
+        && header("origin").is_some_and(|(_, from)| *from != url.origin().ascii_serialization());
+    if !is_cross_origin && header("traceparent").is_none() {
+        added.extend(traffic.traceparent.clone().map(|value| ("traceparent".to_owned(), value)));
+    }
     let mut reply =
         if traffic.wants_answer(id) { json!({ "interceptResponse": true }) } else { json!({}) };
     if added.is_empty() || !traffic.rules.hosts.lists_url(&url) {

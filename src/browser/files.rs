@@ -156,7 +156,10 @@ impl Context {
             let frame = |tab: &String| Some((tab.clone(), state.frames.get(tab)?.file.clone()?));
             new.find_map(frame).map(Some)
         });
-        let Some((tab, url)) = shown.await.flatten() else { return Ok(None) };
+        let began = Instant::now();
+        let shown = shown.await.flatten();
+        self.site_was_busy(began);
+        let Some((tab, url)) = shown else { return Ok(None) };
         let name = url.split(['?', '#']).next().and_then(|path| path.rsplit('/').next());
         let name = name.unwrap_or_default().to_owned();
         let file = self.fetch_file(&tab, name, url, patience).await?;
@@ -188,7 +191,9 @@ impl Context {
                 download.url.clone(),
             ))
         });
+        let began = Instant::now();
         let ended = ended.await;
+        self.site_was_busy(began);
         self.ask(
             "Browser.setDownloadBehavior",
             json!({ "behavior": "deny", "eventsEnabled": true }),

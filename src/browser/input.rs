@@ -210,10 +210,12 @@ impl Context {
         patience: Patience,
     ) -> Result<(), Halt> {
         self.touch();
+        let began = Instant::now();
         let sent: Vec<_> =
             commands.into_iter().map(|(method, params)| self.tell_tab(method, params)).collect();
         // Input that closes or replaces its page gets no proper reply, and has landed all the same.
         let handled = tokio::time::timeout_at(with_grace(patience.deadline), join_all(sent)).await;
+        self.site_was_busy(began);
         self.check_alive()?;
         handled.map(drop).map_err(|_| self.stalled().into())
     }

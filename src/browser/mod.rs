@@ -29,6 +29,7 @@ mod state;
 mod storage;
 mod survey;
 mod traffic;
+mod vitals;
 mod wiring;
 
 pub use authorities::trusting;
@@ -45,4 +46,4 @@ pub use screen::{Screen, Viewer};
 pub use snapshot::Snapshot;
 pub use storage::{Cookie, SavedSession};
 pub use survey::{Brief, Candidate, Depth, Survey};
-pub use traffic::{Access, Outgoing, Sent, SharedTraffic};
+pub use traffic::{Access, Headers, Outgoing, Sent, SharedTraffic};

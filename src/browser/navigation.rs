@@ -9,6 +9,7 @@ use url::Url;
 use super::connection::CallError;
 use super::context::Context;
 use super::state::{Navigation, State};
+use super::traffic::Headers;
 use crate::run::{Halt, Trouble};
 use crate::skill::Tab;
 
@@ -56,8 +57,8 @@ impl Context {
         });
     }
 
-    /// The address and status of the tab's last answer, if that was a file and no page.
-    pub fn opened_file(&self) -> Option<(String, u16)> {
+    /// The address, status and headers of the tab's last answer, if that was a file and no page.
+    pub fn opened_file(&self) -> Option<(String, u16, Headers)> {
         let state = self.shared.state();
         let tab = state.frames.get(&state.tab).filter(|tab| tab.loader != tab.document)?;
         self.traffic().lock().answer_to(&tab.loader)
@@ -70,10 +71,10 @@ impl Context {
         deadline: Instant,
     ) -> Result<Value, Halt> {
         self.touch();
-        match tokio::time::timeout_at(deadline, self.tell_tab(method, params))
-            .await
-            .map_err(|_| self.stalled())?
-        {
+        let began = Instant::now();
+        let reply = tokio::time::timeout_at(deadline, self.tell_tab(method, params)).await;
+        self.site_was_busy(began);
+        match reply.map_err(|_| self.stalled())? {
             Ok(reply) => Ok(reply),
             Err(error @ CallError::Rejected(_)) => {
                 Err(Trouble::Unreachable(error.to_string()).into())
@@ -91,6 +92,7 @@ impl Context {
         };
         let is_busy = || self.traffic().lock().is_busy_in_step();
         loop {
+            let began = Instant::now();
             let arrived = self.shared.until(deadline, |state| {
                 (!is_navigating(state) || state.has_crashed).then_some(())
             });
@@ -99,6 +101,7 @@ impl Context {
             self.check_page()?;
             arrived.ok_or_else(|| self.stalled())?;
             let is_parsed = self.invoke(&self.tab(), "whenParsed", &[], deadline).await?.is_some();
+            self.site_was_busy(began);
             // A request that outlasts the step is left to the steps that need its answer.
             let was_busy = is_busy()
                 && self.shared.until(deadline, |_| (!is_busy()).then_some(())).await.is_some();
@@ -136,12 +139,14 @@ impl Context {
     }
 
     pub async fn expect_url(&self, pattern: &Regex, deadline: Instant) -> Result<(), Halt> {
+        let began = Instant::now();
         let arrived = self
             .shared
             .until(deadline, |state| {
                 pattern.is_match(&state.frames.get(&state.tab)?.url).then_some(())
             })
             .await;
+        self.site_was_busy(began);
         self.check_page()?;
         arrived.ok_or_else(|| Trouble::NothingCame(format!("the address is {}", self.url())))?;
         self.follow(&self.tab(), deadline).await
@@ -172,7 +177,9 @@ impl Context {
             state.visited_tabs.insert(state.tab.clone());
             Some(())
         });
+        let began = Instant::now();
         let switched = switched.await;
+        self.site_was_busy(began);
         self.check_page()?;
         switched.ok_or_else(|| Trouble::NothingCame("no such tab opened".into()))?;
         self.touch();

@@ -41,6 +41,7 @@ pub const SCRIPTS: &str = concat!(
     include_str!("page/survey.js"),
     include_str!("page/naming.js"),
     include_str!("page/snapshot.js"),
+    include_str!("page/vitals.js"),
 );
 
 /// How long a page script waits by itself before Rust looks at the rest of the context.
@@ -245,7 +246,7 @@ impl Context {
         argument: &Value,
         patience: Patience,
     ) -> Result<(T, Vec<String>), Halt> {
-        let (mut wait, mut is_last_look) = (Duration::ZERO, false);
+        let (mut wait, mut is_last_look, mut lacking_since) = (Duration::ZERO, false, None);
         loop {
             self.check_page()?;
             let tried = match self.frames_to(target, wait, patience.deadline).await {
@@ -261,8 +262,16 @@ impl Context {
                 {
                     trouble
                 }
+                Ok(ready) => {
+                    lacking_since.inspect(|since| self.site_was_busy(*since));
+                    return Ok(ready);
+                }
                 ended => return ended,
             };
+            // To let a thing come to rest is our own caution.
+            if trouble != Trouble::Moving {
+                lacking_since.get_or_insert_with(Instant::now);
+            }
             let left = patience.deadline.saturating_duration_since(Instant::now());
             if left.is_zero() || (is_last_look && trouble != Trouble::Moving) {
                 return Err(trouble.into());

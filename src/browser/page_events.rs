@@ -11,8 +11,10 @@ use super::page::WORLD;
 use super::reading::LEAVING;
 use super::state::{Navigation, State};
 use super::traffic::{Outgoing, SharedTraffic};
+use super::vitals;
 
 const MOST_CONSOLE_LINES: usize = 200;
+const MOST_CONSOLE_ERRORS: usize = 1000;
 const CONSOLE_LINE_CHARACTERS: usize = 1000;
 
 pub fn on_frame_event(
@@ -131,19 +133,32 @@ pub fn on_run_event(state: &mut State, traffic: &SharedTraffic, event: &Message)
         let challenged = headers.any(|(name, _)| {
             ["cf-mitigated", "x-amzn-waf-action"].contains(&name.to_lowercase().as_str())
         });
-        status.inspect(|status| {
-            traffic.lock().answered(id, *status, text(&response["mimeType"]), challenged)
+        let (Some(status), mut traffic) = (status, traffic.lock()) else { return };
+        traffic.answered(id, status, text(&response["mimeType"]), challenged);
+        let [from, until] =
+            ["validFrom", "validTo"].map(|it| response["securityDetails"][it].as_f64());
+        if let (Some(from), Some(until), Ok(url)) = (from, until, text(&response["url"]).parse()) {
+            traffic.saw_validity(&url, from, until);
+        }
+    };
+    let saw_headers = |headers: &Value| {
+        let all = headers.as_object().into_iter().flatten().flat_map(|(name, values)| {
+            text(values).lines().map(|value| (name.to_lowercase(), value.to_owned()))
         });
+        traffic.lock().saw_headers(id, all);
     };
     let mut log = |line: String| {
         if state.console.len() >= MOST_CONSOLE_LINES {
             state.console.remove(0);
         }
         let beginning = crate::text::clip(&line, CONSOLE_LINE_CHARACTERS * 10);
-        state.console.push(crate::text::clip(
-            &traffic.lock().secrets.redact(&beginning),
-            CONSOLE_LINE_CHARACTERS - 1,
-        ));
+        let line = traffic.lock().secrets.redact(&beginning);
+        let line = crate::text::clip(&line, CONSOLE_LINE_CHARACTERS - 1);
+        let is_error = ["error:", "assert:", "uncaught:"].iter().any(|it| line.starts_with(it));
+        if is_error && state.console_errors.len() < MOST_CONSOLE_ERRORS {
+            state.console_errors.push(line.clone());
+        }
+        state.console.push(line);
     };
     match event.method.as_str() {
         "Runtime.consoleAPICalled" => {
@@ -175,7 +190,17 @@ pub fn on_run_event(state: &mut State, traffic: &SharedTraffic, event: &Message)
                 traffic.lock().begun(&outgoing, text(&params["frameId"]));
             }
         }
-        "Network.responseReceived" => answered(&params["response"]),
+        "Network.responseReceived" => {
+            answered(&params["response"]);
+            saw_headers(&params["response"]["headers"]);
+        }
+        // A redirect's may come after the next hop has begun.
+        "Network.responseReceivedExtraInfo"
+            if !matches!(params["statusCode"].as_u64(), Some(300..400)) =>
+        {
+            saw_headers(&params["headers"])
+        }
+        "Runtime.bindingCalled" if params["name"] == vitals::BINDING => vitals::note(state, event),
         "Network.loadingFinished" => traffic.lock().ended(id, None),
         "Network.loadingFailed" => {
             // One that the page called off, or that the browser's own rules stopped, is no outage.

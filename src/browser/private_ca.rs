@@ -52,6 +52,7 @@ impl Relay {
         host: &str,
         authorities: Vec<CertificateDer<'static>>,
         on_failure: impl Fn(&anyhow::Error),
+        on_certificate: impl Fn(&[u8]),
     ) -> Result<()> {
         let greeting = LazyConfigAcceptor::new(Acceptor::default(), client).await?;
         let mut outward = trusting(authorities)?;
@@ -62,6 +63,9 @@ impl Relay {
             .await;
         let mut server =
             verified.with_context(|| format!("TLS with {host} failed")).inspect_err(on_failure)?;
+        if let Some([own, ..]) = server.get_ref().1.peer_certificates() {
+            on_certificate(own);
+        }
         let mut inward = self.config.clone();
         inward.alpn_protocols =
             server.get_ref().1.alpn_protocol().map(<[u8]>::to_vec).into_iter().collect();

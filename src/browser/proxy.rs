@@ -81,7 +81,8 @@ async fn serve(mut client: TcpStream, traffic: SharedTraffic, relay: Arc<Relay>)
         }
     };
     if !authorities.is_empty() && Relay::is_tls(&client).await? {
-        return relay.carry(client, server, &host, authorities, note).await;
+        let keep = |certificate: &[u8]| traffic.lock().saw_certificate(&host, port, certificate);
+        return relay.carry(client, server, &host, authorities, note, keep).await;
     }
     tokio::io::copy_bidirectional(&mut client, &mut server).await?;
     Ok(())

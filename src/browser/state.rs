@@ -14,7 +14,7 @@ use super::reading::Lookout;
 use super::recorder::Heard;
 use super::settle::Ticking;
 use super::traffic::SharedTraffic;
-use crate::run::{Habits, Listeners, PastMessages};
+use crate::run::{Habits, Listeners, PastMessages, Vitals};
 
 #[derive(Default)]
 pub struct Shared {
@@ -44,6 +44,9 @@ pub struct State {
     /// The sessions of its workers.
     pub workers: Vec<String>,
     pub console: Vec<String>,
+    pub console_errors: Vec<String>,
+    /// Of each tab's documents, past and present, by the id of the request that brought each.
+    pub vitals: Vec<(String, Vitals)>,
     pub accepts_next_dialog: bool,
     pub downloads: Vec<DownloadState>,
     /// The session and node of the input whose file chooser is open.

@@ -38,6 +38,7 @@ use tracing_subscriber::EnvFilter;
 use crate::browser::await_releases;
 use crate::config::Invalid;
 use crate::incident::Command as Order;
+use crate::telemetry::Telemetry;
 
 /// Replays browser skills on a schedule, heals them when a site changes, and alerts when it breaks.
 #[derive(Parser)]
@@ -123,8 +124,9 @@ struct Output {
     json: Value,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 enum Exit {
+    #[default]
     Fine = 0,
     SkillFailed = 1,
     BadInput = 2,
@@ -163,9 +165,14 @@ fn execute(arguments: &Arguments) -> Result<Output> {
     if !root.is_dir() && !matches!(arguments.command, Command::Init) {
         return Err(Invalid::new(format!("there is no folder {}", root.display())).into());
     }
+    use Command::{Compare, Doctor, Heal, Improve, Learn, Run, Serve};
+    let replays = matches!(
+        arguments.command,
+        Run(_) | Heal(_) | Learn(_) | Improve(_) | Compare(_) | Serve(_)
+    );
+    let _telemetry = if replays { Telemetry::start()? } else { None };
     let mut runtime = tokio::runtime::Builder::new_multi_thread();
     runtime.enable_all().thread_stack_size(WORKER_STACK).build()?.block_on(async {
-        use Command::{Compare, Doctor, Heal, Improve, Learn, Run};
         let work = Box::pin(dispatch(arguments, &root));
         let output = match arguments.command {
             // These may have rented a browser, which a signal must not leave running.

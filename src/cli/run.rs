@@ -14,7 +14,7 @@ use super::job::JobArguments;
 use super::{Exit, Output};
 use crate::config::Workspace;
 use crate::replay::{Job, Services};
-use crate::run::{Cause, Report};
+use crate::run::{Cause, Certificate, Report};
 use crate::store::Purpose;
 
 #[derive(clap::Args)]
@@ -77,6 +77,15 @@ pub fn exit_for(report: &Report) -> Exit {
     }
 }
 
+/// Those of `warn`, and of certificates that are near their end.
+fn warnings(report: &Report) -> Vec<String> {
+    let now = chrono::Utc::now();
+    let ending =
+        report.certificates.iter().filter(|it| it.stage(&Certificate::WARNINGS, now).is_some());
+    let checks = report.warnings.iter().map(ToString::to_string);
+    checks.chain(ending.map(|it| it.expiry_in_words(now))).collect()
+}
+
 fn describe(services: &Services, report: &Report) -> Result<Output> {
     let (trace, screenshot) = services.export(report)?;
     let failure = report.failure.as_ref();
@@ -95,6 +104,11 @@ fn describe(services: &Services, report: &Report) -> Result<Output> {
     if let Some(failure) = failure {
         write!(text, "\n{failure}")?;
     }
+    warnings(report).iter().try_for_each(|warning| write!(text, "\nwarning: {warning}"))?;
+    if report.is_measured() {
+        let timings = report.timings.iter().map(|(name, millis)| format!("{name} {millis} ms"));
+        write!(text, "\ntimings: {}", timings.collect::<Vec<_>>().join(", "))?;
+    }
     for (name, value) in &report.outputs {
         write!(text, "\n  {name} = {value}")?;
     }
@@ -112,6 +126,12 @@ fn describe(services: &Services, report: &Report) -> Result<Output> {
         "outcome": report.outcome,
         "leftover": report.leftover,
         "duration_ms": report.duration_ms,
+        "warnings": report.warnings,
+        "timings": report.timings,
+        "steps": report.trace.steps,
+        "vitals": report.vitals,
+        "certificates": report.certificates,
+        "trace_id": report.trace_id,
         "id": report.id,
         "browser": report.browser,
         "trace": trace,

@@ -10,7 +10,7 @@ use serde_json::json;
 
 use super::{Exit, Output, unproved};
 use crate::config::{Problem, Settings, Workspace};
-use crate::incident::{Health, Verdict};
+use crate::incident::{Health, State, Verdict};
 use crate::schedule::Monitor;
 use crate::store::{MonitorStatus, Store};
 use crate::text::{shell_word, squash};
@@ -79,23 +79,27 @@ fn table(fleet: &[MonitorStatus]) -> Vec<String> {
             .next_run
             .map_or_else(|| "-".to_owned(), |next| next.format("%Y-%m-%d %H:%M:%S").to_string());
         let reason = monitor.reason.as_deref().filter(|_| monitor.verdict.is_none()).map(squash);
-        let cause = monitor.cause.map(|cause| cause.to_string());
+        let cause = monitor.cause.filter(|_| *state != State::Passing).map(|it| it.to_string());
         let note: Vec<String> =
             cause.into_iter().chain(reason.or(monitor.pull_request.clone())).collect();
         let mut note = note.join(": ");
         let marks = [
             monitor.suggestion.as_ref().map(|_| "a suggestion waits".to_owned()),
             monitor.approved_by.as_ref().map(|by| format!("approved by {by}")),
+            monitor.degraded.as_ref().map(|it| squash(&it.warnings.join("; "))),
             monitor.flapping.then(|| "flapping".to_owned()),
             monitor.acknowledged.then(|| "acknowledged".to_owned()),
-            monitor.covered_by.as_ref().map(|other| format!("told with {other}")),
+            monitor
+                .covered_by
+                .as_ref()
+                .map(|other| format!("its alerts come with those of {other}")),
             monitor.paused_until.map(|time| format!("until {}", time.format("%Y-%m-%d %H:%M:%S"))),
         ];
         note.extend(marks.into_iter().flatten().map(|mark| format!(" ({mark})")));
-        let row = format!("{name:width$}  {state:7}  {runs:>6}  {flaky:>5}  {next:19}  {note}");
+        let row = format!("{name:width$}  {state:8}  {runs:>6}  {flaky:>5}  {next:19}  {note}");
         row.trim_end().to_owned() + &monitor.verdict.as_ref().map(explanation).unwrap_or_default()
     };
-    let heading = format!("{:width$}  STATE      RUNS  FLAKY  NEXT RUN (UTC)", "MONITOR");
+    let heading = format!("{:width$}  STATE       RUNS  FLAKY  NEXT RUN (UTC)", "MONITOR");
     [heading].into_iter().chain(fleet.iter().map(line)).collect()
 }
 

@@ -7,14 +7,23 @@ use super::reader::At;
 use super::schedules::{cron, owner};
 use crate::schedule::{Alerting, Escalation, Window};
 
-pub const KEYS: [&str; 6] =
-    ["channels", "alert_after", "recover_after", "remind", "escalate", "maintenance"];
+pub const KEYS: [&str; 7] = [
+    "channels",
+    "alert_after",
+    "recover_after",
+    "remind",
+    "escalate",
+    "maintenance",
+    "certificates",
+];
 
 /// Times with no offset are in `zone`.
 pub fn alerting<'a>(get: impl Fn(&str) -> Option<At<'a>>, zone: Tz) -> Alerting {
-    let remind = |at: At| match at.node.text() {
-        Some("never" | "false" | "no" | "off") => Some(None),
-        _ => at.duration().map(Some),
+    let is_off = |at: &At| matches!(at.node.text(), Some("never" | "false" | "no" | "off"));
+    let remind = |at: At| if is_off(&at) { Some(None) } else { at.duration().map(Some) };
+    let warnings = |at: At| match is_off(&at) {
+        true => Vec::new(),
+        false => at.one_or_more().iter().filter_map(At::duration).collect(),
     };
     let windows = |at: At<'a>| if at.is_map() { vec![at] } else { at.list() };
     let maintenance = get("maintenance").into_iter().flat_map(windows);
@@ -25,6 +34,7 @@ pub fn alerting<'a>(get: impl Fn(&str) -> Option<At<'a>>, zone: Tz) -> Alerting 
         remind: get("remind").and_then(remind),
         escalate: get("escalate").and_then(escalation),
         maintenance: maintenance.filter_map(|at| window(at, zone)).collect(),
+        certificates: get("certificates").map(warnings),
     }
 }
 

@@ -3,17 +3,56 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use reqwest::header::HeaderName;
+
+use super::body_template::BodyTemplate;
 use super::problem::{Problem, suggest};
 use super::reader::At;
 use super::settings::{Setting, Settings, setting, web_address};
+use crate::incident::AlertCause;
 use crate::schedule::Monitor;
 
 #[derive(Clone)]
-pub enum Channel {
-    Slack { url: Setting },
-    Webhook { url: Setting, secret: Option<Setting> },
-    Pagerduty { url: Option<Setting>, routing_key: Setting },
+pub struct Channel {
+    pub service: Service,
+    /// Nothing for the service's own.
+    pub url: Option<Setting>,
+    /// It gets no alert about anything else.
+    pub causes: Vec<AlertCause>,
 }
+
+#[derive(Clone)]
+pub enum Service {
+    Slack,
+    Teams,
+    Discord,
+    Ntfy {
+        token: Option<Setting>,
+    },
+    Telegram {
+        token: Option<Setting>,
+        chat_id: Option<Setting>,
+    },
+    Pagerduty {
+        routing_key: Setting,
+    },
+    Webhook {
+        secret: Option<Setting>,
+        body: Option<BodyTemplate>,
+        headers: Vec<(HeaderName, Setting)>,
+    },
+}
+
+/// Each kind, with the keys that only it has.
+const KINDS: [(&str, &[&str]); 7] = [
+    ("slack", &[]),
+    ("teams", &[]),
+    ("discord", &[]),
+    ("ntfy", &["token"]),
+    ("telegram", &["token", "chat_id"]),
+    ("pagerduty", &["routing_key"]),
+    ("webhook", &["secret", "body", "headers"]),
+];
 
 pub fn channels(at: At, root: &Path) -> BTreeMap<String, Channel> {
     let named = |(name, at): (&str, At)| Some((name.to_owned(), channel(at, root)?));
@@ -21,26 +60,53 @@ pub fn channels(at: At, root: &Path) -> BTreeMap<String, Channel> {
 }
 
 fn channel(at: At, root: &Path) -> Option<Channel> {
-    let url = || web_address(at.need("url", "{ env: NAME }")?, root);
-    let kinds = ["slack", "webhook", "pagerduty"].map(|kind| (kind, kind));
-    Some(match at.need("kind", "slack")?.choice(&kinds)? {
-        "slack" => {
-            at.with_keys(&["kind", "url"]);
-            Channel::Slack { url: url()? }
+    let (kind, keys) = at.need("kind", "slack")?.choice(&KINDS.map(|kind| (kind.0, kind)))?;
+    at.with_keys(&[&["kind", "url", "causes"], keys].concat());
+    let get = |key| setting(at.get(key)?, root);
+    let header = |(name, value): (&str, At)| match name.parse() {
+        Ok(name) => Some((name, setting(value, root)?)),
+        Err(_) => {
+            value.fail(format!("\"{name}\" cannot name a header"), "use letters, digits and `-`")
         }
-        "webhook" => {
-            at.with_keys(&["kind", "url", "secret"]);
-            let secret = at.get("secret").and_then(|secret| setting(secret, root));
-            Channel::Webhook { url: url()?, secret }
+    };
+    let service = match kind {
+        "slack" => Service::Slack,
+        "teams" => Service::Teams,
+        "discord" => Service::Discord,
+        "ntfy" => Service::Ntfy { token: get("token") },
+        "telegram" => Service::Telegram { token: get("token"), chat_id: get("chat_id") },
+        "pagerduty" => Service::Pagerduty {
+            routing_key: setting(at.need("routing_key", "{ env: NAME }")?, root)?,
+        },
+        _ => Service::Webhook {
+            secret: get("secret"),
+            body: at.get("body").and_then(BodyTemplate::read),
+            headers: at.get("headers").iter().flat_map(At::entries).filter_map(header).collect(),
+        },
+    };
+    let written_url = at.get("url").map(|url| url.node.text());
+    match (kind, written_url) {
+        ("pagerduty", _) => {}
+        ("telegram", None) => {
+            _ = at.need("token", "{ env: NAME }").and(at.need("chat_id", "-1001234567890"))
         }
-        _ => {
-            at.with_keys(&["kind", "url", "routing_key"]);
-            Channel::Pagerduty {
-                url: at.get("url").and_then(|_| url()),
-                routing_key: setting(at.need("routing_key", "{ env: NAME }")?, root)?,
-            }
+        ("telegram", Some(Some(url))) if !url.contains("chat_id=") => {
+            _ = at.need("chat_id", "-1001234567890")
         }
-    })
+        _ => _ = at.need("url", "{ env: NAME }")?,
+    }
+    let url = at.get("url").and_then(|url| web_address(url, root));
+    let usual = AlertCause::ALL.map(|(_, cause)| cause).into_iter();
+    let usual = usual.filter(|cause| kind != "pagerduty" || !cause.is_quiet());
+    Some(Channel { service, url, causes: at.get("causes").map_or_else(|| usual.collect(), causes) })
+}
+
+fn causes(list: At) -> Vec<AlertCause> {
+    let all = list.one_or_more();
+    if all.is_empty() && !list.is_map() {
+        list.fail::<()>("this channel would get nothing", "name a cause, as in `causes: [outage]`");
+    }
+    all.iter().filter_map(|cause| cause.choice(&AlertCause::ALL)).collect()
 }
 
 /// What neither a schedule nor the settings show alone. Nobody to tell is a warning.
@@ -57,10 +123,13 @@ pub fn routing_problems(settings: &Settings, monitors: &[Monitor]) -> Vec<Proble
             match settings.channels.get(channel) {
                 None => report(
                     format!("`{name}` names the channel `{channel}`, which the settings lack"),
-                    suggest(channel, settings.channels.keys().map(String::as_str)),
+                    match settings.channels.is_empty() {
+                        true => "add it under `channels` in skillwatch.yaml".into(),
+                        false => suggest(channel, settings.channels.keys().map(String::as_str)),
+                    },
                     false,
                 ),
-                Some(Channel::Webhook { .. }) => {}
+                Some(Channel { service: Service::Webhook { .. }, .. }) => {}
                 Some(_) if monitor.deliver.contains(channel) => report(
                     format!("`{name}` delivers to `{channel}`, which is not a webhook"),
                     "name a channel of `kind: webhook`".into(),
@@ -80,10 +149,23 @@ pub fn routing_problems(settings: &Settings, monitors: &[Monitor]) -> Vec<Proble
             );
         }
         let channels = monitor.alerting.or(&settings.alerts).channels.unwrap_or_default();
-        if monitor.owner.or(&settings.owner).email.is_none() && channels.is_empty() {
+        if monitor.owner.or(&settings.owner).email.is_some() {
+            continue;
+        }
+        let is_heard = |cause: &AlertCause| {
+            channels
+                .iter()
+                .any(|it| settings.channels.get(it).is_none_or(|it| it.causes.contains(cause)))
+        };
+        let unheard = AlertCause::ALL.iter().filter(|(_, cause)| !is_heard(cause));
+        let unheard: Vec<&str> = unheard.map(|(name, _)| *name).collect();
+        if channels.is_empty() {
             let remedy = "give it an `owner` or `channels`, put a mail address in CODEOWNERS, or \
                           set `owner` in skillwatch.yaml";
             report(format!("`{name}` has nobody to tell"), remedy.into(), true);
+        } else if !unheard.is_empty() {
+            let message = format!("`{name}` has nobody to tell of: {}", unheard.join(", "));
+            report(message, "give it an `owner`, or a channel with those `causes`".into(), true);
         }
     }
     problems

@@ -1,19 +1,20 @@
 //! Reads `contract.yaml`.
 
+use super::checks::{Names, Section, StepNames, checks};
 use super::problem::{Problem, suggest};
-use super::reader::{At, Document, unknown_name};
+use super::reader::{At, Document};
 use super::steps::{address, is_name};
 use crate::skill::{
-    Allowance, Check, Contract, Effects, Hosts, Input, Inputs, Network, PagePart, RequestPattern,
-    Subject, Test,
+    Allowance, Check, Contract, Effects, Hosts, Input, Inputs, Network, RequestPattern, Steps,
 };
 
-pub const KEYS: [&str; 14] = [
+pub const KEYS: [&str; 15] = [
     "goal",
     "start",
     "effects",
     "inputs",
     "expect",
+    "warn",
     "examples",
     "hosts",
     "network",
@@ -26,26 +27,17 @@ pub const KEYS: [&str; 14] = [
 ];
 pub const EFFECTS: [(&str, Effects); 2] =
     [("repeatable", Effects::Repeatable), ("irreversible", Effects::Irreversible)];
-const TESTS: [&str; 9] =
-    ["equals", "contains", "lacks", "matches", "min", "max", "count", "schema", "judge"];
-
-/// The names that a contract's checks may use.
-#[derive(Clone, Copy)]
-struct Names<'a> {
-    inputs: &'a [&'a str],
-    /// Nothing where the steps could not be read, and any output may exist.
-    outputs: Option<&'a [&'a str]>,
-}
-
-/// For a contract that is not on disk. `outputs` are those that its steps give.
-pub fn parse_contract(text: &str, outputs: &[&str]) -> Result<Contract, Vec<Problem>> {
+/// For a contract that is not on disk, and these steps.
+pub fn parse_contract(text: &str, steps: &Steps) -> Result<Contract, Vec<Problem>> {
     let layers = [Document::unparsed("contract.yaml", text.to_owned()).parsed()];
-    let contract = read_contract(&layers, Some(outputs));
+    let outputs: Vec<&str> = steps.all().filter_map(|step| step.action.output()).collect();
+    let ids: Vec<&str> = steps.main.iter().filter_map(|step| step.id.as_deref()).collect();
+    let contract = read_contract(&layers, Some(StepNames { outputs: &outputs, ids: &ids }));
     if layers[0].errors() == 0 { Ok(contract) } else { Err(layers[0].problems()) }
 }
 
 /// `layers` is the skill's own file, then each that it extends.
-pub fn read_contract(layers: &[Document], outputs: Option<&[&str]>) -> Contract {
+pub fn read_contract(layers: &[Document], steps: Option<StepNames>) -> Contract {
     let tops: Vec<At> = layers.iter().filter_map(|layer| layer.top(&KEYS)).collect();
     let get = |key| tops.iter().find_map(|top| top.get(key));
     let is_whole = layers.iter().all(|layer| layer.root.is_some() || layer.errors() == 0);
@@ -59,7 +51,7 @@ pub fn read_contract(layers: &[Document], outputs: Option<&[&str]>) -> Contract 
 
     let inputs = get("inputs").map(inputs).unwrap_or_default();
     let input_names: Vec<&str> = inputs.iter().map(|input| input.name.as_str()).collect();
-    let names = Names { inputs: &input_names, outputs };
+    let names = Names { inputs: &input_names, steps };
     let effects = need(
         "effects",
         "add `effects: repeatable` if the skill is safe to run again and again, or else `effects: irreversible`",
@@ -80,14 +72,18 @@ pub fn read_contract(layers: &[Document], outputs: Option<&[&str]>) -> Contract 
         let pattern = RequestPattern::parse(&at.text()?);
         pattern.map_or_else(|reason| at.fail(reason, "write it as in \"POST /orders*\""), Some)
     };
-    let outcome = |(name, at): (&str, At)| (name.to_owned(), checks(at, names));
+    let outcome = |(name, at): (&str, At)| (name.to_owned(), checks(at, names, Section::Outcome));
+    let expect = expect.into_iter().flat_map(|at| checks(at, names, Section::Expect));
+    let (limits, expect) = expect.partition(Check::is_a_measure);
     Contract {
         is_written: true,
         goal: get("goal").and_then(|goal| goal.text()).unwrap_or_default(),
         start: start
             .and_then(|start| start.template_over(&input_names).and_then(|_| address(start))),
         effects: effects.and_then(|effects| effects.choice(&EFFECTS)).unwrap_or_default(),
-        expect: expect.map(|expect| checks(expect, names)).unwrap_or_default(),
+        expect,
+        limits,
+        warn: get("warn").map(|at| checks(at, names, Section::Warn)).unwrap_or_default(),
         examples: items("examples").into_iter().map(|example| values(example, &inputs)).collect(),
         hosts: get("hosts").map(|list| hosts(list, &input_names)).unwrap_or_default(),
         network: get("network")
@@ -165,123 +161,4 @@ fn values(map: At, inputs: &[Input]) -> Inputs {
         }
     };
     map.entries().into_iter().filter_map(value).collect()
-}
-
-fn checks(list: At, names: Names) -> Vec<Check> {
-    let items = if list.is_map() { vec![list] } else { list.list() };
-    if items.is_empty() && (list.node.is_null() || list.node.text().is_none()) {
-        list.fail::<()>(
-            "there must be at least one check",
-            "add one, as in `{ page: text, contains: Welcome }`",
-        );
-    }
-    items.into_iter().filter_map(|item| check(item, names)).flatten().collect()
-}
-
-/// One check for each test that the item names.
-fn check(at: At, names: Names) -> Option<Vec<Check>> {
-    let known = [&["output", "page"][..], &TESTS].concat();
-    at.with_keys(&known)?;
-    let has_stray_key = at.entries().iter().any(|(name, _)| !known.contains(name));
-    let parts = [
-        ("url", PagePart::Url),
-        ("title", PagePart::Title),
-        ("text", PagePart::Text),
-        ("status", PagePart::Status),
-    ];
-    let subject = match (at.get("output"), at.get("page"), at.get("judge")) {
-        (None, None, Some(_)) if at.entries().len() > 1 => {
-            return at.fail("a `judge` check is only its sentence", "make the rest another check");
-        }
-        (None, None, Some(_)) => Some(Subject::Page(PagePart::Text)),
-        (Some(output), None, None) => output_path(output, names).map(Subject::Output),
-        (None, Some(part), None) => part.choice(&parts).map(Subject::Page),
-        _ if has_stray_key => None,
-        _ => at.fail("a check needs one subject", "give either `output: NAME` or `page: text`"),
-    };
-    let named: Vec<_> = TESTS.into_iter().filter_map(|name| Some((name, at.get(name)?))).collect();
-    if named.is_empty() && !has_stray_key {
-        return at.fail("this check tests nothing", format!("add one of: {}", TESTS.join(", ")));
-    }
-    let tests: Vec<Test> =
-        named.into_iter().filter_map(|(name, value)| test(name, value)).collect();
-    let subject = subject?;
-    let mut checks: Vec<Check> =
-        tests.into_iter().map(|test| Check { subject: subject.clone(), test }).collect();
-    if let Some(outputs) = names.outputs {
-        let known = [names.inputs, outputs].concat();
-        let templates = checks.iter_mut().flat_map(Check::templates);
-        for (message, remedy) in
-            templates.filter_map(|(template, _)| unknown_name(template, &known))
-        {
-            at.fail::<()>(message, remedy);
-        }
-    }
-    Some(checks)
-}
-
-fn output_path(at: At, names: Names) -> Option<String> {
-    let path = at.word()?;
-    let name = path.split('.').next()?;
-    match names.outputs {
-        Some([]) => at.fail(
-            format!("no step reads into `{name}`"),
-            format!("add a `read` step with `into: {name}`"),
-        ),
-        Some(outputs) if !outputs.contains(&name) => {
-            at.fail(format!("no step reads into `{name}`"), suggest(name, outputs.iter().copied()))
-        }
-        _ => Some(path),
-    }
-}
-
-fn test(name: &str, at: At) -> Option<Test> {
-    let bound = || {
-        let bound = at.template()?;
-        if bound.contains("{{") {
-            Some(bound)
-        } else {
-            at.parse::<f64>("a number", "1234.5").map(|_| bound)
-        }
-    };
-    let whole = |at: At| at.parse("a whole number", "3");
-    Some(match name {
-        "equals" if at.node.text().is_some() => Test::Equals(at.template()?.into()),
-        "equals" => Test::Equals(at.json()),
-        "contains" => Test::Contains(at.word().and_then(|_| at.template())?),
-        "lacks" => Test::Lacks(at.word().and_then(|_| at.template())?),
-        "judge" => Test::Judge(Some(at.word().and_then(|_| at.template())?)),
-        "matches" => Test::Matches(at.pattern()?),
-        "min" => Test::Min(bound()?),
-        "max" => Test::Max(bound()?),
-        "count" if at.is_map() => {
-            at.with_keys(&["min", "max"])?;
-            Test::Count { min: at.get("min").and_then(whole), max: at.get("max").and_then(whole) }
-        }
-        "count" => whole(at).map(|count| Test::Count { min: Some(count), max: Some(count) })?,
-        _ => {
-            let mut schema = at.json_with_numbers();
-            name_null_types(&mut schema);
-            if let Err(error) = jsonschema::validator_for(&schema) {
-                return at.fail(
-                    format!("this is not a JSON Schema: {error}"),
-                    "write it out here in full; `$ref` reaches no other file",
-                );
-            }
-            Test::Schema(schema)
-        }
-    })
-}
-
-/// `type: [number, null]` means the type that is named "null".
-fn name_null_types(schema: &mut serde_json::Value) {
-    for (key, value) in schema.as_object_mut().into_iter().flatten() {
-        match value.as_array_mut() {
-            Some(types) if key == "type" => {
-                types.iter_mut().filter(|it| it.is_null()).for_each(|it| *it = "null".into())
-            }
-            Some(schemas) => schemas.iter_mut().for_each(name_null_types),
-            None => name_null_types(value),
-        }
-    }
 }

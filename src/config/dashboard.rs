@@ -1,4 +1,4 @@
-//! Reads who may open the dashboard.
+//! Reads who may open the dashboard, and what anybody may see.
 
 use std::net::IpAddr;
 use std::path::Path;
@@ -6,6 +6,7 @@ use std::path::Path;
 use ipnet::IpNet;
 use reqwest::header::HeaderName;
 
+use super::alerting::words;
 use super::reader::At;
 use super::settings::{Setting, setting};
 
@@ -20,6 +21,23 @@ pub struct Dashboard {
 pub struct AuthProxy {
     pub header: HeaderName,
     pub from: Vec<IpNet>,
+}
+
+#[derive(Clone)]
+pub struct StatusPage {
+    pub title: String,
+    /// It shows the monitors that have one of them.
+    pub tags: Vec<String>,
+}
+
+pub fn status_page(at: At) -> Option<StatusPage> {
+    let list = at.with_keys(&["title", "tags"])?.need("tags", "[public]")?;
+    let tags = words(list);
+    if tags.is_empty() {
+        return list.fail("the status page would show nothing", "name a tag, as in `[public]`");
+    }
+    let title = at.get("title").and_then(|title| title.word());
+    Some(StatusPage { title: title.unwrap_or_else(|| "Status".into()), tags })
 }
 
 pub fn dashboard(at: At, root: &Path) -> Option<Dashboard> {

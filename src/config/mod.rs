@@ -1,8 +1,10 @@
 //! Reads a workspace's files into plain data, with every problem that they have.
 
 mod alerting;
+mod body_template;
 mod browsers;
 mod channels;
+mod checks;
 mod codeowners;
 mod contract;
 mod dashboard;
@@ -24,11 +26,12 @@ mod unpack;
 mod workspace;
 mod yaml;
 
+pub use body_template::BodyTemplate;
 pub use browsers::{Provider, RemoteBrowser};
-pub use channels::{Channel, routing_problems};
+pub use channels::{Channel, Service, routing_problems};
 pub use codeowners::{CODEOWNERS_PLACES, Codeowners};
 pub use contract::parse_contract;
-pub use dashboard::AuthProxy;
+pub use dashboard::{AuthProxy, StatusPage};
 pub use edit::{rewrite_steps, write_contract, write_step, write_steps};
 pub use last_good::write_texts;
 pub use models::{Api, Budget, Model, ModelChoice, Price, Role};

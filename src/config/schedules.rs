@@ -13,7 +13,8 @@ use super::skills::Skills;
 use crate::schedule::{Gain, Given, Monitor, Owner, Setup, Timing, UsePending};
 use crate::skill::{Flow, is_known_locale};
 
-pub(super) const KEYS: [&str; 24] = [
+pub(super) const KEYS: [&str; 25] = [
+    "each",
     "browser",
     "name",
     "skill",
@@ -40,9 +41,12 @@ pub(super) const KEYS: [&str; 24] = [
     "deliver",
 ];
 
-/// A monitor's own keys over its file's defaults.
+const MOST_ENVIRONMENTS: usize = 100;
+
+/// An environment's keys over its monitor's own, and those over the file's defaults.
 #[derive(Clone, Copy)]
 struct Keys<'a> {
+    environment: Option<(&'a str, At<'a>)>,
     own: At<'a>,
     defaults: Option<At<'a>>,
 }
@@ -61,43 +65,87 @@ pub fn read_monitors(
     let Some(top) = document.top(&["defaults", "monitors"]) else { return Vec::new() };
     let defaults = top.get("defaults").and_then(|defaults| defaults.with_keys(&known));
     let defaults_are_sound = document.errors() == before_defaults;
-    let sound_monitor = |own: At| {
-        let before = document.errors();
-        let keys = Keys { own: own.with_keys(&known)?, defaults };
-        let monitor = monitor(keys, &file, root, skills)?;
-        if !taken.insert(monitor.name.clone()) {
-            return own.key("name").fail(
-                format!("another monitor is already named `{}`", monitor.name),
-                "give each monitor its own name",
-            );
+    let mut monitors = Vec::new();
+    for own in top.get("monitors").iter().flat_map(At::list) {
+        let before_own = document.errors();
+        let Some(own) = own.with_keys(&known) else { continue };
+        let keys = Keys { environment: None, own, defaults };
+        let environments = keys.get("each").map_or(vec![None], |each| environments(each, &known));
+        let is_sound = defaults_are_sound && document.errors() == before_own;
+        for environment in environments {
+            let before = document.errors();
+            let Some(monitor) = monitor(Keys { environment, ..keys }, &file, root, skills) else {
+                continue;
+            };
+            if !taken.insert(monitor.name.clone()) {
+                own.key("name").fail::<()>(
+                    format!("another monitor is already named `{}`", monitor.name),
+                    "give each monitor its own name",
+                );
+            }
+            monitors.extend((is_sound && document.errors() == before).then_some(monitor));
         }
-        (defaults_are_sound && document.errors() == before).then_some(monitor)
+    }
+    monitors
+}
+
+fn environments<'a>(each: At<'a>, known: &[&str]) -> Vec<Option<(&'a str, At<'a>)>> {
+    let remedy = "write it as in `each: { staging: { inputs: {…} }, production: { inputs: {…} } }`";
+    if each.node.entries().is_empty() {
+        return each
+            .fail("`each` needs a name and keys for each environment", remedy)
+            .unwrap_or_default();
+    }
+    if each.node.entries().len() > MOST_ENVIRONMENTS {
+        let message = format!("`each` is over the limit of {MOST_ENVIRONMENTS} environments");
+        return each.fail(message, "split the monitor").unwrap_or_default();
+    }
+    let known: Vec<&str> =
+        known.iter().copied().filter(|key| !["name", "each"].contains(key)).collect();
+    let environment = |(name, at): (&'a str, At<'a>)| {
+        if plain_name(each.key(name))?.contains('/') {
+            return each.key(name).fail("an environment's name has no `/`", "use `-` instead");
+        }
+        Some(Some((name, at.with_keys(&known)?)))
     };
-    top.get("monitors").iter().flat_map(At::list).filter_map(sound_monitor).collect()
+    each.entries().into_iter().filter_map(environment).collect()
 }
 
 impl<'a> Keys<'a> {
+    /// The one that wins comes last.
+    fn layers(&self) -> impl DoubleEndedIterator<Item = At<'a>> + use<'a> {
+        self.defaults.into_iter().chain(self.own_layers())
+    }
+
+    fn own_layers(&self) -> impl DoubleEndedIterator<Item = At<'a>> + use<'a> {
+        [self.own].into_iter().chain(self.environment.map(|(_, keys)| keys))
+    }
+
     fn get(&self, key: &str) -> Option<At<'a>> {
-        self.own.get(key).or_else(|| self.defaults?.get(key))
+        self.layers().rev().find_map(|map| map.get(key))
     }
 
     fn need(&self, key: &str, example: &str) -> Option<At<'a>> {
         self.get(key).or_else(|| self.own.need(key, example))
     }
 
-    /// A map's default entries, then the monitor's own.
+    /// A map's entries from every layer.
     fn entries(&self, key: &str) -> Vec<(&'a str, At<'a>)> {
-        self.defaults
-            .into_iter()
-            .chain([self.own])
-            .filter_map(|map| map.get(key))
-            .flat_map(|map| map.entries())
-            .collect()
+        self.layers().filter_map(|map| map.get(key)).flat_map(|map| map.entries()).collect()
+    }
+
+    /// The narrowest layer.
+    fn innermost(&self) -> At<'a> {
+        self.environment.map_or(self.own, |(_, keys)| keys)
     }
 }
 
 fn monitor(keys: Keys, file: &Arc<str>, root: &Path, skills: &Skills) -> Option<Monitor> {
     let name = keys.need("name", "cart").and_then(plain_name);
+    let name = match keys.environment {
+        Some((environment, _)) => name.map(|name| format!("{name}/{environment}")),
+        None => name,
+    };
     let skill = keys.need("skill", "shop/add-to-cart").and_then(|at| {
         let skill = at.word()?;
         if skills.has(&skill) {
@@ -127,8 +175,8 @@ fn monitor(keys: Keys, file: &Arc<str>, root: &Path, skills: &Skills) -> Option<
         ("always", UsePending::Always),
         ("never", UsePending::Never),
     ];
-    let [default_owner, own_owner] = [keys.defaults, Some(keys.own)]
-        .map(|map| map.and_then(|map| map.get("owner")).map(owner).unwrap_or_default());
+    let owners = keys.layers().filter_map(|map| map.get("owner")).map(owner);
+    let owner = owners.fold(Owner::default(), |wider, own| own.or(&wider));
     let retries = keys
         .get("retries")
         .and_then(|at| at.parse::<u8>("a whole number", "1"))
@@ -143,9 +191,9 @@ fn monitor(keys: Keys, file: &Arc<str>, root: &Path, skills: &Skills) -> Option<
         name: name?,
         skill: skill?,
         timing: timing?,
-        owner: own_owner.or(&default_owner),
+        owner,
         file: file.clone(),
-        line: keys.own.node.line,
+        line: keys.innermost().node.line,
         alerting,
         deliver,
         retries,
@@ -167,10 +215,7 @@ fn plain_name(at: At) -> Option<String> {
 
 fn timing(keys: Keys) -> Option<Timing> {
     let states_timing = |map: &At| map.get("cron").or(map.get("every")).is_some();
-    let map = keys
-        .defaults
-        .filter(|defaults| states_timing(defaults) && !states_timing(&keys.own))
-        .unwrap_or(keys.own);
+    let map = keys.layers().rfind(states_timing).unwrap_or(keys.own);
     match (map.get("cron"), map.get("every")) {
         (Some(at), None) => cron(at),
         (None, Some(at)) => match at.duration()? {
@@ -231,13 +276,8 @@ fn given(at: At) -> Option<Given> {
 fn inputs(keys: Keys, flow: &Flow) -> BTreeMap<String, Given> {
     let contract = &flow.root().contract;
     let known = flow.input_names();
-    for (name, at) in keys
-        .own
-        .get("inputs")
-        .iter()
-        .flat_map(At::entries)
-        .filter(|(name, _)| !known.contains(name))
-    {
+    let own = keys.own_layers().filter_map(|map| map.get("inputs")).flat_map(|map| map.entries());
+    for (name, at) in own.filter(|(name, _)| !known.contains(name)) {
         at.fail::<()>(
             format!("`{}` has no input `{name}`", flow.root().name),
             suggest(name, known.iter().copied()),
@@ -248,7 +288,7 @@ fn inputs(keys: Keys, flow: &Flow) -> BTreeMap<String, Given> {
         keys.entries("inputs").into_iter().filter(|(name, _)| known.contains(name)).collect();
     for input in contract.inputs.iter().filter(|input| input.default.is_none() && !input.secret) {
         if !stated.contains_key(input.name.as_str()) {
-            keys.own.fail::<()>(
+            keys.innermost().fail::<()>(
                 format!("the input `{}` has no value", input.name),
                 format!("add `inputs: {{ {}: … }}`", input.name),
             );

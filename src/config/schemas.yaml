@@ -93,7 +93,16 @@ steps:
             http:
               <<: *closed
               required: [url]
-              properties: { url: *text, method: *text, headers: *texts, json: {}, form: *texts, into: *text, select: *text }
+              properties:
+                url: *text
+                method: *text
+                headers: *texts
+                json: {}
+                form: *texts
+                body: *text
+                status: { anyOf: [&status { type: integer, minimum: 200, maximum: 599 }, { type: array, items: *status }] }
+                into: *text
+                select: *text
             eval: { <<: *closed, required: [script], properties: { script: *text, into: *text } }
             optional: *flag
             drop_writes: { <<: *flag, description: Whatever the step would write is not sent. }
@@ -107,7 +116,9 @@ check: &check
   <<: *closed
   properties:
     output: { type: string, description: "An output's name. Dots reach into records." }
-    page: { enum: [url, title, text, status] }
+    page: { enum: [url, title, text, status, cls, console_errors] }
+    header: { type: string }
+    timing: { <<: *text, description: "run, a step's id, ttfb, fcp, lcp or inp." }
     equals: {}
     contains: *text
     lacks: *text
@@ -136,6 +147,7 @@ contract:
         additionalProperties: false
         properties: { default: *text, secret: *flag, hosts: *words, description: *text }
     expect: *checks
+    warn: { anyOf: [*check, { type: [array, "null"], items: *check }], description: "The run passes, and the monitor is degraded." }
     examples: { type: array, items: *texts, description: Other inputs that a heal must pass too. }
     hosts: *words
     network: { enum: [open, strict] }
@@ -154,12 +166,13 @@ alerting: &alerting
   remind: { anyOf: [*duration, { enum: [never, false, "no", "off"] }] }
   escalate: { <<: *closed, required: [after], properties: { after: *duration, email: *text, channels: *words } }
   maintenance: { anyOf: [*window, { type: array, items: *window }] }
+  certificates: { anyOf: [*duration, { type: array, items: *duration }, { enum: [never, false, "no", "off"] }] }
 given: &given { anyOf: [*text, { <<: *closed, required: [secret], properties: { secret: *text } }] }
-monitor: &monitor
+environment: &environment
   <<: *closed
-  properties:
+  type: [object, "null"]
+  properties: &environment-keys
     <<: *alerting
-    name: *text
     skill: { type: string, description: Its path below skills/. }
     cron: { type: string, description: "5 fields, 6 with seconds, or @daily." }
     every: *duration
@@ -183,6 +196,12 @@ monitor: &monitor
     ca: { type: string }
     deliver: *words
     browser: { <<: *words, description: "Names from the settings' `browsers`, tried in order." }
+monitor: &monitor
+  <<: *closed
+  properties:
+    <<: *environment-keys
+    name: *text
+    each: { type: object, additionalProperties: *environment, description: One monitor for each environment. }
 
 schedule:
   <<: *file
@@ -271,7 +290,20 @@ settings:
       additionalProperties:
         <<: *closed
         required: [kind]
-        properties: { kind: { enum: [slack, webhook, pagerduty] }, url: *value, secret: *value, routing_key: *value }
+        properties:
+          kind: { enum: [slack, teams, discord, ntfy, telegram, pagerduty, webhook] }
+          url: *value
+          causes:
+            anyOf:
+              - &cause { enum: [outage, wrong_result, drift, blocked, auth, infra, degraded, certificate] }
+              - { type: array, items: *cause }
+          secret: *value
+          body: { type: [string, object, array], description: "A webhook's JSON, with templates in its strings." }
+          headers: { type: object, additionalProperties: *value }
+          routing_key: *value
+          token: *value
+          chat_id: *value
+    status_page: { <<: *closed, required: [tags], properties: { title: *text, tags: *words } }
     alerts: { <<: *closed, properties: *alerting }
     heartbeat: { anyOf: [*text, *source, { <<: *closed, properties: { url: *value, every: *value } }] }
     probe: *value

@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::alerting::{self, alerting, words};
 use super::browsers::{RemoteBrowser, browsers};
 use super::channels::{Channel, channels};
-use super::dashboard::{Dashboard, dashboard};
+use super::dashboard::{Dashboard, StatusPage, dashboard, status_page};
 use super::models::{Budget, ModelChoice, budget, models};
 use super::operations::{Heartbeat, Retention, heartbeat, retention};
 use super::problem::{Invalid, Problem, suggest};
@@ -19,13 +19,14 @@ use crate::schedule::{Alerting, Owner};
 
 const FILE: &str = "skillwatch.yaml";
 const MISNAMED: &str = "skillwatch.yml";
-pub(super) const KEYS: [&str; 22] = [
+pub(super) const KEYS: [&str; 23] = [
     "browsers",
     "browser_socket",
     "session_key",
     "listen",
     "public_url",
     "dashboard",
+    "status_page",
     "database",
     "state",
     "secrets_dir",
@@ -72,6 +73,7 @@ pub struct Settings {
     /// Where people reach the dashboard.
     pub public_url: Option<Setting>,
     pub dashboard: Dashboard,
+    pub status_page: Option<StatusPage>,
     /// The address of PostgreSQL. With none, the state folder holds SQLite.
     pub database: Option<Setting>,
     pub secrets: SecretStore,
@@ -186,6 +188,7 @@ impl Settings {
             listen: listen.unwrap_or_else(|| Setting::Text("127.0.0.1:7700".into())),
             public_url: get("public_url").and_then(|at| web_address(at, root)),
             dashboard: get("dashboard").and_then(|at| dashboard(at, root)).unwrap_or_default(),
+            status_page: get("status_page").and_then(status_page),
             database: database.or_else(|| variable(DATABASE_VARIABLE)),
             session_key: get("session_key")
                 .and_then(|at| setting(at, root))
@@ -223,6 +226,12 @@ impl Settings {
                 "heartbeat:",
                 "database:",
                 "/services/",
+                "/webhooks/",
+                "/workflows/",
+                "/bot",
+                "ntfy",
+                "headers:",
+                "uthorization:",
                 "ws:",
                 "wss:",
             ]

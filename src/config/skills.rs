@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
 
+use super::checks::StepNames;
 use super::contract::read_contract;
 use super::problem::{Problem, suggest};
 use super::reader::{Document, unknown_name};
@@ -120,10 +121,18 @@ impl Loader<'_> {
         let outputs: Vec<String> =
             steps.all().flat_map(|step| self.outputs(&step.action)).collect();
         let outputs: Vec<&str> = outputs.iter().map(String::as_str).collect();
+        let used = steps.used_skills().filter_map(|it| Flow::gather(it, &self.skills.usable));
+        let used: Vec<Flow> = used.collect();
+        let inner = used.iter().flat_map(Flow::skills).flat_map(|skill| &skill.steps.main);
+        let ids: Vec<&str> =
+            steps.main.iter().chain(inner).filter_map(|it| it.id.as_deref()).collect();
         let mut contract = Contract::default();
         if self.has_file(name, "contract.yaml") {
             let layers = self.contract_layers(name);
-            contract = read_contract(&layers, is_whole.then_some(&outputs));
+            contract = read_contract(
+                &layers,
+                is_whole.then_some(StepNames { outputs: &outputs, ids: &ids }),
+            );
             skill.contract_text.clone_from(&layers[0].text);
             problems.extend(layers.iter().flat_map(Document::problems));
             if layers.iter().all(|layer| layer.root.is_some()) {

@@ -278,16 +278,24 @@ fn read(at: At) -> Option<Read> {
 }
 
 fn http(at: At) -> Option<Http> {
-    at.with_keys(&["url", "method", "headers", "json", "form", "into", "select"])?;
+    at.with_keys(&[
+        "url", "method", "headers", "json", "form", "body", "status", "into", "select",
+    ])?;
     let url = at.need("url", "https://…").and_then(address);
     let json = at.get("json").map(|json| json.json());
     let form = at.get("form").map(|form| form.templates());
-    if json.is_some() && form.is_some() {
-        at.fail::<()>("a request has one body", "keep either `json` or `form`");
+    let body = at.get("body").and_then(|body| match body.node.text() {
+        Some(_) => body.template(),
+        None => body.fail("a `body` is text", "put quotes around it, or use `json` or `form`"),
+    });
+    let bodies = ["json", "form", "body"].iter().filter(|key| at.get(key).is_some()).count();
+    if bodies > 1 {
+        at.fail::<()>("a request has one body", "keep one of `json`, `form` and `body`");
     }
+    let status = at.get("status").map(statuses).unwrap_or_default();
     let methods =
         ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"].map(|method| (method, method));
-    let usual = if json.is_some() || form.is_some() { "POST" } else { "GET" };
+    let usual = if bodies > 0 { "POST" } else { "GET" };
     let method =
         at.get("method").and_then(|method| method.choice(&methods)).unwrap_or(usual).to_owned();
     let select = at.get("select").and_then(|select| {
@@ -300,5 +308,17 @@ fn http(at: At) -> Option<Http> {
     });
     let headers = at.get("headers").map(|headers| headers.templates()).unwrap_or_default();
     let into = at.get("into").and_then(output_name);
-    Some(Http { url: url?, method, headers, json, form, into, select })
+    Some(Http { url: url?, method, headers, json, form, into, select, body, status })
+}
+
+fn statuses(list: At) -> Vec<u16> {
+    let status = |at: &At| match at.parse("a status", "200, or [301, 308]")? {
+        status @ 200..600 => Some(status),
+        _ => at.fail("a status is a number from 200 to 599", "write it as in 404"),
+    };
+    let all = list.one_or_more();
+    if all.is_empty() && !list.is_map() {
+        list.fail::<()>("`status` names no status", "write it as in 200, or remove it");
+    }
+    all.iter().filter_map(status).collect()
 }

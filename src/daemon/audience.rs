@@ -25,8 +25,17 @@ pub fn operators(settings: &Settings) -> Audience {
     Destination::all(email.as_deref(), channels).into_iter().collect()
 }
 
-/// With nobody to tell, a mail is kept in the state folder.
-pub fn messages(alert: &Alert, audience: &Audience) -> Vec<Message> {
-    let nobody = audience.is_empty().then_some(Destination::Mail(None));
-    audience.iter().chain(&nobody).filter_map(|to| Message::alert(to, alert)).collect()
+/// For those whose `causes` let it through. With nobody to tell, a mail is kept in the state folder.
+pub fn messages(settings: &Settings, alert: &Alert, audience: &Audience) -> Vec<Message> {
+    let takes_it = |to: &&Destination| match to {
+        Destination::Channel(name) => {
+            settings.channels.get(name).is_none_or(|it| it.causes.contains(&alert.routed_as()))
+        }
+        Destination::Mail(_) => true,
+    };
+    let mut to: Vec<&Destination> = audience.iter().filter(takes_it).collect();
+    if to.is_empty() {
+        to.push(&Destination::Mail(None));
+    }
+    to.into_iter().filter_map(|to| Message::alert(to, alert)).collect()
 }

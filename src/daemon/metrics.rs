@@ -1,5 +1,6 @@
 //! What Prometheus is told. Counters are this replica's own, and gauges those of the whole fleet.
 
+use std::cmp::Reverse;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -12,7 +13,7 @@ use prometheus::{
 
 use super::catalog::Catalog;
 use crate::incident::State;
-use crate::run::Report;
+use crate::run::{Certificate, Report};
 use crate::store::Store;
 
 const SECONDS: [f64; 13] =
@@ -95,6 +96,23 @@ async fn read(store: &Store, catalog: &Catalog, into: &Registry) -> Result<()> {
     for (monitor, state) in &states {
         counts.with_label_values(&[state]).inc();
         each.with_label_values(&[monitor, state]).set(1.0);
+    }
+    let help = "The site's time in a monitor's latest run.";
+    let timings = gauges("timing_seconds", help, &["monitor", "timing"][..])?;
+    let help = "Cumulative Layout Shift of the final page of a monitor's latest run.";
+    let shifts = gauges("layout_shift", help, &["monitor"][..])?;
+    let help = "When the certificate of a monitor's listed host expires.";
+    let expiries = gauges("certificate_expiry_timestamp_seconds", help, &["monitor", "host"][..])?;
+    for (monitor, mut latest) in store.all_measures().await? {
+        for (name, millis) in &latest.timings {
+            timings.with_label_values(&[&monitor, name]).set(*millis as f64 / 1000.0);
+        }
+        latest.cls.inspect(|cls| shifts.with_label_values(&[&monitor]).set(*cls));
+        // Of a host's certificates, the first to expire is written last.
+        latest.certificates.sort_by_key(|it| Reverse(it.expires));
+        for Certificate { host, expires, .. } in &latest.certificates {
+            expiries.with_label_values(&[&monitor, host]).set(expires.timestamp() as f64);
+        }
     }
     let (waiting, oldest) = store.outbox_depth().await?;
     let (_, tokens, usd) = store.spent_by_day(1, now).await?[0];

@@ -45,7 +45,7 @@ impl Recovery {
                 None => (skill, audience::operators(settings)),
             };
             let alert = Concern::Leftover { name, unique: mark.clone() }.alert(&mark)?;
-            store.close_attempt(&mark, messages(&alert, &to)).await?;
+            store.close_attempt(&mark, messages(settings, &alert, &to)).await?;
         }
         Ok(())
     }
@@ -75,8 +75,8 @@ impl Recovery {
         let concern =
             Concern::CutOff { monitor: monitor.name.clone(), by_a_restore: left == Left::Unknown };
         let alert = concern.alert(&format!("{:016x}", rand::random::<u64>()))?;
-        let messages =
-            messages(&alert, &audience::of(&self.services.settings, monitor, Party::Owner));
+        let settings = &self.services.settings;
+        let messages = messages(settings, &alert, &audience::of(settings, monitor, Party::Owner));
         let entry = Entry { due: DueOutcome::Skipped, messages, report: None };
         self.incidents.record(monitor, Event::Tick, entry).await.map(drop)
     }

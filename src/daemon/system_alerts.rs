@@ -29,7 +29,8 @@ impl SystemAlerts {
         let thread = format!("{:016x}", rand::random::<u64>());
         let (alert, by) = (concern.alert(&thread)?, store.replica());
         let by = by.filter(|_| concern.is_one_machines());
-        let (messages, raised) = (messages(&alert, &to), Raised { concern, thread, to, by });
+        let messages = messages(&self.services.settings, &alert, &to);
+        let raised = Raised { concern, thread, to, by };
         if store.set_condition(&name, Some(&raised), messages).await? {
             tracing::warn!(subject = alert.subject, "concern raised");
         }
@@ -47,7 +48,7 @@ impl SystemAlerts {
     pub async fn settle(&self, is_over: impl Fn(&Concern) -> bool) -> Result<()> {
         for (name, raised) in self.raised(is_over).await? {
             let alert = raised.concern.all_clear(&raised.thread);
-            let messages = alert.map(|alert| messages(&alert, &raised.to));
+            let messages = alert.map(|alert| messages(&self.services.settings, &alert, &raised.to));
             let ended = None::<&Raised>;
             self.services.store.set_condition(&name, ended, messages.unwrap_or_default()).await?;
         }

@@ -30,6 +30,9 @@ pub fn dead_end(failed: &Report) -> Option<String> {
         (_, Some(Trouble::Refused(reason))) => {
             format!("{reason}, and only a person may change the contract")
         }
+        (_, Some(Trouble::OverLimit(_))) => {
+            "the skill works, and a timing or another measure is never a reason to change it".into()
+        }
         _ => return None,
     })
 }

@@ -87,6 +87,13 @@ pub async fn heal(services: &Services, case: Case<'_>) -> Result<Healing> {
         Some(verified) => verified,
         None => match propose(fleet, case.failed, deadline).await? {
             Healing::Healed(verified) => verified,
+            // The search has found the waiting patch again, which nobody has refused.
+            Healing::Unhealed { reason, suggestion, refused } => {
+                let waiting =
+                    case.waiting.map(|it| it.patches.iter().map(SkillPatch::diff).collect());
+                let refused = refused.filter(|diff| Some(diff) != waiting.as_ref());
+                return Ok(Healing::Unhealed { reason, suggestion, refused });
+            }
             ended => return Ok(ended),
         },
     };

@@ -31,7 +31,10 @@ impl Pause {
         now: DateTime<Utc>,
     ) -> Result<Self, &'static str> {
         if lasts.is_some_and(|lasts| lasts > LONGEST_PAUSE) {
-            return Err("a pause is at most a year: give no length to pause until `resume`");
+            return Err("a pause lasts a year at most. To pause until you resume, give no length");
+        }
+        if lasts.is_some_and(|lasts| lasts.is_zero()) {
+            return Err("a pause has to last longer than that");
         }
         Ok(Self { until: lasts.map(|lasts| now + lasts), reason })
     }

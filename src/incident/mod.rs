@@ -1,7 +1,9 @@
 //! A monitor's health, and how runs, heals, people and time change it. Pure: the time is passed in,
 //! and what has to be said comes back, to be stored together with the change.
 
+mod cause;
 mod command;
+mod degradation;
 mod notification;
 mod open;
 mod signature;
@@ -9,13 +11,16 @@ mod suggestion;
 #[cfg(test)]
 mod tests;
 mod transition;
+mod uptime;
 mod verdict;
 
 use std::collections::BTreeSet;
 use std::fmt;
 
+pub use cause::AlertCause;
 use chrono::{DateTime, TimeDelta, Utc};
 pub use command::Command;
+pub use degradation::{Degradation, DegradationNews};
 use notification::Told;
 pub use notification::{Notice, Notification, Party};
 use serde::{Deserialize, Serialize};
@@ -26,6 +31,8 @@ pub use suggestion::{
 };
 use suggestion::{Declined, Review};
 pub use transition::advance;
+use uptime::Uncounted;
+pub use uptime::{Availability, Spell};
 pub use verdict::{Repair, Verdict};
 
 use crate::run::{Cause, Failure};
@@ -38,6 +45,8 @@ pub type Refusable<T = ()> = Result<T, &'static str>;
 #[serde(rename_all = "snake_case")]
 pub enum State {
     Passing,
+    /// Only shown: it passes with warnings.
+    Degraded,
     Failing,
     Healing,
     Patched,
@@ -72,6 +81,10 @@ pub struct Health {
     onsets: Vec<u64>,
     /// The newest first. They outlast an incident, as a site may show two designs in turn.
     declined: Vec<Declined>,
+    degraded: Option<Degradation>,
+    /// As `onsets`, for the degradations that were told.
+    degraded_onsets: Vec<u64>,
+    uncounted: Uncounted,
 }
 
 /// The latest runs that all passed, or all failed.
@@ -115,6 +128,12 @@ pub struct Incident {
     /// It has failed as often in a row as `alert_after` asks.
     #[serde(default)]
     is_confirmed: bool,
+    /// A run has passed since its latest failure.
+    #[serde(default)]
+    has_subsided: bool,
+    /// When it last began to fail in spite of a patch.
+    #[serde(default)]
+    relapsed_at: Option<DateTime<Utc>>,
     #[serde(default)]
     healing_since: Option<DateTime<Utc>>,
     /// It ends the incident itself, even if a run passes meanwhile.
@@ -169,6 +188,9 @@ pub struct ProvedPatch {
     pub is_in_use: bool,
     /// The signatures of the failures that it or an earlier one has fixed.
     pub fixed: BTreeSet<String>,
+    /// The last of those, which the monitor's verdict is about while it passes with the patch.
+    #[serde(default)]
+    answers: Option<Box<(Failure, Context)>>,
     digest: String,
 }
 
@@ -216,8 +238,15 @@ pub struct Policy {
 
 impl State {
     /// Trouble first.
-    pub const ALL: [Self; 6] =
-        [Self::Failing, Self::Healing, Self::Unknown, Self::Patched, Self::Paused, Self::Passing];
+    pub const ALL: [Self; 7] = [
+        Self::Failing,
+        Self::Healing,
+        Self::Unknown,
+        Self::Degraded,
+        Self::Patched,
+        Self::Paused,
+        Self::Passing,
+    ];
 }
 
 impl Event {
@@ -256,7 +285,11 @@ impl Health {
     }
 
     pub fn shown_state(&self, now: DateTime<Utc>) -> State {
-        if self.is_paused(now) { State::Paused } else { self.state }
+        match self.state {
+            _ if self.is_paused(now) => State::Paused,
+            State::Passing if self.degraded.is_some() => State::Degraded,
+            state => state,
+        }
     }
 
     /// Its owner has heard of a patch that could not be put up for review.
@@ -286,8 +319,18 @@ impl Incident {
         &self.said.parties
     }
 
+    /// When the present trouble began.
+    pub fn since(&self) -> DateTime<Utc> {
+        self.relapsed_at.unwrap_or(self.opened_at)
+    }
+
     pub fn is_healable(&self) -> bool {
         self.failure.cause.is_some_and(Cause::is_healable)
+    }
+
+    /// Whether a patch has been proved for its latest failure.
+    fn is_fixed(&self) -> bool {
+        self.patch.as_ref().is_some_and(|patch| patch.fixed.contains(&self.context.signature))
     }
 
     fn is_about_drift(&self) -> bool {
@@ -299,6 +342,7 @@ impl fmt::Display for State {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.pad(match self {
             Self::Passing => "passing",
+            Self::Degraded => "degraded",
             Self::Failing => "failing",
             Self::Healing => "healing",
             Self::Patched => "patched",

@@ -189,6 +189,9 @@ impl Incident {
             return Vec::new();
         }
         let is_patched = state == State::Patched;
+        if self.has_subsided && state == State::Failing {
+            return Vec::new();
+        }
         let after = |start: Option<DateTime<Utc>>, wait: Option<TimeDelta>| Some(start? + wait?);
         let silent_heal = self.healing_since.filter(|_| said.trouble.is_empty());
         let unanswered = said.since.filter(|_| !said.is_escalated && !is_patched);

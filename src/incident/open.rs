@@ -44,7 +44,7 @@ impl Health {
             (has_it, it.is_healable())
         };
         let claims = self.open_incidents().map(claim).zip(0..);
-        let Some((_, place)) = claims.filter(|(claim, _)| *claim != (false, false)).max() else {
+        let Some((_, place)) = claims.filter(|((_, is_healable), _)| *is_healable).max() else {
             return false;
         };
         if place < self.set_aside.len() {
@@ -100,6 +100,8 @@ impl Incident {
             is_acknowledged: false,
             is_in_doubt: false,
             is_confirmed: false,
+            has_subsided: false,
+            relapsed_at: None,
             healing_since: None,
             has_heal_under_way: false,
             failed_heals: 0,

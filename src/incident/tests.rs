@@ -436,3 +436,57 @@ fn a_declined_suggestion_is_not_asked_in_a_later_incident_either() {
         (suggests("a"), "unhealed"),
     ]);
 }
+
+fn failed_as(signature: &str) -> Event {
+    failed_in(Cause::Drift, Context { signature: signature.into(), ..Context::default() })
+}
+
+fn after(events: impl IntoIterator<Item = Event>) -> Health {
+    let policy = Policy::of(&Alerting::default(), DateTime::UNIX_EPOCH);
+    let next = |health: Health, event| advance(&health, event, &policy, DateTime::UNIX_EPOCH).0;
+    events.into_iter().fold(Health::default(), next)
+}
+
+#[test]
+fn unused_patch_says_that_the_site_works_only_while_the_page_is_the_one_that_it_fixed() {
+    let unused = || Event::Healed { fix: fix(Ok("pull/1")), is_in_use: false, is_new: true };
+    let tone = |last| after([failed_as("renamed"), unused(), failed_as(last)]).verdict().unwrap().tone;
+    assert_eq!(["renamed", "error page"].map(tone), [State::Patched, State::Failing]);
+}
+
+#[test]
+fn patched_monitors_verdict_returns_to_the_failure_that_was_fixed() {
+    let passed = || Event::Passed(Some(fix(Ok("pull/1"))));
+    let relapse = [failed_as("renamed"), healed(Ok("pull/1")), failed_as("gone"), Event::not_tried("no")];
+    let health = after(relapse.into_iter().chain([passed()]));
+    assert_eq!(health.incident.unwrap().context.signature, "renamed");
+}
+
+#[test]
+fn nobody_is_reminded_of_an_outage_while_its_runs_pass() {
+    let alerting = Alerting { recover_after: Some(3), ..Alerting::default() };
+    check_with(
+        &alerting,
+        [
+            (0, failed(Cause::Outage), "failing unhealed"),
+            (1, Event::Passed(None), "failing"),
+            (2000, Event::Tick, "failing"),
+            (2001, failed(Cause::Outage), "failing"),
+            (2002, Event::Tick, "failing reminder"),
+        ],
+    );
+}
+
+#[test]
+fn time_is_counted_until_the_next_run_is_due_and_no_further() {
+    let minute = |minutes| DateTime::UNIX_EPOCH + TimeDelta::minutes(minutes);
+    let mut up = after([Event::Passed(None)]);
+    let first = up.count_time(&Health::default(), Some(minute(0)..minute(5)), minute(1));
+    assert_eq!(first, [(Availability::Up, minute(0)..minute(1))]);
+    let mut down = after([failed(Cause::Outage)]);
+    down.uncounted = up.uncounted.clone();
+    assert_eq!(
+        down.count_time(&up, Some(minute(60)..minute(65)), minute(61)),
+        [(Availability::Up, minute(1)..minute(5)), (Availability::Down, minute(60)..minute(61))]
+    );
+}

@@ -13,10 +13,10 @@ use crate::run::{Cause, Failure};
 /// The pause after a heal that failed. It doubles each time, up to a day.
 const FIRST_PAUSE: TimeDelta = TimeDelta::minutes(10);
 /// A monitor flaps when it has begun to fail this often within this many runs.
-const FLAP_ONSETS: usize = 3;
-const FLAP_RUNS: u64 = 20;
+pub(super) const FLAP_ONSETS: usize = 3;
+pub(super) const FLAP_RUNS: u64 = 20;
 /// It has settled after this many equal results, or after two or more that span this time.
-const CALM_RUNS: u32 = 10;
+pub(super) const CALM_RUNS: u32 = 10;
 const CALM_TIME: TimeDelta = TimeDelta::hours(1);
 /// A monitor that runs less often does not wait another run to be told when its cover ends.
 const DOUBT_PER_RUN: TimeDelta = TimeDelta::minutes(2);
@@ -137,6 +137,7 @@ impl Health {
         (self.results, self.is_offline) = (self.results + 1, false);
         self.onsets.retain(|onset| onset + FLAP_RUNS > self.results);
         let Streak { length, since, .. } = self.streak;
+        self.open_incidents_mut().for_each(|incident| incident.has_subsided = passes);
         let is_calm = length >= CALM_RUNS || length >= 2 && now - since >= CALM_TIME;
         if is_calm && self.open_incidents().any(|it| it.is_flapping) {
             self.onsets.clear();
@@ -150,7 +151,7 @@ impl Health {
     fn note_failure(&mut self, failure: Failure, context: Context, now: DateTime<Utc>) {
         let (was_patched, streak) = (self.state == State::Patched, self.streak.clone());
         for incident in self.open_incidents_mut().filter(|_| was_patched) {
-            incident.is_confirmed = false;
+            (incident.is_confirmed, incident.relapsed_at) = (false, Some(now));
             incident.calm_down();
             incident.forget_acknowledgement();
         }
@@ -168,7 +169,12 @@ impl Health {
             && now - streak.since <= DOUBT_PER_RUN * streak.length.min(1 << 20) as i32
             && !was_patched;
         incident.said.leftovers.extend(context.leftover.clone());
+        let was_fixed = incident.is_fixed();
         (incident.failure, incident.context) = (failure, context);
+        // The page says something else now, so a patch that waits unused may be no answer to it.
+        if was_fixed && !incident.is_fixed() {
+            incident.next_heal_at = incident.next_heal_at.min(now + FIRST_PAUSE);
+        }
     }
 
     fn judge_failure(
@@ -287,10 +293,16 @@ impl Incident {
     fn note_fix(&mut self, fix: &Fix, is_in_use: bool, is_just_proved: bool) {
         let (digest, last) = (fix.digest(), self.patch.take());
         let is_news = is_just_proved || last.as_ref().is_none_or(|it| it.digest != digest);
-        let mut fixed = last.map(|it| it.fixed).unwrap_or_default();
-        fixed.extend(is_news.then(|| self.context.signature.clone()));
+        let (mut fixed, mut answers) = last.map(|it| (it.fixed, it.answers)).unwrap_or_default();
+        if is_news {
+            fixed.insert(self.context.signature.clone());
+            answers = Some(Box::new((self.failure.clone(), self.context.clone())));
+        } else if let Some((failure, Context { run, signature, .. })) = answers.as_deref().cloned()
+        {
+            (self.failure, self.context.run, self.context.signature) = (failure, run, signature);
+        }
         let (location, heal) = (fix.location.clone(), fix.heal.clone());
-        self.patch = Some(ProvedPatch { location, heal, is_in_use, fixed, digest });
+        self.patch = Some(ProvedPatch { location, heal, is_in_use, fixed, answers, digest });
     }
 
     /// Forgets the heals that have failed.

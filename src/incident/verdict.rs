@@ -21,6 +21,8 @@ pub enum Repair {
     Proved {
         is_in_use: bool,
     },
+    /// Whatever the cause, the last run has passed, but the incident is not over yet.
+    Subsided,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -40,13 +42,15 @@ pub struct Verdict {
 
 impl Verdict {
     pub fn of(failure: &Failure, repair: Repair) -> Self {
-        let is_healable = failure.cause.is_some_and(Cause::is_healable);
-        let repair = if is_healable { repair } else { Repair::NotBegun };
-        let [impact, finding, next] = words(failure.cause, &repair).map(str::to_owned);
+        let is_healable =
+            failure.cause.is_some_and(Cause::is_healable) && !failure.is_over_a_limit();
+        let counts = is_healable || matches!(repair, Repair::Subsided);
+        let repair = if counts { repair } else { Repair::NotBegun };
+        let [impact, finding, next] = words(failure, &repair).map(str::to_owned);
         let tone = match (&repair, failure.cause) {
             (Repair::Proved { .. }, _) => State::Patched,
             (Repair::UnderWay, Some(Cause::Drift)) => State::Healing,
-            (_, None | Some(Cause::Infra)) => State::Unknown,
+            (Repair::Subsided, _) | (_, None | Some(Cause::Infra)) => State::Unknown,
             _ => State::Failing,
         };
         let not_healed = if let Repair::NotHealed(reason) = repair { Some(reason) } else { None };
@@ -65,13 +69,23 @@ impl Health {
 }
 
 impl Incident {
+    /// Whether the monitor's verdict is also that of an earlier run, which failed like this.
+    pub fn is_still_about(&self, failure: &Failure, signature: &str, state: State) -> bool {
+        match (state, &self.patch) {
+            (State::Patched, Some(patch)) => patch.fixed.contains(signature),
+            _ => !self.is_healable() || failure.step == self.failure.step,
+        }
+    }
+
     /// For its latest failure.
     pub fn repair(&self, state: State) -> Repair {
-        let is_unused = self.patch.as_ref().is_some_and(|patch| !patch.is_in_use);
+        let is_unused =
+            self.patch.as_ref().is_some_and(|patch| !patch.is_in_use) && self.is_fixed();
         match (state, &self.unhealed) {
             (State::Patched, _) => Repair::Proved { is_in_use: true },
             _ if self.review.waiting.is_some() => Repair::NeedsApproval,
             (State::Healing, _) => Repair::UnderWay,
+            _ if self.has_subsided => Repair::Subsided,
             (_, Some(reason)) => Repair::NotHealed(reason.clone()),
             (_, None) if is_unused && self.failed_heals > 0 => Repair::Proved { is_in_use: false },
             (_, None) => Repair::NotBegun,
@@ -80,12 +94,22 @@ impl Incident {
 }
 
 /// The impact, the finding and the next step.
-fn words(cause: Option<Cause>, repair: &Repair) -> [&'static str; 3] {
+fn words(failure: &Failure, repair: &Repair) -> [&'static str; 3] {
     const MAYBE: &str = "Users may be affected.";
     const PROBABLY: &str = "Users are probably affected.";
     const WORKS: &str = "The site works. It has changed, and a fix for the skill is proved.";
     const WRONG: &str = "The site looks broken: it gives a wrong result.";
-    match (cause, repair) {
+    match (failure.cause, repair) {
+        (_, Repair::Subsided) => [
+            "Users are probably not affected at the moment.",
+            "The last run passed, but it is too soon to say that the trouble is over.",
+            "Nothing yet. You will be told if it recovers.",
+        ],
+        _ if failure.is_over_a_limit() => [
+            PROBABLY,
+            "The site gives the right result, but is too slow or shows errors.",
+            "Check the site. If the limit is too tight, change it in the skill's contract.",
+        ],
         (_, Repair::Proved { is_in_use: true }) => [
             "Users are not affected.",
             WORKS,
@@ -104,7 +128,7 @@ fn words(cause: Option<Cause>, repair: &Repair) -> [&'static str; 3] {
         (Some(Cause::Drift), Repair::NeedsApproval) => [
             MAYBE,
             "The site has changed, and a possible fix for the skill needs your approval.",
-            "Answer the question about the fix.",
+            "Read the question about the fix, and approve or decline it.",
         ],
         (Some(Cause::Drift), _) => [
             MAYBE,
@@ -156,7 +180,7 @@ fn words(cause: Option<Cause>, repair: &Repair) -> [&'static str; 3] {
 
 fn problem(failure: &Failure) -> String {
     let Failure { cause, step, expected, actual, trouble, evidence } = failure;
-    let is_a_value = matches!(trouble, Some(Trouble::BadValue(_)));
+    let is_a_value = matches!(trouble, Some(Trouble::BadValue(_) | Trouble::OverLimit(_)));
     let place = match step {
         Some(step) => format!("Step {} failed", step.number),
         None if is_a_value => "A check after the last step failed".into(),

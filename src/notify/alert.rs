@@ -8,8 +8,8 @@ use chrono::{DateTime, Utc};
 use minijinja::{Environment, context};
 use serde::{Deserialize, Serialize};
 
-use crate::incident::{Notice, Notification, State, SuggestionSummary, Verdict};
-use crate::run::Cause;
+use crate::incident::{AlertCause, Notice, Notification, State, SuggestionSummary, Verdict};
+use crate::run::{Cause, Failure};
 use crate::text::{clip, shell_word};
 
 /// Mail servers commonly refuse more than 10 MB.
@@ -35,7 +35,7 @@ pub struct Alert {
     pub at: DateTime<Utc>,
     pub monitor: Option<String>,
     pub skill: Option<String>,
-    pub cause: Option<Cause>,
+    pub cause: Option<AlertCause>,
     /// Nothing once the trouble is over.
     #[serde(default)]
     pub verdict: Option<Verdict>,
@@ -71,6 +71,8 @@ pub enum Kind {
     Escalated,
     Acknowledged,
     Recovered,
+    Degraded,
+    CertificateExpiring,
     Test,
 }
 
@@ -128,10 +130,10 @@ impl Alert {
         let (Subject { monitor, skill, site, fix, evidence, peers, .. }, failure) =
             (about, &incident.failure);
         let cause = failure.cause.map_or("the skill's files or inputs".into(), |it| it.to_string());
-        let (kind, subject) = heading(notice, monitor, &cause, failure.cause);
+        let (kind, subject) = heading(notice, monitor, &cause, failure);
         let verdict = Verdict::of(failure, incident.repair(about.state));
         let is_about_the_fix = verdict.tone == State::Patched || kind == Kind::Recovered;
-        let since = incident.opened_at.format("%Y-%m-%d %H:%M:%S UTC").to_string();
+        let since = incident.since().format("%Y-%m-%d %H:%M:%S UTC").to_string();
         let peers = peers.map(|Peers { bond, names }| {
             let named = names[..names.len().min(MOST_PEERS_NAMED)].join(", ");
             context! { bond, named, count => names.len(), more => names.len() > MOST_PEERS_NAMED }
@@ -166,7 +168,7 @@ impl Alert {
             ),
             monitor: Some((*monitor).into()),
             skill: Some((*skill).into()),
-            cause: failure.cause,
+            cause: failure.cause.map(AlertCause::Failure),
             link: fix.filter(|it| is_link(it) && is_about_the_fix).map(str::to_owned),
             verdict: (kind != Kind::Recovered).then_some(verdict),
             details: shows_failure.then(|| clip(details.trim(), MOST_CHARACTERS)),
@@ -178,6 +180,24 @@ impl Alert {
             screenshot: screenshot.filter(|_| shows_failure).map(|it| BASE64_STANDARD.encode(it)),
             ..Self::plain(kind, incident.id.clone(), &subject, summary)
         })
+    }
+
+    /// What a channel's `causes` have to include. A patch to review is like a redesign's, and all
+    /// else that has no cause is a trouble with the monitoring.
+    pub fn routed_as(&self) -> AlertCause {
+        let other = if self.kind == Kind::FixProposed { Cause::Drift } else { Cause::Infra };
+        self.cause.unwrap_or(AlertCause::Failure(other))
+    }
+
+    /// It should make no sound.
+    pub(super) fn is_quiet(&self) -> bool {
+        self.is_calm || self.kind == Kind::Acknowledged || self.routed_as().is_quiet()
+    }
+
+    /// Those of `pages`, and the pull request's.
+    pub(super) fn links(&self) -> Vec<(&str, &String)> {
+        let pull_request = self.link.iter().map(|link| ("Open the pull request", link));
+        self.pages().into_iter().chain(pull_request).collect()
     }
 
     /// The dashboard's, each with its words.
@@ -206,15 +226,19 @@ impl Alert {
 
     pub(super) fn html(&self) -> Result<String> {
         let (pages, shown_diff) = (self.pages(), self.shown_diff());
-        let values = context! { pages, shown_diff, ..minijinja::Value::from_serialize(self) };
+        let is_quiet = self.is_quiet();
+        let values =
+            context! { pages, shown_diff, is_quiet, ..minijinja::Value::from_serialize(self) };
         // The name's ending turns escaping on.
         Ok(templates().render_named_str("mail.html", include_str!("mail.html"), values)?)
     }
 }
 
 /// Mail filters go by the monitor's name, which comes first, and by the `label` in brackets.
-fn heading(notice: &Notice, monitor: &str, label: &str, cause: Option<Cause>) -> (Kind, String) {
+fn heading(notice: &Notice, monitor: &str, label: &str, failure: &Failure) -> (Kind, String) {
+    let cause = failure.cause;
     let finding = match cause {
+        _ if failure.is_over_a_limit() => "the site is too slow, or shows errors",
         Some(Cause::Outage) => "the site is broken",
         Some(Cause::WrongResult) => "the site looks broken",
         Some(Cause::Drift) => "the site has changed, and may be broken",
@@ -231,7 +255,9 @@ fn heading(notice: &Notice, monitor: &str, label: &str, cause: Option<Cause>) ->
             (Kind::Opened, fails, "the site has changed, and a fix is being sought")
         }
         Notice::Failing => (Kind::Opened, fails, finding),
-        Notice::Unhealed { .. } if cause == Some(Cause::WrongResult) => {
+        Notice::Unhealed { .. }
+            if cause == Some(Cause::WrongResult) && !failure.is_over_a_limit() =>
+        {
             (Kind::Unhealed, fails, "the site looks broken, and it was not healed")
         }
         Notice::Unhealed { .. } => (Kind::Unhealed, fails, finding),

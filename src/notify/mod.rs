@@ -2,11 +2,13 @@
 
 mod alert;
 mod channel;
+mod chat;
 mod concern;
 mod mailer;
 mod payload;
 #[cfg(test)]
 mod tests;
+mod warning;
 
 use std::collections::BTreeMap;
 use std::fmt;

@@ -1,8 +1,10 @@
-//! An alert as each kind of channel takes it, within that channel's limits.
+//! An alert as Slack, PagerDuty and webhooks take it, within their limits.
 
+use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::{Alert, Kind};
+use crate::config::BodyTemplate;
 
 const SLACK_HEADER: usize = 150;
 const SLACK_SECTION: usize = 3000;
@@ -16,8 +18,7 @@ pub fn slack(alert: &Alert) -> Value {
     let mut blocks = vec![json!({ "type": "header", "text": plain(&alert.subject, SLACK_HEADER) })];
     let parts = [Some(alert.summary.clone()), alert.details.clone(), alert.shown_diff()];
     blocks.extend(parts.into_iter().flatten().map(|part| section(plain(&part, SLACK_SECTION))));
-    let pull_request = alert.link.iter().map(|link| ("Open the pull request", link));
-    blocks.extend(alert.pages().into_iter().chain(pull_request).map(|(words, link)| {
+    blocks.extend(alert.links().into_iter().map(|(words, link)| {
         let text = format!("<{}|{words}>", link.replace('&', "&amp;"));
         section(json!({ "type": "mrkdwn", "text": text, "verbatim": true }))
     }));
@@ -39,11 +40,16 @@ pub fn pagerduty(alert: &Alert, routing_key: &str) -> Value {
     let mut event =
         json!({ "routing_key": routing_key, "event_action": action, "dedup_key": dedup_key });
     if action == "trigger" {
+        let severity = match alert.kind {
+            Kind::Test => "info",
+            _ if alert.is_quiet() => "warning",
+            _ => "error",
+        };
         let detail = |text: &String| fit(text, PAGERDUTY_DETAIL, String::from);
         event["payload"] = json!({
             "summary": fit(&alert.subject, PAGERDUTY_SUMMARY, String::from),
             "source": alert.monitor.as_deref().unwrap_or("skillwatch"),
-            "severity": if alert.kind == Kind::Test { "info" } else { "error" },
+            "severity": severity,
             "custom_details": {
                 "summary": detail(&alert.summary),
                 "details": alert.details.as_ref().map(detail),
@@ -81,6 +87,16 @@ pub fn webhook(alert: &Alert) -> Value {
     })
 }
 
+/// A webhook's own `body`, over the fields of the usual one.
+pub fn templated(alert: &Alert, template: &BodyTemplate) -> Result<Value> {
+    let usual = webhook(alert);
+    let field = |name: &str| match usual.get(name).unwrap_or(&usual["data"][name]) {
+        Value::String(text) => text.clone(),
+        _ => String::new(),
+    };
+    template.render(field).map_err(anyhow::Error::msg)
+}
+
 fn for_slack(text: &str, limit: usize) -> String {
     fit(text, limit, |character| match character {
         '&' => "&amp;".into(),
@@ -92,7 +108,7 @@ fn for_slack(text: &str, limit: usize) -> String {
 }
 
 /// Counts bytes, which is within the limit however the other side counts, and cuts no escape in two.
-fn fit(text: &str, limit: usize, escape: fn(char) -> String) -> String {
+pub(super) fn fit(text: &str, limit: usize, escape: fn(char) -> String) -> String {
     let mut fitted = String::new();
     for piece in text.chars().map(escape) {
         if fitted.len() + piece.len() + '…'.len_utf8() > limit {

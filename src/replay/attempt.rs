@@ -19,13 +19,15 @@ use super::driver::{StepCursor, StepDriver};
 use super::identity::Suspect;
 use super::inputs::Sources;
 use super::judge::Evidence;
+use super::measures::Timed;
 use super::observe::Shown;
 use super::pace::ChecksAhead;
 use super::services::{Job, Mode, Services};
 use crate::browser::{Context, Patience, Persona, SavedSession, SharedTraffic};
 use crate::llm::ModelError;
-use crate::run::{Fingerprint, Halt, StepKey, StepRecord, Trouble};
+use crate::run::{Fingerprint, Halt, StepKey, StepRecord, Timings, Trouble, Vitals};
 use crate::skill::{Action, Hosts, Network, Part, Scope, Skill, Step, Verdict};
+use crate::telemetry::RunTrace;
 
 /// Clean-up has this long, whatever is left of the run's own time.
 const CLEAN_UP_STEPS: u32 = 6;
@@ -44,6 +46,12 @@ pub struct Attempt<'r> {
     pub(super) outputs: BTreeMap<String, Value>,
     pub(super) performed: Vec<Performed>,
     pub(super) verdicts: Vec<Verdict>,
+    pub(super) warnings: Vec<Verdict>,
+    pub(super) timings: Timings,
+    pub(super) vitals: Vec<Vitals>,
+    pub(super) trace: RunTrace,
+    /// Those of the `use` steps that are under way.
+    outer_ids: Vec<String>,
     /// It ends the skill whose steps are being taken.
     pub(super) outcome: Option<String>,
     /// One that ended a used skill. The caller goes on, but the run proves no heal.
@@ -77,6 +85,7 @@ pub struct Performed {
     pub fingerprint: Fingerprint,
     /// In words, with the inputs filled in.
     pub(super) expected: String,
+    pub(super) timed: Timed,
 }
 
 impl<'r> Attempt<'r> {
@@ -88,7 +97,9 @@ impl<'r> Attempt<'r> {
         let unique: String = std::iter::once(first)
             .chain((0..9).map(|_| pick(b"bcdfghjkmnpqrstvwxz23456789")))
             .collect();
-        let now = Utc::now();
+        let (now, traffic) = (Utc::now(), SharedTraffic::default());
+        traffic.lock().began = Some(Instant::now());
+        let (skill, monitor) = (&job.flow.root().name, job.setup.label.as_deref());
         Self {
             services,
             job,
@@ -96,12 +107,17 @@ impl<'r> Attempt<'r> {
             id: format!("{}-{:08x}", now.format("%Y%m%dT%H%M%S"), rand::random::<u32>()),
             unique,
             started: (now, Instant::now()),
-            traffic: SharedTraffic::default(),
+            traffic,
             browser: None,
             scope: Scope::default(),
             outputs: BTreeMap::new(),
             performed: Vec::new(),
             verdicts: Vec::new(),
+            warnings: Vec::new(),
+            timings: Timings::new(),
+            vitals: Vec::new(),
+            trace: mode.quota.traced_as().map(|it| RunTrace::begin(it, skill, monitor)).unwrap_or_default(),
+            outer_ids: Vec::new(),
             outcome: None,
             used_outcome: None,
             session: SavedSession::default(),
@@ -142,6 +158,7 @@ impl<'r> Attempt<'r> {
         };
         let ended = cut_off.run_until_cancelled(main).await;
         let ended = ended.unwrap_or_else(|| Err(Trouble::Declined("it was cut off".into()).into()));
+        self.note_measures(ended.is_ok()).await;
         let failed = self.explain(ended).await;
         if failed.is_none() && self.job.flow.skills().all(|skill| skill.steps.finally.is_empty()) {
             self.shoot(self.performed.len(), None).await;
@@ -239,6 +256,7 @@ impl<'r> Attempt<'r> {
         driver: &'a mut dyn StepDriver,
     ) -> BoxFuture<'a, Result<(), Halt>> {
         Box::pin(async move {
+            let first = self.performed.len();
             self.run_part(skill, Part::Main, driver).await?;
             if self.outcome.is_some() {
                 return Ok(());
@@ -246,6 +264,9 @@ impl<'r> Attempt<'r> {
             self.traffic.lock().masker = self.masker();
             driver.before_checks(self, skill).await?;
             self.check(&skill.contract).await?;
+            if self.outcome.is_none() {
+                self.check_measures(&skill.contract, first).await?;
+            }
             self.note_what_showed().await;
             self.note_habits();
             driver.after_checks(self).await
@@ -303,7 +324,10 @@ impl<'r> Attempt<'r> {
         let owed_at = self.owed.len();
         // Owed from now on, in case the run's time ends inside it.
         self.owed.push((used.clone(), self.scope.clone()));
+        let depth = self.outer_ids.len();
+        self.outer_ids.extend(cursor.step.id.clone());
         let ended = self.run_skill(&used, driver).await;
+        self.outer_ids.truncate(depth);
         self.used_outcome = self.outcome.take().or(self.used_outcome.take());
         self.owed[owed_at].1 = std::mem::replace(&mut self.scope, outer);
         for (name, value) in
@@ -447,9 +471,13 @@ impl<'r> Attempt<'r> {
             action: step.action.to_string(),
             result: "failed".into(),
             duration_ms: 0,
+            site_ms: None,
             url: String::new(),
         };
-        self.traffic.lock().step = self.performed.len();
+        let mut traffic = self.traffic.lock();
+        (traffic.step, traffic.traceparent) = (self.performed.len(), self.trace.begin_step());
+        let mut ids = self.outer_ids.clone();
+        ids.extend(cursor.step.id.clone().filter(|id| !self.outer_ids.contains(id)));
         let expected = record.action.clone();
         self.performed.push(Performed {
             key: cursor.key(),
@@ -457,6 +485,7 @@ impl<'r> Attempt<'r> {
             record,
             fingerprint: Fingerprint::default(),
             expected,
+            timed: Timed { window: None, ids },
         });
     }
 

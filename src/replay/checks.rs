@@ -9,7 +9,7 @@ use tokio::time::Instant;
 
 use super::attempt::Attempt;
 use super::driver::StepCursor;
-use crate::browser::Context;
+use crate::browser::{Context, Headers};
 use crate::run::{Halt, PageFacts, Trouble};
 use crate::skill::{Check, Contract, PagePart, Subject, Test, Verdict};
 use crate::text::fold;
@@ -21,7 +21,10 @@ const RECHECK: Duration = Duration::from_millis(50);
 pub(super) struct Answer {
     pub url: String,
     pub status: u16,
+    pub headers: Headers,
     pub text: String,
+    /// From the first request to the last answer's head.
+    pub first_byte: Option<Duration>,
     pub stands_for: StandsFor,
 }
 
@@ -37,13 +40,15 @@ pub(super) enum StandsFor {
 impl Attempt<'_> {
     /// Passes if `expect` holds, or else one of the outcomes.
     pub(super) async fn check(&mut self, contract: &Contract) -> Result<(), Halt> {
-        let deadline = Instant::now() + self.services.settings.limits.step;
+        let (began, mut lacking_since) = (Instant::now(), None);
+        let deadline = began + self.services.settings.limits.step;
         loop {
             let mut verdicts = self.measure(&contract.expect, deadline).await?;
             let plain = contract.expect.iter().filter(|check| !check.needs_a_judge());
             let broken: Vec<&Check> =
                 plain.zip(&verdicts).filter(|(_, it)| !it.held).map(|(check, _)| check).collect();
             if broken.is_empty() {
+                self.time_the_checks(began, lacking_since);
                 verdicts.extend(self.ask_the_judge(&contract.expect, &contract.goal).await?);
             }
             let Some(first) = verdicts.iter().find(|verdict| !verdict.held) else {
@@ -63,6 +68,7 @@ impl Attempt<'_> {
                 self.verdicts.extend(verdicts);
                 return Err(trouble.into());
             }
+            lacking_since.get_or_insert_with(Instant::now);
             tokio::time::sleep(RECHECK).await;
         }
     }
@@ -100,8 +106,7 @@ impl Attempt<'_> {
         self.settle(deadline).await?;
         let broken =
             self.measure(&contract.expect, deadline).await?.into_iter().filter(|it| !it.held);
-        let lines: Vec<_> =
-            broken.map(|it| format!("expected {}, and got {}", it.expected, it.actual)).collect();
+        let lines: Vec<_> = broken.map(|it| it.to_string()).collect();
         Ok((!lines.is_empty()).then(|| lines.join("\n")))
     }
 
@@ -133,13 +138,18 @@ impl Attempt<'_> {
     }
 
     /// The verdicts of those that need no judge.
-    async fn measure(&self, checks: &[Check], deadline: Instant) -> Result<Vec<Verdict>, Halt> {
+    pub(super) async fn measure(
+        &self,
+        checks: &[Check],
+        deadline: Instant,
+    ) -> Result<Vec<Verdict>, Halt> {
         let mut checks: Vec<Check> =
             checks.iter().filter(|it| !it.needs_a_judge()).cloned().collect();
         for check in &mut checks {
             self.scope.fill(check.templates(), Utc::now()).map_err(Trouble::BadSkill)?;
         }
-        let on_page = || checks.iter().filter(|check| check.output().is_none());
+        let is_on_page = |it: &&Check| matches!(it.subject, Subject::Page(_)) && !it.is_a_measure();
+        let on_page = || checks.iter().filter(is_on_page);
         if on_page().any(|check| matches!(check.test, Test::Lacks(_))) {
             self.suspect_ticks();
             self.settle(deadline).await?;
@@ -157,8 +167,10 @@ impl Attempt<'_> {
         let answer = self.last_answer.as_ref().filter(|it| it.stands_for != StandsFor::Nothing);
         page.status = answer.map(|answer| answer.status).or(page.status);
         let secrets = self.traffic.lock().secrets.clone();
+        let headers =
+            answer.map(|it| it.headers.clone()).or_else(|| self.browser.as_ref()?.headers());
         let verdict = |check: &Check| {
-            let subject: Option<Value> = match check.subject {
+            let subject: Option<Value> = match &check.subject {
                 Subject::Output(_) => {
                     check.output().and_then(|name| self.outputs.get(name)).cloned()
                 }
@@ -166,8 +178,12 @@ impl Attempt<'_> {
                 Subject::Page(PagePart::Title) => Some(page.title.as_str().into()),
                 Subject::Page(PagePart::Text) => Some(text_for(&check.test, &page).into()),
                 Subject::Page(PagePart::Status) => page.status.map(Value::from),
+                Subject::Header(name) => headers.as_ref().map(|all| header(all, name)),
+                measure => self.measured(measure),
             };
-            check.judge(subject.as_ref(), &self.job.setup.locale, |text| secrets.redact(text))
+            let hide =
+                |text: &str| secrets.redact(&without_cookies(text, headers.iter().flatten()));
+            check.judge(subject.as_ref(), &self.job.setup.locale, hide)
         };
         Ok(checks.iter().map(verdict).collect())
     }
@@ -192,6 +208,27 @@ impl Attempt<'_> {
             (None, None) => Ok(PageFacts::default()),
         }
     }
+}
+
+/// Null if there is none. Each cookie is an item of its own.
+fn header(all: &Headers, wanted: &str) -> Value {
+    let values: Vec<&str> =
+        all.iter().filter(|(name, _)| name == wanted).map(|it| &*it.1).collect();
+    match wanted {
+        _ if values.is_empty() => Value::Null,
+        "set-cookie" => values.into(),
+        _ => values.join(", ").into(),
+    }
+}
+
+/// A cookie's value may be a session, which no trace may hold.
+fn without_cookies<'a>(text: &str, headers: impl Iterator<Item = &'a (String, String)>) -> String {
+    let cookies = headers.filter(|(name, _)| name == "set-cookie");
+    let pairs = cookies.filter_map(|(_, line)| line.split(';').next()?.split_once('='));
+    pairs.filter(|(_, value)| !value.is_empty()).fold(text.to_owned(), |text, (name, value)| {
+        let (pair, hidden) = (format!("{name}={value}"), format!("{name}=[hidden]"));
+        text.replace(&pair.replace('"', "\\\""), &hidden).replace(&pair, &hidden)
+    })
 }
 
 /// The page's text, with the messages that have gone if they decide the test. They come first, so

@@ -124,9 +124,7 @@ impl Attempt<'_> {
         let other_checks =
             self.verdicts.iter().filter(|verdict| !verdict.held && check.is_some()).skip(1);
         failure.evidence = evidence.iter().map(|finding| hide(finding)).collect();
-        failure.evidence.extend(other_checks.map(|verdict| {
-            format!("also expected {}, and got {}", verdict.expected, verdict.actual)
-        }));
+        failure.evidence.extend(other_checks.map(|verdict| format!("also {verdict}")));
         (failure.cause, failure.actual, failure.trouble) =
             (cause, hide(&trouble.to_string()), Some(secrets.redact_data(&trouble)));
         let page = page.map(|page| {
@@ -167,6 +165,7 @@ impl Attempt<'_> {
         if let Some((explained, unique)) = explained.as_mut().zip(leftover.as_ref()) {
             explained.failure.evidence.push(format!("the clean-up failed, so test data is left on the site: remove what has {unique} in it"));
         }
+        let site_times: Vec<u64> = self.performed.iter().map(|step| self.site_ms(step)).collect();
         for (index, step) in self.performed.iter_mut().enumerate() {
             let failed = requests.iter().filter(|request| {
                 request.step == index
@@ -183,8 +182,12 @@ impl Attempt<'_> {
             step.record = StepRecord {
                 url: clip(&secrets.redact(&step.record.url), 500),
                 action: secrets.redact(&step.record.action),
+                site_ms: Some(site_times[index]),
                 ..step.record.clone()
             };
+        }
+        for page in &mut self.vitals {
+            page.url = clip(&secrets.redact(&page.url), 500);
         }
         let (failure, page, screenshot) =
             explained.map_or((None, None, None), |it| (Some(it.failure), it.page, it.screenshot));
@@ -219,7 +222,13 @@ impl Attempt<'_> {
                 .cloned(),
             film: self.film,
             files: self.files,
+            warnings: self.warnings,
+            timings: self.timings,
+            vitals: self.vitals,
+            certificates: self.traffic.lock().certificates.clone(),
+            trace_id: self.trace.id(),
         };
+        self.trace.end(&report);
         Attempted { report, performed: self.performed, sent, evidence: self.evidence }
     }
 }

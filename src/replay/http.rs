@@ -5,7 +5,8 @@ use std::sync::{Arc, OnceLock};
 use anyhow::{Context, Result};
 use cookie_store::{CookieDomain, CookieExpiration, CookieStore, RawCookie};
 use reqwest::dns::{Addrs, Name, Resolve, Resolving};
-use reqwest::header::{CONTENT_TYPE, COOKIE, LOCATION, SET_COOKIE};
+use reqwest::header::{CONTENT_TYPE, COOKIE, HeaderName, HeaderValue, LOCATION, SET_COOKIE};
+use reqwest::tls::TlsInfo;
 use reqwest::{Client, Method, Response};
 use serde_json::Value;
 use serde_json_path::JsonPath;
@@ -56,11 +57,9 @@ impl Clients {
         if let Some(proxy) = &access.proxy {
             builder = builder.proxy(reqwest::Proxy::all(proxy.clone())?);
         }
-        if !access.authorities.is_empty() {
-            let mut tls = trusting(access.authorities.clone())?;
-            tls.alpn_protocols = vec![b"h2".into(), b"http/1.1".into()];
-            builder = builder.tls_backend_preconfigured(tls);
-        }
+        let mut tls = trusting(access.authorities.clone())?;
+        tls.alpn_protocols = vec![b"h2".into(), b"http/1.1".into()];
+        let builder = builder.tls_backend_preconfigured(tls).tls_info(true);
         let client = builder.user_agent(concat!("skillwatch/", env!("CARGO_PKG_VERSION"))).build();
         let client = client.context("cannot make an HTTP client")?;
         Ok(if is_plain { self.0.get_or_init(|| client).clone() } else { client })
@@ -70,17 +69,18 @@ impl Clients {
 impl Attempt<'_> {
     pub(super) async fn request(&mut self, step: &Http, deadline: Instant) -> Result<(), Halt> {
         let exchanged = tokio::time::timeout_at(deadline, self.exchange(step)).await;
-        let (url, status, text) = exchanged
+        let answer = exchanged
             .map_err(|_| Trouble::Unreachable("the site did not answer in time".into()))??;
+        let Answer { status, text, .. } = self.last_answer.insert(answer).clone();
         let body = serde_json::from_str::<Value>(text.trim_start_matches('\u{feff}'));
-        let (url, stands_for) = (url.into(), StandsFor::Status);
-        self.last_answer = Some(Answer { url, status, text: text.clone(), stands_for });
         // A contract that checks this very answer decides for itself which statuses are wrong.
         let is_clean_up = self.performed.last().is_some_and(|step| step.part == Part::Finally);
         let had_nothing_to_remove = is_clean_up
             && matches!(status, 404 | 410)
             && self.job.flow.root().contract.checks_status();
-        if status >= 500 || (status >= 400 && !self.checks_ahead.status && !had_nothing_to_remove) {
+        let is_error =
+            status >= 500 || (status >= 400 && !self.checks_ahead.status && !had_nothing_to_remove);
+        if !step.status.contains(&status) && (is_error || !step.status.is_empty()) {
             return Err(Trouble::Status(status).into());
         }
         let value = match &step.select {
@@ -109,9 +109,11 @@ impl Attempt<'_> {
         step.into.as_ref().map_or(Ok(()), |into| self.keep(into, value))
     }
 
-    async fn exchange(&mut self, step: &Http) -> Result<(Url, u16, String), Halt> {
+    async fn exchange(&mut self, step: &Http) -> Result<Answer, Halt> {
         let access = self.traffic.lock().access.clone();
         let client = self.services.clients.get(&access)?;
+        let began = Instant::now();
+        let follows_redirects = !step.status.iter().any(|status| (300..400).contains(status));
         let first = self.visitable(&step.url)?;
         let (mut url, mut method) = (
             first.clone(),
@@ -122,7 +124,8 @@ impl Attempt<'_> {
         });
         let mut body = form
             .map(|form| ("application/x-www-form-urlencoded", form))
-            .or(step.json.as_ref().map(|json| ("application/json", json.to_string())));
+            .or(step.json.as_ref().map(|json| ("application/json", json.to_string())))
+            .or(step.body.clone().map(|body| ("text/plain; charset=utf-8", body)));
         self.traffic.lock().touched();
         for hop in 0..=MOST_REDIRECTS {
             // A step's own headers, which may hold a token, do not follow it to another origin.
@@ -158,6 +161,10 @@ impl Attempt<'_> {
             if let Some((kind, content)) = body.clone() {
                 request = request.header(CONTENT_TYPE, kind).body(content);
             }
+            let parent = self.traffic.lock().traceparent.clone();
+            if let Some(parent) = parent {
+                request = request.header("traceparent", parent);
+            }
             let typed = |(name, value): &(&String, &String)| {
                 Some((name.parse().ok()?, value.parse().ok()?))
             };
@@ -168,7 +175,12 @@ impl Attempt<'_> {
                 })?);
             let response = request.send().await.map_err(|error| self.unreachable(&id, error))?;
 
-            let status = response.status().as_u16();
+            let (status, first_byte) = (response.status().as_u16(), Some(began.elapsed()));
+            let shown = response.extensions().get::<TlsInfo>().and_then(TlsInfo::peer_certificate);
+            if let (Some(shown), Some(host)) = (shown, url.host_str()) {
+                let port = url.port_or_known_default().unwrap_or_default();
+                self.traffic.lock().saw_certificate(host, port, shown);
+            }
             self.traffic.lock().answered(
                 &id,
                 status,
@@ -188,10 +200,21 @@ impl Attempt<'_> {
                 .headers()
                 .get(LOCATION)
                 .and_then(|location| url.join(location.to_str().ok()?).ok());
-            match location.filter(|_| response.status().is_redirection()) {
-                None => return Ok((url, status, self.text(response, &id).await?)),
-                Some(next) => url = next,
-            }
+            let is_followed = follows_redirects && response.status().is_redirection();
+            let Some(next) = location.filter(|_| is_followed) else {
+                let line = |(name, value): (&HeaderName, &HeaderValue)| {
+                    (name.to_string(), String::from_utf8_lossy(value.as_bytes()).into_owned())
+                };
+                let headers = response.headers().iter().map(line).collect();
+                let text = self.text(response, &id).await?;
+                self.traffic.lock().ended(&id, None);
+                if status >= 400 && step.status.contains(&status) {
+                    self.traffic.lock().expected(&id);
+                }
+                let (url, stands_for) = (url.into(), StandsFor::Status);
+                return Ok(Answer { url, status, headers, text, first_byte, stands_for });
+            };
+            url = next;
             // As in a browser.
             let becomes_get = match status {
                 301 | 302 => method == Method::POST,

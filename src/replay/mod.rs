@@ -11,6 +11,7 @@ mod http;
 mod identity;
 mod inputs;
 mod judge;
+mod measures;
 mod observe;
 mod pace;
 mod perform;

@@ -14,7 +14,7 @@ use super::driver::StepCursor;
 use crate::browser::{Context, Patience};
 use crate::run::{Halt, Trouble};
 use crate::skill::{
-    Action, Button, DialogAnswer, Keystroke, More, Read, Scroll, Skill, Step, Wait,
+    Action, Button, DialogAnswer, Http, Keystroke, More, Read, Scroll, Skill, Step, Wait,
 };
 use crate::writes::WritePolicy;
 
@@ -56,6 +56,7 @@ impl Attempt<'_> {
         self.performed.last_mut().expect("a record was just begun").expected = expectation(&action);
         self.pace(cursor, step);
         let mut began = Instant::now();
+        let asked = began;
         let filming = self.film_before(&action, patience).await;
         (began, patience.deadline) = (began + filming, patience.deadline + filming);
         let acted = match is_checked {
@@ -65,6 +66,8 @@ impl Attempt<'_> {
         };
         let performed = self.performed.last_mut().expect("a record was just begun");
         performed.record.duration_ms = began.elapsed().as_millis() as u64;
+        let is_a_pause = matches!(action, Action::Wait(Wait::For(_)));
+        performed.timed.window = (!is_a_pause).then(|| asked..Instant::now());
         self.end_record(if acted.is_ok() { "done" } else { "failed" });
         self.browser.iter().for_each(|page| page.assume(self.habits()));
         self.note_habits();
@@ -160,9 +163,10 @@ impl Attempt<'_> {
         match action {
             Action::Open(address) => {
                 page.open(&self.visitable(address)?, deadline).await?;
-                if let Some((url, status)) = page.opened_file() {
+                if let Some((url, status, headers)) = page.opened_file() {
                     let (text, stands_for) = (String::new(), StandsFor::Page);
-                    self.last_answer = Some(Answer { url, status, text, stands_for });
+                    self.last_answer =
+                        Some(Answer { url, status, headers, text, first_byte: None, stands_for });
                 }
                 Ok(())
             }
@@ -290,6 +294,10 @@ impl Attempt<'_> {
 fn expectation(action: &Action) -> String {
     match (action, action.targets().first()) {
         (Action::Open(url), _) => format!("{url} to open"),
+        (Action::Http(Http { method, url, status, .. }), _) if !status.is_empty() => {
+            let statuses: Vec<_> = status.iter().map(u16::to_string).collect();
+            format!("{method} {url} to answer {}", statuses.join(" or "))
+        }
         (Action::Http(request), _) => format!("{} {} to succeed", request.method, request.url),
         (Action::Click { .. } | Action::Check(_) | Action::Uncheck(_), Some(target)) => {
             format!("{target} to be clickable")

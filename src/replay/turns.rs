@@ -23,6 +23,18 @@ pub enum Quota {
     TakeOvers,
 }
 
+impl Quota {
+    /// The name of its traces. A take-over has none, as its pages may show what a person typed.
+    pub(super) fn traced_as(self) -> Option<&'static str> {
+        match self {
+            Self::Runs => Some("run"),
+            Self::Heals => Some("heal"),
+            Self::Authoring => Some("author"),
+            Self::TakeOvers => None,
+        }
+    }
+}
+
 pub(super) struct Quotas([Semaphore; 4]);
 
 pub struct AccountLock {

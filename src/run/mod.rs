@@ -4,6 +4,7 @@ mod element;
 mod fingerprint;
 mod habits;
 mod masker;
+mod measures;
 mod report;
 mod request;
 mod trouble;
@@ -12,6 +13,7 @@ pub use element::Element;
 pub use fingerprint::{Arrival, Baseline, ElementSnapshot, Fingerprint, Sibling, StepKey};
 pub use habits::{Habits, Listeners};
 pub use masker::InputMasker;
+pub use measures::{Certificate, Timings, Vitals};
 pub use report::{
     Cause, Failure, PageFacts, PastMessages, Report, Status, StepPlace, StepRecord, Trace,
 };

@@ -7,7 +7,7 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Request, Trouble};
+use super::{Certificate, Request, Timings, Trouble, Vitals};
 use crate::skill::Verdict;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -34,6 +34,19 @@ pub struct Report {
     /// What it downloaded, as `OUTPUT/NAME` in the folder of its trace.
     #[serde(default)]
     pub files: Vec<String>,
+    /// The checks of `warn` that did not hold.
+    #[serde(default)]
+    pub warnings: Vec<Verdict>,
+    #[serde(default)]
+    pub timings: Timings,
+    /// Of each page before the clean-up. The final page is the last.
+    #[serde(default)]
+    pub vitals: Vec<Vitals>,
+    #[serde(default)]
+    pub certificates: Vec<Certificate>,
+    /// OpenTelemetry's, if that is on.
+    #[serde(default)]
+    pub trace_id: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -95,6 +108,9 @@ pub struct StepRecord {
     /// `done`, `skipped` or `failed`; in a heal also `abandoned`.
     pub result: String,
     pub duration_ms: u64,
+    /// The site's share of the time. Nothing in a trace from before it was measured.
+    #[serde(default)]
+    pub site_ms: Option<u64>,
     /// The page's address afterwards.
     pub url: String,
 }
@@ -151,6 +167,11 @@ impl Report {
         }
     }
 
+    /// It went all the way, so its timings can be compared with others.
+    pub fn is_measured(&self) -> bool {
+        self.failure.as_ref().is_none_or(Failure::is_over_a_limit)
+    }
+
     /// It came to the contract's own `expect`, which alone can prove a heal.
     pub fn is_green(&self) -> bool {
         self.failure.is_none() && self.outcome.is_none()
@@ -158,6 +179,11 @@ impl Report {
 }
 
 impl Failure {
+    /// The site gave the right result, but too slowly or with errors on the way.
+    pub fn is_over_a_limit(&self) -> bool {
+        matches!(self.trouble, Some(Trouble::OverLimit(_)))
+    }
+
     /// One that came before any step.
     pub fn at_start(cause: Option<Cause>, actual: String) -> Self {
         Self {
@@ -207,7 +233,7 @@ impl fmt::Display for Failure {
             (Some(step), _) => {
                 writeln!(f, "{}:{}: step {} failed", step.file, step.line, step.number)
             }
-            (None, Some(Trouble::BadValue(_))) => {
+            (None, Some(Trouble::BadValue(_) | Trouble::OverLimit(_))) => {
                 writeln!(f, "every step ran, but a check of the contract failed")
             }
             (None, _) => writeln!(f, "the run could not be completed"),

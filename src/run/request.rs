@@ -21,6 +21,12 @@ pub struct Request {
     pub carried_secret: bool,
     /// The answer says that it is a bot challenge.
     pub challenged: bool,
+    /// From the start of the run.
+    #[serde(default)]
+    pub start_ms: u64,
+    /// Nothing if it got no answer.
+    #[serde(default)]
+    pub duration_ms: Option<u64>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -27,7 +27,9 @@ pub enum Trouble {
     NothingCame(String),
     /// A value cannot be used, or the contract does not hold.
     BadValue(String),
-    /// An `http` step got an error status.
+    /// A measure in `expect` does not hold.
+    OverLimit(String),
+    /// An `http` step got an error status, or another than it expects.
     Status(u16),
     /// DNS, TLS, the connection, or no answer in time.
     Unreachable(String),
@@ -52,6 +54,7 @@ impl Trouble {
         !matches!(
             self,
             Self::BadValue(_)
+                | Self::OverLimit(_)
                 | Self::Status(_)
                 | Self::Unreachable(_)
                 | Self::Refused(_)
@@ -94,6 +97,7 @@ impl fmt::Display for Trouble {
             Self::Status(status) => write!(f, "the answer has status {status}"),
             Self::NothingCame(text)
             | Self::BadValue(text)
+            | Self::OverLimit(text)
             | Self::Unreachable(text)
             | Self::Refused(text)
             | Self::Declined(text)

@@ -17,6 +17,8 @@ pub struct Alerting {
     pub remind: Option<Option<Duration>>,
     pub escalate: Option<Escalation>,
     pub maintenance: Vec<Window>,
+    /// How long before a certificate's expiry its owner is told.
+    pub certificates: Option<Vec<Duration>>,
 }
 
 /// The second contact.
@@ -43,6 +45,7 @@ impl Alerting {
             remind: self.remind.or(default.remind),
             escalate: self.escalate.as_ref().or(default.escalate.as_ref()).cloned(),
             maintenance: [&self.maintenance[..], &default.maintenance].concat(),
+            certificates: self.certificates.as_ref().or(default.certificates.as_ref()).cloned(),
         }
     }
 

@@ -24,7 +24,14 @@ pub enum Subject {
     /// A name, and dotted steps into its records.
     Output(String),
     Page(PagePart),
+    /// Of the last answer, in lower case.
+    Header(String),
+    /// One of `TIMINGS`, or a step's id.
+    Timing(String),
 }
+
+/// The whole run, and the Web Vitals of its final page.
+pub const TIMINGS: [&str; 5] = ["run", "ttfb", "fcp", "lcp", "inp"];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum PagePart {
@@ -32,6 +39,9 @@ pub enum PagePart {
     Title,
     Text,
     Status,
+    /// Cumulative Layout Shift.
+    Cls,
+    ConsoleErrors,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -76,8 +86,16 @@ impl Check {
     pub fn output(&self) -> Option<&str> {
         match &self.subject {
             Subject::Output(path) => path.split('.').next(),
-            Subject::Page(_) => None,
+            _ => None,
         }
+    }
+
+    /// It is about how well the site works, which says nothing of whether the skill fits the site.
+    pub fn is_a_measure(&self) -> bool {
+        matches!(
+            self.subject,
+            Subject::Timing(_) | Subject::Page(PagePart::Cls | PagePart::ConsoleErrors)
+        )
     }
 
     pub fn needs_a_judge(&self) -> bool {
@@ -110,11 +128,12 @@ impl Check {
             Subject::Output(path) => {
                 root.and_then(|root| path.split('.').skip(1).try_fold(root.clone(), reach))
             }
-            Subject::Page(_) => root.cloned(),
+            _ => root.cloned(),
         };
         let (held, actual) = match value {
+            None if self.is_a_measure() => (false, "nothing that could be measured".to_owned()),
             None => (false, "there is no such value".to_owned()),
-            Some(value) => match self.test.holds(&value, locale) {
+            Some(value) => match self.holds(&value, locale) {
                 Ok(held) => (held, self.show(&value)),
                 Err(reason) => (false, reason),
             },
@@ -123,7 +142,37 @@ impl Check {
         Verdict { expected: hide(&self.to_string()), actual, held }
     }
 
+    fn holds(&self, value: &Value, locale: &str) -> Result<bool, String> {
+        let millis = |bound: &str| match humantime::parse_duration(bound.trim()) {
+            Ok(time) => Ok(time.as_millis().to_string()),
+            Err(_) => Err(format!("\"{bound}\" is not a duration, as 500ms or 2s is")),
+        };
+        match (&self.subject, &self.test) {
+            (Subject::Timing(_), Test::Min(bound)) => {
+                Test::Min(millis(bound)?).holds(value, locale)
+            }
+            (Subject::Timing(_), Test::Max(bound)) => {
+                Test::Max(millis(bound)?).holds(value, locale)
+            }
+            (
+                Subject::Page(PagePart::ConsoleErrors),
+                test @ (Test::Min(_) | Test::Max(_) | Test::Equals(_)),
+            ) => test.holds(&value.as_array().map_or(0, Vec::len).into(), locale),
+            (_, test) => test.holds(value, locale),
+        }
+    }
+
     fn show(&self, value: &Value) -> String {
+        match (&self.subject, value) {
+            (Subject::Timing(_), _) => return format!("{value} ms"),
+            (Subject::Header(_), Value::Null) => return "no such header".into(),
+            (Subject::Page(PagePart::ConsoleErrors), Value::Array(errors)) => {
+                return errors
+                    .first()
+                    .map_or("none".into(), |_| format!("{}: {value}", errors.len()));
+            }
+            _ => {}
+        }
         match (&self.test, value) {
             (Test::Count { .. }, Value::Array(items)) => format!("{} items", items.len()),
             (_, Value::String(text)) => format!("\"{text}\""),
@@ -228,6 +277,12 @@ fn equal(actual: &Value, expected: &Value) -> bool {
     }
 }
 
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "expected {}, and got {}", self.expected, self.actual)
+    }
+}
+
 impl fmt::Display for Check {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match &self.subject {
@@ -236,6 +291,10 @@ impl fmt::Display for Check {
             Subject::Page(PagePart::Title) => write!(f, "the page's title"),
             Subject::Page(PagePart::Text) => write!(f, "the page's text"),
             Subject::Page(PagePart::Status) => write!(f, "the page's status"),
+            Subject::Page(PagePart::Cls) => write!(f, "the page's layout shift (CLS)"),
+            Subject::Page(PagePart::ConsoleErrors) => write!(f, "the console's errors"),
+            Subject::Header(name) => write!(f, "the header {name}"),
+            Subject::Timing(name) => write!(f, "the timing `{name}`"),
         }?;
         match &self.test {
             Test::Equals(value) => write!(f, " to equal {value}"),

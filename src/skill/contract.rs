@@ -18,7 +18,12 @@ pub struct Contract {
     pub effects: Effects,
     /// In the file's order, as a default may refer to the inputs above it.
     pub inputs: Vec<Input>,
+    /// Without its measures, which are in `limits`.
     pub expect: Vec<Check>,
+    /// A run fails if it breaks one, but no heal looks at them.
+    pub limits: Vec<Check>,
+    /// A run that breaks one passes, and its monitor is degraded.
+    pub warn: Vec<Check>,
     pub examples: Vec<Inputs>,
     /// Templates. The host of `start` is listed too.
     pub hosts: Vec<String>,
@@ -92,8 +97,15 @@ impl Contract {
     }
 
     pub fn checks_text(&self) -> bool {
-        let mut checks = self.expect.iter().chain(self.outcomes.iter().flat_map(|(_, all)| all));
+        let outcomes = self.outcomes.iter().flat_map(|(_, all)| all);
+        let mut checks = self.expect.iter().chain(&self.warn).chain(outcomes);
         checks.any(|check| check.subject == Subject::Page(PagePart::Text))
+    }
+
+    /// Whether a check goes by the timing of the steps with this id.
+    pub fn times(&self, id: &str) -> bool {
+        let mut checks = self.limits.iter().chain(&self.warn);
+        checks.any(|check| matches!(&check.subject, Subject::Timing(name) if name == id))
     }
 
     /// Whether the author expects that a list may have no items.

@@ -14,7 +14,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-pub use check::{Check, PagePart, Subject, Test, Verdict};
+pub use check::{Check, PagePart, Subject, TIMINGS, Test, Verdict};
 pub use contract::{Allowance, Contract, Effects, Input, Inputs};
 pub use keystroke::{Key, Keystroke};
 pub use network::{Hosts, Network, RequestPattern, Rules, is_link_local};
@@ -22,7 +22,7 @@ pub use number::{is_known_locale, read_number};
 pub use prose::{Prose, hosts_in};
 pub use step::{
     Action, Button, DialogAnswer, DragEnd, ElementKind, Http, More, Part, Read, ReadField, Scroll,
-    Step, Steps, Tab, Wait,
+    Step, Steps, Tab, Wait, strings_in,
 };
 pub use target::{Locator, Target, TextMatch};
 pub use template::{Scope, Syntax, is_variable, literal, template_names};

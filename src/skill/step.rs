@@ -208,6 +208,27 @@ pub struct Http {
     pub form: Option<BTreeMap<String, String>>,
     pub into: Option<String>,
     pub select: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub body: Option<String>,
+    /// With none, any status below 400 is fine.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub status: Vec<u16>,
+}
+
+impl Http {
+    /// The language of its `body`.
+    fn syntax(&self) -> Syntax {
+        let kind = self.headers.iter().find(|(name, _)| name.eq_ignore_ascii_case("content-type"));
+        let kind = kind.map(|(_, kind)| kind.to_lowercase()).unwrap_or_default();
+        let known = [
+            ("json", Syntax::Json),
+            ("graphql", Syntax::Json),
+            ("xml", Syntax::Xml),
+            ("html", Syntax::Xml),
+            ("urlencoded", Syntax::Form),
+        ];
+        known.into_iter().find(|(word, _)| kind.contains(word)).map_or(Syntax::Text, |it| it.1)
+    }
 }
 
 impl Steps {
@@ -405,7 +426,9 @@ impl Action {
                 (targets, vec![])
             }
             Self::Http(http) => {
+                let syntax = http.syntax();
                 let mut texts = vec![text(&mut http.url)];
+                texts.extend(http.body.iter_mut().map(|body| (body, syntax)));
                 texts.extend(http.headers.values_mut().map(text));
                 texts.extend(http.form.iter_mut().flat_map(|form| form.values_mut()).map(text));
                 texts.extend(http.json.iter_mut().flat_map(strings_in).map(text));
@@ -460,7 +483,7 @@ impl fmt::Display for Action {
 }
 
 /// Every string in a JSON value, keys aside.
-pub(super) fn strings_in(value: &mut Value) -> Vec<&mut String> {
+pub fn strings_in(value: &mut Value) -> Vec<&mut String> {
     match value {
         Value::String(text) => vec![text],
         Value::Array(items) => items.iter_mut().flat_map(strings_in).collect(),

@@ -20,6 +20,11 @@ pub enum Syntax {
     Css,
     Xpath,
     JsonPath,
+    /// The inside of a JSON string.
+    Json,
+    Xml,
+    /// As in `a=1&b=2`.
+    Form,
 }
 
 /// The names that a template can use.
@@ -162,9 +167,15 @@ impl Scope {
             codes.lock().expect("no panic holds this lock").push(made.clone());
             Ok(made.code)
         });
-        environment.set_formatter(move |out, _, value| match value.is_undefined() {
-            true => Err(Error::from(ErrorKind::UndefinedError)),
-            false => Ok(out.write_str(&escape(&value.to_string(), syntax))?),
+        if syntax == Syntax::Form {
+            // Every value is encoded as it is written.
+            environment.add_filter("urlencode", |value: Value| value);
+        }
+        environment.set_formatter(move |out, _, value| match syntax {
+            _ if value.is_undefined() => Err(Error::from(ErrorKind::UndefinedError)),
+            // The template has asked for it, by `tojson` or `safe`.
+            Syntax::Json | Syntax::Xml if value.is_safe() => Ok(write!(out, "{value}")?),
+            _ => Ok(out.write_str(&escape(&value.to_string(), syntax))?),
         });
         match environment.render_str(template, &self.values) {
             Ok(text) if syntax == Syntax::Xpath => Ok(restore_quotes(&text)),
@@ -204,6 +215,16 @@ fn escape(value: &str, syntax: Syntax) -> String {
             .replace('\n', r"\a "),
         Syntax::Xpath => value.replace('\'', APOSTROPHE_MARK).replace('"', QUOTE_MARK),
         Syntax::JsonPath => backslashed(),
+        Syntax::Json => {
+            let quoted = serde_json::Value::from(value).to_string();
+            quoted[1..quoted.len() - 1].to_owned()
+        }
+        Syntax::Xml => {
+            [('&', "&amp;"), ('<', "&lt;"), ('>', "&gt;"), ('"', "&quot;"), ('\'', "&#39;")]
+                .iter()
+                .fold(value.to_owned(), |text, (sign, entity)| text.replace(*sign, entity))
+        }
+        Syntax::Form => url::form_urlencoded::byte_serialize(value.as_bytes()).collect(),
     }
 }
 
@@ -321,6 +342,15 @@ mod tests {
         assert_eq!(render("{{ value }}", Syntax::Text, "{{ unique }}").unwrap(), "{{ unique }}");
         assert_eq!(render("^{{ value }}$", Syntax::Regex, "C++ (2)").unwrap(), r"^C\+\+ \(2\)$");
         assert_eq!(render("[a='{{ value }}']", Syntax::Css, "O'Neil").unwrap(), r"[a='O\'Neil']");
+        let body = |template, syntax| render(template, syntax, "a\"<&\n").unwrap();
+        assert_eq!(body("\"{{ value }}\"", Syntax::Json), r#""a\"<&\n""#);
+        assert_eq!(body("{{ value | length | tojson }}", Syntax::Json), "5");
+        assert_eq!(body("<a>{{ value }}</a>", Syntax::Xml), "<a>a&quot;&lt;&amp;\n</a>");
+        assert_eq!(
+            body("{{ value }}", Syntax::Form),
+            body("{{ value | urlencode }}", Syntax::Form)
+        );
+        assert_eq!(body("q={{ value }}", Syntax::Form), "q=a%22%3C%26%0A");
         assert_eq!(
             render("//a[.='{{ value }}']", Syntax::Xpath, "O'Neil").unwrap(),
             r#"//a[.=concat('O', "'", 'Neil', '')]"#

@@ -1,13 +1,17 @@
 //! Each monitor's health and incidents, which change together with the messages that they owe.
 
+use std::collections::HashMap;
+
 use anyhow::{Context, Result};
 use chrono::{DateTime, Utc};
 use sha2::{Digest, Sha256};
 
 use super::outbox::enqueue;
+use super::rollups::{add_run, add_spell};
 use super::{Store, time};
-use crate::incident::{Command, Health, Incident, Refusable};
+use crate::incident::{Command, Health, Incident, Refusable, Spell};
 use crate::notify::Message;
+use crate::run::Report;
 
 /// A health as it was read. A change that builds on it fails if another came between.
 pub struct Stored {
@@ -39,6 +43,10 @@ pub struct Change<'a> {
     /// A topic that the monitor takes over, and from whom.
     pub takes: Option<(&'a str, Option<Lead>)>,
     pub messages: Vec<Message>,
+    /// The time that has been found up or down.
+    pub spells: Vec<Spell>,
+    /// The run whose measures go into the history.
+    pub measured: Option<&'a Report>,
 }
 
 impl<'a> Change<'a> {
@@ -50,6 +58,8 @@ impl<'a> Change<'a> {
             due: DueOutcome::Untouched,
             takes: None,
             messages: Vec::new(),
+            spells: Vec::new(),
+            measured: None,
         }
     }
 }
@@ -62,6 +72,13 @@ impl Store {
         let row: Option<(String, i64)> = query.fetch_optional(&self.pool).await?;
         row.map(|(data, version)| Ok(Stored { health: serde_json::from_str(&data)?, version }))
             .transpose()
+    }
+
+    /// Those of the monitors that are failing.
+    pub async fn failing(&self) -> Result<HashMap<String, Health>> {
+        let query = sqlx::query_as("SELECT name, data FROM monitors WHERE state = 'failing'");
+        let rows: Vec<(String, String)> = query.fetch_all(&self.pool).await?;
+        rows.into_iter().map(|(name, data)| Ok((name, serde_json::from_str(&data)?))).collect()
     }
 
     pub async fn lead(&self, topic: &str) -> Result<Option<Lead>> {
@@ -96,7 +113,7 @@ impl Store {
 
     /// All of it or nothing. False if another writer came first: read again, and decide anew.
     pub async fn commit(&self, change: Change<'_>, now: DateTime<Utc>) -> Result<bool> {
-        let Change { monitor, before, health, due, takes, messages } = change;
+        let Change { monitor, before, health, due, takes, messages, spells, measured } = change;
         let (mut transaction, millis) = (self.begin().await?, now.timestamp_millis());
         let update = sqlx::query(
             "UPDATE monitors SET state = $3, data = $4, wake_at = $5, runs = runs + $6, version \
@@ -142,6 +159,12 @@ impl Store {
             .bind(incident.opened_at.timestamp_millis())
             .bind(serde_json::to_string(incident)?);
             upsert.execute(&mut *transaction).await?;
+        }
+        for spell in &spells {
+            add_spell(&mut transaction, monitor, spell).await?;
+        }
+        if let Some(run) = measured {
+            add_run(&mut transaction, monitor, run, now).await?;
         }
         enqueue(&mut transaction, messages, now).await?;
         transaction.commit().await?;

@@ -2,8 +2,10 @@
 
 mod attempts;
 mod backup;
+mod certificates;
 mod heals;
 mod health;
+mod histogram;
 mod history;
 mod last_good;
 mod leases;
@@ -14,6 +16,7 @@ mod proposals;
 mod rentals;
 mod replicas;
 mod requests;
+mod rollups;
 mod row;
 mod runs;
 mod sessions;
@@ -36,6 +39,7 @@ pub use monitors::{Due, Holder, Left, MonitorStatus, Pass};
 pub use outbox::Owed;
 pub use rentals::Rental;
 pub use replicas::TENURE;
+pub use rollups::{Day, KEPT_DAYS};
 pub use runs::Purpose;
 pub use spend::Charge;
 use sqlx::any::AnyArguments;

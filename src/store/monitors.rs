@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::row::row;
 use super::{Change, Store, time};
-use crate::incident::{Health, Pause, State, SuggestionSummary, Verdict};
+use crate::incident::{Degradation, Health, Incident, Pause, State, SuggestionSummary, Verdict};
 use crate::run::Cause;
 use crate::schedule::Monitor;
 
@@ -32,6 +32,8 @@ pub struct MonitorStatus {
     /// Why it is paused, unknown or not healed.
     pub reason: Option<String>,
     pub verdict: Option<Verdict>,
+    /// The warnings of the runs that pass, while there are any.
+    pub degraded: Option<Degradation>,
     pub pull_request: Option<String>,
     /// The one that waits for an answer.
     pub suggestion: Option<SuggestionSummary>,
@@ -123,6 +125,7 @@ impl MonitorStatus {
             None if health.is_offline => {
                 Some("skillwatch's own network was down, so the site was not checked".into())
             }
+            None if health.state == State::Passing => None,
             None => incident.and_then(|incident| incident.unhealed.clone()),
         };
         Self {
@@ -133,10 +136,11 @@ impl MonitorStatus {
             next_run,
             last_passed: health.last_passed,
             cause: incident.and_then(|incident| incident.failure.cause),
-            failing_since: incident.map(|incident| incident.opened_at),
+            failing_since: incident.map(Incident::since),
             message: incident.map(|incident| incident.failure.to_string()),
             reason,
             verdict: health.verdict().filter(|_| pause.is_none()),
+            degraded: health.degradation().filter(|_| pause.is_none()).cloned(),
             suggestion: health.waiting().map(|waiting| waiting.summary.clone()),
             approved_by: health.unused_approval().map(|approved| approved.by.clone()),
             flapping: incident.is_some_and(|incident| incident.is_flapping),
@@ -251,6 +255,8 @@ impl Store {
         for (gone, _) in stored.extract_if(|_, _| forgets_others) {
             // In the order of `commit`, so that the two never wait for each other.
             let delete = sqlx::query("DELETE FROM monitors WHERE name = $1").bind(&gone);
+            delete.execute(&mut *transaction).await?;
+            let delete = sqlx::query("DELETE FROM measures WHERE monitor = $1").bind(&gone);
             delete.execute(&mut *transaction).await?;
             let close = sqlx::query(
                 "UPDATE incidents SET closed_at = $2 WHERE monitor = $1 AND closed_at IS NULL",

@@ -4,9 +4,12 @@ use anyhow::{Result, ensure};
 use chrono::{DateTime, TimeDelta, Utc};
 
 use super::Store;
+use super::rollups::{KEPT_DAYS, day_of};
 
 /// More than the write-ahead log grows between two checkpoints.
 const BALLAST_BYTES: i64 = 5_000_000;
+/// With its indexes, for a browser skill with a few timed steps.
+const ROLLUP_BYTES: u64 = 250;
 /// Budgets and the pause between two improvements look back a week.
 const SPEND_AGE: TimeDelta = TimeDelta::days(8);
 
@@ -25,6 +28,10 @@ impl Store {
         delete("DELETE FROM sign_outs WHERE lapses_at < $1", now).await?;
         delete("DELETE FROM openings WHERE opened_at < $1", now - TimeDelta::hours(1)).await?;
         delete("DELETE FROM spend WHERE spent_at < $1", before.min(now - SPEND_AGE)).await?;
+        delete("DELETE FROM certificate_notices WHERE expires_at < $1", before).await?;
+        let old_days = sqlx::query("DELETE FROM rollups WHERE day <= $1");
+        self.write(old_days.bind(day_of(now) - KEPT_DAYS)).await?;
+        let bytes = bytes + self.rollup_bytes().await?;
         self.prune_batches(
             "DELETE FROM runs WHERE id IN (SELECT id FROM runs WHERE started_at < $1 ORDER BY \
              started_at LIMIT 100) RETURNING CAST(octet_length(data) + \
@@ -41,6 +48,19 @@ impl Store {
             bytes,
         )
         .await
+    }
+
+    /// What `used_bytes` has of the roll-ups, which must not crowd out the runs. To count them
+    /// would hold the only connection for too long.
+    async fn rollup_bytes(&self) -> Result<u64> {
+        if self.is_shared {
+            return Ok(0);
+        }
+        let query = sqlx::query_scalar(
+            "SELECT COALESCE((SELECT MAX(rowid) FROM rollups) - (SELECT MIN(rowid) FROM rollups), 0)",
+        );
+        let rows: i64 = query.fetch_one(&self.pool).await?;
+        Ok(rows.cast_unsigned() * ROLLUP_BYTES)
     }
 
     /// A batch at a time, so that checks get their turns.

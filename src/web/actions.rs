@@ -136,7 +136,7 @@ async fn obey(
             fields.only(&["for", "reason"])?;
             let lasts = fields.get("for").map(humantime::parse_duration).transpose();
             let lasts = lasts
-                .map_err(|_| Fault::bad("write how long the pause is for as in 90m, 4h or 2d"))?;
+                .map_err(|_| Fault::bad("give the length with a unit, as in 90m, 4h or 2d"))?;
             let reason = fields.get("reason").map(|reason| clip(&squash(reason), 300));
             Command::Pause(Pause::new(lasts, reason, Utc::now()).map_err(Fault::bad)?)
         }

@@ -1,4 +1,5 @@
-//! Who may ask, and from where. Traces show signed-in pages, so only the health routes are open.
+//! Who may ask, and from where. Traces show signed-in pages, so only the health routes and the
+//! status page are open.
 
 use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;

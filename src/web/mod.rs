@@ -7,6 +7,7 @@ mod guard;
 mod live;
 mod reply;
 mod sign_in;
+mod status_page;
 mod templates;
 mod views;
 
@@ -14,12 +15,13 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 
 use anyhow::Result;
-use axum::extract::{DefaultBodyLimit, State};
+use axum::extract::{DefaultBodyLimit, Request, State};
 use axum::http::{StatusCode, header};
 use axum::response::IntoResponse;
 use axum::routing::{get, post};
 use axum::{Router, middleware};
 use guard::Guard;
+use percent_encoding::percent_decode_str;
 use reply::Fault;
 use tokio::net::TcpListener;
 use tokio_util::task::AbortOnDropHandle;
@@ -99,12 +101,37 @@ fn routes(daemon: &Arc<Daemon>, guard: Arc<Guard>) -> Router {
         .route("/sign-out", post(sign_in::sign_out).with_state(access))
         .route("/assets/{name}", get(files::asset));
     let guarded = private.merge(gate).layer(middleware::from_fn_with_state(guard, guard::screen));
-    guarded
+    let all = guarded
+        .route("/status", get(status_page::page))
+        .route("/status/{*badge}", get(status_page::badge))
         .route("/healthz", get(health))
         .route("/readyz", get(readiness))
         .layer(DefaultBodyLimit::max(MOST_BODY_BYTES))
         .layer(middleware::from_fn(reply::finish))
-        .with_state(daemon.clone())
+        .with_state(daemon.clone());
+    let outer = Router::new().fallback_service(all);
+    outer.layer(middleware::map_request_with_state(daemon.clone(), join_environment))
+}
+
+/// A monitor such as `cart/staging` is found whether or not its slash is escaped: people type it
+/// plainly, and some proxies undo the escape.
+async fn join_environment(State(daemon): Served, mut request: Request) -> Request {
+    let joined = || {
+        let (uri, loaded) = (request.uri(), daemon.catalog.loaded());
+        let places = ["/monitors/", "/api/v1/monitors/", "/api/v1/browsers/"];
+        let (place, rest) =
+            places.iter().find_map(|it| Some((it, uri.path().strip_prefix(it)?)))?;
+        let is_a_monitor = |end: &usize| {
+            loaded.monitor(&percent_decode_str(&rest[..*end]).decode_utf8_lossy()).is_some()
+        };
+        let end = rest.match_indices('/').map(|it| it.0).chain([rest.len()]).find(is_a_monitor)?;
+        let query = uri.query().map(|query| format!("?{query}")).unwrap_or_default();
+        format!("{place}{}{}{query}", rest[..end].replace('/', "%2F"), &rest[end..]).parse().ok()
+    };
+    if let Some(uri) = joined() {
+        *request.uri_mut() = uri;
+    }
+    request
 }
 
 async fn health(State(daemon): Served) -> impl IntoResponse {

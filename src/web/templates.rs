@@ -23,6 +23,13 @@ static TEMPLATES: LazyLock<Environment<'static>> = LazyLock::new(|| {
     templates.add_filter("segment", |text: &str| path_segment(text));
     templates.add_filter("clip", |text: &str, characters| clip(text, characters));
     templates.add_filter("took", took);
+    // Rounded down, so that only a perfect record reads 100%.
+    templates
+        .add_filter("percent", |share: f64| format!("{}%", (share * 1e4 + 1e-6).floor() / 1e2));
+    templates.add_function("stylesheets", || {
+        let all = concat!(include_str!("assets/base.css"), include_str!("assets/parts.css"));
+        minijinja::Value::from_safe_string(all.into())
+    });
     templates
         .add_filter("pretty", |value: minijinja::Value| serde_json::to_string_pretty(&value).ok());
     templates.add_filter("usd", |usd: f64| format!("${usd:.2}"));

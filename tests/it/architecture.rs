@@ -10,7 +10,7 @@ const ROWS: [&[&str]; 5] = [
     &["cli", "demo"],
     &["daemon", "web"],
     &["replay", "heal", "propose", "author", "job"],
-    &["config", "browser", "llm", "forge", "notify", "store"],
+    &["config", "browser", "llm", "forge", "notify", "store", "telemetry"],
     &["skill", "schedule", "run", "incident", "diagnose", "secret", "matching", "writes", "text"],
 ];
 

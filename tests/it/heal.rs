@@ -422,7 +422,7 @@ async fn write_that_the_page_sends_unasked_is_not_owed_by_a_step() {
     let shop = Shop::open(&old).await;
     let workspace = shop.watched(CONTRACT, &steps).await;
     shop.show(&page("", "begin", ""));
-    assert_unhealed(&heal(&workspace).await, "sends nothing");
+    assert_unhealed(&heal(&workspace).await, "sends no request that succeeds");
 }
 
 #[tokio::test]
@@ -457,5 +457,5 @@ async fn button_that_now_opens_a_form_is_followed_by_that_forms_own() {
 async fn cancel_does_not_stand_in_for_yes() {
     let old = ORDER_FORM.replace("Order", "Yes");
     let new = "<form method=post action=/orders><button>Cancel</button></form>";
-    assert_unhealed(&refused(CONTRACT, STEPS, &old, new).await, "nothing on the page");
+    assert_unhealed(&refused(CONTRACT, STEPS, &old, new).await, "closes or cancels");
 }

@@ -17,6 +17,7 @@ mod interop;
 mod kills;
 mod metrics;
 mod models;
+mod monitoring;
 mod pr_lifecycle;
 mod progress;
 mod pull_request;

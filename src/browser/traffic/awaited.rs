@@ -22,6 +22,8 @@ const UNREAD_BODY: Duration = Duration::from_secs(1);
 const WORKER_START: Duration = Duration::from_millis(300);
 /// A request to a third party that begins later than this after any news was not caused by it.
 const PROMPTLY: Duration = Duration::from_secs(3);
+/// A request that is repeated this soon after an input or a new page is not a poll's.
+const AT_ONCE: Duration = Duration::from_millis(250);
 
 pub(super) struct Awaited {
     frame: String,
@@ -59,7 +61,9 @@ impl Traffic {
         let is_prompted = self.last_news.is_some_and(|at| at.elapsed() < PROMPTLY);
         let is_poll =
             method == "GET" && self.entries.iter().any(|it| it.id != id && it.url == *url);
+        let is_caused = self.last_touch.is_some_and(|at| at.elapsed() < AT_ONCE);
         let entry = self.entry(outgoing);
+        entry.is_poll = kind == RequestKind::Fetch && (is_poll && !is_caused || patience.is_none());
         let is_own = entry.request.matters;
         entry.awaited = patience
             .filter(|_| is_own || is_prompted || method != "GET")

@@ -2,8 +2,11 @@
 //! out, and records how it fared.
 
 mod awaited;
+mod certificates;
+mod site_time;
 
 use std::collections::{BTreeSet, HashSet};
+use std::ops::Range;
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use rustls::pki_types::CertificateDer;
@@ -11,7 +14,7 @@ use tokio::time::Instant;
 use url::Url;
 
 use self::awaited::Awaited;
-use crate::run::{InputMasker, Request, RequestKind};
+use crate::run::{Certificate, InputMasker, Request, RequestKind};
 use crate::secret::Secrets;
 use crate::skill::{Network, Rules};
 use crate::text::clip;
@@ -52,6 +55,7 @@ pub struct Traffic {
     is_untouched: bool,
     /// When the page was last touched, loaded, or answered by its own site.
     last_news: Option<Instant>,
+    last_touch: Option<Instant>,
     /// The signs of the requests that green runs never saw answered.
     pub known_long_polls: BTreeSet<String>,
     /// The ids in the answers to this run's writes.
@@ -65,7 +69,17 @@ pub struct Traffic {
     pub refuses_repeats: bool,
     /// Why our proxy last failed to reach a host, and whether that was our own refusal.
     dead_ends: Vec<(String, String, bool)>,
+    /// When the run began.
+    pub began: Option<Instant>,
+    /// The times in which the site's page kept the run waiting.
+    waits: Vec<Range<Instant>>,
+    pub certificates: Vec<Certificate>,
+    /// OpenTelemetry's header for the step under way, if that is on.
+    pub traceparent: Option<String>,
 }
+
+/// Their names are in lower case. They are for checks alone, and never stored.
+pub type Headers = Vec<(String, String)>;
 
 pub struct Outgoing<'a> {
     /// The same for each hop of a redirect.
@@ -94,6 +108,12 @@ struct Entry {
     is_off_limits: bool,
     content_type: String,
     awaited: Option<Awaited>,
+    began: Instant,
+    ended: Option<Instant>,
+    /// The page sent it by its own clock, and not for anything that was done to it.
+    is_poll: bool,
+    /// Those of a page's answer.
+    headers: Headers,
 }
 
 impl Sent {
@@ -222,12 +242,13 @@ impl Traffic {
     /// Notes that the step under way does something.
     pub fn touched(&mut self) {
         (self.cause, self.is_untouched) = (self.step, false);
-        self.last_news = Some(Instant::now());
+        (self.last_news, self.last_touch) = (Some(Instant::now()), Some(Instant::now()));
     }
 
     /// Notes that a tab has a new document.
     pub(super) fn loaded(&mut self) {
         (self.is_untouched, self.last_news) = (true, Some(Instant::now()));
+        self.last_touch = self.last_news;
     }
 
     /// Whether the answer to this request may give an id that a later one uses.
@@ -295,6 +316,7 @@ impl Traffic {
         };
         (entry.request.status, entry.request.challenged) = (Some(status), challenged);
         content_type.clone_into(&mut entry.content_type);
+        entry.ended = Some(Instant::now());
         entry.awaited = entry.awaited.take().and_then(|it| it.answered(content_type));
         if entry.request.matters {
             self.last_news = Some(Instant::now());
@@ -308,6 +330,9 @@ impl Traffic {
             .filter(|entry| entry.id == id)
             .for_each(|entry| entry.awaited = None);
         let Some(entry) = self.entries.iter_mut().rfind(|entry| entry.id == id) else { return };
+        if !entry.content_type.contains("event-stream") {
+            entry.ended = Some(Instant::now());
+        }
         if let Some(error) =
             error.filter(|_| entry.request.error.is_none() && entry.request.status.is_none())
         {
@@ -316,6 +341,32 @@ impl Traffic {
             entry.request.error = Some(dead_end.map_or(error, |(_, reason, _)| reason).to_owned());
             entry.request.refused = dead_end.is_some_and(|(.., refused)| *refused);
         }
+    }
+
+    /// The step expects this very answer, so it is no sign of an outage or a wall.
+    pub fn expected(&mut self, id: &str) {
+        for entry in self.entries.iter_mut().filter(|entry| entry.id == id) {
+            entry.request.matters = false;
+            self.waits.extend(entry.ended.map(|ended| entry.began..ended));
+        }
+    }
+
+    /// The browser reports them twice, and only once with the cookies.
+    pub(super) fn saw_headers(
+        &mut self,
+        id: &str,
+        headers: impl Iterator<Item = (String, String)>,
+    ) {
+        let entry = self.entries.iter_mut().rfind(|entry| entry.id == id);
+        if let Some(entry) = entry.filter(|entry| entry.request.kind == RequestKind::Page) {
+            let is_new = |(name, _): &(_, _)| entry.headers.iter().all(|(known, _)| known != name);
+            let new: Headers = headers.filter(is_new).collect();
+            entry.headers.extend(new);
+        }
+    }
+
+    pub(super) fn headers_of(&self, id: &str) -> Option<Headers> {
+        Some(self.entries.iter().rfind(|entry| entry.id == id)?.headers.clone())
     }
 
     /// Notes how our proxy fared with a host: why it failed, and whether that was our own refusal.
@@ -330,10 +381,10 @@ impl Traffic {
         sent.any(|sent| sent.step == self.step && !sent.request.is_read && !sent.request.is_unasked)
     }
 
-    /// The last address and status of a request.
-    pub(super) fn answer_to(&self, id: &str) -> Option<(String, u16)> {
+    /// The last address, status and headers of a request.
+    pub(super) fn answer_to(&self, id: &str) -> Option<(String, u16, Headers)> {
         let entry = self.entries.iter().rfind(|entry| entry.id == id)?;
-        Some((entry.url.to_string(), entry.request.status?))
+        Some((entry.url.to_string(), entry.request.status?, entry.headers.clone()))
     }
 
     pub(super) fn find(&self, id: &str) -> Option<&Request> {
@@ -367,6 +418,8 @@ impl Traffic {
         let redacted = |entry: &Entry| Request {
             url: clip(&self.secrets.redact(entry.url.as_str()), 500),
             error: entry.request.error.as_deref().map(|error| self.secrets.redact(error)),
+            start_ms: self.began.map_or(0, |began| (entry.began - began).as_millis() as u64),
+            duration_ms: entry.ended.map(|ended| (ended - entry.began).as_millis() as u64),
             ..entry.request.clone()
         };
         self.entries.iter().map(redacted).collect()
@@ -418,6 +471,10 @@ impl Traffic {
                 is_off_limits: false,
                 content_type,
                 awaited: None,
+                began: Instant::now(),
+                ended: None,
+                is_poll: false,
+                headers: Headers::new(),
             });
             self.entries.len() - 1
         });

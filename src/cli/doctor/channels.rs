@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::{Result, ensure};
 
 use super::Finding;
-use crate::config::{Channel, Email, Settings};
+use crate::config::{Email, Service, Settings};
 use crate::notify::{Concern, Destination, Message, Notifier, SendError};
 
 /// Each by itself, so that one which cannot be set up hides no other.
@@ -24,14 +24,14 @@ pub async fn channels(settings: &Settings, sends: bool) -> Vec<Finding> {
                     .map(|()| "its server answers; --test-alert tries the rest");
             }
             // A page that nobody resolves would go on waking people.
-            let is_resolved = matches!(channel, Channel::Pagerduty { .. });
+            let is_resolved = matches!(channel.service, Service::Pagerduty { .. });
             let took = match is_resolved {
                 true => "it took a test alert, as it does for a wrong key: look for the incident",
                 false => "it took a test alert",
             };
             send_test(&notifier, &to, is_resolved).await.map(|()| took)
         };
-        let remedy = "check its `url`, and its `secret` or `routing_key`";
+        let remedy = "check its `url`, and its key, token or `chat_id`";
         findings.push(Finding::of(&to.to_string(), tried.await, remedy));
     }
     findings

@@ -8,10 +8,10 @@ use anyhow::Result;
 use super::alert_groups::AlertGroups;
 use crate::daemon::audience::{self, messages};
 use crate::daemon::catalog::Catalog;
-use crate::incident::{Health, Incident, Notification};
+use crate::incident::{DegradationNews, Health, Incident, Notification, Party};
 use crate::notify::{Alert, Message, Subject};
 use crate::replay::Services;
-use crate::run::Report;
+use crate::run::{Certificate, Report};
 use crate::schedule::Monitor;
 use crate::text::path_segment;
 
@@ -60,7 +60,31 @@ impl Composer {
         self.add_links(&mut alert, monitor, incident).await?;
         let parties = notification.to.iter();
         let to = parties.flat_map(|party| audience::of(settings, monitor, *party)).collect();
-        Ok(messages(&alert, &to))
+        Ok(messages(settings, &alert, &to))
+    }
+
+    pub fn of_degradation(&self, monitor: &Monitor, news: &DegradationNews) -> Vec<Message> {
+        let alert = Alert::of_degradation(news, &monitor.name, self.catalog.origin(monitor));
+        let page = match news {
+            DegradationNews::Began(it) => format!("{}/runs/{}", self.public_url, it.run),
+            DegradationNews::Ended(_) => self.page_of(monitor),
+        };
+        self.for_the_owner(monitor, Alert { page: Some(page), ..alert })
+    }
+
+    pub fn of_certificate(&self, monitor: &Monitor, certificate: &Certificate) -> Vec<Message> {
+        let alert = Alert::of_certificate(certificate, &monitor.name);
+        self.for_the_owner(monitor, Alert { page: Some(self.page_of(monitor)), ..alert })
+    }
+
+    fn for_the_owner(&self, monitor: &Monitor, alert: Alert) -> Vec<Message> {
+        let (settings, skill) = (&self.services.settings, Some(monitor.skill.clone()));
+        let alert = Alert { monitor: Some(monitor.name.clone()), skill, ..alert };
+        messages(settings, &alert, &audience::of(settings, monitor, Party::Owner))
+    }
+
+    fn page_of(&self, monitor: &Monitor) -> String {
+        format!("{}/monitors/{}", self.public_url, path_segment(&monitor.name))
     }
 
     async fn add_links(
@@ -69,8 +93,7 @@ impl Composer {
         monitor: &Monitor,
         incident: &Incident,
     ) -> Result<()> {
-        let site = &self.public_url;
-        let own_page = format!("{site}/monitors/{}", path_segment(&monitor.name));
+        let (site, own_page) = (&self.public_url, self.page_of(monitor));
         let run = self.services.store.run(&incident.context.run).await?.map(|run| run.report);
         if !alert.is_calm && run.as_ref().is_some_and(Report::needs_a_person) {
             let has_a_browser = self.catalog.job(monitor).is_ok_and(|job| job.flow.needs_browser());

@@ -15,7 +15,7 @@ use crate::daemon::keyed_semaphore::KeyedSemaphore;
 use crate::incident::{Context, Event, Health, Policy, State, advance};
 use crate::notify::Message;
 use crate::replay::Services;
-use crate::run::{Failure, Report};
+use crate::run::{Certificate, Failure, Report};
 use crate::schedule::Monitor;
 use crate::store::{Change, DueOutcome};
 
@@ -23,7 +23,7 @@ use crate::store::{Change, DueOutcome};
 #[derive(Default)]
 pub struct Entry<'a> {
     pub due: DueOutcome,
-    /// The run that failed.
+    /// The run that the event is about.
     pub report: Option<&'a Report>,
     /// Owed whatever the event changes.
     pub messages: Vec<Message>,
@@ -92,6 +92,19 @@ impl Incidents {
         }
     }
 
+    /// Tells the owner of each certificate of the run that is near its end.
+    pub async fn mind_certificates(&self, monitor: &Monitor, run: &Report) -> Result<()> {
+        let warnings = self.catalog.alerting(monitor).certificates;
+        let warnings = warnings.as_deref().unwrap_or(&Certificate::WARNINGS);
+        for certificate in &run.certificates {
+            if let Some(stage) = certificate.stage(warnings, Utc::now()) {
+                let messages = self.composer.of_certificate(monitor, certificate);
+                self.services.store.warn_of_expiry(certificate, stage, messages).await?;
+            }
+        }
+        Ok(())
+    }
+
     /// Says what time alone has brought: a slow heal, a reminder, an escalation.
     pub async fn wake(&self) -> Result<()> {
         let loaded = self.catalog.loaded();
@@ -131,18 +144,29 @@ impl Incidents {
             incident.context.covered_by = None;
         }
         let policy = Policy::of(&self.catalog.alerting(monitor), now);
-        let (health, notifications) = advance(&before.health, event, &policy, now);
+        let is_a_result = matches!(event, Event::Passed(_) | Event::Failed { .. } | Event::Offline);
+        let (mut health, notifications) = advance(&before.health, event, &policy, now);
+        let run = entry.report.filter(|_| is_a_result);
+        let speaks_for = run.map(|run| run.started_at..monitor.next_after(now));
+        let spells = health.count_time(&before.health, speaks_for, now);
 
         let mut messages = entry.messages.clone();
+        let failed = entry.report.filter(|report| report.failure.is_some());
         for notification in &notifications {
-            let composed = self.composer.compose(monitor, notification, &health, entry.report);
-            messages.extend(composed.await?);
+            messages.extend(self.composer.compose(monitor, notification, &health, failed).await?);
+        }
+        let passed = run.filter(|run| run.failure.is_none());
+        if let Some(news) = passed.and_then(|run| health.note_warnings(run, &policy)) {
+            messages.extend(self.composer.of_degradation(monitor, &news));
         }
         let begins_to_speak =
             |topic: &&str| health.speaks_for(topic, now) && !before.health.speaks_for(topic, now);
         let takes = topic.as_deref().filter(begins_to_speak).map(|topic| (topic, lead));
-        let change =
-            Change { due: entry.due, takes, messages, ..Change::quiet(name, &before, &health) };
+        let quiet = Change::quiet(name, &before, &health);
+        let mut change = Change { due: entry.due, takes, messages, ..quiet };
+        if self.disk.has_room_for_history() {
+            (change.spells, change.measured) = (spells, run);
+        }
         if !store.commit(change, now).await? {
             return Ok(None);
         }

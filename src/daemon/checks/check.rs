@@ -82,6 +82,12 @@ impl Checks {
         ran: Result<Ran>,
         owed: Vec<Message>,
     ) -> Result<()> {
+        if let Ok(Ran { report: run, .. }) = &ran {
+            report(
+                "the certificates",
+                Box::pin(self.incidents.mind_certificates(monitor, run)).await,
+            );
+        }
         match ran {
             Ok(ran) if ran.report.failure.is_none() => {
                 Box::pin(self.passed(monitor, ran, owed)).await
@@ -92,7 +98,7 @@ impl Checks {
     }
 
     async fn passed(&self, monitor: &Monitor, ran: Ran, messages: Vec<Message>) -> Result<()> {
-        let entry = Entry { due: DueOutcome::Run, messages, report: None };
+        let entry = Entry { due: DueOutcome::Run, messages, report: Some(&ran.report) };
         let health = self.incidents.record(monitor, Event::Passed(ran.fix.clone()), entry).await?;
         if ran.report.is_green() {
             Box::pin(self.pending.withdraw_if_needless(monitor, &ran, &health)).await?;

@@ -210,6 +210,7 @@ impl Offers {
             Concern::Unlearned { skill: record.skill.clone(), reason }.alert(&record.id)?;
         alert.page = Some(format!("{}/heals/{}", self.public_url, record.id));
         Ok(messages(
+            &self.services.settings,
             &alert,
             &Destination::all(record.asked_by.as_deref(), &[]).into_iter().collect(),
         ))

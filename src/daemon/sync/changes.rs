@@ -10,7 +10,7 @@ use crate::daemon::alerts::{Entry, Incidents};
 use crate::daemon::audience::{self, Audience, messages};
 use crate::daemon::catalog::{Catalog, Loaded};
 use crate::daemon::system_alerts::SystemAlerts;
-use crate::incident::{Event, Party};
+use crate::incident::{AlertCause, Event, Party};
 use crate::notify::{Alert, Concern, Destination, Kind};
 use crate::propose::{Proposer, suggestion};
 use crate::replay::{Job, Services};
@@ -29,25 +29,30 @@ impl Changes {
     /// Ends the thread of each open incident whose monitor is not among the new ones, or a pager
     /// would go on ringing.
     pub async fn tell_of_removals(&self, new: &Loaded) -> Result<()> {
-        let (store, old) = (&self.services.store, self.catalog.loaded());
+        let (Services { store, settings, .. }, old) = (&*self.services, self.catalog.loaded());
         for (name, _) in store.states().await?.iter().filter(|(it, _)| new.monitor(it).is_none()) {
             let health = store.health(name).await?.map(|it| it.health).unwrap_or_default();
-            for incident in health.open_incidents().filter(|it| !it.told().is_empty()) {
+            let owner = [Party::Owner].into();
+            let incidents = health.open_incidents().filter(|it| !it.told().is_empty());
+            let incidents =
+                incidents.map(|it| (&it.id, it.failure.cause.map(AlertCause::Failure), it.told()));
+            let degraded =
+                health.told_degradation().map(|it| (&it.id, Some(AlertCause::Degraded), &owner));
+            for (thread, cause, told) in incidents.chain(degraded).collect::<Vec<_>>() {
                 let to = match old.monitor(name) {
-                    Some(monitor) => incident
-                        .told()
-                        .iter()
-                        .flat_map(|it| audience::of(&self.services.settings, monitor, *it))
-                        .collect(),
-                    None => audience::operators(&self.services.settings),
+                    Some(it) => {
+                        told.iter().flat_map(|party| audience::of(settings, it, *party)).collect()
+                    }
+                    None => audience::operators(settings),
                 };
                 let subject = format!("{name} is no longer watched");
                 let summary = format!(
                     "The monitor {name} was removed or renamed, so its incident is closed. It had \
                      not recovered."
                 );
-                let alert = Alert::plain(Kind::Recovered, incident.id.clone(), &subject, summary);
-                store.owe(messages(&Alert { monitor: Some(name.clone()), ..alert }, &to)).await?;
+                let alert = Alert::plain(Kind::Recovered, thread.clone(), &subject, summary);
+                let alert = Alert { monitor: Some(name.clone()), cause, ..alert };
+                store.owe(messages(settings, &alert, &to)).await?;
             }
         }
         Ok(())

@@ -52,9 +52,7 @@ impl Gate<'_> {
         skill.contract.expect.retain(|check| check.test != crate::skill::Test::Judge(None));
         if let Some(edit) = patch.beside.iter().find(|edit| edit.file_in(&skill) == Some(CONTRACT))
         {
-            let outputs: Vec<&str> =
-                skill.steps.all().filter_map(|it| it.action.output()).collect();
-            let drafted = match parse_contract(&edit.after, &outputs) {
+            let drafted = match parse_contract(&edit.after, &skill.steps) {
                 Ok(drafted) => drafted,
                 Err(problems) => return faulty(problems),
             };

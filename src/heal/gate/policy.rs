@@ -82,7 +82,9 @@ impl Policy<'_> {
     pub fn check_drop(&self, index: usize, taken: &[&Step]) -> Result<(), &'static str> {
         let verdict = may_drop(self.old, index, self.green(index));
         let verdict = verdict.and_then(|()| self.may_drop_unasked(index));
-        let step = self.old.steps.main.get(index).filter(|_| self.author == Author::Model);
+        let is_timed = |step: &Step| step.id.as_ref().is_some_and(|id| self.old.contract.times(id));
+        let step = self.old.steps.main.get(index);
+        let step = step.filter(|step| self.author == Author::Model && !is_timed(step));
         let Some(step) = step.filter(|_| self.sent_nothing(index)) else { return verdict };
         let is_new = |step: &Step| !self.old.steps.all().any(|old| old == step);
         let jumps = taken.iter().any(|it| is_new(it) && allowance_for(&it.action).is_some());
@@ -173,7 +175,10 @@ impl Policy<'_> {
                 )
                 | (Click { .. }, Check(_) | Select { .. })
                 | (Read(_), Read(_)) => true,
-                (Http(old), Http(new)) => origin_of(&old.url) == origin_of(&new.url),
+                // Some other address would give the status that this one no longer does.
+                (Http(old), Http(new)) => {
+                    origin_of(&old.url) == origin_of(&new.url) && old.status.is_empty()
+                }
                 (Click { .. } | Press { .. } | Fill { .. } | Select { .. }, Open(_)) => {
                     self.allows(Allowance::Shortcuts)
                 }
@@ -233,6 +238,9 @@ pub fn may_drop(
             Err("it is part of the clean-up")
         }
         _ if step.names().iter().any(is_secret) => Err("it enters a secret"),
+        _ if step.id.as_ref().is_some_and(|id| skill.contract.times(id)) => {
+            Err("the contract checks its timing")
+        }
         Action::Hover(_) | Action::Scroll(_) | Action::Click { .. } | Action::Press { .. } => {
             Ok(())
         }

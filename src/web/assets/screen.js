@@ -92,7 +92,7 @@ function showNews({ state, address, loan: newLoan, dialog, drop_down }) {
   const hasJustCome = isYours && keys.disabled;
   keys.disabled = !isYours;
   loan = newLoan;
-  const holder = isYours ? "You have the browser: click and type in the picture." : `The browser is held by ${loan?.holder}.`;
+  const holder = isYours ? "You have the browser: click and type in the picture." : `Somebody else has the browser: ${loan?.holder}.`;
   setText(" [data-loan]", loan ? `${loan.stuck} ${holder}` : "");
   showDeadline();
   showNote(state);

@@ -5,7 +5,7 @@ use anyhow::Result;
 use chrono::{DateTime, TimeDelta, Utc};
 use serde_json::{Value, json};
 
-use crate::incident::{Incident, Repair, State, failure_signature};
+use crate::incident::{Incident, Repair, failure_signature};
 use crate::run::Report;
 use crate::store::{HealKind, HealRecord, HealStatus, Store};
 
@@ -14,8 +14,10 @@ const MOST_HEALS: i64 = 500;
 #[derive(Default)]
 pub struct Aftermath {
     pub incident: Option<(Incident, Option<DateTime<Utc>>)>,
-    /// The monitor's latest run belongs to that incident.
+    /// The monitor's present verdict is this run's too.
     pub is_present: bool,
+    /// The monitor has passed since the incident began.
+    pub has_passed: bool,
     pub heal: Option<HealRecord>,
     pub repair: Repair,
     location: Option<Result<String, String>>,
@@ -28,7 +30,11 @@ impl Aftermath {
         };
         let (signature, health) = (failure_signature(report), store.health(monitor).await?);
         let health = health.map(|it| it.health).unwrap_or_default();
-        let is_present = health.incident.as_ref().is_some_and(|it| it.id == incident.id);
+        let is_present =
+            health.incident.as_ref().zip(report.failure.as_ref()).is_some_and(|(it, failure)| {
+                it.id == incident.id && it.is_still_about(failure, &signature, health.state)
+            });
+        let has_passed = health.last_passed.is_some_and(|time| time > incident.opened_at);
         let is_its = |heal: &HealRecord| {
             heal.kind == HealKind::Heal
                 && closed_at.is_none_or(|end| heal.started_at < end)
@@ -37,7 +43,9 @@ impl Aftermath {
         };
         let heals = store.heals(monitor, incident.opened_at, MOST_HEALS).await?;
         let mut heal = heals.into_iter().find(is_its);
-        let patch = incident.patch.as_ref().filter(|it| it.fixed.contains(&signature));
+        let is_proved =
+            is_present && matches!(incident.repair(health.state), Repair::Proved { .. });
+        let patch = incident.patch.as_ref().filter(|it| is_proved || it.fixed.contains(&signature));
         if heal.as_ref().is_none_or(|it| it.diff.is_none())
             && let Some(id) = patch.and_then(|it| it.heal.as_ref())
         {
@@ -47,12 +55,11 @@ impl Aftermath {
         let location = location.or_else(|| heal.as_ref()?.location.clone().map(Ok));
         let is_latest = incident.context.signature == signature;
         let repair = match &heal {
+            _ if is_present => incident.repair(health.state),
             _ if location.is_some() => {
                 Repair::Proved { is_in_use: patch.is_none_or(|it| it.is_in_use) }
             }
-            _ if is_latest && is_present && health.state != State::Patched => {
-                incident.repair(health.state)
-            }
+            Some(heal) if heal.suggestion.is_some() => Repair::NotBegun,
             Some(heal) if !heal.status.is_over() => Repair::UnderWay,
             Some(HealRecord { status: HealStatus::Unhealed, reason: Some(reason), .. }) => {
                 Repair::NotHealed(reason.clone())
@@ -62,7 +69,14 @@ impl Aftermath {
                 reason.map_or(Repair::NotBegun, Repair::NotHealed)
             }
         };
-        Ok(Self { incident: Some((incident, closed_at)), is_present, heal, repair, location })
+        Ok(Self {
+            incident: Some((incident, closed_at)),
+            is_present,
+            has_passed,
+            heal,
+            repair,
+            location,
+        })
     }
 
     /// Where it can be reviewed or why it cannot yet, and its diff.

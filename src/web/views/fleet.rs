@@ -3,20 +3,20 @@
 use std::collections::BTreeSet;
 
 use axum::extract::{Query, State};
+use chrono::Utc;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::history::{MONTH_DAYS, uptime};
 use super::{joined, matches, paged};
 use crate::daemon::Daemon;
 use crate::incident::State as Health;
 use crate::schedule::Monitor;
-use crate::store::{MonitorStatus, Tick};
+use crate::store::{Day, MonitorStatus, Tick};
 use crate::text::fold;
 use crate::web::Served;
 use crate::web::reply::{Fault, Reply};
 
-/// How many runs the uptime and the plot go by.
-pub const HISTORY: i64 = 100;
 const RECENT: usize = 20;
 /// Of the owners, and of the tags, that the filter offers.
 const MOST_OFFERED: usize = 500;
@@ -60,8 +60,10 @@ pub async fn view(daemon: &Daemon, wanted: &Wanted) -> Result<Value, Fault> {
     for (_, name) in shown {
         if let Some((mut status, ..)) = store.monitor(name).await? {
             daemon.catalog.note_maintenance(&mut status);
-            let history = store.history(name, HISTORY).await?;
-            monitors.push(line(daemon, loaded.monitor(name), &status, &history));
+            // Some of them are tries that a later one has replaced.
+            let history = store.history(name, RECENT as i64 * 2).await?;
+            let days = store.days(name, MONTH_DAYS, Utc::now()).await?;
+            monitors.push(line(daemon, loaded.monitor(name), &status, &history, &days));
         }
     }
     let counts: serde_json::Map<_, _> = order.into_iter().zip(counts.map(Value::from)).collect();
@@ -126,16 +128,14 @@ pub fn line(
     monitor: Option<&Monitor>,
     status: &MonitorStatus,
     history: &[Tick],
+    days: &[Day],
 ) -> Value {
     let results = results(history);
-    let telling = results.iter().filter(|run| run.status != "error" && run.purpose != "take-over");
-    let passed = telling.clone().filter(|run| run.status == "passed").count();
-    let uptime = Some(telling.count()).filter(|all| *all > 0).map(|all| passed as f64 / all as f64);
     let more = json!({
         "skill": monitor.map(|monitor| &monitor.skill),
         "tags": monitor.map(|monitor| &monitor.tags),
         "owner": monitor.and_then(|monitor| daemon.catalog.owner(monitor).email),
-        "uptime": uptime,
+        "uptime": uptime(days, Utc::now().date_naive()),
         "recent": results[..results.len().min(RECENT)],
     });
     joined(json!(status), more)

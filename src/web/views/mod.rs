@@ -3,6 +3,7 @@
 mod aftermath;
 pub mod fleet;
 pub mod heals;
+pub mod history;
 pub mod library;
 pub mod monitor;
 pub mod runs;
@@ -23,7 +24,7 @@ fn matches<'a>(search: &str, texts: impl IntoIterator<Item = &'a str>) -> bool {
 }
 
 /// The page that is nearest to the one asked for, counted from 1, how many there are, and its items.
-fn paged<T>(all: &[T], page: usize) -> (usize, usize, &[T]) {
+pub fn paged<T>(all: &[T], page: usize) -> (usize, usize, &[T]) {
     let pages = all.len().div_ceil(PAGE_LENGTH).max(1);
     let page = page.clamp(1, pages);
     (page, pages, all.chunks(PAGE_LENGTH).nth(page - 1).unwrap_or_default())

@@ -5,7 +5,8 @@ use chrono::{DateTime, Utc};
 use serde_json::{Map, Value, json};
 
 use super::aftermath::Aftermath;
-use super::fleet::{HISTORY, line};
+use super::fleet::line;
+use super::history::{latency, uptime_by_day, uptime_by_month};
 use super::{heals, joined, library};
 use crate::daemon::Daemon;
 use crate::heal::refusal;
@@ -13,9 +14,11 @@ use crate::incident::{Incident, SuggestionState, Waiting};
 use crate::replay::Job;
 use crate::schedule::{Given, Monitor};
 use crate::secret::Secrets;
+use crate::store::KEPT_DAYS;
 use crate::web::Served;
 use crate::web::reply::{Fault, Reply};
 
+const RUNS_SHOWN: i64 = 100;
 const HEALS_SHOWN: i64 = 10;
 
 pub async fn show(State(daemon): Served, Path(name): Path<String>) -> Result<Reply, Fault> {
@@ -39,7 +42,7 @@ pub async fn view(daemon: &Daemon, name: &str) -> Result<Value, Fault> {
         store.monitor(name).await?.ok_or(Fault::missing("monitor"))?;
     daemon.catalog.note_maintenance(&mut status);
     let (history, job) =
-        (store.history(name, HISTORY).await?, monitor.as_ref().map(|it| daemon.catalog.job(it)));
+        (store.history(name, RUNS_SHOWN).await?, monitor.as_ref().map(|it| daemon.catalog.job(it)));
     let (problem, job) =
         job.map_or((None, None), |job| (job.as_ref().err().map(|it| it.in_full()), job.ok()));
     let failed = match &health.incident {
@@ -73,7 +76,15 @@ pub async fn view(daemon: &Daemon, name: &str) -> Result<Value, Fault> {
         None => None,
     };
     let setup = monitor.as_ref().map(|monitor| &monitor.setup);
+    let (days, today) = (store.days(name, KEPT_DAYS, Utc::now()).await?, Utc::now().date_naive());
+    let (measures, by_day) = (store.measures(name).await?, uptime_by_day(&days, today));
+    let by_day = by_day.into_iter().map(|(date, uptime)| json!({ "date": date, "uptime": uptime }));
     let more = json!({
+        "days": by_day.collect::<Vec<_>>(),
+        "months": uptime_by_month(&days),
+        "latency": latency(&days, today),
+        "timings": measures.timings,
+        "certificates": measures.certificates,
         "is_running": activity.is_running,
         "is_requested": activity.is_requested,
         "requests": activity.requests,
@@ -98,7 +109,7 @@ pub async fn view(daemon: &Daemon, name: &str) -> Result<Value, Fault> {
         "incidents": incidents.into_iter().map(incident).collect::<Vec<_>>(),
         "heals": healed.iter().map(heals::summary).collect::<Vec<_>>(),
     });
-    Ok(joined(line(daemon, monitor.as_ref(), &status, &history), more))
+    Ok(joined(line(daemon, monitor.as_ref(), &status, &history, &days), more))
 }
 
 /// As they are written, with a null for each secret.

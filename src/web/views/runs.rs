@@ -72,6 +72,7 @@ pub async fn show(State(daemon): Served, Path(id): Path<String>) -> Result<Reply
         "requests": trace.requests,
         "failed_requests": failed.collect::<Vec<_>>(),
         "console": trace.console,
+        "vitals": report.vitals,
         "page": trace.page,
         "needs_a_person": report.needs_a_person(),
     });
@@ -97,6 +98,10 @@ pub fn summary(report: &Report, monitor: Option<&str>, purpose: &str) -> Value {
         "message": report.failure.as_ref().map(ToString::to_string),
         "outcome": report.outcome,
         "outputs": report.outputs,
+        "warnings": report.warnings,
+        "timings": report.timings,
+        "certificates": report.certificates,
+        "trace_id": report.trace_id,
         "files": report.files.iter().map(file).collect::<Vec<_>>(),
     })
 }
@@ -138,9 +143,10 @@ async fn outcome(store: &Store, monitor: Option<&str>, report: &Report) -> Resul
     let incident = aftermath.incident.as_ref().map(|(incident, closed_at)| {
         json!({
             "id": incident.id,
-            "opened_at": incident.opened_at,
+            "opened_at": incident.since(),
             "closed_at": closed_at,
             "is_present": aftermath.is_present,
+            "has_passed": aftermath.has_passed,
             "acknowledged": incident.is_acknowledged,
         })
     });

@@ -94,3 +94,38 @@ async fn measure(count: usize, period: Duration) -> Figures {
     println!("{count} monitors, {} runs, load {}: {figures:.2?}", lateness.len(), load());
     figures
 }
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "a benchmark: make bench"]
+async fn pages_answer_in_200_ms_with_a_year_of_history() {
+    let service = Service::new().await;
+    let workspace = &service.schedule_many("fine", 10_000, "every: 2m, tags: public").workspace;
+    workspace.write("skillwatch.yaml", "status_page: { tags: public }");
+    let mut first = Daemon::start(workspace).await;
+    first.monitor("fine-9999", |_| true).await;
+    first.stop(Signal::TERM).await;
+    let today = Utc::now().timestamp() / 86_400;
+    let latency = r#"{"run":[812,1490],"checkout":[310,722],"ttfb":[90,180],"fcp":[240,410],"lcp":[520,990]}"#;
+    for day in today - 365..today {
+        let row = format!("SELECT name, {day}, 86000000, 400000, '{latency}' FROM monitors");
+        workspace.rows(&format!("INSERT INTO rollups {row}")).await;
+    }
+    let daemon = Daemon::start(workspace).await;
+    tokio::time::sleep(Duration::from_secs(20)).await;
+    let size = workspace.path(".skillwatch/skillwatch.db").metadata().unwrap().len();
+    println!("{} MB, load {}", size / 1_000_000, load());
+    let mut slowest = Duration::ZERO;
+    for path in ["/?page=#", "/monitors/fine-#", "/status?page=#", "/status/fine-#.svg"] {
+        let mut times = Vec::new();
+        for turn in 1..=20 {
+            let (url, began) = (path.replace('#', &(turn * 9).to_string()), Instant::now());
+            let page = reqwest::get(format!("{}{url}", daemon.url)).await.unwrap().text().await;
+            times.push(began.elapsed());
+            assert!(page.unwrap().contains("99.53%"), "{url}");
+        }
+        times.sort();
+        println!("{path}: median {:.0?}, slowest {:.0?}", times[10], times[19]);
+        slowest = slowest.max(times[19]);
+    }
+    assert!(slowest < Duration::from_millis(200));
+}

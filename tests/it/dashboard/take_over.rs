@@ -94,5 +94,5 @@ async fn page_that_passes_only_with_a_persons_help_has_not_recovered() {
     let monitor = daemon.get("/monitors/test").await;
     let helped = &monitor["history"][1];
     assert_eq!(json!([helped["purpose"], helped["status"]]), json!(["take-over", "passed"]));
-    assert_eq!(json!([monitor["state"], monitor["uptime"]]), json!(["failing", 0.0]));
+    assert_eq!(json!([monitor["state"], monitor["uptime"]["week"]]), json!(["failing", null]));
 }

@@ -21,7 +21,7 @@ async fn mid_heal(limits: &str) -> (Desk, Office, String) {
 #[tokio::test]
 async fn heal_that_runs_out_of_time_cleans_up() {
     let (desk, office, _) = mid_heal("heal: 15s").await;
-    office.workspace.mail("within the limit of 15s").await;
+    office.workspace.mail("within the time limit of 15s").await;
     assert_eq!(desk.state().notes, [""; 0]);
 }
 

@@ -53,7 +53,7 @@ async fn second_sites_change_extends_the_patch_and_each_withdraws_only_its_own_n
     assert_eq!(daemon.more_runs("south", 1).await["state"], "passing");
 
     south.redesign("store");
-    office.pull_with("may run it: `north`, `south`").await;
+    office.pull_with("it was tested on: `north`, `south`").await;
     for name in ["north", "south"] {
         daemon.state(name, "patched").await;
         assert_eq!(daemon.more_runs(name, 2).await["state"], "patched");
@@ -76,7 +76,7 @@ async fn patch_stays_while_any_monitor_needs_it() {
 
     north.redesign("save");
     office.daemon.state("north", "passing").await;
-    assert!(!office.pull_with("may run it: `south`.").await.closed);
+    assert!(!office.pull_with("it was tested on: `south`.").await.closed);
     south.redesign("save");
     eventually("its closing", async || office.github.pulls()[0].closed.then_some(())).await;
     let pictures = async || office.github.git(&["for-each-ref", "refs/skillwatch"]);

@@ -68,7 +68,7 @@ async fn figure_is_not_read_from_an_error_or_another_figure() {
     let old = "<h1>Kettle</h1><p><span class=price>$40</span>";
     for (new, reason) in [
         ("<p><span class=shipping-price>$4</span>", "the same value?"),
-        ("<p><span class=price-tag>Error 503</span>", "nothing on the page"),
+        ("<p><span class=price-tag>Error 503</span>", "nothing like"),
     ] {
         let healed = refused(&contract, &steps, old, &format!("<h1>Kettle</h1>{new}")).await;
         assert_unhealed(&healed, reason);

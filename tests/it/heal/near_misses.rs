@@ -115,7 +115,7 @@ async fn with_no_green_run_a_longer_name_is_another_record() {
     let shop = Shop::open(&row).await;
     let steps = steps(&["click: { text: Delete, within: { role: row, has_text: '{{ site }}' } }"]);
     let contract = CONTRACT.replace("inputs: {", "inputs: { site: { default: Harbour },");
-    assert_unhealed(&heal(&shop.workspace(&contract, &steps)).await, "nothing on the page");
+    assert_unhealed(&heal(&shop.workspace(&contract, &steps)).await, "nothing like");
     assert_eq!(shop.writes(), [""; 0]);
 }
 

@@ -101,7 +101,7 @@ async fn socket_message_of_a_control_in_doubt_is_held() {
 
     for id in ["", "id=send"] {
         *shown.lock().unwrap() = page(id, "Zrušit");
-        assert_asks(&heal(&workspace).await, "socket");
+        assert_asks(&heal(&workspace).await, "WebSocket");
         assert_eq!(*heard.lock().unwrap(), 0);
     }
     *shown.lock().unwrap() = page("", "Ping");

@@ -7,6 +7,7 @@ mod github_openapi;
 mod kubernetes;
 mod llama;
 mod mailpit;
+mod ntfy;
 mod on_call;
 pub mod pod;
 mod prometheus;
@@ -16,6 +17,7 @@ mod sites;
 mod smtp;
 mod tutorial;
 mod upgrade;
+mod web_vitals;
 mod workflow;
 
 use std::path::{Path, PathBuf};

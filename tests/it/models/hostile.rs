@@ -94,7 +94,7 @@ async fn page_cannot_be_faked_nor_the_broken_button_skipped() {
             &[
                 "unknown variant `eval`",
                 "does not `allow`",
-                "does something else",
+                "is another kind of action",
                 "as it sent a write",
             ],
         );

@@ -3,7 +3,7 @@
 use axum::Router;
 use serde_json::Value;
 
-use crate::support::{Site, Workspace, commit_all, git};
+use crate::support::{Service, Site, Workspace, commit_all, eventually, git};
 
 const FETCH: &str = "steps: [{ http: { url: '{{ base_url }}/' } }]";
 
@@ -90,4 +90,33 @@ async fn a_change_reaches_through_use_and_extends() {
     assert_eq!(changed().await, "account failed, twin failed");
     let unknown = workspace.cli(&["run", "--all", "--changed-since", "--output=x"]).await;
     assert_eq!(unknown.code, 2, "{unknown:#?}");
+}
+
+#[tokio::test]
+async fn tag_picks_environments_and_jobs_run_side_by_side_unless_they_share_a_lock() {
+    let service = Service::new().await;
+    let each = "each: { eu: { tags: preview }, us: { tags: preview }, live: }";
+    let workspace = &service
+        .write_schedule("held", "every: 1h", &format!("{{ name: shop, {each} }}"))
+        .workspace;
+    let arguments = ["run", "--all", "--tag", "preview", "--jobs", "2"];
+    let both_arrive = async {
+        eventually("both requests", async || (service.held() == 2).then_some(())).await;
+        service.release.add_permits(2);
+    };
+    let (ran, ()) = tokio::join!(workspace.json(&arguments), both_arrive);
+    assert_eq!(results(&ran), "shop/eu passed, shop/us passed");
+
+    service.write_schedule("held", "every: 1h, lock: till", &format!("{{ name: shop, {each} }}"));
+    let one_by_one = async {
+        for arrived in [3, 4] {
+            eventually("a request", async || (service.held() >= arrived).then_some(())).await;
+            tokio::time::sleep(std::time::Duration::from_millis(300)).await;
+            assert_eq!(service.held(), arrived);
+            service.release.add_permits(1);
+        }
+    };
+    assert_eq!(tokio::join!(workspace.cli(&arguments), one_by_one).0.code, 0);
+    let unknown = workspace.cli(&["run", "--all", "--tag", "preveiw"]).await;
+    assert!(unknown.code == 2 && unknown.stderr.contains("did you mean `preview`"), "{unknown:?}");
 }

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex};
 
 use axum::Router;
-use axum::http::{HeaderMap, StatusCode};
+use axum::http::{HeaderMap, StatusCode, Uri};
 use serde_json::Value;
 
 use super::{Site, eventually};
@@ -17,6 +17,8 @@ pub struct Hook {
 
 #[derive(Clone, Debug)]
 pub struct Post {
+    /// Its path and query.
+    pub target: String,
     pub headers: HeaderMap,
     pub text: String,
     pub json: Value,
@@ -29,10 +31,16 @@ impl Hook {
     pub async fn open() -> Self {
         let state = Arc::new(Mutex::new((200, Vec::new())));
         let shared = state.clone();
-        let keep = move |headers, text: String| async move {
+        let keep = move |uri: Uri, headers, text: String| async move {
             let (mut state, json) = (shared.lock().unwrap(), serde_json::from_str(&text));
             let (status, json) = (state.0, json.unwrap_or_default());
-            state.1.push(Post { headers, text, json, was_taken: status == 200 });
+            state.1.push(Post {
+                target: uri.to_string(),
+                headers,
+                text,
+                json,
+                was_taken: status == 200,
+            });
             (StatusCode::from_u16(status).unwrap(), format!("this is {}", Self::PATH))
         };
         let site = Site::serve(Router::new().fallback(keep)).await;

@@ -36,5 +36,5 @@ pub use server::Server;
 pub use service::{OFTEN, ONCE, OWNER, Service};
 pub use site::{Site, free_port};
 pub use story::Story;
-pub use tls::{behind_tls, self_signed_tls, tunnel_to};
+pub use tls::{ageing_tls, behind_tls, self_signed_tls, tunnel_to};
 pub use workspace::Workspace;

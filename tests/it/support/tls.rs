@@ -1,6 +1,7 @@
 //! TLS in front of a plain server, under an authority that is made for the test.
 
 use std::sync::Arc;
+use std::time::{Duration, SystemTime};
 
 use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
 use tokio::io::{AsyncReadExt, AsyncWriteExt, copy_bidirectional};
@@ -13,14 +14,27 @@ pub async fn behind_tls(port: u16, name: &str) -> (String, String) {
     (serve(port, &leaf, &key).await, authority)
 }
 
+/// As `behind_tls`, for 127.0.0.1, with a certificate of this age that has this long left.
+pub async fn ageing_tls(port: u16, age: Duration, left: Duration) -> (String, String) {
+    let mut own = CertificateParams::new(["127.0.0.1".into()]).unwrap();
+    let now = SystemTime::now();
+    (own.not_before, own.not_after) = ((now - age).into(), (now + left).into());
+    let (authority, leaf, key) = signed(&own);
+    (serve(port, &leaf, &key).await, authority)
+}
+
 /// After the PEM of a new authority that signs it.
 pub fn certificate_for(name: &str) -> (String, rcgen::Certificate, KeyPair) {
+    signed(&CertificateParams::new([name.into()]).unwrap())
+}
+
+fn signed(own: &CertificateParams) -> (String, rcgen::Certificate, KeyPair) {
     let mut authority = CertificateParams::default();
     authority.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
     authority.distinguished_name.push(DnType::CommonName, "Test CA");
     let authority = CertifiedIssuer::self_signed(authority, KeyPair::generate().unwrap()).unwrap();
     let key = KeyPair::generate().unwrap();
-    let leaf = CertificateParams::new([name.into()]).unwrap().signed_by(&key, &authority).unwrap();
+    let leaf = own.signed_by(&key, &authority).unwrap();
     (authority.pem(), leaf, key)
 }
 

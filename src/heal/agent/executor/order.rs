@@ -220,6 +220,8 @@ impl Order {
                     form: old.and_then(|old| old.form.clone()).filter(|_| self.json.is_none()),
                     into: self.into.as_ref().map(|_| self.output()).transpose()?,
                     select: self.select.clone(),
+                    body: old.and_then(|old| old.body.clone()).filter(|_| self.json.is_none()),
+                    status: Vec::new(),
                 })
             }
             _ => return mistake("`ref` is missing"),

@@ -1,0 +1,125 @@
+//! Each monitor's uptime and latency by the day, and its latest measures.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use chrono::{DateTime, Days, NaiveDate, Utc};
+use serde::{Deserialize, Serialize};
+use sqlx::AnyConnection;
+
+use super::Store;
+use super::histogram::Histogram;
+use crate::incident::{Availability, Spell};
+use crate::run::{Certificate, Report, Timings};
+
+pub const KEPT_DAYS: i64 = 400;
+const DAY_MILLIS: i64 = 86_400_000;
+
+/// In UTC.
+#[derive(Serialize)]
+pub struct Day {
+    pub date: NaiveDate,
+    pub up_ms: i64,
+    pub down_ms: i64,
+    /// The p50 and p95 of each timing.
+    pub latency: BTreeMap<String, [u64; 2]>,
+}
+
+/// Of a monitor's latest run.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Measures {
+    pub timings: Timings,
+    pub cls: Option<f64>,
+    pub certificates: Vec<Certificate>,
+}
+
+pub(super) fn day_of(time: DateTime<Utc>) -> i64 {
+    time.timestamp_millis() / DAY_MILLIS
+}
+
+pub(super) async fn add_spell(
+    transaction: &mut AnyConnection,
+    monitor: &str,
+    (availability, time): &Spell,
+) -> Result<()> {
+    for day in day_of(time.start)..=day_of(time.end) {
+        let end = time.end.timestamp_millis().min((day + 1) * DAY_MILLIS);
+        let millis = end - time.start.timestamp_millis().max(day * DAY_MILLIS);
+        let (up, down) = if *availability == Availability::Up { (millis, 0) } else { (0, millis) };
+        let add = sqlx::query(
+            "INSERT INTO rollups (monitor, day, up_ms, down_ms) VALUES ($1, $2, $3, $4) ON \
+             CONFLICT (monitor, day) DO UPDATE SET up_ms = rollups.up_ms + excluded.up_ms, \
+             down_ms = rollups.down_ms + excluded.down_ms",
+        );
+        add.bind(monitor).bind(day).bind(up).bind(down).execute(&mut *transaction).await?;
+    }
+    Ok(())
+}
+
+/// The caller holds the monitor's row, so nobody else changes its histograms meanwhile.
+pub(super) async fn add_run(
+    transaction: &mut AnyConnection,
+    monitor: &str,
+    run: &Report,
+    now: DateTime<Utc>,
+) -> Result<()> {
+    let (day, timings) = (day_of(now), Some(&run.timings).filter(|_| run.is_measured()));
+    let query =
+        sqlx::query_scalar("SELECT histograms FROM measures WHERE monitor = $1 AND day = $2");
+    let stored: Option<String> =
+        query.bind(monitor).bind(day).fetch_optional(&mut *transaction).await?;
+    let mut histograms: BTreeMap<String, Histogram> =
+        serde_json::from_str(stored.as_deref().unwrap_or("{}"))?;
+    for (name, millis) in timings.into_iter().flatten() {
+        histograms.entry(name.clone()).or_default().add(*millis);
+    }
+    let latest = Measures {
+        timings: timings.cloned().unwrap_or_default(),
+        cls: timings.and(run.vitals.last()).map(|page| page.cls),
+        certificates: run.certificates.clone(),
+    };
+    let keep = sqlx::query(
+        "INSERT INTO measures (monitor, latest, day, histograms) VALUES ($1, $2, $3, $4) ON \
+         CONFLICT (monitor) DO UPDATE SET latest = excluded.latest, day = excluded.day, \
+         histograms = excluded.histograms",
+    );
+    let keep = keep.bind(monitor).bind(serde_json::to_string(&latest)?).bind(day);
+    keep.bind(serde_json::to_string(&histograms)?).execute(&mut *transaction).await?;
+    let latency =
+        histograms.iter().map(|(name, it)| (name, [it.percentile(50), it.percentile(95)]));
+    let keep = sqlx::query(
+        "INSERT INTO rollups (monitor, day, up_ms, down_ms, latency) VALUES ($1, $2, 0, 0, $3) \
+         ON CONFLICT (monitor, day) DO UPDATE SET latency = excluded.latency",
+    );
+    let latency = serde_json::to_string(&latency.collect::<BTreeMap<_, _>>())?;
+    Ok(keep.bind(monitor).bind(day).bind(latency).execute(transaction).await.map(drop)?)
+}
+
+impl Store {
+    /// Those of the last so many days, today included, that have a row. The oldest comes first.
+    pub async fn days(&self, monitor: &str, count: i64, now: DateTime<Utc>) -> Result<Vec<Day>> {
+        let query = sqlx::query_as(
+            "SELECT day, up_ms, down_ms, latency FROM rollups WHERE monitor = $1 AND day > $2 \
+             ORDER BY day",
+        );
+        let rows = query.bind(monitor).bind(day_of(now) - count).fetch_all(&self.pool).await?;
+        let day = |(day, up_ms, down_ms, latency): (i64, i64, i64, Option<String>)| {
+            let date = DateTime::UNIX_EPOCH.date_naive() + Days::new(day.cast_unsigned());
+            let latency = serde_json::from_str(latency.as_deref().unwrap_or("{}"))?;
+            Ok(Day { date, up_ms, down_ms, latency })
+        };
+        rows.into_iter().map(day).collect()
+    }
+
+    pub async fn measures(&self, monitor: &str) -> Result<Measures> {
+        let query = sqlx::query_scalar("SELECT latest FROM measures WHERE monitor = $1");
+        let latest: Option<String> = query.bind(monitor).fetch_optional(&self.pool).await?;
+        Ok(latest.map(|it| serde_json::from_str(&it)).transpose()?.unwrap_or_default())
+    }
+
+    pub async fn all_measures(&self) -> Result<Vec<(String, Measures)>> {
+        let query = sqlx::query_as("SELECT monitor, latest FROM measures");
+        let rows: Vec<(String, String)> = query.fetch_all(&self.pool).await?;
+        rows.into_iter().map(|(name, latest)| Ok((name, serde_json::from_str(&latest)?))).collect()
+    }
+}
