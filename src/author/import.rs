@@ -9,13 +9,14 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use url::Url;
 
+pub use self::typed::names_a_password;
 use self::typed::{TELLING_CHARACTERS, Typed, typed_values};
 use super::Draft;
 use super::selectors::{Selector, targets};
 use crate::config::Invalid;
 use crate::secret::Secrets;
 use crate::skill::{
-    Action, Button, Keystroke, Locator, Scroll, Step, Syntax, Tab, Target, Wait, literal,
+    Action, Button, Clicking, Keystroke, Locator, Scroll, Step, Syntax, Tab, Target, Wait, literal,
 };
 use crate::text::{clip, fold, squash};
 
@@ -100,7 +101,10 @@ pub fn import(text: &str, keep: &[String]) -> Result<Imported, Invalid> {
     let recording: Recording =
         serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| {
             let what = if error.is_data() { "has no list of `steps`" } else { "is not JSON" };
-            let (line, remedy) = (error.line(), "export it from Chrome's Recorder as JSON");
+            let (line, remedy) = (
+                error.line(),
+                "give the JSON of Chrome's Recorder, or a Playwright test that ends in .ts or .js",
+            );
             Invalid::new(format!("the file {what} (line {line}): {remedy}"))
         })?;
     let read = |(number, step)| match serde_json::from_value::<Taken>(step) {
@@ -335,7 +339,10 @@ impl Importer {
             self.note(taken, "it clicks the middle of the canvas, not the recorded place".into());
         }
         let count = (taken.kind == "doubleClick").then_some(2);
-        self.aimed(taken, |target| Action::Click { target, count, button })
+        self.aimed(taken, |target| Action::Click {
+            target,
+            how: Clicking { count, button, ..Clicking::default() },
+        })
     }
 
     fn change(&mut self, taken: &Taken) -> Result<Step, String> {
@@ -370,7 +377,7 @@ impl Importer {
             let target = Target { has_text: text.map(literal), ..target };
             Action::Wait(match is_absence {
                 true => Wait::Hidden(target),
-                false => Wait::Visible(Target { nth: Some(count), ..target }),
+                false => Wait::Visible(Target { nth: i32::try_from(count).ok(), ..target }),
             })
         })
     }

@@ -8,13 +8,13 @@ use futures::future::join_all;
 use tokio::time::Instant;
 use url::{Position, Url};
 
-use crate::config::{Invalid, new_skill_folder};
+use crate::config::{Invalid, new_skill_folder, read_harness};
 use crate::heal::agent::{AgentRun, Climb, Task, explore};
 use crate::heal::{Aim, HealContext, HealEvent, Healing, Progress, Round, Route};
 use crate::replay::{Job, Services};
 use crate::run::{Baseline, Report};
 use crate::schedule::{Given, Setup};
-use crate::skill::{Contract, Flow, Prose, Skill, literal};
+use crate::skill::{Allowance, Contract, Flow, Prose, Skill, literal};
 
 const STRATEGIES: &str = include_str!("strategies.txt");
 pub const MOST_EXPLORERS: usize = 6;
@@ -32,6 +32,7 @@ pub struct LearnRequest<'a> {
     pub goal: &'a str,
     pub start: &'a Url,
     pub hosts: &'a [String],
+    pub allow: &'a [Allowance],
 }
 
 impl LearnRequest<'_> {
@@ -51,10 +52,12 @@ impl LearnRequest<'_> {
             goal: goal.into(),
             start: Some(format!("{{{{ base_url }}}}{}", literal(&start[Position::BeforePath..]))),
             hosts: self.hosts.to_vec(),
+            allow: self.allow.to_vec(),
             ..Contract::default()
         };
         let contract = Prose::new("").contract(own);
         let flow = Flow::of(Skill { name, folder, contract, ..Skill::default() });
+        let flow = flow.with_harness(read_harness(root).ok().flatten().unwrap_or_default().into());
         inputs.insert("base_url".into(), Given::Text(start.origin().ascii_serialization()));
         Ok(Job::new(flow, Setup { inputs, ..Setup::default() }))
     }

@@ -1,10 +1,14 @@
-//! Makes a skill's files from a recording or from a goal, and improves them.
+//! Helps a person or a model to write a skill: from a recording, a test, a goal or the page itself.
 
+pub mod guide;
 mod import;
 mod improve;
+pub mod inspect;
 mod learn;
+pub mod playwright;
 mod record;
 mod selectors;
+pub mod tune;
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -20,21 +24,28 @@ use url::{Position, Url};
 use crate::config::{
     Invalid, Workspace, new_skill_folder, write_contract, write_instructions, write_steps,
 };
-use crate::skill::{Action, CONTRACT, INSTRUCTIONS, Step, Steps, literal};
+use crate::skill::{Action, CONTRACT, INSTRUCTIONS, Step, Steps, literal, template_names};
+use crate::text::squash;
 
 /// A skill that has no files yet.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Draft {
     pub goal: String,
     pub steps: Vec<Step>,
+    pub finally: Vec<Step>,
+    /// Comments for the top of `steps.yaml`.
+    pub remarks: Vec<String>,
+    /// Those that it uploads, by name.
+    pub files: Vec<(String, Vec<u8>)>,
     /// Besides `base_url`.
     pub inputs: Vec<DraftInput>,
     pub expect: Vec<Value>,
-    /// That of the first page, which becomes `base_url`.
+    /// That of the first page, which becomes `base_url`. It is opaque if that has no default.
     origin: Option<url::Origin>,
     other_hosts: BTreeSet<String>,
 }
 
+#[derive(Clone)]
 pub struct DraftInput {
     pub name: String,
     pub is_secret: bool,
@@ -42,10 +53,19 @@ pub struct DraftInput {
 }
 
 impl Draft {
+    /// For the site of this page, and these other hosts.
+    pub fn on(start: &Url, hosts: &[String]) -> Self {
+        Self {
+            origin: Some(start.origin()),
+            other_hosts: hosts.iter().cloned().collect(),
+            ..Self::default()
+        }
+    }
+
     /// All three files or none, and only if they pass `check`.
     pub fn write(&self, root: &Path, name: &str, effects: &str) -> Result<()> {
         let (name, folder) = new_skill_folder(root, name)?;
-        let steps = Steps { main: self.steps.clone(), finally: Vec::new() };
+        let steps = Steps { main: self.steps.clone(), finally: self.finally.clone() };
         let workflow = (1..).zip(&steps.main).map(|(number, step)| match &step.action {
             Action::Fill { value, .. } => format!("{number}. {} with {value}", step.action),
             action => format!("{number}. {action}"),
@@ -55,8 +75,13 @@ impl Draft {
         let trial = tempfile::Builder::new().prefix(".draft").tempdir_in(root.join("skills"))?;
         let drafted = trial.path().join("skills").join(&name);
         std::fs::create_dir_all(&drafted)?;
+        // First, so that none can stand in for a file of the skill's own.
+        self.files
+            .iter()
+            .try_for_each(|(file, content)| std::fs::write(drafted.join(file), content))?;
+        let remarks: String = self.remarks.iter().map(|it| format!("# {}\n", squash(it))).collect();
         for (file, text) in [
-            ("steps.yaml", write_steps(&steps)),
+            ("steps.yaml", remarks + &write_steps(&steps)),
             (CONTRACT, write_contract(&self.contract(effects))),
             (INSTRUCTIONS[0], write_instructions(&name, &self.goal, &self.goal, &workflow)?),
         ] {
@@ -77,8 +102,14 @@ impl Draft {
             Action::Open(address) => Some(address),
             _ => None,
         });
-        let base_url =
-            json!({ "default": self.origin.as_ref().map(url::Origin::ascii_serialization) });
+        // Only inputs are known at the start, and it is no place for a secret.
+        let is_plain =
+            |it: &&String| template_names(it).is_ok_and(|it| it.iter().all(|it| it == "base_url"));
+        let start = start.filter(is_plain).map_or("{{ base_url }}/", String::as_str);
+        let base_url = match self.origin.as_ref().filter(|origin| origin.is_tuple()) {
+            Some(origin) => json!({ "default": origin.ascii_serialization() }),
+            None => json!({}),
+        };
         let input = |DraftInput { name, is_secret, default }: &DraftInput| {
             let keys = match default {
                 _ if *is_secret => json!({ "secret": true }),
@@ -105,7 +136,7 @@ impl Draft {
     }
 
     /// Lists its host, and gives it as a template.
-    fn visit(&mut self, url: &Url) -> String {
+    pub fn visit(&mut self, url: &Url) -> String {
         let origin = self.origin.get_or_insert_with(|| url.origin());
         let rest = literal(&url[Position::BeforePath..]);
         if *origin == url.origin() {
@@ -113,6 +144,10 @@ impl Draft {
         }
         self.other_hosts.extend(url.host_str().map(str::to_owned));
         format!("{}{rest}", url.origin().ascii_serialization())
+    }
+
+    pub fn secrets(&self) -> impl Iterator<Item = &String> {
+        self.inputs.iter().filter(|input| input.is_secret).map(|input| &input.name)
     }
 
     /// Gives `wanted`, or that with a number if it is taken.

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 use anyhow::{Result, anyhow};
+use base64::prelude::{BASE64_STANDARD, Engine};
 use percent_encoding::percent_decode_str;
 use regex::Regex;
 use serde_json::{Value, json};
@@ -12,12 +13,14 @@ use tokio::time::Instant;
 use url::{Position, Url};
 
 use super::{Draft, DraftInput};
-use crate::browser::{Deed, Marked, Persona, Pool, SharedTraffic};
+use crate::browser::{BrowserDeed, Deed, Marked, Persona, Pool, SharedTraffic};
 use crate::config::{Invalid, Settings, is_output_name};
 use crate::run::{ElementSnapshot, Fingerprint, Halt, InputMasker};
 use crate::schedule::Setup;
 use crate::secret::Secrets;
-use crate::skill::{Action, DialogAnswer, Locator, Read, ReadField, Step, Tab, Target, literal};
+use crate::skill::{
+    Action, DialogAnswer, DragEnd, Locator, Property, Read, Step, Tab, Target, literal,
+};
 use crate::text::{fold, slug};
 
 const OPENING: Duration = Duration::from_secs(60);
@@ -32,6 +35,8 @@ pub struct Recorded {
     pub fingerprints: Vec<Fingerprint>,
     /// What the person has to add by hand.
     pub notes: Vec<&'static str>,
+    /// The files that they chose, by name. A large one has no content.
+    pub uploads: Vec<(String, Option<Vec<u8>>)>,
 }
 
 #[derive(Default)]
@@ -45,6 +50,7 @@ struct Notebook {
     last: String,
     /// The places of the tabs that steps have been to.
     tabs: Vec<usize>,
+    is_done: bool,
 }
 
 struct Typed {
@@ -75,7 +81,7 @@ pub async fn record(settings: &Settings, start: &Url, hosts: &[String]) -> Resul
         let (mut recorder, mut notebook) = (context.record().await?, Notebook::default());
         context.open(start, Instant::now() + OPENING).await?;
         notebook.open(start);
-        while notebook.recorded.draft.expect.is_empty()
+        while !notebook.is_done
             && let Some(deed) = recorder.next().await
         {
             notebook.note(deed);
@@ -94,16 +100,24 @@ impl Notebook {
     fn note(&mut self, deed: Deed) {
         let steps = &mut self.recorded.draft.steps;
         match deed {
-            Deed::Click(marked) => {
-                self.aim(marked, |target| Action::Click { target, count: None, button: None })
+            Deed::Click(marked) => self.aim(marked, Action::click),
+            Deed::Hover(marked) => self.aim(marked, Action::Hover),
+            Deed::Drag { from, to, by } => {
+                // The press began the drag.
+                if self.is_on(&from) && matches!(self.last_action(), Some(Action::Click { .. })) {
+                    self.pop();
+                }
+                let end =
+                    to.and_then(|to| self.target_of(&to)).map_or(DragEnd::By(by), DragEnd::To);
+                self.aim(from, |from| Action::Drag { from, end });
             }
             Deed::Double if matches!(&steps[..], [.., one, other] if one == other) => {
                 self.pop();
-                if let Some(Action::Click { count, .. }) = self.last_action() {
-                    *count = Some(2);
+                if let Some(Action::Click { how, .. }) = self.last_action() {
+                    how.count = Some(2);
                 }
             }
-            Deed::Download => {
+            Deed::Browser(BrowserDeed::Download) => {
                 if let Some(action @ Action::Click { .. }) = self.last_action() {
                     *action = Action::Download {
                         target: action.targets().remove(0),
@@ -111,8 +125,18 @@ impl Notebook {
                     };
                 }
             }
-            Deed::Upload => {
-                self.recorded.notes.push("a file was chosen: add an `upload` step for it")
+            Deed::Upload { field, is_behind_a_click, name, content } => {
+                let name = name.replace(['/', '\\'], "-");
+                let file = literal(&name);
+                match self.last_action() {
+                    Some(action @ Action::Click { .. }) if is_behind_a_click => {
+                        *action = Action::Upload { target: action.targets().remove(0), file };
+                    }
+                    _ => self.aim(field, |target| Action::Upload { target, file }),
+                }
+                self.recorded
+                    .uploads
+                    .push((name, content.and_then(|it| BASE64_STANDARD.decode(it).ok())));
             }
             Deed::Fill { field, text, is_secret } => self.fill(field, text, is_secret),
             Deed::Select { list, text } => {
@@ -125,7 +149,7 @@ impl Notebook {
             Deed::Toggle { toggle, is_on: true } => self.aim(toggle, Action::Check),
             Deed::Toggle { toggle, .. } => self.aim(toggle, Action::Uncheck),
             Deed::Key { key } => self.push(Action::Press { target: None, key }),
-            Deed::Accept { answer } => {
+            Deed::Browser(BrowserDeed::Accept { answer }) => {
                 if !answer.is_empty() {
                     self.recorded.notes.push("a dialog was answered, and a replay only accepts it");
                     self.answers.push(answer);
@@ -134,29 +158,41 @@ impl Notebook {
                 steps.insert(place, Step::new(Action::Dialog(DialogAnswer::Accept)));
                 self.recorded.fingerprints.insert(place, Fingerprint::default());
             }
-            Deed::Open { url } => self.open(&url),
-            Deed::Back => self.push(Action::Back),
-            Deed::Reload => self.push(Action::Reload),
-            Deed::Visit { url } if url.origin().is_tuple() => drop(self.recorded.draft.visit(&url)),
-            Deed::Tab { place, url } => self.switch(place, &url),
-            Deed::Proof { element, text } => {
-                self.recorded.draft.expect.push(check(beginning(&self.masker().text(&text))));
-                self.aim(element, |target| {
-                    let value = ReadField { target, attribute: None, number: false };
-                    let (fields, into) = (Default::default(), PROOF.into());
-                    Action::Read(Read {
-                        value,
-                        all: false,
-                        fields,
-                        more: None,
-                        max: None,
-                        key: None,
-                        into,
-                    })
-                });
+            Deed::Browser(BrowserDeed::Open { url }) => self.open(&url),
+            Deed::Browser(BrowserDeed::Back) => self.push(Action::Back),
+            Deed::Browser(BrowserDeed::Reload) => self.push(Action::Reload),
+            Deed::Browser(BrowserDeed::Visit { url }) if url.origin().is_tuple() => {
+                self.recorded.draft.visit(&url);
             }
-            Deed::Double | Deed::Visit { .. } | Deed::Hello | Deed::Finish => {}
+            Deed::Tab { place, url } => self.switch(place, &url),
+            Deed::Proof { element, text, is_on, is_last } => {
+                self.is_done = is_last;
+                self.prove(element, &text, is_on);
+            }
+            Deed::Double
+            | Deed::Browser(BrowserDeed::Visit { .. })
+            | Deed::Hello
+            | Deed::Point { .. } => {}
         }
+    }
+
+    /// One that comes before the end has to hold before the next step is taken.
+    fn prove(&mut self, element: Marked, text: &str, is_on: Option<bool>) {
+        let number = self.recorded.draft.expect.len() + 1;
+        let into = if self.is_done { PROOF.into() } else { format!("check_{number}") };
+        let (assert, steps) = (!self.is_done, self.recorded.draft.steps.len());
+        self.aim(element, |target| {
+            let mut read = Read { assert, ..Read::new(target, &into) };
+            read.value.property = is_on.map(|_| Property::Checked);
+            Action::Read(read)
+        });
+        let check = match is_on {
+            Some(is_on) => json!({ "output": into, "equals": is_on.to_string() }),
+            None if text.is_empty() => json!({ "output": into, "equals": "" }),
+            None => check(&into, beginning(&self.masker().text(text))),
+        };
+        let is_read = self.recorded.draft.steps.len() > steps;
+        self.recorded.draft.expect.extend(is_read.then_some(check));
     }
 
     fn close(mut self) -> Recorded {
@@ -237,8 +273,18 @@ impl Notebook {
         self.push(Action::Tab(tab));
     }
 
-    /// Takes the most lasting target that holds nothing which was typed, but as a template.
     fn aim(&mut self, marked: Marked, action: impl FnOnce(Target) -> Action) {
+        if let Some(target) = self.target_of(&marked) {
+            self.push(action(target));
+            self.last = identity(&marked.sighting);
+            if let Some(fingerprint) = self.recorded.fingerprints.last_mut() {
+                fingerprint.snapshots.push(Some(marked.sighting));
+            }
+        }
+    }
+
+    /// The most lasting that holds nothing which was typed, but as a template.
+    fn target_of(&self, marked: &Marked) -> Option<Target> {
         let masker = self.masker();
         let is_sound = |(raw, kept): &(&Target, Target)| {
             let spells_it = |(raw, kept): (&Target, &Target)| {
@@ -249,14 +295,7 @@ impl Notebook {
                 && !self.holds_a_beginning(&shown)
                 && !raw.chain().zip(kept.chain()).any(spells_it)
         };
-        let mut targets = marked.targets.iter().map(|raw| (raw, masker.apply(raw)));
-        if let Some((_, target)) = targets.find(is_sound) {
-            self.push(action(target));
-            self.last = identity(&marked.sighting);
-            if let Some(fingerprint) = self.recorded.fingerprints.last_mut() {
-                fingerprint.snapshots.push(Some(marked.sighting));
-            }
-        }
+        marked.targets.iter().map(|raw| (raw, masker.apply(raw))).find(is_sound).map(|it| it.1)
     }
 
     fn push(&mut self, action: Action) {
@@ -323,7 +362,7 @@ fn beginning(text: &str) -> &str {
 }
 
 /// What differs from run to run, as an order's number or a time, may be any.
-fn check(text: &str) -> Value {
+fn check(output: &str, text: &str) -> Value {
     static VARYING: LazyLock<Regex> = LazyLock::new(|| {
         let pattern = r"(\{\{ \w+ \}\})|\[secret:\w+\]|\d+([:/-]\d+)+|\d+\.\d+\.\d+|(\d+[.,]\d\d\b)|\w*\d{3}\w*";
         Regex::new(pattern).expect("a valid pattern")
@@ -345,9 +384,9 @@ fn check(text: &str) -> Value {
     }
     match varies {
         true => {
-            json!({ "output": PROOF, "matches": format!("(?i){pattern}{}", plain(&text[end..])) })
+            json!({ "output": output, "matches": format!("(?i){pattern}{}", plain(&text[end..])) })
         }
-        false => json!({ "output": PROOF, "contains": text }),
+        false => json!({ "output": output, "contains": text }),
     }
 }
 
@@ -357,9 +396,9 @@ mod tests {
 
     #[test]
     fn numbers_of_orders_and_times_may_vary_and_amounts_may_not() {
-        assert_eq!(check("2 items, $140.50")["contains"], "2 items, $140.50");
+        assert_eq!(check(PROOF, "2 items, $140.50")["contains"], "2 items, $140.50");
         assert_eq!(
-            check("Order A1042 (for {{ name }}) at 09:41")["matches"],
+            check(PROOF, "Order A1042 (for {{ name }}) at 09:41")["matches"],
             r"(?i)Order\s+\S+\s+\(for\s+{{ name }}\)\s+at\s+\S+"
         );
     }

@@ -64,6 +64,13 @@ impl Context {
         Self::with_a_page(Self { browser, id, shared, _proxy: None }).await
     }
 
+    /// It shares the person's cookies and storage.
+    pub(super) async fn as_a_guest(browser: Arc<Browser>) -> Result<Self> {
+        let shared = Arc::<Shared>::default();
+        shared.state().is_a_guest = true;
+        Self::with_a_page(Self { browser, id: String::new(), shared, _proxy: None }).await
+    }
+
     async fn with_a_page(context: Self) -> Result<Self> {
         context.browser.router.add(&context.id, &context.shared);
         context.ask("Target.createTarget", json!({ "url": "about:blank" })).await?;
@@ -243,9 +250,7 @@ pub(super) fn equip(connection: &Connection, session: &str, shared: &Shared, is_
     if let Some((persona, sets_language)) = shared.persona.get() {
         present(connection, session, persona, *sets_language, is_tab);
     }
-    if shared.recorder.get().is_some() {
-        super::recorder::arm(connection, session);
-    }
+    shared.listener.get().inspect(|listener| listener.arm(connection, session));
 }
 
 /// Prepares a worker before its first script runs.

@@ -13,9 +13,9 @@ use url::Url;
 use super::connection::{BROWSER, Connection, Message, text};
 use super::context::{equip, equip_worker};
 use super::files::MOST_DOWNLOAD_BYTES;
+use super::listener::{BrowserDeed, Heard, overhear};
 use super::page_events::{on_frame_event, on_run_event};
 use super::proxy::credentials;
-use super::recorder::{Heard, overhear};
 use super::socket_guard;
 use super::state::{DownloadState, Navigation, Shared, State};
 use super::traffic::{Outgoing, SharedTraffic};
@@ -130,7 +130,15 @@ impl Routes {
         let parent = self.sessions.get(&event.session).map(|(shared, _)| shared);
         let is_new = !self.strangers.contains(id) && !text(&target["url"]).starts_with("chrome");
         let own = self.contexts.get(text(&target["browserContextId"]));
-        let shared = parent.or(own).or(self.contexts.get("").filter(|_| is_new)).cloned();
+        // In a person's own browser, a tab that they open themselves is none of ours.
+        let is_ours = |shared: &&Arc<Shared>| {
+            let state = shared.state();
+            !state.is_a_guest
+                || state.sources.is_empty() && kind == "page"
+                || state.sources.contains(text(&target["openerId"]))
+        };
+        let shared =
+            parent.or(own).or(self.contexts.get("").filter(|_| is_new).filter(is_ours)).cloned();
         if shared.is_none() && self.is_remote {
             self.strangers.insert(id.to_owned());
         }
@@ -229,6 +237,9 @@ impl Routes {
             (text(&params["requestId"]).to_owned(), params["authChallenge"]["source"] == "Proxy");
         let shared =
             self.owner(&params["frameId"]).filter(|_| !self.authenticated.contains(&asker));
+        let owner = self.owner(&params["frameId"]);
+        let (is_anothers, is_attended) =
+            (owner.is_none(), owner.is_some_and(|it| it.listener.get().is_some()));
         let login = shared.as_ref().and_then(|shared| {
             let (mut traffic, url) =
                 (shared.traffic.get()?.lock(), Url::parse(text(&params["request"]["url"])).ok()?);
@@ -247,8 +258,10 @@ impl Routes {
             Some((username, password)) => {
                 json!({ "response": "ProvideCredentials", "username": username, "password": password })
             }
-            // A provider answers for its own proxy.
-            None if self.is_remote && asker.1 => json!({ "response": "Default" }),
+            // A provider answers for its own proxy, and a person for themselves.
+            None if self.is_remote && (asker.1 || is_anothers) || is_attended => {
+                json!({ "response": "Default" })
+            }
             None => json!({ "response": "CancelAuth" }),
         };
         connection.send(
@@ -267,7 +280,10 @@ impl Routes {
         if let Some(shared) = self.owner(&params["frameId"]) {
             let (name, url) =
                 (text(&params["suggestedFilename"]).to_owned(), text(&params["url"]).to_owned());
-            let _ = shared.recorder.get().map(|recorder| recorder.send(Heard::Download));
+            let _ = shared
+                .listener
+                .get()
+                .map(|it| it.sender.send(Heard::Browser(BrowserDeed::Download)));
             let mut state = shared.state();
             state.downloads.push(DownloadState {
                 id: id.to_owned(),

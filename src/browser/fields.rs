@@ -7,7 +7,7 @@ use super::context::Context;
 use super::input::{keystroke, last_moment};
 use super::page::{Found, Patience, Purpose};
 use crate::run::{Halt, Trouble};
-use crate::skill::{Button, Key, Keystroke, Locator, Target, TextMatch};
+use crate::skill::{Key, Keystroke, Locator, Target, TextMatch};
 
 /// The longest timers that are waited for between keys, in ms: at first, and if that was too fast.
 /// A search box's delay must not slow every key.
@@ -24,7 +24,7 @@ impl Context {
         if self.on_chosen::<bool>(&found, "isChecked", Value::Null).await? == wanted {
             return Ok(());
         }
-        self.click(target, 1, Button::Left, patience).await?;
+        self.click(target, patience).await?;
         let request = json!({ "target": target, "wanted": wanted });
         self.persist::<()>(Some(target), "expectChecked", &request, patience).await.map(drop)
     }
@@ -159,14 +159,14 @@ impl Context {
         let option = Target { frame: list.frame().cloned().map(Box::new), ..option };
         let own = Target { within: Some(Box::new(list.clone())), ..option.clone() };
         if self.expect_any(&own, Patience::none()).await.is_ok() {
-            return self.click(&own, 1, Button::Left, patience).await;
+            return self.click(&own, patience).await;
         }
-        self.click(list, 1, Button::Left, patience).await?;
+        self.click(list, patience).await?;
         let settled = Patience::until_settled(patience.deadline);
         if takes_text && self.expect_any(&option, settled).await.is_err() {
             self.fill(list, value, true, patience).await?;
         }
-        match self.click(&option, 1, Button::Left, patience).await {
+        match self.click(&option, patience).await {
             Err(Halt::Site(Trouble::Missing | Trouble::Hidden)) => {
                 Err(Trouble::NothingCame(format!("the list has no option \"{value}\"")).into())
             }

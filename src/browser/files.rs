@@ -12,7 +12,7 @@ use super::context::Context;
 use super::page::{Patience, Purpose};
 use super::pool::Chromium;
 use crate::run::{Halt, Trouble};
-use crate::skill::{Button, Target};
+use crate::skill::Target;
 
 pub const MOST_DOWNLOAD_BYTES: u64 = 100 << 20;
 
@@ -65,7 +65,7 @@ impl Context {
                 .connection
                 .call(&session, "Page.setInterceptFileChooserDialog", json!({ "enabled": true }))
                 .await;
-            self.click(target, 1, Button::Left, patience).await?;
+            self.click(target, patience).await?;
             let chooser =
                 self.shared.until(patience.deadline, |state| state.file_chooser.take()).await;
             let (session, node) =
@@ -147,7 +147,7 @@ impl Context {
             let state = self.shared.state();
             (state.downloads.len(), state.tabs.clone())
         };
-        self.click(target, 1, Button::Left, patience).await?;
+        self.click(target, patience).await?;
         let shown = self.shared.until(patience.deadline, |state| {
             if state.downloads.len() > downloads {
                 return Some(None);

@@ -9,7 +9,7 @@ use tokio::time::Instant;
 use super::context::Context;
 use super::page::{Found, Patience, Point, Purpose, with_grace};
 use crate::run::{Halt, Trouble};
-use crate::skill::{Button, DragEnd, Key, Keystroke, Target};
+use crate::skill::{Button, Clicking, DragEnd, Key, Keystroke, Target};
 
 pub(super) type Command = (&'static str, Value);
 
@@ -22,21 +22,33 @@ pub(super) fn last_moment(patience: Patience) -> i64 {
 }
 
 impl Context {
-    pub async fn click(
+    pub async fn click(&self, target: &Target, patience: Patience) -> Result<(), Halt> {
+        self.click_so(target, &Clicking::default(), patience).await
+    }
+
+    pub async fn click_so(
         &self,
         target: &Target,
-        count: u32,
-        button: Button,
+        how: &Clicking,
         patience: Patience,
     ) -> Result<(), Halt> {
+        let button = Some(how.button.unwrap_or(Button::Left));
         loop {
             let found = self.find_wired(target, Purpose::Click, patience).await?;
-            let mut commands = vec![mouse("mouseMoved", found.point, None, 0)];
-            for click in 1..=count {
+            let mut point = found.point;
+            if let Some(at) = how.at {
+                let Point { x, y } = self.on_chosen(&found, "offsetInChosen", json!(at)).await?;
+                point = Point { x: point.x + x, y: point.y + y };
+            }
+            let mut commands = vec![mouse("mouseMoved", point, None, 0)];
+            for click in 1..=how.count.unwrap_or(1) {
                 commands.extend(
-                    ["mousePressed", "mouseReleased"]
-                        .map(|kind| mouse(kind, found.point, Some(button), click)),
+                    ["mousePressed", "mouseReleased"].map(|kind| mouse(kind, point, button, click)),
                 );
+            }
+            for (_, params) in &mut commands {
+                params["modifiers"] =
+                    how.hold.iter().map(|key| modifier_bit(key)).sum::<u32>().into();
             }
             if self.watched(&found, true, commands, patience).await? {
                 return Ok(());
@@ -240,17 +252,16 @@ pub(super) fn mouse(
     )
 }
 
+fn modifier_bit(name: &str) -> u32 {
+    let place = ["Alt", "Control", "Meta", "Shift"].iter().position(|known| *known == name);
+    place.map_or(0, |place| 1 << place)
+}
+
 pub(super) fn keystroke(stroke: &Keystroke) -> Vec<Command> {
-    let bit = |key: &Key| {
-        ["Alt", "Control", "Meta", "Shift"]
-            .iter()
-            .position(|name| *name == key.name)
-            .map_or(0, |place| 1 << place)
-    };
     let event = |kind: &str, key: &Key, held: &[Key]| {
         let text = if kind == "keyDown" { key.text.as_str() } else { "" };
         let kind = if kind == "keyDown" && text.is_empty() { "rawKeyDown" } else { kind };
-        let modifiers: u32 = held.iter().map(bit).sum();
+        let modifiers: u32 = held.iter().map(|key| modifier_bit(&key.name)).sum();
         let params = json!({ "type": kind, "key": key.name, "code": key.code, "windowsVirtualKeyCode": key.number, "text": text, "modifiers": modifiers });
         ("Input.dispatchKeyEvent", params)
     };

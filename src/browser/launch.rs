@@ -48,6 +48,7 @@ const FLAGS: &[&str] = &[
     "--disable-background-timer-throttling",
     "--disable-renderer-backgrounding",
     "--disable-popup-blocking",
+    "--enable-features=WebMCP",
     // Without a display, the browser would tell pages that it has no mouse.
     "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
     // A new frame host for each document costs a tenth of a short run.

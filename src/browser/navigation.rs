@@ -1,5 +1,7 @@
 //! Going to pages and tabs, and waiting for what an action set off.
 
+use std::time::Duration;
+
 use anyhow::anyhow;
 use regex::Regex;
 use serde_json::{Value, json};
@@ -153,6 +155,11 @@ impl Context {
     }
 
     pub async fn switch_tab(&self, wanted: &Tab, deadline: Instant) -> Result<(), Halt> {
+        match wanted {
+            Tab::New => return self.open_tab(deadline).await,
+            Tab::Close => return self.close_tab(deadline).await,
+            _ => {}
+        }
         let pattern = if let Tab::Url(pattern) = wanted { Regex::new(pattern).ok() } else { None };
         // Where the newest tab is one that steps have been to, the page may be about to open another.
         let is_stale =
@@ -170,8 +177,8 @@ impl Context {
             };
             let tab = match wanted {
                 Tab::First => state.tabs.first(),
-                Tab::Newest => state.tabs.last().filter(|newest| **newest != state.tab),
                 Tab::Url(_) => state.tabs.iter().rfind(is_at),
+                _ => state.tabs.last().filter(|newest| **newest != state.tab),
             };
             state.tab = tab?.clone();
             state.visited_tabs.insert(state.tab.clone());
@@ -185,5 +192,41 @@ impl Context {
         self.touch();
         drop(self.tell_tab("Page.bringToFront", json!({})));
         self.follow(&self.tab(), deadline).await
+    }
+
+    async fn open_tab(&self, deadline: Instant) -> Result<(), Halt> {
+        let made = self.ask("Target.createTarget", json!({ "url": "about:blank" })).await?;
+        let tab = made["targetId"].as_str().unwrap_or_default();
+        let opened = self.shared.until(deadline, |state| {
+            state.frames.get(tab)?.world?;
+            tab.clone_into(&mut state.tab);
+            Some(state.visited_tabs.insert(tab.to_owned()))
+        });
+        opened.await.map(drop).ok_or_else(|| anyhow::anyhow!("the browser opened no tab").into())
+    }
+
+    /// The newest of the others takes its place.
+    async fn close_tab(&self, deadline: Instant) -> Result<(), Halt> {
+        let tab = self.tab();
+        if self.shared.state().tabs.len() < 2 {
+            return Err(Trouble::NothingCame("there is no other tab to go on in".into()).into());
+        }
+        let closing = json!({ "targetId": tab });
+        let closed = self.browser.connection.ask_browser("Target.closeTarget", closing).await;
+        closed.map_err(anyhow::Error::from)?;
+        self.shared.until(deadline, |state| (state.tab != tab).then_some(())).await;
+        self.touch();
+        Ok(())
+    }
+
+    /// Returns once a person has closed the window.
+    pub async fn closed(&self) {
+        while self.is_open() {
+            tokio::time::sleep(Duration::from_millis(250)).await;
+        }
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.is_sound() && !self.tab().is_empty()
     }
 }

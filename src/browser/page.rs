@@ -30,6 +30,7 @@ pub const SCRIPTS: &str = concat!(
     include_str!("page/wiring.js"),
     include_str!("page/fields.js"),
     include_str!("page/scroll.js"),
+    include_str!("page/properties.js"),
     include_str!("page/read.js"),
     include_str!("page/messages.js"),
     include_str!("page/facts.js"),

@@ -11,7 +11,7 @@ use super::page::WORLD;
 use super::reading::LEAVING;
 use super::state::{Navigation, State};
 use super::traffic::{Outgoing, SharedTraffic};
-use super::vitals;
+use super::{tools, vitals};
 
 const MOST_CONSOLE_LINES: usize = 200;
 const MOST_CONSOLE_ERRORS: usize = 1000;
@@ -76,6 +76,7 @@ pub fn on_frame_event(
             let is_file = !text(&new["mimeType"]).contains("html") && frame.status < Some(400);
             frame.file = is_file.then(|| text(&new["url"]).to_owned());
             state.unsettle();
+            tools::forget(state, id);
             traffic.filter(|_| new.get("parentId").is_none()).inspect(|it| it.lock().loaded());
             left();
         }
@@ -113,6 +114,7 @@ pub fn on_frame_event(
             let messages = serde_json::from_str(text(&params["payload"]));
             state.messages_left_behind.add(messages.unwrap_or_default());
         }
+        (method, _) if method.starts_with("WebMCP.") => tools::note(state, event),
         ("Input.dragIntercepted", _) => state.drag = Some(params["data"].clone()),
         ("Inspector.targetCrashed", _) => {
             state.has_crashed |= state
@@ -207,7 +209,10 @@ pub fn on_run_event(state: &mut State, traffic: &SharedTraffic, event: &Message)
             let is_failure = params["canceled"] != true
                 && params.get("blockedReason").is_none()
                 && params.get("corsErrorStatus").is_none();
-            traffic.lock().ended(id, is_failure.then(|| text(&params["errorText"])));
+            match is_failure {
+                true => traffic.lock().ended(id, Some(text(&params["errorText"]))),
+                false => traffic.lock().called_off(id),
+            }
             // A 204, a download or a refusal ends a navigation with no new document.
             if params["type"] == "Document" && params["canceled"] == true {
                 let frames = state.frames.values_mut().filter(|frame| frame.loader == id);

@@ -31,6 +31,8 @@ pub struct Pool {
     sandbox: bool,
     sidecar: Option<PathBuf>,
     face: Face,
+    /// The debugging address of a person's own Chrome, which is used in place of ours.
+    attached: Option<url::Url>,
     warms_ahead: AtomicBool,
     warm: Mutex<Option<Warm>>,
     /// The contexts that can be watched, by name.
@@ -109,6 +111,7 @@ impl Pool {
             sandbox: settings.sandbox,
             sidecar: settings.browser_socket.clone(),
             face: Face::Headless,
+            attached: None,
             warms_ahead: false.into(),
             warm: Mutex::default(),
             screens: Default::default(),
@@ -118,6 +121,10 @@ impl Pool {
     /// For a person to work in.
     pub fn with_a_window(self) -> Self {
         Self { face: Face::Window, sidecar: None, ..self }
+    }
+
+    pub fn attached_to(self, address: url::Url) -> Self {
+        Self { attached: Some(address), ..self }
     }
 
     /// For a process that makes more than one run.
@@ -140,10 +147,13 @@ impl Pool {
 
     pub async fn context(&self, traffic: &SharedTraffic, persona: &Persona) -> Result<Context> {
         let upstream = traffic.lock().access.proxy.clone();
-        let context = match self.unused_context(upstream.clone()).await {
-            Ok(context) if context.is_sound() => context,
-            // The browser, or the page that was warmed, may have died while it stood idle.
-            _ => self.unused_context(upstream).await?,
+        let context = match &self.attached {
+            Some(address) => super::remote::attach(address).await?,
+            None => match self.unused_context(upstream.clone()).await {
+                Ok(context) if context.is_sound() => context,
+                // The browser, or the page that was warmed, may have died while it stood idle.
+                _ => self.unused_context(upstream).await?,
+            },
         };
         context.begin(traffic, persona);
         Ok(context)

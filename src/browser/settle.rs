@@ -12,7 +12,7 @@ use super::context::Context;
 use super::page::Patience;
 use super::state::{Frame, Navigation, State};
 use crate::run::{Habits, Halt};
-use crate::skill::Read;
+use crate::skill::{Read, Target};
 
 /// `RESTLESS_MS` in the page.
 pub(super) const RESTLESS_LIMIT: Duration = Duration::from_secs(2);
@@ -140,6 +140,26 @@ impl Context {
         }
         let asked = self.persist(None, "unrelatedTo", &json!(read), Patience::none()).await;
         asked.map(|(signs, _)| signs).unwrap_or_default()
+    }
+
+    /// While we wait for reasons of our own, the time until the next step's element comes is the site's.
+    pub async fn timing_the_lack_of<T>(
+        &self,
+        target: &Target,
+        waiting: impl Future<Output = T>,
+    ) -> T {
+        const PACE: Duration = Duration::from_millis(20);
+        let began = Instant::now();
+        let looking = async {
+            tokio::time::sleep(PACE).await;
+            let mut since = began;
+            while self.expect_any(target, Patience::none()).await.is_err() {
+                self.site_was_busy(std::mem::replace(&mut since, Instant::now()));
+                tokio::time::sleep(PACE).await;
+            }
+            std::future::pending().await
+        };
+        tokio::select! { waited = waiting => waited, never = looking => never }
     }
 
     /// Waits up to `longest` for the timers that the last input set, in case one of them sends a

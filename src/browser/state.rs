@@ -4,15 +4,16 @@ use std::collections::HashMap;
 use std::sync::{Mutex, MutexGuard, OnceLock};
 use std::time::Duration;
 
-use tokio::sync::{Notify, mpsc};
+use tokio::sync::Notify;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 use super::context::Persona;
+use super::listener::Listener;
 use super::loan::{Dialog, Loan};
 use super::reading::Lookout;
-use super::recorder::Heard;
 use super::settle::Ticking;
+use super::tools::PageTool;
 use super::traffic::SharedTraffic;
 use crate::run::{Habits, Listeners, PastMessages, Vitals};
 
@@ -27,8 +28,8 @@ pub struct Shared {
     /// Held while a picture is taken, as its masks are not to be lifted by another.
     pub picturing: tokio::sync::Mutex<()>,
     pub ended: CancellationToken,
-    /// Hears what a person does, while that is recorded.
-    pub recorder: OnceLock<mpsc::UnboundedSender<Heard>>,
+    /// While a person is recorded or guided.
+    pub listener: OnceLock<Listener>,
 }
 
 #[derive(Default)]
@@ -56,6 +57,8 @@ pub struct State {
     /// Requests are answered with an empty page while storage is restored.
     pub is_restoring: bool,
     pub has_crashed: bool,
+    /// It is one tab, and those that it opens, in a person's own browser.
+    pub is_a_guest: bool,
     /// The connection to a remote browser broke, and was made again.
     pub was_cut_off: bool,
     /// Meanwhile, a request could go out that the run had to stop.
@@ -78,6 +81,11 @@ pub struct State {
     pub typed: Option<Vec<String>>,
     pub loan: Option<Loan>,
     pub dialog: Option<Dialog>,
+    pub tools: Vec<PageTool>,
+    /// The sessions that have been asked to report their tools.
+    pub tool_sessions: std::collections::HashSet<String>,
+    /// By the id of their call.
+    pub tool_answers: HashMap<String, serde_json::Value>,
 }
 
 #[derive(Default)]

@@ -110,6 +110,10 @@ impl Candidate {
         self.frame.id == other.frame.id && self.list == other.list
     }
 
+    pub fn is_framed(&self) -> bool {
+        self.frame.target.is_some()
+    }
+
     pub(super) fn inside(self, frame: &Frame) -> Self {
         Self { frame: frame.clone(), ..self }
     }
@@ -138,6 +142,19 @@ impl Context {
         let (found, path): (Vec<Candidate>, _) =
             self.persist(Some(list), "survey", &request, Patience::none()).await?;
         let frame = Frame { id: path[path.len() - 1].clone(), ..Frame::default() };
+        Ok(found.into_iter().map(|candidate| candidate.inside(&frame)).collect())
+    }
+
+    /// The first hundred that show. Not redacted.
+    pub async fn matches(&self, target: &Target) -> Result<Vec<Candidate>, Halt> {
+        let request = json!(target);
+        let (found, mut path): (Vec<Candidate>, _) =
+            match self.persist(Some(target), "surveyMatches", &request, Patience::none()).await {
+                Err(Halt::Site(trouble)) if trouble.is_about_a_target() => return Ok(Vec::new()),
+                found => found?,
+            };
+        let id = path.pop().expect("a path starts at the tab");
+        let frame = Frame { id, target: target.frame().cloned(), depth: path.len() };
         Ok(found.into_iter().map(|candidate| candidate.inside(&frame)).collect())
     }
 

@@ -32,11 +32,10 @@ impl Context {
     /// Lets the current page report what it has yet to. With `is_checked`, that includes what it
     /// paints until it has loaded.
     pub async fn await_vitals(&self, is_checked: bool, deadline: Instant) {
-        if is_checked || self.final_vitals().is_none_or(|vitals| vitals.lcp.is_none()) {
-            let left = deadline.saturating_duration_since(Instant::now()).as_millis() as u64;
-            let arguments = [json!(is_checked), json!(left)];
-            let _ = self.invoke(&self.tab(), "awaitVitals", &arguments, deadline).await;
-        }
+        let left = deadline.saturating_duration_since(Instant::now()).as_millis() as u64;
+        let _ = self
+            .invoke(&self.tab(), "awaitVitals", &[json!(is_checked), json!(left)], deadline)
+            .await;
     }
 
     pub fn final_vitals(&self) -> Option<Vitals> {

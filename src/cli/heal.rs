@@ -9,6 +9,7 @@ use serde_json::json;
 use super::job::JobArguments;
 use super::patches::{self, with_cost};
 use super::peers::with_peers;
+use super::recorded::Recorded;
 use super::run::exit_for;
 use super::{Exit, Output, progress, unproved, user};
 use crate::config::Workspace;
@@ -16,7 +17,7 @@ use crate::heal::{self, Case, Healing, Peer, Suggestion};
 use crate::propose::suggestion;
 use crate::replay::{Job, Services};
 use crate::run::{Report, Status};
-use crate::store::Purpose;
+use crate::store::{HealKind, Purpose};
 use crate::text::shell_word;
 
 #[derive(clap::Args)]
@@ -71,17 +72,20 @@ async fn run_and_heal(
     }
     services.export(&report)?;
     let failed_at = Instant::now();
+    let record = Recorded::new(HealKind::Heal, job, Some(&report.id));
     let case = Case {
         job,
         failed: &report,
         peers,
         waiting: None,
         may_adopt: false,
+        may_use_models: true,
         precedents: &[],
         approvals: &approvals,
-        progress: &progress::of_heal,
+        progress: &|event| record.note(event),
     };
     let healing = heal::heal(services, case).await?;
+    record.keep(services, &healing).await?;
     let mut output = describe(&healing, Some(&report));
     output.json["heal_ms"] = json!(failed_at.elapsed().as_millis() as u64);
     let root = services.settings.root.as_path();

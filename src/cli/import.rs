@@ -1,5 +1,7 @@
 //! `skillwatch import`
 
+mod playwright;
+
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
@@ -15,16 +17,28 @@ const MOST_BYTES: u64 = 5 << 20;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A recording that Chrome's Recorder has exported as JSON
+    /// A Playwright test in JavaScript or TypeScript, or the JSON of Chrome's Recorder
     file: PathBuf,
     #[command(flatten)]
     skill: NewSkill,
     /// Inputs whose typed values are no secret, and may be written to the contract
     #[arg(long, value_delimiter = ',', value_name = "A,B")]
     keep: Vec<String>,
+    /// Import only the tests that have this in their titles
+    #[arg(long, value_name = "TITLE")]
+    test: Option<String>,
+    /// The site's address, in place of `baseURL` in Playwright's configuration
+    #[arg(long, value_name = "URL")]
+    base_url: Option<url::Url>,
+    /// Write a test even if some of its lines cannot be carried over
+    #[arg(long)]
+    partial: bool,
 }
 
 pub fn import(root: &Path, arguments: &Arguments) -> Result<Output> {
+    let ending = arguments.file.extension().map(|it| it.to_string_lossy().to_lowercase());
+    let is_test = ending.is_some_and(|it| author::playwright::ENDINGS.contains(&&*it));
+    let convert = if is_test { playwright::convert } else { convert_recording };
     convert(root, arguments).or_else(|error| {
         let invalid = error.downcast::<Invalid>()?;
         let json = json!({ "status": "invalid", "message": invalid.message, "problems": invalid.problems });
@@ -32,7 +46,10 @@ pub fn import(root: &Path, arguments: &Arguments) -> Result<Output> {
     })
 }
 
-fn convert(root: &Path, Arguments { file, skill, keep }: &Arguments) -> Result<Output> {
+fn convert_recording(
+    root: &Path,
+    Arguments { file, skill, keep, .. }: &Arguments,
+) -> Result<Output> {
     let (name, _) = new_skill_folder(root, &skill.name)?;
     let Imported { mut draft, notes, folded } = author::import(&read(file)?, keep)?;
     draft.expect.extend(skill.expectation(true)?);
@@ -45,8 +62,7 @@ fn convert(root: &Path, Arguments { file, skill, keep }: &Arguments) -> Result<O
     lines.extend(
         notes.iter().map(|note| format!("  step {} ({}): {}", note.step, note.kind, note.reason)),
     );
-    let secrets = draft.inputs.iter().filter(|input| input.is_secret);
-    let secrets: Vec<&String> = secrets.map(|input| &input.name).collect();
+    let secrets: Vec<&String> = draft.secrets().collect();
     if !secrets.is_empty() {
         lines.push("These typed values may be secrets, and are left out. Set:".into());
         lines.extend(secrets.iter().map(|name| format!("  {}", variable(name))));
@@ -60,7 +76,7 @@ fn convert(root: &Path, Arguments { file, skill, keep }: &Arguments) -> Result<O
         lines.push(format!("These typed values are written to contract.yaml: {}", kept.join(", ")));
     }
     lines.push(format!("Next: skillwatch run {name}"));
-    let json = json!({ "status": "ok", "skill": name, "steps": steps, "folded": folded, "notes": notes, "secrets": secrets, "kept": kept });
+    let json = json!({ "status": "ok", "skill": name, "steps": steps, "folded": folded, "problems": [], "notes": notes, "secrets": secrets, "kept": kept });
     Ok(Output { exit: Exit::Fine, text: lines.join("\n"), json })
 }
 

@@ -28,7 +28,7 @@ pub struct JobArguments {
     pub values: Values,
 }
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Clone)]
 pub struct Values {
     /// A value for one of the skill's inputs
     #[arg(long = "input", short, value_name = "NAME=VALUE")]
@@ -80,6 +80,11 @@ impl Values {
 }
 
 impl JobArguments {
+    /// If that is what was given in a skill's place.
+    pub fn address(&self) -> Option<url::Url> {
+        self.skill.as_ref().filter(|it| it.contains("://"))?.parse().ok()
+    }
+
     pub fn job(&self, workspace: &Workspace) -> Result<Job, Invalid> {
         let monitor = self.monitor.as_ref().map(|name| workspace.monitor(name)).transpose()?;
         let name = self
@@ -87,11 +92,7 @@ impl JobArguments {
             .as_ref()
             .or(monitor.map(|monitor| &monitor.skill))
             .expect("clap demands one of the two");
-        // The shell completes a skill's name as a path.
-        let as_path = name.trim_start_matches("./").trim_end_matches('/');
-        let flow = workspace.flow(name).or_else(|unknown| {
-            workspace.flow(as_path.strip_prefix("skills/").unwrap_or(as_path)).or(Err(unknown))
-        })?;
+        let flow = flow(workspace, name)?;
         let mut setup = monitor.map(|monitor| monitor.setup.clone()).unwrap_or_default();
         let inputs = self.values.inputs()?;
         inputs.keys().try_for_each(|name| check_input(&flow, name))?;
@@ -132,6 +133,14 @@ impl JobArguments {
             .flat_map(|(flag, values)| values.into_iter().flat_map(|value| [flag.into(), value]));
         self.skill.iter().cloned().chain(flags).collect()
     }
+}
+
+/// The shell completes a skill's name as a path.
+pub fn flow(workspace: &Workspace, name: &str) -> Result<Flow, Invalid> {
+    let as_path = name.trim_start_matches("./").trim_end_matches('/');
+    workspace.flow(name).or_else(|unknown| {
+        workspace.flow(as_path.strip_prefix("skills/").unwrap_or(as_path)).or(Err(unknown))
+    })
 }
 
 /// A skill with no contract takes any input.

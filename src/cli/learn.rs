@@ -9,11 +9,14 @@ use url::Url;
 
 use super::job::{Values, check_input};
 use super::patches::{self, with_cost};
+use super::recorded::Recorded;
 use super::{Exit, Output, progress};
 use crate::author::{self, LearnRequest, Learned, MOST_EXPLORERS};
 use crate::config::Invalid;
 use crate::heal::Healing;
 use crate::replay::{Job, Services};
+use crate::skill::Allowance;
+use crate::store::HealKind;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -31,6 +34,9 @@ pub struct Arguments {
     /// Race this many strategies, and keep the shortest route
     #[arg(long, default_value_t = 1, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=MOST_EXPLORERS as i64))]
     explorers: u8,
+    /// Let it call the tools that the page declares by WebMCP
+    #[arg(long, value_name = "WHAT", value_parser = ["tools"])]
+    allow: Option<String>,
     #[command(flatten)]
     values: Values,
 }
@@ -39,16 +45,20 @@ pub async fn learn(root: &Path, arguments: &Arguments) -> Result<Output> {
     let job = job(root, arguments)?;
     let services = Services::new(arguments.values.settings_with_a_model(root)?).await?;
     progress::begin("exploring the site");
+    let record = Recorded::new(HealKind::Learn, &job, None);
     let learned =
-        author::learn(&services, &job, arguments.explorers.into(), &progress::of_heal).await;
+        author::learn(&services, &job, arguments.explorers.into(), &|it| record.note(it)).await;
     services.pool.close().await;
-    Ok(with_cost(describe(root, learned?)?, &services))
+    let learned = learned?;
+    record.keep(&services, &learned.healing).await?;
+    Ok(with_cost(describe(root, learned)?, &services))
 }
 
 fn job(root: &Path, arguments: &Arguments) -> Result<Job, Invalid> {
     let Arguments { goal, start, name, hosts, .. } = arguments;
     let inputs = arguments.values.inputs()?;
-    let mut job = LearnRequest { name, goal, start, hosts }.job(root, inputs.clone())?;
+    let allow = &Vec::from_iter(arguments.allow.as_ref().map(|_| Allowance::Tools));
+    let mut job = LearnRequest { name, goal, start, hosts, allow }.job(root, inputs.clone())?;
     inputs.keys().try_for_each(|name| check_input(&job.flow, name))?;
     arguments.values.choose_browser(&mut job.setup);
     Ok(job)

@@ -9,20 +9,26 @@ mod compare;
 mod demo;
 mod doctor;
 mod editors;
+mod forget;
+mod guide;
 mod heal;
 mod import;
 mod improve;
 mod init;
+mod inspect;
 mod job;
 mod learn;
+mod mcp;
 mod patches;
 mod peers;
 mod progress;
 mod record;
+mod recorded;
 mod run;
 mod serve;
 mod status;
 mod stored;
+mod tune;
 mod unproved;
 mod user;
 
@@ -63,14 +69,24 @@ enum Command {
     Demo(demo::Arguments),
     /// Write a small workspace to start from
     Init,
-    /// Make a skill from a recording of Chrome's Recorder
+    /// Make skills from Playwright tests, or from a recording of Chrome's Recorder
     Import(import::Arguments),
     /// Make a skill by doing the task once in a browser
     Record(record::Arguments),
+    /// See a page as a skill does, and try targets and steps on it
+    Inspect(inspect::Arguments),
     /// Replay a skill once, with no retry
     Run(run::Arguments),
     /// Replay a skill, and if the site has changed, find a patch and prove it
     Heal(heal::Arguments),
+    /// Lead a person through a skill in a window, where they can show a control that has changed
+    Guide(guide::Arguments),
+    /// Drop what passing runs have taught about a skill's elements and requests
+    Forget(forget::Arguments),
+    /// Offer the skills to an agent, as a Model Context Protocol server on standard input and output
+    Mcp(mcp::Arguments),
+    /// Let the model improve its own instructions from its failures, and measure that
+    Tune(tune::Arguments),
     /// Turn a goal in plain words into a skill
     Learn(learn::Arguments),
     /// Find a faster or shorter way for a skill that passes, and measure it
@@ -165,10 +181,10 @@ fn execute(arguments: &Arguments) -> Result<Output> {
     if !root.is_dir() && !matches!(arguments.command, Command::Init) {
         return Err(Invalid::new(format!("there is no folder {}", root.display())).into());
     }
-    use Command::{Compare, Doctor, Heal, Improve, Learn, Run, Serve};
+    use Command::{Compare, Doctor, Heal, Improve, Learn, Mcp, Run, Serve, Tune};
     let replays = matches!(
         arguments.command,
-        Run(_) | Heal(_) | Learn(_) | Improve(_) | Compare(_) | Serve(_)
+        Run(_) | Heal(_) | Learn(_) | Improve(_) | Compare(_) | Serve(_) | Mcp(_) | Tune(_)
     );
     let _telemetry = if replays { Telemetry::start()? } else { None };
     let mut runtime = tokio::runtime::Builder::new_multi_thread();
@@ -176,7 +192,7 @@ fn execute(arguments: &Arguments) -> Result<Output> {
         let work = Box::pin(dispatch(arguments, &root));
         let output = match arguments.command {
             // These may have rented a browser, which a signal must not leave running.
-            Run(_) | Heal(_) | Learn(_) | Improve(_) | Compare(_) | Doctor(_) => {
+            Run(_) | Heal(_) | Learn(_) | Improve(_) | Compare(_) | Doctor(_) | Tune(_) => {
                 let stop = serve::stop_signal()?;
                 progress::during(async {
                     tokio::select! { output = work => output, () = stop => Err(anyhow!("interrupted")) }
@@ -214,6 +230,11 @@ async fn dispatch(arguments: &Arguments, root: &Path) -> Result<Output> {
         Command::Compare(arguments) => compare::compare(root, arguments).await,
         Command::Run(arguments) => run::run(root, arguments).await,
         Command::Heal(arguments) => heal::heal(root, arguments).await,
+        Command::Inspect(own) => inspect::inspect(root, own, arguments.json).await,
+        Command::Guide(arguments) => guide::guide(root, arguments).await,
+        Command::Forget(arguments) => forget::forget(root, arguments).await,
+        Command::Mcp(arguments) => mcp::serve(root, arguments).await,
+        Command::Tune(arguments) => tune::tune(root, arguments).await,
         Command::Learn(arguments) => learn::learn(root, arguments).await,
         Command::Improve(arguments) => improve::improve(root, arguments).await,
         Command::Check(arguments) => Ok(check::check(root, arguments)),

@@ -46,7 +46,7 @@ pub fn offer(output: &mut Output, verified: &Verified, root: Option<&Path>) -> R
 }
 
 /// Whole or not at all.
-fn replace(file: &Path, text: &str) -> Result<()> {
+pub fn replace(file: &Path, text: &str) -> Result<()> {
     let Ok(file) = file.canonicalize() else {
         file.parent().map(std::fs::create_dir_all).transpose()?;
         return Ok(std::fs::write(file, text)?);

@@ -7,7 +7,7 @@ use chrono::DateTime;
 use serde_json::json;
 use url::Url;
 
-use super::ask::{NewSkill, ask, ask_secret, confirm};
+use super::ask::{NewSkill, ask, ask_secret, confirm, needs_a_display};
 use super::{Exit, Output, progress, run};
 use crate::author::{self, Draft, DraftInput, Recorded};
 use crate::config::{Invalid, Settings, Workspace, new_skill_folder, variable};
@@ -30,16 +30,12 @@ pub async fn record(root: &Path, Arguments { url, skill, hosts }: &Arguments) ->
     if !matches!(url.scheme(), "http" | "https") || url.password().is_some() {
         bail!(Invalid::new("the URL is an http or https address, with no password in it"));
     }
-    let has_display =
-        ["DISPLAY", "WAYLAND_DISPLAY"].iter().any(|it| std::env::var_os(it).is_some());
-    if cfg!(target_os = "linux") && !has_display {
-        bail!(Invalid::new("`record` opens a window, and there is no display: use `import` here"));
-    }
+    needs_a_display("`record`")?;
     let services = Services::new(Settings::load(root)?).await?;
     progress::line(
-        "Do the task in the browser. Then click the blue button, and the text that proves success.",
+        "Do the task in the browser. \"Check something\" adds a check on the way. At the end, click the blue button, and the text that proves success.",
     );
-    let Recorded { mut draft, fingerprints, notes } =
+    let Recorded { mut draft, fingerprints, notes, uploads } =
         author::record(&services.settings, url, hosts).await?;
     notes.iter().for_each(|note| progress::line(note));
     draft.goal =
@@ -47,6 +43,14 @@ pub async fn record(root: &Path, Arguments { url, skill, hosts }: &Arguments) ->
     draft.expect.extend(skill.expectation(draft.expect.is_empty())?);
     // With no answer, the careful one saves the recording.
     let effects = skill.effects().unwrap_or("irreversible");
+    for (file, content) in uploads {
+        let is_wanted =
+            || confirm(&format!("Copy {file} into the skill's folder?"), "").unwrap_or(false);
+        match content.filter(|_| is_wanted()) {
+            Some(content) => draft.files.push((file, content)),
+            None => progress::line(&format!("put a file named {file} in the skill's folder")),
+        }
+    }
     draft.write(root, &name, effects)?;
     let written = format!("wrote skills/{name}: {} steps", draft.steps.len());
 

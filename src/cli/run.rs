@@ -2,6 +2,7 @@
 
 mod changes;
 mod entry;
+mod headed;
 mod suite;
 
 use std::fmt::Write;
@@ -10,6 +11,8 @@ use std::path::Path;
 use anyhow::Result;
 use serde_json::json;
 
+use super::ask::{Consent, Window};
+use super::inspect::nearest;
 use super::job::JobArguments;
 use super::{Exit, Output};
 use crate::config::Workspace;
@@ -18,6 +21,7 @@ use crate::run::{Cause, Certificate, Report};
 use crate::store::Purpose;
 
 #[derive(clap::Args)]
+#[command(mut_arg("headed", |it| it.help("Show the browser's window, and stay at a failure").conflicts_with_all(["all", "repeat", "browser"])))]
 pub struct Arguments {
     #[command(flatten)]
     job: JobArguments,
@@ -26,6 +30,10 @@ pub struct Arguments {
     repeat: u32,
     #[command(flatten)]
     suite: suite::Arguments,
+    #[command(flatten)]
+    window: Window,
+    #[command(flatten)]
+    consent: Consent,
 }
 
 pub async fn run(root: &Path, arguments: &Arguments) -> Result<Output> {
@@ -33,11 +41,25 @@ pub async fn run(root: &Path, arguments: &Arguments) -> Result<Output> {
         return suite::run_all(root, &arguments.suite, &arguments.job.values).await;
     }
     let settings = arguments.job.values.settings(root)?;
-    let job = arguments.job.job(&Workspace::load(root))?;
-    let services = Services::new(settings).await?;
-    let output = repeat(&services, &job, arguments.repeat).await;
+    let mut job = arguments.job.job(&Workspace::load(root))?;
+    let services = arguments.window.open(Services::new(settings).await?)?;
+    if arguments.window.headed {
+        arguments.consent.ask(&job.flow, "Run it for real?")?;
+        job.setup.browsers.clear();
+    }
+    let output = match arguments.window.headed && !job.flow.root().is_prose() {
+        true => in_a_window(&services, &job).await,
+        false => repeat(&services, &job, arguments.repeat).await,
+    };
     services.pool.close().await;
     output
+}
+
+async fn in_a_window(services: &Services, job: &Job) -> Result<Output> {
+    let mut driver = headed::StaysAtAFailure(services.settings.limits.take_over);
+    let report = services.run_by(job, &mut driver).await?;
+    services.store.save_run(&report, None, Purpose::Command).await?;
+    Ok(super::patches::with_cost(describe(services, &report)?, services))
 }
 
 pub async fn repeat(services: &Services, job: &Job, times: u32) -> Result<Output> {
@@ -102,7 +124,7 @@ fn describe(services: &Services, report: &Report) -> Result<Output> {
         report.duration_ms
     );
     if let Some(failure) = failure {
-        write!(text, "\n{failure}")?;
+        write!(text, "\n{failure}{}", nearest(&report.trace.near))?;
     }
     warnings(report).iter().try_for_each(|warning| write!(text, "\nwarning: {warning}"))?;
     if report.is_measured() {
@@ -122,6 +144,7 @@ fn describe(services: &Services, report: &Report) -> Result<Output> {
         "message": failure.map(ToString::to_string),
         "expected": failure.map(|failure| &failure.expected),
         "actual": failure.map(|failure| &failure.actual),
+        "near": report.trace.near,
         "outputs": report.outputs,
         "outcome": report.outcome,
         "leftover": report.leftover,

@@ -6,6 +6,7 @@ use std::path::Path;
 use anyhow::Result;
 use serde_json::json;
 use tokio::signal::unix::{SignalKind, signal};
+use tokio_util::sync::CancellationToken;
 
 use super::{Exit, Output};
 use crate::config::Settings;
@@ -37,4 +38,15 @@ pub fn stop_signal() -> Result<impl Future<Output = ()>> {
     Ok(async move {
         tokio::select! { _ = terminate.recv() => {}, _ = interrupt.recv() => {}, _ = hang_up.recv() => {} }
     })
+}
+
+/// For a command that cleans up before it ends.
+pub fn cancelled_by_a_signal() -> Result<CancellationToken> {
+    let (stop, token) = (stop_signal()?, CancellationToken::new());
+    let cancels = token.clone().drop_guard();
+    tokio::spawn(async move {
+        stop.await;
+        drop(cancels);
+    });
+    Ok(token)
 }

@@ -17,7 +17,16 @@ use crate::text::{shell_word, squash};
 
 pub async fn status(root: &Path) -> Result<Output> {
     let settings = Settings::load(root)?;
-    let (Workspace { monitors, mut problems, .. }, store) = served(&settings).await?;
+    let (workspace, store) = served(&settings).await?;
+    describe(&settings, workspace, store.as_ref()).await
+}
+
+pub async fn describe(
+    settings: &Settings,
+    workspace: Workspace,
+    store: Option<&Store>,
+) -> Result<Output> {
+    let Workspace { monitors, mut problems, .. } = workspace;
     problems.retain(|problem| !problem.is_warning);
     let (mut fleet, unsent, troubles) = match store {
         Some(store) => (store.fleet().await?, store.backlog().await?, store.troubles().await?),
@@ -50,13 +59,17 @@ pub async fn status(root: &Path) -> Result<Output> {
 
 /// The workspace as the daemon has it, and the store if there is one yet.
 pub async fn served(settings: &Settings) -> Result<(Workspace, Option<Store>)> {
-    let served = settings.served_folder();
-    let folder = if served.is_dir() { &served } else { &settings.root };
     if !settings.state.is_dir() && settings.database.is_none() {
-        return Ok((Workspace::load(folder), None));
+        return Ok((Workspace::load(&settings.root), None));
     }
     let store = Store::open(settings).await?;
-    Ok((Workspace::load_over(folder, &store.last_good().await?, settings.forge()).0, Some(store)))
+    Ok((served_with(settings, &store).await?, Some(store)))
+}
+
+pub async fn served_with(settings: &Settings, store: &Store) -> Result<Workspace> {
+    let served = settings.served_folder();
+    let folder = if served.is_dir() { &served } else { &settings.root };
+    Ok(Workspace::load_over(folder, &store.last_good().await?, settings.forge()).0)
 }
 
 /// The suggestion that waits, with all that it takes to answer.

@@ -64,6 +64,9 @@ fn channel(at: At, root: &Path) -> Option<Channel> {
     at.with_keys(&[&["kind", "url", "causes"], keys].concat());
     let get = |key| setting(at.get(key)?, root);
     let header = |(name, value): (&str, At)| match name.parse() {
+        Ok(_) if value.node.text().is_some_and(|it| it.trim().contains('\n')) => {
+            value.fail("a header is one line of text", "join its lines")
+        }
         Ok(name) => Some((name, setting(value, root)?)),
         Err(_) => {
             value.fail(format!("\"{name}\" cannot name a header"), "use letters, digits and `-`")
@@ -87,6 +90,9 @@ fn channel(at: At, root: &Path) -> Option<Channel> {
     let written_url = at.get("url").map(|url| url.node.text());
     match (kind, written_url) {
         ("pagerduty", _) => {}
+        ("ntfy", Some(Some(url))) if url::Url::parse(url).is_ok_and(|it| it.path() == "/") => {
+            at.key("url").fail::<()>("the address names no topic", "end it in the topic's name");
+        }
         ("telegram", None) => {
             _ = at.need("token", "{ env: NAME }").and(at.need("chat_id", "-1001234567890"))
         }

@@ -5,8 +5,8 @@ use super::reader::{At, unknown_name};
 use crate::skill::{Check, PagePart, Subject, TIMINGS, Test};
 
 const SUBJECTS: [&str; 4] = ["output", "page", "header", "timing"];
-const TESTS: [&str; 9] =
-    ["equals", "contains", "lacks", "matches", "min", "max", "count", "schema", "judge"];
+const TESTS: [&str; 10] =
+    ["equals", "contains", "lacks", "matches", "min", "max", "count", "schema", "not", "judge"];
 const PARTS: [(&str, PagePart); 6] = [
     ("url", PagePart::Url),
     ("title", PagePart::Title),
@@ -91,10 +91,23 @@ fn check(at: At, names: Names, section: Section) -> Option<Vec<Check>> {
         "max" if is_a_time => time_bound(value).map(Test::Max),
         "min" | "max" => test(name, value),
         _ if is_a_number => value.fail(format!("a measure has no `{name}`"), "give it a `max`"),
+        "not" if subject == Some(Subject::Page(PagePart::Text)) => value
+            .fail("`not` would miss a message that has gone", "use `lacks` for the page's text"),
         _ => test(name, value),
     };
     let tests: Vec<Test> = named.into_iter().filter_map(read).collect();
     let subject = subject?;
+    let bound = |name| {
+        let text = at.get(name)?.node.text()?;
+        text.parse().ok().or_else(|| Some(humantime::parse_duration(text).ok()?.as_secs_f64()))
+    };
+    if bound("min")
+        .or(is_a_number.then_some(0.0))
+        .zip(bound("max"))
+        .is_some_and(|(min, max)| min > max)
+    {
+        return at.fail("no value can meet this check", "raise its `max`, or lower its `min`");
+    }
     let mut checks: Vec<Check> =
         tests.into_iter().map(|test| Check { subject: subject.clone(), test }).collect();
     if section == Section::Outcome && checks.iter().any(Check::is_a_measure) {
@@ -164,6 +177,10 @@ fn test(name: &str, at: At) -> Option<Test> {
         "lacks" => Test::Lacks(at.word().and_then(|_| at.template())?),
         "judge" => Test::Judge(Some(at.word().and_then(|_| at.template())?)),
         "matches" => Test::Matches(at.pattern()?),
+        "not" => match at.with_keys(&["equals", "matches"])?.entries()[..] {
+            [(name @ ("equals" | "matches"), value)] => Test::Not(test(name, value)?.into()),
+            _ => return at.fail("`not` takes one test", "write it as in `not: { equals: Guest }`"),
+        },
         "min" => Test::Min(bound()?),
         "max" => Test::Max(bound()?),
         "count" if at.is_map() => {

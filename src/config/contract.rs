@@ -66,8 +66,12 @@ pub fn read_contract(layers: &[Document], steps: Option<StepNames>) -> Contract 
             "add the address where the skill begins, as in `start: https://shop.example/`",
         )
     };
-    let allowances =
-        [("shortcuts", Allowance::Shortcuts), ("http", Allowance::Http), ("eval", Allowance::Eval)];
+    let allowances = [
+        ("shortcuts", Allowance::Shortcuts),
+        ("http", Allowance::Http),
+        ("eval", Allowance::Eval),
+        ("tools", Allowance::Tools),
+    ];
     let request = |at: At| {
         let pattern = RequestPattern::parse(&at.text()?);
         pattern.map_or_else(|reason| at.fail(reason, "write it as in \"POST /orders*\""), Some)
@@ -122,6 +126,7 @@ fn inputs(map: At) -> Vec<Input> {
         let input = Input {
             name: name.to_string(),
             default: at.get("default").and_then(|default| default.template_over(&earlier)),
+            description: at.get("description").and_then(|it| it.node.text()).map(str::to_owned),
             secret: at.is_set("secret"),
             hosts: at.get("hosts").map(|list| hosts(list, &earlier)).unwrap_or_default(),
         };

@@ -8,7 +8,7 @@ use serde_json::{Map, Value, json};
 
 use super::steps::parse_steps;
 use super::yaml::{self, Kind, Node};
-use crate::skill::{Action, Part, Step, Steps};
+use crate::skill::{Action, Part, Step, Steps, Target};
 
 struct Editor<'a> {
     text: &'a str,
@@ -50,6 +50,10 @@ pub fn write_steps(steps: &Steps) -> String {
 /// On one line.
 pub fn write_step(step: &Step) -> String {
     entries(&written(step)).join(", ")
+}
+
+pub fn write_target(target: &Target) -> String {
+    flow(&json!(target))
 }
 
 /// A new `contract.yaml`, with a line for each input and check.

@@ -51,7 +51,8 @@ impl fmt::Display for Problem {
 /// Suggests the nearest of `known`, or else lists them.
 pub fn suggest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     const LISTED: usize = 24;
-    let known: Vec<&str> = known.into_iter().collect();
+    let mut seen = std::collections::HashSet::new();
+    let known: Vec<&str> = known.into_iter().filter(|name| seen.insert(*name)).collect();
     let word = crate::text::clip(&word.to_lowercase(), 100);
     let distances =
         known.iter().map(|name| (strsim::osa_distance(&word, &name.to_lowercase()), name));

@@ -103,8 +103,11 @@ fn environments<'a>(each: At<'a>, known: &[&str]) -> Vec<Option<(&'a str, At<'a>
     let known: Vec<&str> =
         known.iter().copied().filter(|key| !["name", "each"].contains(key)).collect();
     let environment = |(name, at): (&'a str, At<'a>)| {
-        if plain_name(each.key(name))?.contains('/') {
-            return each.key(name).fail("an environment's name has no `/`", "use `-` instead");
+        if plain_name(each.key(name))?.contains('/') || name.starts_with('.') {
+            return each.key(name).fail(
+                "an environment's name has no `/`, and no `.` at its start",
+                "use `-` instead",
+            );
         }
         Some(Some((name, at.with_keys(&known)?)))
     };

@@ -33,9 +33,20 @@ target-keys: &target-keys
   has_text: *text
   under: { <<: *text, description: "The heading, label or term that introduces it." }
   column: { <<: *text, description: The header of its column. }
-  nth: { <<: *count, description: "Which of several matches, from 1." }
+  filter:
+    type: array
+    items:
+      <<: *closed
+      properties:
+        { has: *target, has_no: *target, is: { anyOf: [*target, { type: array, items: *target }] }, contains: *text, matches: *text, not_matches: *text }
+  nth: { type: integer, not: { const: 0 }, description: "Which of several matches, from 1. The last is -1." }
+  count_hidden: *flag
 offset: &offset { type: array, items: { type: integer }, minItems: 2, maxItems: 2 }
-read-keys: &read-keys { <<: *target-keys, attribute: *text, as: { enum: [text, number] } }
+read-keys: &read-keys
+  <<: *target-keys
+  attribute: *text
+  property: { enum: [text, name, value, checked, enabled, editable, focused, roles, url, title] }
+  as: { enum: [text, number] }
 
 steps:
   <<: *file
@@ -61,7 +72,7 @@ steps:
             reload: {}
             click:
               <<: *closed
-              properties: { <<: *target-keys, count: { enum: [1, 2, 3] }, button: { enum: [left, middle, right] } }
+              properties: { <<: *target-keys, count: { enum: [1, 2, 3] }, button: { enum: [left, middle, right] }, hold: *words, at: *offset }
             hover: *target
             check: *target
             uncheck: *target
@@ -84,12 +95,13 @@ steps:
                 <<: *read-keys
                 into: *text
                 all: *flag
+                assert: { <<: *flag, description: "The contract's checks on this output have to hold here." }
                 fields: { type: object, additionalProperties: { <<: *closed, properties: *read-keys } }
                 more: { <<: *closed, properties: { click: *target, scroll: { const: end }, max: *count, key: *text } }
                 max: *count
                 key: *text
             dialog: { enum: [accept, dismiss] }
-            tab: { anyOf: [{ enum: [newest, first] }, { <<: *closed, properties: { url: *text } }] }
+            tab: { anyOf: [{ enum: [newest, first, new, close] }, { <<: *closed, properties: { url: *text } }] }
             http:
               <<: *closed
               required: [url]
@@ -104,6 +116,7 @@ steps:
                 into: *text
                 select: *text
             eval: { <<: *closed, required: [script], properties: { script: *text, into: *text } }
+            tool: { <<: *closed, required: [name], properties: { name: *text, with: { type: object }, into: *text } }
             optional: *flag
             drop_writes: { <<: *flag, description: Whatever the step would write is not sent. }
             timeout: *duration
@@ -127,6 +140,7 @@ check: &check
     max: *text
     count: { anyOf: [{ type: integer }, { <<: *closed, properties: { min: { type: integer }, max: { type: integer } } }] }
     schema: { type: [object, boolean] }
+    not: { <<: *closed, properties: { equals: {}, matches: *text } }
     judge: { type: string, description: A sentence that a model judges. }
 checks: &checks { anyOf: [*check, { type: array, minItems: 1, items: *check }] }
 
@@ -154,7 +168,7 @@ contract:
     forbid: *words
     background: *words
     rehearse: *texts
-    allow: { anyOf: [&allowance { enum: [shortcuts, http, eval] }, { type: array, items: *allowance }] }
+    allow: { anyOf: [&allowance { enum: [shortcuts, http, eval, tools] }, { type: array, items: *allowance }] }
     outcomes: { type: object, additionalProperties: *checks }
     extends: { type: string }
 

@@ -10,7 +10,9 @@ use super::problem::{Problem, suggest};
 use super::reader::{Document, unknown_name};
 use super::skill_md::read_notes;
 use super::steps::read_steps;
-use crate::skill::{Action, Contract, Flow, INSTRUCTIONS, Prose, Skill, Steps, steps_file};
+use crate::skill::{
+    Action, Check, Contract, Flow, INSTRUCTIONS, Prose, Skill, Step, Steps, Subject, steps_file,
+};
 
 #[derive(Clone, Default)]
 pub struct Skills {
@@ -135,6 +137,25 @@ impl Loader<'_> {
             );
             skill.contract_text.clone_from(&layers[0].text);
             problems.extend(layers.iter().flat_map(Document::problems));
+            let is_of_a_page = |check: &&Check| match &check.subject {
+                Subject::Timing(name) => ["fcp", "lcp", "inp"].contains(&name.as_str()),
+                _ => check.is_a_measure(),
+            };
+            let has_a_page = !is_whole
+                || steps
+                    .all()
+                    .chain(used.iter().flat_map(Flow::skills).flat_map(|it| it.steps.all()))
+                    .any(Step::needs_browser);
+            if let Some(check) = contract
+                .limits
+                .iter()
+                .chain(&contract.warn)
+                .find(is_of_a_page)
+                .filter(|_| !has_a_page)
+            {
+                let message = format!("the contract expects {check}, and these steps open no page");
+                document.report(1, message, "add an `open` step, or remove that check");
+            }
             if layers.iter().all(|layer| layer.root.is_some()) {
                 self.check_names(&steps, &contract, &document, is_whole);
             }

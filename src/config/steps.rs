@@ -3,18 +3,30 @@
 use std::collections::BTreeMap;
 use std::path::{Component, Path};
 
-use super::problem::{Problem, suggest};
+use super::problem::{Invalid, Problem, suggest};
 use super::reader::{At, Document};
 use super::target::{is_target, target};
 use crate::skill::{
-    Action, Button, DialogAnswer, DragEnd, Http, Keystroke, More, Read, ReadField, Scroll, Step,
-    Steps, Tab, Wait, steps_file,
+    Action, Button, Clicking, DialogAnswer, DragEnd, Http, Keystroke, More, Property, Read,
+    ReadField, Scroll, Step, Steps, Tab, ToolCall, Wait, steps_file,
 };
 
-pub(super) const ACTIONS: [&str; 21] = [
+pub(super) const ACTIONS: [&str; 22] = [
     "use", "open", "back", "reload", "click", "hover", "check", "uncheck", "fill", "select",
     "press", "drag", "scroll", "upload", "download", "wait", "read", "dialog", "tab", "http",
-    "eval",
+    "eval", "tool",
+];
+const PROPERTIES: [(&str, Property); 10] = [
+    ("text", Property::Text),
+    ("name", Property::Name),
+    ("value", Property::Value),
+    ("checked", Property::Checked),
+    ("enabled", Property::Enabled),
+    ("editable", Property::Editable),
+    ("focused", Property::Focused),
+    ("roles", Property::Roles),
+    ("url", Property::Url),
+    ("title", Property::Title),
 ];
 pub(super) const OPTIONS: [&str; 7] =
     ["optional", "drop_writes", "timeout", "id", "unless", "with", "hints"];
@@ -24,6 +36,21 @@ pub fn parse_steps(skill: &str, text: &str) -> Result<Steps, Vec<Problem>> {
     let document = Document::unparsed(&steps_file(skill), text.to_owned()).parsed();
     let steps = read_steps(&document);
     if document.errors() == 0 { Ok(steps) } else { Err(document.problems()) }
+}
+
+/// One that was typed on a line, as in `click: { text: Go }, optional: true`.
+pub fn parse_step(text: &str) -> Result<Step, Invalid> {
+    let text = text.trim().trim_start_matches("- ");
+    // Outside braces an address needs no quotes, and inside them further keys may follow.
+    let read = |text: String| {
+        let document = Document::unparsed("the step", text).parsed();
+        let read = document.value().and_then(step).filter(|_| document.errors() == 0);
+        read.ok_or_else(|| Invalid {
+            message: "that is not a step".into(),
+            problems: document.problems(),
+        })
+    };
+    read(text.into()).or_else(|fault| read(format!("{{ {text} }}")).or(Err(fault)))
 }
 
 /// The steps that could be read.
@@ -110,7 +137,11 @@ fn action(name: &str, at: At, with: Option<At>) -> Option<Action> {
             let button = at.get("button").and_then(|button| button.choice(&buttons));
             let count =
                 at.get("count").and_then(|count| count.choice(&[("1", 1), ("2", 2), ("3", 3)]));
-            Action::Click { target: target(at, &["count", "button"])?, count, button }
+            let keys = ["Alt", "Control", "Meta", "Shift"].map(|key| (key, key.to_owned()));
+            let held = at.get("hold").iter().flat_map(At::one_or_more).collect::<Vec<_>>();
+            let hold = held.iter().filter_map(|key| key.choice(&keys)).collect();
+            let how = Clicking { count, button, hold, at: at.get("at").and_then(offset) };
+            Action::Click { target: target(at, &["count", "button", "hold", "at"])?, how }
         }
         "hover" => Action::Hover(target(at, &[])?),
         "check" => Action::Check(target(at, &[])?),
@@ -162,8 +193,14 @@ fn action(name: &str, at: At, with: Option<At>) -> Option<Action> {
         "tab" if at.is_map() => {
             Action::Tab(Tab::Url(at.with_keys(&["url"])?.need("url", "REGEX")?.pattern()?))
         }
-        "tab" => Action::Tab(at.choice(&[("newest", Tab::Newest), ("first", Tab::First)])?),
+        "tab" => Action::Tab(at.choice(&[
+            ("newest", Tab::Newest),
+            ("first", Tab::First),
+            ("new", Tab::New),
+            ("close", Tab::Close),
+        ])?),
         "http" => Action::Http(http(at)?),
+        "tool" => Action::Tool(tool(at)?),
         _ => {
             let into = at.with_keys(&["script", "into"])?.get("into").and_then(output_name);
             Action::Eval { script: at.need("script", "document.title")?.word()?, into }
@@ -216,7 +253,7 @@ fn output_name(at: At) -> Option<String> {
 fn offset(at: At) -> Option<[i32; 2]> {
     match at.list()[..] {
         [x, y] => Some([x.parse("a whole number", "-40")?, y.parse("a whole number", "-40")?]),
-        _ => at.fail("expected two numbers", "write `by: [dx, dy]`, in pixels"),
+        _ => at.fail("expected two numbers", "write them as in [40, -20], in pixels"),
     }
 }
 
@@ -249,12 +286,16 @@ fn wait(at: At) -> Option<Wait> {
 fn read_field(at: At, beside: &[&str]) -> Option<ReadField> {
     let attribute = at.get("attribute").and_then(|name| name.word());
     let number = at.get("as").and_then(|kind| kind.choice(&[("text", false), ("number", true)]));
-    let target = target(at, &[beside, &["attribute", "as"]].concat())?;
-    Some(ReadField { target, attribute, number: number.unwrap_or(false) })
+    let property = at.get("property").and_then(|name| match attribute {
+        Some(_) => name.fail("a read takes `attribute` or `property`, not both", "remove one"),
+        None => name.choice(&PROPERTIES),
+    });
+    let target = target(at, &[beside, &["attribute", "property", "as"]].concat())?;
+    Some(ReadField { target, attribute, property, number: number.unwrap_or(false) })
 }
 
 fn read(at: At) -> Option<Read> {
-    let value = read_field(at, &["into", "all", "fields", "more", "max", "key"]);
+    let value = read_field(at, &["into", "all", "fields", "more", "max", "key", "assert"]);
     let into = at.is_map().then(|| at.need("into", "NAME").and_then(output_name)).flatten();
     let named = at.get("fields").iter().flat_map(At::entries).collect::<Vec<_>>();
     let fields: BTreeMap<_, _> = named
@@ -274,7 +315,24 @@ fn read(at: At) -> Option<Read> {
         key.choice(&named.iter().map(|(name, _)| (*name, name.to_string())).collect::<Vec<_>>())
     });
     let all = at.is_set("all") || more.is_some();
-    Some(Read { value: value?, all, fields, more, max, key, into: into? })
+    Some(Read {
+        value: value?,
+        all,
+        fields,
+        more,
+        max,
+        key,
+        into: into?,
+        assert: at.is_set("assert"),
+    })
+}
+
+fn tool(at: At) -> Option<ToolCall> {
+    at.with_keys(&["name", "with", "into"])?;
+    let with = at.get("with").iter().flat_map(At::entries).collect::<Vec<_>>();
+    let with = with.into_iter().map(|(name, value)| (name.to_owned(), value.json())).collect();
+    let into = at.get("into").and_then(output_name);
+    Some(ToolCall { name: at.need("name", "search_flights")?.word()?, with, into })
 }
 
 fn http(at: At) -> Option<Http> {

@@ -1,11 +1,13 @@
 //! Reads a target.
 
-use super::problem::suggest;
-use super::reader::At;
-use crate::skill::{Locator, Target, TextMatch};
+use super::problem::{Invalid, suggest};
+use super::reader::{At, Document};
+use crate::skill::{Filter, Locator, Target, TextMatch};
 
 const KINDS: [&str; 8] = ["role", "label", "text", "placeholder", "testid", "css", "xpath", "any"];
-const NARROWERS: [&str; 7] = ["name", "within", "frame", "has_text", "under", "column", "nth"];
+const NARROWERS: [&str; 9] =
+    ["name", "within", "frame", "has_text", "under", "column", "filter", "nth", "count_hidden"];
+const FILTERS: [&str; 6] = ["has", "has_no", "is", "contains", "matches", "not_matches"];
 const ROLES: &str = "alert alertdialog application article banner blockquote button caption cell \
     checkbox code columnheader combobox complementary contentinfo definition deletion dialog document \
     emphasis feed figure form generic grid gridcell group heading image img insertion link list listbox \
@@ -52,8 +54,43 @@ pub fn target(at: At, beside: &[&str]) -> Option<Target> {
     let (within, frame) = (inner("within"), inner("frame"));
     let [has_text, under, column] =
         ["has_text", "under", "column"].map(|key| at.get(key).and_then(|text| text.template()));
-    let nth = at.get("nth").and_then(|nth| nth.positive());
-    Some(Target { by: by?, has_text, under, column, nth, within, frame })
+    let nth = at.get("nth").and_then(|nth| match nth.parse("a whole number", "2")? {
+        0 => nth.fail("`nth` counts from 1", "write 1 for the first match, or -1 for the last"),
+        place => Some(place),
+    });
+    let filter = at.get("filter").iter().flat_map(At::list).filter_map(filter).collect();
+    let count_hidden = at.is_set("count_hidden");
+    Some(Target { by: by?, has_text, under, column, filter, nth, count_hidden, within, frame })
+}
+
+/// One that was typed on a command line.
+pub fn parse_target(text: &str) -> Result<Target, Invalid> {
+    let document = Document::unparsed("the target", text.to_owned()).parsed();
+    let read = document.value().and_then(|at| target(at, &[]));
+    read.filter(|_| document.errors() == 0).ok_or_else(|| Invalid {
+        message: "that is not a target, as `{ role: button, name: Save }` is".into(),
+        problems: document.problems(),
+    })
+}
+
+fn filter(at: At) -> Option<Filter> {
+    let [(key, value)] = at.with_keys(&FILTERS)?.entries()[..] else {
+        return at.fail("a filter has one key", "make each key an item of the list");
+    };
+    let inner = |at| match target(at, &[])? {
+        inner if inner.frame().is_some() => at.fail("a filter's target has a `frame`", "remove it"),
+        inner => Some(inner),
+    };
+    Some(match key {
+        "has" => Filter::Has(inner(value)?),
+        "has_no" => Filter::HasNo(inner(value)?),
+        "is" if value.is_map() => Filter::Is(vec![inner(value)?]),
+        "is" => Filter::Is(value.list().into_iter().filter_map(inner).collect()),
+        "contains" => Filter::Contains(value.template()?),
+        "matches" => Filter::Matches(value.pattern()?),
+        "not_matches" => Filter::NotMatches(value.pattern()?),
+        _ => return None,
+    })
 }
 
 fn locator(kind: &str, value: At, name: Option<At>) -> Option<Locator> {

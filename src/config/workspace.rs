@@ -2,8 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::codeowners::Codeowners;
+use super::harness::read_harness;
 use super::last_good::{Texts, earlier_monitors, restore_skills, skill_texts};
 use super::problem::{Invalid, Problem, suggest};
 use super::reader::Document;
@@ -17,6 +19,7 @@ use crate::skill::{Flow, Skill, steps_file};
 #[derive(Clone, Default)]
 pub struct Workspace {
     skills: Skills,
+    harness: Arc<str>,
     /// Those that have no problem of their own.
     pub monitors: Vec<Monitor>,
     /// Of every file, in order, with the warnings.
@@ -69,9 +72,11 @@ impl Workspace {
             let owner = owner.or_insert_with_key(|skill| codeowners.of(&steps_file(skill)));
             monitor.owner = monitor.owner.or(owner);
         }
+        let harness = read_harness(root).map_err(|faults| problems.extend(faults));
+        let harness = harness.ok().flatten().unwrap_or_default().into();
         problems.sort();
         problems.dedup();
-        (Self { skills, monitors, problems, codeowners_problem }, texts)
+        (Self { skills, harness, monitors, problems, codeowners_problem }, texts)
     }
 
     /// The skills that run as they last were, each with the problems that it has now.
@@ -104,7 +109,8 @@ impl Workspace {
             let remedy = suggest(name, self.skills.names());
             Invalid::new(format!("there is no skill `{name}`: {remedy}"))
         };
-        let flow = Flow::gather(name, &self.skills.usable);
+        let flow =
+            Flow::gather(name, &self.skills.usable).map(|it| it.with_harness(self.harness.clone()));
         flow.ok_or_else(|| self.problem_of(name).unwrap_or_else(missing))
     }
 

@@ -29,7 +29,7 @@ pub fn operators(settings: &Settings) -> Audience {
 pub fn messages(settings: &Settings, alert: &Alert, audience: &Audience) -> Vec<Message> {
     let takes_it = |to: &&Destination| match to {
         Destination::Channel(name) => {
-            settings.channels.get(name).is_none_or(|it| it.causes.contains(&alert.routed_as()))
+            settings.channels.get(name).is_none_or(|it| alert.reaches(&it.causes))
         }
         Destination::Mail(_) => true,
     };

@@ -25,4 +25,5 @@ mod system_alerts;
 mod tasks;
 mod wiring;
 
+pub use heals::LiveRecord;
 pub use wiring::Daemon;

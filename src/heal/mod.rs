@@ -8,12 +8,12 @@ mod gate;
 mod guarded_step;
 mod healing;
 mod journal;
-mod naming;
 mod patch;
 mod question;
 mod rehearsal;
 mod route;
 mod search;
+pub mod shown;
 mod suggestion;
 mod variants;
 
@@ -27,8 +27,8 @@ pub use fleet::{Proved, spare_peers};
 pub use gate::{Peer, Verified};
 pub use healing::Healing;
 pub use journal::{HealEvent, Journal, Progress, Round, log_progress};
-pub use patch::{Aim, FileEdit, SkillPatch};
-pub use question::Approval;
+pub use patch::{Aim, FileEdit, Plan, Planned, SkillPatch};
+pub use question::{Approval, Question};
 use rehearsal::prepare;
 pub use rehearsal::{IRREVERSIBLE, safe_to_try};
 pub use route::Route;
@@ -48,6 +48,7 @@ pub struct Case<'a> {
     pub waiting: Option<&'a Proved>,
     /// That has not been proved on this job, and so is tried first.
     pub may_adopt: bool,
+    pub may_use_models: bool,
     /// What waits for other skills on the job's site.
     pub precedents: &'a [Proved],
     /// The doubts that a person has settled.
@@ -85,7 +86,7 @@ pub async fn heal(services: &Services, case: Case<'_>) -> Result<Healing> {
     let followed = context.until(deadline, fleet.follow(case.precedents, case.failed)).await;
     let own = match followed.unwrap_or(Ok(None))? {
         Some(verified) => verified,
-        None => match propose(fleet, case.failed, deadline).await? {
+        None => match propose(fleet, &case, deadline).await? {
             Healing::Healed(verified) => verified,
             // The search has found the waiting patch again, which nobody has refused.
             Healing::Unhealed { reason, suggestion, refused } => {
@@ -103,15 +104,17 @@ pub async fn heal(services: &Services, case: Case<'_>) -> Result<Healing> {
 }
 
 /// With no model, and then with one.
-async fn propose(fleet: Fleet<'_>, failed: &Report, deadline: Instant) -> Result<Healing> {
+async fn propose(fleet: Fleet<'_>, case: &Case<'_>, deadline: Instant) -> Result<Healing> {
     let Fleet { context, job, baseline } = fleet;
-    let problem = Problem { job, baseline, failed };
+    let problem = Problem { job, baseline, failed: case.failed };
     let (stuck, suggestion, refused, route) =
         match search::search(context, problem, deadline).await? {
             Searched {
                 healing: Healing::Unhealed { reason, suggestion, refused },
                 route: Some(route),
-            } if context.services.models.are_set_up() => (reason, suggestion, refused, route),
+            } if case.may_use_models && context.services.models.are_set_up() => {
+                (reason, suggestion, refused, route)
+            }
             ended => return Ok(ended.healing),
         };
     let task =

@@ -63,6 +63,14 @@ impl Question {
     }
 }
 
+impl Approval {
+    /// For a flow whose steps are not those that sent it.
+    pub(super) fn of_a_green_write(write: &RequestPrint) -> Self {
+        let (question, about) = Default::default();
+        Self { by: "the last passing run".into(), question, about, request: Some(write.clone()) }
+    }
+}
+
 /// A short name for these texts together.
 pub fn digest<'a>(parts: impl IntoIterator<Item = &'a str>) -> String {
     let hash =

@@ -450,14 +450,16 @@ fn after(events: impl IntoIterator<Item = Event>) -> Health {
 #[test]
 fn unused_patch_says_that_the_site_works_only_while_the_page_is_the_one_that_it_fixed() {
     let unused = || Event::Healed { fix: fix(Ok("pull/1")), is_in_use: false, is_new: true };
-    let tone = |last| after([failed_as("renamed"), unused(), failed_as(last)]).verdict().unwrap().tone;
+    let tone =
+        |last| after([failed_as("renamed"), unused(), failed_as(last)]).verdict().unwrap().tone;
     assert_eq!(["renamed", "error page"].map(tone), [State::Patched, State::Failing]);
 }
 
 #[test]
 fn patched_monitors_verdict_returns_to_the_failure_that_was_fixed() {
     let passed = || Event::Passed(Some(fix(Ok("pull/1"))));
-    let relapse = [failed_as("renamed"), healed(Ok("pull/1")), failed_as("gone"), Event::not_tried("no")];
+    let relapse =
+        [failed_as("renamed"), healed(Ok("pull/1")), failed_as("gone"), Event::not_tried("no")];
     let health = after(relapse.into_iter().chain([passed()]));
     assert_eq!(health.incident.unwrap().context.signature, "renamed");
 }

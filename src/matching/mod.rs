@@ -4,6 +4,7 @@
 mod control;
 mod lexicon;
 pub mod likeness;
+mod miss;
 mod record;
 #[cfg(test)]
 mod tests;
@@ -13,6 +14,7 @@ mod wanted;
 mod words;
 
 pub use lexicon::Topic;
+pub use miss::why_not;
 pub use record::Record;
 pub use value::has_same_shape;
 pub use verdict::{Doubt, Reason, Verdict};

@@ -34,7 +34,7 @@ impl Record {
         let is_label = |text: &str| old.label().is_some_and(|label| reads_the_same(label, text));
         let is_in_record =
             |text: &str| old.record.iter().any(|piece| fold(piece).contains(&fold(text)));
-        let mut scopes = target.chain().filter_map(|link| link.has_text.clone());
+        let mut scopes = target.chain().filter_map(|link| link.held_text().cloned());
         let scoped =
             scopes.find(|text| text.contains("{{") || is_in_record(text) && !is_label(text));
         // An input in a selector need not be in the page's text.

@@ -47,7 +47,7 @@ impl Wanted {
         fingerprint: Option<&Fingerprint>,
         fill: &dyn Fn(&str) -> String,
     ) -> Option<Self> {
-        let (action, target) = (&step.action, step.action.targets().into_iter().nth(which)?);
+        let (action, target) = (&step.action, step.action.subjects().into_iter().nth(which)?);
         let seen = fingerprint.and_then(|green| green.snapshot(which));
         let hints = if which == 0 { &step.hints[..] } else { &[] };
         let green = seen.cloned().unwrap_or_else(|| imagine(&target, hints));

@@ -182,9 +182,22 @@ impl Alert {
         })
     }
 
+    /// A wrong result may turn out to be a redesign, which is known only once the heal has ended.
+    pub fn reaches(&self, causes: &[AlertCause]) -> bool {
+        let [wrong, drift] = [Cause::WrongResult, Cause::Drift].map(AlertCause::Failure);
+        match self.kind {
+            _ if self.cause != Some(wrong) => causes.contains(&self.routed_as()),
+            Kind::Opened => causes.contains(&wrong) && causes.contains(&drift),
+            Kind::FixProposed | Kind::Suggested => {
+                causes.contains(&wrong) || causes.contains(&drift)
+            }
+            _ => causes.contains(&wrong),
+        }
+    }
+
     /// What a channel's `causes` have to include. A patch to review is like a redesign's, and all
     /// else that has no cause is a trouble with the monitoring.
-    pub fn routed_as(&self) -> AlertCause {
+    pub(super) fn routed_as(&self) -> AlertCause {
         let other = if self.kind == Kind::FixProposed { Cause::Drift } else { Cause::Infra };
         self.cause.unwrap_or(AlertCause::Failure(other))
     }

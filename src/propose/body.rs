@@ -57,7 +57,7 @@ pub fn title(patch: &SkillPatch) -> String {
     }
 }
 
-fn templates() -> Environment<'static> {
+pub fn templates() -> Environment<'static> {
     let mut templates = Environment::new();
     templates.set_trim_blocks(true);
     templates.add_filter("code", |text: &str| {

@@ -3,6 +3,7 @@
 mod address;
 mod body;
 mod cover;
+mod harness;
 mod local;
 mod mirror;
 mod pictures;
@@ -21,6 +22,7 @@ use std::sync::RwLock;
 use anyhow::Result;
 pub use body::PrContext;
 pub use cover::Cover;
+pub use harness::harness;
 pub use proposal::{Pending, Pictures};
 use proposal::{Proposal, Stage, branch};
 pub use publish::Proposed;

@@ -166,7 +166,11 @@ impl Proposer {
         let mut review = Review::of([changed, mates].concat());
         let published = match &self.remote {
             Some(remote) => self.publish_within_limits(remote, &mut review).await,
-            None => local::publish(&self.root, &self.patch_folder, &review).await,
+            None => {
+                let (branch, content) = (&review.branch, review.as_a_commit());
+                local::publish(&self.root, &self.patch_folder, branch, &content, &review.diff())
+                    .await
+            }
         };
         let location = published.map_err(|it| format!("{it:#}"));
         let Review { members, branch, pull_request } = review;

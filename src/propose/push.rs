@@ -5,8 +5,14 @@ use anyhow::{Result, bail};
 
 use super::mirror::has_branch;
 use super::remote::Remote;
-use super::review::Review;
-use crate::forge::Git;
+use crate::forge::{FileChange, Git};
+
+/// What a branch is to have.
+pub struct Content {
+    pub title: String,
+    /// By their paths in the repository.
+    pub files: Vec<FileChange>,
+}
 
 /// A branch that is ours.
 struct Tip {
@@ -18,28 +24,27 @@ struct Tip {
 impl Remote {
     /// A branch with a person's work on it is never pushed to. Once its pull request is over, the
     /// patch moves on to the next name.
-    pub(super) async fn push(&self, review: &mut Review) -> Result<()> {
+    pub(super) async fn push(&self, branch: &mut String, content: &Content) -> Result<()> {
         let git = self.git().await?;
         // Git allows no branch below another.
-        if review.branch.starts_with("skillwatch/") && has_branch(&git, "skillwatch").await? {
-            review.branch = review.branch.replacen('/', "-", 1);
+        if branch.starts_with("skillwatch/") && has_branch(&git, "skillwatch").await? {
+            *branch = branch.replacen('/', "-", 1);
         }
         loop {
-            let branch = &review.branch;
             let Some(commit) = self.mirror.tip(&git, branch).await? else {
-                return self.start_afresh(&git, review, None).await;
+                return self.start_afresh(&git, branch, content, None).await;
             };
             let is_open = match &self.forge {
                 Some(forge) => forge.has_open(branch).await?,
                 None => true,
             };
             match git.base_if_ours(&commit).await?.map(|base| Tip { commit, base }) {
-                Some(tip) if is_open => match self.add_to(&git, review, tip).await {
+                Some(tip) if is_open => match self.add_to(&git, branch, content, tip).await {
                     // With no forge to ask, the branch may have been merged and kept.
                     Err(error) if self.forge.is_none() && is_refusal(&error) => {}
                     pushed => return pushed,
                 },
-                Some(tip) => match self.start_afresh(&git, review, Some(tip)).await {
+                Some(tip) => match self.start_afresh(&git, branch, content, Some(tip)).await {
                     Err(error) if is_refusal(&error) => {}
                     pushed => return pushed,
                 },
@@ -49,32 +54,38 @@ impl Remote {
                 None => {}
             }
             let (name, number) = branch.split_once('.').unwrap_or((branch, "1"));
-            review.branch = format!("{name}.{}", number.parse::<u32>()? + 1);
+            *branch = format!("{name}.{}", number.parse::<u32>()? + 1);
         }
     }
 
-    async fn add_to(&self, git: &Git, review: &Review, tip: Tip) -> Result<()> {
+    async fn add_to(&self, git: &Git, branch: &str, content: &Content, tip: Tip) -> Result<()> {
         // A skill that joins may have been edited since the branch began.
-        let Ok(tree) = git.tree(&tip.base, &review.files(&self.repo.path)).await else {
-            return self.start_afresh(git, review, Some(tip)).await;
+        let Ok(tree) = git.tree(&tip.base, &content.files).await else {
+            return self.start_afresh(git, branch, content, Some(tip)).await;
         };
         if tip.has(git, &tree).await {
             return Ok(());
         }
-        let commit = git.commit(&tree, &tip.commit, &tip.base, &review.title()).await?;
-        self.send(git, &review.branch, &commit, Some(&tip), false).await
+        let commit = git.commit(&tree, &tip.commit, &tip.base, &content.title).await?;
+        self.send(git, branch, &commit, Some(&tip), false).await
     }
 
-    async fn start_afresh(&self, git: &Git, review: &Review, tip: Option<Tip>) -> Result<()> {
+    async fn start_afresh(
+        &self,
+        git: &Git,
+        branch: &str,
+        content: &Content,
+        tip: Option<Tip>,
+    ) -> Result<()> {
         let base = self.mirror.head().await?;
-        let tree = git.tree(&base, &review.files(&self.repo.path)).await?;
+        let tree = git.tree(&base, &content.files).await?;
         if let Some(tip) = tip.as_ref().filter(|tip| tip.base == base)
             && tip.has(git, &tree).await
         {
             return Ok(());
         }
-        let commit = git.commit(&tree, &base, &base, &review.title()).await?;
-        self.send(git, &review.branch, &commit, tip.as_ref(), true).await
+        let commit = git.commit(&tree, &base, &base, &content.title).await?;
+        self.send(git, branch, &commit, tip.as_ref(), true).await
     }
 
     async fn send(

@@ -8,6 +8,7 @@ use url::Url;
 
 use super::address::{Place, is_ssh, locate};
 use super::mirror::Mirror;
+use super::push::Content;
 use super::review::Review;
 use super::{body, branch};
 use crate::config::{Invalid, Repo, Setting};
@@ -96,7 +97,8 @@ impl Remote {
 
     /// Gives where the patch is.
     pub(super) async fn publish(&self, review: &mut Review) -> Result<String> {
-        self.push(review).await?;
+        let content = Content { title: review.title(), files: review.files(&self.repo.path) };
+        self.push(&mut review.branch, &content).await?;
         let head = review.branch.clone();
         let Some(forge) = &self.forge else {
             return Ok(format!("the branch {head} of {}", self.mirror.url));

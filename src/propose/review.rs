@@ -6,6 +6,7 @@ use anyhow::Result;
 
 use super::body;
 use super::proposal::Proposal;
+use super::push::Content;
 use crate::forge::FileChange;
 use crate::text::clip;
 
@@ -62,6 +63,15 @@ impl Review {
     /// `workspace` is the folder's place in the repository.
     pub fn files(&self, workspace: &Path) -> Vec<FileChange> {
         self.members.iter().flat_map(|it| it.files(workspace)).collect()
+    }
+
+    /// For a branch with no pull request, whose commit has to say it all.
+    pub fn as_a_commit(&self) -> Content {
+        let bodies: Vec<&str> = self.members.iter().map(|it| &*it.body).collect();
+        Content {
+            title: format!("{}\n\n{}", self.title(), bodies.join("\n\n")),
+            files: self.files(Path::new("")),
+        }
     }
 
     pub fn diff(&self) -> String {

@@ -26,7 +26,7 @@ use super::services::{Job, Mode, Services};
 use crate::browser::{Context, Patience, Persona, SavedSession, SharedTraffic};
 use crate::llm::ModelError;
 use crate::run::{Fingerprint, Halt, StepKey, StepRecord, Timings, Trouble, Vitals};
-use crate::skill::{Action, Hosts, Network, Part, Scope, Skill, Step, Verdict};
+use crate::skill::{Action, Flow, Hosts, Network, Part, Scope, Skill, Step, Verdict};
 use crate::telemetry::RunTrace;
 
 /// Clean-up has this long, whatever is left of the run's own time.
@@ -72,6 +72,8 @@ pub struct Attempt<'r> {
     pub(super) files: Vec<String>,
     pub(super) shown: Shown,
     pub(super) suspect: Option<Suspect>,
+    /// The last step, if it failed, with what its templates could name.
+    pub(super) missed: Option<(Step, Scope)>,
     /// The skills whose `finally` is owed, innermost first, with their scopes.
     owed: Vec<(Arc<Skill>, Scope)>,
 }
@@ -116,7 +118,11 @@ impl<'r> Attempt<'r> {
             warnings: Vec::new(),
             timings: Timings::new(),
             vitals: Vec::new(),
-            trace: mode.quota.traced_as().map(|it| RunTrace::begin(it, skill, monitor)).unwrap_or_default(),
+            trace: mode
+                .quota
+                .traced_as()
+                .map(|it| RunTrace::begin(it, skill, monitor))
+                .unwrap_or_default(),
             outer_ids: Vec::new(),
             outcome: None,
             used_outcome: None,
@@ -131,6 +137,7 @@ impl<'r> Attempt<'r> {
             files: Vec::new(),
             shown: Shown::default(),
             suspect: None,
+            missed: None,
             owed: Vec::new(),
         }
     }
@@ -163,6 +170,7 @@ impl<'r> Attempt<'r> {
         if failed.is_none() && self.job.flow.skills().all(|skill| skill.steps.finally.is_empty()) {
             self.shoot(self.performed.len(), None).await;
         }
+        driver.before_clean_up(&mut self, failed.as_ref().map(|it| &it.failure)).await;
         self.owed.push((root, self.scope.clone()));
         let steps_before_clean_up = self.performed.len();
         let limit = (limits.step * CLEAN_UP_STEPS).max(Duration::from_secs(30));
@@ -453,6 +461,21 @@ impl<'r> Attempt<'r> {
         }
     }
 
+    /// A person has taken the step.
+    pub fn note_done(&mut self, cursor: StepCursor) {
+        self.begin_record(cursor, cursor.step);
+        self.end_record("done");
+    }
+
+    /// Those of the checks that have been made.
+    pub fn verdicts(&self) -> &[Verdict] {
+        &self.verdicts
+    }
+
+    pub fn flow(&self) -> &Flow {
+        &self.job.flow
+    }
+
     /// The step that just failed is not what the run fails of.
     pub fn abandon(&mut self) {
         if self.performed.last().is_some_and(|step| step.record.result == "failed") {
@@ -474,6 +497,7 @@ impl<'r> Attempt<'r> {
             site_ms: None,
             url: String::new(),
         };
+        self.missed = None;
         let mut traffic = self.traffic.lock();
         (traffic.step, traffic.traceparent) = (self.performed.len(), self.trace.begin_step());
         let mut ids = self.outer_ids.clone();

@@ -14,7 +14,7 @@ use crate::run::{Halt, PageFacts, Trouble};
 use crate::skill::{Check, Contract, PagePart, Subject, Test, Verdict};
 use crate::text::fold;
 
-const RECHECK: Duration = Duration::from_millis(50);
+pub(super) const RECHECK: Duration = Duration::from_millis(50);
 
 /// The last answer that brought no page: to an `http` step, or to opening a file.
 #[derive(Clone)]
@@ -100,6 +100,16 @@ impl Attempt<'_> {
         }
     }
 
+    /// For a read with `assert`.
+    pub(super) async fn first_broken_check_on(
+        &self,
+        contract: &Contract,
+        output: &str,
+    ) -> Result<Option<Verdict>, Halt> {
+        let checks: Vec<Check> = contract.checks_on(output).cloned().collect();
+        Ok(self.measure(&checks, Instant::now()).await?.into_iter().find(|it| !it.held))
+    }
+
     /// The checks that fail on the page as it is, in words. No judge is asked.
     pub async fn broken_checks(&self, contract: &Contract) -> Result<Option<String>, Halt> {
         let deadline = Instant::now() + self.services.settings.limits.step;
@@ -150,7 +160,7 @@ impl Attempt<'_> {
         }
         let is_on_page = |it: &&Check| matches!(it.subject, Subject::Page(_)) && !it.is_a_measure();
         let on_page = || checks.iter().filter(is_on_page);
-        if on_page().any(|check| matches!(check.test, Test::Lacks(_))) {
+        if on_page().any(|check| matches!(check.test, Test::Lacks(_) | Test::Not(_))) {
             self.suspect_ticks();
             self.settle(deadline).await?;
         }

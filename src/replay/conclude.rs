@@ -5,15 +5,17 @@ use std::time::Duration;
 use tokio::time::{Instant, timeout};
 
 use super::attempt::{Attempt, Performed};
+use super::turns::Quota;
 use crate::browser::{Context, Sent};
 use crate::diagnose::{Evidence, diagnose};
 use crate::run::{
-    Baseline, Cause, Failure, Halt, PageFacts, Report, Request, StepRecord, Trace, Trouble,
+    Baseline, Cause, Failure, Halt, Offer, PageFacts, Report, Request, StepRecord, Trace, Trouble,
 };
 use crate::text::{clip, squash};
 
 /// A page that hangs gives no evidence, and must not hold up the run.
 const EVIDENCE_DEADLINE: Duration = Duration::from_secs(4);
+const OUTLINE_CHARACTERS: usize = 12_000;
 const MOST_READS: usize = 10;
 const PAGE_TEXT_CHARACTERS: usize = 2000;
 
@@ -27,9 +29,16 @@ pub struct Attempted {
 
 /// A failure, with the page as it was at that moment.
 pub(super) struct Explained {
-    failure: Failure,
+    pub failure: Failure,
+    scene: Scene,
+}
+
+#[derive(Default)]
+struct Scene {
     page: Option<PageFacts>,
     screenshot: Option<Vec<u8>>,
+    outline: Option<String>,
+    near: Vec<Offer>,
 }
 
 impl Attempted {
@@ -110,7 +119,7 @@ impl Attempt<'_> {
             Halt::Site(trouble) => trouble,
             Halt::Machinery(error) => {
                 failure.actual = hide(&format!("{error:#}"));
-                return Some(Explained { failure, page: None, screenshot: None });
+                return Some(Explained { failure, scene: Scene::default() });
             }
         };
         if let (Trouble::Unreachable(_), Some(browser)) = (&trouble, &self.browser) {
@@ -137,7 +146,16 @@ impl Attempt<'_> {
             text: clip(&squash(&page.text), PAGE_TEXT_CHARACTERS),
             ..page
         });
-        Some(Explained { failure, page, screenshot })
+        let mut scene = Scene { page, screenshot, ..Scene::default() };
+        // A heal's own tries fail by the dozen, and nobody reads their pages.
+        if scene.page.is_some() && self.mode.quota == Quota::Runs {
+            let outline = timeout(EVIDENCE_DEADLINE, self.plain_outline()).await;
+            scene.outline = outline.ok().flatten().map(|it| clip(&it, OUTLINE_CHARACTERS));
+            if failure.cause == Some(Cause::Drift) {
+                scene.near = self.near_misses(&trouble, Instant::now() + EVIDENCE_DEADLINE).await;
+            }
+        }
+        Some(Explained { failure, scene })
     }
 
     /// `clean_up` is the index of the first step of the clean-up.
@@ -189,14 +207,16 @@ impl Attempt<'_> {
         for page in &mut self.vitals {
             page.url = clip(&secrets.redact(&page.url), 500);
         }
-        let (failure, page, screenshot) =
-            explained.map_or((None, None, None), |it| (Some(it.failure), it.page, it.screenshot));
+        let (failure, scene) = explained.map(|it| (it.failure, it.scene)).unzip();
+        let Scene { page, screenshot, outline, near } = scene.unwrap_or_default();
         let trace = Trace {
             steps: self.performed.iter().map(|step| step.record.clone()).collect(),
             checks: self.verdicts,
             console: self.browser.as_ref().map(Context::console).unwrap_or_default(),
             requests,
             page,
+            outline,
+            near,
         };
         let report = Report {
             id: self.id,

@@ -5,7 +5,7 @@ use std::time::Duration;
 use futures::future::BoxFuture;
 
 use super::attempt::Attempt;
-use crate::run::{Halt, StepKey, StepPlace};
+use crate::run::{Failure, Halt, StepKey, StepPlace};
 use crate::skill::{Part, Skill, Step, steps_file};
 
 pub trait StepDriver: Send {
@@ -14,7 +14,9 @@ pub trait StepDriver: Send {
         &'a mut self,
         attempt: &'a mut Attempt<'_>,
         cursor: StepCursor<'a>,
-    ) -> BoxFuture<'a, Result<(), Halt>>;
+    ) -> BoxFuture<'a, Result<(), Halt>> {
+        Box::pin(attempt.take_as_written(cursor))
+    }
 
     /// When a skill's steps have had their turns.
     fn before_checks<'a>(
@@ -31,6 +33,15 @@ pub trait StepDriver: Send {
         _attempt: &'a mut Attempt<'_>,
     ) -> BoxFuture<'a, Result<(), Halt>> {
         Box::pin(async { Ok(()) })
+    }
+
+    /// While the page is as the steps and checks have left it. No time limit runs.
+    fn before_clean_up<'a>(
+        &'a mut self,
+        _attempt: &'a mut Attempt<'_>,
+        _failure: Option<&'a Failure>,
+    ) -> BoxFuture<'a, ()> {
+        Box::pin(async {})
     }
 
     /// What it may take beyond the run's limit.
@@ -57,15 +68,7 @@ pub struct StepCursor<'a> {
 
 pub struct Plain;
 
-impl StepDriver for Plain {
-    fn take<'a>(
-        &'a mut self,
-        attempt: &'a mut Attempt<'_>,
-        cursor: StepCursor<'a>,
-    ) -> BoxFuture<'a, Result<(), Halt>> {
-        Box::pin(attempt.take_as_written(cursor))
-    }
-}
+impl StepDriver for Plain {}
 
 impl<'a> StepCursor<'a> {
     /// For steps that come after the written ones.

@@ -112,7 +112,7 @@ impl Attempt<'_> {
     async fn exchange(&mut self, step: &Http) -> Result<Answer, Halt> {
         let access = self.traffic.lock().access.clone();
         let client = self.services.clients.get(&access)?;
-        let began = Instant::now();
+        let mut first_sent = None;
         let follows_redirects = !step.status.iter().any(|status| (300..400).contains(status));
         let first = self.visitable(&step.url)?;
         let (mut url, mut method) = (
@@ -173,6 +173,7 @@ impl Attempt<'_> {
                 .headers(headers.ok_or_else(|| {
                     Trouble::BadSkill("a header must be one line of text".into())
                 })?);
+            let began = *first_sent.get_or_insert_with(Instant::now);
             let response = request.send().await.map_err(|error| self.unreachable(&id, error))?;
 
             let (status, first_byte) = (response.status().as_u16(), Some(began.elapsed()));

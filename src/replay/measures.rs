@@ -14,7 +14,7 @@ use crate::skill::{Check, Contract, PagePart, Part, Subject, TIMINGS};
 /// When a step was under way, and under which names its time counts.
 #[derive(Clone, Default)]
 pub(super) struct Timed {
-    /// Nothing for a step that only waits, as that time is ours.
+    /// Nothing for a step that was skipped.
     pub window: Option<Range<Instant>>,
     /// Its own id, and those of the `use` steps that it is inside.
     pub ids: Vec<String>,

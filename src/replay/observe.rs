@@ -8,7 +8,7 @@ use tokio::time::Instant;
 use super::attempt::Attempt;
 use super::driver::StepCursor;
 use crate::browser::{Depth, Patience};
-use crate::run::{Arrival, Element, ElementSnapshot, Halt, Trouble};
+use crate::run::{Arrival, Element, ElementSnapshot, Halt, Sibling, Trouble};
 use crate::skill::Action;
 use crate::text::fold;
 
@@ -47,7 +47,7 @@ impl Attempt<'_> {
             }
             _ => false,
         };
-        for which in 0..action.targets().len() {
+        for which in 0..action.subjects().len() {
             let patience = if which == 0 && !is_gone { patience } else { Patience::none() };
             snapshots.push(self.sight(action, which, Depth::Full, patience).await.ok());
         }
@@ -95,6 +95,19 @@ impl Attempt<'_> {
         let (page, targets) = (self.page()?, action.targets());
         if !action.needs_its_target() {
             return Err(Trouble::Missing.into());
+        }
+        if let Action::Tool(call) = action {
+            let element = page.tool(&call.name, patience).await?.element();
+            let others = page.tools().await.into_iter().filter(|it| it.name != call.name);
+            let siblings =
+                others.map(|it| Sibling { name: it.element().name, ..Sibling::default() });
+            let raw = ElementSnapshot {
+                element,
+                matches: 1,
+                siblings: siblings.collect(),
+                ..ElementSnapshot::default()
+            };
+            return Ok(self.masker().apply(&raw));
         }
         let is_glance = matches!(depth, Depth::Glance);
         if matches!(action, Action::Read(_)) && which == 0 && !is_glance {

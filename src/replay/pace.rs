@@ -110,7 +110,13 @@ impl Attempt<'_> {
             Some(green) if green.arrival.is_some() && page.url() == left => AFTERMATH * 2,
             Some(_) => return Ok(()),
         };
-        page.await_aftermath(longest, patience.deadline).await
+        let aftermath = page.await_aftermath(longest, patience.deadline);
+        let next =
+            cursor.next().filter(|it| !it.step.optional).and_then(|it| self.render(it.step).ok());
+        match next.and_then(|step| step.action.targets().into_iter().next()) {
+            Some(target) => page.timing_the_lack_of(&target, aftermath).await,
+            None => aftermath.await,
+        }
     }
 
     /// Lays what has gone on for ever to the latest step.

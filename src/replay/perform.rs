@@ -9,12 +9,12 @@ use tokio::time::Instant;
 use url::Url;
 
 use super::attempt::Attempt;
-use super::checks::{Answer, StandsFor};
+use super::checks::{Answer, RECHECK, StandsFor};
 use super::driver::StepCursor;
 use crate::browser::{Context, Patience};
 use crate::run::{Halt, Trouble};
 use crate::skill::{
-    Action, Button, DialogAnswer, Http, Keystroke, More, Read, Scroll, Skill, Step, Wait,
+    Action, DialogAnswer, Http, Keystroke, More, Read, Scroll, Skill, Step, Verdict, Wait,
 };
 use crate::writes::WritePolicy;
 
@@ -66,9 +66,9 @@ impl Attempt<'_> {
         };
         let performed = self.performed.last_mut().expect("a record was just begun");
         performed.record.duration_ms = began.elapsed().as_millis() as u64;
-        let is_a_pause = matches!(action, Action::Wait(Wait::For(_)));
-        performed.timed.window = (!is_a_pause).then(|| asked..Instant::now());
+        performed.timed.window = Some(asked..Instant::now());
         self.end_record(if acted.is_ok() { "done" } else { "failed" });
+        self.missed = acted.is_err().then(|| (step.clone(), self.scope.clone()));
         self.browser.iter().for_each(|page| page.assume(self.habits()));
         self.note_habits();
         if acted.is_ok() {
@@ -172,10 +172,7 @@ impl Attempt<'_> {
             }
             Action::Back => page.back(deadline).await,
             Action::Reload => page.reload(deadline).await,
-            Action::Click { target, count, button } => {
-                page.click(target, count.unwrap_or(1), button.unwrap_or(Button::Left), patience)
-                    .await
-            }
+            Action::Click { target, how } => page.click_so(target, how, patience).await,
             Action::Hover(target) => page.hover(target, patience).await,
             Action::Check(target) => page.set_checked(target, true, patience).await,
             Action::Uncheck(target) => page.set_checked(target, false, patience).await,
@@ -227,10 +224,10 @@ impl Attempt<'_> {
                 )
                 .await
             }
-            Action::Read(read) => {
-                let value =
-                    self.read(read, skill.contract.admits_empty(&read.into), patience).await?;
-                self.keep(&read.into, value)
+            Action::Read(read) => self.read_and_keep(skill, read, patience).await,
+            Action::Tool(call) => {
+                let value = page.call_tool(call, patience).await?;
+                call.into.as_ref().map_or(Ok(()), |into| self.keep(into, value))
             }
             Action::Dialog(answer) => {
                 page.answer_next_dialog(*answer == DialogAnswer::Accept);
@@ -244,6 +241,30 @@ impl Attempt<'_> {
             }
             Action::Use { .. } | Action::Http(_) | Action::Wait(Wait::For(_)) => {
                 unreachable!("these need no page")
+            }
+        }
+    }
+
+    async fn read_and_keep(
+        &mut self,
+        skill: &Skill,
+        read: &Read,
+        patience: Patience,
+    ) -> Result<(), Halt> {
+        let contract = &skill.contract;
+        loop {
+            let value = self.read(read, contract.admits_empty(&read.into), patience).await?;
+            self.keep(&read.into, value)?;
+            if !read.assert {
+                return Ok(());
+            }
+            match self.first_broken_check_on(contract, &read.into).await? {
+                None => return Ok(()),
+                Some(_) if Instant::now() < patience.deadline => tokio::time::sleep(RECHECK).await,
+                Some(Verdict { expected, actual, .. }) => {
+                    self.performed.last_mut().expect("a record was begun").expected = expected;
+                    return Err(Trouble::BadValue(actual).into());
+                }
             }
         }
     }
@@ -309,6 +330,7 @@ fn expectation(action: &Action) -> String {
             format!("{target} to give `{into}`, page after page by {next}")
         }
         (Action::Read(read), Some(target)) => format!("{target} to give `{}`", read.into),
+        (Action::Tool(call), _) => format!("the page's tool `{}` to answer", call.name),
         (Action::Wait(Wait::Hidden(_)), Some(target)) => format!("{target} to go away"),
         (Action::Wait(Wait::Visible(_)), Some(target)) => format!("{target} to show"),
         _ => format!("to {action}"),

@@ -9,7 +9,7 @@ use tokio::time::Instant;
 use super::attempt::Attempt;
 use crate::browser::{Item, Patience};
 use crate::run::{Halt, Request, Trouble};
-use crate::skill::{Button, More, Read, ReadField, Target, read_number};
+use crate::skill::{More, Read, ReadField, Target, read_number};
 
 const MOST_ITEMS: usize = 10_000;
 /// On a page that never rests, a list has settled once it stays the same for this long.
@@ -94,8 +94,6 @@ impl Attempt<'_> {
                 More::Click(next) => page
                     .click(
                         &Target { nth: next.nth.or(Some(1)), ..next.clone() },
-                        1,
-                        Button::Left,
                         Patience::until(deadline),
                     )
                     .await

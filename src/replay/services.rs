@@ -78,7 +78,7 @@ impl Job {
                     name: name.clone(),
                     default,
                     secret,
-                    hosts: Vec::new(),
+                    ..Input::default()
                 });
             }
         });
@@ -107,6 +107,11 @@ impl Services {
 
     /// Replays the job once, as written. A green run teaches the healer.
     pub async fn run(&self, job: &Job) -> Result<Report> {
+        self.run_by(job, &mut Plain).await
+    }
+
+    /// `driver` takes each step as it is written.
+    pub async fn run_by(&self, job: &Job, driver: &mut dyn StepDriver) -> Result<Report> {
         let (baseline, taken_at) = self.baseline(job).await?;
         let mode = Mode {
             baseline: &baseline,
@@ -115,7 +120,7 @@ impl Services {
             account: None,
             quota: Quota::Runs,
         };
-        let attempted = self.attempt(job, mode, &mut Plain, &CancellationToken::new()).await;
+        let attempted = self.attempt(job, mode, driver, &CancellationToken::new()).await;
         match taken_at {
             _ if !attempted.report.is_green() => {}
             Some(taken_at) => self.note_variation(job, (baseline, taken_at), &attempted).await?,

@@ -66,7 +66,7 @@ fn forget_pages(report: &mut Report) {
     const FORGOTTEN: &str = "not recorded, as a person typed in this run";
     let trace = &mut report.trace;
     (report.screenshot, report.film, trace.requests, trace.console) = Default::default();
-    report.vitals.clear();
+    (report.vitals, trace.outline, trace.near) = Default::default();
     trace.steps.iter_mut().for_each(|step| step.url.clear());
     trace.checks.iter_mut().for_each(|check| check.actual = FORGOTTEN.into());
     trace.page = trace

@@ -15,7 +15,7 @@ pub use habits::{Habits, Listeners};
 pub use masker::InputMasker;
 pub use measures::{Certificate, Timings, Vitals};
 pub use report::{
-    Cause, Failure, PageFacts, PastMessages, Report, Status, StepPlace, StepRecord, Trace,
+    Cause, Failure, Offer, PageFacts, PastMessages, Report, Status, StepPlace, StepRecord, Trace,
 };
 pub use request::{Request, RequestKind};
 pub use trouble::{Halt, Trouble};

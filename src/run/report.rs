@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Certificate, Request, Timings, Trouble, Vitals};
-use crate::skill::Verdict;
+use crate::skill::{Target, Verdict};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Report {
@@ -98,6 +98,24 @@ pub struct Trace {
     pub console: Vec<String>,
     /// The page at the failure, with the beginning of its text.
     pub page: Option<PageFacts>,
+    /// Its headings, texts and controls.
+    #[serde(default)]
+    pub outline: Option<String>,
+    /// What a target that failed may have meant, the likeliest first.
+    #[serde(default)]
+    pub near: Vec<Offer>,
+}
+
+/// An element, and a target that matches it alone.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Offer {
+    pub element: String,
+    /// Nothing for an element that no lasting target tells from the others.
+    pub target: Option<Target>,
+    /// That, as `steps.yaml` has it.
+    pub yaml: Option<String>,
+    /// Why the step's own target did not take it.
+    pub why: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -211,6 +229,14 @@ impl Status {
             Self::Failed => "failed",
             Self::Error => "error",
         }
+    }
+}
+
+impl fmt::Display for Offer {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let why = self.why.as_ref().map(|why| format!(": {why}")).unwrap_or_default();
+        let yaml = self.yaml.as_deref().unwrap_or("no lasting target matches it alone");
+        write!(f, "  {}{why}\n    {yaml}", self.element)
     }
 }
 

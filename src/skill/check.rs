@@ -57,6 +57,7 @@ pub enum Test {
         max: Option<usize>,
     },
     Schema(Value),
+    Not(Box<Test>),
     /// A sentence for a model to decide. With none, that the contract's goal was reached.
     Judge(Option<String>),
 }
@@ -103,17 +104,7 @@ impl Check {
     }
 
     pub fn templates(&mut self) -> Vec<(&mut String, Syntax)> {
-        match &mut self.test {
-            Test::Equals(value) => {
-                strings_in(value).into_iter().map(|it| (it, Syntax::Text)).collect()
-            }
-            Test::Contains(text) | Test::Lacks(text) | Test::Min(text) | Test::Max(text) => {
-                vec![(text, Syntax::Text)]
-            }
-            Test::Matches(pattern) => vec![(pattern, Syntax::Regex)],
-            Test::Judge(claim) => claim.iter_mut().map(|claim| (claim, Syntax::Text)).collect(),
-            Test::Count { .. } | Test::Schema(_) => Vec::new(),
-        }
+        self.test.templates()
     }
 
     /// `root` is the page's part, or the output that `output` names. `hide` takes the secrets out
@@ -196,6 +187,21 @@ fn reach(value: Value, step: &str) -> Option<Value> {
 }
 
 impl Test {
+    fn templates(&mut self) -> Vec<(&mut String, Syntax)> {
+        match self {
+            Self::Equals(value) => {
+                strings_in(value).into_iter().map(|it| (it, Syntax::Text)).collect()
+            }
+            Self::Contains(text) | Self::Lacks(text) | Self::Min(text) | Self::Max(text) => {
+                vec![(text, Syntax::Text)]
+            }
+            Self::Matches(pattern) => vec![(pattern, Syntax::Regex)],
+            Self::Judge(claim) => claim.iter_mut().map(|claim| (claim, Syntax::Text)).collect(),
+            Self::Not(test) => test.templates(),
+            Self::Count { .. } | Self::Schema(_) => Vec::new(),
+        }
+    }
+
     fn holds(&self, value: &Value, locale: &str) -> Result<bool, String> {
         let leaves = leaves(value);
         let mentions =
@@ -212,6 +218,7 @@ impl Test {
             // An empty input would make the check hold for any page.
             Self::Contains(part) => Ok(!part.trim().is_empty() && mentions(part)),
             Self::Lacks(part) => Ok(!mentions(part)),
+            Self::Not(test) => test.holds(value, locale).map(|held| !held),
             Self::Matches(pattern) => {
                 let pattern = Regex::new(&composed(pattern)).map_err(|error| error.to_string())?;
                 Ok(leaves.iter().any(|leaf| pattern.is_match(&text_of(leaf))))
@@ -296,7 +303,14 @@ impl fmt::Display for Check {
             Subject::Header(name) => write!(f, "the header {name}"),
             Subject::Timing(name) => write!(f, "the timing `{name}`"),
         }?;
-        match &self.test {
+        self.test.fmt(f)
+    }
+}
+
+impl fmt::Display for Test {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Test::Not(test) => write!(f, " not{test}"),
             Test::Equals(value) => write!(f, " to equal {value}"),
             Test::Contains(text) => write!(f, " to contain \"{text}\""),
             Test::Lacks(text) => write!(f, " to lack \"{text}\""),

@@ -47,6 +47,7 @@ pub enum Effects {
 pub struct Input {
     pub name: String,
     pub default: Option<String>,
+    pub description: Option<String>,
     pub secret: bool,
     /// Narrows where a secret may go.
     pub hosts: Vec<String>,
@@ -59,6 +60,7 @@ pub enum Allowance {
     Shortcuts,
     Http,
     Eval,
+    Tools,
 }
 
 impl Contract {

@@ -21,10 +21,10 @@ pub use network::{Hosts, Network, RequestPattern, Rules, is_link_local};
 pub use number::{is_known_locale, read_number};
 pub use prose::{Prose, hosts_in};
 pub use step::{
-    Action, Button, DialogAnswer, DragEnd, ElementKind, Http, More, Part, Read, ReadField, Scroll,
-    Step, Steps, Tab, Wait, strings_in,
+    Action, Button, Clicking, DialogAnswer, DragEnd, ElementKind, Http, More, Part, Property, Read,
+    ReadField, Scroll, Step, Steps, Tab, ToolCall, Wait, strings_in,
 };
-pub use target::{Locator, Target, TextMatch};
+pub use target::{Filter, Locator, Target, TextMatch};
 pub use template::{Scope, Syntax, is_variable, literal, template_names};
 
 #[derive(Clone, Debug, Default)]
@@ -54,6 +54,8 @@ pub const CONTRACT: &str = "contract.yaml";
 pub struct Flow {
     root: String,
     skills: BTreeMap<String, Arc<Skill>>,
+    /// The workspace's `harness.md`, for the models that drive the flow.
+    pub harness: Arc<str>,
 }
 
 pub fn steps_file(skill: &str) -> String {
@@ -79,7 +81,8 @@ impl Skill {
 impl Flow {
     /// For a skill that uses no other.
     pub fn of(skill: Skill) -> Self {
-        Self { root: skill.name.clone(), skills: [(skill.name.clone(), Arc::new(skill))].into() }
+        let root = skill.name.clone();
+        Self { skills: [(root.clone(), Arc::new(skill))].into(), root, harness: Arc::default() }
     }
 
     /// Nothing if the skill, or one that it uses, is not among `all`.
@@ -92,7 +95,7 @@ impl Flow {
                 wanted.extend(skill.steps.used_skills());
             }
         }
-        Some(Self { root: root.to_owned(), skills })
+        Some(Self { root: root.to_owned(), skills, harness: Arc::default() })
     }
 
     pub fn root(&self) -> &Arc<Skill> {
@@ -118,6 +121,10 @@ impl Flow {
         self.clone().changing(name, |skill| {
             (skill.steps, skill.steps_text) = (steps, steps_text.to_owned())
         })
+    }
+
+    pub fn with_harness(self, harness: Arc<str>) -> Self {
+        Self { harness, ..self }
     }
 
     /// The same flow, with one more kind of request that it never sends.
@@ -146,6 +153,10 @@ impl Flow {
     /// Whether a template in some step has this name in it.
     pub fn mentions(&self, name: &str) -> bool {
         self.skills().flat_map(|skill| skill.steps.all()).any(|step| step.names().contains(name))
+    }
+
+    pub fn has_secrets(&self) -> bool {
+        self.skills().flat_map(|skill| &skill.contract.inputs).any(|input| input.secret)
     }
 
     pub fn is_irreversible(&self) -> bool {

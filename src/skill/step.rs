@@ -5,11 +5,11 @@ use std::fmt;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Map, Value};
 use sha2::{Digest, Sha256};
 
 use super::template::names_in;
-use super::{Inputs, Syntax, Target};
+use super::{Inputs, Locator, Syntax, Target, TextMatch};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Steps {
@@ -63,10 +63,8 @@ pub enum Action {
     Click {
         #[serde(flatten)]
         target: Target,
-        #[serde(skip_serializing_if = "Option::is_none")]
-        count: Option<u32>,
-        #[serde(skip_serializing_if = "Option::is_none")]
-        button: Option<Button>,
+        #[serde(flatten)]
+        how: Clicking,
     },
     Hover(Target),
     Check(Target),
@@ -114,6 +112,31 @@ pub enum Action {
         #[serde(skip_serializing_if = "Option::is_none")]
         into: Option<String>,
     },
+    Tool(ToolCall),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Clicking {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub count: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub button: Option<Button>,
+    /// Keys that are held down meanwhile.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub hold: Vec<String>,
+    /// From the element's top left corner, in place of its middle.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub at: Option<[i32; 2]>,
+}
+
+/// Of a tool that the page declares by WebMCP.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct ToolCall {
+    pub name: String,
+    #[serde(skip_serializing_if = "Map::is_empty")]
+    pub with: Map<String, Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub into: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -163,6 +186,26 @@ pub struct Read {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub key: Option<String>,
     pub into: String,
+    /// It is read until the contract's checks on it hold, and the run goes no further without.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub assert: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Property {
+    /// As in the markup, hidden or not.
+    Text,
+    Name,
+    Value,
+    Checked,
+    Enabled,
+    Editable,
+    Focused,
+    /// The roles, names and texts in it.
+    Roles,
+    Url,
+    Title,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -171,6 +214,8 @@ pub struct ReadField {
     pub target: Target,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub attribute: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub property: Option<Property>,
     #[serde(rename = "as", serialize_with = "as_number")]
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub number: bool,
@@ -197,6 +242,8 @@ pub enum Tab {
     Newest,
     First,
     Url(String),
+    New,
+    Close,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -213,6 +260,34 @@ pub struct Http {
     /// With none, any status below 400 is fine.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub status: Vec<u16>,
+}
+
+impl Read {
+    /// Of the target's text.
+    pub fn new(target: Target, into: &str) -> Self {
+        let (all, fields, more, max, key, assert) = Default::default();
+        Self {
+            value: ReadField::new(target),
+            all,
+            fields,
+            more,
+            max,
+            key,
+            into: into.into(),
+            assert,
+        }
+    }
+}
+
+impl ReadField {
+    pub fn new(target: Target) -> Self {
+        Self { target, attribute: None, property: None, number: false }
+    }
+
+    /// Whether its value is what the element says.
+    pub fn gives_text(&self) -> bool {
+        self.attribute.is_none() && matches!(self.property, None | Some(Property::Text))
+    }
 }
 
 impl Http {
@@ -316,6 +391,17 @@ impl Step {
 }
 
 impl Action {
+    pub fn click(target: Target) -> Self {
+        Self::Click { target, how: Clicking::default() }
+    }
+
+    /// Its targets. A tool is judged as a control is, so it stands here as one of its name.
+    pub fn subjects(&self) -> Vec<Target> {
+        let Self::Tool(ToolCall { name, .. }) = self else { return self.targets() };
+        let name = Some(TextMatch::Whole(name.clone()));
+        vec![Target::new(Locator::Role { role: "tool".into(), name })]
+    }
+
     pub fn written(&self) -> Value {
         serde_json::to_value(self).expect("an action has only text keys")
     }
@@ -332,7 +418,9 @@ impl Action {
     pub fn output(&self) -> Option<&str> {
         match self {
             Self::Download { into, .. } | Self::Read(Read { into, .. }) => Some(into),
-            Self::Http(Http { into, .. }) | Self::Eval { into, .. } => into.as_deref(),
+            Self::Http(Http { into, .. })
+            | Self::Eval { into, .. }
+            | Self::Tool(ToolCall { into, .. }) => into.as_deref(),
             _ => None,
         }
     }
@@ -346,6 +434,7 @@ impl Action {
             Self::Click { .. } | Self::Hover(_) | Self::Download { .. } | Self::Upload { .. } => {
                 ElementKind::Press
             }
+            Self::Tool(_) => ElementKind::Press,
             Self::Read(read) if which > read.fields.len() => ElementKind::Press,
             _ => ElementKind::Text,
         }
@@ -388,7 +477,10 @@ impl Action {
 
     /// Whether it presses something, and so may send a write.
     pub fn presses(&self) -> bool {
-        matches!(self, Self::Click { .. } | Self::Press { .. } | Self::Download { .. })
+        matches!(
+            self,
+            Self::Click { .. } | Self::Press { .. } | Self::Download { .. } | Self::Tool(_)
+        )
     }
 
     pub fn templates(&mut self) -> Vec<(&mut String, Syntax)> {
@@ -424,6 +516,9 @@ impl Action {
                     targets.push(next);
                 }
                 (targets, vec![])
+            }
+            Self::Tool(call) => {
+                (vec![], call.with.values_mut().flat_map(strings_in).map(text).collect())
             }
             Self::Http(http) => {
                 let syntax = http.syntax();
@@ -476,6 +571,9 @@ impl fmt::Display for Action {
             Self::Tab(Tab::Newest) => write!(f, "go to the newest tab"),
             Self::Tab(Tab::First) => write!(f, "go to the first tab"),
             Self::Tab(Tab::Url(url)) => write!(f, "go to the tab at /{url}/"),
+            Self::Tab(Tab::New) => write!(f, "open a new tab"),
+            Self::Tab(Tab::Close) => write!(f, "close the tab"),
+            Self::Tool(call) => write!(f, "call the tool {}", call.name),
             Self::Http(http) => write!(f, "{} {}", http.method, http.url),
             Self::Eval { .. } => write!(f, "run a script"),
         }

@@ -22,9 +22,14 @@ pub struct Target {
     /// The header of its column.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub column: Option<String>,
-    /// Counted from 1.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub filter: Vec<Filter>,
+    /// Counted from 1, or back from -1.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub nth: Option<u32>,
+    pub nth: Option<i32>,
+    /// Hidden elements count for `nth`, and in a list.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub count_hidden: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub within: Option<Box<Target>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -63,6 +68,19 @@ pub enum Locator {
     },
 }
 
+/// What a match has to meet. A text is that of the markup, hidden or not.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Filter {
+    Has(Target),
+    HasNo(Target),
+    /// One of them.
+    Is(Vec<Target>),
+    Contains(String),
+    Matches(String),
+    NotMatches(String),
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(untagged)]
 pub enum TextMatch {
@@ -72,7 +90,26 @@ pub enum TextMatch {
 
 impl Target {
     pub fn new(by: Locator) -> Self {
-        Self { by, has_text: None, under: None, column: None, nth: None, within: None, frame: None }
+        let (has_text, under, column, filter, nth, count_hidden, within, frame) =
+            Default::default();
+        Self { by, has_text, under, column, filter, nth, count_hidden, within, frame }
+    }
+
+    pub fn css(css: impl Into<String>) -> Self {
+        Self::new(Locator::Css { css: css.into() })
+    }
+
+    /// A text that its matches hold.
+    pub fn held_text(&self) -> Option<&String> {
+        let in_filter = self.filter.iter().find_map(|filter| match filter {
+            Filter::Contains(text) => Some(text),
+            _ => None,
+        });
+        self.has_text.as_ref().or(in_filter)
+    }
+
+    pub fn counts_from_the_end(&self) -> bool {
+        self.chain().any(|link| link.nth.is_some_and(i32::is_negative))
     }
 
     /// Every string that is a template.
@@ -89,6 +126,7 @@ impl Target {
         };
         let texts = [&mut self.has_text, &mut self.under, &mut self.column];
         found.extend(texts.into_iter().flatten().map(|text| (text, Syntax::Text)));
+        found.extend(self.filter.iter_mut().flat_map(Filter::templates));
         found.extend(self.within.iter_mut().chain(&mut self.frame).flat_map(|it| it.templates()));
         found
     }
@@ -103,8 +141,9 @@ impl Target {
         static PLACE: LazyLock<Regex> = LazyLock::new(|| {
             Regex::new(r":first-(?:child|of-type)|:nth-(?:child|of-type)\((\d+)\)|(?:\)|\b(?:tr|li))\[(\d+)\]").expect("a valid pattern")
         });
+        let nth = self.nth.and_then(|nth| usize::try_from(nth).ok());
         let (Locator::Css { css: selector } | Locator::Xpath { xpath: selector }) = &self.by else {
-            return self.nth.map(|nth| nth as usize);
+            return nth;
         };
         let stated = PLACE.captures(selector).map(|found| {
             found
@@ -113,7 +152,7 @@ impl Target {
                 .and_then(|number| number.as_str().parse().ok())
                 .unwrap_or(1)
         });
-        self.nth.map(|nth| nth as usize).or(stated)
+        nth.or(stated)
     }
 
     /// This target and those that it lies within, innermost first.
@@ -144,7 +183,7 @@ impl Target {
     /// Whether it can come to match an element with other words on it.
     pub fn is_blind_to_words(&self) -> bool {
         if let Locator::Any { any } = &self.by {
-            return self.has_text.is_none() && any.iter().any(Self::is_blind_to_words);
+            return self.held_text().is_none() && any.iter().any(Self::is_blind_to_words);
         }
         let by_words = matches!(
             self.by,
@@ -153,7 +192,33 @@ impl Target {
                 | Locator::Text { .. }
                 | Locator::Placeholder { .. }
         );
-        !by_words && self.has_text.is_none()
+        !by_words && self.held_text().is_none()
+    }
+}
+
+impl Filter {
+    fn templates(&mut self) -> Vec<(&mut String, Syntax)> {
+        match self {
+            Self::Has(target) | Self::HasNo(target) => target.templates(),
+            Self::Is(any) => any.iter_mut().flat_map(Target::templates).collect(),
+            Self::Contains(text) => vec![(text, Syntax::Text)],
+            Self::Matches(pattern) | Self::NotMatches(pattern) => vec![(pattern, Syntax::Regex)],
+        }
+    }
+}
+
+impl fmt::Display for Filter {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Has(target) => write!(f, "that has {target}"),
+            Self::HasNo(target) => write!(f, "that has no {target}"),
+            Self::Is(any) => {
+                write!(f, "that is {}", Target::new(Locator::Any { any: any.clone() }))
+            }
+            Self::Contains(text) => write!(f, "with text \"{text}\""),
+            Self::Matches(pattern) => write!(f, "with text /{pattern}/"),
+            Self::NotMatches(pattern) => write!(f, "without text /{pattern}/"),
+        }
     }
 }
 
@@ -206,8 +271,11 @@ impl fmt::Display for Target {
         if let Some(text) = &self.column {
             write!(f, " in column \"{text}\"")?;
         }
-        if let Some(nth) = self.nth {
-            write!(f, " number {nth}")?;
+        self.filter.iter().try_for_each(|filter| write!(f, " {filter}"))?;
+        match self.nth {
+            Some(nth @ 0..) => write!(f, " number {nth}")?,
+            Some(nth) => write!(f, " number {} from the end", nth.unsigned_abs())?,
+            None => {}
         }
         if let Some(within) = &self.within {
             write!(f, " within {within}")?;

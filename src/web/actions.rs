@@ -198,7 +198,7 @@ async fn start_learning(daemon: &Daemon, fields: &Fields) -> Result<Reply, Fault
     let id = daemon
         .offers
         .learn(
-            LearnRequest { name: &name, goal, start: &start, hosts: &[] },
+            LearnRequest { name: &name, goal, start: &start, hosts: &[], allow: &[] },
             fields.get("name").is_none(),
             explorers,
             email,

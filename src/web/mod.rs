@@ -103,6 +103,7 @@ fn routes(daemon: &Arc<Daemon>, guard: Arc<Guard>) -> Router {
     let guarded = private.merge(gate).layer(middleware::from_fn_with_state(guard, guard::screen));
     let all = guarded
         .route("/status", get(status_page::page))
+        .route("/status/", get(async || axum::response::Redirect::permanent("../status")))
         .route("/status/{*badge}", get(status_page::badge))
         .route("/healthz", get(health))
         .route("/readyz", get(readiness))

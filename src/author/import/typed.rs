@@ -111,15 +111,19 @@ impl Taken {
 
     /// This only ever keeps a value out. What comes before the last piece of a path names the form.
     fn is_named_as_a_password(&self) -> bool {
-        static WORDS: LazyLock<Regex> = LazyLock::new(|| {
-            let stems = "passw|passcode|passphrase|pwd|kennwort|wachtwoord|contrase|senha|mot de passe|secret\\b|lösenord|hasło|пароль|密码|パスワード";
-            Regex::new(&format!(r"(?i){stems}|(^|[^a-z])(pass|pw|pin|cvc|cvv|otp)\d?($|[^a-z])|(?-i:[a-z]Pass($|[^a-z]))")).expect("a valid pattern")
-        });
         let mut names = self.last_parts().filter_map(|part| match part.split_once('/') {
             Some(("aria" | "text", name)) => Some(name),
             Some(("xpath", path)) => path.rsplit('/').next(),
             _ => part.rsplit(" > ").next(),
         });
-        names.any(|name| WORDS.is_match(name))
+        names.any(names_a_password)
     }
+}
+
+pub fn names_a_password(name: &str) -> bool {
+    static WORDS: LazyLock<Regex> = LazyLock::new(|| {
+        let stems = "passw|passcode|passphrase|pwd|kennwort|wachtwoord|contrase|senha|mot de passe|secret\\b|lösenord|hasło|пароль|密码|パスワード";
+        Regex::new(&format!(r"(?i){stems}|(^|[^a-z])(pass|pw|pin|cvc|cvv|otp)\d?($|[^a-z])|(?-i:[a-z]Pass($|[^a-z]))")).expect("a valid pattern")
+    });
+    WORDS.is_match(name)
 }

@@ -212,3 +212,9 @@ function expectPresent(target) {
 function expectAny(target) {
   someOf(target);
 }
+
+/** From the middle of the chosen element to a point that is counted from its corner. @param {[number, number]} point */
+function offsetInChosen([x, y]) {
+  const [box, middle] = [chosen.getBoundingClientRect(), middleOf(chosen) ?? { x: 0, y: 0 }];
+  return { x: box.left + chosen.clientLeft + x - middle.x, y: box.top + chosen.clientTop + y - middle.y };
+}

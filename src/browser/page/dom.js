@@ -112,6 +112,13 @@ function textOf(element, omitted, holders) {
   return parts.join("");
 }
 
+/** Its text as the markup has it, hidden or not, and in no style's case. @param {Node} node @returns {string} */
+function markupText(node) {
+  if (!(node instanceof Element)) return node instanceof Text ? node.data : "";
+  if (isInputButton(node)) return node.value;
+  return node.matches("head, script, style, noscript") ? "" : childrenOf(node).map(markupText).join("");
+}
+
 /** @param {Element} element */
 function isDisabled(element) {
   const control = lineage(element).find((at) => at.matches("button, input, select, textarea, option, a, [role]")) ?? element;

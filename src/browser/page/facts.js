@@ -50,3 +50,15 @@ async function pageFacts(sought) {
   };
   return [facts, await documentText(sought)];
 }
+
+/** What is lacking for WebMCP, if anything. */
+function toolSupport() {
+  if (!isSecureContext || location.protocol === "about:") return "https";
+  return "modelContext" in document ? "" : "browser";
+}
+
+/** Whether a tool's form has been filled in, and the focus is on its button. @param {string} name */
+function awaitsSending(name) {
+  const button = /** @type {HTMLButtonElement | null} */ (document.activeElement);
+  return ["submit", "image"].includes(button?.type ?? "") && button?.form?.getAttribute("toolname") === name;
+}

@@ -15,8 +15,11 @@
  * @property {string} [has_text]
  * @property {string} [under]
  * @property {string} [column]
+ * @property {Filter[]} [filter]
  * @property {number} [nth]
+ * @property {boolean} [count_hidden]
  * @property {Target} [within]
+ * @typedef {{ has?: Target, has_no?: Target, is?: Target[], contains?: string, matches?: string, not_matches?: string }} Filter
  * @typedef {Element | Document} Root
  */
 
@@ -91,8 +94,23 @@ function isControl(element) {
   return isPressable(element) || element.matches("input, select, textarea, [contenteditable=''], [contenteditable=true]") || ["textbox", "combobox", "slider"].includes(roleOf(element));
 }
 
+/** @param {Filter} filter @param {Root} root @returns {(element: Element) => boolean} */
+function filterOf({ has, has_no, is, contains, matches, not_matches }, root) {
+  const inner = has ?? has_no;
+  // What is hidden has no role.
+  if (inner) return (element) => matchesOf(inner, element, inner.role === undefined).length > 0 === Boolean(has);
+  if (is) {
+    const members = new Set(is.flatMap((one) => matchesOf(one, root, one.role === undefined)));
+    return (element) => members.has(element);
+  }
+  if (contains !== undefined) return (element) => fold(markupText(element)).includes(fold(contains));
+  const test = matcher({ matches: matches ?? not_matches ?? "" });
+  return (element) => test(markupText(element)) === (matches !== undefined);
+}
+
 /** @param {Target} target @param {Root} [root] @param {boolean} [withHidden] @returns {Element[]} */
 function matchesOf(target, root = document, withHidden = false) {
+  if (target.count_hidden && !withHidden) return matchesOf(target, root, true).filter((element) => !target.nth || isVisible(element) || standInFor(element));
   const roots = target.within ? matchesOf(target.within, root, withHidden) : [root];
   let found = [...new Set(roots.flatMap((within) => select(target, within)))];
   if (!withHidden) found = found.some(isVisible) ? found.filter(isVisible) : found.filter(standInFor);
@@ -111,12 +129,13 @@ function matchesOf(target, root = document, withHidden = false) {
   const { under, column } = target;
   if (under !== undefined) found = found.filter((element) => isUnder(element, under));
   if (column !== undefined) found = found.filter((element) => bareLabel(columnOf(element)) === bareLabel(column));
+  for (const filter of target.filter ?? []) found = found.filter(filterOf(filter, root));
   if (target.role !== undefined) {
     // What is hidden from assistive technology has no role, but is better named than "missing".
     const exposed = found.filter((element) => !lineage(element).some((at) => at.matches("[aria-hidden=true], [inert]")));
     if (exposed.length) found = exposed;
   }
-  return target.nth ? found.slice(target.nth - 1, target.nth) : found;
+  return target.nth ? [found.at(target.nth - Number(target.nth > 0)) ?? []].flat() : found;
 }
 
 /** At least one match. @param {Target} target @param {boolean} [withHidden] */

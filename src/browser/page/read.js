@@ -1,8 +1,8 @@
 // Reads values and lists.
 
 /**
- * @typedef {Target & { attribute?: string }} Field
- * @typedef {Field & { all?: boolean, fields?: Record<string, Field> }} Read
+ * @typedef {Target & { attribute?: string, property?: string }} Field
+ * @typedef {Field & { all?: boolean, assert?: boolean, fields?: Record<string, Field> }} Read
  */
 
 const MOST_VALUE_CHARACTERS = 1 << 20;
@@ -43,10 +43,11 @@ function valueIn(element, name, textIn = textOf) {
 function valuesIn(found, read) {
   const fields = Object.entries(read.fields ?? {});
   const valueOf = (/** @type {Element} */ element) => {
-    if (!fields.length) return valueIn(element, read.attribute, read.all ? textOf : seenText);
+    if (!fields.length) return read.property ? PROPERTIES[read.property](element) : valueIn(element, read.attribute, read.all ? textOf : seenText);
     const record = fields.map(([name, field]) => {
       const matches = matchesOf(field, element);
-      return [name, matches.length ? valueIn(only(matches), field.attribute) : null];
+      if (!matches.length) return [name, null];
+      return [name, field.property ? PROPERTIES[field.property](only(matches)) : valueIn(only(matches), field.attribute)];
     });
     return Object.fromEntries(record);
   };
@@ -61,21 +62,22 @@ function valuesIn(found, read) {
 
 /** The fields of `Item` in Rust. @param {Read} read */
 async function readItems(read) {
+  const needsSeeing = read.attribute === undefined && !read.count_hidden && !["checked", "url", "title"].includes(read.property ?? "");
   if (read.all) {
     const found = someOf(read);
     // Some may be waiting for their turn to fade in, but not all.
-    if (read.attribute === undefined && !found.some(isSeen) && !(await seenAmong(found)).length) throw new NotReady("hidden");
+    if (needsSeeing && !found.some(isSeen) && !(await seenAmong(found)).length) throw new NotReady("hidden");
     const scrolled = paneOf(found[0])?.scrollTop ?? 0;
     return valuesIn(found, read).map((value, place) => ({ value, depth: Math.round(found[place].getBoundingClientRect().top + scrolled) }));
   }
   try {
-    const element = only(read.attribute === undefined ? await someSeen(read) : someOf(read));
+    const element = only(needsSeeing ? await someSeen(read) : someOf(read));
     const [value] = valuesIn([element], read);
     noteValue(read, { element, value });
     lookout.timer ||= setTimeout(sample, SAMPLE_MS);
     return [{ value: value || (mayBeBlank(read) ? value : (pastValue(read) ?? value)), depth: 0 }];
   } catch (error) {
-    const past = error instanceof NotReady && ["missing", "hidden"].includes(error.kind) && pastValue(read);
+    const past = error instanceof NotReady && ["missing", "hidden"].includes(error.kind) && !(read.assert && read.property) && pastValue(read);
     if (!past) throw error;
     return [{ value: past, depth: 0 }];
   }
@@ -83,7 +85,7 @@ async function readItems(read) {
 
 /** A field that has been emptied is empty. @param {Read} read */
 function mayBeBlank(read) {
-  return read.attribute !== undefined || matchesOf(read).some(isControl);
+  return read.attribute !== undefined || read.property !== undefined || matchesOf(read).some(isControl);
 }
 
 /**

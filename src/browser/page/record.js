@@ -1,32 +1,32 @@
-// Tells Rust what a person does on a page, with the targets that could do it again. It runs beside
-// the other page scripts, and only while a skill is being recorded.
+// Tells Rust what a person does on a page, with the targets that could do it again.
 
-/** Rust's end of it. @type {(json: string) => void} */
-const tellRecorder = /** @type {any} */ (globalThis).skillwatchRecorder;
 const TYPED_KEYS = ["Enter", "Escape", "ArrowDown", "ArrowUp"];
 /** A plain element that was pressed counts if the page changes or leaves within this time. */
 const REACTION_MS = 3000;
+/** What a script brings up sooner after a press or a key is the doing of that, not of a hover. */
+const AFTERMATH_MS = 700;
+const DRAG_PIXELS = 12;
+const MOST_UPLOAD_BYTES = 5 << 20;
 
-/** The next press points at what proves success. */
-let isPointing = false;
-/** @type {Animation | undefined} */
-let highlight;
+/** The next press points at something to check. With whether that ends the recording. @type {boolean | null} */
+let pointing = null;
 /** @type {HTMLElement | undefined} */
-let finishButton;
+let toolbar;
 /** The field that is being typed into, as it was before that. @type {{ field: Element, marked: object } | undefined} */
 let typing;
 /** The plain element whose press has had no effect yet. @type {{ element: Element, settle: (counts: boolean) => void } | undefined} */
 let doubtful;
-
-/** @param {string} kind @param {object} [details] */
-function report(kind, details = {}) {
-  tellRecorder(JSON.stringify({ kind, ...details }));
-}
+/** The press that may turn out to be a drag. @type {{ element: Element, marked: object, x: number, y: number } | undefined} */
+let grip;
+/** What showed when the pointer last rested, and whether a script has changed the page since. */
+const hovering = { /** @type {Element | null} */ element: null, /** @type {Set<Element>} */ shown: new Set(), hasChanged: true, lastDeed: performance.now() };
+/** What the pointer was on when each control came up. @type {WeakMap<Element, Element>} */
+let openers = new WeakMap();
 
 /** The fields of `Marked` in Rust. @param {Element} element @param {Kind} kind */
-function marked(element, kind) {
+function marked(element, kind, byWords = kind !== "text") {
   const byPath = { xpath: pathOf(element, false) };
-  const brief = { index: enlist(element), by_words: kind !== "text", by_address: false, all: false, count: 0, by_place: false, record_text: null, old_css: null, label: null, values: [], list: null };
+  const brief = { index: enlist(element), by_words: byWords, by_address: false, all: false, count: 0, by_place: false, record_text: null, old_css: null, label: null, values: [], list: null };
   const own = writeTargets(brief);
   try {
     const sighting = sight({ target: own[0] ?? byPath, kind, depth: "full" });
@@ -39,12 +39,6 @@ function marked(element, kind) {
   }
 }
 
-/** Unless a script made the event, or it is for our own button. @param {Event} event */
-function touched(event) {
-  const path = event.composedPath();
-  return event.isTrusted && path[0] instanceof Element && !path.some((at) => at === finishButton) ? path[0] : null;
-}
-
 /** @param {Element} element */
 function isBox(element) {
   return element.matches("input:is([type=checkbox], [type=radio])");
@@ -53,18 +47,80 @@ function isBox(element) {
 /** It is taken at the press, as the page may be gone by the click. @param {PointerEvent} event */
 async function onPress(event) {
   const element = touched(event);
+  grip = undefined;
   if (!element || element.matches("html, body") || event.button > 0) return;
   if (doubtful?.element !== element) doubtful?.settle(false);
-  if (isPointing) {
-    const shown = lineage(element).find((at) => squash(textOf(at)));
-    return shown && report("proof", { ...marked(shown, "text"), text: shorten(textOf(shown), 10000) });
-  }
+  reportHovers(element);
   const control = controlOf(element);
-  if (control.closest("select") || (isBox(control) && isVisible(control))) return;
-  if (control.matches("input[type=file]")) return report("upload");
+  if (control.closest("select") || (isBox(control) && isVisible(control)) || (control.matches("input[type=file]") && isVisible(control))) return;
   const subject = isVisible(control) ? subjectOf(element, "press") : element;
   const press = marked(subject, takesText(subject) ? "field" : "press");
+  if (!takesText(subject)) grip = { element: element.closest("[draggable=true]") ?? subject, marked: press, x: event.clientX, y: event.clientY };
   if (isControl(subject) || subject.closest("label") || (await hasAnEffect(element))) report("click", press);
+}
+
+/** Notes the controls that the pointer has brought up by resting where it is. */
+function noteOpened() {
+  const { element, shown, hasChanged, lastDeed } = hovering;
+  const now = [...document.querySelectorAll("a[href], button, input, select, [role], [onclick], li")].filter((at) => at.checkVisibility({ visibilityProperty: true }));
+  const isNear = (/** @type {Element} */ control) => element?.closest("[aria-haspopup], [aria-expanded]") || lineage(element).slice(0, 4).some((at) => !at.matches("html, body") && at.contains(control));
+  const isItsWork = (/** @type {Element} */ control) => !shown.has(control) && !control.contains(element) && (!hasChanged || (performance.now() - lastDeed > AFTERMATH_MS && isNear(control)));
+  for (const control of element && shown.size ? now.filter(isItsWork) : []) openers.set(control, /** @type {Element} */ (element));
+  Object.assign(hovering, { shown: new Set(now), hasChanged: false });
+}
+
+/** Those that a press on this element has needed, the outermost first. @param {Element} element */
+function reportHovers(element) {
+  const chain = [];
+  for (let at = element; chain.length < 3; ) {
+    const opener = lineage(at).flatMap((outer) => openers.get(outer) ?? []).find((one) => one.isConnected && isVisible(one));
+    if (!opener) break;
+    // The words of a holder include those of what it has brought up.
+    chain.unshift(marked(subjectOf(opener, "press"), "press", !opener.contains(at)));
+    at = opener;
+  }
+  for (const opener of chain) report("hover", opener);
+  noteDeed();
+}
+
+function noteDeed() {
+  openers = new WeakMap();
+  Object.assign(hovering, { hasChanged: true, shown: new Set(), lastDeed: performance.now() });
+}
+
+/** A drag by the mouse ends in `pointerup`, and one by the browser in `drop`. @param {MouseEvent} event */
+function onRelease(event) {
+  const held = grip;
+  grip = undefined;
+  hovering.lastDeed = performance.now();
+  const by = held ? [event.clientX - held.x, event.clientY - held.y].map(Math.round) : [];
+  if (!held || !event.isTrusted || Math.hypot(...by) < DRAG_PIXELS) return;
+  const under = document.elementsFromPoint(event.clientX, event.clientY).find((at) => !held.element.contains(at) && !isOurs(at));
+  // A hand that slips on a button, or selects some text, drags nothing.
+  const hasSlipped = held.element.matches("a, button") && held.element.contains(elementAt({ x: event.clientX, y: event.clientY }));
+  if (event.type !== "drop" && (hasSlipped || squash(String(getSelection())))) return;
+  doubtful?.settle(false);
+  report("drag", { from: held.marked, to: under && !under.contains(held.element) ? marked(under, "text") : null, by });
+}
+
+/** @param {Element} element */
+function reportProof(element) {
+  highlight?.cancel();
+  const control = controlOf(element);
+  const isToggle = isOfKind(control, "toggle");
+  const isField = element.matches("input:not([type=password]), textarea, select") && !isInputButton(element);
+  const shown = isToggle ? control : isField ? element : lineage(element).find((at) => squash(textOf(at)) && !at.matches("html, body"));
+  if (!shown || element.matches("[type=password]")) return;
+  report("proof", { ...marked(shown, isToggle ? "toggle" : "text"), text: isToggle ? "" : shorten(valueIn(shown) ?? "", 10000), is_on: isToggle ? isChecked(shown) : null });
+}
+
+/** @param {HTMLInputElement} field */
+async function reportUpload(field) {
+  const [file] = field.files ?? [];
+  if (!file) return;
+  const upload = { ...marked(field, "press"), is_behind_a_click: !isVisible(field), name: file.name };
+  const bytes = file.size <= MOST_UPLOAD_BYTES ? new Uint8Array(await file.arrayBuffer()) : undefined;
+  report("upload", { ...upload, content: bytes && btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join("")) });
 }
 
 /** @param {Element} element @returns {Promise<boolean>} */
@@ -93,7 +149,8 @@ function onInput(event) {
   if (!field) return;
   if (field instanceof HTMLSelectElement) return report("select", { ...marked(field, "select"), text: field.selectedOptions[0]?.label ?? "" });
   if (isBox(field)) return isVisible(field) && report("toggle", { ...marked(field, "toggle"), is_on: isChecked(field) });
-  if (!takesText(field) || field.matches("[type=file]")) return;
+  if (field instanceof HTMLInputElement && field.type === "file") return reportUpload(field);
+  if (!takesText(field)) return;
   const isSecret = field.matches("[type=password], [autocomplete*=password], [autocomplete^=cc-], [autocomplete=one-time-code]");
   const text = field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement ? field.value : textOf(field);
   report("fill", { ...beginTyping(field), text, is_secret: isSecret });
@@ -102,8 +159,9 @@ function onInput(event) {
 /** @param {KeyboardEvent} event */
 function onKey(event) {
   const element = touched(event);
-  if (!element || isPointing) return;
+  if (!element || pointing !== null) return;
   doubtful?.settle(false);
+  noteDeed();
   if (["Enter", " "].includes(event.key) && isPressable(element) && !isBox(element)) return report("click", marked(element, "press"));
   const isInText = element instanceof HTMLTextAreaElement || (element instanceof HTMLElement && element.isContentEditable);
   if (event.key === "Escape" || (TYPED_KEYS.includes(event.key) && takesText(element) && !isInText)) report("key", { key: event.key });
@@ -113,35 +171,26 @@ function onKey(event) {
   setTimeout(() => isSent() && report("key", { key: event.ctrlKey ? "Control+Enter" : event.metaKey ? "Meta+Enter" : "Enter" }));
 }
 
-/** While the person points, the page must not act on it. @param {Event} event */
-function keepFromPage(event) {
-  if (!isPointing || !touched(event)) return;
-  event.preventDefault();
-  event.stopImmediatePropagation();
+/** @param {boolean | null} isLast */
+function setPointing(isLast) {
+  pointing = isLast;
+  if (pointing === null) return toolbar?.replaceChildren(ownButton("check", "✓ Check something", false), ownButton("finish", "● Recording. Click here when done", true));
+  toolbar?.replaceChildren(ownButton("hint", isLast ? "Now click the text that proves success" : "Now click what is to be checked", true));
 }
 
-/** @param {Event} event */
-function showPointed(event) {
-  highlight?.cancel();
-  const line = { outlineStyle: "solid", outlineWidth: "3px", outlineColor: "#3d55d6" };
-  if (isPointing) highlight = touched(event)?.animate([line, line], { duration: 0, fill: "forwards" });
+function addToolbar() {
+  if (self !== top || !document.body) return;
+  if (!toolbar) {
+    toolbar = document.createElement("skillwatch-toolbar");
+    toolbar.style.cssText = "all: initial; position: fixed; inset: auto 16px 16px auto";
+    setPointing(pointing);
+  }
+  raise(toolbar);
 }
 
-function startPointing() {
-  isPointing = true;
-  finishButton?.shadowRoot?.replaceChildren("Now click the text that proves success");
-}
-
-/** It hangs beside the body, and is styled by script, which a page's own policy does not forbid. */
-function addFinishButton() {
-  if (self !== top || finishButton?.isConnected || !document.body) return;
-  finishButton = document.createElement("skillwatch-finish");
-  finishButton.attachShadow({ mode: "open" }).append("● Recording. Click here when done");
-  finishButton.popover = "manual";
-  finishButton.style.cssText = "all: initial; position: fixed; inset: auto 16px 16px auto; padding: 12px 18px; border-radius: 10px; background: #3d55d6; color: #fff; font: 600 15px system-ui; cursor: pointer";
-  finishButton.addEventListener("click", (event) => event.isTrusted && report("finish"));
-  document.documentElement.append(finishButton);
-  finishButton.showPopover();
+/** @param {Element} button */
+function onToolbar(button) {
+  if (button.matches("skillwatch-check, skillwatch-finish")) report("point", { is_last: button.matches("skillwatch-finish") });
 }
 
 /** Rust learns how to name a frame while it is still there. */
@@ -149,24 +198,32 @@ function greet() {
   report("hello");
 }
 
-/** @type {[string, (event: any) => unknown][]} */
-const LISTENERS = [
-  ["pointerdown", onPress],
-  ["dblclick", (event) => touched(event) && !isPointing && report("double")],
-  ["beforeinput", onBeforeInput],
-  ["input", onInput],
-  ["keydown", onKey],
-  ["pointerover", showPointed],
-  ["beforeunload", () => doubtful?.settle(true)],
-];
-
-function listen() {
-  for (const [type, listener] of LISTENERS) addEventListener(type, listener, true);
-  for (const type of POINTER_EVENTS) addEventListener(type, keepFromPage, true);
-  for (const type of ["pointerover", "focusin"]) addEventListener(type, greet, { capture: true, once: true });
-  parsed.then(addFinishButton);
+/** @param {Event} event */
+function onHover(event) {
+  hovering.element = touched(event);
+  noteOpened();
 }
 
-listen();
-// `document.open()`, with which editors make their frames, erases all listeners.
-new MutationObserver(listen).observe(document, { childList: true });
+keepListening(
+  [
+    ...takePresses(() => pointing !== null, reportProof, onToolbar),
+    ["pointerdown", onPress],
+    ["pointerup", onRelease],
+    ["drop", onRelease],
+    ["dblclick", (event) => touched(event) && report("double")],
+    ["beforeinput", onBeforeInput],
+    ["input", onInput],
+    ["keydown", onKey],
+    ["pointerover", onHover],
+    ["beforeunload", () => doubtful?.settle(true)],
+  ],
+  () => {
+    for (const type of ["pointerover", "focusin"]) addEventListener(type, greet, { capture: true, once: true });
+    parsed.then(addToolbar);
+  },
+);
+new MutationObserver(() => (hovering.hasChanged = true)).observe(document, EVERY_CHANGE);
+setInterval(() => {
+  noteOpened();
+  addToolbar();
+}, 200);

@@ -90,6 +90,11 @@ function survey({ kind, list, tag, hints, record }) {
   return likeliest([...all.filter(isVisible), ...all.filter((element) => !isVisible(element))], hints, record).map(candidate);
 }
 
+/** @param {Target} target */
+function surveyMatches(target) {
+  return matchesOf(target).slice(0, 100).map(candidate);
+}
+
 function surveyFrames() {
   return matchesOf({ css: "iframe, frame" }).slice(0, 8).map(candidate);
 }

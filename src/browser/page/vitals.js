@@ -59,16 +59,27 @@ for (const type of Object.keys(VITAL_ENTRIES)) {
 // A page may be left before it has painted.
 if (vitalsObserver) addEventListener("DOMContentLoaded", () => reportVitals([]), { capture: true, once: true });
 
+/** Until it is painted, the largest paint is not known. */
+function hasAnImageToCome() {
+  const isInView = (/** @type {DOMRect} */ box) => box.top < innerHeight && box.bottom >= 0;
+  return [...document.images].some((image) => !image.complete && image.checkVisibility() && isInView(image.getBoundingClientRect()));
+}
+
 /** @param {boolean} isChecked @param {number} ms */
 async function awaitVitals(isChecked, ms) {
   if (!vitalsObserver) return;
   if (isChecked) {
     if (document.readyState !== "complete") await Promise.race([pause(ms), new Promise((loaded) => addEventListener("load", loaded))]);
+    const end = performance.now() + ms;
+    while (hasAnImageToCome() && performance.now() < end) await pause(RECHECK_MS);
     // A paint is reported once its frame has been presented.
     for (let frame = 0; frame < 3; frame++) await nextFrame();
     await pause(SLOW_EVENT_MS);
   }
   const painted = new Promise((resolve) => (onVitals = () => vitals.lcp !== undefined && resolve(null)));
   reportVitals(vitalsObserver.takeRecords());
-  if (document.body?.innerText.trim()) await Promise.race([painted, pause(isChecked ? FIRST_PAINT_MS * 10 : FIRST_PAINT_MS)]);
+  if (vitals.lcp === undefined && document.body?.innerText.trim()) await Promise.race([painted, pause(isChecked ? FIRST_PAINT_MS * 10 : FIRST_PAINT_MS)]);
+  if (!hasAnImageToCome()) return;
+  vitals.lcp = undefined;
+  reportVitals([]);
 }

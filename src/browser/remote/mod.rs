@@ -65,6 +65,19 @@ pub async fn await_releases() {
     let _ = tokio::time::timeout(LAST_RELEASES, RENTALS.wait()).await;
 }
 
+/// A tab in the Chrome that has this debugging address. The tab stays when the context ends.
+pub(super) async fn attach(address: &Url) -> Result<Context> {
+    let client = reqwest::Client::builder().no_proxy().build()?;
+    let remedy = "start Chrome with --remote-debugging-port=9222 and a --user-data-dir";
+    let socket = Socket::open(&client, address.clone()).await;
+    let mut socket =
+        socket.with_context(|| format!("no Chrome answers at that address ({remedy})"))?;
+    let ((pipe, far_end), ended) = (UnixStream::pair()?, CancellationToken::new());
+    let host = Host::Remote { _ends_it: ended.clone().drop_guard() };
+    tokio::spawn(async move { ended.run_until_cancelled(socket.carry(far_end)).await });
+    Context::as_a_guest(Arc::new(Browser::connect(pipe, host).await?)).await
+}
+
 impl Remotes {
     pub fn new(settings: &Settings, store: Store) -> Arc<Self> {
         let (browsers, holders) = (settings.browsers.clone(), settings.state.join("renters"));

@@ -323,7 +323,7 @@ impl Traffic {
         }
     }
 
-    /// `error` is nothing if the request finished, or was called off.
+    /// `error` is nothing if the request finished.
     pub fn ended(&mut self, id: &str, error: Option<&str>) {
         self.entries
             .iter_mut()
@@ -340,6 +340,16 @@ impl Traffic {
             let dead_end = self.dead_ends.iter().find(|(host, ..)| *host == authority(&entry.url));
             entry.request.error = Some(dead_end.map_or(error, |(_, reason, _)| reason).to_owned());
             entry.request.refused = dead_end.is_some_and(|(.., refused)| *refused);
+        }
+    }
+
+    /// One whose body the page never read has taken the site only until its answer began.
+    pub fn called_off(&mut self, id: &str) {
+        let last = self.entries.iter().rposition(|entry| entry.id == id);
+        let answered = last.and_then(|place| Some((place, self.entries[place].ended?)));
+        self.ended(id, None);
+        if let Some((place, at)) = answered {
+            self.entries[place].ended = Some(at);
         }
     }
 

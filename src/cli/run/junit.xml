@@ -9,7 +9,8 @@
 {% set tag = "failure" if run.status == "failed" else "error" %}
       <{{ tag }} type="{{ run.cause or "skill" }}" message="{{ run.message | lines | first }}">{{ run.message }}</{{ tag }}>
 {% endif %}
-    </testcase>
+{% if run.warnings %}      <system-out>{% for it in run.warnings %}warning: expected {{ it.expected }}, and got {{ it.actual }}&#10;{% endfor %}</system-out>
+{% endif %}    </testcase>
 {% endfor %}
   </testsuite>
 </testsuites>

@@ -54,6 +54,21 @@ impl LiveRecord {
         self.journal.lock().expect("no panic holds this lock").note(event);
     }
 
+    pub fn ended(&self, healing: &Healing) -> HealRecord {
+        match healing {
+            Healing::Healed(verified) => {
+                HealRecord { diff: Some(verified.diff()), ..self.so_far(HealStatus::Healed) }
+            }
+            Healing::Healthy => self.so_far(HealStatus::Healthy),
+            Healing::Unhealed { reason, suggestion, refused } => HealRecord {
+                reason: Some(reason.clone()),
+                refused_diff: refused.clone(),
+                suggestion: suggestion.as_deref().map(summary),
+                ..self.so_far(HealStatus::Unhealed)
+            },
+        }
+    }
+
     fn so_far(&self, status: HealStatus) -> HealRecord {
         let tries = json!(*self.journal.lock().expect("no panic holds this lock"));
         let duration_ms = (Utc::now() - self.record.started_at).num_milliseconds().unsigned_abs();
@@ -91,22 +106,14 @@ impl HealLog {
             Box::pin(work).await
         };
         let (healing, ()) = tokio::join!(working, writing);
-        let mut record = live.so_far(HealStatus::Unhealed);
-        match &healing {
+        let record = match &healing {
             // Whoever finds its replica gone closes the record.
             Ok(Healing::Unhealed { .. }) | Err(_) if self.tasks.stopping.is_cancelled() => {
                 return healing;
             }
-            Ok(Healing::Healed(verified)) => {
-                (record.status, record.diff) = (HealStatus::Healed, Some(verified.diff()));
-            }
-            Ok(Healing::Healthy) => record.status = HealStatus::Healthy,
-            Ok(Healing::Unhealed { reason, suggestion, refused }) => {
-                (record.reason, record.refused_diff) = (Some(reason.clone()), refused.clone());
-                record.suggestion = suggestion.as_deref().map(summary);
-            }
-            Err(error) => record.reason = Some(format!("{error:#}")),
-        }
+            Ok(healing) => live.ended(healing),
+            Err(error) => live.ended(&Healing::unhealed(format!("{error:#}"))),
+        };
         self.keep_heal(&record).await;
         healing
     }

@@ -174,6 +174,7 @@ impl Healer {
         live.record.failure = Some(failure);
         let (id, progress) = (&live.record.id, &|event: HealEvent| live.note(event));
         let case = Case {
+            may_use_models: true,
             job,
             failed,
             peers: &peers,

@@ -8,6 +8,7 @@ mod queue;
 mod shared_failures;
 
 pub use heal_log::HealLog;
+pub use heal_log::LiveRecord;
 pub use healer::{HEAL_IS_OFF, Healer};
 pub use offers::Offers;
 pub use pending::PendingPatches;

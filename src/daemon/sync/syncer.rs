@@ -173,7 +173,7 @@ impl Syncer {
 /// Changes whenever a file that the workspace is read from does.
 fn stamp(folder: &Path) -> u64 {
     let (mut hasher, codeowners) = (DefaultHasher::new(), Codeowners::locate(folder));
-    let parts = ["skills", "schedules"].map(|part| folder.join(part));
+    let parts = ["skills", "schedules", crate::config::HARNESS].map(|part| folder.join(part));
     for part in parts.into_iter().chain(codeowners.map(|(file, _)| file)) {
         let files = walkdir::WalkDir::new(part).follow_links(true).sort_by_file_name();
         for file in files.into_iter().flatten() {

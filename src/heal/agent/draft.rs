@@ -53,6 +53,7 @@ fn contract(skill: &Skill, steps: &Steps, lesson: &Lesson) -> Result<String> {
         ("effects", json!("repeatable")),
         ("hosts", json!(own.hosts)),
         ("inputs", Value::Object(own.inputs.iter().map(input).collect())),
+        ("allow", json!(own.allow)),
         ("expect", json!(expect)),
     ];
     let stated =

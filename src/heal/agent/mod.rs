@@ -2,12 +2,14 @@
 
 mod draft;
 mod executor;
+mod from_goal;
 mod prose;
 mod rounds;
 mod run;
 mod task;
 mod teacher;
 
+pub use from_goal::try_from_goal;
 pub use prose::{Follower, follow};
 pub use rounds::Climb;
 pub use run::explore;

@@ -8,6 +8,8 @@ use crate::heal::patch::Author;
 use crate::run::{Baseline, Fingerprint};
 use crate::skill::{Action, Allowance, Part, Skill, Step, Steps, Target};
 
+const NOT_ALLOWED: &str = "takes a way that a user would not, which the contract does not `allow`";
+
 pub struct Policy<'a> {
     pub old: &'a Skill,
     pub baseline: &'a Baseline,
@@ -66,7 +68,10 @@ impl Policy<'_> {
     ) -> Result<(), String> {
         let checked = match was {
             // It has no steps to be held against.
-            _ if self.old.is_prose() => Ok(()),
+            _ if self.old.is_prose() => match step.action {
+                Action::Tool(_) if !self.allows(Allowance::Tools) => Err(NOT_ALLOWED.into()),
+                _ => Ok(()),
+            },
             Some(was) => self.check_changed(was, step, opener),
             None => self.check_added(step),
         };
@@ -88,7 +93,9 @@ impl Policy<'_> {
         let Some(step) = step.filter(|_| self.sent_nothing(index)) else { return verdict };
         let is_new = |step: &Step| !self.old.steps.all().any(|old| old == step);
         let jumps = taken.iter().any(|it| is_new(it) && allowance_for(&it.action).is_some());
-        let may_jump = [Allowance::Shortcuts, Allowance::Http].iter().any(|it| self.allows(*it));
+        let may_jump = [Allowance::Shortcuts, Allowance::Http, Allowance::Tools]
+            .iter()
+            .any(|it| self.allows(*it));
         let led_on = self.green(index).is_some_and(|green| green.arrival.is_some());
         let is_carried_on = |name: &String| taken.iter().any(|it| it.names().contains(name));
         match &step.action {
@@ -142,9 +149,7 @@ impl Policy<'_> {
     fn check_added(&self, step: &Step) -> Result<(), String> {
         match (&step.action, allowance_for(&step.action)) {
             (Action::Use { .. }, _) => Err("brings in another skill".into()),
-            (_, Some(needed)) if !self.allows(needed) => {
-                Err("takes a way that a user would not, which the contract does not `allow`".into())
-            }
+            (_, Some(needed)) if !self.allows(needed) => Err(NOT_ALLOWED.into()),
             (action, _) if action.output().is_some() => Err("sets an output".into()),
             _ => Ok(()),
         }
@@ -152,7 +157,7 @@ impl Policy<'_> {
 
     /// Whether a step may do in another way what the old step did.
     fn may_recast(&self, was: &Action, now: &Action) -> bool {
-        use Action::{Check, Click, Fill, Hover, Http, Open, Press, Read, Select};
+        use Action::{Check, Click, Fill, Hover, Http, Open, Press, Read, Select, Tool};
         let is_kept = |old: &str, new: &str| old == new || old.contains("{{");
         let is_a_choice = matches!(
             (was, now),
@@ -174,7 +179,9 @@ impl Policy<'_> {
                     Click { .. } | Press { .. } | Hover(_),
                 )
                 | (Click { .. }, Check(_) | Select { .. })
-                | (Read(_), Read(_)) => true,
+                | (Tool(_), Tool(_)) => true,
+                (Read(old), Read(new)) => old.assert == new.assert,
+                (Click { .. } | Press { .. } | Read(_), Tool(_)) => self.allows(Allowance::Tools),
                 // Some other address would give the status that this one no longer does.
                 (Http(old), Http(new)) => {
                     origin_of(&old.url) == origin_of(&new.url) && old.status.is_empty()
@@ -204,6 +211,11 @@ impl Policy<'_> {
         if let Some(lost) = was.names().difference(&names).next() {
             return Err(format!("no longer depends on `{lost}`"));
         }
+        let means_the_last =
+            |step: &Step| step.action.targets().iter().any(Target::counts_from_the_end);
+        if means_the_last(was) && !means_the_last(step) {
+            return Err("no longer counts from the end of its list".into());
+        }
         check_read(was, step)
     }
 }
@@ -214,6 +226,7 @@ fn allowance_for(action: &Action) -> Option<Allowance> {
         Action::Open(_) => Some(Allowance::Shortcuts),
         Action::Http(_) => Some(Allowance::Http),
         Action::Eval { .. } => Some(Allowance::Eval),
+        Action::Tool(_) => Some(Allowance::Tools),
         _ => None,
     }
 }
@@ -258,6 +271,7 @@ fn does_the_same(was: &Action, now: &Action) -> Result<bool, String> {
             old.clone_into(new)
         }
         (Action::Open(_), Action::Open(_)) => return Err("goes to another host".into()),
+        (Action::Tool(new), Action::Tool(old)) => old.name.clone_into(&mut new.name),
         (Action::Select { value, .. }, Action::Select { value: old, .. })
             if !old.contains("{{") =>
         {
@@ -286,7 +300,7 @@ fn check_read(was: &Step, step: &Step) -> Result<(), String> {
             crate::skill::Locator::Label { .. } | crate::skill::Locator::Placeholder { .. }
         );
         let gains_name =
-            new.has_text.as_ref().is_some_and(|text| text.contains("{{")) && old.names().is_empty();
+            new.held_text().is_some_and(|text| text.contains("{{")) && old.names().is_empty();
         if is_value && (by_words(&new) && !is_field_label && !by_words(&old) || gains_name) {
             return Err("finds its element by the very value that it should check".into());
         }

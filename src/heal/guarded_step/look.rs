@@ -25,7 +25,7 @@ impl Guard<'_> {
     ) -> Result<Outcome, Halt> {
         let action = attempt.render(&taken.step)?.action;
         let green = taken.origin.and_then(|origin| self.green(&taken.skill, origin));
-        for which in (0..action.targets().len()).filter(|_| action.needs_its_target()) {
+        for which in (0..action.subjects().len()).filter(|_| action.needs_its_target()) {
             let was_seen = green.is_some_and(|green| green.snapshot(which).is_some());
             let patience = if which == 0 { patience } else { Patience::none() };
             let mut now = match attempt.sight(&action, which, Depth::Close, patience).await {
@@ -93,7 +93,7 @@ impl Guard<'_> {
                 .objection_to_added(taken, new, &contract.goal)
                 .map_or(Outcome::Done, Outcome::Refused);
         };
-        let is_kept = taken.step.action.targets().get(which) == Some(&wanted.target);
+        let is_kept = taken.step.action.subjects().get(which) == Some(&wanted.target);
         let (wanted, verdict) = match (&was.action, &taken.step.action) {
             (
                 Action::Select { value, .. } | Action::Fill { value, .. },

@@ -1,13 +1,13 @@
 //! For a step whose write now waits behind a confirmation or a page of review.
 
-use super::naming::{click, name};
+use super::naming::name;
 use super::pass::{Search, decline};
 use crate::browser::Survey;
 use crate::heal::patch::Planned;
 use crate::matching::{Topic, reads_the_same};
 use crate::replay::{Attempt, StepCursor};
 use crate::run::{Element, Halt};
-use crate::skill::{ElementKind, Step};
+use crate::skill::{Action, ElementKind, Step};
 use crate::writes::RequestPrint;
 
 /// A page of review may come before a confirmation.
@@ -82,7 +82,7 @@ impl Search<'_> {
                     .add(
                         attempt,
                         cursor,
-                        Planned { origin: None, step: Step::new(click(target)), why },
+                        Planned { origin: None, step: Step::new(Action::click(target)), why },
                         true,
                     )
                     .await?

@@ -1,6 +1,6 @@
 //! Closes what covers the page, in an optional step that sends nothing.
 
-use super::naming::{click, name};
+use super::naming::name;
 use super::pass::{Progress, Search, decline};
 use crate::browser::{Candidate, Patience};
 use crate::heal::guarded_step::Outcome;
@@ -65,7 +65,7 @@ impl Search<'_> {
             };
             // A form's post cannot be dropped, as the page waits for its answer.
             let drops_writes = !control.element.form.starts_with("POST");
-            let step = Step { optional: true, drops_writes, ..Step::new(click(target)) };
+            let step = Step { optional: true, drops_writes, ..Step::new(Action::click(target)) };
             let (mark, doubts) = (self.guard.mark(), self.guard.doubts.0.len());
             let mut planned = Planned { origin: None, step, why: why.clone() };
             if let Some(text) = alarm.clone()

@@ -12,11 +12,14 @@ mod pass;
 mod query;
 mod retarget;
 mod reveal;
+mod tool;
 mod wording;
 
 use anyhow::Result;
+pub use naming::retargeted;
 pub use pass::Problem;
 use pass::{Guess, Pass, Search};
+pub use query::{Choice, Query};
 use tokio::time::Instant;
 
 use super::context::HealContext;

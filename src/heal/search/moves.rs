@@ -8,7 +8,7 @@ use super::wording::not_found;
 use crate::heal::patch::Planned;
 use crate::replay::{Attempt, StepCursor};
 use crate::run::{Halt, Trouble};
-use crate::skill::Part;
+use crate::skill::{Action, Part};
 
 #[derive(Clone, Copy, Debug)]
 enum Move {
@@ -50,6 +50,9 @@ impl Search<'_> {
         which: usize,
         trouble: &Trouble,
     ) -> Result<Progress, Halt> {
+        if let Action::Tool(call) = &cursor.step.action {
+            return self.renamed_tool(attempt, cursor, call).await;
+        }
         let Some(mut query) = Query::new(attempt, cursor, &base.step, which, self.green(cursor))
         else {
             return Err(trouble.clone().into());

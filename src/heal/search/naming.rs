@@ -2,11 +2,11 @@
 
 use super::query::{Choice, Query};
 use crate::browser::{Brief, Candidate};
-use crate::heal::naming::{generalize, renders_as};
 use crate::matching::{Purpose, Record, Words};
 use crate::replay::Attempt;
+use crate::replay::{generalize, renders_as};
 use crate::run::Halt;
-use crate::skill::{Action, Locator, Step, Target};
+use crate::skill::{Locator, Step, Target};
 use crate::text::fold;
 
 /// The step with a new target for the choice.
@@ -93,15 +93,5 @@ pub async fn name(
     };
     let record_text = record_text.filter(is_its).map(str::to_owned);
     let by_words = card.is_none() || record_text.is_none();
-    let brief = Brief { by_words, record_text, values: attempt.input_values(), ..Brief::default() };
-    let targets = attempt.page()?.targets_for(control, &brief).await?;
-    let general = targets.iter().map(|target| (generalize(attempt, target), target));
-    Ok(general
-        .into_iter()
-        .find(|(general, target)| renders_as(attempt, general, target))
-        .map(|(it, _)| it))
-}
-
-pub fn click(target: Target) -> Action {
-    Action::Click { target, count: None, button: None }
+    attempt.name(control, Brief { by_words, record_text, ..Brief::default() }).await
 }

@@ -1,6 +1,6 @@
 //! For a choice that is now offered in other words, or by another kind of control.
 
-use super::naming::{click, name};
+use super::naming::name;
 use super::pass::{Progress, Search, decline};
 use super::query::Query;
 use crate::browser::{Depth, Patience, Survey};
@@ -132,8 +132,11 @@ impl Search<'_> {
             target = Target { frame: target.frame, ..Target::new(by) };
         }
         self.begin_try(cursor, "recast");
-        let action =
-            if option.element.role == "radio" { Action::Check(target) } else { click(target) };
+        let action = if option.element.role == "radio" {
+            Action::Check(target)
+        } else {
+            Action::click(target)
+        };
         Ok(Some(attempt_with(
             base,
             action,

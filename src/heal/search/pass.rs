@@ -362,6 +362,7 @@ impl<'a> Search<'a> {
         self.turn.fallback = None;
         match cursor.step.action {
             Action::Open(_) => self.follow_moved_page(attempt, cursor).await,
+            Action::Tool(_) => Ok(()),
             _ if cursor.step.action.presses() => self.confirm(attempt, cursor).await,
             _ => Ok(()),
         }

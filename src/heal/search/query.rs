@@ -47,6 +47,13 @@ pub struct Query {
     found: Option<Vec<Choice>>,
 }
 
+impl Choice {
+    /// By a person.
+    pub fn shown(candidate: Candidate, element: Element) -> Self {
+        Self { candidate, element, grade: Grade::Likely, score: 1.0 }
+    }
+}
+
 impl Query {
     pub fn new(
         attempt: &Attempt,
@@ -58,8 +65,7 @@ impl Query {
         let wanted = attempt.wanted(cursor.step, which, green)?;
         let is_about_it =
             |check: &&Check| check.output().is_some() && check.output() == step.action.output();
-        let reads_text =
-            matches!(&step.action, Action::Read(read) if read.value.attribute.is_none());
+        let reads_text = matches!(&step.action, Action::Read(read) if read.value.gives_text());
         let checks = cursor.skill.contract.expect.iter().filter(is_about_it);
         let texts = checks.filter_map(Check::expected_text).filter_map(|it| attempt.fill(&it).ok());
         Some(Self {

@@ -1,6 +1,6 @@
 //! Presses or hovers what may bring a step's element up: a menu, a tab, a card, the way on.
 
-use super::naming::{click, name, retargeted};
+use super::naming::{name, retargeted};
 use super::openers::{Opener, Reach};
 use super::pass::{Opened, Progress, Search};
 use super::query::{Choice, Grade, Query};
@@ -121,7 +121,8 @@ impl Search<'_> {
             true => format!("The {element} now has to be used first, to get to {old}."),
             false => format!("The {element} now has to be opened, to show {old}."),
         };
-        let step = Step::new(if opener.by_hover { Action::Hover(target) } else { click(target) });
+        let step =
+            Step::new(if opener.by_hover { Action::Hover(target) } else { Action::click(target) });
         let (planned, mark, left) =
             (Planned { origin: None, step, why }, self.guard.mark(), attempt.page()?.url());
         if !self.add(attempt, cursor, planned.clone(), opener.leads_on).await? {

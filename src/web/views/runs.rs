@@ -74,6 +74,8 @@ pub async fn show(State(daemon): Served, Path(id): Path<String>) -> Result<Reply
         "console": trace.console,
         "vitals": report.vitals,
         "page": trace.page,
+        "outline": trace.outline,
+        "near": trace.near,
         "needs_a_person": report.needs_a_person(),
     });
     if let Some(monitor) = &monitor {

@@ -122,8 +122,10 @@ impl Executor<'_> {
         if dialogue.turns == turns {
             text = format!("{text}\n{WRAP_UP}");
         }
+        let harness = self.task.job.flow.harness.trim();
         let open = || -> Result<Conversation, ModelError> {
-            let system = dialogue.fence.render(include_str!("prompt.md"), context! { turns })?;
+            let system =
+                dialogue.fence.render(include_str!("prompt.md"), context! { turns, harness })?;
             let tools = Tool::list(include_str!("tools.json"));
             Conversation::new(&self.context.account, Role::Executor, system, tools)
         };
@@ -171,7 +173,7 @@ impl Executor<'_> {
             instructions,
             is_prose => skill.is_prose(),
             strategy => skill.strategy(),
-            steps => steps.collect::<Vec<_>>(),
+            steps => steps.filter(|_| !skill.is_prose()).collect::<Vec<_>>(),
             aim => self.task.aim,
             advice => self.task.advice,
         };

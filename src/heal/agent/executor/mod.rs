@@ -48,7 +48,7 @@ impl StepDriver for Executor<'_> {
         cursor: StepCursor<'a>,
     ) -> BoxFuture<'a, Result<(), Halt>> {
         Box::pin(async move {
-            if self.ending.is_some() || self.has_lost_browser {
+            if self.ending.is_some() || self.has_lost_browser || cursor.skill.is_prose() {
                 // Only the clean-up is left.
                 attempt.release().await?;
                 return attempt.take_as_written(cursor).await;

@@ -1,8 +1,8 @@
 //! Turns a reference, which lasts for one page, into targets that will last.
 
 use crate::browser::{Brief, Candidate};
-use crate::heal::naming::{generalize, renders_as};
 use crate::replay::Attempt;
+use crate::replay::{generalize, renders_as};
 use crate::run::{Element, Halt};
 use crate::skill::{Locator, Target, TextMatch};
 use crate::text::fold;

@@ -11,8 +11,8 @@ use crate::config::{is_output_name, parse_steps, write_steps};
 use crate::replay::Attempt;
 use crate::run::{Element, Halt, Trouble};
 use crate::skill::{
-    Action, DialogAnswer, Http, Locator, More, Read, ReadField, Scroll, Step, Steps, Tab, Target,
-    TextMatch, Wait,
+    Action, Clicking, DialogAnswer, Http, Locator, More, Read, ReadField, Scroll, Step, Steps, Tab,
+    Target, TextMatch, ToolCall, Wait, strings_in,
 };
 
 #[derive(Deserialize)]
@@ -58,6 +58,7 @@ pub enum Verb {
     Tab,
     Dialog,
     Http,
+    Tool,
     Resume,
     Finish,
 }
@@ -107,8 +108,7 @@ impl Order {
         let all = old_read.map_or(self.all == Some(true), |read| read.all);
         let brief = Brief { by_words: self.verb != Verb::Read, all, ..Brief::default() };
         let old_target = old.and_then(|old| old.targets().into_iter().next());
-        let old_scope =
-            old_target.iter().flat_map(Target::chain).find_map(|it| it.has_text.as_ref());
+        let old_scope = old_target.iter().flat_map(Target::chain).find_map(Target::held_text);
         let record =
             self.record.as_ref().or(old_scope).map(|text| attempt.fill(text)).transpose()?;
         let mut targets = naming::targets(attempt, &candidate, brief, record).await?;
@@ -175,13 +175,13 @@ impl Order {
         old: Option<&Action>,
     ) -> Result<Action, Halt> {
         // What the model cannot give stays as its author wrote it.
-        let (count, button, typed) = match old {
-            Some(Action::Click { count, button, .. }) => (*count, *button, false),
-            Some(Action::Fill { typed, .. }) => (None, None, *typed),
-            _ => (None, None, false),
+        let typed = matches!(old, Some(Action::Fill { typed: true, .. }));
+        let how = match old {
+            Some(Action::Click { how, .. }) => how.clone(),
+            _ => Clicking::default(),
         };
         Ok(match self.verb {
-            Verb::Click => Action::Click { target, count, button },
+            Verb::Click => Action::Click { target, how },
             Verb::Hover => Action::Hover(target),
             Verb::Fill => Action::Fill { target, value: self.template(attempt)?, typed },
             Verb::Select => Action::Select { target, value: self.template(attempt)? },
@@ -224,6 +224,14 @@ impl Order {
                     status: Vec::new(),
                 })
             }
+            Verb::Tool => {
+                let mut with =
+                    self.json.as_ref().and_then(Value::as_object).cloned().unwrap_or_default();
+                let texts = with.values_mut().flat_map(strings_in).filter(|it| !it.contains("{{"));
+                texts.for_each(|text| *text = attempt.masker().text(text));
+                let into = self.into.as_ref().map(|_| self.output()).transpose()?;
+                Action::Tool(ToolCall { name: self.text()?, with, into })
+            }
             _ => return mistake("`ref` is missing"),
         })
     }
@@ -236,19 +244,14 @@ impl Order {
         target: Target,
         old: Option<&Read>,
     ) -> Result<Read, Halt> {
-        let plain = |target| ReadField { target, attribute: None, number: false };
         let mut read = old.cloned().unwrap_or(Read {
             value: ReadField {
                 attribute: self.attribute.clone(),
                 number: self.number == Some(true),
-                ..plain(target.clone())
+                ..ReadField::new(target.clone())
             },
             all: self.all == Some(true),
-            fields: BTreeMap::new(),
-            more: None,
-            max: None,
-            key: None,
-            into: self.output()?,
+            ..Read::new(target.clone(), &self.output()?)
         });
         read.value.target = target;
         let list =
@@ -263,7 +266,7 @@ impl Order {
         for (name, reference) in self.fields.iter().flatten() {
             let target =
                 first(reference, Brief { list: Some(list.clone()), ..Brief::default() }).await?;
-            read.fields.entry(name.clone()).or_insert(plain(target.clone())).target =
+            read.fields.entry(name.clone()).or_insert(ReadField::new(target.clone())).target =
                 target.clone();
         }
         if let Some(next) = &self.next {

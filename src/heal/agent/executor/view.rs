@@ -8,8 +8,9 @@ use tokio::time::Instant;
 
 use crate::browser::Snapshot;
 use crate::llm::Fence;
-use crate::replay::Attempt;
+use crate::replay::{Attempt, Outline};
 use crate::run::Halt;
+use crate::skill::{Action, Allowance, Skill};
 use crate::text::{clip, fold};
 
 const SHOWN_CHARACTERS: usize = 7000;
@@ -72,9 +73,12 @@ impl View {
         let Some(page) = attempt.page().ok().filter(|page| page.url() != "about:blank") else {
             return Ok(());
         };
-        let seen = async { Ok((page.facts(Instant::now()).await?, page.snapshot().await?)) };
+        let seen = async { Ok((page.facts(Instant::now()).await?, attempt.outline().await?)) };
         let (head, snapshot) = match seen.await {
-            Ok((facts, snapshot)) => {
+            Ok((facts, Outline { mut snapshot, tools })) => {
+                if attempt.flow().skills().any(may_call_tools) {
+                    snapshot.lines.splice(..0, tools.iter().map(ToString::to_string));
+                }
                 let failed = facts.status.filter(|status| *status >= 400);
                 let status = failed.map(|status| format!(" (status {status})")).unwrap_or_default();
                 (format!("{}{status} \"{}\"", facts.url, facts.title), snapshot)
@@ -85,7 +89,6 @@ impl View {
             Err(halt) => return Err(halt),
         };
         (self.head, self.snapshot) = (clip(&attempt.redact(&head), 400), snapshot);
-        self.snapshot.lines.iter_mut().for_each(|line| *line = attempt.redact(line));
         Ok(())
     }
 
@@ -111,4 +114,9 @@ impl View {
         }
         fence.around(&shown)
     }
+}
+
+fn may_call_tools(skill: &std::sync::Arc<Skill>) -> bool {
+    skill.contract.allow.contains(&Allowance::Tools)
+        || skill.steps.all().any(|step| matches!(step.action, Action::Tool(_)))
 }

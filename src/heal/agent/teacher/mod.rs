@@ -119,7 +119,8 @@ pub async fn review(
         pngs: screenshot.into_iter().collect(),
         ..Message::text(fence.render(include_str!("trace.md"), values)?)
     };
-    let system = fence.render(include_str!("prompt.md"), ())?;
+    let system =
+        fence.render(include_str!("prompt.md"), context! { harness => &*task.job.flow.harness })?;
     let tools = Tool::list(include_str!("plan.json"));
     let lesson: Lesson =
         Conversation::new(&context.account, Role::Teacher, system, tools)?.decide(trace).await?;

@@ -1,6 +1,8 @@
 //! Turns a target that holds today's values into one that serves for any inputs.
 
-use crate::replay::Attempt;
+use super::attempt::Attempt;
+use crate::browser::{Brief, Candidate};
+use crate::run::Halt;
 use crate::skill::{Action, Locator, Step, Syntax, Target};
 use crate::text::fold;
 
@@ -23,4 +25,14 @@ pub fn generalize(attempt: &Attempt, target: &Target) -> Target {
         general.by = target.by.clone();
     }
     general
+}
+
+impl Attempt<'_> {
+    /// The most lasting target for an element that still matches it once it is generalized.
+    pub async fn name(&self, element: &Candidate, brief: Brief) -> Result<Option<Target>, Halt> {
+        let brief = Brief { values: self.input_values(), ..brief };
+        let targets = self.page()?.targets_for(element, &brief).await?;
+        let mut general = targets.iter().map(|target| (generalize(self, target), target));
+        Ok(general.find(|(general, target)| renders_as(self, general, target)).map(|it| it.0))
+    }
 }
