@@ -47,7 +47,7 @@ pub enum Deed {
     Drag {
         from: Marked,
         /// Nothing if it was only moved.
-        to: Option<Marked>,
+        to: Option<Box<Marked>>,
         by: [i32; 2],
     },
     Upload {
@@ -160,7 +160,7 @@ impl Recorder<'_> {
             | Deed::Select { list: marked, .. }
             | Deed::Toggle { toggle: marked, .. }
             | Deed::Proof { element: marked, .. } => vec![marked],
-            Deed::Drag { from, to, .. } => to.iter_mut().chain([from]).collect(),
+            Deed::Drag { from, to, .. } => to.as_deref_mut().into_iter().chain([from]).collect(),
             _ => Vec::new(),
         };
         for target in marked.into_iter().flat_map(|marked| &mut marked.targets) {

@@ -131,17 +131,15 @@ impl Context {
         if self.shared.state().tool_sessions.insert(session.clone()) {
             let _ = self.tell_tab("WebMCP.enable", json!({})).await;
         }
-        let (tools, tab) = (self.shared.state().tools.clone(), self.tab());
-        let is_own = |tool: &PageTool| {
-            let frame = self
-                .shared
-                .state()
-                .frames
-                .get(&tool.frame)
-                .map(|it| (it.session.clone(), it.url.clone()));
-            frame.is_some_and(|(own, url)| own == session && self.is_listed(&url))
-        };
-        let mut tools: Vec<PageTool> = tools.into_iter().filter(is_own).collect();
+        let (mut tools, tab) = (Vec::new(), self.tab());
+        let state = self.shared.state();
+        for tool in &state.tools {
+            let frame = state.frames.get(&tool.frame).filter(|it| it.session == session);
+            tools.extend(frame.map(|it| (tool.clone(), it.url.clone())));
+        }
+        drop(state);
+        let listed = tools.into_iter().filter(|(_, url)| self.is_listed(url));
+        let mut tools: Vec<PageTool> = listed.map(|(tool, _)| tool).collect();
         tools.sort_by_key(|tool| tool.frame != tab);
         tools
     }
