@@ -37,6 +37,11 @@ pub fn clip(text: &str, characters: usize) -> String {
     }
 }
 
+/// As in "1 step" and "2 steps".
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
 /// Its first words in lower case, with dashes between.
 pub fn slug(text: &str) -> String {
     let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());

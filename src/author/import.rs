@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use url::Url;
 
-pub use self::typed::names_a_password;
-use self::typed::{TELLING_CHARACTERS, Typed, typed_values};
+pub use self::typed::{TELLING_CHARACTERS, names_a_password};
+use self::typed::{Typed, typed_values};
 use super::Draft;
 use super::selectors::{Selector, targets};
 use crate::config::Invalid;

@@ -40,6 +40,7 @@ pub async fn improve(
         aim: Some(aim),
         advice: "",
         holds_writes: true,
+        hidden: None,
         lane: 0,
     };
     let as_written = explore(&context, task, Route::default());

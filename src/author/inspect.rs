@@ -62,6 +62,8 @@ pub struct Glance {
     /// The step that comes next, from 1.
     pub step: usize,
     pub failure: Option<Failure>,
+    /// What the step that failed may have meant.
+    pub near: Vec<Offer>,
 }
 
 struct Inspector<'a> {
@@ -196,6 +198,15 @@ impl Inspection<'_, '_> {
         })
     }
 
+    pub async fn near_the_failure(&self) -> Vec<Offer> {
+        let step = self.attempt.flow().root().steps.main.get(self.next);
+        let Some((step, trouble)) = step.zip(self.failure.and_then(|it| it.trouble.as_ref()))
+        else {
+            return Vec::new();
+        };
+        self.attempt.near(step, None, trouble).await.unwrap_or_default()
+    }
+
     /// `written` is a target, or a reference from the outline.
     pub async fn try_target(&self, written: &str) -> Result<Tried, Halt> {
         let (page, by_words) = (self.attempt.page()?, Brief { by_words: true, ..Brief::default() });
@@ -315,6 +326,7 @@ impl Visitor for Glance {
         Box::pin(async move {
             (self.step, self.failure) = (inspection.next + 1, inspection.failure.cloned());
             self.look = Some(inspection.look().await?);
+            self.near = inspection.near_the_failure().await;
             if let Some(target) = &self.target {
                 self.tried = Some(inspection.try_target(target).await?);
             }

@@ -79,6 +79,7 @@ pub async fn learn(
         aim: Some(Aim::Draft),
         advice: "",
         holds_writes: true,
+        hidden: None,
         lane: 0,
     };
     let race = async {

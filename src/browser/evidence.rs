@@ -11,6 +11,9 @@ use super::page::Patience;
 use crate::run::{Halt, PageFacts, PastMessages};
 use crate::skill::Target;
 
+/// A page that is silent for this long is running a script.
+const HUNG: std::time::Duration = std::time::Duration::from_secs(1);
+
 #[derive(Deserialize)]
 struct DocumentText {
     text: String,
@@ -27,7 +30,11 @@ impl Context {
         if self.shared.state().frames.values().any(|frame| frame.is_navigating()) {
             let _ = self.tell_tab("Page.stopLoading", json!({})).await;
         }
-        let _ = self.tell_tab("Runtime.terminateExecution", json!({})).await;
+        // With no script running, the next one would be stopped, which may be ours.
+        let answer = self.tell_tab("Runtime.evaluate", json!({ "expression": "0" }));
+        if tokio::time::timeout(HUNG, answer).await.is_err() {
+            let _ = self.tell_tab("Runtime.terminateExecution", json!({})).await;
+        }
     }
 
     /// Not redacted.

@@ -33,6 +33,8 @@ pub struct Watch {
     pub deed: &'static str,
     pub target: Option<Target>,
     pub key: String,
+    /// The person has gone back to it, so a box that is set already does not take it.
+    pub is_revisited: bool,
 }
 
 #[derive(Serialize)]
@@ -56,8 +58,8 @@ pub enum CardButton {
 }
 
 pub enum Signal {
-    /// The step with this id.
-    Did(String),
+    /// The step with this id, and what its field then held unless that is a password.
+    Did(String, Option<String>),
     Pressed(CardButton),
     Shown(Box<Candidate>),
 }
@@ -65,7 +67,7 @@ pub enum Signal {
 #[derive(Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 enum Reported {
-    Did { id: String },
+    Did { id: String, typed: Option<String> },
     Button { name: CardButton },
     Shown { index: usize },
 }
@@ -138,9 +140,9 @@ impl Signals {
             }
         };
         Some(match serde_json::from_str(&payload).ok()? {
-            Reported::Did { id } => {
+            Reported::Did { id, typed } => {
                 page.touch();
-                Signal::Did(id)
+                Signal::Did(id, typed)
             }
             Reported::Button { name } => Signal::Pressed(name),
             Reported::Shown { index } => {

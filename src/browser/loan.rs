@@ -106,6 +106,7 @@ impl Context {
     pub fn end_loan(&self) {
         let mut state = self.shared.state();
         state.loan = None;
+        state.unsettle();
         self.screen().answer(&mut state, false, "");
     }
 

@@ -178,6 +178,10 @@ impl Context {
             let tab = match wanted {
                 Tab::First => state.tabs.first(),
                 Tab::Url(_) => state.tabs.iter().rfind(is_at),
+                Tab::Opened => state
+                    .tabs
+                    .last()
+                    .filter(|it| !state.visited_tabs.contains(*it) && **it != state.tab),
                 _ => state.tabs.last().filter(|newest| **newest != state.tab),
             };
             state.tab = tab?.clone();

@@ -11,7 +11,7 @@ use tokio::time::Instant;
 use super::context::Context;
 use super::page::Patience;
 use crate::run::{Element, ElementSnapshot, Halt, Sibling};
-use crate::skill::{ElementKind, Target};
+use crate::skill::{ElementKind, Locator, Target};
 
 const SURVEY_TIME: Duration = Duration::from_secs(20);
 const MOST_FRAME_DEPTH: usize = 3;
@@ -268,6 +268,8 @@ impl Context {
             };
             let url = self.shared.state().frames.get(&id).map(|frame| frame.url.clone());
             let target = self.targets_for(&holder, &Brief::default()).await?.into_iter().next();
+            let by_path = || Target::new(Locator::Xpath { xpath: holder.element.xpath.clone() });
+            let target = target.or_else(|| (outer.depth == 0).then(by_path));
             // One that a script has written belongs to the page that holds it.
             let is_own = |url: String| ["", "about:blank"].contains(&&*url) || self.is_listed(&url);
             if target.is_some() && url.is_some_and(is_own) {

@@ -45,12 +45,9 @@ impl PageTool {
             lead_in: clip(&self.description, Element::MOST_CHARACTERS),
             is_button: true,
             clickable: true,
+            is_consequential: self.annotations.get("consequential") == Some(&Value::Bool(true)),
             ..Element::default()
         }
-    }
-
-    pub fn is_consequential(&self) -> bool {
-        self.annotations.get("consequential") == Some(&Value::Bool(true))
     }
 
     /// With each value of the type that the schema asks for, as a template gives only text.

@@ -8,6 +8,7 @@ use serde_json::json;
 use super::{Exit, Output};
 use crate::config::{Problem, Settings, Workspace, routing_problems};
 use crate::schedule::Monitor;
+use crate::text::count;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -63,8 +64,4 @@ pub fn check(root: &Path, arguments: &Arguments) -> Output {
         text: lines.join("\n"),
         json,
     }
-}
-
-fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }

@@ -22,7 +22,7 @@ pub struct Arguments {
     #[command(flatten)]
     job: JobArguments,
     /// Use a tab of your own Chrome, by its debugging address, as in http://127.0.0.1:9222
-    #[arg(long, value_name = "URL")]
+    #[arg(long, value_name = "URL", value_parser = debugging_address)]
     chrome: Option<Url>,
     /// Write the patch for what you have shown, once it is proved
     #[arg(long)]
@@ -46,7 +46,7 @@ pub async fn guide(root: &Path, arguments: &Arguments) -> Result<Output> {
         return Ok(output);
     }
 
-    progress::line("What you have shown is now proved as a patch, in another browser.");
+    progress::line("Testing your patch in another browser.");
     services.pool = Pool::new(&services.settings);
     services.pool.warm_ahead();
     let person = Shower { name: user::name(), allows: &allows };
@@ -78,10 +78,17 @@ pub async fn guide(root: &Path, arguments: &Arguments) -> Result<Output> {
     Ok(output)
 }
 
+fn debugging_address(text: &str) -> Result<Url, &'static str> {
+    let url =
+        Url::parse(text).ok().filter(|it| ["http", "https", "ws", "wss"].contains(&it.scheme()));
+    url.ok_or("write it as in http://127.0.0.1:9222")
+}
+
 /// With no answer, it is a no.
 fn allows(Question { text, held, green, .. }: &Question) -> bool {
-    let [held, green] = [held, green].map(|it| it.as_deref().unwrap_or("nothing known"));
-    let question = format!("  not sent yet:     {held}\n  last passing run: {green}\n{text}");
+    let requests = [("not sent yet:    ", held), ("last passing run:", green)].into_iter();
+    let lines = requests.filter_map(|(label, it)| Some(format!("  {label} {}\n", it.as_ref()?)));
+    let question = lines.collect::<String>() + text;
     confirm(&printable(&question), "").unwrap_or(false)
 }
 

@@ -73,7 +73,12 @@ pub async fn inspect(root: &Path, arguments: &Arguments, as_json: bool) -> Resul
 
 fn job(root: &Path, arguments: &Arguments) -> Result<Job> {
     let Some(url) = arguments.job.address() else {
-        return Ok(arguments.job.job(&Workspace::load(root))?);
+        return arguments.job.job(&Workspace::load(root)).map_err(|mut invalid| {
+            if invalid.message.starts_with("there is no skill") {
+                invalid.message += " An address begins with http:// or https://";
+            }
+            invalid.into()
+        });
     };
     let inputs = arguments.job.values.inputs()?;
     let mut job = inspect::page_job(&url, &arguments.hosts, inputs.clone())?;
@@ -82,16 +87,17 @@ fn job(root: &Path, arguments: &Arguments) -> Result<Job> {
     Ok(job)
 }
 
-pub fn describe(Glance { look, tried, step, failure, .. }: Glance) -> Output {
+pub fn describe(Glance { look, tried, step, failure, near, .. }: Glance) -> Output {
     let mut json =
         json!({ "status": if failure.is_some() { "failed" } else { "ok" }, "step": step });
     json["message"] = json!(failure.as_ref().map(ToString::to_string));
+    json["near"] = json!(near);
     for part in [json!(look), json!(tried)] {
         part.as_object().into_iter().flatten().for_each(|(name, value)| json[name] = value.clone());
     }
     let parts = [
         look.as_ref().map(page),
-        failure.as_ref().map(ToString::to_string),
+        failure.as_ref().map(|failure| format!("{failure}{}", nearest(&near))),
         tried.as_ref().map(matches),
     ];
     let text = parts.into_iter().flatten().collect::<Vec<_>>().join("\n\n");
@@ -99,6 +105,9 @@ pub fn describe(Glance { look, tried, step, failure, .. }: Glance) -> Output {
 }
 
 fn page(Look { url, title, outline, tools }: &Look) -> String {
+    if outline.is_empty() && title.is_empty() && tools.is_empty() {
+        return format!("The page is empty. {url}").trim_end().into();
+    }
     let tools: String = tools.iter().map(|tool| format!("\n{tool}")).collect();
     format!("{url} {}\n{outline}{tools}", json!(title))
 }

@@ -2,11 +2,13 @@
 
 use super::problem::suggest;
 use super::reader::{At, unknown_name};
-use crate::skill::{Check, PagePart, Subject, TIMINGS, Test};
+use crate::skill::{Check, PagePart, RolesPattern, Subject, TIMINGS, Test};
 
 const SUBJECTS: [&str; 4] = ["output", "page", "header", "timing"];
-const TESTS: [&str; 10] =
-    ["equals", "contains", "lacks", "matches", "min", "max", "count", "schema", "not", "judge"];
+const TESTS: [&str; 11] = [
+    "equals", "contains", "lacks", "matches", "min", "max", "count", "schema", "roles", "not",
+    "judge",
+];
 const PARTS: [(&str, PagePart); 6] = [
     ("url", PagePart::Url),
     ("title", PagePart::Title),
@@ -177,6 +179,12 @@ fn test(name: &str, at: At) -> Option<Test> {
         "lacks" => Test::Lacks(at.word().and_then(|_| at.template())?),
         "judge" => Test::Judge(Some(at.word().and_then(|_| at.template())?)),
         "matches" => Test::Matches(at.pattern()?),
+        "roles" => match RolesPattern::parse(&at.template()?) {
+            Ok(_) => Test::Roles(at.template()?),
+            Err(why) => {
+                return at.fail(why, "write a node on each line, as in `- button \"Save\"`");
+            }
+        },
         "not" => match at.with_keys(&["equals", "matches"])?.entries()[..] {
             [(name @ ("equals" | "matches"), value)] => Test::Not(test(name, value)?.into()),
             _ => return at.fail("`not` takes one test", "write it as in `not: { equals: Guest }`"),

@@ -101,7 +101,7 @@ steps:
                 max: *count
                 key: *text
             dialog: { enum: [accept, dismiss] }
-            tab: { anyOf: [{ enum: [newest, first, new, close] }, { <<: *closed, properties: { url: *text } }] }
+            tab: { anyOf: [{ enum: [newest, opened, first, new, close] }, { <<: *closed, properties: { url: *text } }] }
             http:
               <<: *closed
               required: [url]
@@ -136,6 +136,7 @@ check: &check
     contains: *text
     lacks: *text
     matches: *text
+    roles: *text
     min: *text
     max: *text
     count: { anyOf: [{ type: integer }, { <<: *closed, properties: { min: { type: integer }, max: { type: integer } } }] }

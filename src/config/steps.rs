@@ -195,6 +195,7 @@ fn action(name: &str, at: At, with: Option<At>) -> Option<Action> {
         }
         "tab" => Action::Tab(at.choice(&[
             ("newest", Tab::Newest),
+            ("opened", Tab::Opened),
             ("first", Tab::First),
             ("new", Tab::New),
             ("close", Tab::Close),

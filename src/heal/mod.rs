@@ -117,8 +117,15 @@ async fn propose(fleet: Fleet<'_>, case: &Case<'_>, deadline: Instant) -> Result
             }
             ended => return Ok(ended.healing),
         };
-    let task =
-        Task { job, baseline, aim: Some(Aim::Heal), advice: "", holds_writes: true, lane: 0 };
+    let task = Task {
+        job,
+        baseline,
+        aim: Some(Aim::Heal),
+        advice: "",
+        holds_writes: true,
+        hidden: None,
+        lane: 0,
+    };
     let occasion =
         format!("A search with no model got as far as this, and may have misread it: {stuck}");
     let mut climb = Climb::new(context, task, Some(occasion));

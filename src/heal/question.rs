@@ -34,6 +34,9 @@ pub struct Approval {
     pub(super) about: String,
     #[serde(flatten)]
     pub(super) request: Option<RequestPrint>,
+    /// Its request may go out once in a run.
+    #[serde(skip)]
+    pub(super) is_single: bool,
 }
 
 impl Question {
@@ -59,7 +62,7 @@ impl Question {
 
     pub(super) fn approved_by(&self, by: &str) -> Approval {
         let (question, about) = (self.text.clone(), self.about.clone());
-        Approval { by: by.into(), question, about, request: self.request.clone() }
+        Approval { by: by.into(), question, about, request: self.request.clone(), is_single: false }
     }
 }
 
@@ -67,7 +70,13 @@ impl Approval {
     /// For a flow whose steps are not those that sent it.
     pub(super) fn of_a_green_write(write: &RequestPrint) -> Self {
         let (question, about) = Default::default();
-        Self { by: "the last passing run".into(), question, about, request: Some(write.clone()) }
+        Self {
+            by: "the last passing run".into(),
+            question,
+            about,
+            request: Some(write.clone()),
+            is_single: true,
+        }
     }
 }
 

@@ -82,7 +82,11 @@ pub async fn prove(
         if let Some(open) = questions.iter().find(|it| it.held.is_some() && !(person.allows)(it)) {
             return refused(format!("this was not answered with yes: {}", open.text));
         }
-        context.approve(questions.iter().map(|it| it.approved_by(&person.name)));
+        let by = |it: &Question| match it.held {
+            Some(_) => person.name.clone(),
+            None => format!("{}, who showed it", person.name),
+        };
+        context.approve(questions.iter().map(|it| it.approved_by(&by(it))));
     }
     refused("each test of the patch raises a new question".into())
 }

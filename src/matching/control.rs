@@ -11,7 +11,13 @@ pub const FIELD_VETOES: &[Veto] =
 
 pub fn judge_press(wanted: &Wanted, now: &Element) -> Verdict {
     let old = wanted.element();
-    Verdict::from(match says_the_same(old, now) {
+    // A tool's description is part of what it says.
+    let is_same = says_the_same(old, now)
+        && (now.role != "tool" || !wanted.is_seen || reads_the_same(&old.lead_in, &now.lead_in));
+    let is_vouched_for = old.is_consequential && (is_same || wanted.wrote);
+    Verdict::from(match is_same {
+        // What it does need not be a request that can be held.
+        _ if now.is_consequential && !is_vouched_for => Some(Doubt::Graver),
         true if !wanted.record.holds(now) => Some(Doubt::Reworded),
         true if is_displaced(wanted, now) => Some(Doubt::Displaced),
         true => None,

@@ -25,6 +25,8 @@ pub enum Doubt {
     /// Nothing but its looks ties a value to the old one.
     OtherValue,
     OtherMessage,
+    /// The step's target is part of what it checks.
+    Asserted,
     /// No green run has shown what the step meant.
     NeverSeen,
 }

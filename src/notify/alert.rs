@@ -188,9 +188,8 @@ impl Alert {
         match self.kind {
             _ if self.cause != Some(wrong) => causes.contains(&self.routed_as()),
             Kind::Opened => causes.contains(&wrong) && causes.contains(&drift),
-            Kind::FixProposed | Kind::Suggested => {
-                causes.contains(&wrong) || causes.contains(&drift)
-            }
+            Kind::FixProposed => causes.contains(&drift),
+            Kind::Suggested => causes.contains(&wrong) || causes.contains(&drift),
             _ => causes.contains(&wrong),
         }
     }

@@ -81,6 +81,9 @@ pub struct Element {
     pub followed_press: Option<bool>,
     /// Whether it came up since the last value was typed or chosen, with no write between.
     pub followed_value: Option<bool>,
+    /// It is a tool that the page marks as hard to undo.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_consequential: bool,
     /// Its texts and its record's, with the inputs' values in them. They are never stored.
     #[serde(skip)]
     pub unmasked: Vec<String>,

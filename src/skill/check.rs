@@ -57,6 +57,8 @@ pub enum Test {
         max: Option<usize>,
     },
     Schema(Value),
+    /// An ARIA snapshot.
+    Roles(String),
     Not(Box<Test>),
     /// A sentence for a model to decide. With none, that the contract's goal was reached.
     Judge(Option<String>),
@@ -192,7 +194,11 @@ impl Test {
             Self::Equals(value) => {
                 strings_in(value).into_iter().map(|it| (it, Syntax::Text)).collect()
             }
-            Self::Contains(text) | Self::Lacks(text) | Self::Min(text) | Self::Max(text) => {
+            Self::Contains(text)
+            | Self::Lacks(text)
+            | Self::Min(text)
+            | Self::Max(text)
+            | Self::Roles(text) => {
                 vec![(text, Syntax::Text)]
             }
             Self::Matches(pattern) => vec![(pattern, Syntax::Regex)],
@@ -222,6 +228,9 @@ impl Test {
             Self::Matches(pattern) => {
                 let pattern = Regex::new(&composed(pattern)).map_err(|error| error.to_string())?;
                 Ok(leaves.iter().any(|leaf| pattern.is_match(&text_of(leaf))))
+            }
+            Self::Roles(snapshot) => {
+                Ok(super::RolesPattern::parse(&composed(snapshot))?.is_in(&text_of(value)))
             }
             Self::Min(bound) => all_within(bound, Ordering::Less),
             Self::Max(bound) => all_within(bound, Ordering::Greater),
@@ -322,6 +331,7 @@ impl fmt::Display for Test {
                 (min, Some(max)) if min == *max => write!(f, " to have {min} items"),
                 (min, Some(max)) => write!(f, " to have {min} to {max} items"),
             },
+            Test::Roles(snapshot) => write!(f, " to have the roles {}", squash(snapshot)),
             Test::Schema(_) => write!(f, " to fit its schema"),
             Test::Judge(Some(claim)) => write!(f, " to show the judge that \"{claim}\""),
             Test::Judge(None) => write!(f, " to show the judge that the goal was reached"),

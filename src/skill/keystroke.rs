@@ -18,7 +18,7 @@ pub struct Keystroke {
     pub key: Key,
 }
 
-const NAMED: [(&str, &str, u32); 19] = [
+const NAMED: [(&str, &str, u32); 21] = [
     ("Backspace", "", 8),
     ("Tab", "", 9),
     ("Enter", "Return", 13),
@@ -38,6 +38,8 @@ const NAMED: [(&str, &str, u32); 19] = [
     ("Delete", "Del", 46),
     ("Meta", "Cmd", 91),
     ("ContextMenu", "", 93),
+    ("CapsLock", "", 20),
+    ("NumLock", "", 144),
 ];
 /// The characters on a key, without and with Shift.
 const PUNCTUATION: [(&str, &str, u32); 12] = [

@@ -6,6 +6,7 @@ mod keystroke;
 mod network;
 mod number;
 mod prose;
+mod roles;
 mod step;
 mod target;
 mod template;
@@ -20,6 +21,7 @@ pub use keystroke::{Key, Keystroke};
 pub use network::{Hosts, Network, RequestPattern, Rules, is_link_local};
 pub use number::{is_known_locale, read_number};
 pub use prose::{Prose, hosts_in};
+pub use roles::RolesPattern;
 pub use step::{
     Action, Button, Clicking, DialogAnswer, DragEnd, ElementKind, Http, More, Part, Property, Read,
     ReadField, Scroll, Step, Steps, Tab, ToolCall, Wait, strings_in,

@@ -240,6 +240,8 @@ pub enum DialogAnswer {
 #[serde(rename_all = "snake_case")]
 pub enum Tab {
     Newest,
+    /// The newest, if no step has been to it.
+    Opened,
     First,
     Url(String),
     New,
@@ -569,6 +571,7 @@ impl fmt::Display for Action {
             Self::Dialog(DialogAnswer::Accept) => write!(f, "accept the next dialog"),
             Self::Dialog(DialogAnswer::Dismiss) => write!(f, "dismiss the next dialog"),
             Self::Tab(Tab::Newest) => write!(f, "go to the newest tab"),
+            Self::Tab(Tab::Opened) => write!(f, "go to the tab that has opened"),
             Self::Tab(Tab::First) => write!(f, "go to the first tab"),
             Self::Tab(Tab::Url(url)) => write!(f, "go to the tab at /{url}/"),
             Self::Tab(Tab::New) => write!(f, "open a new tab"),

@@ -225,7 +225,7 @@ async fn ack_stops_reminders_and_commands_say_what_they_cannot_do() {
         (&["ack", "fine"][..], "fine has no open incident"),
         (&["retry", "scriptd"], "did you mean `scripted`?"),
         (&["resume", "--tag", "none"], "no monitor matches"),
-        (&["pause", "fine", "--for", "1000years"], "at most a year"),
+        (&["pause", "fine", "--for", "1000years"], "a year at most"),
         (&["pause"], "required"),
     ] {
         let ran = workspace.cli(arguments).await;

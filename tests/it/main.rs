@@ -2,6 +2,7 @@
 
 mod alerts;
 mod architecture;
+mod authoring;
 mod bench;
 mod channels;
 mod daemon;

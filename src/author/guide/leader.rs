@@ -4,24 +4,25 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use futures::future::BoxFuture;
+use regex::Regex;
 use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
 
 use super::lesson::{Lesson, in_words};
 use super::{Ending, is_left_out};
-use crate::browser::{Brief, Card, CardButton, Guidance, Patience, Signal, Signals};
+use crate::browser::{Brief, Card, CardButton, Guidance, Patience, Signal, Signals, Watch};
 use crate::heal::{self, Plan, Planned};
 use crate::replay::{Attempt, StepCursor, StepDriver};
 use crate::run::{Baseline, Failure, Halt, Trouble};
-use crate::skill::{Action, DialogAnswer, ElementKind, Step, Wait};
+use crate::skill::{Action, DialogAnswer, ElementKind, Step, Tab, Wait, literal};
 
 /// An element that has not come by then is said to be missing.
 const MISSING: Duration = Duration::from_secs(2);
 /// The page gets a press only after we have heard of it.
 const REACTION: Duration = Duration::from_millis(150);
 const SETTLING: Duration = Duration::from_secs(3);
-/// For what follows a step of the person's that the skill does not know, such as a second factor.
-const LONG_WAIT: Duration = Duration::from_secs(120);
+/// Shorter text turns up anywhere by chance.
+const TELLING_CHARACTERS: usize = 3;
 const VERDICT: Duration = Duration::from_secs(20);
 
 pub struct Leader<'a> {
@@ -33,6 +34,8 @@ pub struct Leader<'a> {
     /// The ids of steps that they have taken, in their turn or before it.
     done: BTreeSet<String>,
     dialog: Option<DialogAnswer>,
+    /// What they have typed, each with the template that its step has. It is never stored.
+    typed: Vec<(String, String)>,
     /// What they have shown, by skill.
     pub plans: BTreeMap<String, Plan>,
     pub skipped: Vec<String>,
@@ -77,7 +80,7 @@ impl<'a> Leader<'a> {
         unchecked: Vec<String>,
         cut_off: &'a CancellationToken,
     ) -> Self {
-        let (signals, history, done, dialog, plans, skipped, ending) = Default::default();
+        let (signals, history, done, dialog, typed, plans, skipped, ending) = Default::default();
         Self {
             baseline,
             cut_off,
@@ -85,6 +88,7 @@ impl<'a> Leader<'a> {
             history,
             done,
             dialog,
+            typed,
             plans,
             skipped,
             unchecked,
@@ -107,14 +111,15 @@ impl<'a> Leader<'a> {
             Action::Dialog(answer) => self.dialog = Some(*answer),
             Action::Scroll(_) | Action::Wait(Wait::For(_)) => {}
             action if is_left_out(action) && !matches!(action, Action::Download { .. }) => {
+                self.unchecked
+                    .push(format!("step {}, which only a replay takes", cursor.index + 1));
                 self.skip(cursor)
             }
-            Action::Wait(Wait::Url { .. } | Wait::Hidden(_)) | Action::Tab(_) => {
-                return attempt
-                    .perform(cursor, &step, Patience::until(Instant::now() + LONG_WAIT))
-                    .await;
-            }
-            Action::Open(_) | Action::Back | Action::Reload | Action::Http(_) => {
+            Action::Open(_)
+            | Action::Back
+            | Action::Reload
+            | Action::Http(_)
+            | Action::Tab(Tab::New | Tab::Close) => {
                 return attempt.take_as_written(cursor).await;
             }
             _ => loop {
@@ -156,6 +161,14 @@ impl<'a> Leader<'a> {
         Ok(())
     }
 
+    /// With the skill's own values in place of theirs, which a page may repeat.
+    fn as_written(&self, text: &str, spelled: fn(&str) -> String) -> String {
+        let swap = |text: String, (typed, written): &(String, String)| {
+            text.replace(&spelled(typed.trim()), written)
+        };
+        self.typed.iter().fold(text.into(), swap)
+    }
+
     fn check_presence(&self, attempt: &Attempt) -> Result<(), Halt> {
         match attempt.page()?.is_open() && !self.cut_off.is_cancelled() {
             true => Ok(()),
@@ -178,7 +191,7 @@ impl<'a> Leader<'a> {
         let (own, earlier) = (Lesson::new(attempt, cursor, step)?, self.history.len());
         self.history.push(own);
         let led = self.lead_from(attempt, cursor, step, earlier).await;
-        if step.action.is_passive() || !matches!(led, Ok(Led::Done | Led::Skipped)) {
+        if self.history[earlier].watch().is_none() || !matches!(led, Ok(Led::Done | Led::Skipped)) {
             self.history.truncate(earlier);
         }
         self.dialog = self.dialog.filter(|_| !step.action.presses());
@@ -216,7 +229,11 @@ impl<'a> Leader<'a> {
             }
             let is_missing = place == last && last_seen.elapsed() > MISSING;
             match (place == last, is_there) {
-                (true, true) if step.action.is_passive() => return Ok(Led::Done),
+                (true, true)
+                    if step.action.is_passive() || matches!(step.action, Action::Tab(_)) =>
+                {
+                    return Ok(Led::Done);
+                }
                 (true, false) if is_missing && step.optional => return Ok(Led::Skipped),
                 _ => {}
             }
@@ -237,17 +254,21 @@ impl<'a> Leader<'a> {
                 }
             };
             page.show(&Guidance {
-                watches: waiting.filter_map(|it| it.watch()).collect(),
+                watches: waiting
+                    .filter_map(|it| Some(Watch { is_revisited: place < last, ..it.watch()? }))
+                    .collect(),
                 spot: open[0].target(),
                 card: Some(self.card(attempt, place, was, is_missing, pointing)),
                 pointing: pointing.map(kind),
             })
             .await;
             match self.signals.as_mut().expect("guiding has begun").next(page).await {
-                Some(Signal::Did(id)) => {
+                Some(Signal::Did(id, typed)) => {
                     let Some(taken) = open[..reach].iter().position(|it| it.id == id) else {
                         continue;
                     };
+                    let typed = typed.filter(|it| it.trim().chars().count() >= TELLING_CHARACTERS);
+                    self.typed.extend(typed.zip(open[taken].written_value.clone()));
                     let first = if open[taken].action.sets_a_value() { taken } else { 0 };
                     self.done.extend(open[first..=taken].iter().map(|it| it.id.clone()));
                 }
@@ -283,7 +304,10 @@ impl<'a> Leader<'a> {
                             }),
                         None => None,
                     };
-                    if let Some(shown) = shown {
+                    if let Some(mut shown) = shown {
+                        for (text, _) in shown.step.templates() {
+                            *text = self.as_written(text, literal);
+                        }
                         return Ok(Led::Shown(shown.into()));
                     }
                 }
@@ -307,8 +331,25 @@ impl<'a> Leader<'a> {
     /// Whether a lesson's element shows, if it has one.
     async fn find(&mut self, attempt: &Attempt<'_>, place: usize) -> bool {
         let lesson = &mut self.history[place];
-        let (Some(target), Ok(page)) = (lesson.target(), attempt.page()) else { return true };
-        let is_there = page.expect_any(&target, Patience::none()).await.is_ok();
+        let Ok(page) = attempt.page() else { return true };
+        let now = Patience::none();
+        let (target, found) = match (&lesson.action, lesson.target()) {
+            (Action::Tab(tab), _) => {
+                return page.switch_tab(tab, Instant::now() + MISSING / 4).await.is_ok();
+            }
+            (Action::Wait(Wait::Url { url }), _) => {
+                return Regex::new(url).is_ok_and(|it| it.is_match(&page.url()));
+            }
+            (Action::Wait(Wait::Hidden(target)), _) => {
+                return page.expect_gone(target, now).await.is_ok();
+            }
+            (_, None) => return true,
+            (Action::Read(read), Some(target)) if read.all => {
+                (target.clone(), page.expect_any(&target, now).await)
+            }
+            (_, Some(target)) => (target.clone(), page.expect_one(&target, now).await),
+        };
+        let is_there = found.is_ok();
         if is_there && lesson.subject.is_none() {
             let found = page.matches(&target).await.unwrap_or_default();
             (lesson.subject, lesson.url) =
@@ -340,6 +381,12 @@ impl<'a> Leader<'a> {
                 };
                 (text, Some("This click only points. The page does not get it."))
             }
+            None if is_missing
+                && (lesson.awaits_a_page()
+                    || matches!(lesson.action, Action::Wait(Wait::Hidden(_)))) =>
+            {
+                (lesson.instruction(&subject), Some("If nothing happens, go back a step."))
+            }
             None if is_missing => {
                 buttons.extend([
                     (CardButton::Opener, "It is behind something"),
@@ -347,7 +394,9 @@ impl<'a> Leader<'a> {
                 ]);
                 (
                     lesson.instruction(&subject),
-                    Some("It is not on this page. If the site has changed, show where it is now."),
+                    Some(
+                        "It is not on this page, or more than once. If the site has changed, show where it is now.",
+                    ),
                 )
             }
             None => {
@@ -369,7 +418,7 @@ impl<'a> Leader<'a> {
 
     /// What a check found is never shown, as it may be what they typed.
     async fn tell_the_verdict(&mut self, attempt: &Attempt<'_>, failure: Option<&Failure>) {
-        let (Ok(page), Some(signals)) = (attempt.page(), self.signals.as_mut()) else { return };
+        let (Ok(page), Some(mut signals)) = (attempt.page(), self.signals.take()) else { return };
         if !page.is_open() || self.cut_off.is_cancelled() {
             self.ending = Some((Ending::Left, Vec::new()));
             return;
@@ -377,6 +426,7 @@ impl<'a> Leader<'a> {
         let mut unmet: Vec<String> =
             attempt.verdicts().iter().filter(|it| !it.held).map(|it| it.expected.clone()).collect();
         unmet.extend(failure.filter(|_| unmet.is_empty()).map(|it| it.expected.clone()));
+        unmet.iter_mut().for_each(|it| *it = self.as_written(it, str::to_owned));
         let ending = match failure {
             Some(_) => Ending::Failed,
             None if self.unchecked.is_empty() => Ending::Passed,

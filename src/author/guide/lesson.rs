@@ -13,6 +13,8 @@ pub struct Lesson {
     pub action: Action,
     /// As in "Step 2 of 5".
     pub heading: String,
+    /// The template of what it fills in.
+    pub written_value: Option<String>,
     /// The secret that it enters.
     secret: Option<String>,
     /// Its element in words, once that has been found.
@@ -38,6 +40,10 @@ impl Lesson {
                 part,
                 steps.part(cursor.part).len()
             ),
+            written_value: match &step.action {
+                Action::Fill { value, .. } => Some(value.clone()),
+                _ => None,
+            },
             secret: step.names().into_iter().find(is_secret).map(|name| name.replace('_', " ")),
             subject: None,
             url: attempt.page()?.url(),
@@ -46,6 +52,10 @@ impl Lesson {
 
     pub fn target(&self) -> Option<Target> {
         self.action.targets().into_iter().next()
+    }
+
+    pub fn awaits_a_page(&self) -> bool {
+        matches!(self.action, Action::Wait(Wait::Url { .. }) | Action::Tab(_))
     }
 
     /// Nothing for a step that asks nothing of the person.
@@ -66,7 +76,7 @@ impl Lesson {
             }
             _ => return None,
         };
-        Some(Watch { id: self.id.clone(), deed, target: self.target(), key })
+        Some(Watch { id: self.id.clone(), deed, target: self.target(), key, is_revisited: false })
     }
 
     /// `subject` is its element, in words.
@@ -108,6 +118,8 @@ impl Lesson {
                 format!("Choose the file {} with {subject}.", quoted(file))
             }
             Action::Wait(Wait::Visible(_)) => format!("Wait for {subject}."),
+            _ if self.awaits_a_page() => "Wait for the next page.".into(),
+            Action::Wait(Wait::Hidden(_)) => format!("Wait until {subject} has gone."),
             _ => format!("The page should now show {subject}."),
         }
     }
@@ -128,6 +140,9 @@ pub fn in_words(element: &Element) -> String {
         role @ ("button" | "link" | "tab" | "switch" | "heading" | "option") => role,
         _ => "",
     };
+    if let Some(label) = element.label().filter(|_| kind.is_empty() && !element.clickable) {
+        return format!("the value for {}", quoted(label.trim_end_matches(':')));
+    }
     let row = element
         .record_name()
         .filter(|_| element.clickable)

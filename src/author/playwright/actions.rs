@@ -1,16 +1,19 @@
 //! The methods of a page and of a locator, as steps.
 
 use std::rc::Rc;
+use std::sync::LazyLock;
 use std::time::Duration;
 
-use super::locator::{Place, USUAL_TEST_ID};
+use regex::{Captures, Regex};
+
+use super::locator::{Place, USUAL_TEST_ID, by_text};
 use super::script::Script;
 use super::selector;
-use super::text::{Text, escaped};
+use super::text::{css_string, escaped};
 use super::value::{Arguments, Carried, Fields, Shape, Value, is_set, no_equal};
-use crate::author::import::names_a_password;
 use crate::skill::{
-    Action, Button, Clicking, DragEnd, Keystroke, Property, Read, Scroll, Target, Wait, literal,
+    Action, Button, Clicking, DragEnd, Keystroke, Locator, Property, Read, Scroll, Target, Wait,
+    literal,
 };
 
 /// They say how Playwright waits, and a step waits by its own rules.
@@ -65,7 +68,7 @@ impl Script {
             (Value::Text(_), "trim") => Ok(receiver.plain()?.trim().into()),
             (Value::Text(_), "toLowerCase") => Ok(receiver.plain()?.to_lowercase().as_str().into()),
             (Value::Text(_), "toUpperCase") => Ok(receiver.plain()?.to_uppercase().as_str().into()),
-            _ => no_equal(method),
+            _ => no_equal(&format!(".{method}()")),
         }
     }
 
@@ -87,7 +90,11 @@ impl Script {
                 );
             }
             _ if !page.is_page() => return no_equal(&format!("frame.{method}")),
-            "goto" => (Action::Open(self.address(&first.text()?)?.template()), 1),
+            "goto" => {
+                let address = self.address(&first.text()?)?.template();
+                self.note_secrets_in_query(&address);
+                (Action::Open(address), 1)
+            }
             "goBack" => (Action::Back, 0),
             "reload" => (Action::Reload, 0),
             "waitForURL" => (Action::Wait(Wait::Url { url: self.address_pattern(&first)? }), 1),
@@ -98,7 +105,10 @@ impl Script {
                 1,
             ),
             "waitForEvent" => return self.wait_for_event(given),
-            "waitForNavigation" => return given.options(0, &WAITING).map(|_| Value::Undefined),
+            "waitForNavigation" => {
+                self.note(self.line, "`waitForNavigation` is left out: a step waits for the page that it opens, but does not fail if it opens none");
+                return given.options(0, &WAITING).map(|_| Value::Undefined);
+            }
             "waitForLoadState" | "bringToFront" => return Ok(Value::Undefined),
             "context" => return Ok(Value::Api("context".into())),
             "close" => return self.close_tab(page.tab),
@@ -137,7 +147,15 @@ impl Script {
                 return self.push(Action::Click { target, how }, &options);
             }
             "fill" | "type" | "pressSequentially" => {
-                let value = self.typed(&target, &first.text()?);
+                let mut value = self.typed(&target, &first.text()?);
+                // Playwright's keys add to the field, where a step replaces its text.
+                if let Some(Action::Fill { target: field, value: earlier, .. }) =
+                    self.draft.steps.last().map(|it| &it.action)
+                    && method != "fill"
+                    && *field == target
+                {
+                    value.insert_str(0, earlier);
+                }
                 (Action::Fill { target, value, typed: method != "fill" }, 1)
             }
             "clear" => (Action::Fill { target, value: String::new(), typed: false }, 0),
@@ -147,6 +165,9 @@ impl Script {
             "setChecked" if first.truth()? => (Action::Check(target), 1),
             "setChecked" => (Action::Uncheck(target), 1),
             "hover" => (Action::Hover(target), 0),
+            "selectOption" if matches!(&first, Value::List(all) if all.len() > 1) => {
+                return self.select_several(place, &first, &given.options(1, &WAITING)?);
+            }
             "selectOption" => (Action::Select { target, value: option(&first)? }, 1),
             // Such a field is mostly hidden.
             "setInputFiles" => (Action::Upload { target, file: self.upload(&first)? }, 1),
@@ -190,6 +211,21 @@ impl Script {
         self.push(action, &given.options(options, &WAITING)?)
     }
 
+    /// As a person does it: the first alone, and the others with Control held.
+    fn select_several(&mut self, list: &Place, all: &Value, options: &Fields) -> Carried {
+        let Value::List(all) = all else { return no_equal("selectOption") };
+        self.enter(list.tab)?;
+        self.push(Action::Select { target: list.target()?, value: option(&all[0])? }, options)?;
+        for one in &all[1..] {
+            let by_value = Target::css(format!("option[value={}]", css_string(&one.text()?)));
+            let by_label = by_text(one, true)?;
+            let either = Target::new(Locator::Any { any: vec![by_value, by_label] });
+            let how = Clicking { hold: vec!["Control".into()], ..Clicking::default() };
+            self.push(Action::Click { target: list.inside(either).target()?, how }, options)?;
+        }
+        Ok(Value::Undefined)
+    }
+
     pub fn read(
         &mut self,
         place: &Place,
@@ -200,8 +236,7 @@ impl Script {
         let all = matches!(shape, Shape::List | Shape::Count);
         let target = match property {
             Some(Property::Url | Property::Title) => Target::css(":root"),
-            _ if all => place.list()?,
-            _ => place.target()?,
+            _ => place.list()?,
         };
         let into = self.free_name(&output_name(&target, property, shape));
         let mut read = Read { all, ..Read::new(target, &into) };
@@ -217,24 +252,6 @@ impl Script {
             read.value.attribute = Some(name);
         }
         Ok(value)
-    }
-
-    /// What goes into a password field stays out of the skill's files.
-    fn typed(&mut self, target: &Target, text: &Text) -> String {
-        let is_password =
-            names_a_password(&Target::new(target.by.clone()).to_string().replace("(?i)", ""));
-        let Some(value) = text.plain().filter(|value| is_password && !value.is_empty()) else {
-            return text.template();
-        };
-        let place =
-            self.passwords.iter().position(|(known, _)| known == value).unwrap_or_else(|| {
-                let number = self.passwords.len() + 1;
-                let input =
-                    if number == 1 { "password".into() } else { format!("password_{number}") };
-                self.passwords.push((value.into(), input));
-                number - 1
-            });
-        Text::name(&self.passwords[place].1).template()
     }
 
     /// Gives the file's name in the skill's folder.
@@ -261,7 +278,13 @@ impl Script {
             text => text.text()?,
         };
         let address = if text.template().starts_with('*') { text } else { self.address(&text)? };
-        let glob = |text: &str| escaped(text).replace(r"\*\*", ".*").replace(r"\*", "[^/]*");
+        static GROUP: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r"\\x7b(.*?)\\\}").expect("a valid pattern"));
+        let glob = |text: &str| {
+            let pattern = escaped(text).replace(r"\*\*", ".*").replace(r"\*", "[^/]*");
+            let group = |found: &Captures| format!("(?:{})", found[1].replace(',', "|"));
+            GROUP.replace_all(&pattern, group).into_owned()
+        };
         Ok(format!("^{}$", address.written(glob)))
     }
 }

@@ -2,12 +2,11 @@
 
 use serde_json::{Value as Json, json};
 
-use super::aria;
 use super::locator::Place;
 use super::script::Script;
 use super::text::escaped;
 use super::value::{Arguments, Carried, Fields, Shape, Value, is_set, no_equal};
-use crate::skill::{Action, Locator, Property, TextMatch};
+use crate::skill::{Action, Locator, Property, RolesPattern, TextMatch, literal};
 
 /// A test of a check, and its value.
 type Test = (&'static str, Json);
@@ -25,6 +24,12 @@ impl Script {
             Value::Place(place) if ["toBeVisible", "toBeHidden"].contains(&matcher) => {
                 let options = given.options(0, &["timeout"])?;
                 return self.shows(place, (matcher == "toBeVisible") != is_negated, &options);
+            }
+            Value::Place(place) if matcher == "toBeAttached" => {
+                let options = given.options(0, &["timeout"])?;
+                let count = if is_negated { json!(0) } else { json!({ "min": 1 }) };
+                let read = self.read(place, None, Shape::Count, &options)?;
+                return self.check(&read, ("count", count));
             }
             Value::Place(place) => self.on_elements(place, matcher, given)?,
             Value::Visible(place, at) if *at == self.draft.steps.len() => {
@@ -67,7 +72,7 @@ impl Script {
             (_, Some(text)) => (Property::Text, ("contains", json!(text))),
             _ => (Property::Name, ("count", json!(1))),
         };
-        let read = self.read(place, Some(property), Shape::Text, options)?;
+        let read = self.read(&place.visible(), Some(property), Shape::Text, options)?;
         self.check(&read, test)
     }
 
@@ -122,12 +127,24 @@ impl Script {
                     };
                     Ok((property, Shape::List, test, options))
                 }
+                Value::List(_) => {
+                    Err("a list is carried over only as whole texts, with their case".into())
+                }
                 one => Ok((property, Shape::Text, text_test(one, is_whole, &options)?, options)),
             }
         };
         let (property, shape, test, options) = match matcher {
             "toHaveText" => text(Property::Text, true)?,
             "toContainText" => text(Property::Text, false)?,
+            "toHaveValue" if matches!(first, Value::Text(_)) => {
+                let wanted = json!(self.typed(&place.target()?, &first.text()?));
+                (
+                    Some(Property::Value),
+                    Shape::Text,
+                    ("equals", wanted),
+                    given.options(1, &["timeout"])?,
+                )
+            }
             "toHaveValue" => text(Property::Value, true)?,
             "toHaveAccessibleName" => text(Property::Name, true)?,
             "toBeChecked" => flag(Property::Checked, "checked", true)?,
@@ -145,7 +162,9 @@ impl Script {
                 given.options(1, &["timeout"])?,
             ),
             "toMatchAriaSnapshot" => {
-                let test = ("matches", json!(aria::pattern(&first.plain()?)?));
+                let snapshot = unindented(&first.plain()?);
+                let test =
+                    RolesPattern::parse(&snapshot).map(|_| ("roles", json!(literal(&snapshot))))?;
                 (Some(Property::Roles), Shape::Text, test, given.options(1, &["timeout"])?)
             }
             "toHaveAttribute" | "toHaveClass" | "toContainClass" | "toHaveId" => {
@@ -180,6 +199,12 @@ impl Script {
         };
         Ok((self.read_attribute(place, name, &options)?, test))
     }
+}
+
+fn unindented(text: &str) -> String {
+    let lines = || text.lines().filter(|line| !line.trim().is_empty());
+    let indent = lines().map(|line| line.len() - line.trim_start().len()).min().unwrap_or(0);
+    lines().map(|line| line.get(indent..).unwrap_or(line)).collect::<Vec<_>>().join("\n")
 }
 
 /// Playwright minds the case, which `contains` does not.

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::Gap;
-use super::script::Script;
+use super::script::{Fallbacks, Script};
 use super::suite::Suite;
 use super::syntax::{Kind, MOST_DEPTH, Node, Pattern};
 use super::text::{Piece, Text, pattern};
@@ -40,6 +40,7 @@ pub struct Interpreter {
     pub line: usize,
     /// The line at which the file ran out of its budget.
     pub exhausted_at: Option<usize>,
+    pub fallbacks: Fallbacks,
     work: usize,
     depth: usize,
     returned: Option<Value>,
@@ -54,7 +55,7 @@ impl Interpreter {
             }
             self.line = statement.line;
             if let Err(why) = self.evaluate(statement, scope).and_then(Value::known) {
-                self.script.gaps.push(Gap::new(self.line, why));
+                self.script.add_gap(self.line, why);
             }
         }
     }
@@ -101,9 +102,13 @@ impl Interpreter {
     fn lazily(&mut self, node: &Node, scope: &Scope) -> Value {
         self.evaluate(node, scope).unwrap_or_else(|why| {
             if !self.script.is_in_a_test {
-                return Value::Unknown(format!("it needs line {}: {why}", self.line));
+                let is_placed = why.starts_with("it needs line");
+                return Value::Unknown(match is_placed {
+                    true => why,
+                    false => format!("it needs line {}: {why}", self.line),
+                });
             }
-            self.script.gaps.push(Gap::new(self.line, why));
+            self.script.add_gap(self.line, why);
             Value::Unknown(format!("it needs line {}, which is not carried over", self.line))
         })
     }
@@ -177,10 +182,12 @@ impl Interpreter {
             }
             Kind::Or(first, second) => match self.evaluate(first, scope)? {
                 Value::Text(Text(mut pieces)) if matches!(pieces[..], [Piece::Env { .. }]) => {
-                    if let (Piece::Env { fallback, .. }, Ok(other)) =
+                    if let (Piece::Env { input, fallback }, Ok(other)) =
                         (&mut pieces[0], self.evaluate(second, scope)?.plain())
                     {
                         *fallback = Some(other).filter(|it| !it.is_empty());
+                        let own = fallback.clone().map(|it| (input.clone(), (node.line, it)));
+                        self.fallbacks.extend(own);
                     }
                     Value::Text(Text(pieces))
                 }
@@ -298,10 +305,8 @@ impl Interpreter {
                 Some("path" | "node:path") if key != "path" => Value::Api(format!("path.{key}")),
                 Some(module) if GLOBALS.contains(&key) => {
                     if key == "test" && !module.contains("playwright") {
-                        self.script.note(
-                            self.line,
-                            "`test` comes from another file, and what its fixtures do is not read",
-                        );
+                        let why = "`test` comes from another file, whose fixtures may sign in or mock requests";
+                        self.suite.add_gap(Gap::new(self.line, why));
                     }
                     Value::Api(key.into())
                 }
@@ -327,6 +332,8 @@ impl Interpreter {
         let receiver = match receiver.known()? {
             Value::Api(name) if name == "console" => {
                 self.script.note(line, "what is written to the console is left out");
+                // They may act on the page.
+                arguments.iter().for_each(|it| drop(self.evaluate(it, scope)));
                 return Ok(Value::Undefined);
             }
             whole @ (Value::Api(_) | Value::Object(_)) if !method.is_empty() => {
@@ -360,11 +367,24 @@ impl Interpreter {
                 self.call_function(&given.get(1), vec![Value::Api("dialog".into())])
                     .map(|_| Value::Undefined)
             }
+            (_, "catch") if self.has_an_effect(&given.get(0)) => {
+                self.line = line;
+                Err("`catch` is carried over only if its function does nothing".into())
+            }
             (Value::Expect(subject, is_negated), _) => {
                 self.script.assert(subject, &method, *is_negated, &given)
             }
             _ => self.script.call(&receiver, &method, &given),
         }
+    }
+
+    /// Whether a `catch` function acts, asserts or throws.
+    fn has_an_effect(&mut self, handler: &Value) -> bool {
+        let before = self.script.clone();
+        let is_followed = self.call_function(handler, Vec::new()).is_ok();
+        let size = |it: &Script| (it.draft.steps.len(), it.draft.expect.len(), it.gaps.len());
+        let after = std::mem::replace(&mut self.script, before);
+        !is_followed || size(&after) != size(&self.script)
     }
 
     fn call_api(&mut self, name: &str, given: &Arguments) -> Carried {

@@ -39,7 +39,7 @@ impl Place {
         Ok(Target { frame: self.frame.clone().map(Box::new), ..self.elements()? })
     }
 
-    /// For a step that takes all matches.
+    /// For a read, which may take hidden elements too.
     pub fn list(&self) -> Carried<Target> {
         let target = self.target()?;
         Ok(Target { count_hidden: target.count_hidden || self.counts_hidden(&target), ..target })

@@ -1,11 +1,11 @@
 //! Turns Playwright tests into skills. A file is read, and never run.
 
 mod actions;
-mod aria;
 mod assertions;
 mod interpreter;
 mod locator;
 mod script;
+mod secrets;
 mod selector;
 mod suite;
 mod syntax;
@@ -36,7 +36,7 @@ pub struct Request<'a> {
     pub base_url: Option<&'a str>,
     /// Only the tests with this in their titles.
     pub title: Option<&'a str>,
-    /// The inputs whose typed passwords may be written.
+    /// The inputs that are no secret.
     pub keep: &'a [String],
 }
 
@@ -109,8 +109,8 @@ fn convert(
     let mut scripts = Vec::new();
     for test in interpreter.suite.tests.clone() {
         let script = interpreter.follow(&test, blank.clone());
-        // One name stands for one password, in all of the file's skills.
-        blank.passwords.clone_from(&script.passwords);
+        // One name stands for one secret, in all of the file's skills.
+        blank.secrets.clone_from(&script.secrets);
         scripts.push((test.line, test.title, script));
     }
     source.refuse_endless(&interpreter)?;
@@ -120,7 +120,7 @@ fn convert(
     }
     if scripts.is_empty() {
         let message = format!("{} has no Playwright test that can be read", source.path.display());
-        return Err(Invalid { message, problems: source.problems(top.gaps, REMEDY) });
+        return Err(Invalid { message, problems: source.problems(top.gaps, "change this line") });
     }
     scripts
         .retain(|(_, title, _)| request.title.is_none_or(|part| fold(title).contains(&fold(part))));
@@ -130,9 +130,9 @@ fn convert(
     let root = config.unwrap_or(source).path.parent().unwrap_or(Path::new(""));
     let mut tests = Vec::new();
     for (line, title, mut script) in scripts {
-        script.finish(request.keep);
+        script.finish(request.keep, &interpreter.fallbacks);
         take_uploads(&mut script, source.path.parent().unwrap_or(root), root);
-        if script.draft.origin.is_none() {
+        if script.draft.origin.is_none() && script.gaps.is_empty() {
             script.gaps.push(Gap::new(line, "this test opens no page"));
         }
         top.notes.append(&mut script.notes);

@@ -1,6 +1,6 @@
 //! The skill that one test is becoming: its tabs, its addresses and its inputs.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -17,6 +17,9 @@ use crate::skill::{Action, DialogAnswer, Property, Step, Tab, template_names};
 const MOST_STEPS: usize = 1000;
 const BASE_URL: &str = "base_url";
 
+/// By input: the line and the value that stands in for a variable of the environment.
+pub type Fallbacks = BTreeMap<String, (usize, String)>;
+
 #[derive(Clone, Default)]
 pub struct Script {
     pub draft: Draft,
@@ -24,8 +27,8 @@ pub struct Script {
     pub gaps: Vec<Gap>,
     /// What is left out or changed, and could not.
     pub notes: Vec<Gap>,
-    /// The values that went into password fields, each with its input.
-    pub passwords: Vec<(String, String)>,
+    /// The typed values that may be secret, each with its input.
+    pub secrets: Vec<(String, String)>,
     /// The files that it uploads, as the test names them, each with its line.
     pub uploads: Vec<(usize, String)>,
     pub base_url: Option<Text>,
@@ -57,16 +60,20 @@ impl Script {
         self.notes.push(Gap::new(line, text));
     }
 
+    pub fn add_gap(&mut self, line: usize, why: String) {
+        if why != format!("it needs line {line}, which is not carried over") {
+            self.gaps.push(Gap::new(line, why));
+        }
+    }
+
     /// `options` may have a `timeout`.
     pub fn push(&mut self, action: Action, options: &Fields) -> Carried {
         if self.draft.steps.len() >= MOST_STEPS {
             return Err(format!("the test has more than the limit of {MOST_STEPS} steps"));
         }
         let millis = options.get("timeout").map(Value::number).transpose()?;
-        // Ours is as long, unless the settings say otherwise.
-        let timeout = millis
-            .filter(|it| *it > 10_000.0)
-            .map(|it| Duration::from_millis(it.min(3.6e6) as u64));
+        let timeout =
+            millis.filter(|it| *it >= 1.0).map(|it| Duration::from_millis(it.min(3.6e6) as u64));
         if self.accepts_every_dialog && action.presses() {
             self.draft.steps.push(Step::new(Action::Dialog(DialogAnswer::Accept)));
         }
@@ -111,6 +118,7 @@ impl Script {
         let click =
             steps.find(|(_, step)| matches!(step.action, Action::Click { .. })).map(|it| it.0);
         match (event.as_str(), click) {
+            ("popup" | "page", _) if self.tabs.open.len() > 1 => self.add_tab(Tab::Opened),
             ("popup" | "page", _) => self.add_tab(Tab::Newest),
             ("filechooser", Some(click)) => Ok(Value::FileChooser(click)),
             ("download", Some(click)) => {
@@ -243,9 +251,10 @@ impl Script {
         [wanted.to_owned()].into_iter().chain(numbered).find(is_free).unwrap_or_default()
     }
 
-    /// Drops the reads that nothing uses, moves the last checks of the address and title to the page
+    /// Drops the reads that decide nothing, moves the last checks of the address and title to the page
     /// itself, and declares the inputs.
-    pub fn finish(&mut self, kept: &[String]) {
+    pub fn finish(&mut self, kept: &[String], fallbacks: &Fallbacks) {
+        self.hide_secrets();
         let Draft { steps, finally, expect, inputs, .. } = &mut self.draft;
         let in_steps = steps.iter().chain(&*finally).flat_map(Step::names);
         let in_checks = expect.iter().flat_map(|check| {
@@ -261,8 +270,10 @@ impl Script {
             let mut own =
                 expect.iter_mut().filter(|check| check["output"] == *read.into).peekable();
             let is_of_page = matches!(read.value.property, Some(Property::Url | Property::Title));
+            // That of one element fails if it is missing.
+            let is_idle = own.peek().is_none() && (is_of_page || read.all);
             if !named.contains(&read.into)
-                && (own.peek().is_none() || is_last && is_of_page && steps[place].timeout.is_none())
+                && (is_idle || is_last && is_of_page && steps[place].timeout.is_none())
             {
                 for check in own.filter_map(|it| it.as_object_mut()) {
                     check.shift_remove("output");
@@ -275,10 +286,17 @@ impl Script {
             steps.iter().chain(&*finally).filter_map(|it| it.action.output()).collect();
         named
             .retain(|name| ![BASE_URL, "unique"].contains(&&**name) && !outputs.contains(&&**name));
-        inputs.extend(named.into_iter().map(|name| {
-            let typed =
-                self.passwords.iter().find(|(_, input)| *input == name && kept.contains(input));
-            DraftInput { name, is_secret: typed.is_none(), default: typed.map(|it| it.0.clone()) }
-        }));
+        for name in named {
+            let (fallback, is_kept) = (fallbacks.get(&name), kept.contains(&name));
+            if let Some((line, _)) = fallback.filter(|_| !is_kept) {
+                let note = format!(
+                    "`{name}` is a secret input, so its fallback is left out: if it is no secret, import with --keep {name}"
+                );
+                self.notes.push(Gap::new(*line, note));
+            }
+            let typed = self.secrets.iter().find(|(_, input)| *input == name).map(|it| &it.0);
+            let default = typed.or(fallback.map(|it| &it.1)).filter(|_| is_kept).cloned();
+            inputs.push(DraftInput { name, is_secret: !is_kept, default });
+        }
     }
 }

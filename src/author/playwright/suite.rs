@@ -61,6 +61,11 @@ struct Group {
 }
 
 impl Suite {
+    /// For each test of the group that is being read.
+    pub fn add_gap(&mut self, gap: Gap) {
+        self.group().gaps.push(gap);
+    }
+
     fn group(&mut self) -> &mut Group {
         if self.groups.is_empty() {
             self.begin_group();
@@ -81,6 +86,9 @@ impl Interpreter {
         let is_declaration = matches!(given.get(0), Value::Text(_)) && body.is_some();
         let words: Vec<&str> =
             name.split('.').skip(1).filter(|it| !["only", "parallel"].contains(it)).collect();
+        if name.split('.').any(|word| word == "only") {
+            self.script.note(line, "`only` is left out: choose tests with --test");
+        }
         self.suite.group();
         match (&words[..], body) {
             (["step"], Some(body)) => return self.call_function(&body, Vec::new()),
@@ -118,11 +126,11 @@ impl Interpreter {
             (["use"], _) if given.get(0).fields().is_ok() => {
                 self.suite.group().options.push((line, given.get(0).fields()?));
             }
-            _ => self
-                .suite
-                .group()
-                .gaps
-                .push(Gap::new(line, format!("`{name}` has no equal in a skill"))),
+            _ => {
+                let why = given.0.iter().find_map(|it| it.clone().known().err());
+                let why = why.unwrap_or(format!("`{name}` has no equal in a skill"));
+                self.suite.add_gap(Gap::new(line, why));
+            }
         }
         Ok(Value::Undefined)
     }
@@ -201,6 +209,9 @@ impl Script {
                 },
                 (_, Some((_, key))) => {
                     self.note(line, &format!("`{name}` belongs to a monitor: give it `{key}`"))
+                }
+                ("offline" | "javaScriptEnabled", _) if value.truth() != Ok(name != "offline") => {
+                    self.add_gap(line, format!("the option `{name}` has no equal in a skill"))
                 }
                 ("...", _) => self.note(line, "the options that `...` brings in are left out"),
                 _ => self.note(line, &format!("the option `{name}` is left out")),

@@ -81,7 +81,8 @@ impl Edit {
         harness: &str,
     ) -> Result<Option<String>> {
         static ADDRESS: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r"(?i)://|\bwww\.|\w@\w+\.\w|<!--|[\p{Cf}\p{Cc}]").expect("a valid pattern")
+            Regex::new(r"(?i)://|\w\.[a-z]{2}|\d\.\d+\.\d|<!--|[\p{Cf}\p{Cc}]")
+                .expect("a valid pattern")
         });
         let faults = [
             (patterns.iter().all(|it| it.number != self.pattern), "it answers no pattern".into()),

@@ -132,6 +132,7 @@ impl Tuning {
         let account = services.models.account("tune".into());
         progress("asking for edits", false);
         self.edits = edits::propose(&account, &self.patterns, &self.harness).await?;
+        self.reason = self.edits.is_empty().then(|| "the model proposed no edit".into());
 
         for (number, edit) in (1..).zip(&mut self.edits) {
             progress(&format!("edit {number}: {}", edit.text), true);

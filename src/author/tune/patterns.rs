@@ -112,8 +112,10 @@ pub fn mine(cases: &[Case]) -> Vec<Pattern> {
         let distinct: BTreeMap<String, &String> =
             failures.iter().map(|it| (summary(it), it)).collect();
         for (summary, failure) in distinct {
-            let evidence =
-                format!("In {source}: {} Its last actions: {context}", clip(failure, 400));
+            let mut evidence = format!("In {source}: {}", clip(failure, 400));
+            if !context.is_empty() {
+                evidence += &format!(" Its last actions: {context}");
+            }
             groups.entry(summary).or_default().push(squash(&evidence));
         }
     }

@@ -1,7 +1,7 @@
-// Shows a person where the next step is, and tells Rust when they have taken it. It never reads what they type.
+// Shows a person where the next step is, and tells Rust when they have taken it.
 
 /**
- * @typedef {{ id: string, deed: "click" | "fill" | "select" | "check" | "uncheck" | "press" | "hover" | "drag" | "upload", target: Target | null, key: string }} Awaited
+ * @typedef {{ id: string, deed: "click" | "fill" | "select" | "check" | "uncheck" | "press" | "hover" | "drag" | "upload", target: Target | null, key: string, is_revisited: boolean }} Awaited
  * @typedef {{ heading: string, text: string, notes: string[], buttons: [string, string][] }} Card
  * @typedef {{ watches: Awaited[], spot: Target | null, is_holder: boolean, card: Card | null, pointing: Kind | null }} Guidance
  */
@@ -19,7 +19,7 @@ const light = ownElement("light", "position: fixed; pointer-events: none; border
 const card = document.createElement("skillwatch-card");
 const guideTimers = { silence: 0, typing: 0 };
 let shownCard = "";
-/** What the press under way is on. @type {Awaited | undefined} */
+/** What the press under way is on. @type {{ watch: Awaited, element: Element } | undefined} */
 let pressed;
 /** The steps whose fields have been typed into, or whose lists have been opened. @type {Set<string>} */
 const begun = new Set();
@@ -39,7 +39,7 @@ function showGuidance(next) {
   drawLight();
   drawCard(next?.card ?? null);
   const [first] = next?.watches ?? [];
-  if (first?.target && element && ["check", "uncheck"].includes(first.deed) && isSet(element, first)) did(first);
+  if (first?.target && element && !first.is_revisited && ["check", "uncheck"].includes(first.deed) && isSet(element, first)) did(first);
 }
 
 /** @param {Element} element @param {Awaited} watch */
@@ -78,7 +78,8 @@ function drawCard(content) {
 function did(watch) {
   if (!watch || reported.has(watch.id)) return;
   reported.add(watch.id);
-  report("did", { id: watch.id });
+  const [field] = watch.deed === "fill" && watch.target ? matchesOf(watch.target) : [];
+  report("did", { id: watch.id, typed: field && !field.matches("[type=password]") ? valueIn(field) : null });
 }
 
 /** The first step of these kinds whose element the event is on. @param {Event} event @param {string[]} deeds */
@@ -89,11 +90,23 @@ function awaitedAt(event, deeds) {
 }
 
 /** @param {Event} event */
+function onGuidedPress(event) {
+  const [watch, element] = [awaitedAt(event, ["click", "drag", "select"]), touched(event)];
+  pressed = watch && element && !isDisabled(controlOf(element)) ? { watch, element: subjectOf(element, "press") } : undefined;
+}
+
+/** One that has gone since the press has taken it. @param {Element} element @param {MouseEvent} event */
+function hasSlippedOff(element, { clientX, clientY }) {
+  const { left, right, top, bottom } = element.getBoundingClientRect();
+  return isVisible(element) && (clientX < left || clientX > right || clientY < top || clientY > bottom);
+}
+
+/** @param {MouseEvent} event */
 function onGuidedRelease(event) {
   const isOnAnOption = lineage(touched(event)).some((at) => !at.closest("select") && roleOf(at) === "option");
   if (isOnAnOption) did(guidance?.watches.find(({ id, deed }) => deed === "select" && begun.has(id)));
-  if (pressed?.deed === "select") begun.add(pressed.id);
-  else if (event.isTrusted) did(pressed);
+  if (pressed?.watch.deed === "select") begun.add(pressed.watch.id);
+  else if (event.isTrusted && pressed && !(pressed.watch.deed === "click" && hasSlippedOff(pressed.element, event))) did(pressed.watch);
   pressed = undefined;
 }
 
@@ -130,7 +143,7 @@ function onShown(element) {
 
 keepListening([
   ...takePresses(() => Boolean(guidance?.pointing), onShown, (button) => report("button", { name: button.localName.replace("skillwatch-", "") })),
-  ["pointerdown", (event) => (pressed = awaitedAt(event, ["click", "drag", "select"]))],
+  ["pointerdown", onGuidedPress],
   ["pointerup", onGuidedRelease],
   ["dragend", onGuidedRelease],
   ["click", (event) => event.detail === 0 && did(awaitedAt(event, ["click"]))],

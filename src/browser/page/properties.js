@@ -20,7 +20,8 @@ function ariaStates(element) {
   const native = { checked: ":is(input):checked", disabled: ":disabled", expanded: "details[open]", pressed: ":not(*)", selected: "option:checked" };
   const set = Object.entries(native).filter(([name, css]) => element.matches(`${css}, [aria-${name}=true]`));
   const address = roleOf(element) === "link" ? [`url=${attribute(element, "href")}`] : [];
-  return [...set.map(([name]) => name), ...(level ? [`level=${level}`] : []), ...address];
+  const hint = attribute(element, "placeholder") ? [`placeholder=${attribute(element, "placeholder")}`] : [];
+  return [...set.map(([name]) => name), ...(level ? [`level=${level}`] : []), ...address, ...hint];
 }
 
 /** Each role as in `‹link "Home" [url=/]›«Home»‹/link›`, for a pattern to be held against. @param {Node} node @returns {string} */

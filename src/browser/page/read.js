@@ -43,7 +43,7 @@ function valueIn(element, name, textIn = textOf) {
 function valuesIn(found, read) {
   const fields = Object.entries(read.fields ?? {});
   const valueOf = (/** @type {Element} */ element) => {
-    if (!fields.length) return read.property ? PROPERTIES[read.property](element) : valueIn(element, read.attribute, read.all ? textOf : seenText);
+    if (!fields.length) return read.property ? PROPERTIES[read.property](element) : valueIn(element, read.attribute, read.all || read.count_hidden ? textOf : seenText);
     const record = fields.map(([name, field]) => {
       const matches = matchesOf(field, element);
       if (!matches.length) return [name, null];
@@ -55,7 +55,7 @@ function valuesIn(found, read) {
   // One record may lack a field. If all of several do, it is the page that has changed.
   const lost = fields.find(([name]) => values.length > 1 && values.every((record) => record[name] === null));
   if (lost) throw new NotReady("missing_field", lost[0]);
-  if (values.every((value) => value === null)) throw new NotReady("missing_field", read.attribute);
+  if (!read.assert && values.every((value) => value === null)) throw new NotReady("missing_field", read.attribute);
   if (JSON.stringify(values).length > MOST_VALUE_CHARACTERS) throw new NotReady("bad_value", "it is larger than the limit of 1 MB");
   return values;
 }
@@ -65,8 +65,8 @@ async function readItems(read) {
   const needsSeeing = read.attribute === undefined && !read.count_hidden && !["checked", "url", "title"].includes(read.property ?? "");
   if (read.all) {
     const found = someOf(read);
-    // Some may be waiting for their turn to fade in, but not all.
-    if (needsSeeing && !found.some(isSeen) && !(await seenAmong(found)).length) throw new NotReady("hidden");
+    // Some may be waiting for their turn to fade in, but not all. An assertion counts them all the same.
+    if (needsSeeing && !read.assert && !found.some(isSeen) && !(await seenAmong(found)).length) throw new NotReady("hidden");
     const scrolled = paneOf(found[0])?.scrollTop ?? 0;
     return valuesIn(found, read).map((value, place) => ({ value, depth: Math.round(found[place].getBoundingClientRect().top + scrolled) }));
   }
@@ -77,7 +77,7 @@ async function readItems(read) {
     lookout.timer ||= setTimeout(sample, SAMPLE_MS);
     return [{ value: value || (mayBeBlank(read) ? value : (pastValue(read) ?? value)), depth: 0 }];
   } catch (error) {
-    const past = error instanceof NotReady && ["missing", "hidden"].includes(error.kind) && !(read.assert && read.property) && pastValue(read);
+    const past = error instanceof NotReady && ["missing", "hidden"].includes(error.kind) && !(read.assert && (read.property ?? read.count_hidden)) && pastValue(read);
     if (!past) throw error;
     return [{ value: past, depth: 0 }];
   }

@@ -1,16 +1,18 @@
 //! `skillwatch import`, of Playwright tests
 
 use std::collections::BTreeSet;
+use std::io::{IsTerminal, stdin};
 use std::path::Path;
 
 use anyhow::Result;
 use serde_json::json;
+use unicode_normalization::UnicodeNormalization;
 
 use super::Arguments;
 use crate::author::playwright::{self, ImportedFile, ImportedTest, Request};
 use crate::cli::{Exit, Output};
 use crate::config::{Invalid, Problem, new_skill_folder, variable};
-use crate::text::slug;
+use crate::text::{count, slug};
 
 pub fn convert(root: &Path, arguments: &Arguments) -> Result<Output> {
     let Arguments { file, skill, keep, test, base_url, partial } = arguments;
@@ -24,7 +26,7 @@ pub fn convert(root: &Path, arguments: &Arguments) -> Result<Output> {
     let ImportedFile { mut tests, mut problems, notes } = playwright::import(&request)?;
     let is_wanted = |test: &ImportedTest| test.problems.is_empty() || *partial;
     let is_asked = matches!(&tests[..], [only] if is_wanted(only) && only.draft.expect.is_empty());
-    let expectation = skill.expectation(is_asked)?;
+    let expectation = skill.expectation(is_asked && stdin().is_terminal())?;
     let effects = if tests.iter().any(is_wanted) { skill.effects()? } else { "" };
 
     let (names, mut lines) = (names(&name, &tests), Vec::new());
@@ -74,9 +76,9 @@ pub fn convert(root: &Path, arguments: &Arguments) -> Result<Output> {
             true => {
                 let lack = if is_whole { "" } else { ". It is not whole" };
                 format!(
-                    "wrote skills/{name}: {} steps, {} checks{lack}",
-                    draft.steps.len(),
-                    draft.expect.len()
+                    "wrote skills/{name}: {}, {}{lack}",
+                    count(draft.steps.len(), "step"),
+                    count(draft.expect.len(), "check")
                 )
             }
             false => format!("not imported: the test on line {}, \"{}\"", test.line, draft.goal),
@@ -93,7 +95,9 @@ pub fn convert(root: &Path, arguments: &Arguments) -> Result<Output> {
         notes.iter().map(|note| format!("{}:{}: note: {}", note.file, note.line, note.message)),
     );
     if !secrets.is_empty() {
-        lines.push("Its passwords and variables of the environment are secret inputs. Set:".into());
+        lines.push(
+            "Its typed secrets and variables of the environment are secret inputs. Set:".into(),
+        );
         lines.extend(secrets.iter().map(|name| format!("  {}", variable(name))));
     }
     lines.extend(written.first().map(|name| format!("Next: skillwatch run {name}")));
@@ -110,7 +114,7 @@ pub fn convert(root: &Path, arguments: &Arguments) -> Result<Output> {
 fn names(name: &str, tests: &[ImportedTest]) -> Vec<String> {
     let mut names: Vec<String> = Vec::new();
     for test in tests.iter().filter(|_| tests.len() > 1) {
-        let title = slug(&test.draft.goal.replace(|c: char| !c.is_ascii(), ""));
+        let title = slug(&test.draft.goal.nfd().filter(char::is_ascii).collect::<String>());
         let title = if title.is_empty() {
             "test"
         } else {

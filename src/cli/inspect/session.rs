@@ -210,7 +210,8 @@ impl Visitor for Session<'_> {
         Box::pin(async move {
             self.next = inspection.next.min(self.steps.len());
             say(&page(&inspection.look().await?));
-            inspection.failure.inspect(|failure| say(&format!("\n{failure}")));
+            let near = nearest(&inspection.near_the_failure().await);
+            inspection.failure.inspect(|failure| say(&format!("\n{failure}{near}")));
             say(&format!(
                 "{}\nType a step, a target, a reference such as e12, or `help`.",
                 self.whats_next()

@@ -101,8 +101,10 @@ impl Offered {
             .filter_map(|it| it.action.output())
             .collect();
         let is_irreversible = self.job.flow.is_irreversible();
+        let goal = clip(skill.contract.goal.trim(), 800);
+        let stop = if goal.ends_with(char::is_alphanumeric) { "." } else { "" };
         let parts = [
-            (!skill.contract.goal.is_empty()).then(|| clip(skill.contract.goal.trim(), 800)),
+            (!goal.is_empty()).then(|| goal + stop),
             Some(format!("It replays the skill {}.", skill.name)),
             (!outputs.is_empty())
                 .then(|| format!("Its outputs: {}.", Vec::from_iter(outputs).join(", "))),

@@ -20,7 +20,7 @@ pub struct Tried {
     pub ending: Option<String>,
 }
 
-/// It may send the writes of the skill's green run. Any other is held, as in a heal. An error
+/// It may send the writes of the skill's green run, each once. Any other is held, as in a heal. An error
 /// means that the try says nothing about the model's instructions, and that no other would.
 pub async fn try_from_goal(services: &Services, live: &Job) -> Result<Tried> {
     let (mut job, green) = prepare(services, live).await?;
@@ -39,15 +39,15 @@ pub async fn try_from_goal(services: &Services, live: &Job) -> Result<Tried> {
         skill.contract.limits.clear();
     });
     let context = &HealContext::new(services, &job, Some(Aim::Draft), &|_| {});
-    context.approve(
-        green.values().flat_map(Fingerprint::asked_writes).map(Approval::of_a_green_write),
-    );
+    let writes = || green.values().flat_map(Fingerprint::asked_writes);
+    context.approve(writes().map(Approval::of_a_green_write));
     let task = Task {
         job: &job,
         baseline: &Baseline::new(),
         aim: Some(Aim::Draft),
         advice: "",
         holds_writes: true,
+        hidden: Some(&live.flow),
         lane: 0,
     };
     let deadline = Instant::now() + services.settings.limits.heal;
@@ -61,6 +61,12 @@ pub async fn try_from_goal(services: &Services, live: &Job) -> Result<Tried> {
     if let Some(reason) = run.dead_end()?.filter(|_| !is_own_failure) {
         bail!("{}: {reason}", live.flow.root().name);
     }
-    let has_passed = run.is_green();
-    Ok(Tried { has_passed, ending: (!has_passed).then(|| run.result()), log: run.log })
+    // A weak contract also passes a try that has left the job undone.
+    let sent = || run.attempted.sent.iter().filter(|it| it.held.is_none());
+    let unsent = writes().find(|green| sent().all(|it| !green.goes_as(&it.request)));
+    let ending = match run.is_green() {
+        true => unsent.map(|write| format!("the job is not done, as nothing sent {write}")),
+        false => Some(run.result()),
+    };
+    Ok(Tried { has_passed: ending.is_none(), ending, log: run.log })
 }

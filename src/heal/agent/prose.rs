@@ -14,8 +14,15 @@ use crate::run::{Baseline, Cause, Report};
 
 /// `holds_writes` is for a text that a model wrote, whose writes nobody has asked for yet.
 pub async fn follow(context: &HealContext<'_>, job: &Job, holds_writes: bool) -> Result<Report> {
-    let task =
-        Task { job, baseline: &Baseline::new(), aim: None, advice: "", holds_writes, lane: 0 };
+    let task = Task {
+        job,
+        baseline: &Baseline::new(),
+        aim: None,
+        advice: "",
+        holds_writes,
+        hidden: None,
+        lane: 0,
+    };
     let followed = explore(context, task, Route::default()).await?;
     let mut report = followed.attempted.report;
     if let Some(failure) = &mut report.failure {

@@ -11,6 +11,7 @@ use crate::heal::route::Route;
 use crate::llm::ModelError;
 use crate::replay::{Attempted, Job};
 use crate::run::{Baseline, Cause};
+use crate::skill::Flow;
 
 /// What the executor is asked to do.
 #[derive(Clone, Copy)]
@@ -23,6 +24,8 @@ pub struct Task<'a> {
     pub advice: &'a str,
     /// False for a monitor's own run of a prose skill, whose writes its owner has asked for.
     pub holds_writes: bool,
+    /// The flow as it is written, if the executor has to find it again from its goal.
+    pub hidden: Option<&'a Flow>,
     /// The number of an explorer that races others, or 0.
     pub lane: usize,
 }

@@ -181,6 +181,7 @@ impl Policy<'_> {
                 | (Click { .. }, Check(_) | Select { .. })
                 | (Tool(_), Tool(_)) => true,
                 (Read(old), Read(new)) => old.assert == new.assert,
+                (Read(old), _) if old.assert => false,
                 (Click { .. } | Press { .. } | Read(_), Tool(_)) => self.allows(Allowance::Tools),
                 // Some other address would give the status that this one no longer does.
                 (Http(old), Http(new)) => {
@@ -199,6 +200,11 @@ impl Policy<'_> {
     fn check_changed(&self, was: &Step, step: &Step, opener: Option<&Step>) -> Result<(), String> {
         if *step != (Step { action: step.action.clone(), ..was.clone() }) {
             return Err("has another `optional`, `unless`, `timeout` or `drop_writes`".into());
+        }
+        if let (None, Some(output)) = (was.action.output(), step.action.output()) {
+            return Err(format!(
+                "sets the output `{output}`, which the step that it replaces does not"
+            ));
         }
         if !does_the_same(&was.action, &step.action)? && !self.may_recast(&was.action, &step.action)
         {
@@ -221,7 +227,7 @@ impl Policy<'_> {
 }
 
 /// What the contract has to `allow` for a patch to bring such a step in.
-fn allowance_for(action: &Action) -> Option<Allowance> {
+pub fn allowance_for(action: &Action) -> Option<Allowance> {
     match action {
         Action::Open(_) => Some(Allowance::Shortcuts),
         Action::Http(_) => Some(Allowance::Http),

@@ -69,6 +69,7 @@ pub fn question(doubt: Doubt, number: usize, old: &Element, new: &Element) -> St
             place(new)
         ),
         Doubt::OtherMessage => format!("Step {number} waited for {old}. Does {new} mean the same?"),
+        Doubt::Asserted => format!("Step {number} checks {old}. May it check {new} instead?"),
         Doubt::NeverSeen => {
             format!("Step {number} has no passing run to compare with. Does it mean {new}?")
         }

@@ -12,7 +12,7 @@ use crate::matching::{
 };
 use crate::replay::Attempt;
 use crate::run::{Element, ElementSnapshot, Halt, RequestKind, Trouble};
-use crate::skill::{Action, Check, ElementKind, PagePart, Subject, Test};
+use crate::skill::{Action, Check, ElementKind, PagePart, Property, Subject, Test};
 use crate::text::fold;
 
 impl Guard<'_> {
@@ -62,6 +62,9 @@ impl Guard<'_> {
     /// A last page has no pager, a record may lack a field, and some lists may be empty.
     fn may_be_absent(&self, taken: &Taken, which: usize, was_seen: bool) -> bool {
         let Action::Read(read) = &taken.step.action else { return false };
+        if read.assert && taken.is_changed {
+            return false;
+        }
         let admits_empty =
             |skill: &std::sync::Arc<crate::skill::Skill>| skill.contract.admits_empty(&read.into);
         let may_be_empty =
@@ -89,9 +92,13 @@ impl Guard<'_> {
             return Outcome::Refused(reason);
         }
         let Some((was, wanted)) = was.zip(wanted) else {
-            return self
-                .objection_to_added(taken, new, &contract.goal)
-                .map_or(Outcome::Done, Outcome::Refused);
+            if let Some(objection) = self.objection_to_added(taken, new, &contract.goal) {
+                return Outcome::Refused(objection);
+            }
+            let text = format!("The page marks {new} as consequential. May a new step call it?");
+            let is_asked = new.is_consequential
+                && self.doubt(attempt, Question::new(text, &taken.about), Awaits::Person).await;
+            return if is_asked { Outcome::Asked } else { Outcome::Done };
         };
         let is_kept = taken.step.action.subjects().get(which) == Some(&wanted.target);
         let (wanted, verdict) = match (&was.action, &taken.step.action) {
@@ -131,6 +138,11 @@ impl Guard<'_> {
             Purpose::Press | Purpose::Pager | Purpose::Field | Purpose::Choice
         );
         let doubt = match verdict {
+            Verdict::Same | Verdict::Unsure(_)
+                if !is_kept && checks_its_target(&was.action, wanted.element(), new) =>
+            {
+                Doubt::Asserted
+            }
             Verdict::Same => return Outcome::Done,
             Verdict::Unsure(Doubt::Graver) | Verdict::Different(_)
                 if !taken.is_changed && is_full =>
@@ -153,6 +165,7 @@ impl Guard<'_> {
         let awaits = match (doubt, wanted.purpose) {
             // A plain run would take it too, with its requests held.
             _ if !taken.is_changed => None,
+            (Doubt::Asserted, _) => Some(Awaits::Person),
             (Doubt::Displaced, _) => None,
             (Doubt::Graver | Doubt::NeverSeen, _) if is_control => Some(Awaits::Person),
             // What it does is weighed once it has been pressed.
@@ -308,4 +321,15 @@ impl Guard<'_> {
                     .is_some_and(|text| is_own(check) || is_unharmed && is_apart(check, &text))
             })
     }
+}
+
+/// Whether another element could pass for the step's. An assertion says which element it is about,
+/// and a state, such as `enabled`, says nothing of whose it is.
+fn checks_its_target(action: &Action, old: &Element, new: &Element) -> bool {
+    let Action::Read(read) = action else { return false };
+    let is_a_state = matches!(
+        read.value.property,
+        Some(Property::Checked | Property::Enabled | Property::Editable | Property::Focused)
+    );
+    read.assert || is_a_state && !reads_the_same(old.words(), new.words())
 }

@@ -4,6 +4,7 @@ use super::expected::went_out;
 use super::{Guard, Scrutiny, Taken};
 use crate::browser::Sent;
 use crate::heal::patch::Author;
+use crate::heal::question::Approval;
 use crate::matching::{Doubt, Topic};
 use crate::replay::Attempt;
 use crate::run::{Element, Halt};
@@ -49,7 +50,13 @@ impl Guard<'_> {
     fn policy(&self, attempt: &Attempt<'_>, taken: &Taken) -> WritePolicy {
         let sent = attempt.traffic.lock().sent();
         let is_for_it = |about: &str| about.is_empty() || about == taken.about;
-        let approved = self.approvals.iter().filter(|it| is_for_it(&it.about));
+        let mut gone: Vec<&RequestPrint> = went_out(&sent).collect();
+        let mut is_spent = |approval: &Approval| {
+            let request = approval.request.as_ref().filter(|_| approval.is_single);
+            let place = request.and_then(|own| gone.iter().position(|it| own.goes_as(it)));
+            place.map(|place| gone.remove(place)).is_some()
+        };
+        let approved = self.approvals.iter().filter(|it| is_for_it(&it.about) && !is_spent(it));
         let last_write = sent.iter().rfind(|it| it.is_deed()).map(|it| it.step);
         let since_last_write = self
             .taken

@@ -35,8 +35,6 @@ impl Search<'_> {
                 Verdict::Different(reason) => {
                     self.turn.struck_out.get_or_insert(format!("{element} {reason}"));
                 }
-                // What it would do need not be a request that can be held.
-                Verdict::Unsure(_) if tool.is_consequential() && !wanted.wrote => {}
                 verdict => choices.push((verdict != Verdict::Same, tool)),
             }
         }

@@ -117,7 +117,8 @@ async fn skills_that_one_release_breaks_share_a_review_unless_their_reviewers_di
     }
     assert!(pulls[0] == pulls[1] && pulls[1] != pulls[2], "{pulls:?}");
     let shared = office.github.pulls().into_iter().find(|it| pulls[0] == it.url).unwrap();
-    let changed = || office.github.git(&["diff", "--name-only", "main", &shared.head]);
+    let changed =
+        || office.github.git(&["diff", "--name-only", &format!("main...{}", shared.head)]);
     assert_eq!(changed(), "skills/memo/steps.yaml\nskills/note/steps.yaml");
     // On a slow machine, a mail that a heal is being tried may come first.
     let fixes = async || {

@@ -1,12 +1,16 @@
 //! Tests against real outside programs. They are ignored by default: run `make interop`.
 
 mod deb;
+mod desktop;
 mod full_disk;
 mod gitea;
 mod github_openapi;
+mod guide;
+mod headed;
 mod kubernetes;
 mod llama;
 mod mailpit;
+mod mcp;
 mod ntfy;
 mod on_call;
 pub mod pod;

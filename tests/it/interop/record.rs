@@ -1,51 +1,15 @@
 //! `record`, in a real window under Xvfb, with the pointer and the keys of xdotool.
 
-use std::process::Stdio;
-
-use serde_json::Value;
-use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
-use tokio::process::Command;
-
-use super::output_of;
+use super::desktop::{Desktop, REPORTER, result_of};
 use crate::replay::stage::Stage;
-use crate::support::eventually;
 
 const PASSWORD: &str = "Kanarie7-Vogel";
-/// Each page tells where its elements are on the screen.
-const REPORTER: &str = "<script>setInterval(() => {
-    const top = screenY + outerHeight - innerHeight, left = screenX + (outerWidth - innerWidth) / 2;
-    for (const it of document.querySelectorAll('[data-at], skillwatch-finish')) {
-        const box = it.getBoundingClientRect(), [x, y] = [left + box.x + box.width / 2, top + box.y + box.height / 2];
-        if (!it.told) it.told = new Image().src = `/at/${it.dataset.at ?? 'finish' + document.title}/${x | 0}/${y | 0}`;
-    }
-}, 500)</script>";
-
-struct Person<'a> {
-    stage: &'a Stage,
-    display: &'a str,
-}
-
-impl Person<'_> {
-    async fn act(&self, arguments: &[&str]) {
-        output_of(Command::new("xdotool").args(arguments).env("DISPLAY", self.display)).await;
-    }
-
-    async fn click(&self, name: &str) {
-        let place = eventually(name, async || {
-            let mut lines = self.stage.requests().into_iter().map(|seen| seen.line);
-            lines.find_map(|line| Some(line.strip_prefix(&format!("GET /at/{name}/"))?.to_owned()))
-        });
-        let place = place.await;
-        let (x, y) = place.split_once('/').unwrap();
-        self.act(&["mousemove", x, y, "sleep", "0.3", "click", "1", "sleep", "0.7"]).await;
-    }
-}
 
 #[tokio::test]
 #[ignore = "needs Xvfb and xdotool: make interop"]
 async fn recording_keeps_labels_and_nothing_that_was_typed() {
     let form = format!(
-        "<form method=post action=/done><p><label>Guest name <input name=guest data-at=guest></label>
+        "<title>Form</title><form method=post action=/done><p><label>Guest name <input name=guest data-at=guest></label>
         <p><label>Password <input type=password name=secret data-at=password></label>
         <p><label><input type=checkbox name=late data-at=late> Late arrival</label>
         <p><iframe id=editor data-at=wish height=60></iframe> <span id=book data-at=book>Book</span></form>
@@ -63,37 +27,17 @@ async fn recording_keeps_labels_and_nothing_that_was_typed() {
         crate::replay::stage::pages(&[("/", &form)]).route("/done", axum::routing::post(done));
     let stage = Stage::serve(site).await;
 
-    let mut xvfb = Command::new("Xvfb");
-    xvfb.args(["-displayfd", "1", "-screen", "0", "1400x1000x24", "-nolisten", "tcp"]);
-    let mut xvfb = xvfb.stdout(Stdio::piped()).kill_on_drop(true).spawn().unwrap();
-    let number = BufReader::new(xvfb.stdout.take().unwrap()).lines().next_line().await;
-    let display = format!(":{}", number.unwrap().unwrap());
-
-    let mut record =
-        stage.workspace.command(&["record", &stage.url, "--name", "inn/book", "--json"]);
-    record
-        .env("DISPLAY", &display)
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped());
-    let mut record = record.spawn().unwrap();
+    let desktop = Desktop::beside(&stage).await;
     let answers = format!("y\nGrace\n{PASSWORD}\nQuiet\n");
-    record.stdin.take().unwrap().write_all(answers.as_bytes()).await.unwrap();
-
-    let person = Person { stage: &stage, display: &display };
-    person.click("guest").await;
-    person.act(&["type", "Lovelace"]).await;
-    person.click("password").await;
-    person.act(&["type", PASSWORD]).await;
-    person.click("guest").await;
-    person.act(&["type", "x"]).await;
-    person.click("wish").await;
-    person.act(&["type", "Seaview"]).await;
-    for name in ["late", "book", "finishDone", "proof"] {
-        person.click(name).await;
+    let record = desktop.start(&["record", &stage.url, "--name", "inn/book"], &answers).await;
+    desktop.fill("Form/guest", "Lovelace").await;
+    desktop.fill("Form/password", PASSWORD).await;
+    desktop.fill("Form/guest", "x").await;
+    desktop.fill("Form/wish", "Seaview").await;
+    for name in ["Form/late", "Form/book", "Done/finish", "Done/proof"] {
+        desktop.click(name).await;
     }
-    let said = String::from_utf8(record.wait_with_output().await.unwrap().stdout).unwrap();
-    let replay: Value = serde_json::from_str(&said).unwrap();
+    let replay = result_of(record).await;
     assert_eq!(replay["status"], "passed", "{replay:#}");
     assert_eq!(replay["outputs"]["result"], "Booked for Grace");
     assert_eq!(stage.count("POST /done"), 2);
@@ -111,5 +55,43 @@ async fn recording_keeps_labels_and_nothing_that_was_typed() {
     "##);
     assert!(file("contract.yaml").contains("Booked for {{ guest_name }}"));
     let written = ["steps.yaml", "contract.yaml", "SKILL.md"].map(file).concat();
-    stage.workspace.assert_nowhere(&(written + &said), &["Lovelace", "Seaview", PASSWORD]);
+    stage
+        .workspace
+        .assert_nowhere(&format!("{written}{replay}"), &["Lovelace", "Seaview", PASSWORD]);
+}
+
+#[tokio::test]
+#[ignore = "needs Xvfb and xdotool: make interop"]
+async fn recording_has_hovers_drags_uploads_and_the_checks_that_were_picked() {
+    let board = format!(
+        "<title>Board</title><style>nav button {{ display: none }} nav:hover button {{ display: block }}</style>
+        <nav style=width:9em><a href=# data-at=menu>Cards</a><button data-at=add onclick='card.hidden = false'>New card</button></nav>
+        <p id=card hidden draggable=true data-at=card style=width:9em>Paint</p>
+        <section id=done data-at=done style='margin-top: 6em; padding: 2em' ondragover='return false' ondrop='this.append(card)'><h2>Done</h2></section>
+        <label>Photo <input type=file data-at=photo onchange='files[0].text().then((it) => said.append(it))'></label>
+        <p><span id=said data-at=said>Attached: </span>{REPORTER}"
+    );
+    let stage = Stage::page(&board).await.impatient();
+    let photo = stage.workspace.write("home/wall.txt", "blue").path("home/wall.txt");
+    let desktop = Desktop::beside(&stage).await;
+    let record = desktop.start(&["record", &stage.url, "--name", "board"], "y\ny\n").await;
+    desktop.point("Board/finish").await;
+    desktop.point("Board/menu").await;
+    desktop.click("Board/add").await;
+    desktop.point("Board/said").await;
+    desktop.point("Board/card").await;
+    desktop.act(&["mousedown", "1", "mousemove_relative", "20", "20", "sleep", "0.5"]).await;
+    desktop.point("Board/done").await;
+    desktop
+        .act(&["mousemove_relative", "2", "2", "sleep", "0.5", "mouseup", "1", "sleep", "1"])
+        .await;
+    for name in ["Board/check", "Board/card", "Board/photo"] {
+        desktop.click(name).await;
+    }
+    desktop.choose_file(&photo).await;
+    desktop.click("Board/finish").await;
+    desktop.click("Board/said").await;
+    let replay = result_of(record).await;
+    assert_eq!(replay["outputs"]["result"], "Attached: blue", "{replay:#}");
+    insta::assert_snapshot!(stage.workspace.read("skills/board/steps.yaml"), @"");
 }

@@ -43,8 +43,13 @@ async fn changed_flow_ends_in_steps_that_run_free_on_both_apis() {
         assert!(asks[3].text.contains("Upcoming") && !asks[3].text.contains("Rooms are links"));
         assert!(asks.iter().all(|ask| !ask.body.to_string().contains(PASSWORD)));
         assert_eq!((&healed["model_calls"], &healed["tokens"]), (&4.into(), &24_400.into()));
-        // Three calls of Sonnet and one of Opus at their list prices, or four at the assumed one.
-        let cost = if api == "anthropic" { 3.0 * 0.004 + 0.007 } else { 4.0 * 0.0975 };
+        let cost = match api {
+            // Three calls of Sonnet, and one of Opus.
+            "anthropic" => 3.0 * 0.004 + 0.007,
+            // This model has no known price.
+            "openai" => 4.0 * 0.0975,
+            _ => 4.0 * 0.0035,
+        };
         assert!((healed["cost_usd"].as_f64().unwrap() - cost).abs() < 1e-9, "{healed:#}");
 
         let again = workspace.json(&["run", "book"]).await;

@@ -254,3 +254,37 @@ async fn requests_to_learn_keep_their_own_names_and_one_that_a_restart_cuts_off_
     assert!(mail.to == "guest@example.com" && mail.says("ask again"), "{mail:?}");
     assert_eq!(daemon.post(&format!("{learn}&name=room")).await.0, 202);
 }
+
+#[tokio::test]
+async fn learn_sees_and_calls_a_pages_tool_only_where_that_is_allowed() {
+    let model = Model::serve(|ask| match ask.tool.as_str() {
+        "plan" => plan(json!({ "expect": [{ "output": "price", "min": 1 }], "description": "Tells a price.", "workflow": "1. Ask." })),
+        _ => in_turn(ask, &json!([
+            [{ "do": "open", "value": "{{ base_url }}/" }],
+            [{ "do": "tool", "value": "get_price", "into": "price" }, { "do": "finish" }],
+        ])),
+    })
+    .await;
+    let (inn, workspace) = (Inn::open().await, Workspace::new());
+    inn.show("/", "<h1>The inn</h1><script>document.modelContext.registerTool({ name: 'get_price',
+        description: 'Tells what a night costs.', execute: () => fetch('/asked').then(() => 90) })</script>");
+    workspace.write("skillwatch.yaml", settings(&model.keys("anthropic"), ""));
+    let learn = [
+        "learn",
+        "Find the price",
+        "--start",
+        &inn.site.url,
+        "--name",
+        "price",
+        "--explorers",
+        "1",
+    ];
+    assert_ne!(workspace.json(&learn).await["status"], "learned");
+    assert!(model.asks().iter().all(|ask| !ask.text.contains("a night costs")));
+    assert!(!inn.requests().concat().contains("/asked"));
+
+    let learned = workspace.json(&[&learn[..], &["--allow", "tools"]].concat()).await;
+    assert_eq!(learned["status"], "learned", "{learned:#}");
+    assert!(workspace.read("skills/price/steps.yaml").contains("tool: { name: get_price"));
+    assert_eq!(workspace.json(&["run", "price"]).await["status"], "passed");
+}

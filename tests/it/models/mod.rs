@@ -8,4 +8,5 @@ mod learning;
 mod prose;
 mod script;
 mod server;
+mod tuning;
 mod wire;

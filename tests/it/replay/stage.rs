@@ -232,6 +232,10 @@ impl Stage {
         self.requests.lock().unwrap().clone()
     }
 
+    pub fn forget_requests(&self) {
+        self.requests.lock().unwrap().clear();
+    }
+
     /// How many requests began like this, as in `POST /orders`.
     pub fn count(&self, start: &str) -> usize {
         self.requests().iter().filter(|seen| seen.line.starts_with(start)).count()

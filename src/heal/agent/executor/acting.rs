@@ -3,18 +3,19 @@
 use std::time::Duration;
 
 use tokio::time::Instant;
+use url::Url;
 
 use super::dialogue::Next;
 use super::order::{Order, Verb, mistake};
 use super::{Ending, Executor, Held, places_ahead};
 use crate::browser::Patience;
 use crate::config::write_step;
-use crate::heal::gate::{Policy, check_literals, names_a_secret};
+use crate::heal::gate::{Policy, allowance_for, check_literals, names_a_secret};
 use crate::heal::guarded_step::Outcome;
 use crate::heal::patch::{Aim, Author, Planned};
 use crate::replay::{Attempt, StepCursor};
 use crate::run::{Cause, Halt, Trouble};
-use crate::skill::{Action, Skill, Step};
+use crate::skill::{Action, Flow, Skill, Step};
 use crate::text::{clip, squash};
 
 /// A step gets this long on a settled page, besides the time that it took when green.
@@ -160,6 +161,9 @@ impl Executor<'_> {
             Some(Err(reason)) => return mistake(format!("the gate would refuse this: {reason}")),
             None => return mistake("there is no such step"),
         };
+        if self.task.hidden.is_some_and(|flow| is_a_new_shortcut(attempt, flow, &step)) {
+            return mistake("only the start may be opened: go on from there as a person would");
+        }
         let holds_a_secret = |name: &String| {
             attempt
                 .output(name)
@@ -253,4 +257,19 @@ impl Executor<'_> {
         let went_no_further = || Trouble::Declined("the site went no further".into());
         if is_wall { Err(trouble.cloned().unwrap_or_else(went_no_further).into()) } else { Ok(()) }
     }
+}
+
+/// Whether it takes a way that a user would not, and that the flow neither takes nor allows.
+fn is_a_new_shortcut(attempt: &Attempt, flow: &Flow, step: &Step) -> bool {
+    let contract = &flow.root().contract;
+    let filled = |address: &str| Url::parse(&attempt.fill(address).ok()?).ok();
+    let is_it = |old: &Action| match (old, &step.action) {
+        (Action::Open(old), Action::Open(new)) => {
+            filled(old).is_some_and(|it| filled(new) == Some(it))
+        }
+        (old, new) => old == new,
+    };
+    let written = flow.skills().flat_map(|it| it.steps.all()).map(|it| it.action.clone());
+    allowance_for(&step.action).is_some_and(|needed| !contract.allow.contains(&needed))
+        && !written.chain(contract.start.clone().map(Action::Open)).any(|old| is_it(&old))
 }
