@@ -47,8 +47,14 @@ impl Attempt<'_> {
             }
             _ => false,
         };
+        let for_the_first = match action {
+            Action::Read(read) if read.all && cursor.skill.contract.admits_empty(&read.into) => {
+                Patience::until_settled(patience.deadline)
+            }
+            _ => patience,
+        };
         for which in 0..action.subjects().len() {
-            let patience = if which == 0 && !is_gone { patience } else { Patience::none() };
+            let patience = if which == 0 && !is_gone { for_the_first } else { Patience::none() };
             snapshots.push(self.sight(action, which, Depth::Full, patience).await.ok());
         }
         if !matches!(action, Action::Read(_)) {

@@ -44,7 +44,7 @@ function ownButton(tag, label, isMain) {
 /** Puts it above all else. Outside a modal dialog, nothing can be pressed. @param {HTMLElement} host */
 function raise(host) {
   const parent = [...document.querySelectorAll("dialog:modal")].at(-1) ?? document.documentElement;
-  host.popover = "manual";
+  host.popover ??= "manual";
   if (host.parentNode !== parent) parent.append(host);
   if (!host.matches(":popover-open")) host.showPopover();
 }

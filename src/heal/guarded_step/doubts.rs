@@ -60,6 +60,13 @@ pub fn question(doubt: Doubt, number: usize, old: &Element, new: &Element) -> St
         (_, heading) => format!("under \"{heading}\""),
     };
     match doubt {
+        Doubt::Reworded | Doubt::Graver if new.role == "tool" => {
+            let mark = if new.is_consequential { ", and is marked as consequential" } else { "" };
+            format!(
+                "Step {number} used {old}. Now {new} describes itself as \"{}\"{mark}. Is it the same tool?",
+                new.lead_in
+            )
+        }
         Doubt::Reworded | Doubt::Displaced | Doubt::Graver | Doubt::OtherItem => {
             format!("Step {number} used {old}. Is {new} the same thing under another name?")
         }

@@ -64,7 +64,8 @@ async fn tests_become_skills_that_fail_when_an_assertion_would() {
     let file = |name: &str| stage.workspace.read(&format!("skills/shop/adds-to-the-cart/{name}"));
     let files = file("contract.yaml") + &file("steps.yaml");
     insta::assert_snapshot!(files.replace(&stage.url, "URL"));
-    stage.cli(&["shop/adds-to-the-cart"]).await.passed();
+    let passed = stage.cli(&["shop/adds-to-the-cart"]).await;
+    assert!(!passed.passed().to_string().contains("Kanarie"));
     stage.cli(&["shop/shows-the-terms"]).await.passed();
 
     let broken = file("steps.yaml").replace("?ok", "?broken");

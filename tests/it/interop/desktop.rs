@@ -83,7 +83,7 @@ impl<'a> Desktop<'a> {
         self.act(&["search", "--sync", "--onlyvisible", "--name", "Open File", "windowfocus"])
             .await;
         self.act(&["sleep", "1", "type", file.to_str().unwrap()]).await;
-        self.act(&["sleep", "1", "key", "Return", "sleep", "1.5"]).await;
+        self.act(&["sleep", "1", "key", "alt+o", "sleep", "1.5"]).await;
     }
 }
 

@@ -93,5 +93,14 @@ async fn recording_has_hovers_drags_uploads_and_the_checks_that_were_picked() {
     desktop.click("Board/said").await;
     let replay = result_of(record).await;
     assert_eq!(replay["outputs"]["result"], "Attached: blue", "{replay:#}");
-    insta::assert_snapshot!(stage.workspace.read("skills/board/steps.yaml"), @"");
+    insta::assert_snapshot!(stage.workspace.read("skills/board/steps.yaml"), @r##"
+    steps:
+      - open: "{{ base_url }}/"
+      - hover: { role: link, name: Cards }
+      - click: { role: button, name: New card }
+      - drag: { from: { text: Paint }, to: { role: heading, within: { css: "#done" } } }
+      - read: { css: "#card", into: check_1, assert: true }
+      - upload: { label: Photo, file: wall.txt }
+      - read: { css: "#said", into: result }
+    "##);
 }
