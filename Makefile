@@ -10,7 +10,7 @@ BENCH := --ignored --nocapture --test-threads=1
 # The tests mostly wait, so more of them than there are cores can run at once.
 export RUST_TEST_THREADS ?= 4
 
-.PHONY: demo test interop system lint lint-rust lint-js node-tools deb bench bench-heal bench-relocate
+.PHONY: demo test interop system lint lint-rust lint-js node-tools deb bench bench-heal bench-import bench-relocate
 
 # A bundled shop is redesigned and healed, then really breaks.
 demo:
@@ -72,6 +72,12 @@ bench-heal: node-tools
 	cargo test --release --test it bench::heal:: -- $(BENCH)
 	tests/sites/measure.py target/release/skillwatch tests/sites/tuned
 	tests/sites/measure.py target/release/skillwatch tests/sites/held-out --quiet
+
+# Imported Playwright tests beside their originals, on real apps that are healthy and broken.
+bench-import: node-tools
+	@$(NEED) build browser python
+	cargo build --release
+	SKILLWATCH_CHROME=$${SKILLWATCH_CHROME:-$$(command -v chromium-headless-shell)} node tests/playwright/compare.mjs target/release/skillwatch
 
 # Relocation, on the labelled elements in DATA=DIR.
 bench-relocate:

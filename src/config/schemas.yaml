@@ -38,7 +38,7 @@ target-keys: &target-keys
     items:
       <<: *closed
       properties:
-        { has: *target, has_no: *target, is: { anyOf: [*target, { type: array, items: *target }] }, contains: *text, matches: *text, not_matches: *text }
+        { has: *target, has_no: *target, is: { anyOf: [*target, { type: array, items: *target }] }, contains: *text, matches: *text, not_matches: *text, description: *text }
   nth: { type: integer, not: { const: 0 }, description: "Which of several matches, from 1. The last is -1." }
   count_hidden: *flag
 offset: &offset { type: array, items: { type: integer }, minItems: 2, maxItems: 2 }

@@ -7,7 +7,8 @@ use crate::skill::{Filter, Locator, Target, TextMatch};
 const KINDS: [&str; 8] = ["role", "label", "text", "placeholder", "testid", "css", "xpath", "any"];
 const NARROWERS: [&str; 9] =
     ["name", "within", "frame", "has_text", "under", "column", "filter", "nth", "count_hidden"];
-const FILTERS: [&str; 6] = ["has", "has_no", "is", "contains", "matches", "not_matches"];
+const FILTERS: [&str; 7] =
+    ["has", "has_no", "is", "contains", "matches", "not_matches", "description"];
 const ROLES: &str = "alert alertdialog application article banner blockquote button caption cell \
     checkbox code columnheader combobox complementary contentinfo definition deletion dialog document \
     emphasis feed figure form generic grid gridcell group heading image img insertion link list listbox \
@@ -88,6 +89,7 @@ fn filter(at: At) -> Option<Filter> {
         "is" => Filter::Is(value.list().into_iter().filter_map(inner).collect()),
         "contains" => Filter::Contains(value.template()?),
         "matches" => Filter::Matches(value.pattern()?),
+        "description" => Filter::Description(value.pattern()?),
         "not_matches" => Filter::NotMatches(value.pattern()?),
         _ => return None,
     })

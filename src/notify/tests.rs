@@ -37,12 +37,16 @@ fn fix(location: Result<&str, &str>) -> Fix {
     Fix { diff: "-old\n+new\n".into(), location, thread: None, heal: None }
 }
 
-/// The events are half a day apart.
 fn told(events: impl IntoIterator<Item = Event>) -> String {
+    alerts(events).iter().map(shown).collect()
+}
+
+/// The events are half a day apart.
+fn alerts(events: impl IntoIterator<Item = Event>) -> Vec<Alert> {
     let after = Duration::from_secs(40 * 3600);
     let escalate = Some(Escalation { after, email: None, channels: Vec::new() });
     let alerting = Alerting { escalate, ..Alerting::default() };
-    let (mut health, mut text) = (Health::default(), String::new());
+    let (mut health, mut all) = (Health::default(), Vec::new());
     for (event, turn) in events.into_iter().zip(0..) {
         let (now, notifications);
         now = DateTime::UNIX_EPOCH + TimeDelta::hours(12 * turn);
@@ -57,9 +61,9 @@ fn told(events: impl IntoIterator<Item = Event>) -> String {
             screenshot: None,
             evidence: None,
         };
-        text.extend(notifications.iter().map(|it| shown(&Alert::of(it, &about).unwrap())));
+        all.extend(notifications.iter().map(|it| Alert::of(it, &about).unwrap()));
     }
-    text
+    all
 }
 
 fn shown(alert: &Alert) -> String {
@@ -101,6 +105,19 @@ fn redesign_from_its_question_to_its_merge() {
         Event::Tick,
         Event::Passed(None),
     ]));
+}
+
+#[test]
+fn wrong_result_reaches_a_pager_only_if_it_is_no_redesign() {
+    let pager = [Cause::Outage, Cause::WrongResult].map(AlertCause::Failure);
+    let paged = |ending: Event| {
+        let all = alerts([failed(Some(Cause::WrongResult), None), Event::Tick, ending]);
+        (all.len(), all.iter().filter(|it| it.reaches(&pager)).count())
+    };
+    let fix = fix(Ok("https://forge.example/pull/1"));
+    assert_eq!(paged(Event::Healed { fix, is_in_use: true, is_new: true }), (2, 0));
+    let (reason, finding) = (String::new(), Finding::Refused(String::new()));
+    assert_eq!(paged(Event::NotHealed { reason, finding }), (2, 1));
 }
 
 #[test]

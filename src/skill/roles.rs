@@ -93,6 +93,8 @@ fn children(
         let a_text = |text| head(format!("«{}»", words(text, '»')));
         let content = node.get(4).map(|it| it.as_str()).filter(|it| !it.is_empty());
         match (&node[1], content) {
+            // Playwright's recorder writes this for a text that only repeats the name.
+            ("text", Some("\"\"")) => {}
             ("text", Some(text)) => nodes.push(Wanted { head: a_text(text)?, inner: Vec::new() }),
             (name @ ("/url" | "/placeholder"), Some(value)) => {
                 attributes.push(format!("{}={}", &name[1..], words(value, ']')))
@@ -164,6 +166,7 @@ mod tests {
             ("- textbox \"Add\":\n  - /placeholder: Tea", true),
             ("- textbox [disabled]", false),
             ("- text: Egg", false),
+            ("- link \"Home\":\n  - text: \"\"", true),
         ] {
             assert_eq!(RolesPattern::parse(snapshot).unwrap().is_in(PAGE), holds, "{snapshot}");
         }

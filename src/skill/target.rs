@@ -79,6 +79,8 @@ pub enum Filter {
     Contains(String),
     Matches(String),
     NotMatches(String),
+    /// A pattern for its accessible description.
+    Description(String),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -202,7 +204,9 @@ impl Filter {
             Self::Has(target) | Self::HasNo(target) => target.templates(),
             Self::Is(any) => any.iter_mut().flat_map(Target::templates).collect(),
             Self::Contains(text) => vec![(text, Syntax::Text)],
-            Self::Matches(pattern) | Self::NotMatches(pattern) => vec![(pattern, Syntax::Regex)],
+            Self::Matches(pattern) | Self::NotMatches(pattern) | Self::Description(pattern) => {
+                vec![(pattern, Syntax::Regex)]
+            }
         }
     }
 }
@@ -217,6 +221,7 @@ impl fmt::Display for Filter {
             }
             Self::Contains(text) => write!(f, "with text \"{text}\""),
             Self::Matches(pattern) => write!(f, "with text /{pattern}/"),
+            Self::Description(pattern) => write!(f, "described as /{pattern}/"),
             Self::NotMatches(pattern) => write!(f, "without text /{pattern}/"),
         }
     }

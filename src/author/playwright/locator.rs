@@ -180,13 +180,18 @@ impl Place {
     }
 
     pub fn by_role(&self, role: &str, given: &Arguments) -> Carried<Self> {
-        let known = [&["name", "exact", "level"][..], &STATES.map(|state| state.0)].concat();
+        let known =
+            [&["name", "description", "exact", "level"][..], &STATES.map(|state| state.0)].concat();
         let (options, role) = (given.options(1, &known)?, role.to_lowercase());
         if !is_role(&role) {
             return Err(format!("a target has no role \"{role}\""));
         }
         let name = options.get("name").map(|name| text_match(name, is_set(&options, "exact")?));
         let mut target = Target::new(Locator::Role { role, name: name.transpose()? });
+        if let Some(text) = options.get("description") {
+            let pattern = text_match(text, is_set(&options, "exact")?)?;
+            target.filter.push(Filter::Description(pattern.text().into()));
+        }
         let mut is = |css: String| target.filter.push(Filter::Is(vec![Target::css(css)]));
         if let Some(level) = options.get("level").map(Value::number).transpose()? {
             is(format!("h{level}:not([aria-level]), [aria-level='{level}']"));

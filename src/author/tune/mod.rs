@@ -186,7 +186,13 @@ async fn passing(services: &Services, request: &Request<'_>) -> Result<Vec<Job>>
         if tasks.len() < request.most_tasks {
             (request.progress)(&format!("running {}", name(job)), false);
             let _turn = services.lock(job.setup.lock.as_deref()).await?;
-            tasks.extend(services.run(job).await?.is_green().then(|| job.clone()));
+            match services.run(job).await?.failure {
+                None => tasks.push(job.clone()),
+                Some(it) => (request.progress)(
+                    &format!("{} is left out, as it fails: {}", name(job), it.actual),
+                    true,
+                ),
+            }
         }
     }
     Ok(tasks)

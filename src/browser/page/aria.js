@@ -86,6 +86,12 @@ function nameOf(element) {
   return squash(alternative(element, { root: element, seen: new Set(), isReferenced: false, withHidden: false }));
 }
 
+/** @param {Element} element */
+function descriptionOf(element) {
+  const parts = referenced(element, "aria-describedby").map((at) => alternative(at, { root: element, seen: new Set(), isReferenced: true, withHidden: isUnrendered(at) }));
+  return squash(parts.join(" ")) || attribute(element, "aria-description") || attribute(element, "title");
+}
+
 /** What `label` matches: each of its labels, and its ARIA label. @param {Element} element */
 function labelTextsOf(element) {
   const labels = labelsOf(element);

@@ -19,7 +19,7 @@
  * @property {number} [nth]
  * @property {boolean} [count_hidden]
  * @property {Target} [within]
- * @typedef {{ has?: Target, has_no?: Target, is?: Target[], contains?: string, matches?: string, not_matches?: string }} Filter
+ * @typedef {{ has?: Target, has_no?: Target, is?: Target[], contains?: string, matches?: string, not_matches?: string, description?: string }} Filter
  * @typedef {Element | Document} Root
  */
 
@@ -95,7 +95,7 @@ function isControl(element) {
 }
 
 /** @param {Filter} filter @param {Root} root @returns {(element: Element) => boolean} */
-function filterOf({ has, has_no, is, contains, matches, not_matches }, root) {
+function filterOf({ has, has_no, is, contains, matches, not_matches, description }, root) {
   const inner = has ?? has_no;
   // What is hidden has no role.
   if (inner) return (element) => matchesOf(inner, element, inner.role === undefined).length > 0 === Boolean(has);
@@ -103,6 +103,7 @@ function filterOf({ has, has_no, is, contains, matches, not_matches }, root) {
     const members = new Set(is.flatMap((one) => matchesOf(one, root, one.role === undefined)));
     return (element) => members.has(element);
   }
+  if (description !== undefined) return (element) => matcher({ matches: description })(descriptionOf(element));
   if (contains !== undefined) return (element) => fold(markupText(element)).includes(fold(contains));
   const test = matcher({ matches: matches ?? not_matches ?? "" });
   return (element) => test(markupText(element)) === (matches !== undefined);
