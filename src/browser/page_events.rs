@@ -75,6 +75,12 @@ pub fn on_frame_event(
             (frame.document, frame.requested_url) = (text(&new["loaderId"]).to_owned(), None);
             let is_file = !text(&new["mimeType"]).contains("html") && frame.status < Some(400);
             frame.file = is_file.then(|| text(&new["url"]).to_owned());
+            // The document has taken over its window, where no script is evaluated anew.
+            if let Some(world) = frame.world {
+                let call =
+                    json!({ "functionDeclaration": "enterDocument", "executionContextId": world });
+                connection.send(session, "Runtime.callFunctionOn", call);
+            }
             state.unsettle();
             tools::forget(state, id);
             traffic.filter(|_| new.get("parentId").is_none()).inspect(|it| it.lock().loaded());

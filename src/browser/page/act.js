@@ -46,7 +46,9 @@ function endWatch() {
   const ended = watch;
   watch = null;
   // No watch means a new document, which only input that landed can have brought.
-  return !ended || ended.verdict === "landed" || (!ended.isPointer && !ended.verdict);
+  if (!ended) return true;
+  // A press that the page has had is never repeated, even if it has got past the screen.
+  return ended.verdict ? ended.verdict === "landed" : !ended.isPointer || ended.survivedPress !== undefined;
 }
 
 /** Whether a press on `hit` goes to `element`. @param {Element} element @param {Element} hit */

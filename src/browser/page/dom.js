@@ -1,6 +1,25 @@
 // The page as one tree, through open shadow roots. These scripts run in an isolated world, where
 // nothing that the page does to JavaScript's built-ins can reach them.
 
+/** @type {(() => void)[]} */
+const documentSetUps = [];
+let enteredDocument = document;
+
+/** A popup's or a frame's page may take over the window of its first, blank document, and with it these scripts. @param {() => void} setUp */
+function onEachDocument(setUp) {
+  documentSetUps.push(setUp);
+  setUp();
+}
+
+/** Called for each new document of a window that has these scripts already. */
+function enterDocument() {
+  if (enteredDocument === document) return;
+  enteredDocument = document;
+  // Chromium skips the capture phase until a listener for it is added under the new document.
+  addEventListener("skillwatch", () => {}, true);
+  for (const setUp of documentSetUps) setUp();
+}
+
 /** @param {string | null | undefined} text */
 function squash(text) {
   return (text ?? "").replace(/[\u200b\u00ad]/g, "").replace(/\s+/g, " ").trim();

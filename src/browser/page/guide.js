@@ -1,9 +1,9 @@
 // Shows a person where the next step is, and tells Rust when they have taken it.
 
 /**
- * @typedef {{ id: string, deed: "click" | "fill" | "select" | "check" | "uncheck" | "press" | "hover" | "drag" | "upload", target: Target | null, key: string, is_revisited: boolean }} Awaited
+ * @typedef {{ id: string, deed: "click" | "fill" | "select" | "check" | "uncheck" | "press" | "hover" | "drag" | "upload", target: Target | null, key: string, is_revisited: boolean }} AwaitedStep
  * @typedef {{ heading: string, text: string, notes: string[], buttons: [string, string][] }} Card
- * @typedef {{ watches: Awaited[], spot: Target | null, is_holder: boolean, card: Card | null, pointing: Kind | null }} Guidance
+ * @typedef {{ watches: AwaitedStep[], spot: Target | null, is_holder: boolean, card: Card | null, pointing: Kind | null }} Guidance
  */
 
 /** Without word from Rust for this long, the page is the person's again. */
@@ -19,7 +19,7 @@ const light = ownElement("light", "position: fixed; pointer-events: none; border
 const card = document.createElement("skillwatch-card");
 const guideTimers = { silence: 0, typing: 0 };
 let shownCard = "";
-/** What the press under way is on. @type {{ watch: Awaited, element: Element } | undefined} */
+/** What the press under way is on. @type {{ watch: AwaitedStep, element: Element } | undefined} */
 let pressed;
 /** The steps whose fields have been typed into, or whose lists have been opened. @type {Set<string>} */
 const begun = new Set();
@@ -42,7 +42,7 @@ function showGuidance(next) {
   if (first?.target && element && !first.is_revisited && ["check", "uncheck"].includes(first.deed) && isSet(element, first)) did(first);
 }
 
-/** @param {Element} element @param {Awaited} watch */
+/** @param {Element} element @param {AwaitedStep} watch */
 function isSet(element, watch) {
   return (isOfKind(controlOf(element), "toggle") || element.matches("[aria-pressed]")) && isChecked(element) === (watch.deed === "check");
 }
@@ -74,7 +74,7 @@ function drawCard(content) {
   raise(card);
 }
 
-/** @param {Awaited | undefined} watch */
+/** @param {AwaitedStep | undefined} watch */
 function did(watch) {
   if (!watch || reported.has(watch.id)) return;
   reported.add(watch.id);

@@ -81,6 +81,8 @@ function keepListening(listeners, renew) {
     for (const [type, listener] of listeners) addEventListener(type, listener, true);
     renew?.();
   };
-  add();
-  new MutationObserver(add).observe(document, { childList: true });
+  onEachDocument(() => {
+    add();
+    new MutationObserver(add).observe(document, { childList: true });
+  });
 }

@@ -11,15 +11,18 @@ const MOST_UPLOAD_BYTES = 5 << 20;
 /** The next press points at something to check. With whether that ends the recording. @type {boolean | null} */
 let pointing = null;
 /** @type {HTMLElement | undefined} */
-let toolbar;
+let ownToolbar;
 /** The field that is being typed into, as it was before that. @type {{ field: Element, marked: object } | undefined} */
 let typing;
 /** The plain element whose press has had no effect yet. @type {{ element: Element, settle: (counts: boolean) => void } | undefined} */
 let doubtful;
 /** The press that may turn out to be a drag. @type {{ element: Element, marked: object, x: number, y: number } | undefined} */
 let grip;
-/** What showed when the pointer last rested, and whether a script has changed the page since. */
-const hovering = { /** @type {Element | null} */ element: null, /** @type {Set<Element>} */ shown: new Set(), hasChanged: true, lastDeed: performance.now() };
+/**
+ * What showed when the pointer last rested, and whether a script has changed the page since.
+ * @type {{ element: Element | null, shown: Set<Element>, hasChanged: boolean, lastDeed: number }}
+ */
+const hovering = { element: null, shown: new Set(), hasChanged: true, lastDeed: performance.now() };
 /** What the pointer was on when each control came up. @type {WeakMap<Element, Element>} */
 let openers = new WeakMap();
 
@@ -174,18 +177,18 @@ function onKey(event) {
 /** @param {boolean | null} isLast */
 function setPointing(isLast) {
   pointing = isLast;
-  if (pointing === null) return toolbar?.replaceChildren(ownButton("check", "✓ Check something", false), ownButton("finish", "● Recording. Click here when done", true));
-  toolbar?.replaceChildren(ownButton("hint", isLast ? "Now click the text that proves success" : "Now click what is to be checked", true));
+  if (pointing === null) return ownToolbar?.replaceChildren(ownButton("check", "✓ Check something", false), ownButton("finish", "● Recording. Click here when done", true));
+  ownToolbar?.replaceChildren(ownButton("hint", isLast ? "Now click the text that proves success" : "Now click what is to be checked", true));
 }
 
 function addToolbar() {
   if (self !== top || !document.body) return;
-  if (!toolbar) {
-    toolbar = document.createElement("skillwatch-toolbar");
-    toolbar.style.cssText = "all: initial; position: fixed; inset: auto 16px 16px auto";
+  if (!ownToolbar) {
+    ownToolbar = document.createElement("skillwatch-toolbar");
+    ownToolbar.style.cssText = "all: initial; position: fixed; inset: auto 16px 16px auto";
     setPointing(pointing);
   }
-  raise(toolbar);
+  raise(ownToolbar);
 }
 
 /** @param {Element} button */
@@ -222,7 +225,7 @@ keepListening(
     parsed.then(addToolbar);
   },
 );
-new MutationObserver(() => (hovering.hasChanged = true)).observe(document, EVERY_CHANGE);
+onEachDocument(() => new MutationObserver(() => (hovering.hasChanged = true)).observe(document, EVERY_CHANGE));
 setInterval(() => {
   noteOpened();
   addToolbar();

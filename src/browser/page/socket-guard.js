@@ -39,7 +39,7 @@ const guardSockets = (trusted) => {
   /** A buffer is copied, as the page may reuse it at once. @param {object} socket @param {string} url @param {any} data @param {(data: any) => void} send */
   function sendIfAllowed(socket, url, data, send) {
     const isBytes = data instanceof ArrayBuffer || ArrayBuffer.isView(data);
-    const copy = isBytes || data instanceof Blob ? new Blob([data]) : String(data);
+    const copy = isBytes || data instanceof Blob ? new Blob([/** @type {BlobPart} */ (data)]) : String(data);
     const answer = maySend(url, copy);
     inTurn(socket, async () => (await answer) && send(isBytes ? await /** @type {Blob} */ (copy).arrayBuffer() : copy));
   }

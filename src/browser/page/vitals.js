@@ -52,12 +52,18 @@ function reportVitals(entries) {
   onVitals();
 }
 
-const vitalsObserver = window === top && location.protocol.startsWith("http") ? new PerformanceObserver((list) => reportVitals(list.getEntries())) : null;
-for (const type of Object.keys(VITAL_ENTRIES)) {
-  vitalsObserver?.observe(/** @type {PerformanceObserverInit} */ ({ type, buffered: true, durationThreshold: SLOW_EVENT_MS }));
-}
-// A page may be left before it has painted.
-if (vitalsObserver) addEventListener("DOMContentLoaded", () => reportVitals([]), { capture: true, once: true });
+/** @type {PerformanceObserver | undefined} */
+let vitalsObserver;
+onEachDocument(() => {
+  if (window !== top || !location.protocol.startsWith("http")) return;
+  vitals.url = location.href;
+  vitalsObserver = new PerformanceObserver((list) => reportVitals(list.getEntries()));
+  for (const type of Object.keys(VITAL_ENTRIES)) {
+    vitalsObserver.observe(/** @type {PerformanceObserverInit} */ ({ type, buffered: true, durationThreshold: SLOW_EVENT_MS }));
+  }
+  // A page may be left before it has painted.
+  addEventListener("DOMContentLoaded", () => reportVitals([]), { capture: true, once: true });
+});
 
 /** Until it is painted, the largest paint is not known. */
 function hasAnImageToCome() {

@@ -5,8 +5,12 @@ const RECHECK_MS = 50;
 /** So long a script from another origin may hold up the document. */
 const FOREIGN_SCRIPT_MS = 3000;
 
-/** Deferred scripts have run by then, so the page's handlers are in place. */
-const parsed = new Promise((resolve) => {
+/** Deferred scripts have run by then, so the page's handlers are in place. @type {Promise<unknown>} */
+let parsed;
+onEachDocument(() => (parsed = new Promise(whenParsingEnds)));
+
+/** @param {(value: unknown) => void} resolve */
+function whenParsingEnds(resolve) {
   if (document.readyState !== "loading") resolve(null);
   addEventListener("DOMContentLoaded", resolve, { capture: true, once: true });
   document.addEventListener("readystatechange", () => document.readyState === "complete" && resolve(null));
@@ -15,7 +19,7 @@ const parsed = new Promise((resolve) => {
     else if (document.readyState !== "complete") setTimeout(giveUp, FOREIGN_SCRIPT_MS / 10);
   };
   setTimeout(giveUp, FOREIGN_SCRIPT_MS);
-});
+}
 
 function isHeldUpFromElsewhere() {
   const missing = [...document.scripts].filter(({ src, async }) => src && !async && !performance.getEntriesByName(src).length);

@@ -74,6 +74,16 @@ async fn overlay_above_a_frame_covers_what_is_in_it() {
 }
 
 #[tokio::test]
+async fn click_in_a_popup_of_the_same_site_is_sent_once() {
+    let page = "<button onclick='open(`/form`, `form`, `width=600,height=400`)'>Add</button>";
+    let form = "<button onclick='fetch(`/save`, { method: `POST` })'>Save</button>";
+    let stage = Stage::pages(&[("/", page), ("/form", form), ("/save", "")]).await.impatient();
+    let run = stage.run(&["click: { text: Add }", "tab: newest", "click: { text: Save }"]).await;
+    assert_eq!(stage.count("POST /save"), 1);
+    assert!(run.passed().json["vitals"].to_string().contains("/form"), "{run}");
+}
+
+#[tokio::test]
 async fn tabs_are_chosen_by_age_or_url() {
     let page = "<h1>Home</h1><a href=/help target=_blank>Help</a>
         <button onclick='setTimeout(() => window.open(`$OTHER/terms`), 400)'>Terms</button>";

@@ -142,8 +142,8 @@ async fn http_step_sends_a_raw_body_and_expects_a_status() {
 
 #[tokio::test]
 async fn late_answer_between_two_clicks_and_a_late_image_are_the_sites_time() {
-    let picture = "<svg xmlns='http://www.w3.org/2000/svg' width='600' height='400'><rect width='600' height='400'/></svg>";
-    let page = format!("{SHOP}<img src=/picture width=600 height=400>");
+    let picture = "<svg xmlns='http://www.w3.org/2000/svg' width='100' height='100'><rect width='100' height='100'/></svg>";
+    let page = format!("{SHOP}<img src=/picture width=100 height=100>");
     let router = pages(&[("/", &page)]).route("/picture", late(900, "image/svg+xml", picture));
     let stage = Stage::serve(router.route("/pay", late(700, "text/plain", "ok"))).await;
     let contract = "expect: [{ page: text, contains: Shop }]\nwarn: [{ timing: lcp, max: 10m }]";

@@ -88,11 +88,13 @@ impl Executor<'_> {
                 return self.stop(Ending::Silent);
             }
             // Each call is owed an answer, whatever becomes of this attempt.
-            let not_done = |call: &ToolCall| Answer {
+            let not_done = |call: &ToolCall| {
+                Answer {
                 call: call.id.clone(),
                 result: Err(
-                    "this was cut short, as told below, and its later steps were not taken".into(),
+                    "this was interrupted, and any later steps of it were not taken. What became of it is told below".into(),
                 ),
+            }
             };
             self.dialogue.owed.answers = calls.iter().map(not_done).collect();
             for (place, call) in calls.iter().enumerate().take(MOST_STEPS_A_REPLY) {
