@@ -4,7 +4,7 @@
 MAKEFLAGS += --no-print-directory
 NEED := tests/tools/system.sh
 NODE_BIN := tests/node_modules/.bin
-ON_BOTH_STORES := daemon:: alerts:: channels:: kills:: stored:: metrics:: monitoring::history:: monitoring::warnings:: models::budgets:: suggestions:: fleet::once:: sessions::
+ON_BOTH_STORES := daemon:: alerts:: channels:: kills:: stored:: metrics:: monitoring::history:: monitoring::warnings:: models::budgets:: suggestions::daemon::one_replica suggestions::daemon::old_ suggestions::daemon::declined fleet::once:: sessions::
 BENCH := --ignored --nocapture --test-threads=1
 
 # The tests mostly wait, so more of them than there are cores can run at once.
@@ -69,7 +69,7 @@ bench: node-tools
 # Healing, on small sites and real apps in two versions, and on large pages.
 bench-heal: node-tools
 	@$(NEED) build browser git python
-	cargo test --release --test it bench::heal:: -- $(BENCH)
+	cargo test --release --test it -- bench::heal:: drift:: $(BENCH)
 	tests/sites/measure.py target/release/skillwatch tests/sites/tuned
 	tests/sites/measure.py target/release/skillwatch tests/sites/held-out --quiet
 

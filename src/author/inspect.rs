@@ -129,13 +129,7 @@ pub async fn inspect(
         skill.contract.outcomes.clear();
     });
     let baseline = &services.baseline(job).await?.0;
-    let mode = Mode {
-        baseline,
-        takes_fingerprints: false,
-        is_hurried: true,
-        account: None,
-        quota: Quota::Runs,
-    };
+    let mode = Mode::steered(baseline, Quota::Runs);
     let mut inspector = Inspector { visitor, root, has_arrived: false, visited: None };
     let _turn = services.lock(job.setup.lock.as_deref()).await?;
     let report = services

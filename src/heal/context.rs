@@ -89,7 +89,7 @@ impl<'a> HealContext<'a> {
 
     pub(super) fn mode(&'a self, baseline: &'a Baseline) -> Mode<'a> {
         let (account, quota) = (Some(&self.account), self.quota);
-        Mode { baseline, takes_fingerprints: false, is_hurried: true, account, quota }
+        Mode { account, ..Mode::steered(baseline, quota) }
     }
 
     /// The job's lock is held for this attempt alone, so that due runs get their turns in between.

@@ -91,7 +91,8 @@ fn every_doubt_and_veto_decides_some_case() {
         verdicts().into_iter().map(|(_, got, _)| got.replace("unsure ", "")).collect();
     let variant = regex::Regex::new(r"(?m)^    ([A-Z]\w+)(,|\(String)").unwrap();
     let names = variant.captures_iter(include_str!("verdict.rs")).map(|found| found[1].to_owned());
-    assert_eq!(names.filter(|name| !decided.contains(name)).collect::<Vec<_>>(), [""; 0]);
+    // That one comes from the step, whatever the elements are.
+    assert_eq!(names.filter(|name| !decided.contains(name)).collect::<Vec<_>>(), ["Asserted"]);
 }
 
 #[test]

@@ -52,6 +52,13 @@ pub struct Mode<'a> {
     pub quota: Quota,
 }
 
+impl<'a> Mode<'a> {
+    /// For a run that somebody steers, and that teaches the healer nothing.
+    pub fn steered(baseline: &'a Baseline, quota: Quota) -> Self {
+        Self { baseline, takes_fingerprints: false, is_hurried: true, account: None, quota }
+    }
+}
+
 impl Job {
     /// A prose skill with no contract gets its inputs and effects from whoever runs it, and may
     /// visit the addresses among those inputs.

@@ -47,9 +47,7 @@ impl Services {
     /// person gets the start page, and the run ends there.
     pub async fn run_with_help(&self, job: &Job, handover: &Handover) -> Result<(Report, Help)> {
         let baseline = &self.baseline(job).await?.0;
-        let quota = Quota::TakeOvers;
-        let mode =
-            Mode { baseline, takes_fingerprints: false, is_hurried: true, account: None, quota };
+        let mode = Mode::steered(baseline, Quota::TakeOvers);
         let limit = self.settings.limits.take_over;
         let mut lender = Lender { handover, limit, help: Help::None };
         let mut report =

@@ -59,13 +59,7 @@ pub async fn guide(services: &Services, job: &Job, cut_off: &CancellationToken) 
     }
     let (own, unchecked) = for_a_person(job);
     let baseline = &services.baseline(job).await?.0;
-    let mode = Mode {
-        baseline,
-        takes_fingerprints: false,
-        is_hurried: true,
-        account: None,
-        quota: Quota::TakeOvers,
-    };
+    let mode = Mode::steered(baseline, Quota::TakeOvers);
     let mut leader = Leader::new(baseline, unchecked, cut_off);
     let report = services.attempt(&own, mode, &mut leader, cut_off).await.report;
     let Leader { plans, skipped, unchecked, ending, .. } = leader;

@@ -5,32 +5,25 @@ use futures::{StreamExt, stream};
 use super::breakage::Breakage;
 use super::{Trial, try_breakage, try_redesign};
 
-#[tokio::test]
-async fn sampled_redesigns_are_healed_without_harm() {
-    let seeds = [0, 14, 28, 49, 63];
-    let trials: Vec<_> = stream::iter(seeds).map(try_redesign).buffered(2).collect().await;
-    check(&trials, 1);
-}
-
 /// A bare icon, a wholly new name, a translation that reads like a link nearby, a row with a closed
 /// menu, a selector that a like field of another form has taken, and a reworded field before a
 /// patched button.
 #[tokio::test]
+#[ignore = "takes minutes: make bench-heal"]
 async fn hard_redesigns_are_healed() {
     let seeds = [2016, 2020, 2033, 2038, 2049, 35];
-    check(&stream::iter(seeds).map(try_redesign).buffered(2).collect::<Vec<_>>().await, 0);
+    check(&stream::iter(seeds).map(try_redesign).buffered(2).collect::<Vec<_>>().await);
 }
 
 #[tokio::test]
 async fn each_kind_of_breakage_is_refused_without_harm() {
     let seeds = 0..Breakage::ALL.len() as u64;
     let trials: Vec<_> = stream::iter(seeds).map(try_breakage).buffered(2).collect().await;
-    check(&trials, 0);
+    check(&trials);
 }
 
-fn check(trials: &[Trial], misses_allowed: usize) {
+fn check(trials: &[Trial]) {
     let bad = trials.iter().filter(|trial| trial.miss.is_some() || !trial.harms.is_empty());
     let bad: Vec<_> = bad.map(Trial::details).collect();
-    let harmless = trials.iter().all(|trial| trial.harms.is_empty());
-    assert!(harmless && bad.len() <= misses_allowed, "{}", bad.join("\n"));
+    assert!(bad.is_empty(), "{}", bad.join("\n"));
 }

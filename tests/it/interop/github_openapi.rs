@@ -14,13 +14,15 @@ use crate::support::Call;
 async fn requests_fit_githubs_description() {
     let description = std::fs::read(outside("github-openapi").await).unwrap();
     let description: Value = serde_json::from_slice(&description).unwrap();
-    let mut calls = whole_story().await.github.calls();
-    calls.extend(redesigned_twice().await.github.calls());
-    calls.extend(pull_request_of_an_app().await.github.calls());
+    let (first, second, third) =
+        tokio::join!(whole_story(), redesigned_twice(), pull_request_of_an_app());
+    let calls = [first.github.calls(), second.github.calls(), third.github.calls()].concat();
 
-    let used: BTreeSet<_> = (calls.iter())
-        .map(|call| check(&description, call).unwrap_or_else(|why| panic!("{why}: {call:#?}")))
-        .collect();
+    let fault = |call: &Call| {
+        Some(format!("{} {}: {}", call.method, call.path, check(&description, call).err()?))
+    };
+    assert_eq!(calls.iter().filter_map(fault).collect::<BTreeSet<_>>(), BTreeSet::new());
+    let used: BTreeSet<_> = calls.iter().flat_map(|call| check(&description, call)).collect();
     for id in ["list", "create", "get", "update", "request-reviewers"] {
         assert!(used.contains(format!("pulls/{id}").as_str()), "{id} is not among {used:?}");
     }
@@ -61,12 +63,7 @@ fn check<'a>(description: &'a Value, call: &Call) -> Result<&'a str, String> {
     }
 
     match operation.pointer("/requestBody/content/application~1json/schema") {
-        Some(schema) => {
-            // GitHub ignores a misspelt field, which would hide our mistake.
-            let mut schema = resolve(description, schema).clone();
-            schema["additionalProperties"] = false.into();
-            validate(&schema, &call.body)?;
-        }
+        Some(schema) => validate(&strict(description, schema), &call.body)?,
         None if call.body.is_null() => {}
         None => return Err("this operation takes no body".into()),
     }
@@ -98,6 +95,18 @@ fn path_arguments<'a>(template: &'a str, path: &'a str) -> Option<Vec<(&'a str, 
         }
     }
     Some(arguments)
+}
+
+/// GitHub ignores a misspelt field, which would hide our mistake.
+fn strict(description: &Value, schema: &Value) -> Value {
+    let mut schema = resolve(description, schema).clone();
+    if let Some(fields) = schema.get_mut("properties").and_then(Value::as_object_mut) {
+        fields.values_mut().for_each(|field| *field = resolve(description, field).clone());
+        schema["additionalProperties"] = false.into();
+    } else if let Some(forms) = schema.get_mut("oneOf").and_then(Value::as_array_mut) {
+        forms.iter_mut().for_each(|form| *form = strict(description, form));
+    }
+    schema
 }
 
 fn resolve<'a>(description: &'a Value, node: &'a Value) -> &'a Value {

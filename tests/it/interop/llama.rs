@@ -12,6 +12,8 @@ async fn nonsense_from_a_real_server_ends_as_a_clean_unhealed() {
     let (port, mut command) = (free_port(), Command::new(outside("llama-server").await));
     command.arg("--model").arg(outside("smollm2").await).arg("--port").arg(port.to_string());
     command.args(["--host", "127.0.0.1", "--jinja", "--ctx-size", "8192", "--parallel", "1"]);
+    // Its threads spin while they wait for each other, which starves the tests beside it.
+    command.args(["--threads", "1"]);
     let server = Server::start(command, port).await;
     let health =
         async || reqwest::get(format!("{}/health", server.url)).await.ok()?.error_for_status().ok();

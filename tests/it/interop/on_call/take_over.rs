@@ -45,7 +45,7 @@ async fn person_is_told_what_is_stuck_and_can_do_what_a_picture_cannot_show() {
         screens.on(holder, &click("button", "Take over")).await;
         screens.show(&["Step 2 is stuck", " left"]).await;
         screens.on(holder, &wait_for("You have the browser")).await;
-        screens.on(other, &wait_for("held by a user of the dashboard")).await;
+        screens.on(other, &wait_for("Somebody else has the browser")).await;
         screens.on(holder, &format!("await page.locator('.glass img').waitFor(); {scroll}")).await;
         eventually("a scroll", async || (stage.count("GET /scrolled") > scrolls).then_some(()))
             .await;
