@@ -42,7 +42,7 @@ pub async fn guide(root: &Path, arguments: &Arguments) -> Result<Output> {
     services.pool.close().await;
     let guided = guided?;
     let mut output = describe(&guided);
-    if guided.patches.is_empty() {
+    if guided.patches.is_empty() || services.stopping.is_cancelled() {
         return Ok(output);
     }
 

@@ -37,7 +37,7 @@ pub struct Leader<'a> {
     /// What they have typed, each with the template that its step has. It is never stored.
     typed: Vec<(String, String)>,
     /// What they have shown, by skill.
-    pub plans: BTreeMap<String, Plan>,
+    plans: BTreeMap<String, Plan>,
     pub skipped: Vec<String>,
     /// The checks that cannot be made.
     pub unchecked: Vec<String>,
@@ -159,6 +159,17 @@ impl<'a> Leader<'a> {
         }
         attempt.note_done(cursor);
         Ok(())
+    }
+
+    /// By skill, and with nothing that they have typed.
+    pub fn shown_plans(&self) -> BTreeMap<String, Plan> {
+        let mut plans = self.plans.clone();
+        let planned = plans.values_mut().flat_map(|plan| plan.values_mut().flatten());
+        let shown = planned.filter(|it| !it.why.is_empty());
+        for (text, _) in shown.flat_map(|it| it.step.templates()) {
+            *text = self.as_written(text, literal);
+        }
+        plans
     }
 
     /// With the skill's own values in place of theirs, which a page may repeat.
@@ -304,10 +315,7 @@ impl<'a> Leader<'a> {
                             }),
                         None => None,
                     };
-                    if let Some(mut shown) = shown {
-                        for (text, _) in shown.step.templates() {
-                            *text = self.as_written(text, literal);
-                        }
+                    if let Some(shown) = shown {
                         return Ok(Led::Shown(shown.into()));
                     }
                 }

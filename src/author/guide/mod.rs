@@ -62,7 +62,8 @@ pub async fn guide(services: &Services, job: &Job, cut_off: &CancellationToken) 
     let mode = Mode::steered(baseline, Quota::TakeOvers);
     let mut leader = Leader::new(baseline, unchecked, cut_off);
     let report = services.attempt(&own, mode, &mut leader, cut_off).await.report;
-    let Leader { plans, skipped, unchecked, ending, .. } = leader;
+    let plans = leader.shown_plans();
+    let Leader { skipped, unchecked, ending, .. } = leader;
     let Some((ending, unmet)) = ending else {
         let (is_ours, reason) =
             report.failure.map(|it| (it.cause.is_some(), it.actual)).unwrap_or_default();
