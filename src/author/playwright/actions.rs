@@ -165,10 +165,12 @@ impl Script {
             "setChecked" if first.truth()? => (Action::Check(target), 1),
             "setChecked" => (Action::Uncheck(target), 1),
             "hover" => (Action::Hover(target), 0),
-            "selectOption" if matches!(&first, Value::List(all) if all.len() > 1) => {
-                return self.select_several(place, &first, &given.options(1, &WAITING)?);
-            }
-            "selectOption" => (Action::Select { target, value: option(&first)? }, 1),
+            "selectOption" => match &first {
+                Value::List(all) if all.len() > 1 => {
+                    return self.select_several(place, all, &given.options(1, &WAITING)?);
+                }
+                one => (Action::Select { target, value: option(one)? }, 1),
+            },
             // Such a field is mostly hidden.
             "setInputFiles" => (Action::Upload { target, file: self.upload(&first)? }, 1),
             "dragTo" => {
@@ -212,8 +214,7 @@ impl Script {
     }
 
     /// As a person does it: the first alone, and the others with Control held.
-    fn select_several(&mut self, list: &Place, all: &Value, options: &Fields) -> Carried {
-        let Value::List(all) = all else { return no_equal("selectOption") };
+    fn select_several(&mut self, list: &Place, all: &[Value], options: &Fields) -> Carried {
         self.enter(list.tab)?;
         self.push(Action::Select { target: list.target()?, value: option(&all[0])? }, options)?;
         for one in &all[1..] {

@@ -16,6 +16,7 @@ const MOST_STEPS_A_REPLY: usize = 20;
 /// A skill that has steps needs its prose only as background.
 const BACKGROUND_CHARACTERS: usize = 3000;
 const NUDGE: &str = "Words change nothing here. Call `act`, and end its steps with `finish` when you are done, or call `give_up`.";
+const INTERRUPTED: &str = "this was interrupted, and any later steps of it were not taken. What became of it is told below";
 const WRAP_UP: &str =
     "This is your last reply. End your steps with `resume` or `finish`, or call `give_up`.";
 
@@ -88,14 +89,8 @@ impl Executor<'_> {
                 return self.stop(Ending::Silent);
             }
             // Each call is owed an answer, whatever becomes of this attempt.
-            let not_done = |call: &ToolCall| {
-                Answer {
-                call: call.id.clone(),
-                result: Err(
-                    "this was interrupted, and any later steps of it were not taken. What became of it is told below".into(),
-                ),
-            }
-            };
+            let not_done =
+                |call: &ToolCall| Answer { call: call.id.clone(), result: Err(INTERRUPTED.into()) };
             self.dialogue.owed.answers = calls.iter().map(not_done).collect();
             for (place, call) in calls.iter().enumerate().take(MOST_STEPS_A_REPLY) {
                 let result = self.carry_out(attempt, cursor, call).await?;
