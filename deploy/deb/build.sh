@@ -18,7 +18,7 @@ install -Dm644 -t "$root/lib/systemd/system" "$deploy/systemd/skillwatch.service
 install -Dm644 -t "$root/etc/skillwatch" "$deploy/systemd/skillwatch.yaml"
 install -dm700 "$root"/etc/skillwatch/{tokens,secrets}
 install -Dm644 -t "$root/usr/share/doc/skillwatch" "$deploy"/../{LICENSE-*,docs/*.md}
-install -D -t "$root/DEBIAN" "$deploy"/deb/{postinst,prerm}
+install -D -t "$root/DEBIAN" "$deploy"/deb/{postinst,prerm,postrm}
 # In `control`, the version after chromium rules out Ubuntu's stub for a snap, which a service cannot
 # start. An older systemd cannot load a folder of credentials.
 sed "s/@VERSION@/$version/; s/@ARCHITECTURE@/$architecture/; s/@LIBC@/$libc/" \

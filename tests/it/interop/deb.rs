@@ -44,4 +44,5 @@ async fn package_installs_a_hardened_unit_that_systemd_accepts() {
     assert!(checked.stdout.starts_with(b"ok"), "{checked:?}");
     assert!(String::from_utf8_lossy(&tokens.stderr).contains("denied"), "{tokens:?}");
     assert!(!Path::new(UNIT).exists());
+    assert!(!Path::new("/etc/skillwatch").exists(), "the purge left the session key behind");
 }
