@@ -117,7 +117,8 @@ fn causes(list: At) -> Vec<AlertCause> {
 
 /// What neither a schedule nor the settings show alone. Nobody to tell is a warning.
 pub fn routing_problems(settings: &Settings, monitors: &[Monitor]) -> Vec<Problem> {
-    let mut problems = Vec::new();
+    let mut problems =
+        settings.status_page.as_ref().map(|page| page.unused_tags(monitors)).unwrap_or_default();
     for monitor in monitors {
         let name = &monitor.name;
         let mut report = |message, remedy, is_warning| {

@@ -1,5 +1,6 @@
 //! Reads who may open the dashboard, and what anybody may see.
 
+use std::collections::BTreeSet;
 use std::net::IpAddr;
 use std::path::Path;
 
@@ -7,8 +8,10 @@ use ipnet::IpNet;
 use reqwest::header::HeaderName;
 
 use super::alerting::words;
+use super::problem::{Problem, suggest};
 use super::reader::At;
-use super::settings::{Setting, setting};
+use super::settings::{FILE, Setting, setting};
+use crate::schedule::Monitor;
 
 #[derive(Clone, Default)]
 pub struct Dashboard {
@@ -28,6 +31,23 @@ pub struct StatusPage {
     pub title: String,
     /// It shows the monitors that have one of them.
     pub tags: Vec<String>,
+    line: usize,
+}
+
+impl StatusPage {
+    /// A misspelt tag would leave a site off the page, which then says that everything works.
+    pub fn unused_tags(&self, monitors: &[Monitor]) -> Vec<Problem> {
+        let used: BTreeSet<_> = monitors.iter().flat_map(|monitor| &monitor.tags).collect();
+        let warning = |tag: &String| Problem {
+            file: FILE.into(),
+            line: self.line,
+            message: format!("the status page shows the tag `{tag}`, which no monitor has"),
+            excerpt: String::new(),
+            remedy: suggest(tag, used.iter().map(|tag| tag.as_str())),
+            is_warning: true,
+        };
+        self.tags.iter().filter(|tag| !used.contains(tag)).map(warning).collect()
+    }
 }
 
 pub fn status_page(at: At) -> Option<StatusPage> {
@@ -37,7 +57,7 @@ pub fn status_page(at: At) -> Option<StatusPage> {
         return list.fail("the status page would show nothing", "name a tag, as in `[public]`");
     }
     let title = at.get("title").and_then(|title| title.word());
-    Some(StatusPage { title: title.unwrap_or_else(|| "Status".into()), tags })
+    Some(StatusPage { title: title.unwrap_or_else(|| "Status".into()), tags, line: list.node.line })
 }
 
 pub fn dashboard(at: At, root: &Path) -> Option<Dashboard> {

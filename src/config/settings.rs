@@ -17,7 +17,7 @@ use super::secrets::{SecretStore, read_value};
 use crate::forge;
 use crate::schedule::{Alerting, Owner};
 
-const FILE: &str = "skillwatch.yaml";
+pub(super) const FILE: &str = "skillwatch.yaml";
 const MISNAMED: &str = "skillwatch.yml";
 pub(super) const KEYS: [&str; 23] = [
     "browsers",

@@ -24,6 +24,7 @@ pub struct Tick {
     pub status: String,
     pub cause: Option<String>,
     pub duration_ms: i64,
+    pub warnings: i64,
 }
 
 /// An empty text stands for any.
@@ -53,6 +54,7 @@ row! {
         status: String,
         cause: Option<String>,
         duration_ms: i64,
+        warnings: i64,
     }
 }
 
@@ -120,17 +122,12 @@ impl Store {
     /// The newest first.
     pub async fn history(&self, monitor: &str, limit: i64) -> Result<Vec<Tick>> {
         let query = sqlx::query_as(
-            "SELECT id, started_at, purpose, status, cause, duration_ms FROM runs WHERE monitor \
-             = $1 AND purpose <> 'trial' ORDER BY started_at DESC LIMIT $2",
+            "SELECT id, started_at, purpose, status, cause, duration_ms, warnings FROM runs WHERE \
+             monitor = $1 AND purpose <> 'trial' ORDER BY started_at DESC LIMIT $2",
         )
         .bind(monitor);
-        let tick = |TickRow { id, started_at, purpose, status, cause, duration_ms }| Tick {
-            id,
-            started_at: time(started_at),
-            purpose,
-            status,
-            cause,
-            duration_ms,
+        let tick = |TickRow { id, started_at, purpose, status, cause, duration_ms, warnings }| {
+            Tick { id, started_at: time(started_at), purpose, status, cause, duration_ms, warnings }
         };
         Ok(query.bind(limit).fetch_all(&self.pool).await?.into_iter().map(tick).collect())
     }

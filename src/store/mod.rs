@@ -39,7 +39,7 @@ pub use monitors::{Due, Holder, Left, MonitorStatus, Pass};
 pub use outbox::Owed;
 pub use rentals::Rental;
 pub use replicas::TENURE;
-pub use rollups::{Day, KEPT_DAYS};
+pub use rollups::{Day, KEPT_DAYS, Latency};
 pub use runs::Purpose;
 pub use spend::Charge;
 use sqlx::any::AnyArguments;

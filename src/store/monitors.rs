@@ -225,7 +225,14 @@ impl Store {
 
     /// Each monitor's name and state.
     pub async fn states(&self) -> Result<Vec<(String, String)>> {
-        Ok(sqlx::query_as("SELECT name, state FROM monitors").fetch_all(&self.pool).await?)
+        // The driver's time goes by the row, and a name has no line break.
+        let query =
+            sqlx::query_as("SELECT state, string_agg(name, '\n') FROM monitors GROUP BY state");
+        let groups: Vec<(String, String)> = query.fetch_all(&self.pool).await?;
+        let each = groups.iter().flat_map(|(state, names)| {
+            names.split('\n').map(|name| (name.to_owned(), state.clone()))
+        });
+        Ok(each.collect())
     }
 
     /// A monitor whose schedule is as it was keeps its due time. Others are forgotten, or else

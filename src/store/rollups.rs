@@ -16,14 +16,14 @@ pub const KEPT_DAYS: i64 = 400;
 const DAY_MILLIS: i64 = 86_400_000;
 
 /// In UTC.
-#[derive(Serialize)]
 pub struct Day {
     pub date: NaiveDate,
     pub up_ms: i64,
     pub down_ms: i64,
-    /// The p50 and p95 of each timing.
-    pub latency: BTreeMap<String, [u64; 2]>,
 }
+
+/// The p50 and p95 of each timing, on each day.
+pub type Latency = BTreeMap<NaiveDate, BTreeMap<String, [u64; 2]>>;
 
 /// Of a monitor's latest run.
 #[derive(Default, Serialize, Deserialize)]
@@ -35,6 +35,10 @@ pub struct Measures {
 
 pub(super) fn day_of(time: DateTime<Utc>) -> i64 {
     time.timestamp_millis() / DAY_MILLIS
+}
+
+fn date_of(day: i64) -> NaiveDate {
+    DateTime::UNIX_EPOCH.date_naive() + Days::new(day.cast_unsigned())
 }
 
 pub(super) async fn add_spell(
@@ -98,17 +102,26 @@ pub(super) async fn add_run(
 impl Store {
     /// Those of the last so many days, today included, that have a row. The oldest comes first.
     pub async fn days(&self, monitor: &str, count: i64, now: DateTime<Utc>) -> Result<Vec<Day>> {
-        let query = sqlx::query_as(
-            "SELECT day, up_ms, down_ms, latency FROM rollups WHERE monitor = $1 AND day > $2 \
-             ORDER BY day",
+        // In one row, since a page asks for thousands of days and the driver's time goes by the row.
+        let query = sqlx::query_scalar(
+            "SELECT '[' || COALESCE(string_agg('[' || day || ',' || up_ms || ',' || down_ms || \
+             ']', ',' ORDER BY day), '') || ']' FROM rollups WHERE monitor = $1 AND day > $2",
         );
-        let rows = query.bind(monitor).bind(day_of(now) - count).fetch_all(&self.pool).await?;
-        let day = |(day, up_ms, down_ms, latency): (i64, i64, i64, Option<String>)| {
-            let date = DateTime::UNIX_EPOCH.date_naive() + Days::new(day.cast_unsigned());
-            let latency = serde_json::from_str(latency.as_deref().unwrap_or("{}"))?;
-            Ok(Day { date, up_ms, down_ms, latency })
-        };
-        rows.into_iter().map(day).collect()
+        let list: String =
+            query.bind(monitor).bind(day_of(now) - count).fetch_one(&self.pool).await?;
+        let day = |(day, up_ms, down_ms)| Day { date: date_of(day), up_ms, down_ms };
+        Ok(serde_json::from_str::<Vec<_>>(&list)?.into_iter().map(day).collect())
+    }
+
+    pub async fn latency(&self, monitor: &str, count: i64, now: DateTime<Utc>) -> Result<Latency> {
+        let query = sqlx::query_as(
+            "SELECT day, latency FROM rollups WHERE monitor = $1 AND day > $2 AND latency IS NOT NULL",
+        );
+        let rows: Vec<(i64, String)> =
+            query.bind(monitor).bind(day_of(now) - count).fetch_all(&self.pool).await?;
+        rows.into_iter()
+            .map(|(day, json)| Ok((date_of(day), serde_json::from_str(&json)?)))
+            .collect()
     }
 
     pub async fn measures(&self, monitor: &str) -> Result<Measures> {

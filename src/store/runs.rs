@@ -47,8 +47,8 @@ impl Store {
         };
         let insert = sqlx::query(
             "INSERT INTO runs (id, monitor, skill, purpose, started_at, duration_ms, status, \
-             cause, data, screenshot, flaky, due_at, filmed, file_bytes) VALUES ($1, $2, $3, \
-             $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)",
+             cause, data, screenshot, flaky, due_at, filmed, file_bytes, warnings) VALUES ($1, \
+             $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)",
         )
         .bind(&report.id)
         .bind(monitor)
@@ -63,7 +63,8 @@ impl Store {
         .bind(i64::from(is_flaky))
         .bind(due.map(|due| due.timestamp_millis()))
         .bind(i64::from(!report.film.is_empty()))
-        .bind(report.film.values().map(|picture| picture.len() as i64).sum::<i64>());
+        .bind(report.film.values().map(|picture| picture.len() as i64).sum::<i64>())
+        .bind(report.warnings.len() as i64);
         if report.film.is_empty() {
             return self.write(insert).await.map(drop);
         }

@@ -8,6 +8,7 @@ use axum::extract::{Path, Query, State};
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use chrono::Utc;
+use futures::future::try_join_all;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tokio::sync::Semaphore;
@@ -83,12 +84,13 @@ async fn render_page(daemon: &Arc<Daemon>, page: usize) -> Result<Option<String>
         }
     }
     all.sort_unstable();
-    let ((page, pages, shown), mut monitors) = (paged(&all, page), Vec::new());
-    for (state, name) in shown {
-        let (days, today) = (store.days(name, CHART_DAYS, now).await?, now.date_naive());
+    let ((page, pages, shown), today) = (paged(&all, page), now.date_naive());
+    let line = async |(state, name): &(Standing, String)| {
+        let days = store.days(name, CHART_DAYS, now).await?;
         let (uptime, days) = (uptime(&days, today), uptime_by_day(&days, today));
-        monitors.push(json!({ "name": name, "state": state, "uptime": uptime, "days": days }));
-    }
+        anyhow::Ok(json!({ "name": name, "state": state, "uptime": uptime, "days": days }))
+    };
+    let monitors = try_join_all(shown.iter().map(line)).await?;
     let worst = all.first().map(|(state, _)| state);
     let data = json!({
         "title": settings.title,

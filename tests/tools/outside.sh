@@ -48,6 +48,7 @@ case ${1:-} in
 gitea) program gitea 1.25.5 ;;
 mailpit) program mailpit 1.30.1 ;;
 ntfy) program ntfy 2.21.0 ;;
+otel-tui) program otel-tui 0.7.1 ;;
 kube-apiserver) program kube-apiserver 1.34.3 kubernetes-server ;;
 kubectl) program kubectl 1.34.3 kubernetes-client ;;
 etcd) program etcd 3.4.16 ;;
@@ -68,7 +69,7 @@ github-openapi)
   echo "$DIR/package/$file"
   ;;
 all)
-  for name in gitea mailpit ntfy kube-apiserver kubectl etcd actionlint promtool llama-server smollm2 github-openapi; do
+  for name in gitea mailpit ntfy otel-tui kube-apiserver kubectl etcd actionlint promtool llama-server smollm2 github-openapi; do
     "$0" $name
   done
   ;;

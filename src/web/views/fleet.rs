@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use axum::extract::{Query, State};
 use chrono::Utc;
+use futures::future::try_join_all;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -56,16 +57,10 @@ pub async fn view(daemon: &Daemon, wanted: &Wanted) -> Result<Value, Fault> {
         }
     }
     found.sort_unstable();
-    let ((page, pages, shown), mut monitors) = (paged(&found, wanted.page), Vec::new());
-    for (_, name) in shown {
-        if let Some((mut status, ..)) = store.monitor(name).await? {
-            daemon.catalog.note_maintenance(&mut status);
-            // Some of them are tries that a later one has replaced.
-            let history = store.history(name, RECENT as i64 * 2).await?;
-            let days = store.days(name, MONTH_DAYS, Utc::now()).await?;
-            monitors.push(line(daemon, loaded.monitor(name), &status, &history, &days));
-        }
-    }
+    let (page, pages, shown) = paged(&found, wanted.page);
+    // Asked together, the queries wait behind the monitors' writes once, not once each.
+    let lines = shown.iter().map(|(_, name)| stored_line(daemon, name, loaded.monitor(name)));
+    let monitors: Vec<_> = try_join_all(lines).await?.into_iter().flatten().collect();
     let counts: serde_json::Map<_, _> = order.into_iter().zip(counts.map(Value::from)).collect();
     let problems = loaded.workspace.problems.iter().filter(|problem| !problem.is_warning);
     let all = &loaded.workspace.monitors;
@@ -83,6 +78,22 @@ pub async fn view(daemon: &Daemon, wanted: &Wanted) -> Result<Value, Fault> {
         "monitors": monitors,
         "troubles": store.troubles().await?,
         "problems": problems.take(10).collect::<Vec<_>>(),
+    }))
+}
+
+async fn stored_line(
+    daemon: &Daemon,
+    name: &str,
+    monitor: Option<&Monitor>,
+) -> anyhow::Result<Option<Value>> {
+    let store = &daemon.services.store;
+    // Some of the runs are tries that a later one has replaced.
+    let history = store.history(name, RECENT as i64 * 2);
+    let days = store.days(name, MONTH_DAYS, Utc::now());
+    let (stored, history, days) = tokio::try_join!(store.monitor(name), history, days)?;
+    Ok(stored.map(|(mut status, ..)| {
+        daemon.catalog.note_maintenance(&mut status);
+        line(daemon, monitor, &status, &history, &days)
     }))
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use chrono::{Datelike, Days, NaiveDate};
 use serde_json::{Value, json};
 
-use crate::store::Day;
+use crate::store::{Day, Latency};
 
 /// What `uptime` calls a month.
 pub const MONTH_DAYS: i64 = 30;
@@ -19,7 +19,8 @@ pub fn uptime(days: &[Day], today: NaiveDate) -> Value {
 
 /// Each of the chart's days, with its uptime if it has one.
 pub fn uptime_by_day(days: &[Day], today: NaiveDate) -> Vec<(NaiveDate, Option<f64>)> {
-    calendar(days, today, CHART_DAYS).map(|(date, day)| (date, share(day.into_iter()))).collect()
+    let on = |date| days.binary_search_by_key(&date, |day| day.date).ok().map(|it| &days[it]);
+    calendar(today, CHART_DAYS).map(|date| (date, share(on(date).into_iter()))).collect()
 }
 
 /// The newest first.
@@ -36,31 +37,25 @@ pub fn uptime_by_month(days: &[Day]) -> Vec<Value> {
 }
 
 /// A chart for each timing of the last month, the run's first.
-pub fn latency(days: &[Day], today: NaiveDate) -> Vec<Value> {
-    let month = || calendar(days, today, MONTH_DAYS);
-    let names = month().flat_map(|(_, day)| day).flat_map(|day| day.latency.keys());
+pub fn latency_charts(latency: &Latency, today: NaiveDate) -> Vec<Value> {
+    let names = latency.values().flat_map(|timings| timings.keys());
     let names: BTreeSet<_> = names.map(|name| (name != "run", name)).collect();
     let chart = |(_, name): (bool, &String)| {
-        let point = |(date, day): (_, Option<&Day>)| {
-            let [p50, p95] =
-                day.and_then(|day| day.latency.get(name)).map_or([None; 2], |it| it.map(Some));
+        let point = |date| {
+            let [p50, p95] = latency
+                .get(&date)
+                .and_then(|day| day.get(name))
+                .map_or([None; 2], |it| it.map(Some));
             json!({ "date": date, "p50": p50, "p95": p95 })
         };
-        json!({ "timing": name, "days": month().map(point).collect::<Vec<_>>() })
+        json!({ "timing": name, "days": calendar(today, MONTH_DAYS).map(point).collect::<Vec<_>>() })
     };
     names.into_iter().map(chart).collect()
 }
 
 /// The last so many dates, the oldest first.
-fn calendar(
-    days: &[Day],
-    today: NaiveDate,
-    count: i64,
-) -> impl Iterator<Item = (NaiveDate, Option<&Day>)> {
-    let dates = (0..count.cast_unsigned()).rev().map(move |ago| today - Days::new(ago));
-    dates.map(|date| {
-        (date, days.binary_search_by_key(&date, |day| day.date).ok().map(|it| &days[it]))
-    })
+fn calendar(today: NaiveDate, count: i64) -> impl Iterator<Item = NaiveDate> {
+    (0..count.cast_unsigned()).rev().map(move |ago| today - Days::new(ago))
 }
 
 /// Nothing if no time was found either up or down.

@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 
 use super::aftermath::Aftermath;
 use super::fleet::line;
-use super::history::{latency, uptime_by_day, uptime_by_month};
+use super::history::{MONTH_DAYS, latency_charts, uptime_by_day, uptime_by_month};
 use super::{heals, joined, library};
 use crate::daemon::Daemon;
 use crate::heal::refusal;
@@ -82,7 +82,7 @@ pub async fn view(daemon: &Daemon, name: &str) -> Result<Value, Fault> {
     let more = json!({
         "days": by_day.collect::<Vec<_>>(),
         "months": uptime_by_month(&days),
-        "latency": latency(&days, today),
+        "latency": latency_charts(&store.latency(name, MONTH_DAYS, Utc::now()).await?, today),
         "timings": measures.timings,
         "certificates": measures.certificates,
         "is_running": activity.is_running,

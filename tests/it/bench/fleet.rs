@@ -114,12 +114,13 @@ async fn pages_answer_in_200_ms_with_a_year_of_history() {
     tokio::time::sleep(Duration::from_secs(20)).await;
     let size = workspace.path(".skillwatch/skillwatch.db").metadata().unwrap().len();
     println!("{} MB, load {}", size / 1_000_000, load());
-    let mut slowest = Duration::ZERO;
+    let (client, mut slowest) = (reqwest::Client::new(), Duration::ZERO);
     for path in ["/?page=#", "/monitors/fine-#", "/status?page=#", "/status/fine-#.svg"] {
         let mut times = Vec::new();
         for turn in 1..=20 {
             let (url, began) = (path.replace('#', &(turn * 9).to_string()), Instant::now());
-            let page = reqwest::get(format!("{}{url}", daemon.url)).await.unwrap().text().await;
+            let page =
+                client.get(format!("{}{url}", daemon.url)).send().await.unwrap().text().await;
             times.push(began.elapsed());
             assert!(page.unwrap().contains("99.53%"), "{url}");
         }

@@ -13,6 +13,7 @@ mod mailpit;
 mod mcp;
 mod ntfy;
 mod on_call;
+mod open_telemetry;
 pub mod pod;
 mod prometheus;
 mod provider_sdks;

@@ -1,6 +1,6 @@
 //! `check` names each bad value, with its line.
 
-use crate::support::Workspace;
+use crate::support::{Service, Workspace};
 
 #[tokio::test]
 async fn bad_values_are_named_with_their_lines() {
@@ -47,4 +47,15 @@ channels:
         format!("{}:{} {}; {}\n", text("file"), problem["line"], text("message"), text("remedy"))
     };
     insta::assert_snapshot!(problems.as_array().unwrap().iter().map(said).collect::<String>());
+}
+
+#[tokio::test]
+async fn status_page_tag_that_no_monitor_has_is_a_warning() {
+    let service = Service::new().await;
+    let workspace = &service.schedule("fine", "every: 5m, tags: public").workspace;
+    workspace.write("skillwatch.yaml", "status_page:\n  tags: [public, pubilc]");
+    let checked = workspace.cli(&["check"]).await;
+    let warning = "skillwatch.yaml:2: warning: the status page shows the tag `pubilc`";
+    assert!(checked.code == 0 && checked.stdout.contains(warning), "{checked:?}");
+    assert_eq!(checked.stdout.matches("the status page").count(), 1);
 }

@@ -2,6 +2,7 @@
 //! `PICTURES=FOLDER` keeps a picture of each page.
 
 mod controls;
+mod history;
 mod library;
 mod screens;
 mod take_over;

@@ -1,0 +1,1 @@
+UPDATE runs SET warnings = 1 WHERE status = 'passed';
