@@ -14,6 +14,11 @@ pub fn squash(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
+/// Whether what a person typed can be looked for in a page. Shorter text turns up by chance.
+pub fn is_telling(typed: &str) -> bool {
+    typed.trim().chars().count() >= 3
+}
+
 /// The form in which texts are compared: squashed, composed, and in lower case.
 pub fn fold(text: &str) -> String {
     squash(text).to_lowercase().nfc().collect()

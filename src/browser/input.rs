@@ -193,6 +193,9 @@ impl Context {
         patience: Patience,
     ) -> Result<bool, Halt> {
         let left = patience.deadline.saturating_duration_since(Instant::now());
+        let document =
+            || self.shared.state().frames.get(&found.frame).map(|it| it.document.clone());
+        let before = document();
         self.dispatch(commands, patience).await?;
         // The time that a handler blocked for is not taken from the navigation that follows it.
         let deadline = Instant::now() + left.max(Duration::from_secs(1));
@@ -204,7 +207,7 @@ impl Context {
             return self.check_time(patience).map(|()| false);
         }
         self.follow(&found.frame, deadline).await?;
-        if is_leaving {
+        if is_leaving && document() == before {
             // A download or a 204 leaves the document, and its watch, in place.
             self.invoke(&found.frame, "endWatch", &[], Instant::now()).await?;
         }

@@ -12,8 +12,6 @@ use super::state::State;
 use crate::skill::{Button, Keystroke};
 use crate::text::clip;
 
-/// Shorter text turns up everywhere by chance.
-const TELLING_CHARACTERS: usize = 3;
 const MOST_CHARACTERS_SHOWN: usize = 500;
 
 #[derive(Clone, Serialize)]
@@ -117,7 +115,7 @@ impl Context {
         let mut traffic = self.traffic().lock();
         traffic.take_back();
         let typed = state.typed.take().unwrap_or_default();
-        for text in typed.iter().filter(|text| text.trim().chars().count() >= TELLING_CHARACTERS) {
+        for text in typed.iter().filter(|text| crate::text::is_telling(text)) {
             traffic.secrets.add("typed", text.trim(), None);
         }
         state.console.clear();

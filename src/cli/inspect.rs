@@ -73,8 +73,9 @@ pub async fn inspect(root: &Path, arguments: &Arguments, as_json: bool) -> Resul
 
 fn job(root: &Path, arguments: &Arguments) -> Result<Job> {
     let Some(url) = arguments.job.address() else {
-        return arguments.job.job(&Workspace::load(root)).map_err(|mut invalid| {
-            if invalid.message.starts_with("there is no skill") {
+        let workspace = Workspace::load(root);
+        return arguments.job.job(&workspace).map_err(|mut invalid| {
+            if arguments.job.names_an_unknown_skill(&workspace) {
                 invalid.message += " An address begins with http:// or https://";
             }
             invalid.into()

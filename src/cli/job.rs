@@ -85,6 +85,10 @@ impl JobArguments {
         self.skill.as_ref().filter(|it| it.contains("://"))?.parse().ok()
     }
 
+    pub fn names_an_unknown_skill(&self, workspace: &Workspace) -> bool {
+        self.skill.as_ref().is_some_and(|name| workspace.skill_names().all(|known| known != name))
+    }
+
     pub fn job(&self, workspace: &Workspace) -> Result<Job, Invalid> {
         let monitor = self.monitor.as_ref().map(|name| workspace.monitor(name)).transpose()?;
         let name = self

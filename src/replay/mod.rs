@@ -2,6 +2,7 @@
 
 mod attempt;
 mod baseline;
+mod begin;
 mod checks;
 mod conclude;
 mod download;
@@ -19,6 +20,7 @@ mod outline;
 mod pace;
 mod perform;
 mod read;
+mod sequence;
 mod services;
 mod session;
 mod take_over;

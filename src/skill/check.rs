@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Number, Value};
 use unicode_normalization::UnicodeNormalization;
 
+use super::action::strings_in;
 use super::number::compare_numbers;
-use super::step::strings_in;
 use super::{Syntax, read_number};
 use crate::text::{clip, fold, squash};
 

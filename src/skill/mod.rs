@@ -1,5 +1,6 @@
 //! A skill as plain data: its contract, its steps, and the text that they were read from.
 
+mod action;
 mod check;
 mod contract;
 mod keystroke;
@@ -15,6 +16,10 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+pub use action::{
+    Action, Button, Clicking, DialogAnswer, DragEnd, ElementKind, Http, More, Property, Read,
+    ReadField, Scroll, Tab, ToolCall, Wait, strings_in,
+};
 pub use check::{Check, PagePart, Subject, TIMINGS, Test, Verdict};
 pub use contract::{Allowance, Contract, Effects, Input, Inputs};
 pub use keystroke::{Key, Keystroke};
@@ -22,10 +27,7 @@ pub use network::{Hosts, Network, RequestPattern, Rules, is_link_local};
 pub use number::{is_known_locale, read_number};
 pub use prose::{Prose, hosts_in};
 pub use roles::RolesPattern;
-pub use step::{
-    Action, Button, Clicking, DialogAnswer, DragEnd, ElementKind, Http, More, Part, Property, Read,
-    ReadField, Scroll, Step, Steps, Tab, ToolCall, Wait, strings_in,
-};
+pub use step::{Part, Step, Steps};
 pub use target::{Filter, Locator, Target, TextMatch};
 pub use template::{Scope, Syntax, is_variable, literal, template_names};
 

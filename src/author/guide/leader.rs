@@ -21,8 +21,6 @@ const MISSING: Duration = Duration::from_secs(2);
 /// The page gets a press only after we have heard of it.
 const REACTION: Duration = Duration::from_millis(150);
 const SETTLING: Duration = Duration::from_secs(3);
-/// Shorter text turns up anywhere by chance.
-const TELLING_CHARACTERS: usize = 3;
 const VERDICT: Duration = Duration::from_secs(20);
 
 pub struct Leader<'a> {
@@ -278,7 +276,7 @@ impl<'a> Leader<'a> {
                     let Some(taken) = open[..reach].iter().position(|it| it.id == id) else {
                         continue;
                     };
-                    let typed = typed.filter(|it| it.trim().chars().count() >= TELLING_CHARACTERS);
+                    let typed = typed.filter(|it| crate::text::is_telling(it));
                     self.typed.extend(typed.zip(open[taken].written_value.clone()));
                     let first = if open[taken].action.sets_a_value() { taken } else { 0 };
                     self.done.extend(open[first..=taken].iter().map(|it| it.id.clone()));

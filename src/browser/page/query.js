@@ -84,10 +84,18 @@ function select(target, root) {
   if (placeholder !== undefined) return all.filter((element) => element.hasAttribute("placeholder") && test(attribute(element, "placeholder")));
   // Rendered text is costly, so only elements whose source holds the first word are asked for it.
   const word = typeof text === "string" ? fold(text).split(" ")[0] : "";
-  const mayHold = (/** @type {Element} */ element) =>
-    isInputButton(element) || fold(element.textContent ?? "").includes(word) || (element.getRootNode() !== document && element.querySelector("slot"));
-  return all.filter((element) => !element.matches("head, head *, script, style, noscript") && mayHold(element) && reads(element, test));
+  const holders = new Set();
+  for (const element of all) {
+    const parent = element.parentElement;
+    const isWorthALook = !parent || parent === root || holders.has(parent);
+    if (isWorthALook && !element.matches("head, script, style, noscript") && fold(element.textContent ?? "").includes(word)) holders.add(element);
+  }
+  const mayHold = (/** @type {Element} */ element) => holders.has(element) || isInputButton(element) || (element.getRootNode() !== document && element.querySelector("slot"));
+  return all.filter((element) => mayHold(element) && reads(element, test));
 }
+
+/** A target that fails is tried again with what is hidden. */
+const selected = remembered((/** @type {Target} */ target) => remembered((/** @type {Root} */ root) => select(target, root)));
 
 /** @param {Element} element */
 function isControl(element) {
@@ -113,7 +121,7 @@ function filterOf({ has, has_no, is, contains, matches, not_matches, description
 function matchesOf(target, root = document, withHidden = false) {
   if (target.count_hidden && !withHidden) return matchesOf(target, root, true).filter((element) => !target.nth || isVisible(element) || standInFor(element));
   const roots = target.within ? matchesOf(target.within, root, withHidden) : [root];
-  let found = [...new Set(roots.flatMap((within) => select(target, within)))];
+  let found = [...new Set(roots.flatMap((within) => selected(target)(within)))];
   if (!withHidden) found = found.some(isVisible) ? found.filter(isVisible) : found.filter(standInFor);
   // A closed list shows none of its options.
   if (target.role === "option" && !found.every((at) => at.closest("select"))) found = found.filter((at) => !at.closest("select"));

@@ -6,6 +6,8 @@
   const MOST_RUNS = 30;
   const { apply, construct } = Reflect;
   const [now, dispatch, afterwards] = [performance.now.bind(performance), dispatchEvent.bind(window), queueMicrotask.bind(window)];
+  const { scheduler } = /** @type {any} */ (window);
+  const postTask = scheduler.postTask.bind(scheduler);
   const [Answer, sourceOf, listen] = [CustomEvent, Function.prototype.toString, EventTarget.prototype.addEventListener];
 
   /** @type {Map<string, Task>} */
@@ -86,6 +88,14 @@
   track("timeout", "requestIdleCallback", "cancelIdleCallback", new Map());
   track("frame", "requestAnimationFrame", "cancelAnimationFrame", new Map());
 
+  /** Its run lasts until the page's handlers are done, since they may make a request late. @param {Event} event @param {Task} task */
+  function noteMessage(event, task) {
+    handled = [event, task];
+    noteRun(task, now());
+    const run = task.runs[task.runs.length - 1];
+    postTask(() => (run[1] = now()), { priority: "user-blocking" });
+  }
+
   /** @type {WeakMap<object, Task>} */
   const sockets = new WeakMap();
   for (const name of /** @type {const} */ (["WebSocket", "EventSource"])) {
@@ -97,7 +107,7 @@
         const sign = `socket:${hash(socket.url.split(/[/?]/)[3] ?? "")}`;
         const task = arm("socket", sign, sign, 0);
         sockets.set(socket, task);
-        apply(listen, socket, ["message", (/** @type {Event} */ event) => noteRun((handled = [event, task])[1], now())]);
+        apply(listen, socket, ["message", (/** @type {Event} */ event) => noteMessage(event, task)]);
         apply(listen, socket, [name === "WebSocket" ? "close" : "error", () => task.pending--, { once: true }]);
         return socket;
       },
@@ -113,8 +123,11 @@
 
   /** @param {Event} event */
   function noteAnswer(event) {
+    // A handler that opens the next request causes an event inside its own.
+    if (handled?.[0].eventPhase) return;
     handled = [event, { kind: "answer", code: "answer", sign: "answer", delay: 0, pending: 0, began: 0, armed: now(), isLoop: false, setBy: [], runs: [] }];
   }
+  apply(listen, document, ["load", (/** @type {Event} */ event) => event.target instanceof HTMLScriptElement && noteAnswer(event), true]);
   XMLHttpRequest.prototype.open = new Proxy(XMLHttpRequest.prototype.open, {
     apply(open, self, args) {
       for (const type of ["readystatechange", "load"]) apply(listen, self, [type, noteAnswer, true]);

@@ -86,6 +86,40 @@ async fn green_run_learns_what_ticks_and_that_the_value_owes_it_nothing() {
 }
 
 #[tokio::test]
+async fn value_from_an_answers_handler_owes_a_socket_only_the_request_that_it_made() {
+    let greet = async |upgrade: WebSocketUpgrade| {
+        upgrade.on_upgrade(async |mut socket: WebSocket| {
+            let _ = socket.send("Hello".into()).await;
+            while socket.recv().await.is_some() {}
+        })
+    };
+    for script in [
+        "const ask = new XMLHttpRequest; ask.open('GET', '/price.js'); ask.send();
+        ask.onload = () => { new XMLHttpRequest().open('GET', '/next'); show() }",
+        "document.head.append(Object.assign(document.createElement('script'), { src: '/price.js', onload: show }))",
+    ] {
+        // While the page is blocked, the greeting and the answer queue up together.
+        for (event, is_owed) in [("onopen", false), ("onmessage", true)] {
+            let page = format!(
+                "<b id=price>0</b><script>show = () => price.textContent = 42;
+                block = (ms) => {{ for (const end = Date.now() + ms; Date.now() < end; ); }};
+                new WebSocket('ws://127.0.0.1:$PORT/live').{event} = () => {{
+                block(50); {script}; block(400) }}</script>"
+            );
+            let site = pages(&[("/", &page)])
+                .route("/price.js", late(100, "text/javascript", ""))
+                .route("/live", any(greet));
+            let stage = Stage::serve(site).await;
+            stage.run(&[PRICE]).await.gave("price", "42");
+            let rows = stage.workspace.rows("SELECT data FROM fingerprints").await;
+            let unrelated = |row: &String| row.parse::<Value>().unwrap()["unrelated"].to_string();
+            let is_unrelated = rows.iter().any(|row| unrelated(row).contains("socket"));
+            assert_eq!(is_unrelated, !is_owed, "{event}: {script}");
+        }
+    }
+}
+
+#[tokio::test]
 async fn poll_that_is_known_still_gets_its_turn_to_show_an_error() {
     let is_down = Arc::new(AtomicBool::new(false));
     let flag = is_down.clone();
