@@ -63,14 +63,11 @@ fn channel(at: At, root: &Path) -> Option<Channel> {
     let (kind, keys) = at.need("kind", "slack")?.choice(&KINDS.map(|kind| (kind.0, kind)))?;
     at.with_keys(&[&["kind", "url", "causes"], keys].concat());
     let get = |key| setting(at.get(key)?, root);
-    let header = |(name, value): (&str, At)| match name.parse() {
-        Ok(_) if value.node.text().is_some_and(|it| it.trim().contains('\n')) => {
-            value.fail("a header is one line of text", "join its lines")
+    let header = |(name, value): (&str, At)| {
+        if value.node.text().is_some_and(|it| it.trim().contains('\n')) {
+            return value.fail("a header is one line of text", "join its lines");
         }
-        Ok(name) => Some((name, setting(value, root)?)),
-        Err(_) => {
-            value.fail(format!("\"{name}\" cannot name a header"), "use letters, digits and `-`")
-        }
+        Some((value.header_name(name)?, setting(value, root)?))
     };
     let service = match kind {
         "slack" => Service::Slack,

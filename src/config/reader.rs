@@ -274,6 +274,13 @@ impl<'a> At<'a> {
             .collect()
     }
 
+    /// `key` is the one that this value stands under.
+    pub fn header_name(&self, key: &str) -> Option<reqwest::header::HeaderName> {
+        let fault =
+            || self.fail(format!("\"{key}\" cannot name a header"), "use letters, digits and `-`");
+        key.parse().ok().or_else(fault)
+    }
+
     /// A regular expression, which may be a template too.
     pub fn pattern(&self) -> Option<String> {
         let text = self.template()?;

@@ -331,11 +331,8 @@ fn setup(keys: Keys, root: &Path, monitor: &str) -> Setup {
         "false" | "no" => None,
         name => Some(name.to_owned()),
     };
-    let header = |(name, at): (&str, At)| match name.parse::<reqwest::header::HeaderName>() {
-        Ok(_) => Some((name.to_owned(), given(at)?)),
-        Err(_) => {
-            at.fail(format!("\"{name}\" cannot name a header"), "use letters, digits and `-`")
-        }
+    let header = |(name, at): (&str, At)| {
+        at.header_name(name).and(given(at)).map(|it| (name.to_owned(), it))
     };
     let basic_auth = |at: At| {
         at.with_keys(&["username", "password"])?;

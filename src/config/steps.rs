@@ -365,7 +365,10 @@ fn http(at: At) -> Option<Http> {
             _ => Some(path),
         }
     });
-    let headers = at.get("headers").map(|headers| headers.templates()).unwrap_or_default();
+    let header = |(name, at): (&str, At)| {
+        at.header_name(name).and(at.template()).map(|it| (name.to_owned(), it))
+    };
+    let headers = at.get("headers").iter().flat_map(At::entries).filter_map(header).collect();
     let into = at.get("into").and_then(output_name);
     Some(Http { url: url?, method, headers, json, form, into, select, body, status })
 }

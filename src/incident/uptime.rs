@@ -41,6 +41,12 @@ impl Health {
         }
     }
 
+    /// The time since the last change, which is counted only at the next.
+    pub fn open_spell(&self, now: DateTime<Utc>) -> Option<Spell> {
+        let time = self.uncounted.from..now.min(self.uncounted.until);
+        Some((self.availability()?, time)).filter(|(_, time)| !time.is_empty())
+    }
+
     /// Counts the time until now, over which the health has changed from `before` to this. `run` is
     /// from the start of the run that has changed it, if one has, until the next is due.
     pub fn count_time(

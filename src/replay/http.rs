@@ -1,11 +1,16 @@
 //! The `http` step. It keeps the same rules as the browser, hop by hop, and shares its cookies.
 
+use std::io::Read;
 use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result};
 use cookie_store::{CookieDomain, CookieExpiration, CookieStore, RawCookie};
+use flate2::read::MultiGzDecoder;
 use reqwest::dns::{Addrs, Name, Resolve, Resolving};
-use reqwest::header::{CONTENT_TYPE, COOKIE, HeaderName, HeaderValue, LOCATION, SET_COOKIE};
+use reqwest::header::{
+    ACCEPT_ENCODING, CONTENT_ENCODING, CONTENT_TYPE, COOKIE, HeaderName, HeaderValue, LOCATION,
+    SET_COOKIE,
+};
 use reqwest::tls::TlsInfo;
 use reqwest::{Client, Method, Response};
 use serde_json::Value;
@@ -52,6 +57,8 @@ impl Clients {
         }
         let mut builder = Client::builder()
             .no_proxy()
+            // It would take `content-encoding` and `content-length` out of the answer.
+            .no_gzip()
             .redirect(reqwest::redirect::Policy::none())
             .dns_resolver(Arc::new(NoLinkLocal));
         if let Some(proxy) = &access.proxy {
@@ -80,8 +87,12 @@ impl Attempt<'_> {
             && self.job.flow.root().contract.checks_status();
         let is_error =
             status >= 500 || (status >= 400 && !self.checks_ahead.status && !had_nothing_to_remove);
-        if !step.status.contains(&status) && (is_error || !step.status.is_empty()) {
+        if step.status.is_empty() && is_error {
             return Err(Trouble::Status(status).into());
+        }
+        // A stated status is a check, so even a 404 is a wrong result and no sign of a move.
+        if !step.status.is_empty() && !step.status.contains(&status) {
+            return Err(Trouble::BadValue(Trouble::Status(status).to_string()).into());
         }
         let value = match &step.select {
             None => body.unwrap_or(Value::String(text)),
@@ -147,6 +158,7 @@ impl Attempt<'_> {
             let mut jar = self.jar().await?;
             let mut request = client
                 .request(method.clone(), url.clone())
+                .header(ACCEPT_ENCODING, "gzip")
                 .header("accept-language", &self.job.setup.locale);
             let cookies: Vec<String> = jar
                 .get_request_values(&url)
@@ -234,12 +246,16 @@ impl Attempt<'_> {
             response.chunk().await.map_err(|error| self.unreachable(id, error))?
         {
             bytes.extend(chunk);
-            if bytes.len() > MOST_RESPONSE_BYTES {
-                return Err(Trouble::BadValue(
-                    "the answer is larger than the limit of 10 MB".into(),
-                )
-                .into());
-            }
+            check_size(&bytes)?;
+        }
+        if !bytes.is_empty() && headers.get(CONTENT_ENCODING).is_some_and(|it| it == "gzip") {
+            let packed = std::mem::take(&mut bytes);
+            let mut unpacked =
+                MultiGzDecoder::new(&packed[..]).take(MOST_RESPONSE_BYTES as u64 + 1);
+            unpacked.read_to_end(&mut bytes).map_err(|error| {
+                Trouble::Unreachable(format!("the answer's gzip is damaged: {error}"))
+            })?;
+            check_size(&bytes)?;
         }
         let mut whole = axum::http::Response::new(bytes);
         *whole.headers_mut() = headers;
@@ -305,5 +321,12 @@ impl Attempt<'_> {
             Some(browser) => browser.set_cookies(&self.session.cookies).await,
             None => Ok(()),
         }
+    }
+}
+
+fn check_size(answer: &[u8]) -> Result<(), Trouble> {
+    match answer.len() > MOST_RESPONSE_BYTES {
+        true => Err(Trouble::BadValue("the answer is larger than the limit of 10 MB".into())),
+        false => Ok(()),
     }
 }

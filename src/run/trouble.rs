@@ -29,7 +29,7 @@ pub enum Trouble {
     BadValue(String),
     /// A measure in `expect` does not hold.
     OverLimit(String),
-    /// An `http` step got an error status, or another than it expects.
+    /// An `http` step got an error status.
     Status(u16),
     /// DNS, TLS, the connection, or no answer in time.
     Unreachable(String),

@@ -9,7 +9,7 @@ use sqlx::AnyConnection;
 
 use super::Store;
 use super::histogram::Histogram;
-use crate::incident::{Availability, Spell};
+use crate::incident::{Availability, Health, Spell};
 use crate::run::{Certificate, Report, Timings};
 
 pub const KEPT_DAYS: i64 = 400;
@@ -41,15 +41,21 @@ fn date_of(day: i64) -> NaiveDate {
     DateTime::UNIX_EPOCH.date_naive() + Days::new(day.cast_unsigned())
 }
 
+/// Each day of a spell, with its milliseconds up and down.
+fn by_day((availability, time): &Spell) -> impl Iterator<Item = (i64, i64, i64)> {
+    (day_of(time.start)..=day_of(time.end)).map(move |day| {
+        let end = time.end.timestamp_millis().min((day + 1) * DAY_MILLIS);
+        let millis = end - time.start.timestamp_millis().max(day * DAY_MILLIS);
+        if *availability == Availability::Up { (day, millis, 0) } else { (day, 0, millis) }
+    })
+}
+
 pub(super) async fn add_spell(
     transaction: &mut AnyConnection,
     monitor: &str,
-    (availability, time): &Spell,
+    spell: &Spell,
 ) -> Result<()> {
-    for day in day_of(time.start)..=day_of(time.end) {
-        let end = time.end.timestamp_millis().min((day + 1) * DAY_MILLIS);
-        let millis = end - time.start.timestamp_millis().max(day * DAY_MILLIS);
-        let (up, down) = if *availability == Availability::Up { (millis, 0) } else { (0, millis) };
+    for (day, up, down) in by_day(spell).collect::<Vec<_>>() {
         let add = sqlx::query(
             "INSERT INTO rollups (monitor, day, up_ms, down_ms) VALUES ($1, $2, $3, $4) ON \
              CONFLICT (monitor, day) DO UPDATE SET up_ms = rollups.up_ms + excluded.up_ms, \
@@ -100,17 +106,27 @@ pub(super) async fn add_run(
 }
 
 impl Store {
-    /// Those of the last so many days, today included, that have a row. The oldest comes first.
+    /// Those of the last so many days, today included, that have a figure. The oldest comes first.
     pub async fn days(&self, monitor: &str, count: i64, now: DateTime<Utc>) -> Result<Vec<Day>> {
         // In one row, since a page asks for thousands of days and the driver's time goes by the row.
-        let query = sqlx::query_scalar(
+        let query = sqlx::query_as(
             "SELECT '[' || COALESCE(string_agg('[' || day || ',' || up_ms || ',' || down_ms || \
-             ']', ',' ORDER BY day), '') || ']' FROM rollups WHERE monitor = $1 AND day > $2",
+             ']', ','), '') || ']', COALESCE((SELECT data FROM monitors WHERE name = $1), '{}') \
+             FROM rollups WHERE monitor = $1 AND day > $2",
         );
-        let list: String =
-            query.bind(monitor).bind(day_of(now) - count).fetch_one(&self.pool).await?;
-        let day = |(day, up_ms, down_ms)| Day { date: date_of(day), up_ms, down_ms };
-        Ok(serde_json::from_str::<Vec<_>>(&list)?.into_iter().map(day).collect())
+        let before = day_of(now) - count;
+        let (counted, health): (String, String) =
+            query.bind(monitor).bind(before).fetch_one(&self.pool).await?;
+        let open = serde_json::from_str::<Health>(&health)?.open_spell(now);
+        let open = open.iter().flat_map(by_day).filter(|(day, ..)| *day > before);
+        let mut days = BTreeMap::new();
+        for (day, up_ms, down_ms) in
+            serde_json::from_str::<Vec<_>>(&counted)?.into_iter().chain(open)
+        {
+            let sum = days.entry(day).or_insert(Day { date: date_of(day), up_ms: 0, down_ms: 0 });
+            (sum.up_ms, sum.down_ms) = (sum.up_ms + up_ms, sum.down_ms + down_ms);
+        }
+        Ok(days.into_values().collect())
     }
 
     pub async fn latency(&self, monitor: &str, count: i64, now: DateTime<Utc>) -> Result<Latency> {

@@ -19,6 +19,7 @@ use crate::config::{Invalid, Workspace, suggest};
 use crate::heal;
 use crate::replay::{Job, Services};
 use crate::run::{Cause, Certificate, Timings};
+use crate::schedule::Given;
 use crate::skill::Verdict;
 use crate::store::Purpose;
 
@@ -159,8 +160,19 @@ async fn run_one(services: &Services, Entry { name, job, .. }: &Entry) -> Result
 }
 
 fn runnable(services: &Services, job: &Job) -> Result<Job, String> {
-    let job = heal::safe_to_try(services, job)
-        .ok_or("it is irreversible, and has no `rehearse` inputs")?;
+    let (asked, job) = (&job.setup.inputs, heal::safe_to_try(services, job));
+    let job = job.ok_or("it is irreversible, and has no `rehearse` inputs")?;
+    // A pass somewhere else would be taken for a pass at the address that was asked for.
+    for (name, given) in asked {
+        if let (Given::Text(typed), Some(Given::Template(own))) =
+            (given, job.setup.inputs.get(name))
+            && typed != own
+        {
+            return Err(format!(
+                "it is irreversible, and `rehearse` gives it another `{name}` than --input"
+            ));
+        }
+    }
     let inputs = &job.flow.root().contract.inputs;
     let lacking = inputs
         .iter()

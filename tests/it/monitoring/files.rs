@@ -20,7 +20,8 @@ outcomes: { slow: [{ timing: run, min: 9s }] }";
   - http: { url: 'https://shop.example/', status: 2xx }
   - http: { url: 'https://shop.example/', status: [200, 999] }
   - http: { url: 'https://shop.example/', body: { a: 1 } }
-  - http: { url: 'https://shop.example/', body: a, json: {} }";
+  - http: { url: 'https://shop.example/', body: a, json: {} }
+  - http: { url: 'https://shop.example/', headers: { api key: a } }";
     let schedule = "defaults: { skill: cart, every: 5m, owner: a@example.com }
 monitors:
   - { name: a, each: [staging] }

@@ -37,6 +37,21 @@ async fn outage_is_down_and_an_outdated_skill_is_neither() {
 }
 
 #[tokio::test]
+async fn time_since_the_last_run_counts_before_the_next_one_comes() {
+    let service = Service::new().await;
+    service.answer(&[503]).schedule("scripted", &format!("{ONCE}, retries: 0"));
+    let daemon = Daemon::start(&service.workspace).await;
+    daemon.state("scripted", "failing").await;
+    service.answer(&[200]);
+    daemon.post("/monitors/scripted/run?wait=true").await;
+    daemon.state("scripted", "passing").await;
+    let week = async || daemon.get("/monitors/scripted").await["uptime"]["week"].as_f64().unwrap();
+    let at_first = week().await;
+    let later = eventually("more uptime", async || Some(week().await).filter(|it| *it > at_first));
+    assert!(later.await < 1.0);
+}
+
+#[tokio::test]
 async fn days_outlive_their_runs_for_400_days() {
     let service = Service::new().await;
     let workspace = &service.schedule("fine", ONCE).workspace;

@@ -1,8 +1,12 @@
 //! `http` steps.
 
+use std::io::Read;
+
 use axum::Json;
 use axum::http::{HeaderMap, Method, StatusCode};
 use axum::routing::{any, get};
+use flate2::Compression;
+use flate2::read::GzEncoder;
 use serde_json::json;
 
 use super::stage::{Stage, header, pages};
@@ -67,6 +71,9 @@ async fn failed_request_has_a_cause() {
         ("http: { url: $URL/down }", "outage"),
         ("http: { url: $URL/never }, timeout: 1s", "outage"),
         ("http: { url: $URL/busy }", "blocked"),
+        ("http: { url: $URL/gone }", "drift"),
+        ("http: { url: $URL/gone, status: 200 }", "wrong_result"),
+        ("http: { url: $URL/down, status: 200 }", "outage"),
         ("http: { url: $URL/items, select: $.renamed, into: x }", "drift"),
     ] {
         stage.run_only(&[step]).await.failed(cause).at_step(1);
@@ -82,6 +89,22 @@ async fn status_check_is_about_the_last_answer_and_excuses_no_other() {
     stage.run_with(&status(200), &[refused]).await.failed("wrong_result").says("422");
     stage.run_with(&status(200), &["open: $URL/gone", fine]).await.did_not_pass().says("404");
     stage.run_with(&status(422), &[fine, refused]).await.passed();
+}
+
+#[tokio::test]
+async fn compressed_answer_keeps_its_headers_and_the_limit_on_its_size() {
+    let packed = |text: &str| {
+        let mut bytes = Vec::new();
+        GzEncoder::new(text.as_bytes(), Compression::fast()).read_to_end(&mut bytes).unwrap();
+        get(([("content-encoding", "gzip")], bytes))
+    };
+    let site = pages(&[]).route("/small", packed("plain"));
+    let stage = Stage::serve(site.route("/large", packed(&" ".repeat(11 << 20)))).await;
+    let checks =
+        "expect: [{ header: content-encoding, equals: gzip }, { header: content-length, min: 20 }]";
+    stage.run_with(checks, &["http: { url: $URL/small, into: text }"]).await.gave("text", "plain");
+    stage.run_with(checks, &["http: { url: $URL/small, method: HEAD }"]).await.passed();
+    stage.run_with(checks, &["http: { url: $URL/large }"]).await.did_not_pass().says("10 MB");
 }
 
 #[tokio::test]

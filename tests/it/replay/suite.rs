@@ -76,6 +76,19 @@ async fn each_monitor_runs_once_and_the_results_are_junit() {
 }
 
 #[tokio::test]
+async fn rehearsal_elsewhere_is_no_pass_for_the_address_that_was_asked_for() {
+    let (site, workspace) = suite().await;
+    let staging = format!("{}/staging", site.url);
+    let rehearsed =
+        format!("{}rehearse: {{ base_url: '{staging}' }}", contract("irreversible", "Open"));
+    workspace.skill("order", &rehearsed, FETCH);
+    for (url, result) in [(&staging, "order passed"), (&site.url, "order skipped")] {
+        let ran = workspace.json(&["run", "--all", "--input", &format!("base_url={url}")]).await;
+        assert!(results(&ran).contains(result), "{ran:#}");
+    }
+}
+
+#[tokio::test]
 async fn a_change_reaches_through_use_and_extends() {
     let (_site, workspace) = suite().await;
     git(workspace.root(), &["init"]);
