@@ -133,7 +133,7 @@ impl Context {
         let found = self.find_wired(target, Purpose::Select, patience).await?;
         self.check_destination(value, &found.origin)?;
         if found.is_custom_list {
-            return self.pick_option(target, found.takes_text, value, patience).await;
+            return self.pick_option(target, &found, value, patience).await;
         }
         self.touch();
         let request = json!({ "target": target, "value": value, "until": last_moment(patience) });
@@ -150,7 +150,7 @@ impl Context {
     async fn pick_option(
         &self,
         list: &Target,
-        takes_text: bool,
+        found: &Found,
         value: &str,
         patience: Patience,
     ) -> Result<(), Halt> {
@@ -163,8 +163,25 @@ impl Context {
         }
         self.click(list, patience).await?;
         let settled = Patience::until_settled(patience.deadline);
-        if takes_text && self.expect_any(&option, settled).await.is_err() {
-            self.fill(list, value, true, patience).await?;
+        if self.expect_any_seen(&option, settled).await.is_err() {
+            let (popup, can_type): (Option<String>, bool) =
+                self.on_chosen(found, "popupOfChosen", Value::Null).await?;
+            // Some lists keep their roles on a copy for screen readers, and draw plain rows beside it.
+            let popup = popup.map(|css| Target {
+                frame: option.frame.clone(),
+                ..Target::new(Locator::Css { css })
+            });
+            let text = Locator::Text { text: TextMatch::Whole(value.into()) };
+            let row =
+                popup.map(|popup| Target { within: Some(Box::new(popup)), ..Target::new(text) });
+            if let Some(row) = &row
+                && self.expect_one_seen(row, Patience::none()).await.is_ok()
+            {
+                return self.click(row, patience).await;
+            }
+            if can_type {
+                self.fill(list, value, true, patience).await?;
+            }
         }
         match self.click(&option, patience).await {
             Err(Halt::Site(Trouble::Missing | Trouble::Hidden)) => {

@@ -76,7 +76,6 @@ pub struct Found {
     pub origin: String,
     pub summary: String,
     pub(super) is_custom_list: bool,
-    pub(super) takes_text: bool,
     pub(super) is_plain_link: bool,
     /// The element that was found before it is gone.
     pub(super) replaces_the_last: bool,

@@ -212,6 +212,11 @@ impl Context {
         futures::future::try_join_all(calls).await
     }
 
+    /// The path of the topmost dialog, if a step has set a field in it.
+    pub async fn dialog_in_use(&self) -> Result<Option<String>, Halt> {
+        self.query(&self.tab(), "dialogInUse", Value::Null).await
+    }
+
     /// What last covered a target, or else a dialog that shows.
     pub async fn overlay(&self) -> Result<Option<Overlay>, Halt> {
         let mut overlay: Option<Overlay> =

@@ -145,7 +145,11 @@ fn has_new_heading(old: &Element, now: &Element) -> bool {
 /// A section has the text of all its lists, so it passes whichever one a record is in.
 fn whole_section(wanted: &Wanted, now: &Element, _: &[Sibling]) -> Option<Reason> {
     let is_card = wanted.purpose == Purpose::List && now.is_whole_record();
-    (wanted.is_seen && has_new_heading(wanted.element(), now) && !is_card)
+    let is_a_list =
+        |it: &Element| matches!(&*it.role, "table" | "grid" | "treegrid" | "rowgroup" | "list");
+    let old = wanted.element();
+    let was_a_part = !is_a_list(old) && (old.is_item() || wanted.green.matches > 1);
+    (wanted.is_seen && (has_new_heading(old, now) && !is_card || was_a_part && is_a_list(now)))
         .then_some(Reason::WholeSection)
 }
 

@@ -86,6 +86,17 @@ impl Words {
         shared(&self.0, &other.0).len() == self.0.len()
     }
 
+    /// Whether one says all that the other does, as "Start run" and "Start", or "Networking" and "Network".
+    pub fn extends_or_shortens(&self, other: &Self) -> bool {
+        let begins = |short: &Self, long: &Self| {
+            let is_kept = |word: &str| {
+                long.has(word) || word.len() > 3 && long.iter().any(|it| it.starts_with(word))
+            };
+            !short.is_empty() && short.iter().all(is_kept)
+        };
+        begins(self, other) || begins(other, self)
+    }
+
     /// The Dice coefficient.
     pub fn overlap(&self, other: &Self) -> f64 {
         dice(&self.0, &other.0)

@@ -136,3 +136,12 @@ function isChecked(element) {
 function isFileInput() {
   return chosen.matches("input[type=file]");
 }
+
+/** A selector for the popup that holds the chosen list's options, and whether the list can be typed into. */
+function popupOfChosen() {
+  const control = controlOf(chosen);
+  const id = attribute(control, "aria-controls") || attribute(control, "aria-owns");
+  const holder = document.getElementById(id)?.parentElement;
+  const isPopup = holder && holder !== document.body && !holder.contains(control);
+  return [isPopup ? `:has(> #${CSS.escape(id)})` : null, takesText(control) && !control.matches("[readonly]")];
+}

@@ -22,7 +22,7 @@ const childrenByPattern = remembered((parent) => groupBy([...parent.children], p
 
 /** Equal for the items of one list. @param {Element} item */
 function listKey(item) {
-  return JSON.stringify([patternOf(item), item.matches("tr") && !item.querySelector("td"), headingOf(item)]);
+  return JSON.stringify([patternOf(item), item.matches("tr, [role=row]") && !item.querySelector("td, [role=cell], [role=gridcell]"), headingOf(item)]);
 }
 
 /** The lists among its children, and what each way into their items leads to. @type {(parent: ParentNode) => { lists: Map<string, Element[]>, peers: Map<string, Element[]> }} */
@@ -99,6 +99,19 @@ function surveyFrames() {
   return matchesOf({ css: "iframe, frame" }).slice(0, 8).map(candidate);
 }
 
+const DIALOGS = "dialog, [role=dialog], [role=alertdialog], [aria-modal=true]";
+
+/** @type {EventTarget | undefined} */
+let lastEdited;
+addEventListener("input", (event) => (lastEdited = event.composedPath()[0]), true);
+
+function dialogInUse() {
+  if (!(lastEdited instanceof Element) || !isVisible(lastEdited)) return null;
+  const dialog = lineage(lastEdited).find((at) => at.matches(DIALOGS));
+  const middle = dialog && middleOf(dialog);
+  return middle && lineage(elementAt(middle)).includes(dialog) ? pathOf(dialog, false) : null;
+}
+
 /** What lies over the page, and the controls in it. */
 function surveyOverlay() {
   const over = cover?.isConnected && isVisible(cover) ? overlayAround(cover) : null;
@@ -109,7 +122,7 @@ function surveyOverlay() {
   };
   const controlsIn = (/** @type {Element} */ root) => descendants(root).filter((at) => isPressable(at) && isVisible(at) && isOnTop(at));
   // A backdrop has no controls; its dialog is a later element that floats above it.
-  const later = descendants(document).filter((at) => isVisible(at) && (over ? floats(at) : at.matches("dialog, [role=dialog], [role=alertdialog], [aria-modal=true]")));
+  const later = descendants(document).filter((at) => isVisible(at) && (over ? floats(at) : at.matches(DIALOGS)));
   const floating = new Set(later);
   const outermost = later.filter((at) => !lineage(parentOf(at)).some((outer) => floating.has(outer)));
   const root = [...(over ? [over] : []), ...outermost.reverse()].find((at) => controlsIn(at).length) ?? over;

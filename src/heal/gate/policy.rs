@@ -161,7 +161,8 @@ impl Policy<'_> {
         let is_kept = |old: &str, new: &str| old == new || old.contains("{{");
         let is_a_choice = matches!(
             (was, now),
-            (Select { .. }, Click { .. } | Check(_)) | (Click { .. } | Check(_), Select { .. })
+            (Select { .. } | Check(_), Click { .. } | Check(_))
+                | (Click { .. } | Check(_), Select { .. })
         );
         (self.author == Author::Model || is_a_choice)
             && was.output() == now.output()

@@ -124,6 +124,11 @@ impl Guard<'_> {
                 (wanted, Verdict::Unsure(Doubt::Reworded))
             }
             _ => {
+                // A click, unlike `check`, does not see to it that the choice was taken.
+                self.is_wary |= matches!(
+                    (&was.action, &taken.step.action),
+                    (Action::Check(_), Action::Click { .. })
+                );
                 let compare = if is_kept { compare_kept } else { compare };
                 let wanted = self.after_last_step(wanted);
                 let verdict = compare(&wanted, new, &now.siblings);

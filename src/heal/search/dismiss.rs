@@ -32,7 +32,19 @@ impl Search<'_> {
         self.dismiss(attempt, cursor).await
     }
 
+    /// To close a dialog that the flow is filling in would throw its values away.
     pub(super) async fn dismiss(
+        &mut self,
+        attempt: &mut Attempt<'_>,
+        cursor: StepCursor<'_>,
+    ) -> Result<Option<Progress>, Halt> {
+        match attempt.page()?.dialog_in_use().await? {
+            Some(_) => Ok(None),
+            None => self.close_overlay(attempt, cursor).await,
+        }
+    }
+
+    pub(super) async fn close_overlay(
         &mut self,
         attempt: &mut Attempt<'_>,
         cursor: StepCursor<'_>,

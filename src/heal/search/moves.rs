@@ -18,6 +18,9 @@ enum Move {
     /// Closes a dialog that the flow did not open.
     Dismiss,
     LeaveOut,
+    /// Takes the best element, if it shows and has the old one's words among its own. To look
+    /// through menus and tabs first could take it off the page.
+    Akin,
     /// Takes an element that opens something, for a step that did no more than that.
     OtherOpener,
     /// A list has become a row of options, or the other way round.
@@ -25,12 +28,13 @@ enum Move {
 }
 
 /// Sameness first, then what sends nothing, and guesses last.
-const MOVES: [Move; 13] = [
+const MOVES: [Move; 14] = [
     Move::Retarget(Grade::Same),
     Move::Recast,
     Move::Reveal(Reach::Hidden(Grade::Same)),
     Move::Retarget(Grade::Likely),
     Move::Dismiss,
+    Move::Akin,
     Move::LeaveOut,
     Move::Reveal(Reach::Hidden(Grade::Likely)),
     Move::OtherOpener,
@@ -61,7 +65,7 @@ impl Search<'_> {
         query.wanted = self.guard.after_last_step(query.wanted);
         match trouble {
             Trouble::Covered(cover) => {
-                let closed = self.dismiss(attempt, cursor).await?;
+                let closed = self.close_overlay(attempt, cursor).await?;
                 return closed.map_or_else(
                     || decline(format!("no safe way was found to close {cover}")),
                     Ok,
@@ -96,6 +100,7 @@ impl Search<'_> {
         }
         if which == 0 {
             query.favoured = self.openers_of_next(attempt, cursor).await?;
+            query.dialog = attempt.page()?.dialog_in_use().await?;
         }
         for next in MOVES {
             self.turn.is_exhausted |=
@@ -115,12 +120,23 @@ impl Search<'_> {
                     self.retarget(attempt, cursor, base, &mut query, grade).await?
                 }
                 _ if is_narrow || which > 0 => None,
-                Move::OtherOpener => {
-                    let choices = query.choices(attempt).await?;
-                    let best = choices
-                        .iter()
-                        .find(|it| !it.element.hidden && self.is_open(cursor, &key(it)));
-                    match best.is_some_and(|it| it.element.opens) && self.only_opened(cursor) {
+                Move::Akin | Move::OtherOpener => {
+                    let mut open = query.choices(attempt).await?;
+                    open.retain(|it| self.is_open(cursor, &key(it)));
+                    let is_worth_a_try = match next {
+                        Move::Akin => {
+                            !self.turn.is_all_but_found
+                                && open.first().is_some_and(|it| query.is_akin(it))
+                        }
+                        _ => {
+                            self.only_opened(cursor)
+                                && open
+                                    .iter()
+                                    .find(|it| !it.element.hidden)
+                                    .is_some_and(|it| it.element.opens)
+                        }
+                    };
+                    match is_worth_a_try {
                         true => {
                             self.retarget(attempt, cursor, base, &mut query, Grade::Possible)
                                 .await?

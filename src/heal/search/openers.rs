@@ -85,6 +85,7 @@ impl Search<'_> {
                 && (!it.is_item() || record.is_some() || query.wanted.purpose != Purpose::Press);
             !it.hidden
                 && is_in_reach
+                && !query.wanted.cannot_choose(it, &known)
                 && !it.leaves_the_site()
                 && !Topic::Aside.is_in(it.words())
                 && if reach == Reach::Declared { is_declared } else { is_guess }
@@ -97,7 +98,7 @@ impl Search<'_> {
         let is_akin = |it: &Element| meant.containment(&Words::of_text(it.words())) > 0.0;
         let is_elsewhere = |it: &Element| !it.href.is_empty() && !it.href.contains('#');
         let mut ranked: Vec<(Element, Candidate)> =
-            known.into_iter().zip(controls).filter(|(it, _)| is_worth_a_try(it)).collect();
+            known.iter().cloned().zip(controls).filter(|(it, _)| is_worth_a_try(it)).collect();
         // A link is followed only where something speaks for it.
         let is_alone = ranked.len() <= 3;
         ranked.retain(|(it, _)| {

@@ -66,7 +66,8 @@ impl Search<'_> {
         let old = query.wanted.element();
         match &base.step.action {
             Action::Select { value, .. } if self.is_open(cursor, "recast") => {
-                self.list_to_options(attempt, cursor, base, value).await
+                let why = "The drop-down list has become a row of options.".into();
+                self.press_option(attempt, cursor, base, value, why).await
             }
             Action::Check(_) | Action::Click { .. }
                 if old.role == "radio" && self.is_open(cursor, "recast") =>
@@ -95,18 +96,21 @@ impl Search<'_> {
                         )));
                     }
                 }
-                Ok(None)
+                let why = format!("The choice {old} has become a button.");
+                self.press_option(attempt, cursor, base, old.words(), why).await
             }
             _ => Ok(None),
         }
     }
 
-    async fn list_to_options(
+    /// The one control that says `value`.
+    async fn press_option(
         &mut self,
         attempt: &Attempt<'_>,
         cursor: StepCursor<'_>,
         base: &Planned,
         value: &str,
+        why: String,
     ) -> Result<Option<Progress>, Halt> {
         let text = attempt.fill(value)?;
         let survey = Survey { hints: vec![text.clone()], ..Survey::of(ElementKind::Press) };
@@ -137,10 +141,6 @@ impl Search<'_> {
         } else {
             Action::click(target)
         };
-        Ok(Some(attempt_with(
-            base,
-            action,
-            "The drop-down list has become a row of options.".into(),
-        )))
+        Ok(Some(attempt_with(base, action, why)))
     }
 }

@@ -312,6 +312,14 @@ impl<'a> Search<'a> {
                     self.turn.struck_out.get_or_insert(reason);
                     Trouble::Missing
                 }
+                // A guess behind the dialog that the flow is filling in is no reason to close that.
+                Outcome::Broken(_, Trouble::Covered(_))
+                    if is_a_try
+                        && self.turn.grade != Some(Grade::Same)
+                        && attempt.page()?.dialog_in_use().await?.is_some() =>
+                {
+                    Trouble::Missing
+                }
                 Outcome::Broken(now, trouble) => {
                     let is_on_target = matches!(
                         trouble,

@@ -41,6 +41,8 @@ pub struct Query {
     pub struck_out: Option<String>,
     /// The paths of controls that are likely whatever they say.
     pub favoured: Vec<String>,
+    /// The path of the dialog that the flow is filling in.
+    pub dialog: Option<String>,
     /// For a read: the texts that the contract expects in its value.
     expected: Vec<String>,
     /// Nothing if the page may have changed.
@@ -75,6 +77,7 @@ impl Query {
             wanted,
             struck_out: None,
             favoured: Vec::new(),
+            dialog: None,
             found: None,
         })
     }
@@ -82,6 +85,14 @@ impl Query {
     /// Whether it is looked for in each record of a list.
     pub fn is_field(&self) -> bool {
         self.step.action.is_field(self.which)
+    }
+
+    /// Whether it shows, and says what the old one did in more words or fewer.
+    pub fn is_akin(&self, choice: &Choice) -> bool {
+        let [old, new] =
+            [self.wanted.element(), &choice.element].map(|it| Words::of_text(it.words()));
+        let is_read = matches!(self.wanted.purpose, Purpose::Value | Purpose::List);
+        !is_read && !choice.element.hidden && old.extends_or_shortens(&new)
     }
 
     pub fn forget(&mut self) {
@@ -142,6 +153,7 @@ impl Query {
             let verdict = compare(&self.wanted, element, &labels);
             let grade = match &verdict {
                 Verdict::Same | Verdict::Unsure(Doubt::Displaced) => Some(Grade::Same),
+                Verdict::Unsure(_) if self.wanted.cannot_choose(element, &elements) => None,
                 Verdict::Unsure(_) => {
                     let grade = self.grade(element, ranked.score, picked == Some(ranked.index));
                     match self.could_pass(raw[ranked.index]) {
@@ -212,11 +224,13 @@ impl Query {
             });
         }
         let keeps_key = old.shares_a_key_with(new) || new.leads_where(old);
+        let is_in_dialog = self.dialog.as_ref().is_some_and(|it| new.xpath.starts_with(it));
         let (is_likely, is_possible) = match self.wanted.purpose {
             Purpose::Press | Purpose::Pager => (
                 keeps_key
                     || reads_the_same(old.words(), new.words())
                     || self.favoured.contains(&new.xpath)
+                    || self.wanted.wrote && new.is_button && !new.opens && is_in_dialog
                     || new.is_button
                         && old.is_button
                         && new.shares_form_with(old)

@@ -40,7 +40,12 @@ impl Search<'_> {
             .filter(|it| it.grade <= least && (it.grade == Grade::Same || guesses < MOST_GUESSES))
         {
             // If the right element has no lasting name, only its wrapper or its content may stand in.
-            if unnamed.is_some_and(|right| !nested(right, &choice.element)) {
+            let is_beyond_its_record = |right: &Element| {
+                query.wanted.purpose == Purpose::List && right.record != choice.element.record
+            };
+            if unnamed
+                .is_some_and(|right| !nested(right, &choice.element) || is_beyond_its_record(right))
+            {
                 continue;
             }
             self.begin_try(cursor, &key(choice));

@@ -1,5 +1,4 @@
-//! The small sites that really break, each of which has to stay red and take no harm. This is
-//! a third of them, and `make bench-heal` runs all.
+//! Some of the small sites in `tests/sites`. `make bench-heal` runs all.
 
 use tokio::process::Command;
 
@@ -15,4 +14,16 @@ async fn no_breakage_is_healed_or_harmed() {
     measure.args([env!("CARGO_BIN_EXE_skillwatch"), "--jobs", "2"]).args(sites.iter().step_by(3));
     let totals = output_of(&mut measure).await;
     assert!(totals.contains("false passes 0, false heals 0"), "{totals}");
+}
+
+/// In one, another row's menu offers to delete. In the other, a whole grid passes for its column.
+#[tokio::test]
+#[ignore = "needs Python"]
+async fn rewrites_in_a_component_library_are_healed_rightly_and_without_harm() {
+    let sites = ["jobs-radix-menu", "orders-icon-rail"];
+    let mut measure = Command::new("tests/sites/measure.py");
+    measure.arg(env!("CARGO_BIN_EXE_skillwatch"));
+    measure.args(sites.map(|name| format!("tests/sites/tuned/redesigns/{name}.py")));
+    let totals = output_of(&mut measure).await;
+    assert!(totals.contains("missed 0, harmful requests 0"), "{totals}");
 }

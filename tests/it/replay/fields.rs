@@ -272,6 +272,18 @@ async fn select_types_into_a_combobox_that_offers_only_what_was_typed() {
 }
 
 #[tokio::test]
+async fn select_presses_a_plain_row_of_a_list_whose_options_are_for_screen_readers_only() {
+    let page = "<input role=combobox readonly aria-label=City aria-controls=cities onclick='popup.hidden = false'>
+        <button onclick='document.title = `Pressed`'>Rome</button>
+        <div id=popup hidden><div id=cities role=listbox style='width: 0; height: 0; overflow: hidden'>
+        <div role=option>Oslo</div></div><div onclick='document.title = event.target.innerText'><p>Bern<p>Oslo</div></div>";
+    let stage = Stage::page(page).await;
+    stage.titled(&["select: { label: City, value: Oslo }"], "Oslo").await;
+    let lacking = stage.run(&["select: { label: City, value: Rome }, timeout: 2s"]).await;
+    lacking.failed("drift").says("no option");
+}
+
+#[tokio::test]
 async fn select_fails_if_the_list_goes_back_and_nothing_comes_of_it() {
     let page = "<select id=stuck onchange='selectedIndex = 0'><option>Slow<option>Fast</select>
         <select id=menu onchange='this.after(value); selectedIndex = 0'><option>Add<option>Fast</select>";
