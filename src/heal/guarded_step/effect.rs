@@ -145,7 +145,13 @@ impl Guard<'_> {
         let green = elsewhere.or(green);
         let why = match (green, &sent.held) {
             _ if answered.is_some() => ", with other values than were approved".into(),
-            _ if elsewhere.is_some() => ", as the last passing run did at another step".into(),
+            (Some(green), _) if elsewhere.is_some() => {
+                let known = ", as the last passing run did at another step";
+                match compare(green, &request, Leeway::default()) {
+                    Verdict::Changed(diff) => format!("{known}, though {diff}"),
+                    _ => known.into(),
+                }
+            }
             (Some(green), _) if green.to_string() != request.to_string() => {
                 format!(" in place of {green}")
             }
