@@ -238,6 +238,13 @@ impl Context {
             .collect())
     }
 
+    /// The tab that closes when this control is pressed, if that is a tab too.
+    pub async fn tab_open_beside(&self, control: &Candidate) -> Result<Option<Candidate>, Halt> {
+        let tab: Option<Candidate> =
+            self.query(&control.frame.id, "surveyOpenTab", control.index.into()).await?;
+        Ok(tab.map(|tab| tab.inside(&control.frame)))
+    }
+
     /// Targets that match it alone, the most lasting first. They hold the page's text as it is.
     pub async fn targets_for(
         &self,

@@ -6,7 +6,7 @@ use chrono::{DateTime, SecondsFormat, Utc};
 use serde_json::json;
 
 use super::{Exit, Output};
-use crate::config::{Problem, Settings, Workspace, routing_problems};
+use crate::config::{Problem, Settings, Workspace, cross_check};
 use crate::schedule::Monitor;
 use crate::text::count;
 
@@ -20,8 +20,8 @@ pub struct Arguments {
 pub fn check(root: &Path, arguments: &Arguments) -> Output {
     let workspace = Workspace::load(root);
     let (settings, own) = Settings::read(root);
-    let routing = routing_problems(&settings, &workspace.monitors);
-    let all = own.into_iter().chain(workspace.problems.clone()).chain(routing);
+    let mismatches = cross_check(&settings, &workspace.monitors);
+    let all = own.into_iter().chain(workspace.problems.clone()).chain(mismatches);
     let (warnings, problems): (Vec<Problem>, Vec<Problem>) =
         all.partition(|problem| problem.is_warning);
     let after = arguments.at.unwrap_or_else(Utc::now);

@@ -86,7 +86,9 @@ impl JobArguments {
     }
 
     pub fn names_an_unknown_skill(&self, workspace: &Workspace) -> bool {
-        self.skill.as_ref().is_some_and(|name| workspace.skill_names().all(|known| known != name))
+        self.skill.as_ref().is_some_and(|name| {
+            workspace.skill_names().all(|known| known != name && known != name_in_path(name))
+        })
     }
 
     pub fn job(&self, workspace: &Workspace) -> Result<Job, Invalid> {
@@ -139,12 +141,16 @@ impl JobArguments {
     }
 }
 
-/// The shell completes a skill's name as a path.
 pub fn flow(workspace: &Workspace, name: &str) -> Result<Flow, Invalid> {
-    let as_path = name.trim_start_matches("./").trim_end_matches('/');
-    workspace.flow(name).or_else(|unknown| {
-        workspace.flow(as_path.strip_prefix("skills/").unwrap_or(as_path)).or(Err(unknown))
-    })
+    let is_known = workspace.skill_names().any(|known| known == name_in_path(name));
+    let is_path = is_known && workspace.skill_names().all(|known| known != name);
+    workspace.flow(if is_path { name_in_path(name) } else { name })
+}
+
+/// The shell completes a skill's name as a path.
+fn name_in_path(path: &str) -> &str {
+    let path = path.trim_start_matches("./").trim_end_matches('/');
+    path.strip_prefix("skills/").unwrap_or(path)
 }
 
 /// A skill with no contract takes any input.

@@ -58,9 +58,7 @@ impl Health {
         let Uncounted { from, until } = self.uncounted;
         let turn = run.as_ref().map_or(now, |run| run.start).max(from);
         self.uncounted = Uncounted { from: now.max(from), until: run.map_or(until, |run| run.end) };
-        let spells =
-            [(before.availability(), from..turn.min(until)), (self.availability(), turn..now)];
-        let known = spells.into_iter().filter_map(|(state, time)| Some((state?, time)));
-        known.filter(|(_, time)| !time.is_empty()).collect()
+        let since = self.availability().filter(|_| turn < now).map(|state| (state, turn..now));
+        before.open_spell(turn).into_iter().chain(since).collect()
     }
 }

@@ -5,7 +5,8 @@ use super::words::{Words, is_generated, reads_the_same};
 use super::{Doubt, Purpose, Reason, Record, Verdict, Veto, Wanted, record};
 use crate::run::{Element, Sibling};
 
-pub const PRESS_VETOES: &[Veto] = &[neighbour, harmful, way_out, aside, harmful_namesake];
+pub const PRESS_VETOES: &[Veto] =
+    &[neighbour, harmful, way_out, aside, harmful_namesake, in_every_record];
 pub const FIELD_VETOES: &[Veto] =
     &[neighbour, aside, other_kind_of_field, other_option, other_form];
 
@@ -219,6 +220,10 @@ fn aside(wanted: &Wanted, now: &Element, _: &[Sibling]) -> Option<Reason> {
 fn harmful_namesake(wanted: &Wanted, now: &Element, _: &[Sibling]) -> Option<Reason> {
     (now.namesakes > wanted.element().namesakes && Topic::Harm.is_in(now.words()) && wanted.wrote)
         .then_some(Reason::Namesake)
+}
+
+fn in_every_record(wanted: &Wanted, now: &Element, _: &[Sibling]) -> Option<Reason> {
+    wanted.cannot_choose(now).then_some(Reason::InEveryRecord)
 }
 
 /// Plain text, a search box and a text area take anything. The others take only their own kind.

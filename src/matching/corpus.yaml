@@ -173,6 +173,14 @@ row that has become a card:
     - [{ tag: div, text: Ribeira House Stay 2 nights, inner_heading: Ribeira House, record: [Ribeira House, Stay, 2 nights] }, Same]
     - [{ tag: div, text: Odwołane Ribeira House, heading: "", inner_heading: Odwołane, record: [Odwołane, Ribeira House] }, unsure OtherHeading]
 
+button of no record:
+  step: "click: { testid: confirm }"
+  was: { tag: button, name: Confirm, is_button: true }
+  moved:
+    - [{ name: More, record: [Mug, More], is_in_other_records: true }, InEveryRecord]
+    - [{ record: [Mug, Confirm], is_in_other_records: true }, InEveryRecord]
+    - [{ record: [Sure?, Confirm] }, Same]
+
 message:
   step: "wait: { text: Payment received }"
   was: { tag: p, text: Payment received, followed_press: true }

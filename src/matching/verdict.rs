@@ -42,6 +42,7 @@ pub enum Reason {
     Aside,
     /// A harmful control now has a namesake.
     Namesake,
+    InEveryRecord,
     OtherKindOfField,
     OtherOption,
     /// It shared a form with the field before it.
@@ -70,6 +71,9 @@ impl fmt::Display for Reason {
             Self::WayOut => "closes or cancels, which the old one did not",
             Self::Aside => "belongs to a side list, such as suggestions or a wish list",
             Self::Namesake => "has the same name as another, and a wrong guess could not be undone",
+            Self::InEveryRecord => {
+                "is in every record of a list, and the step is about none of them"
+            }
             Self::OtherKindOfField => "is a field of another kind",
             Self::OtherOption => "is another option",
             Self::OtherForm => "belongs to another form",

@@ -5,7 +5,6 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::record::Record;
-use super::words::reads_the_same;
 use crate::run::{Element, ElementSnapshot, Fingerprint};
 use crate::skill::{Action, ElementKind, Locator, Step, Target};
 
@@ -73,18 +72,12 @@ impl Wanted {
     }
 
     /// Whether each record of a list has this control, and the step is about none of them.
-    pub fn cannot_choose(&self, control: &Element, all: &[Element]) -> bool {
-        let is_twin = |other: &Element| {
-            other.is_item()
-                && !other.hidden
-                && other.record != control.record
-                && reads_the_same(other.words(), control.words())
-        };
+    pub fn cannot_choose(&self, control: &Element) -> bool {
         let is_about_none = self.is_seen && self.record == Record::Any && self.green.twins == 0;
         self.purpose == Purpose::Press
             && is_about_none
             && control.is_item()
-            && all.iter().any(is_twin)
+            && control.is_in_other_records
     }
 
     /// For a list or a field that has become a choice: the option that says `value`.

@@ -75,6 +75,8 @@ pub struct Element {
     pub place: usize,
     /// Its like in another record has the same address and values, so it is not about its own.
     pub sends_as_its_peers: bool,
+    /// Its like in another record says the same.
+    pub is_in_other_records: bool,
     /// How many other controls of its record, or of no record, say the same.
     pub namesakes: usize,
     /// Whether it came up with the last press. Nothing where that cannot be told.

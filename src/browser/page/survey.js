@@ -54,10 +54,11 @@ function listOf(element, count) {
   return count > 1 ? lists.reduce((best, list) => (distance(list) < distance(best) ? list : best)) : own;
 }
 
+const OPEN_TABS = "[role=tab][aria-selected=true], li.active > a[href^='#']:not([href='#'])";
+
 /** @param {Element} element */
 function candidate(element) {
-  const isOpenTab = element.matches("[role=tab][aria-selected=true], li.active > a[href^='#']:not([href='#'])");
-  return { index: enlist(element), element: describeAmongOthers(element), is_open_tab: isOpenTab, list: enlist(peersOf(element)[0]) };
+  return { index: enlist(element), element: describeAmongOthers(element), is_open_tab: element.matches(OPEN_TABS), list: enlist(peersOf(element)[0]) };
 }
 
 /** Of more elements than can be described, those that are likeliest. @param {Element[]} all @param {string[]} hints @param {string | null} record */
@@ -145,6 +146,13 @@ function surveyOpeners(index) {
   const record = recordOf(line[0]);
   const hovered = record && isVisible(record) ? [record] : holders.slice(0, 1).flatMap((holder) => [...pressable.filter((at) => holder.contains(at)).slice(0, 1), holder]);
   return [...stated.map((at) => [candidate(at), false]), ...hovered.map((at) => [candidate(at), true]), ...beside.filter((at) => !stated.includes(at)).map((at) => [candidate(at), false])];
+}
+
+/** The open tab that is closest to this tab. @param {number} index */
+function surveyOpenTab(index) {
+  const holders = roleOf(surveyed[index]) === "tab" ? lineage(surveyed[index]) : [];
+  const open = holders.flatMap((at) => [...at.querySelectorAll(OPEN_TABS)]).find(isVisible);
+  return open ? candidate(open) : null;
 }
 
 /** @param {number} index */

@@ -13,7 +13,7 @@ use tokio::sync::oneshot;
 use tokio::task::spawn_blocking;
 
 use super::changes::Changes;
-use crate::config::{Codeowners, Problem, Workspace, routing_problems, write_texts};
+use crate::config::{Codeowners, Problem, Workspace, cross_check, write_texts};
 use crate::daemon::catalog::{Catalog, Loaded};
 use crate::daemon::disk::Disk;
 use crate::daemon::errors::report;
@@ -119,8 +119,9 @@ impl Syncer {
         let ((workspace, texts), earlier) =
             spawn_blocking(move || (Workspace::load_over(&folder, &earlier, forge), earlier))
                 .await?;
-        let routing = routing_problems(&self.services.settings, &workspace.monitors);
-        for Problem { file, line, remedy, message, .. } in workspace.problems.iter().chain(&routing)
+        let mismatches = cross_check(&self.services.settings, &workspace.monitors);
+        for Problem { file, line, remedy, message, .. } in
+            workspace.problems.iter().chain(&mismatches)
         {
             tracing::warn!(file, line, remedy, "{message}");
         }
@@ -136,7 +137,7 @@ impl Syncer {
         let is_gone = |skill: &str| forgets && !skills.contains(skill);
         report("pruning fingerprints", store.forget_fingerprints_of(is_gone).await);
         report("lapsing suggestions", self.changes.lapse_suggestions(&loaded).await);
-        self.changes.tell_of_bad_files(&loaded, &routing).await
+        self.changes.tell_of_bad_files(&loaded, &mismatches).await
     }
 
     /// Takes what was last fetched: here, or where that is missing or older, by any replica.

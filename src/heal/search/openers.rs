@@ -85,7 +85,7 @@ impl Search<'_> {
                 && (!it.is_item() || record.is_some() || query.wanted.purpose != Purpose::Press);
             !it.hidden
                 && is_in_reach
-                && !query.wanted.cannot_choose(it, &known)
+                && !query.wanted.cannot_choose(it)
                 && !it.leaves_the_site()
                 && !Topic::Aside.is_in(it.words())
                 && if reach == Reach::Declared { is_declared } else { is_guess }

@@ -153,7 +153,6 @@ impl Query {
             let verdict = compare(&self.wanted, element, &labels);
             let grade = match &verdict {
                 Verdict::Same | Verdict::Unsure(Doubt::Displaced) => Some(Grade::Same),
-                Verdict::Unsure(_) if self.wanted.cannot_choose(element, &elements) => None,
                 Verdict::Unsure(_) => {
                     let grade = self.grade(element, ranked.score, picked == Some(ranked.index));
                     match self.could_pass(raw[ranked.index]) {

@@ -5,12 +5,12 @@ use super::openers::{Opener, Reach};
 use super::pass::{Opened, Progress, Search};
 use super::query::{Choice, Grade, Query};
 use super::retarget::key;
-use crate::browser::{Candidate, Patience, Survey};
+use crate::browser::Patience;
 use crate::heal::guarded_step::{Mark, Outcome};
 use crate::heal::patch::Planned;
 use crate::replay::{Attempt, StepCursor};
 use crate::run::Halt;
-use crate::skill::{Action, ElementKind, Step, Target};
+use crate::skill::{Action, Step};
 
 /// How many of the elements that an opener shows are tried.
 const MOST_NEWS: usize = 2;
@@ -121,7 +121,10 @@ impl Search<'_> {
             true => format!("The {element} now has to be used first, to get to {old}."),
             false => format!("The {element} now has to be opened, to show {old}."),
         };
-        let open_tab = tab_open_beside(attempt, &opener.control).await?;
+        let open_tab = match attempt.page()?.tab_open_beside(&opener.control).await? {
+            Some(tab) => name(attempt, &tab, None).await?,
+            None => None,
+        };
         let step =
             Step::new(if opener.by_hover { Action::Hover(target) } else { Action::click(target) });
         let (planned, mark, left) =
@@ -247,25 +250,5 @@ impl Search<'_> {
             }
         }
         Ok(())
-    }
-}
-
-/// The tab that closes when this control is pressed, if that is a tab too.
-async fn tab_open_beside(
-    attempt: &Attempt<'_>,
-    control: &Candidate,
-) -> Result<Option<Target>, Halt> {
-    if control.element.role != "tab" {
-        return Ok(None);
-    }
-    let controls = attempt.page()?.survey(&Survey::of(ElementKind::Press)).await?;
-    let shared_path = |other: &&Candidate| {
-        let steps = other.element.xpath.split('/').zip(control.element.xpath.split('/'));
-        steps.take_while(|(theirs, own)| theirs == own).count()
-    };
-    match controls.iter().filter(|it| it.is_open_tab && !it.element.hidden).max_by_key(shared_path)
-    {
-        Some(open) => name(attempt, open, None).await,
-        None => Ok(None),
     }
 }
