@@ -1,0 +1,7 @@
+steps:
+  - open: "{{ base_url }}/hub/login"
+  - fill: { label: "Username:", value: admin }
+  - fill: { label: "Password:", value: "{{ password }}" }
+  - click: { role: button, name: Sign in }
+  - click: { role: link, name: Admin }
+  - read: { css: "[data-testid^=user-name-div]", all: true, into: users }
