@@ -1,0 +1,12 @@
+steps:
+  - open: "{{ base_url }}/"
+  - click: { css: "button:has(.lucide-settings)" }
+  - click: { role: button, name: Jobs }
+  - click: { role: switch, name: Use collapsible JSON }
+  - click: { role: button, name: Close }
+  - click: { role: link, name: reports, within: { role: navigation } }
+  - click: { css: "a[href$=\"reports?status=delayed\"]" }
+  - wait: { role: button, name: Promote all }
+  - read: { role: tabpanel, name: Data, into: data }
+  - click: { role: tab, name: Options }
+  - read: { role: tabpanel, name: Options, into: options }
