@@ -1,5 +1,5 @@
 steps:
   - open: "{{ base_url }}/"
   - click: { role: link, name: Failed 2, nth: -1 }
-  - wait: { role: button, name: Retry all }
+  - wait: { text: { matches: "^Error: " }, nth: 2 }
   - read: { role: tabpanel, all: true, into: jobs }
