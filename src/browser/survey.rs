@@ -60,8 +60,8 @@ pub struct Brief {
     pub by_place: bool,
     /// It stays with the record that has this text.
     pub record_text: Option<String>,
-    /// The selector that it replaces, which may only need its names spelled anew.
-    pub old_css: Option<String>,
+    /// The target that it replaces, of which as much as fits is kept.
+    pub old: Option<Target>,
     /// The label that it has, if that is not the text just before it.
     pub label: Option<String>,
     /// The run's input values, which no id or class in it may spell.
@@ -88,8 +88,9 @@ pub struct Survey {
     pub kind: ElementKind,
     /// Only those in one record of this list.
     pub list: Option<Target>,
-    /// Also those of this tag that give no sign of being of that kind.
+    /// Also those of this tag, or this role, that give no sign of being of that kind.
     pub tag: Option<String>,
+    pub role: Option<String>,
     /// On a page with too many, those are kept that have these texts, or are in this record.
     pub hints: Vec<String>,
     pub record: Option<String>,
@@ -97,7 +98,7 @@ pub struct Survey {
 
 impl Survey {
     pub fn of(kind: ElementKind) -> Self {
-        Self { kind, list: None, tag: None, hints: Vec::new(), record: None }
+        Self { kind, list: None, tag: None, role: None, hints: Vec::new(), record: None }
     }
 }
 

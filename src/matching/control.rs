@@ -85,7 +85,8 @@ impl From<Option<Doubt>> for Verdict {
 pub fn says_the_same(old: &Element, new: &Element) -> bool {
     let (before, now) = (old.says(), new.says());
     match (&before[..], &now[..]) {
-        ([], []) => !old.icon.is_empty() && old.icon == new.icon,
+        ([], []) if old.drawing.is_empty() => !old.icon.is_empty() && old.icon == new.icon,
+        ([], []) => old.icon == new.icon && old.drawing == new.drawing,
         ([before, _, ..], [now, _, ..]) if !old.name.is_empty() && !old.text.is_empty() => {
             reads_the_same(before, now)
         }
@@ -157,11 +158,15 @@ fn is_graver(old: &Element, new: &Element) -> bool {
 /// What was already there is not what the target became.
 fn neighbour(wanted: &Wanted, now: &Element, _: &[Sibling]) -> Option<Reason> {
     let (old, is_as_before) = (wanted.element(), says_the_same(wanted.element(), now));
+    // In any order, as a count may move to the other side of its word.
+    let words = Words::of_text(now.words());
     let took = |own: &str, others: &str, now: &str| !now.is_empty() && now == others && now != own;
     let is_it = |other: &Sibling| {
         let has_its_code = took(&old.field_name, &other.field_name, &now.field_name)
             || took(&old.href, &other.href, &now.href);
-        match (reads_the_same(&other.name, now.words()), is_as_before) {
+        let has_its_words = reads_the_same(&other.name, now.words())
+            || !is_as_before && words.iter().count() > 1 && words == Words::of_text(&other.name);
+        match (has_its_words, is_as_before) {
             // Two controls of one name are told apart by their records, their sections or their code.
             (true, true) => {
                 let has_its_section = reads_the_same(&other.heading, &now.heading)

@@ -173,6 +173,32 @@ row that has become a card:
     - [{ tag: div, text: Ribeira House Stay 2 nights, inner_heading: Ribeira House, record: [Ribeira House, Stay, 2 nights] }, Same]
     - [{ tag: div, text: Odwołane Ribeira House, heading: "", inner_heading: Odwołane, record: [Odwołane, Ribeira House] }, unsure OtherHeading]
 
+icon whose classes are its library's:
+  step: "click: { testid: edit }"
+  was: { tag: button, icon: SvgIcon-root, drawing: pencil, is_button: true }
+  wrote: true
+  moved:
+    - [{ testid: change }, Same]
+    - [{ drawing: cross }, unsure Reworded]
+  kept:
+    - [{ drawing: cross }, unsure Reworded]
+
+count that has moved to the other side of its word:
+  step: "click: { text: 2 waiting }"
+  was: { tag: div, text: 2 waiting }
+  beside: [{ name: 2 failed }]
+  moved:
+    - [{ text: Waiting 2 }, unsure Reworded]
+    - [{ text: Failed 2 }, Neighbour]
+
+figure that has lost its label:
+  step: "read: { css: '#done', as: number, into: done }"
+  was: { tag: a, text: "Processed: 6", caption: Processed }
+  beside: [{ name: "6" }, { name: "1" }]
+  moved:
+    - [{ text: "6", caption: "" }, unsure OtherValue]
+    - [{ text: "1", caption: "" }, Neighbour]
+
 button of no record:
   step: "click: { testid: confirm }"
   was: { tag: button, name: Confirm, is_button: true }

@@ -214,7 +214,7 @@ fn neighbour(wanted: &Wanted, now: &Element, _: &[Sibling]) -> Option<Reason> {
     let old = wanted.element();
     let is_it = |other: &Sibling| is_figure(&now.text) && other.name == now.text;
     (wanted.purpose == Purpose::Value
-        && old.text != now.text
+        && old.bare_value() != now.bare_value()
         && !old.label().is_some_and(|label| now.is_labelled(label))
         && wanted.green.siblings.iter().any(is_it))
     .then_some(Reason::Neighbour)

@@ -34,6 +34,8 @@ pub struct Element {
     pub alt: String,
     /// The file, symbol and class names of the icons in it.
     pub icon: String,
+    /// A digest of the shapes that they are drawn with.
+    pub drawing: String,
     /// Visible text close to it.
     pub neighbor_text: String,
     /// As in `/html[1]/body[1]/div[2]`.
@@ -117,6 +119,12 @@ impl Element {
     /// What a read of it would give.
     pub fn value(&self) -> &str {
         if self.content.is_empty() { &self.text } else { &self.content }
+    }
+
+    /// Its value, less a label that it begins with, as in "Total: 6".
+    pub fn bare_value(&self) -> &str {
+        let rest = self.value().strip_prefix(&self.caption).filter(|_| !self.caption.is_empty());
+        rest.and_then(|rest| rest.strip_prefix(':')).map_or(self.value(), str::trim)
     }
 
     /// What its authors call it.

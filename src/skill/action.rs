@@ -279,6 +279,10 @@ impl Http {
 }
 
 impl Action {
+    pub fn escape() -> Self {
+        Self::Press { target: None, key: "Escape".into() }
+    }
+
     pub fn click(target: Target) -> Self {
         Self::Click { target, how: Clicking::default() }
     }

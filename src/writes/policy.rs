@@ -11,6 +11,8 @@ pub struct WritePolicy {
     /// The green run's other writes that it may send as they were: those that the page sent
     /// unasked, and those of the steps around it that have not gone out.
     pub expected: Vec<RequestPrint>,
+    /// The data that this run's pages have fetched by themselves, and so may fetch again at any time.
+    pub polls: Vec<RequestPrint>,
     /// The green writes that it may send a part of.
     pub forms: Vec<RequestPrint>,
     pub approved: Vec<RequestPrint>,
@@ -76,7 +78,10 @@ impl WritePolicy {
         }
         let is_admitted = match (&self.reads, self.trust) {
             (Reads::Only(known), _) if held.is_read => {
-                self.may_read_on || held.is_unasked || known.iter().any(is_it)
+                self.may_read_on
+                    || held.is_unasked
+                    || known.iter().any(is_it)
+                    || self.polls.iter().any(|poll| poll.is_repeated_by(held))
             }
             _ if held.is_read || held.is_unasked && self.trusts_pages => true,
             (_, Trust::Anything) => true,

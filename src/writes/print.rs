@@ -117,6 +117,16 @@ impl RequestPrint {
         self.status.is_some_and(|status| status < 400)
     }
 
+    /// Whether `held` differs from it only in counters, as a poll's next turn does.
+    pub(super) fn is_repeated_by(&self, held: &Self) -> bool {
+        let counts =
+            |print: &Self, name: &String| print.values.get(name).is_some_and(Value::is_counter);
+        self.goes_as(held)
+            && self
+                .strangers_in(held, Leeway::default())
+                .all(|it| counts(self, &it) && counts(held, &it))
+    }
+
     pub(super) fn agrees_on(&self, name: &str, other: &Self, leeway: Leeway) -> bool {
         let both = self.values.get(name).zip(other.values.get(name));
         both.is_some_and(|(own, other)| own.admits(&self.key, other, leeway))

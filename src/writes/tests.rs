@@ -187,6 +187,22 @@ fn control_in_doubt_reads_only_what_is_known_until_its_write_is_proved() {
 }
 
 #[test]
+fn poll_goes_on_while_a_control_is_in_doubt() {
+    for (held, is_admitted) in [
+        ("GET /feed/3?after=4&view=all", true),
+        ("GET /feed/4?after=0&view=all", false),
+        ("GET /feed/3?after=0&view=wipe", false),
+        ("GET /feed/3?after=0&view=all&drop=1", false),
+        ("POST /feed/3?after=4&view=all", false),
+    ] {
+        let (polls, reads) =
+            (vec![request("GET /feed/3?after=0&view=all")], Reads::Only(Vec::new()));
+        let mut policy = WritePolicy { polls, reads, ..WritePolicy::default() };
+        assert_eq!(policy.admit(&request(held)).is_ok(), is_admitted, "{held}");
+    }
+}
+
+#[test]
 fn record_that_the_run_made_excuses_only_its_id() {
     let (old, leeway) =
         (green("POST /set id=4&status=9"), Leeway { ids_are_own: true, ..Leeway::default() });

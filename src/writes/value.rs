@@ -57,6 +57,11 @@ impl Value {
         self.kind == Kind::Noise
     }
 
+    /// A number that names no record.
+    pub fn is_counter(&self) -> bool {
+        self.kind == Kind::Text && self.text.as_ref().is_some_and(|it| it.parse::<u64>().is_ok())
+    }
+
     pub fn varies(&self) -> bool {
         self.varies > 0
     }

@@ -1,11 +1,10 @@
 #!/usr/bin/env bash
 # Bull Board 0.9 (old) and 9.10 (new), a dashboard of job queues, on a Redis of its own.
-# Open /. There is no login. Redis comes from conda-forge, so installing needs micromamba.
+# Open /. There is no login.
 set -euo pipefail
 source "$(dirname "$0")/common.sh"
 
-install_once bull-board-redis micromamba create --yes --quiet --prefix "$CACHE/bull-board-redis" --override-channels --channel conda-forge redis-server=7.2.11
-REDIS=$DIR/bin/redis-server
+REDIS=$("$(dirname "$0")/../tools/outside.sh" redis-server)
 
 # The new version's page links to Google Fonts.
 from_npm_offline() {

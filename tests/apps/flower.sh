@@ -1,19 +1,14 @@
 #!/usr/bin/env bash
-# Flower 1.0 (old) and 2.0 (new), watching one Celery worker. Redis comes from conda-forge.
+# Flower 1.0 (old) and 2.0 (new), watching one Celery worker.
 set -euo pipefail
 source "$(dirname "$0")/common.sh"
 
-with_redis() {
-  local client
-  client=$(command -v micromamba || command -v mamba || command -v conda) || die "Redis comes from conda-forge: install micromamba"
-  from_pypi "${@:2}"
-  "$client" create --yes --quiet --prefix "$DIR/redis" --override-channels --channel conda-forge "$1"
-}
+REDIS=$("$(dirname "$0")/../tools/outside.sh" redis-server)
 
 if [[ $VERSION == old ]]; then
-  app with_redis redis-server=8.8.0 flower==1.0.0 celery==5.3.6 redis==5.0.8 kombu==5.3.7 tornado==6.2 'setuptools<80'
+  app from_pypi flower==1.0.0 celery==5.3.6 redis==5.0.8 kombu==5.3.7 tornado==6.2 'setuptools<80'
 else
-  app with_redis redis-server=8.8.0 flower==2.0.1 celery==5.3.6 redis==5.0.8 kombu==5.3.7 tornado==6.4.2
+  app from_pypi flower==2.0.1 celery==5.3.6 redis==5.0.8 kombu==5.3.7 tornado==6.4.2
 fi
 
 REDIS_PORT=$("$DIR/bin/python" -c 'import socket; print(socket.create_server(("127.0.0.1", 0)).getsockname()[1])')
@@ -55,7 +50,7 @@ threading.Thread(target=seed, daemon=True).start()
 celery(["-A", "shop", "flower", "--address=127.0.0.1", "--port=$PORT", "--logging=warning"])
 PY
 
-"$DIR/redis/bin/redis-server" --bind 127.0.0.1 --port "$REDIS_PORT" --save '' --loglevel warning &
+"$REDIS" --bind 127.0.0.1 --port "$REDIS_PORT" --save '' --loglevel warning &
 "$DIR/bin/celery" --quiet -A shop worker --hostname worker@shop --concurrency 2 --loglevel critical --without-mingle --without-gossip &
 export FLOWER_UNAUTHENTICATED_API=true
 exec "$DIR/bin/python" serve.py

@@ -56,5 +56,5 @@ PY
 
 # The hub would start the proxy in a session of its own, where it would outlive this process group.
 "$DIR/node_modules/.bin/configurable-http-proxy" --ip 127.0.0.1 --port "$PORT" \
-  --api-ip 127.0.0.1 --api-port "$API_PORT" --log-level warn &
+  --api-ip 127.0.0.1 --api-port "$API_PORT" --default-target "http://127.0.0.1:$HUB_PORT" --log-level warn &
 exec "$DIR/bin/jupyterhub"

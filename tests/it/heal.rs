@@ -1,10 +1,12 @@
 //! What `heal` does and refuses on one small shop, whose server counts what it is sent.
 
 mod baseline;
+mod guesses;
 mod namesakes;
 mod near_misses;
 mod reads;
 mod sameness;
+mod targets;
 
 use std::sync::{Arc, Mutex};
 

@@ -53,6 +53,7 @@ kube-apiserver) program kube-apiserver 1.34.3 kubernetes-server ;;
 kubectl) program kubectl 1.34.3 kubernetes-client ;;
 etcd) program etcd 3.4.16 ;;
 actionlint) program actionlint 1.7.12 ;;
+redis-server) program redis-server 7.2.11 ;;
 promtool)
   command -v promtool && exit
   install_once promtool debians_promtool

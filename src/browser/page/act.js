@@ -116,9 +116,9 @@ function reach(element) {
   throw new NotReady("covered", summarize(overlayAround(cover)));
 }
 
-/** @param {Element} element */
+/** What holds the chosen element too does not lie over it. @param {Element} element */
 function overlayAround(element) {
-  const line = lineage(element);
+  const line = lineage(element).filter((at) => !lineage(chosen).includes(at));
   const dialog = line.find((at) => at.matches("dialog, [role=dialog], [role=alertdialog]"));
   return dialog ?? line.findLast((at) => getComputedStyle(at).position === "fixed") ?? document.querySelector(":modal") ?? element;
 }
@@ -162,7 +162,9 @@ async function prepare({ target, purpose }) {
   if (passingAnimations().some((effect) => effect.target && line.includes(effect.target) && movesThings(effect))) {
     throw new NotReady("moving");
   }
-  ready.point = reach(element);
+  // Keys reach a field that is clipped away, and drawn by its wrapper, as by a slider's thumb.
+  const clipped = purpose === "focus" ? line.slice(0, 2).findLast((at) => at.getBoundingClientRect().width <= 1 && at.checkVisibility()) : undefined;
+  ready.point = reach(clipped?.parentElement ?? element);
   // Keys go to the element wherever it is; only a pointer can miss one that a script moves.
   if (purpose === "click" || purpose === "hover") await holdStill(element);
   return ready;

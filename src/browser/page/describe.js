@@ -155,7 +155,7 @@ function innerHeadingOf(element) {
 function captionOf(element) {
   if (element.matches("input, select, textarea") && nameOf(element)) return nameOf(element);
   const pieces = piecesOf(element);
-  const lead = /^([^\d:]{2,30}):\s*\S|^(\p{L}[\p{L} ]{1,24}?)\s+\p{Sc}\s?\d/u.exec(squash(textOf(element)));
+  const lead = /^([^\d:]{2,30}):(?!\/\/)\s*\S|^(\p{L}[\p{L} ]{1,24}?)\s+\p{Sc}\s?\d/u.exec(squash(textOf(element)));
   if (lead && pieces.length <= 2 && !element.matches("li, tr")) return lead[1] ?? lead[2];
   for (const at of lineage(element).slice(0, 4)) {
     if (piecesOf(at).length > pieces.length) break;
@@ -228,6 +228,13 @@ function iconOf(element) {
   return shorten(names.join(" "), 120);
 }
 
+/** A digest of the shapes in its icon. The icons of a library often share all their classes. @param {Element} element */
+function drawingOf(element) {
+  const shapes = [...element.querySelectorAll("svg :is(path, polygon, polyline, line, circle, rect)")].slice(0, 12);
+  const outline = shapes.flatMap((shape) => ["d", "points", "x1", "y1", "cx", "cy", "x", "y"].map((name) => attribute(shape, name))).join().slice(0, 4000);
+  return outline && [...outline].reduce((sum, letter) => (sum * 31 + letter.charCodeAt(0)) >>> 0, 0).toString(36);
+}
+
 /** Each heading that shows, with the texts of those above it in rank and its own. @type {(page: Document) => [Element, string[]][]} */
 const outlineOf = remembered((page) => {
   /** @type {Element[]} */
@@ -272,7 +279,8 @@ function describe(element) {
   return {
     tag: element.localName,
     role,
-    name: shorten(nameOf(element), 200),
+    // A control that is labelled by itself and by its group says its label twice.
+    name: shorten(nameOf(element), 200).replace(/^(.+) \1$/, "$1"),
     content: element.matches("textarea, input:not([type=password])") && takesText(element) ? shorten(/** @type {HTMLInputElement} */ (element).value, 300) : "",
     text: shorten(text, 300),
     id: attribute(element, "id"),
@@ -286,6 +294,7 @@ function describe(element) {
     href: shortAddress(attribute(element, "href")),
     alt: attribute(element, "alt") || attribute(element, "title") || (image ? attribute(image, "alt") : ""),
     icon: iconOf(element),
+    drawing: isPressable(element) ? drawingOf(element) : "",
     neighbor_text: around && textLengthOf(around) < 2000 ? shorten(piecesOf(around).filter((piece) => !text.includes(piece)).join(" "), 200) : "",
     xpath: pathOf(element, false),
     id_xpath: pathOf(element, true),

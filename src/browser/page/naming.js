@@ -9,11 +9,16 @@
  * @property {number} count how many items that list had, or 0
  * @property {boolean} by_place whether it is meant by its place in its list
  * @property {string | null} record_text the text that tells its record from the others
- * @property {string | null} old_css the selector that is being replaced
+ * @property {Target | null} old the target that is being replaced
  * @property {string | null} label the label that it has, if that is not the text just before it
  * @property {string[]} values the run's input values
  * @property {Target | null} list the list in whose records it is a field
  */
+
+/** @param {string} text */
+function escapePattern(text) {
+  return text.replace(/[\\.+*?()|[\]{}^$]/g, "\\$&");
+}
 
 /** Targets for the element by itself, the most lasting first. @param {Element} element @param {boolean} byWords @returns {Target[]} */
 function namesFor(element, byWords, byAddress = false) {
@@ -24,13 +29,15 @@ function namesFor(element, byWords, byAddress = false) {
   const varies = (/** @type {string} */ text) => /\(\d+\)|\p{Sc}\s?\d|\d\s?\p{Sc}/u.test(text) || piecesOf(element).some((piece) => /^\d{1,3}$/.test(piece) && piece !== text);
   // A message that counted something is not to pass with a count of nothing.
   const anyLike = (/** @type {string} */ number) => (isPressable(element) || isField || number.startsWith("0") ? "[\\d.,]+" : "[1-9][\\d.,]*");
-  const steady = (/** @type {string} */ text) => (varies(text) ? { matches: `^${text.replace(/[\\.+*?()|[\]{}^$]/g, "\\$&").replace(/\d+(\\?[.,]\d+)*/g, anyLike)}$` } : text);
-  const says = (/** @type {string} */ text) => (byWords || isField) && text !== "" && text.length <= 80 && /[\p{L}\p{N}\p{S}]/u.test(text);
+  const steady = (/** @type {string} */ text) => (varies(text) ? { matches: `^${escapePattern(text).replace(/\d+(\\?[.,]\d+)*/g, anyLike)}$` } : text);
+  // A link to a page of a list has its number in its address too.
+  const isCount = /^\d+$/.test(name) && /^\/\D*$/.test(attribute(element, "href"));
+  const says = (/** @type {string} */ text) => (byWords || isField) && !isCount && text !== "" && text.length <= 80 && /[\p{L}\p{N}\p{S}]/u.test(text);
   const withValue = (/** @type {string} */ key) => (/^[\w ./-]{1,60}$/.test(attribute(element, key)) ? [{ css: `${tag}[${key}="${attribute(element, key)}"]` }] : []);
   return [
     isLasting(testidOf(element)) ? [{ testid: testidOf(element) }] : [],
     // A number in an address is a record's.
-    byAddress && !/\d/.test(attribute(element, "href")) ? withValue("href") : [],
+    (byAddress || (byWords && isCount)) && !/\d/.test(attribute(element, "href")) ? withValue("href") : [],
     byWords && name !== "" && !/[\p{L}\p{N}]/u.test(name) ? withValue("title") : [],
     isField && labelsOf(element).length && says(name) ? [{ label: steady(name) }] : [],
     hasRole && says(name) ? [{ role, name: steady(name) }] : [],
@@ -45,18 +52,27 @@ function namesFor(element, byWords, byAddress = false) {
   ].flat();
 }
 
-/** One with a number in it is mostly a count. @param {Element} element */
+/** One with a number in it is mostly a count, and its own text would find it by its value. @param {Element} element */
 function lastingHeadingOf(element) {
   const heading = headingOf(recordOf(element) ?? element);
-  return /\d/.test(heading) ? "" : heading;
+  return /\d/.test(heading) || isOwnText(heading, element) ? "" : heading;
+}
+
+/** As a caption gives its table a name. @param {string} text @param {Element} element */
+function isOwnText(text, element) {
+  return !isPressable(element) && fold(text) === fold(textOf(element));
+}
+
+/** The closest first. @param {Element} element */
+function holdersOf(element) {
+  return lineage(parentOf(element)).filter((at) => !at.matches("html, body")).slice(0, 8);
 }
 
 /** Targets for the places that hold it. @param {Element} element @returns {Target[]} */
 function placesAround(element) {
-  const holders = lineage(parentOf(element)).filter((at) => !at.matches("html, body")).slice(0, 8);
-  const heading = lastingHeadingOf(element);
+  const [holders, heading] = [holdersOf(element), lastingHeadingOf(element)];
   const named = holders.flatMap((at) => [
-    ...(!NAMED_BY_CONTENT.has(roleOf(at)) && nameOf(at) && roleOf(at) !== "generic" ? [{ role: roleOf(at), name: nameOf(at) }] : []),
+    ...(!NAMED_BY_CONTENT.has(roleOf(at)) && nameOf(at) && roleOf(at) !== "generic" && !isOwnText(nameOf(at), element) ? [{ role: roleOf(at), name: nameOf(at) }] : []),
     ...namesFor(at, false).filter((target) => target.testid ?? target.css?.startsWith("#")),
   ]);
   const headed = holders.filter((at) => heading && fold(textOf(at)).includes(fold(heading))).slice(0, 1).flatMap((at) => namesFor(at, false).map((target) => ({ ...target, has_text: heading })));
@@ -101,7 +117,7 @@ function respelled(css, element) {
 function labelled(element, names, label) {
   const [column, caption] = [columnOf(element), label ?? captionOf(element)];
   const leaf = element.children.length ? [] : [{ css: `${element.localName}:not(:has(*))` }];
-  const narrower = column ? { column } : caption && caption !== nameOf(element) ? { under: caption.replace(/\s*:$/, "") } : null;
+  const narrower = column ? { column } : /\p{L}/u.test(caption) && caption !== nameOf(element) ? { under: caption.replace(/\s*:$/, "") } : null;
   return narrower ? [...names, ...leaf].map((name) => ({ ...name, ...narrower })) : [];
 }
 
@@ -119,7 +135,7 @@ function inRecordTargets(element, brief, text, own, renamed) {
   const placed = [...rows, ...eachWithin(rows, placesAround(holder).slice(0, 6)), ...innermost];
   const sayIt = own.filter((name) => JSON.stringify(name).toLowerCase().includes(fold(text)));
   // The author told this record by its id, not by its text.
-  const byId = renamed.filter(({ css }) => css?.startsWith(`#${attribute(holder, "id")} `) && brief.old_css?.startsWith(css.split(" ")[0]));
+  const byId = renamed.filter(({ css }) => css?.startsWith(`#${attribute(holder, "id")} `) && brief.old?.css?.startsWith(css.split(" ")[0]));
   const inner = [...own.filter((name) => isSpecific(name) ?? name.css?.startsWith(".")), ...labelled(element, own, brief.label), ...own, { css: routeFrom(element, holder) }];
   return [...sayIt, ...byId, ...(holder === element ? placed : eachWithin(inner, placed))];
 }
@@ -127,6 +143,28 @@ function inRecordTargets(element, brief, text, own, renamed) {
 /** @param {Target} name */
 function isSpecific(name) {
   return name.testid ?? name.name ?? name.label ?? name.text ?? name.placeholder ?? /^#|\[/.exec(name.css ?? "")?.[0];
+}
+
+/** A control that now says more, by the words that the author named it by. @param {Element} element @param {Target | null} old @returns {Target[]} */
+function inAuthorsWords(element, old) {
+  const [words, role] = [old?.name ?? old?.text, roleOf(element)];
+  if (words === undefined || !isPressable(element)) return [];
+  const pattern = typeof words === "string" ? { matches: `(^| )${escapePattern(words)}( |$)` } : words;
+  return [role === "generic" ? { text: pattern } : { role, name: pattern }];
+}
+
+/** The places around it that hold the text by which the author named its place. @param {Element} element @param {Target | null} old @returns {Target[]} */
+function authorsPlaces(element, old) {
+  const held = old?.within?.has_text;
+  const holders = holdersOf(element).filter((at) => held && fold(textOf(at)).includes(fold(held)));
+  const names = holders.slice(0, 3).flatMap((at) => namesFor(at, false));
+  return names.filter((name) => name.testid ?? name.role ?? /^[.#]/.test(name.css ?? "")).map((name) => ({ ...name, has_text: held }));
+}
+
+/** The last resort: the way down to it from a place that has a name. @param {Element} element @returns {Target[]} */
+function byRoute(element) {
+  const from = (/** @type {Element} */ at) => namesFor(at, false).filter(isSpecific).map((within) => ({ css: `${at.localName} > ${routeFrom(element, at)}`, within }));
+  return holdersOf(element).flatMap(from);
 }
 
 /** @param {Element} element @param {Brief} brief @param {Root} root @param {Target[]} own @param {Target[]} renamed */
@@ -140,10 +178,12 @@ function freeTargets(element, brief, root, own, renamed) {
   const [heading, text] = [root === document ? lastingHeadingOf(element) : "", squash(textOf(element))];
   const headed = (/** @type {Target[]} */ names) => (heading ? names.map((name) => ({ ...name, under: heading })) : []);
   const byLabel = brief.all && !columnOf(element) ? [] : labelled(element, loose, brief.label);
-  const byText = brief.by_words && !brief.by_place && text && text.length <= 80 ? loose.map((name) => ({ ...name, has_text: text })) : [];
+  const byText = brief.by_words && !brief.by_place && /\D/.test(text) && text.length <= 80 ? loose.map((name) => ({ ...name, has_text: text })) : [];
   const nested = [1, 2].map((levels) => ({ css: lineage(element).slice(0, levels + 1).reverse().map((at) => at.localName).join(" > ") }));
   const classes = root === document ? [] : loose.filter((name) => name.css?.startsWith("."));
-  const lasting = [...specific, ...eachWithin(specific, pinned), ...headed(specific), ...eachWithin(specific, places), ...renamed, ...byText, ...classes, ...byLabel];
+  const kept = brief.by_place ? [] : [...inAuthorsWords(element, brief.old), ...eachWithin(own, authorsPlaces(element, brief.old))];
+  const reframed = brief.old?.frame ? [{ ...brief.old, frame: undefined }] : [];
+  const lasting = [...reframed, ...specific, ...kept, ...eachWithin(specific, pinned), ...headed(specific), ...eachWithin(specific, places), ...renamed, ...byText, ...classes, ...byLabel];
   return [...lasting, ...eachWithin([...loose, ...route], pinned), ...headed(loose), ...loose, ...headed(byLabel.filter((name) => !name.under)), ...eachWithin([...byLabel, ...nested], pinned), ...headed([...nested, ...route]), ...route, ...eachWithin([...loose, ...route], places)];
 }
 
@@ -153,7 +193,7 @@ function writeTargets(brief) {
   const root = (brief.list && matchesOf(brief.list).find((item) => lineage(element).includes(item))) ?? document;
   const wanted = brief.all ? listOf(element, brief.count) : brief.by_place ? peersOf(element) : [element];
   const own = namesFor(element, brief.by_words && !brief.by_place, brief.by_address);
-  const renamed = brief.old_css === null || brief.by_place ? [] : respelled(brief.old_css, element);
+  const renamed = brief.old?.css && Object.keys(brief.old).length === 1 && !brief.by_place ? respelled(brief.old.css, element) : [];
   /** @type {Target[]} */
   const targets = brief.record_text === null ? freeTargets(element, brief, root, own, renamed) : inRecordTargets(element, brief, brief.record_text, own, renamed);
   // An id such as `add-trail-mug` holds an input in a form that no template gives.
@@ -178,5 +218,7 @@ function writeTargets(brief) {
   // Its words or its label, with its place among the few that share them, say more than a place alone.
   const shared = fitting.length || brief.all ? [] : targets.filter((target) => (isSpecific(target) ?? target.under ?? target.column) && (brief.record_text === null || target.within) && !spells(target)).slice(0, 20);
   const counted = shared.map((target) => ({ target, found: matches(target) })).filter(({ found }) => found.length <= 4 && found.includes(element));
-  return [...fitting, ...counted.slice(0, 1).map(({ target, found }) => ({ ...target, nth: found.indexOf(element) + 1 }))];
+  const numbered = counted.slice(0, 1).map(({ target, found }) => ({ ...target, nth: found.indexOf(element) + 1 }));
+  const lastResorts = fitting.length ? [] : brief.record_text === null ? byRoute(element) : inAuthorsWords(element, brief.old);
+  return [...fitting, ...numbered, ...[lastResorts.find(fits) ?? []].flat()];
 }

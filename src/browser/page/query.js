@@ -19,6 +19,7 @@
  * @property {number} [nth]
  * @property {boolean} [count_hidden]
  * @property {Target} [within]
+ * @property {Target} [frame]
  * @typedef {{ has?: Target, has_no?: Target, is?: Target[], contains?: string, matches?: string, not_matches?: string, description?: string }} Filter
  * @typedef {Element | Document} Root
  */

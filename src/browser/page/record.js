@@ -29,7 +29,7 @@ let openers = new WeakMap();
 /** The fields of `Marked` in Rust. @param {Element} element @param {Kind} kind */
 function marked(element, kind, byWords = kind !== "text") {
   const byPath = { xpath: pathOf(element, false) };
-  const brief = { index: enlist(element), by_words: byWords, by_address: false, all: false, count: 0, by_place: false, record_text: null, old_css: null, label: null, values: [], list: null };
+  const brief = { index: enlist(element), by_words: byWords, by_address: false, all: false, count: 0, by_place: false, record_text: null, old: null, label: null, values: [], list: null };
   const own = writeTargets(brief);
   try {
     const sighting = sight({ target: own[0] ?? byPath, kind, depth: "full" });

@@ -50,7 +50,8 @@ function listOf(element, count) {
   const alike = descendants(document).filter((at) => at.className && at.localName === element.localName && patternOf(at) === patternOf(element) && isVisible(at));
   const isOneSection = alike.length === count || alike.slice(0, 200).every((at) => headingOf(recordOf(at) ?? at) === heading);
   const lists = [own, ...others, ...(alike.includes(element) && isOneSection ? [alike] : [])];
-  const distance = (/** @type {Element[]} */ list) => Math.abs(Math.log(list.length / count));
+  // It stands for the old list's first item.
+  const distance = (/** @type {Element[]} */ list) => Math.abs(Math.log(list.length / count)) + (list[0] === element ? 0 : 0.01);
   return count > 1 ? lists.reduce((best, list) => (distance(list) < distance(best) ? list : best)) : own;
 }
 
@@ -79,14 +80,14 @@ function likeliest(all, hints, record) {
 }
 
 /**
- * `list` narrows it to one of that list's records. `tag` widens it to plain elements of that tag.
+ * `list` narrows it to one of that list's records. `tag` and `role` widen it to plain elements that have either.
  * `hints` are texts that the old element had, and `record` is that of its record.
- * @param {{ kind: Kind, list: Target | null, tag: string | null, hints: string[], record: string | null }} request
+ * @param {{ kind: Kind, list: Target | null, tag: string | null, role: string | null, hints: string[], record: string | null }} request
  */
-function survey({ kind, list, tag, hints, record }) {
+function survey({ kind, list, tag, role, hints, record }) {
   const worth = (/** @type {Element} */ item) => piecesOf(item).length + (record && piecesOf(item).some((piece) => fold(piece) === fold(record)) ? 100 : 0);
   const fullest = list && someOf(list).slice(0, 200).reduce((most, item) => (worth(item) > worth(most) ? item : most));
-  const isPlain = (/** @type {Element} */ element) => element.localName === tag && (kind !== "press" || (!lineage(element).some(isPressable) && !descendants(element).some(isPressable)));
+  const isPlain = (/** @type {Element} */ element) => (element.localName === tag || (role !== null && roleOf(element) === role)) && (kind !== "press" || (!lineage(element).some(isPressable) && !descendants(element).some(isPressable)));
   const all = descendants(fullest ?? document).filter((element) => isOfKind(element, kind) || isPlain(element));
   return likeliest([...all.filter(isVisible), ...all.filter((element) => !isVisible(element))], hints, record).map(candidate);
 }
@@ -113,6 +114,12 @@ function dialogInUse() {
   return middle && lineage(elementAt(middle)).includes(dialog) ? pathOf(dialog, false) : null;
 }
 
+/** @param {Element} one @param {Element} other */
+function overlaps(one, other) {
+  const [a, b] = [one.getBoundingClientRect(), other.getBoundingClientRect()];
+  return a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+}
+
 /** What lies over the page, and the controls in it. */
 function surveyOverlay() {
   const over = cover?.isConnected && isVisible(cover) ? overlayAround(cover) : null;
@@ -123,7 +130,7 @@ function surveyOverlay() {
   };
   const controlsIn = (/** @type {Element} */ root) => descendants(root).filter((at) => isPressable(at) && isVisible(at) && isOnTop(at));
   // A backdrop has no controls; its dialog is a later element that floats above it.
-  const later = descendants(document).filter((at) => isVisible(at) && (over ? floats(at) : at.matches(DIALOGS)));
+  const later = descendants(document).filter((at) => isVisible(at) && (over ? floats(at) && overlaps(at, over) && !lineage(chosen).includes(at) : at.matches(DIALOGS)));
   const floating = new Set(later);
   const outermost = later.filter((at) => !lineage(parentOf(at)).some((outer) => floating.has(outer)));
   const root = [...(over ? [over] : []), ...outermost.reverse()].find((at) => controlsIn(at).length) ?? over;

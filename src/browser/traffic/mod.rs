@@ -94,6 +94,7 @@ pub struct Sent {
     /// The index in the trace of the step that caused it.
     pub step: usize,
     pub request: RequestPrint,
+    pub kind: RequestKind,
     /// Why the policy held it back.
     pub held: Option<Diff>,
     /// In its body. A header's secret only says who is asking.
@@ -234,6 +235,7 @@ impl Traffic {
         Some(Sent {
             step: self.cause,
             request,
+            kind,
             held: None,
             posted_secret: self.secrets.appear_in(body),
         })

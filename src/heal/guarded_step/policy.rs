@@ -7,7 +7,7 @@ use crate::heal::patch::Author;
 use crate::heal::question::Approval;
 use crate::matching::{Doubt, Topic};
 use crate::replay::Attempt;
-use crate::run::{Element, Halt};
+use crate::run::{Element, Halt, RequestKind};
 use crate::skill::Action;
 use crate::writes::{Reads, RequestPrint, Trust, WritePolicy};
 
@@ -69,6 +69,11 @@ impl Guard<'_> {
                 .dropped
                 .iter()
                 .flat_map(|(skill, index)| self.expected.of(skill, *index))
+                .collect(),
+            polls: sent
+                .iter()
+                .filter(|it| it.kind == RequestKind::Fetch && it.request.is_unasked)
+                .map(|it| it.request.clone())
                 .collect(),
             earlier: went_out(&sent).cloned().collect(),
             own_ids: since_last_write

@@ -83,7 +83,7 @@ impl Search<'_> {
                         attempt,
                         cursor,
                         Planned { origin: None, step: Step::new(Action::click(target)), why },
-                        true,
+                        &|_| true,
                     )
                     .await?
                 {

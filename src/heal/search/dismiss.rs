@@ -22,8 +22,12 @@ impl Search<'_> {
         let Some(overlay) = attempt.page()?.overlay().await? else { return Ok(None) };
         let before =
             cursor.index.checked_sub(1).and_then(|it| self.guard.green(&cursor.skill.name, it));
+        let last = self.guard.taken.iter().rfind(|it| !it.step.action.is_passive());
         let is_flows_own = before.is_some_and(|it| it.reveals_next && it.arrival.is_none())
-            || self.turn.planned.iter().any(|it| !it.step.optional);
+            || self.turn.planned.iter().any(|it| !it.step.optional)
+            || last.is_some_and(|it| {
+                it.origin.is_none() && it.element.as_ref().is_some_and(|it| it.opens)
+            });
         if is_flows_own && !Topic::Consent.is_in(&overlay.text)
             || !self.begin_try(cursor, &format!("overlay {}", overlay.summary))
         {
@@ -116,7 +120,7 @@ impl Search<'_> {
                 Outcome::Done if has_dropped => {
                     self.guard.take_back(mark);
                     planned.step.drops_writes = false;
-                    if self.add(attempt, cursor, planned, true).await? {
+                    if self.add(attempt, cursor, planned, &|_| true).await? {
                         return Ok(Some(Progress::LookAgain));
                     }
                 }
@@ -124,15 +128,12 @@ impl Search<'_> {
                 _ => self.guard.take_back(mark),
             }
         }
-        let escape = Step {
-            optional: true,
-            ..Step::new(Action::Press { target: None, key: "Escape".into() })
-        };
+        let escape = Step { optional: true, ..Step::new(Action::escape()) };
         let mark = self.guard.mark();
         if alarm.is_some()
             || !self.begin_try(cursor, "escape")
             || !self
-                .add(attempt, cursor, Planned { origin: None, step: escape, why }, false)
+                .add(attempt, cursor, Planned { origin: None, step: escape, why }, &|_| false)
                 .await?
         {
             return Ok(None);

@@ -6,7 +6,7 @@ use crate::matching::{Purpose, Record, Words};
 use crate::replay::Attempt;
 use crate::replay::{generalize, renders_as};
 use crate::run::Halt;
-use crate::skill::{Locator, Step, Target};
+use crate::skill::{Step, Target};
 use crate::text::fold;
 
 /// The step with a new target for the choice.
@@ -20,6 +20,7 @@ pub async fn retargeted(
     let (before, now) =
         (Words::of_text(wanted.element().words()), Words::of_text(choice.element.words()));
     let label = wanted.element().label().filter(|label| choice.element.is_labelled(label));
+    let mut rendered = attempt.render(&query.step)?.action.targets();
     let mut brief = Brief {
         // A wait that named no words is not to depend on them.
         by_words: !is_read
@@ -32,10 +33,7 @@ pub async fn retargeted(
             && choice.element.is_item(),
         all: wanted.purpose == Purpose::List && query.which == 0,
         count: wanted.green.matches,
-        old_css: match &old.by {
-            Locator::Css { css } if *old == Target::new(old.by.clone()) => Some(css.clone()),
-            _ => None,
-        },
+        old: Some(rendered.remove(query.which)),
         label: label.filter(|_| choice.element.caption.is_empty()).map(str::to_owned),
         values: attempt.input_values(),
         ..Brief::default()
@@ -45,9 +43,7 @@ pub async fn retargeted(
         Record::With { .. } if is_outside_record => {}
         Record::With { text, .. } => brief.record_text = Some(text.clone()),
         Record::At(_) => brief.by_place = true,
-        Record::Any if query.is_field() => {
-            brief.list = attempt.render(&query.step)?.action.targets().into_iter().next()
-        }
+        Record::Any if query.is_field() => brief.list = rendered.into_iter().next(),
         Record::Any => {}
     }
     for target in attempt.page()?.targets_for(&choice.candidate, &brief).await? {

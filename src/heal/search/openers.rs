@@ -41,13 +41,7 @@ impl Search<'_> {
         let controls = attempt.page()?.survey(&survey).await?;
         let raw: Vec<&Element> = controls.iter().map(|it| &it.element).collect();
         let known = attempt.know(&raw, &attempt.shown_text().await);
-        let meant = Words::of_text(&format!(
-            "{} {} {} {}",
-            old.words(),
-            old.caption,
-            old.heading,
-            old.code_words().replace('_', " ")
-        ));
+        let meant = query.meaning();
         let last = self.guard.taken.last();
         // What the step before was to bring up has to come of that step, or its control may be dead.
         let has_to_follow = last
@@ -79,7 +73,8 @@ impl Search<'_> {
             let is_way_back = Topic::Back.is_in(it.words()) || Topic::Close.is_in(it.words());
             let is_guess = !is_own_step
                 && !is_way_back
-                && !was_there(it)
+                // A record's action may have moved behind another of its own.
+                && (!was_there(it) || record.is_some() && it.is_item())
                 && !it.is_choice()
                 && (!has_to_follow || it.followed_press != Some(false))
                 && (!it.is_item() || record.is_some() || query.wanted.purpose != Purpose::Press);

@@ -90,6 +90,8 @@ pub(super) struct Turn {
     pub is_exhausted: bool,
     pub opened: Option<Opened>,
     pub pages_passed: usize,
+    /// The last press that was added for it sent a write, which was known or approved.
+    pub has_written: bool,
     /// The grade of the element that was last tried.
     pub grade: Option<Grade>,
     /// An element that says the same needs an answer, so no guess is worth its risk.
@@ -224,6 +226,22 @@ impl<'a> Search<'a> {
         self.guard.take_back(mark);
     }
 
+    /// Whether the try has come to a write by one guess on top of another, in a step that had none.
+    /// "Confirm" says nothing of what the first guess has set going.
+    fn is_stray_write(&self, cursor: StepCursor) -> bool {
+        let held = self.guard.doubts.0.last().and_then(|it| it.question.request.as_ref());
+        held.is_some_and(|it| !it.is_read)
+            && self.turn.grade != Some(Grade::Same)
+            && self.is_behind_a_guess()
+            && self.green(cursor).is_some_and(|it| it.asked_writes().next().is_none())
+    }
+
+    /// Whether a press has been added for this step that neither a person nor a write vouches for.
+    pub(super) fn is_behind_a_guess(&self) -> bool {
+        let is_guess = |it: &Planned| it.origin.is_none() && !it.step.optional;
+        self.turn.planned.iter().any(is_guess) && !self.turn.has_written
+    }
+
     pub(super) fn has_fallback(&self) -> bool {
         self.turn.fallback.is_some()
     }
@@ -297,6 +315,10 @@ impl<'a> Search<'a> {
                 Outcome::Asked if !is_a_try && !self.guard.was_unsure() => {
                     self.set_aside(Some(&current), mark);
                     return decline("it sends something else");
+                }
+                Outcome::Asked if is_a_try && self.is_stray_write(cursor) => {
+                    self.guard.take_back(mark);
+                    Trouble::Missing
                 }
                 Outcome::Asked if is_a_try => {
                     self.turn.is_all_but_found |= self.turn.grade == Some(Grade::Same);

@@ -43,6 +43,8 @@ pub struct Query {
     pub favoured: Vec<String>,
     /// The path of the dialog that the flow is filling in.
     pub dialog: Option<String>,
+    /// Every element of its kind that showed when it was last looked for, whatever its grade.
+    pub shown: Vec<Candidate>,
     /// For a read: the texts that the contract expects in its value.
     expected: Vec<String>,
     /// Nothing if the page may have changed.
@@ -78,6 +80,7 @@ impl Query {
             struck_out: None,
             favoured: Vec::new(),
             dialog: None,
+            shown: Vec::new(),
             found: None,
         })
     }
@@ -93,6 +96,14 @@ impl Query {
             [self.wanted.element(), &choice.element].map(|it| Words::of_text(it.words()));
         let is_read = matches!(self.wanted.purpose, Purpose::Value | Purpose::List);
         !is_read && !choice.element.hidden && old.extends_or_shortens(&new)
+    }
+
+    /// The words that a control which leads to it might have.
+    pub fn meaning(&self) -> Words {
+        let (old, output) = (self.wanted.element(), self.step.action.output().unwrap_or_default());
+        Words::of_text(
+            &[old.words(), &old.caption, &old.heading, &old.code_words(), output].join(" "),
+        )
     }
 
     pub fn forget(&mut self) {
@@ -123,6 +134,7 @@ impl Query {
             kind: self.step.action.kind_of(self.which),
             list: list.filter(|_| self.is_field()),
             tag: (is_odd && !is_common).then(|| old.tag.clone()),
+            role: Some(old.role.clone()).filter(|it| is_odd && !matches!(&**it, "" | "generic")),
             hints: said
                 .into_iter()
                 .chain(code.iter().map(str::to_owned))
@@ -182,6 +194,7 @@ impl Query {
         }
         choices.sort_by(|a, b| a.grade.cmp(&b.grade).then(b.score.total_cmp(&a.score)));
         self.struck_out = struck_out;
+        self.shown = candidates.into_iter().filter(|it| !it.element.hidden).collect();
         Ok(choices)
     }
 
@@ -229,6 +242,10 @@ impl Query {
                 keeps_key
                     || reads_the_same(old.words(), new.words())
                     || self.favoured.contains(&new.xpath)
+                    || !old.clickable
+                        && !new.clickable
+                        && old.role == new.role
+                        && old.role != "generic"
                     || self.wanted.wrote && new.is_button && !new.opens && is_in_dialog
                     || new.is_button
                         && old.is_button
@@ -245,8 +262,8 @@ impl Query {
                 (keeps_key || is_picked, likeness >= FAINT || old.input_type == new.input_type)
             }
             Purpose::Value | Purpose::List => (
-                keeps_key || reads_the_same(old.value(), new.value()),
-                has_same_shape(&old.text, &new.text)
+                keeps_key || reads_the_same(old.bare_value(), new.bare_value()),
+                has_same_shape(old.bare_value(), new.bare_value())
                     && old.is_whole_record() == new.is_whole_record()
                     && (likeness >= FAINT + 0.1 || is_picked),
             ),
@@ -269,7 +286,7 @@ impl Query {
         let is_list = self.wanted.purpose == Purpose::List;
         let merits = [
             (*verdict == Verdict::Same, 0.3),
-            (reads_the_same(old.value(), new.value()), 0.4),
+            (reads_the_same(old.bare_value(), new.bare_value()), 0.4),
             (new.shares_form_with(old) && new.is_button == old.is_button, 0.3),
             (new.leads_where(old) || old.shares_a_key_with(new), 0.3),
             (reads_the_same(&old.heading, &new.heading), 0.15),

@@ -5,11 +5,13 @@ use super::openers::{Opener, Reach};
 use super::pass::{Opened, Progress, Search};
 use super::query::{Choice, Grade, Query};
 use super::retarget::key;
-use crate::browser::Patience;
+use crate::browser::{Candidate, Patience};
 use crate::heal::guarded_step::{Mark, Outcome};
 use crate::heal::patch::Planned;
+use crate::heal::question::Question;
+use crate::matching::Words;
 use crate::replay::{Attempt, StepCursor};
-use crate::run::Halt;
+use crate::run::{Halt, Trouble};
 use crate::skill::{Action, Step};
 
 /// How many of the elements that an opener shows are tried.
@@ -19,28 +21,35 @@ const MOST_OPENERS: usize = 6;
 const MOST_PAGES: usize = 2;
 
 impl Search<'_> {
-    /// Takes a step that the skill does not have, and keeps it. False if it could not be taken. With
-    /// `may_ask`, a question that it raises is asked unless something else works.
+    /// Takes a step that the skill does not have, and keeps it. False if it could not be taken. A
+    /// question that it raises is asked unless something else works, if it `is_worth_asking`.
     pub(super) async fn add(
         &mut self,
         attempt: &mut Attempt<'_>,
         cursor: StepCursor<'_>,
         planned: Planned,
-        may_ask: bool,
+        is_worth_asking: &(dyn Fn(&Question) -> bool + Sync),
     ) -> Result<bool, Halt> {
         let (mark, patience) =
             (self.guard.mark(), Patience::until_settled(attempt.deadline(&planned.step)));
         match self.try_step(attempt, cursor, &planned, patience).await? {
             Outcome::Done => {
+                let first = self.guard.taken.last().map_or(0, |it| it.first);
+                let sent = attempt.traffic.lock().sent();
+                self.turn.has_written = sent.iter().any(|it| it.step >= first && it.is_deed());
                 self.turn.planned.push(planned);
                 return Ok(true);
             }
-            Outcome::Asked if may_ask => self.set_aside(Some(&planned), mark),
-            Outcome::Broken(_, crate::run::Trouble::Covered(_))
+            Outcome::Asked
+                if self.guard.doubts.0.last().is_some_and(|it| is_worth_asking(&it.question)) =>
+            {
+                self.set_aside(Some(&planned), mark)
+            }
+            Outcome::Broken(_, Trouble::Covered(_))
                 if !planned.step.optional && self.begin_try(cursor, "uncover") =>
             {
                 if Box::pin(self.dismiss(attempt, cursor)).await?.is_some() {
-                    return Box::pin(self.add(attempt, cursor, planned, may_ask)).await;
+                    return Box::pin(self.add(attempt, cursor, planned, is_worth_asking)).await;
                 }
             }
             _ => self.guard.take_back(mark),
@@ -61,7 +70,7 @@ impl Search<'_> {
         query: &mut Query,
         reach: Reach,
     ) -> Result<Option<Progress>, Halt> {
-        let before = query.choices(attempt).await?;
+        let (before, shown) = (query.choices(attempt).await?, query.shown.clone());
         let openers = match reach {
             Reach::Hidden(least) => {
                 let Some(hidden) = before.iter().find(|it| {
@@ -90,7 +99,7 @@ impl Search<'_> {
                 continue;
             }
             tries += 1;
-            if self.open_with(attempt, cursor, query, opener, &before, what).await? {
+            if self.open_with(attempt, cursor, query, opener, (&before, &shown), what).await? {
                 return Ok(Some(Progress::LookAgain));
             }
         }
@@ -104,7 +113,7 @@ impl Search<'_> {
         cursor: StepCursor<'_>,
         query: &mut Query,
         opener: &Opener,
-        before: &[Choice],
+        (before, shown): (&[Choice], &[Candidate]),
         what: String,
     ) -> Result<bool, Halt> {
         // It is gone if an earlier try has left the page.
@@ -129,7 +138,21 @@ impl Search<'_> {
             Step::new(if opener.by_hover { Action::Hover(target) } else { Action::click(target) });
         let (planned, mark, left) =
             (Planned { origin: None, step, why }, self.guard.mark(), attempt.page()?.url());
-        if !self.add(attempt, cursor, planned.clone(), opener.leads_on).await? {
+        // What a guess has brought up may be anything, so it is not put before a person.
+        let is_on_course = !self.guard.doubts.is_about_the_way() && !self.is_behind_a_guess();
+        let meant = query.meaning();
+        let is_worth_asking = |asked: &Question| {
+            let read = asked.request.as_ref().filter(|it| it.is_read);
+            let said = read.map(|it| Words::of_text(&format!("{} {}", it.path, element.words())));
+            is_on_course && (opener.leads_on || said.is_some_and(|it| meant.containment(&it) > 0.0))
+        };
+        let was_clear = attempt.page()?.overlay().await?.is_none();
+        if !self.add(attempt, cursor, planned.clone(), &is_worth_asking).await? {
+            // A dialog opens though its request is held.
+            let is_left_open = was_clear && attempt.page()?.overlay().await?.is_some();
+            let (undo, planned) = (is_left_open.then(Action::escape), self.turn.planned.len());
+            let mark = self.guard.mark();
+            self.close(attempt, cursor, Opened { news: Vec::new(), undo, mark, planned }).await?;
             return Ok(false);
         }
         query.forget();
@@ -143,12 +166,11 @@ impl Search<'_> {
             .is_ok();
         let is_news = |now: &Choice| {
             // Its path shifts when something is put in before it.
-            let is_it = |it: &Choice| {
-                key(it) == key(now)
-                    || it.candidate.is_same_node(&now.candidate)
-                        && it.element.words() == now.element.words()
+            let is_it = |it: &Candidate| {
+                (it.element.xpath == now.element.xpath || it.is_same_node(&now.candidate))
+                    && it.element.words() == now.candidate.element.words()
             };
-            let was_shown = before.iter().any(|it| !it.element.hidden && is_it(it));
+            let was_shown = shown.iter().any(is_it);
             let is_best = before.iter().all(|it| {
                 it.element.hidden || it.grade >= now.grade || !self.is_open(cursor, &key(it))
             });
@@ -171,7 +193,7 @@ impl Search<'_> {
             (true, _) => Some(Action::Back),
             (_, true) if attempt.page()?.overlay().await?.is_none() => Some(planned.step.action),
             _ if opener.by_hover || element.role == "tab" => open_tab.map(Action::click),
-            _ => Some(Action::Press { target: None, key: "Escape".into() }),
+            _ => Some(Action::escape()),
         };
         let news = news.iter().take(MOST_NEWS).map(key).collect();
         let opened = Opened { news, undo, mark, planned: self.turn.planned.len() - 1 };
@@ -195,10 +217,14 @@ impl Search<'_> {
         cursor: StepCursor<'_>,
         opened: Opened,
     ) -> Result<(), Halt> {
-        if let Some(undo) = opened.undo {
+        // An open list may cover its own button.
+        for undo in opened.undo.into_iter().flat_map(|undo| [undo, Action::escape()]) {
             let planned = Planned { origin: None, step: Step::new(undo), why: String::new() };
             let patience = Patience::until_settled(attempt.deadline(&planned.step));
-            self.try_step(attempt, cursor, &planned, patience).await?;
+            let outcome = self.try_step(attempt, cursor, &planned, patience).await?;
+            if !matches!(outcome, Outcome::Broken(_, Trouble::Covered(_))) {
+                break;
+            }
         }
         self.turn.planned.truncate(opened.planned);
         self.guard.take_back(opened.mark);
@@ -243,7 +269,9 @@ impl Search<'_> {
             let why = "This field has moved to an earlier page.".to_owned();
             if let Some(step) = step
                 && self
-                    .add(attempt, later, Planned { origin: Some(later.index), step, why }, false)
+                    .add(attempt, later, Planned { origin: Some(later.index), step, why }, &|_| {
+                        false
+                    })
                     .await?
             {
                 self.hoisted.push(place);

@@ -295,3 +295,13 @@ async fn select_fails_if_the_list_goes_back_and_nothing_comes_of_it() {
         .failed("wrong_result")
         .says("went back");
 }
+
+#[tokio::test]
+async fn keys_reach_a_slider_that_its_thumb_draws_unless_the_thumb_is_covered() {
+    let page = "<div style='width: 20px; height: 20px'><div style='width: 1px; height: 1px; overflow: hidden'>
+        <input type=range value=5 oninput='document.title = value'></div></div>";
+    let press = "press: { role: slider, key: ArrowRight }";
+    Stage::page(page).await.titled(&[press], "6").await;
+    let covered = format!("{page}<div style='position: fixed; inset: 0'></div>");
+    Stage::page(&covered).await.impatient().run(&[press]).await.failed("drift").says("covered");
+}

@@ -2,11 +2,14 @@
 
 use std::path::Path;
 
+use rustix::process::{Signal, kill_process_group};
+use tokio::net::TcpStream;
 use tokio::process::Command;
 
+use super::eventually;
 use super::server::Server;
 
-/// Killed on drop.
+/// Killed on drop, with whatever it has started.
 pub struct App {
     /// As in `http://127.0.0.1:40001`.
     pub url: String,
@@ -22,13 +25,21 @@ impl App {
         assert!(install.status.success(), "{}", String::from_utf8_lossy(&install.stderr));
 
         let mut command = Command::new(&script);
-        command.arg(version).arg(port.to_string());
+        command.arg(version).arg(port.to_string()).process_group(0);
         let server = Server::start(command, port).await;
         Self { url: server.url.clone(), server }
     }
 
     /// Returns once the port is free for another version.
     pub async fn stop(self) {
-        self.server.stop().await;
+        let address = self.url.replace("http://", "");
+        drop(self);
+        eventually("its port to close", async || TcpStream::connect(&address).await.err()).await;
+    }
+}
+
+impl Drop for App {
+    fn drop(&mut self) {
+        let _ = kill_process_group(self.server.pid(), Signal::KILL);
     }
 }

@@ -3,6 +3,8 @@
 use std::process::Stdio;
 use std::time::Duration;
 
+use reqwest::StatusCode;
+use rustix::process::Pid;
 use tempfile::{NamedTempFile, TempDir};
 use tokio::process::{Child, Command};
 
@@ -31,13 +33,14 @@ impl Server {
             if let Some(status) = child.try_wait().unwrap() {
                 panic!("{command:?}: {status}\n{}", std::fs::read_to_string(&log).unwrap());
             }
-            client.get(&url).timeout(Duration::from_secs(10)).send().await.ok()
+            let answer = client.get(&url).timeout(Duration::from_secs(10)).send().await.ok();
+            answer.filter(|it| it.status() != StatusCode::SERVICE_UNAVAILABLE)
         })
         .await;
         Self { url, child, _folder: folder }
     }
 
-    pub async fn stop(mut self) {
-        self.child.kill().await.unwrap();
+    pub fn pid(&self) -> Pid {
+        Pid::from_raw(self.child.id().unwrap().cast_signed()).unwrap()
     }
 }

@@ -1,0 +1,65 @@
+//! What a search may press to see what happens, and what it then asks.
+
+use super::namesakes::{checking, post};
+use super::*;
+
+#[tokio::test]
+async fn icon_with_the_same_classes_and_another_drawing_says_something_else() {
+    let icon = |id: &str, action: &str, path: &str| {
+        format!(
+            "<form method=post action={action}><button id={id}>\
+             <svg class=SvgIcon-root width=20 height=20><path d='{path}'/></svg></button></form>"
+        )
+    };
+    let (old, cross) = (icon("send", "/notes", "M0 9L9 19L19 0"), "M0 0L19 19M19 0L0 19");
+    for id in ["send", "other"] {
+        let healed = refused(CONTRACT, STEPS, &old, &icon(id, "/orders", cross)).await;
+        assert_eq!(healed["status"], "unhealed", "{healed:#}");
+    }
+    patched(CONTRACT, STEPS, &old, &old.replace("id=send", "id=save")).await;
+}
+
+#[tokio::test]
+async fn write_that_a_guess_has_brought_up_is_not_asked_about() {
+    let contract = checking("output: jobs, contains: Backup");
+    let steps =
+        steps(&["click: { css: '#older' }", "read: { css: '#jobs li', all: true, into: jobs }"]);
+    let old =
+        "<button id=older onclick='jobs.innerHTML = `<li>Backup`'>Older</button><ul id=jobs></ul>";
+    let new = format!(
+        "<button onclick='sure.hidden = false; remove()'>Obliterate</button><div id=sure hidden>{}</div>",
+        post("<button>Confirm</button>")
+    );
+    let healed = refused(&contract, &steps, old, &new).await;
+    assert!(healed["status"] == "unhealed" && healed["suggestion"].is_null(), "{healed:#}");
+}
+
+#[tokio::test]
+async fn buttons_of_the_page_are_not_taken_for_those_of_what_covers_it() {
+    let shell = |cover: &str| {
+        format!(
+            "<header style='position: fixed; right: 0'><button onclick='fetch(`/orders`, {{ method: `POST` }})'>Deploy</button></header>\
+             <div style='position: absolute; top: 50px'><button onclick='after(`+`)'>More</button>\
+             <div style='position: relative'><form method=post action=/notes><button id=send>Save</button></form>{cover}</div></div>"
+        )
+    };
+    let cover = "<div style='position: absolute; inset: 0'></div>";
+    let healed = refused(CONTRACT, STEPS, &shell(""), &shell(cover)).await;
+    assert_unhealed(&healed, "no safe way was found to close");
+    assert!(healed["suggestion"].is_null(), "{healed:#}");
+}
+
+#[tokio::test]
+async fn panel_that_fetches_what_the_step_reads_is_asked_about() {
+    let contract = checking("output: version, contains: '7.2'");
+    let facts = "<dl><dt>Version<dd>7.2</dl>";
+    let shop = Shop::open(facts).await;
+    let workspace = shop.watched(&contract, &steps(&["read: { css: dd, into: version }"])).await;
+    shop.show(&format!(
+        "<header id=bar><button onclick='panel.show(); fetch(`/version`).then(() => panel.innerHTML = `{facts}`)'>ⓘ</button></header>\
+         <dialog id=panel>…</dialog>"
+    ));
+    let asked = heal(&workspace).await;
+    assert_asks(&asked, "which sends GET /version");
+    assert_eq!(approve(&workspace, &asked).await["status"], "healed");
+}
