@@ -125,6 +125,13 @@ impl Context {
         Ok(())
     }
 
+    /// The signs of the timers and sockets that are still going on a page that has settled.
+    pub async fn still_ticking(&self) -> Result<BTreeSet<String>, Halt> {
+        let answers = self.ask_frames("ticking", &[], Instant::now()).await?;
+        let all = answers.into_iter().flatten().flat_map(serde_json::from_value);
+        Ok(all.flat_map(|it: Ticking| it.endless).collect())
+    }
+
     /// What has been seen since this was last asked.
     pub fn take_ticking(&self) -> Ticking {
         let mut ticking = std::mem::take(&mut self.shared.state().ticking);

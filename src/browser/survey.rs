@@ -88,9 +88,8 @@ pub struct Survey {
     pub kind: ElementKind,
     /// Only those in one record of this list.
     pub list: Option<Target>,
-    /// Also those of this tag, or this role, that give no sign of being of that kind.
+    /// Also those of this tag that give no sign of being of that kind.
     pub tag: Option<String>,
-    pub role: Option<String>,
     /// On a page with too many, those are kept that have these texts, or are in this record.
     pub hints: Vec<String>,
     pub record: Option<String>,
@@ -98,7 +97,7 @@ pub struct Survey {
 
 impl Survey {
     pub fn of(kind: ElementKind) -> Self {
-        Self { kind, list: None, tag: None, role: None, hints: Vec::new(), record: None }
+        Self { kind, list: None, tag: None, hints: Vec::new(), record: None }
     }
 }
 

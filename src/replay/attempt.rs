@@ -62,6 +62,8 @@ pub struct Attempt<'r> {
     pub(super) checks_ahead: ChecksAhead,
     /// The signs of the page's tasks that have been seen to end.
     pub(super) finished_tasks: BTreeSet<String>,
+    /// The signs of those that are not waited for just now, whatever green runs saw.
+    pub ignored_ticks: BTreeSet<String>,
     /// The password fields that a secret was typed into, with the index of the step that did it.
     pub(super) secret_fields: Vec<(usize, String)>,
     pub(super) evidence: Option<Evidence>,
@@ -128,6 +130,7 @@ impl<'r> Attempt<'r> {
             last_answer: None,
             checks_ahead: ChecksAhead::default(),
             finished_tasks: BTreeSet::new(),
+            ignored_ticks: BTreeSet::new(),
             secret_fields: Vec::new(),
             evidence: None,
             film: BTreeMap::new(),

@@ -47,7 +47,7 @@ impl Attempt<'_> {
     }
 
     pub(super) fn habits(&self) -> Habits {
-        let mut habits = Habits::default();
+        let mut habits = Habits { ticks: self.ignored_ticks.clone(), ..Habits::default() };
         if !self.mode.takes_fingerprints {
             self.mode.baseline.values().for_each(|green| habits.add(&green.habits));
         }

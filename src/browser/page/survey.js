@@ -80,14 +80,14 @@ function likeliest(all, hints, record) {
 }
 
 /**
- * `list` narrows it to one of that list's records. `tag` and `role` widen it to plain elements that have either.
+ * `list` narrows it to one of that list's records. `tag` widens it to plain elements of that tag.
  * `hints` are texts that the old element had, and `record` is that of its record.
- * @param {{ kind: Kind, list: Target | null, tag: string | null, role: string | null, hints: string[], record: string | null }} request
+ * @param {{ kind: Kind, list: Target | null, tag: string | null, hints: string[], record: string | null }} request
  */
-function survey({ kind, list, tag, role, hints, record }) {
+function survey({ kind, list, tag, hints, record }) {
   const worth = (/** @type {Element} */ item) => piecesOf(item).length + (record && piecesOf(item).some((piece) => fold(piece) === fold(record)) ? 100 : 0);
   const fullest = list && someOf(list).slice(0, 200).reduce((most, item) => (worth(item) > worth(most) ? item : most));
-  const isPlain = (/** @type {Element} */ element) => (element.localName === tag || (role !== null && roleOf(element) === role)) && (kind !== "press" || (!lineage(element).some(isPressable) && !descendants(element).some(isPressable)));
+  const isPlain = (/** @type {Element} */ element) => element.localName === tag && (kind !== "press" || (!lineage(element).some(isPressable) && !descendants(element).some(isPressable)));
   const all = descendants(fullest ?? document).filter((element) => isOfKind(element, kind) || isPlain(element));
   return likeliest([...all.filter(isVisible), ...all.filter((element) => !isVisible(element))], hints, record).map(candidate);
 }

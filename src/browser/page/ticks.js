@@ -37,12 +37,19 @@ function answeredFetches(kinds = ["fetch", "xmlhttprequest"]) {
   return all.filter(({ initiatorType }) => kinds.includes(initiatorType));
 }
 
+/** @param {Task | undefined} task */
+function isAnimation(task) {
+  return task !== undefined && task.kind !== "timeout" && task.delay <= RECHECK_MS && directWriters.has(task.code) && !contentWriters.has(task.code);
+}
+
 /** When each request for data or a script was answered, and the task that made it, if one did. @param {Task[]} tasks */
 function answersTo(tasks) {
   const runs = tasks.flatMap((task) => task.runs.map(([start, end]) => ({ task, start, end }))).sort((a, b) => a.start - b.start);
   return answeredFetches(["fetch", "xmlhttprequest", "script"]).map(({ startTime, responseEnd }) => {
     const last = runs.findLast(({ start }) => start <= startTime);
-    return { at: responseEnd, task: last && startTime <= last.end + TOGETHER_MS ? last.task : undefined };
+    // An animation that ran as the page loaded was near all of its requests.
+    const slack = isAnimation(last?.task) && startTime < lastInput ? 0.5 : TOGETHER_MS;
+    return { at: responseEnd, task: last && startTime <= last.end + slack ? last.task : undefined };
   });
 }
 
@@ -62,7 +69,6 @@ function unrelatedTo(read) {
   const own = found.flatMap((element) => [element, ...descendants(element)]);
   const outer = [...new Set(found.flatMap((element) => lineage(parentOf(element))))];
   if (!found.length || own.some((node) => node.getRootNode() !== document)) return [];
-  const isAnimation = (/** @type {Task | undefined} */ task) => task && task.kind !== "timeout" && task.delay <= RECHECK_MS && directWriters.has(task.code) && !contentWriters.has(task.code);
   // An animation counts only where it ends by hiding an item. A single value is waited for until it shows, whatever shows it.
   const hiders = new Set(found.map((element) => lineage(element).find((at) => getComputedStyle(at).display === "none")));
   const changesTo = (/** @type {Element} */ node) => (changesOf.get(node) ?? []).filter(({ by, attribute }) => hiders.has(node) || attribute !== "style" || !isAnimation(by));

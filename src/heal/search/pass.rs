@@ -359,7 +359,9 @@ impl<'a> Search<'a> {
             }
             let expected = first_trouble.get_or_insert_with(|| trouble.clone()).clone();
             self.turn.was_missing = matches!(expected, Trouble::Missing | Trouble::Hidden);
-            current = match self.next_move(attempt, cursor, &base, which, &trouble).await {
+            let moved = self.next_move(attempt, cursor, &base, which, &trouble).await;
+            attempt.ignored_ticks.clear();
+            current = match moved {
                 Ok(Progress::Done) => return Ok(()),
                 Ok(Progress::LookAgain) => base.clone(),
                 Ok(Progress::Try(planned)) => *planned,

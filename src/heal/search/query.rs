@@ -134,7 +134,6 @@ impl Query {
             kind: self.step.action.kind_of(self.which),
             list: list.filter(|_| self.is_field()),
             tag: (is_odd && !is_common).then(|| old.tag.clone()),
-            role: Some(old.role.clone()).filter(|it| is_odd && !matches!(&**it, "" | "generic")),
             hints: said
                 .into_iter()
                 .chain(code.iter().map(str::to_owned))
@@ -242,10 +241,6 @@ impl Query {
                 keeps_key
                     || reads_the_same(old.words(), new.words())
                     || self.favoured.contains(&new.xpath)
-                    || !old.clickable
-                        && !new.clickable
-                        && old.role == new.role
-                        && old.role != "generic"
                     || self.wanted.wrote && new.is_button && !new.opens && is_in_dialog
                     || new.is_button
                         && old.is_button
@@ -259,7 +254,11 @@ impl Query {
                     || meant.containment(&own) >= 0.5,
             ),
             Purpose::Field | Purpose::Choice => {
-                (keeps_key || is_picked, likeness >= FAINT || old.input_type == new.input_type)
+                let is_now_native = old.input_type.is_empty() && old.role == new.role;
+                (
+                    keeps_key || is_picked,
+                    likeness >= FAINT || old.input_type == new.input_type || is_now_native,
+                )
             }
             Purpose::Value | Purpose::List => (
                 keeps_key || reads_the_same(old.bare_value(), new.bare_value()),

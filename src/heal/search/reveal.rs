@@ -85,6 +85,8 @@ impl Search<'_> {
             }
             _ => self.openers(attempt, cursor, query, reach).await?,
         };
+        // On a live page, each try would otherwise wait out the clocks and polls again.
+        attempt.ignored_ticks = attempt.page()?.still_ticking().await?;
         let mut tries = 0;
         for opener in &openers {
             let element = &opener.control.element;

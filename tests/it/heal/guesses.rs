@@ -63,3 +63,14 @@ async fn panel_that_fetches_what_the_step_reads_is_asked_about() {
     assert_asks(&asked, "which sends GET /version");
     assert_eq!(approve(&workspace, &asked).await["status"], "healed");
 }
+
+#[tokio::test]
+async fn drawn_slider_that_has_become_a_field_is_asked_about() {
+    let form = |slider: &str| post(&format!("{slider}<button id=send>Order</button>"));
+    let old = "<input type=hidden name=size value=5>\
+        <div id=thumb role=slider tabindex=0 onkeydown='document.forms[0].size.value = 6'>5</div>";
+    let new = "<h2>Options</h2><section><p><input type=range aria-label=Größe name=size value=5></section>";
+    let steps = steps(&["press: { css: '#thumb', key: ArrowRight }", "click: { css: '#send' }"]);
+    let asked = refused(CONTRACT, &steps, &form(old), &form(new)).await;
+    assert_asks(&asked, "Is slider \"Größe\" the same thing");
+}

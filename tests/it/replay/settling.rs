@@ -120,6 +120,31 @@ async fn value_from_an_answers_handler_owes_a_socket_only_the_request_that_it_ma
 }
 
 #[tokio::test]
+async fn value_owes_an_animation_only_the_request_that_it_made() {
+    for (start, is_owed) in [
+        ("slide(); scheduler.postTask(() => { block(3); load() }, { delay: 60 })", false),
+        ("slide(load)", true),
+    ] {
+        let page = format!(
+            "<b id=price>0</b><hr id=bar><button onclick='slide()'>Fold</button><script>
+            block = (ms) => {{ for (const end = Date.now() + ms; Date.now() < end; ); }};
+            load = async () => price.textContent = await (await fetch('/price')).text();
+            slide = (done, left = 10) => {{ const timer = setInterval(() => {{
+                bar.style.width = --left + 'px'; if (!left) {{ clearInterval(timer); done?.() }} }}, 13) }};
+            {start}</script>"
+        );
+        let site = pages(&[("/", &page)]).route("/price", late(300, "text/plain", "42"));
+        let stage = Stage::serve(site).await;
+        let steps = ["wait: { text: '42' }", "click: { role: button, name: Fold }", PRICE];
+        stage.run(&steps).await.gave("price", "42");
+        let rows = stage.workspace.rows("SELECT data FROM fingerprints").await;
+        let unrelated = |row: &String| row.parse::<Value>().unwrap()["unrelated"].to_string();
+        let is_unrelated = rows.iter().any(|row| unrelated(row).contains("interval"));
+        assert_eq!(is_unrelated, !is_owed, "{start}");
+    }
+}
+
+#[tokio::test]
 async fn poll_that_is_known_still_gets_its_turn_to_show_an_error() {
     let is_down = Arc::new(AtomicBool::new(false));
     let flag = is_down.clone();
