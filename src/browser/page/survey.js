@@ -128,7 +128,8 @@ function surveyOverlay() {
     const point = middleOf(at);
     return Boolean(point && lineage(elementAt(point)).includes(at));
   };
-  const controlsIn = (/** @type {Element} */ root) => descendants(root).filter((at) => isPressable(at) && isVisible(at) && isOnTop(at));
+  // The buttons of what holds the covered element are the page's own.
+  const controlsIn = (/** @type {Element} */ root) => (over && lineage(chosen).includes(root) ? [] : descendants(root)).filter((at) => isPressable(at) && isVisible(at) && isOnTop(at));
   // A backdrop has no controls; its dialog is a later element that floats above it.
   const later = descendants(document).filter((at) => isVisible(at) && (over ? floats(at) && overlaps(at, over) && !lineage(chosen).includes(at) : at.matches(DIALOGS)));
   const floating = new Set(later);

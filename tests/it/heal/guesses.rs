@@ -43,10 +43,14 @@ async fn buttons_of_the_page_are_not_taken_for_those_of_what_covers_it() {
              <div style='position: relative'><form method=post action=/notes><button id=send>Save</button></form>{cover}</div></div>"
         )
     };
-    let cover = "<div style='position: absolute; inset: 0'></div>";
-    let healed = refused(CONTRACT, STEPS, &shell(""), &shell(cover)).await;
-    assert_unhealed(&healed, "no safe way was found to close");
-    assert!(healed["suggestion"].is_null(), "{healed:#}");
+    for cover in [
+        "<div style='position: absolute; inset: 0'></div>",
+        "<style>#send { pointer-events: none }</style><script>send.after(document.querySelector('header button'))</script>",
+    ] {
+        let healed = refused(CONTRACT, STEPS, &shell(""), &shell(cover)).await;
+        assert_unhealed(&healed, "no safe way was found to close");
+        assert!(healed["suggestion"].is_null(), "{healed:#}");
+    }
 }
 
 #[tokio::test]
