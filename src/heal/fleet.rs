@@ -100,12 +100,12 @@ impl<'a> Fleet<'a> {
         let orders: [&[Variant]; 4] =
             [&[other, new], &[old, other, new], &[new, other], &[new, other, old]];
 
+        let is_rehearsed = self.job.flow.is_irreversible();
+        let needs_the_old = |it: &Verified| it.leaves_some_untried() || is_rehearsed;
         let mut best = gate::try_on_peers(self.context, own.clone(), peers).await?;
         let mut diffs = vec![own.diff()];
         for (place, order) in orders.into_iter().enumerate() {
             let is_old_first = place < 2;
-            let is_rehearsed = self.job.flow.is_irreversible();
-            let needs_the_old = |it: &Verified| it.leaves_some_untried() || is_rehearsed;
             if best.as_ref().is_ok_and(|it| !needs_the_old(it) || !is_old_first) {
                 break;
             }
@@ -122,6 +122,13 @@ impl<'a> Fleet<'a> {
                 let wide = if own.is_split() { wide.on_a_split_site() } else { wide };
                 best = gate::try_on_peers(self.context, wide, peers).await?.or(best);
             }
+        }
+        let cautious = merge(&self.job.flow, orders[1]);
+        let cautious = cautious.map(|it| it.iter().map(SkillPatch::diff).collect::<String>());
+        let lacks_the_old =
+            |it: &Verified| needs_the_old(it) && cautious.is_some_and(|diff| diff != it.diff());
+        if best.as_ref().is_ok_and(lacks_the_old) {
+            best = Err("the patch could not be tried on every site that would run it, and it fails with the old targets kept first".into());
         }
         Ok(healing(best, &own))
     }

@@ -41,6 +41,20 @@ async fn live_failure_is_not_healed_by_a_patch_for_another_failure_of_the_rehear
     assert_eq!(office.daemon.count("healing"), 1);
 }
 
+#[tokio::test]
+async fn patch_that_cannot_keep_the_old_target_for_an_untried_monitor_is_refused() {
+    let (staging, production, files) = (Desk::open().await, Desk::open().await, files());
+    add_order(&files);
+    staging.watch(&files, "staging", "note", RARELY);
+    production.watch(&files, "production", "order", "every: 4s");
+    let office = Office::open(&files, "", &["staging", "production"]).await;
+    staging.state().traps = vec!["save"];
+    staging.redesign("keep");
+    office.daemon.post("/monitors/staging/run").await;
+    office.workspace.mail("could not be tried on every site").await;
+    assert_eq!((office.github.pulls().len(), staging.state().wrong_posts), (0, 0));
+}
+
 /// Gives south's desk once north is patched.
 async fn heal_beside(steps: &str, change: impl AsyncFnOnce(&Desk, &Office)) -> (Desk, Office) {
     let (north, south, files) = (Desk::open().await, Desk::open().await, Workspace::new());
