@@ -39,6 +39,9 @@ use tokio::time::Instant;
 use crate::replay::{Job, Services};
 use crate::run::Report;
 
+/// How often a heal begins again because the site changed while its patch was being widened.
+const MOST_RESTARTS: usize = 2;
+
 pub struct Case<'a> {
     pub job: &'a Job,
     pub failed: &'a Report,
@@ -83,24 +86,45 @@ pub async fn heal(services: &Services, case: Case<'_>) -> Result<Healing> {
     {
         return Ok(Healing::Healed(verified));
     }
-    let followed = context.until(deadline, fleet.follow(case.precedents, case.failed)).await;
-    let own = match followed.unwrap_or(Ok(None))? {
-        Some(verified) => verified,
-        None => match propose(fleet, &case, deadline).await? {
+    let mut restarts = 0;
+    loop {
+        let own = match own_patch(fleet, &case, deadline).await? {
             Healing::Healed(verified) => verified,
-            // The search has found the waiting patch again, which nobody has refused.
-            Healing::Unhealed { reason, suggestion, refused } => {
-                let waiting =
-                    case.waiting.map(|it| it.patches.iter().map(SkillPatch::diff).collect());
-                let refused = refused.filter(|diff| Some(diff) != waiting.as_ref());
-                return Ok(Healing::Unhealed { reason, suggestion, refused });
-            }
             ended => return Ok(ended),
-        },
-    };
-    let refused = Some(own.diff());
-    let widened = context.until(deadline, fleet.widen(own, case.waiting, case.peers)).await;
-    widened.unwrap_or_else(|reason| Ok(Healing::Unhealed { reason, suggestion: None, refused }))
+        };
+        let widening = async {
+            let widened = fleet.widen(own.clone(), case.waiting, case.peers).await?;
+            let is_outdated = matches!(widened, Healing::Unhealed { .. })
+                && restarts < MOST_RESTARTS
+                && !gate::still_holds(context, fleet.claim(own.patches(), own.author())).await?;
+            Ok(Some(widened).filter(|_| !is_outdated))
+        };
+        let late =
+            |reason| Healing::Unhealed { reason, suggestion: None, refused: Some(own.diff()) };
+        let widened: Result<_> =
+            context.until(deadline, widening).await.unwrap_or_else(|reason| Ok(Some(late(reason))));
+        match widened? {
+            Some(healing) => return Ok(healing),
+            None => restarts += 1,
+        }
+    }
+}
+
+/// One that is proved on the job alone.
+async fn own_patch(fleet: Fleet<'_>, case: &Case<'_>, deadline: Instant) -> Result<Healing> {
+    let followed = fleet.context.until(deadline, fleet.follow(case.precedents, case.failed)).await;
+    if let Some(verified) = followed.unwrap_or(Ok(None))? {
+        return Ok(Healing::Healed(verified));
+    }
+    Ok(match propose(fleet, case, deadline).await? {
+        // The search has found the waiting patch again, which nobody has refused.
+        Healing::Unhealed { reason, suggestion, refused } => {
+            let waiting = case.waiting.map(|it| it.patches.iter().map(SkillPatch::diff).collect());
+            let refused = refused.filter(|diff| Some(diff) != waiting.as_ref());
+            Healing::Unhealed { reason, suggestion, refused }
+        }
+        ended => ended,
+    })
 }
 
 /// With no model, and then with one.
