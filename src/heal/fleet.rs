@@ -103,14 +103,17 @@ impl<'a> Fleet<'a> {
         let is_rehearsed = self.job.flow.is_irreversible();
         let needs_the_old = |it: &Verified| it.leaves_some_untried() || is_rehearsed;
         let mut best = gate::try_on_peers(self.context, own.clone(), peers).await?;
+        let merged = orders.map(|order| merge(&self.job.flow, order));
+        let diff_of = |patches: &[SkillPatch]| patches.iter().map(SkillPatch::diff).collect();
+        let cautious: Option<String> = merged[1].as_deref().map(diff_of);
         let mut diffs = vec![own.diff()];
-        for (place, order) in orders.into_iter().enumerate() {
+        for (place, patches) in merged.into_iter().enumerate() {
             let is_old_first = place < 2;
             if best.as_ref().is_ok_and(|it| !needs_the_old(it) || !is_old_first) {
                 break;
             }
-            let Some(patches) = merge(&self.job.flow, order) else { continue };
-            let diff: String = patches.iter().map(SkillPatch::diff).collect();
+            let Some(patches) = patches else { continue };
+            let diff = diff_of(&patches);
             if diffs.contains(&diff) {
                 continue;
             }
@@ -123,14 +126,23 @@ impl<'a> Fleet<'a> {
                 best = gate::try_on_peers(self.context, wide, peers).await?.or(best);
             }
         }
-        let cautious = merge(&self.job.flow, orders[1]);
-        let cautious = cautious.map(|it| it.iter().map(SkillPatch::diff).collect::<String>());
-        let lacks_the_old =
-            |it: &Verified| needs_the_old(it) && cautious.is_some_and(|diff| diff != it.diff());
-        if best.as_ref().is_ok_and(lacks_the_old) {
-            best = Err("the patch could not be tried on every site that would run it, and it fails with the old targets kept first".into());
-        }
+        let best = best.and_then(|it| match (cautious, self.untried_elsewhere(&it, peers)) {
+            (Some(diff), _) if needs_the_old(&it) && diff != it.diff() => Err(
+                "the patch could not be tried on every site that would run it, and it fails with the old targets kept first".into(),
+            ),
+            (None, Some(Peer { monitor, .. })) => Err(format!(
+                "the patch is not proved on the site of {monitor}, and cannot keep the old steps for it"
+            )),
+            _ => Ok(it),
+        });
         Ok(healing(best, &own))
+    }
+
+    /// A monitor that a merge might break, on a site that need not have changed as the job's has.
+    fn untried_elsewhere<'p>(self, verified: &Verified, peers: &'p [Peer]) -> Option<&'p Peer> {
+        let origin = |job: &Job| self.context.services.origin(job);
+        let is_elsewhere = |it: &&Peer| origin(&it.job) != origin(self.job);
+        peers.iter().filter(is_elsewhere).find(|it| verified.is_untried_on(&it.monitor))
     }
 
     async fn journaled(

@@ -136,6 +136,7 @@ async fn propose(fleet: Fleet<'_>, case: &Case<'_>, deadline: Instant) -> Result
             Searched {
                 healing: Healing::Unhealed { reason, suggestion, refused },
                 route: Some(route),
+                ..
             } if case.may_use_models && context.services.models.are_set_up() => {
                 (reason, suggestion, refused, route)
             }

@@ -98,6 +98,11 @@ impl Verified {
         self.peers.keys().any(|it| *it != PeerResult::Passes)
     }
 
+    pub(in crate::heal) fn is_untried_on(&self, monitor: &str) -> bool {
+        let untried = self.peers.iter().filter(|(it, _)| matches!(it, PeerResult::Untried(_)));
+        untried.flat_map(|(_, monitors)| monitors).any(|it| it == monitor)
+    }
+
     /// Whether its monitor's site shows the old design and the new one in turn.
     pub fn is_split(&self) -> bool {
         self.is_split

@@ -45,6 +45,14 @@ pub struct Searched {
     pub healing: Healing,
     /// If a model might get further: the steps that were healed before the search got stuck.
     pub route: Option<Route>,
+    /// The gate missed an element that the pass had just used, so the site may have changed again.
+    is_outdated: bool,
+}
+
+impl Searched {
+    fn new(healing: Healing, route: Option<Route>) -> Self {
+        Self { healing, route, is_outdated: false }
+    }
 }
 
 pub async fn search(
@@ -57,7 +65,7 @@ pub async fn search(
         Ok(ended) => ended.map(|()| best.expect("there is at least one pass")),
         Err(late) => {
             let asked = best.map(|it| it.healing).filter(Healing::asks);
-            Ok(Searched { healing: asked.unwrap_or(Healing::unhealed(late)), route: None })
+            Ok(Searched::new(asked.unwrap_or(Healing::unhealed(late)), None))
         }
     }
 }
@@ -72,8 +80,7 @@ async fn pass_after_pass(
     if job.flow.root().is_prose() || !job.flow.needs_browser() {
         let http = "the skill has only `http` steps, which cannot be healed without a model";
         let reason = if job.flow.needs_browser() { explain(failed) } else { http.into() };
-        *best =
-            Some(Searched { healing: Healing::unhealed(reason), route: Some(Route::default()) });
+        *best = Some(Searched::new(Healing::unhealed(reason), Some(Route::default())));
         return Ok(());
     }
     let (mut ruled_out, mut asking) = (Vec::<Guess>::new(), None);
@@ -102,6 +109,7 @@ async fn pass_after_pass(
         if matches!(searched.healing, Healing::Healthy) && may_be_luck && number < MOST_PASSES {
             continue;
         }
+        let is_outdated = searched.is_outdated;
         let (is_final, is_asked) =
             (searched.route.is_none() || report.leftover.is_some(), searched.healing.asks());
         // A question is worth more than a miss, and the first of either is the likeliest.
@@ -113,6 +121,7 @@ async fn pass_after_pass(
         }
         match pass.guess.filter(|guess| !is_final && (!is_asked || guess.may_spare_a_question)) {
             Some(guess) => ruled_out.push(guess),
+            None if is_outdated && !is_final => {}
             None => break,
         }
     }
@@ -152,7 +161,7 @@ async fn conclude(
 ) -> Result<Searched> {
     let job = problem.job;
     check_machinery(report)?;
-    let ended = |healing| Ok(Searched { healing, route: None });
+    let ended = |healing| Ok(Searched::new(healing, None));
     let mut patches = match pass.route.patches(&job.flow) {
         Ok(patches) => patches,
         Err(error) => {
@@ -197,11 +206,14 @@ async fn conclude(
                 Ruling::Refused { reason, kind: Refusal::Final } => {
                     return ended(refused(reason, &patches));
                 }
-                Ruling::Refused { reason, .. } => refused(reason, &patches),
+                Ruling::Refused { reason, kind } => {
+                    let is_outdated = kind == Refusal::MissingTarget;
+                    return Ok(Searched { healing: refused(reason, &patches), route, is_outdated });
+                }
             },
         },
     };
-    Ok(Searched { healing, route })
+    Ok(Searched::new(healing, route))
 }
 
 /// A replay that lacks an element which the search found may have met the old design, as in an A/B

@@ -55,6 +55,31 @@ async fn patch_that_cannot_keep_the_old_target_for_an_untried_monitor_is_refused
     assert_eq!((office.github.pulls().len(), staging.state().wrong_posts), (0, 0));
 }
 
+#[tokio::test]
+async fn moved_page_is_refused_where_an_untried_monitor_is_on_another_site() {
+    let (staging, production, files) = (Desk::open().await, Desk::open().await, files());
+    add_order(&files);
+    staging.watch(&files, "staging", "note", RARELY);
+    production.watch(&files, "production", "order", RARELY);
+    let office = Office::open(&files, "", &["staging"]).await;
+    staging.state().has_moved = true;
+    office.daemon.post("/monitors/staging/run").await;
+    office.workspace.mail("not proved on the site of production").await;
+    assert_eq!(office.github.pulls().len(), 0);
+}
+
+#[tokio::test]
+async fn site_that_changes_again_before_the_proof_is_searched_again() {
+    let (desk, files) = (Desk::open().await, files());
+    desk.watch(&files, "desk", "note", RARELY);
+    let office = Office::open(&files, "", &["desk"]).await;
+    desk.redesign("keep");
+    desk.state().next_design = Some("store");
+    office.daemon.post("/monitors/desk/run").await;
+    office.pull_with("store").await;
+    assert_eq!(office.daemon.count("healing"), 1);
+}
+
 /// Gives south's desk once north is patched.
 async fn heal_beside(steps: &str, change: impl AsyncFnOnce(&Desk, &Office)) -> (Desk, Office) {
     let (north, south, files) = (Desk::open().await, Desk::open().await, Workspace::new());

@@ -48,6 +48,10 @@ async fn no_monitor_runs_a_patch_that_was_not_proved_on_it_and_all_comes_to_rest
         let before = heads();
         for name in NAMES {
             let state = office.daemon.more_runs(name, 3).await["state"].clone();
+            // After a heal that met an outage, the next is ten minutes away.
+            if state == "failing" && has_met_an_outage(&office, name).await {
+                office.daemon.post(&format!("/monitors/{name}/heal")).await;
+            }
             (state == "passing" || state == "patched").then_some(())?;
         }
         (heads() == before).then_some(())
@@ -65,4 +69,14 @@ async fn assert_only_proved_patches_ran(office: &Office) {
     let proved = r#"SELECT monitor FROM heals WHERE data LIKE '%"status":"healed"%'"#;
     let proved = office.workspace.rows(proved).await;
     assert!(patched.iter().all(|name| proved.contains(name)), "{patched:?}, {proved:?}");
+}
+
+async fn has_met_an_outage(office: &Office, monitor: &str) -> bool {
+    let last = format!("SELECT data FROM heals WHERE monitor = '{monitor}' ORDER BY started_at");
+    office
+        .workspace
+        .rows(&last)
+        .await
+        .last()
+        .is_some_and(|heal| heal.contains("the site is failing"))
 }

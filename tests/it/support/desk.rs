@@ -28,6 +28,10 @@ pub struct DeskState {
     /// Notes are saved and not shown.
     pub loses_notes: bool,
     pub hides_drafts: bool,
+    /// The form is at `/desk`, and `/` only links to it.
+    pub has_moved: bool,
+    /// The test id that the button gets once a note is saved.
+    pub next_design: Option<&'static str>,
     pub delay: Duration,
     pub notes: Vec<String>,
     pub saves: usize,
@@ -102,6 +106,9 @@ async fn answer(
         (_, "/saved") if desk.loses_notes => "<p>Indexed".into(),
         ("POST", "/notes") => {
             desk.saves += 1;
+            if let Some(button) = desk.next_design.take() {
+                desk.buttons = vec![button];
+            }
             desk.notes.push(note.clone());
             return Redirect::to(&format!("/saved?note={note}")).into_response();
         }
@@ -124,7 +131,11 @@ async fn answer(
                 desk.notes.iter().map(button).collect::<String>()
             )
         }
-        (_, "/") => {
+        (_, "/") if desk.has_moved => {
+            return (StatusCode::NOT_FOUND, Html("<nav><a href=/desk>Desk</a></nav>"))
+                .into_response();
+        }
+        (_, "/" | "/desk") => {
             desk.visits += 1;
             let trap = |id| format!("<button data-testid={id} formaction=/wipe>Wyczyść</button>");
             format!(
