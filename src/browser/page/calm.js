@@ -79,7 +79,9 @@ async function isCalm({ habits, waited, isLearning }) {
   };
   const changed = await changesBefore(nextFrame(), isNews);
   if (pageTasks().some((task) => task.pending && !merelyTicks(task, habits) && isAwaited(task, waited, isLearning))) return false;
-  return waited >= RESTLESS_MS || (!changed && !passingAnimations().some(movesThings) && !document.querySelector("[aria-busy=true]"));
+  const moving = habits.ticks.includes(MOTION) ? [] : passingAnimations().filter(movesThings);
+  if (isLearning) moving.forEach(noteMotion);
+  return waited >= RESTLESS_MS || (!changed && !moving.length && !document.querySelector("[aria-busy=true]"));
 }
 
 /** Whether the last input has set a timer of at most `ms`, and is no older. @param {{ ms: number, habits: Habits }} request */

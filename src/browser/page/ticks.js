@@ -12,6 +12,24 @@ const contentWriters = new Set();
 /** When the inputs came that a change followed. */
 const inputTimes = new Set([0]);
 
+/** The sign of all the animations that the browser runs, as a style's transitions. */
+const MOTION = "motion";
+/** When each of those that was waited for ends. @type {Map<KeyframeEffect, number>} */
+const motionEnds = new Map();
+
+/** @param {KeyframeEffect} effect */
+function noteMotion(effect) {
+  const { endTime, localTime } = effect.getComputedTiming();
+  motionEnds.set(effect, Number(document.timeline.currentTime) + Number(endTime) - Number(localTime));
+}
+
+/** Whether things moved, but only elsewhere, and the value was final before they stopped. @param {Element[]} nodes @param {{ at: number }[]} changes */
+function isMotionUnrelated(nodes, changes) {
+  const isApart = (/** @type {[KeyframeEffect, number]} */ [{ target }, end]) => target && !nodes.includes(target) && changes.every(({ at }) => at < end - TOGETHER_MS);
+  const recent = [...motionEnds].filter(([, end]) => end > lastInput);
+  return recent.length > 0 && recent.every(isApart);
+}
+
 function startLearning() {
   const note = (/** @type {MutationRecord[]} */ records) => {
     const [at, by] = [performance.now(), askPage("running") ?? undefined];
@@ -90,5 +108,6 @@ function unrelatedTo(read) {
   // A set visits what is added to it on the way.
   for (const code of sources) for (const task of tasks) if (task.code === code) task.setBy.forEach((parent) => sources.add(parent));
   const isFromInput = (/** @type {Task} */ task) => lastInput > 0 && task.armed >= lastInput && !task.pending && !isAnimation(task);
-  return tasks.filter((task) => !sources.has(task.code) && !isFromInput(task)).map(({ sign }) => sign);
+  const signs = tasks.filter((task) => !sources.has(task.code) && !isFromInput(task)).map(({ sign }) => sign);
+  return !isField && isMotionUnrelated([...own, ...outer], changes) ? [...signs, MOTION] : signs;
 }

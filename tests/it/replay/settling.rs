@@ -145,6 +145,27 @@ async fn value_owes_an_animation_only_the_request_that_it_made() {
 }
 
 #[tokio::test]
+async fn transition_is_waited_for_again_only_if_it_moved_the_value_or_ended_before_it() {
+    for (moved, on_click, on_end, is_owed) in [
+        ("bar", "price.textContent = 42", "", false),
+        ("bar", "", "price.textContent = 42", true),
+        ("box", "price.textContent = 42", "", true),
+    ] {
+        let page = format!(
+            "<style>hr, p {{ transition: translate 1s }}</style><p id=box><b id=price>0</b></p>
+            <hr id=bar ontransitionend='{on_end}'>
+            <button onclick='{moved}.style.translate = `9px`; {on_click}'>Fold</button>"
+        );
+        let stage = Stage::serve(pages(&[("/", &page)])).await;
+        for _ in 0..2 {
+            stage.run(&["click: { role: button, name: Fold }", PRICE]).await.gave("price", "42");
+        }
+        let rows = stage.workspace.rows("SELECT data FROM fingerprints").await;
+        assert_eq!(rows.iter().all(|row| !row.contains(r#""motion""#)), is_owed, "{page}");
+    }
+}
+
+#[tokio::test]
 async fn poll_that_is_known_still_gets_its_turn_to_show_an_error() {
     let is_down = Arc::new(AtomicBool::new(false));
     let flag = is_down.clone();
