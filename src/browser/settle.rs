@@ -115,21 +115,21 @@ impl Context {
     }
 
     async fn note_ticking(&self, deadline: Instant) -> Result<(), Halt> {
-        let answers = self.ask_frames("ticking", &[], deadline).await?;
+        let ticking = self.ticking(deadline).await?;
         let mut state = self.shared.state();
         // A poll whose request is under way has no timer, and has not finished.
         if self.is_idle(&state) {
-            let answers = answers.into_iter().flatten().flat_map(serde_json::from_value);
-            answers.for_each(|ticking| state.ticking.add(ticking));
+            state.ticking.add(ticking);
         }
         Ok(())
     }
 
-    /// The signs of the timers and sockets that are still going on a page that has settled.
-    pub async fn still_ticking(&self) -> Result<BTreeSet<String>, Halt> {
-        let answers = self.ask_frames("ticking", &[], Instant::now()).await?;
-        let all = answers.into_iter().flatten().flat_map(serde_json::from_value);
-        Ok(all.flat_map(|it: Ticking| it.endless).collect())
+    /// For a page that has settled.
+    pub async fn ticking(&self, deadline: Instant) -> Result<Ticking, Halt> {
+        let answers = self.ask_frames("ticking", &[], deadline).await?.into_iter().flatten();
+        let mut all = Ticking::default();
+        answers.flat_map(serde_json::from_value).for_each(|own| all.add(own));
+        Ok(all)
     }
 
     /// What has been seen since this was last asked.

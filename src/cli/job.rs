@@ -86,9 +86,7 @@ impl JobArguments {
     }
 
     pub fn names_an_unknown_skill(&self, workspace: &Workspace) -> bool {
-        self.skill.as_ref().is_some_and(|name| {
-            workspace.skill_names().all(|known| known != name && known != name_in_path(name))
-        })
+        self.skill.as_ref().is_some_and(|name| skill_named(workspace, name).is_none())
     }
 
     pub fn job(&self, workspace: &Workspace) -> Result<Job, Invalid> {
@@ -142,15 +140,14 @@ impl JobArguments {
 }
 
 pub fn flow(workspace: &Workspace, name: &str) -> Result<Flow, Invalid> {
-    let is_known = workspace.skill_names().any(|known| known == name_in_path(name));
-    let is_path = is_known && workspace.skill_names().all(|known| known != name);
-    workspace.flow(if is_path { name_in_path(name) } else { name })
+    workspace.flow(skill_named(workspace, name).unwrap_or(name))
 }
 
 /// The shell completes a skill's name as a path.
-fn name_in_path(path: &str) -> &str {
-    let path = path.trim_start_matches("./").trim_end_matches('/');
-    path.strip_prefix("skills/").unwrap_or(path)
+fn skill_named<'a>(workspace: &Workspace, typed: &'a str) -> Option<&'a str> {
+    let path = typed.trim_start_matches("./").trim_end_matches('/');
+    let names = [typed, path.strip_prefix("skills/").unwrap_or(path)];
+    names.into_iter().find(|name| workspace.skill_names().any(|known| known == *name))
 }
 
 /// A skill with no contract takes any input.

@@ -1,6 +1,7 @@
 //! A skill as plain data: its contract, its steps, and the text that they were read from.
 
 mod action;
+mod action_text;
 mod check;
 mod contract;
 mod keystroke;

@@ -20,7 +20,7 @@ const RECHECK: Duration = Duration::from_millis(100);
 
 impl Guard<'_> {
     /// The last step that did something to the page.
-    fn acting(&self) -> Option<(usize, &Taken)> {
+    pub fn acting(&self) -> Option<(usize, &Taken)> {
         self.taken.iter().enumerate().rfind(|(_, it)| !it.step.action.is_passive())
     }
 

@@ -75,6 +75,13 @@ pub struct Taken {
     about: String,
 }
 
+impl Taken {
+    /// Whether a write has gone out since it began.
+    pub fn has_written(&self, attempt: &Attempt) -> bool {
+        attempt.traffic.lock().sent().iter().any(|it| it.step >= self.first && it.is_deed())
+    }
+}
+
 #[derive(Debug)]
 pub enum Outcome {
     Done,

@@ -21,14 +21,14 @@ impl Search<'_> {
         attempt: &mut Attempt<'_>,
         cursor: StepCursor<'_>,
     ) -> Result<(), Halt> {
-        let first = self.guard.taken.last().map_or(0, |it| it.first);
+        let own = self.guard.taken.last().cloned();
         for _ in 0..MOST_CONFIRMATIONS {
             let sent = attempt.traffic.lock().sent();
             let Some(green) = self.guard.unsent(&sent).pop() else { return Ok(()) };
             if self.guard.has_sent_for(attempt, &cursor.skill.name, cursor.index) {
                 return Ok(());
             }
-            let has_written = sent.iter().any(|it| it.step >= first && it.is_deed());
+            let has_written = own.as_ref().is_some_and(|it| it.has_written(attempt));
             attempt.page()?.settle(attempt.deadline(cursor.step)).await?;
             let mut controls = attempt.page()?.survey(&Survey::of(ElementKind::Press)).await?;
             let raw: Vec<&Element> = controls.iter().map(|it| &it.element).collect();

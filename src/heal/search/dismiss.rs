@@ -22,10 +22,9 @@ impl Search<'_> {
         let Some(overlay) = attempt.page()?.overlay().await? else { return Ok(None) };
         let before =
             cursor.index.checked_sub(1).and_then(|it| self.guard.green(&cursor.skill.name, it));
-        let last = self.guard.taken.iter().rfind(|it| !it.step.action.is_passive());
         let is_flows_own = before.is_some_and(|it| it.reveals_next && it.arrival.is_none())
             || self.turn.planned.iter().any(|it| !it.step.optional)
-            || last.is_some_and(|it| {
+            || self.guard.acting().is_some_and(|(_, it)| {
                 it.origin.is_none() && it.element.as_ref().is_some_and(|it| it.opens)
             });
         if is_flows_own && !Topic::Consent.is_in(&overlay.text)

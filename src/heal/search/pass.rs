@@ -90,8 +90,6 @@ pub(super) struct Turn {
     pub is_exhausted: bool,
     pub opened: Option<Opened>,
     pub pages_passed: usize,
-    /// The last press that was added for it sent a write, which was known or approved.
-    pub has_written: bool,
     /// The grade of the element that was last tried.
     pub grade: Option<Grade>,
     /// An element that says the same needs an answer, so no guess is worth its risk.
@@ -228,18 +226,19 @@ impl<'a> Search<'a> {
 
     /// Whether the try has come to a write by one guess on top of another, in a step that had none.
     /// "Confirm" says nothing of what the first guess has set going.
-    fn is_stray_write(&self, cursor: StepCursor) -> bool {
+    fn is_stray_write(&self, attempt: &Attempt, cursor: StepCursor) -> bool {
         let held = self.guard.doubts.0.last().and_then(|it| it.question.request.as_ref());
         held.is_some_and(|it| !it.is_read)
             && self.turn.grade != Some(Grade::Same)
-            && self.is_behind_a_guess()
+            && self.is_behind_a_guess(attempt)
             && self.green(cursor).is_some_and(|it| it.asked_writes().next().is_none())
     }
 
     /// Whether a press has been added for this step that neither a person nor a write vouches for.
-    pub(super) fn is_behind_a_guess(&self) -> bool {
+    pub(super) fn is_behind_a_guess(&self, attempt: &Attempt) -> bool {
         let is_guess = |it: &Planned| it.origin.is_none() && !it.step.optional;
-        self.turn.planned.iter().any(is_guess) && !self.turn.has_written
+        let last = self.guard.taken.iter().rfind(|it| it.origin.is_none());
+        self.turn.planned.iter().any(is_guess) && !last.is_some_and(|it| it.has_written(attempt))
     }
 
     pub(super) fn has_fallback(&self) -> bool {
@@ -316,7 +315,7 @@ impl<'a> Search<'a> {
                     self.set_aside(Some(&current), mark);
                     return decline("it sends something else");
                 }
-                Outcome::Asked if is_a_try && self.is_stray_write(cursor) => {
+                Outcome::Asked if is_a_try && self.is_stray_write(attempt, cursor) => {
                     self.guard.take_back(mark);
                     Trouble::Missing
                 }

@@ -1,5 +1,7 @@
 //! Presses or hovers what may bring a step's element up: a menu, a tab, a card, the way on.
 
+use tokio::time::Instant;
+
 use super::naming::{name, retargeted};
 use super::openers::{Opener, Reach};
 use super::pass::{Opened, Progress, Search};
@@ -34,9 +36,6 @@ impl Search<'_> {
             (self.guard.mark(), Patience::until_settled(attempt.deadline(&planned.step)));
         match self.try_step(attempt, cursor, &planned, patience).await? {
             Outcome::Done => {
-                let first = self.guard.taken.last().map_or(0, |it| it.first);
-                let sent = attempt.traffic.lock().sent();
-                self.turn.has_written = sent.iter().any(|it| it.step >= first && it.is_deed());
                 self.turn.planned.push(planned);
                 return Ok(true);
             }
@@ -86,7 +85,7 @@ impl Search<'_> {
             _ => self.openers(attempt, cursor, query, reach).await?,
         };
         // On a live page, each try would otherwise wait out the clocks and polls again.
-        attempt.ignored_ticks = attempt.page()?.still_ticking().await?;
+        attempt.ignored_ticks = attempt.page()?.ticking(Instant::now()).await?.endless;
         let mut tries = 0;
         for opener in &openers {
             let element = &opener.control.element;
@@ -141,7 +140,8 @@ impl Search<'_> {
         let (planned, mark, left) =
             (Planned { origin: None, step, why }, self.guard.mark(), attempt.page()?.url());
         // What a guess has brought up may be anything, so it is not put before a person.
-        let is_on_course = !self.guard.doubts.is_about_the_way() && !self.is_behind_a_guess();
+        let is_on_course =
+            !self.guard.doubts.is_about_the_way() && !self.is_behind_a_guess(attempt);
         let meant = query.meaning();
         let is_worth_asking = |asked: &Question| {
             let read = asked.request.as_ref().filter(|it| it.is_read);

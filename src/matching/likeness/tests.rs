@@ -126,10 +126,19 @@ fn twins_are_refused_but_a_wrapper_is_no_rival() {
 
 #[test]
 fn generated_identifiers_are_told_from_chosen_ones() {
-    for code in [":r3:", "input-7", "ember412", "css-1x2y3z", "sc-kAzzGY"] {
+    for code in [
+        ":r3:",
+        "input-7",
+        "ember412",
+        "css-1x2y3z",
+        "sc-kAzzGY",
+        "trigger-GNtOnV",
+        "button-vbAEsE",
+    ] {
         assert!(is_generated(code), "{code}");
     }
-    for code in ["q", "address2", "saveButton", "id_user-name", "größe"] {
+    for code in ["q", "address2", "saveButton", "id_user-name", "größe", "tab-API", "nav-userMenu"]
+    {
         assert!(!is_generated(code), "{code}");
     }
 }
