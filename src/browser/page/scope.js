@@ -64,7 +64,11 @@ function columnOf(element) {
   const cell = element.closest(CELLS);
   const [row, table] = [cell?.parentElement, cell?.closest("table, [role=table], [role=grid], [role=treegrid]")];
   const head = table && headerRowOf(table);
-  if (!cell || !row || !head || row === head || row.closest("thead, tfoot") || columnsOf(row).length !== columnsOf(head).length) return "";
+  if (!cell || !row || !head || row === head || row.closest("thead, tfoot")) return "";
+  // A row may end in a hidden cell that its script keeps an id in.
+  const isAligned = columnsOf(row).length === columnsOf(head).length;
+  const [cells, headers] = [row, head].map((at) => columnsOf(at).filter((own) => isAligned || getComputedStyle(own).display !== "none"));
+  if (cells.length !== headers.length || !cells.includes(cell)) return "";
   // An arrow says only how it is sorted.
-  return squash(textOf(columnsOf(head)[columnsOf(row).indexOf(cell)] ?? head).replace(/[▲▼△▽▴▾↑↓↕⇅]/g, ""));
+  return squash(textOf(headers[cells.indexOf(cell)]).replace(/[▲▼△▽▴▾↑↓↕⇅]/g, ""));
 }

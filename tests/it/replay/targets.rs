@@ -140,13 +140,15 @@ async fn wait_takes_a_target_an_absence_a_url_or_a_duration() {
 async fn under_and_column_narrow_a_target_to_what_a_title_introduces() {
     let page = "<h2>Past</h2><ul><li data-is=past>Oslo</ul><h2>Upcoming</h2><ul><li data-is=next>Riga</ul>
         <h2>Facts</h2><dl><dt>Beds<dd data-is=beds>4<dt>Floor<dd data-is=floor>9</dl>
-        <table><tr><th colspan=2>Item<th>Price<tr><td>1<td>Mug<td data-is=price><b data-is=bold>3</b></table>";
+        <table><tr><th colspan=2>Item<th>Price<tr><td>1<td>Mug<td data-is=price><b data-is=bold>3</b></table>
+        <table><tr><th>Stock<tr><td data-is=stock>7<td hidden>id-7</table>";
     let cases = [
         ("role: listitem, under: Past", "past"),
         ("role: listitem, under: upcoming", "next"),
         ("css: dd, under: Floor", "floor"),
         ("role: cell, column: Price", "price"),
         ("css: b, column: Price", "bold"),
+        ("role: cell, column: Stock", "stock"),
     ];
     finds(page, &cases).await;
 }
