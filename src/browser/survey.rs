@@ -21,6 +21,8 @@ const MOST_FRAME_DEPTH: usize = 3;
 pub struct Candidate {
     pub element: Element,
     pub is_open_tab: bool,
+    /// How many play the same part in the records of its list, itself too.
+    pub list_length: usize,
     index: usize,
     /// The index of the first of those that play the same part in the records of its list.
     list: usize,

@@ -55,6 +55,15 @@ impl Record {
                 && !old.says().iter().any(|said| said == key)
                 && (place.is_none() || key.contains("{{") || Topic::Harm.is_in(old.words()))
         });
+        // A link that heads its record names it. What stands beside it may be a count or a time.
+        let heading = old.record.first().filter(|first| {
+            **first == old.text
+                && !old.href.is_empty()
+                && !target.is_blind_to_words()
+                && place.is_none()
+                && purpose == Purpose::Press
+        });
+        let own = heading.or(own);
         let lone = old
             .record
             .iter()
@@ -75,6 +84,11 @@ impl Record {
 
     pub fn text(&self) -> Option<&str> {
         if let Self::With { text, .. } = self { Some(text) } else { None }
+    }
+
+    /// Whether it is a link that says the record's name.
+    pub fn is_named_by(&self, link: &Element) -> bool {
+        !link.href.is_empty() && self.text().is_some_and(|text| has_words(link.words(), text))
     }
 
     pub fn holds(&self, element: &Element) -> bool {

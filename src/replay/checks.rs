@@ -100,8 +100,7 @@ impl Attempt<'_> {
         }
     }
 
-    /// For a read with `assert`.
-    pub(super) async fn first_broken_check_on(
+    pub async fn first_broken_check_on(
         &self,
         contract: &Contract,
         output: &str,

@@ -4,6 +4,7 @@ mod baseline;
 mod guesses;
 mod namesakes;
 mod near_misses;
+mod reach;
 mod reads;
 mod sameness;
 mod targets;

@@ -30,8 +30,8 @@ function namesFor(element, byWords, byAddress = false) {
   // A message that counted something is not to pass with a count of nothing.
   const anyLike = (/** @type {string} */ number) => (isPressable(element) || isField || number.startsWith("0") ? "[\\d.,]+" : "[1-9][\\d.,]*");
   const steady = (/** @type {string} */ text) => (varies(text) ? { matches: `^${escapePattern(text).replace(/\d+(\\?[.,]\d+)*/g, anyLike)}$` } : text);
-  // A link to a page of a list has its number in its address too.
-  const isCount = /^\d+$/.test(name) && /^\/\D*$/.test(attribute(element, "href"));
+  // A link to a page of a list has its number in its address too. A row's own number comes first in it.
+  const isCount = /^\d+$/.test(name) && (/^\/\D*$/.test(attribute(element, "href")) || (columnOf(element) !== "" && piecesOf(element.closest("tr") ?? element)[0] !== name));
   const says = (/** @type {string} */ text) => (byWords || isField) && !isCount && text !== "" && text.length <= 80 && /[\p{L}\p{N}\p{S}]/u.test(text);
   const withValue = (/** @type {string} */ key) => (/^[\w ./-]{1,60}$/.test(attribute(element, key)) ? [{ css: `${tag}[${key}="${attribute(element, key)}"]` }] : []);
   return [
@@ -137,7 +137,9 @@ function inRecordTargets(element, brief, text, own, renamed) {
   // The author told this record by its id, not by its text.
   const byId = renamed.filter(({ css }) => css?.startsWith(`#${attribute(holder, "id")} `) && brief.old?.css?.startsWith(css.split(" ")[0]));
   const inner = [...own.filter((name) => isSpecific(name) ?? name.css?.startsWith(".")), ...labelled(element, own, brief.label), ...own, { css: routeFrom(element, holder) }];
-  return [...sayIt, ...byId, ...(holder === element ? placed : eachWithin(inner, placed))];
+  // The author told it by its own words, and the record's text only stood beside them.
+  const byWords = brief.old?.within || brief.old?.has_text ? [] : inAuthorsWords(element, brief.old);
+  return [...sayIt, ...byWords, ...byId, ...(holder === element ? placed : eachWithin(inner, placed))];
 }
 
 /** @param {Target} name */
@@ -183,7 +185,9 @@ function freeTargets(element, brief, root, own, renamed) {
   const classes = root === document ? [] : loose.filter((name) => name.css?.startsWith("."));
   const kept = brief.by_place ? [] : [...inAuthorsWords(element, brief.old), ...eachWithin(own, authorsPlaces(element, brief.old))];
   const reframed = brief.old?.frame ? [{ ...brief.old, frame: undefined }] : [];
-  const lasting = [...reframed, ...specific, ...kept, ...eachWithin(specific, pinned), ...headed(specific), ...eachWithin(specific, places), ...renamed, ...byText, ...classes, ...byLabel];
+  // The author's pattern leaves out what varies.
+  const patterned = brief.by_words && typeof brief.old?.name === "object" ? kept.filter((name) => name.name === brief.old?.name) : [];
+  const lasting = [...reframed, ...patterned, ...specific, ...kept, ...eachWithin(specific, pinned), ...headed(specific), ...eachWithin(specific, places), ...renamed, ...byText, ...classes, ...byLabel];
   return [...lasting, ...eachWithin([...loose, ...route], pinned), ...headed(loose), ...loose, ...headed(byLabel.filter((name) => !name.under)), ...eachWithin([...byLabel, ...nested], pinned), ...headed([...nested, ...route]), ...route, ...eachWithin([...loose, ...route], places)];
 }
 

@@ -59,7 +59,7 @@ const OPEN_TABS = "[role=tab][aria-selected=true], li.active > a[href^='#']:not(
 
 /** @param {Element} element */
 function candidate(element) {
-  return { index: enlist(element), element: describeAmongOthers(element), is_open_tab: element.matches(OPEN_TABS), list: enlist(peersOf(element)[0]) };
+  return { index: enlist(element), element: describeAmongOthers(element), is_open_tab: element.matches(OPEN_TABS), list: enlist(peersOf(element)[0]), list_length: peersOf(element).length };
 }
 
 /** Of more elements than can be described, those that are likeliest. @param {Element[]} all @param {string[]} hints @param {string | null} record */

@@ -20,7 +20,7 @@ pub use checks::{Claim, ProseFollower, Refusal};
 use checks::{Gate, Stop};
 pub use literals::{check_literals, names_a_secret};
 pub use peers::{Peer, try_on_peers};
-pub use policy::{Policy, allowance_for, may_drop};
+pub use policy::{Policy, allowance_for, may_drop, may_drop_wait};
 pub use verified::Verified;
 
 use super::context::HealContext;

@@ -6,7 +6,7 @@ mod tests;
 use super::literals::{check_literals, check_secrets};
 use crate::heal::patch::Author;
 use crate::run::{Baseline, Fingerprint};
-use crate::skill::{Action, Allowance, Part, Skill, Step, Steps, Target};
+use crate::skill::{Action, Allowance, Part, Skill, Step, Steps, Target, Wait};
 
 const NOT_ALLOWED: &str = "takes a way that a user would not, which the contract does not `allow`";
 
@@ -85,6 +85,9 @@ impl Policy<'_> {
 
     /// `taken` are the steps of the patched skill.
     pub fn check_drop(&self, index: usize, taken: &[&Step]) -> Result<(), &'static str> {
+        if self.author == Author::Search && may_drop_wait(self.old, index, |it| self.green(it)) {
+            return Ok(());
+        }
         let verdict = may_drop(self.old, index, self.green(index));
         let verdict = verdict.and_then(|()| self.may_drop_unasked(index));
         let is_timed = |step: &Step| step.id.as_ref().is_some_and(|id| self.old.contract.times(id));
@@ -265,8 +268,28 @@ pub fn may_drop(
             Ok(())
         }
         action if action.sets_a_value() => Ok(()),
-        _ => Err("a wait, a read or a page is never dropped"),
+        Action::Wait(_) => Err("it may be all that checks the step before"),
+        _ => Err("a read or a page is never dropped"),
     }
+}
+
+/// A wait that follows no write, and that a read follows, only bridges the two. It is asked about.
+pub fn may_drop_wait<'a>(
+    skill: &Skill,
+    index: usize,
+    green: impl Fn(usize) -> Option<&'a Fingerprint>,
+) -> bool {
+    let Some((before, [wait, after @ ..])) = skill.steps.main.split_at_checked(index) else {
+        return false;
+    };
+    let acted = before.iter().rposition(|it| !it.action.is_passive()).and_then(green);
+    let is_checked = |it: &Step| {
+        it.action.output().is_some_and(|name| skill.contract.checks_on(name).next().is_some())
+    };
+    matches!(wait.action, Action::Wait(Wait::Visible(_)))
+        && !wait.id.as_ref().is_some_and(|id| skill.contract.times(id))
+        && acted.is_some_and(|it| it.asked_writes().next().is_none())
+        && after.iter().any(is_checked)
 }
 
 /// With the old targets and address put back, it is the old action.

@@ -305,6 +305,17 @@ impl Guard<'_> {
         else {
             return false;
         };
+        let text = format!(
+            "The element of step {} (`{}`) is gone. May the skill go on without it?",
+            index + 1,
+            step.action
+        );
+        let asked = Question::new(text, &about(skill, step, None));
+        // Nothing is sent for the lack of a wait, so the rest can be tried before it is asked about.
+        if matches!(step.action, Action::Wait(_)) {
+            self.doubt(attempt, asked, Awaits::Person).await;
+            return false;
+        }
         let arrival = self.green(skill, index).and_then(|green| green.arrival.as_ref());
         if let (Some(then), Ok(now), true) = (arrival, attempt.arrival().await, writes.is_empty())
             && then.path == now.path
@@ -326,13 +337,7 @@ impl Guard<'_> {
         } else {
             Awaits::Person
         };
-        let text = format!(
-            "The element of step {} (`{}`) is gone. May the skill go on without it?",
-            index + 1,
-            step.action
-        );
-        self.doubt(attempt, Question::new(text, &about(skill, step, None)), awaits).await
-            && awaits == Awaits::Person
+        self.doubt(attempt, asked, awaits).await && awaits == Awaits::Person
     }
 
     /// Whether the green writes of this step have gone out already.

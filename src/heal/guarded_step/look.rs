@@ -200,8 +200,14 @@ impl Guard<'_> {
         wanted.form = self.form_of_field_before(&wanted);
         // A record's menu is often drawn outside the record.
         let opener = self.taken.last().filter(|it| it.origin.is_none());
-        let opener = opener.and_then(|it| it.element.as_ref()).filter(|it| it.is_item());
-        let has_opened_its_menu = opener.is_some_and(|it| wanted.record.holds(it));
+        let opener = opener.and_then(|it| it.element.as_ref());
+        let has_opened_its_menu = opener.is_some_and(|it| it.is_item() && wanted.record.holds(it));
+        // On the record's own page, its values need not stand beside its name.
+        if wanted.purpose == Purpose::Value
+            && opener.is_some_and(|it| wanted.record.is_named_by(it))
+        {
+            wanted.record = Record::Any;
+        }
         if let Record::With { is_meant, .. } = &mut wanted.record {
             *is_meant &= !has_opened_its_menu;
         }

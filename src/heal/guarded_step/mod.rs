@@ -163,6 +163,12 @@ impl<'a> Guard<'a> {
         self.taken.last().is_some_and(|it| it.doubt.is_some())
     }
 
+    /// Whether a step that acted, or was left out, is still in doubt.
+    pub fn doubts_a_control(&self) -> bool {
+        let only_looked = |it: &Taken| it.step.action.is_passive();
+        self.doubts.0.iter().any(|open| !self.taken.get(open.taken).is_some_and(only_looked))
+    }
+
     pub fn mark(&self) -> Mark {
         let (taken, dropped) = (self.taken.len(), self.dropped.len());
         Mark { doubts: self.doubts.clone(), taken, dropped, is_wary: self.is_wary }
@@ -232,6 +238,7 @@ impl<'a> Guard<'a> {
         // What a new step has done to the next write cannot be seen until it is sent.
         let only_opens = taken.element.as_ref().is_some_and(|it| it.opens && it.role != "tab");
         self.is_wary |= taken.origin.is_none() && step.action.presses() && !only_opens;
+        let about = taken.about.clone();
         self.taken.push(taken);
         let performed = attempt.perform(cursor, &step, patience).await;
         if performed.is_ok() {
@@ -244,9 +251,8 @@ impl<'a> Guard<'a> {
         match performed {
             Ok(()) => {
                 self.weigh_effect(attempt, left).await?;
-                let is_its = |open: &Open| {
-                    open.awaits == Awaits::Person && open.taken + 1 == self.taken.len()
-                };
+                let is_its =
+                    |open: &Open| open.awaits == Awaits::Person && open.question.about == about;
                 let is_unseen = step.action.presses()
                     && !step.optional
                     && self.doubts.0.last().is_some_and(is_its);

@@ -1,9 +1,8 @@
 //! Drops a step whose element is gone, where the flow is already past it.
 
 use super::pass::{Progress, Search};
-use super::query::{Choice, Grade, Query};
-use crate::browser::Patience;
-use crate::heal::gate::may_drop;
+use super::query::{Choice, Grade};
+use crate::heal::gate::{may_drop, may_drop_wait};
 use crate::replay::{Attempt, StepCursor};
 use crate::run::Halt;
 
@@ -15,6 +14,13 @@ impl Search<'_> {
     ) -> Result<Option<Progress>, Halt> {
         if let Some(done) = self.leave_out_if_done(attempt, cursor).await {
             return Ok(Some(done));
+        }
+        let green = |index| self.guard.green(&cursor.skill.name, index);
+        if self.turn.is_exhausted
+            && self.is_open(cursor, "drop")
+            && may_drop_wait(cursor.skill, cursor.index, green)
+        {
+            return Ok(self.drop_step(attempt, cursor).await);
         }
         // A field is given up on only when nothing could be it, and nothing could bring it up.
         let is_last_resort = !cursor.step.action.sets_a_value() || self.turn.is_exhausted;
@@ -86,25 +92,5 @@ impl Search<'_> {
             && self.is_open(cursor, "drop")
             && may_drop(cursor.skill, cursor.index, self.green(cursor)).is_ok();
         is_open && self.drop_step(attempt, cursor).await.is_some()
-    }
-
-    /// Whether a step's element shows, as written or at least at this grade.
-    pub(super) async fn shows(
-        &self,
-        attempt: &Attempt<'_>,
-        step: StepCursor<'_>,
-        least: Grade,
-    ) -> Result<bool, Halt> {
-        let Some(mut query) = Query::new(attempt, step, step.step, 0, self.green(step)) else {
-            return Ok(false);
-        };
-        let target = attempt.render(step.step)?.action.targets().remove(0);
-        let patience = Patience::until_settled(attempt.deadline(step.step));
-        Ok(attempt.page()?.expect_any(&target, patience).await.is_ok()
-            || query
-                .choices(attempt)
-                .await?
-                .iter()
-                .any(|it| it.grade <= least && !it.element.hidden))
     }
 }

@@ -3,6 +3,7 @@
 mod confirm;
 mod dismiss;
 mod leave_out;
+mod look_ahead;
 mod moved_page;
 mod moves;
 mod naming;
@@ -13,12 +14,13 @@ mod query;
 mod retarget;
 mod reveal;
 mod tool;
+mod undo;
 mod wording;
 
 use anyhow::Result;
 pub use naming::retargeted;
 pub use pass::Problem;
-use pass::{Guess, Pass, Search};
+use pass::{Lessons, Pass, Search};
 pub use query::{Choice, Query};
 use tokio::time::Instant;
 
@@ -34,8 +36,8 @@ use super::variants::{Variant, merge};
 use crate::run::{Cause, Report};
 use crate::writes::RequestPrint;
 
-/// Each pass rules out a guess of the one before.
-const MOST_PASSES: usize = 4;
+/// Each pass rules out a guess of the one before, or the tries that spoiled its page.
+const MOST_PASSES: usize = 5;
 const HYPOTHESES: [&str; 2] = [
     "The steps are still right, but their elements have changed or moved.",
     "The last search picked the wrong element.",
@@ -83,12 +85,12 @@ async fn pass_after_pass(
         *best = Some(Searched::new(Healing::unhealed(reason), Some(Route::default())));
         return Ok(());
     }
-    let (mut ruled_out, mut asking) = (Vec::<Guess>::new(), None);
+    let (mut lessons, mut asking) = (Lessons { ruled_out: Vec::new(), looks_ahead: true }, None);
     for number in 1..=MOST_PASSES {
         let (title, began) = (&format!("Search {number}"), Instant::now());
         let hypothesis = HYPOTHESES[usize::from(number > 1)];
         (context.progress)(HealEvent::Begun { lane: 0, title, hypothesis });
-        let mut search = Search::new(context, problem, &ruled_out);
+        let mut search = Search::new(context, problem, &lessons);
         let attempted = context.attempt(job, context.mode(baseline), &mut search).await?;
         let (pass, report) = (search.finish(&attempted), attempted.report);
         for step in &report.trace.steps {
@@ -117,16 +119,14 @@ async fn pass_after_pass(
             || best.as_ref().is_none_or(|best| !best.healing.asks() && (is_asked || is_final))
         {
             *best = Some(searched);
-            asking = (is_asked && !is_final).then_some((ruled_out.len(), pass.questions));
+            asking = (is_asked && !is_final).then(|| (lessons.clone(), pass.questions.clone()));
         }
-        match pass.guess.filter(|guess| !is_final && (!is_asked || guess.may_spare_a_question)) {
-            Some(guess) => ruled_out.push(guess),
-            None if is_outdated && !is_final => {}
-            None => break,
+        if is_final || !lessons.learn(pass, is_asked, number == 1) && !is_outdated {
+            break;
         }
     }
-    if let Some((guesses, questions)) = asking
-        && let Some(surer) = look_again(context, problem, &ruled_out[..guesses], &questions).await?
+    if let Some((lessons, questions)) = asking
+        && let Some(surer) = look_again(context, problem, &lessons, &questions).await?
     {
         *best = Some(surer);
     }
@@ -138,13 +138,13 @@ async fn pass_after_pass(
 async fn look_again(
     context: &HealContext<'_>,
     problem: Problem<'_>,
-    ruled_out: &[Guess],
+    lessons: &Lessons,
     asked: &[Question],
 ) -> Result<Option<Searched>> {
     if !asked.iter().filter_map(|it| it.request.as_ref()).any(RequestPrint::has_plain_values) {
         return Ok(None);
     }
-    let mut search = Search::new(context, problem, ruled_out);
+    let mut search = Search::new(context, problem, lessons);
     let mode = context.mode(problem.baseline);
     let attempted = context.attempt(problem.job, mode, &mut search).await?;
     let mut pass = search.finish(&attempted);

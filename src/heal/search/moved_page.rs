@@ -186,19 +186,6 @@ impl Search<'_> {
         let patience = Patience::until(attempt.deadline(&planned.step));
         Ok(matches!(self.try_step(attempt, cursor, planned, patience).await?, Outcome::Done))
     }
-
-    /// Whether the element of the step that follows is on this page.
-    async fn offers_next(
-        &self,
-        attempt: &Attempt<'_>,
-        cursor: StepCursor<'_>,
-        least: Grade,
-    ) -> Result<bool, Halt> {
-        match cursor.next() {
-            Some(next) => self.shows(attempt, next, least).await,
-            None => Ok(false),
-        }
-    }
 }
 
 /// One question for all the links that are not to be opened unasked, and a step that stands for them.

@@ -1,7 +1,12 @@
 //! Which controls may bring a step's element up, and in which order they are tried.
 
+use std::collections::HashMap;
+
+use url::Url;
+
 use super::pass::Search;
-use super::query::{Grade, Query};
+use super::query::{Choice, Grade, Query};
+use super::retarget::key;
 use crate::browser::{Candidate, Survey};
 use crate::heal::guarded_step::may_visit;
 use crate::matching::{Purpose, Topic, Words, reads_the_same};
@@ -9,6 +14,9 @@ use crate::replay::{Attempt, StepCursor};
 use crate::run::{Element, Halt};
 use crate::skill::{Action, ElementKind};
 use crate::text::fold;
+
+/// So many controls with no words and the same classes are tried before the rest.
+const MOST_NAMELESS_ALIKE: usize = 2;
 
 /// Which controls are tried.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -30,6 +38,27 @@ pub(super) struct Opener {
 impl Search<'_> {
     /// The likeliest first.
     pub(super) async fn openers(
+        &self,
+        attempt: &Attempt<'_>,
+        cursor: StepCursor<'_>,
+        query: &mut Query,
+        reach: Reach,
+    ) -> Result<Vec<Opener>, Halt> {
+        let Reach::Hidden(least) = reach else {
+            return self.openers_on_page(attempt, cursor, query, reach).await;
+        };
+        let is_it =
+            |it: &Choice| it.element.hidden && it.grade <= least && self.is_open(cursor, &key(it));
+        let Some(hidden) = query.choices(attempt).await?.into_iter().find(is_it) else {
+            return Ok(Vec::new());
+        };
+        let around = attempt.page()?.openers(&hidden.candidate).await?.into_iter();
+        Ok(around
+            .map(|(control, by_hover)| Opener { control, by_hover, leads_on: false })
+            .collect())
+    }
+
+    async fn openers_on_page(
         &self,
         attempt: &Attempt<'_>,
         cursor: StepCursor<'_>,
@@ -94,25 +123,44 @@ impl Search<'_> {
         let is_elsewhere = |it: &Element| !it.href.is_empty() && !it.href.contains('#');
         let mut ranked: Vec<(Element, Candidate)> =
             known.iter().cloned().zip(controls).filter(|(it, _)| is_worth_a_try(it)).collect();
+        // The page of the step's record, or a part of this page, may have taken the element over.
+        let url: Url = attempt.page()?.url().parse().map_err(anyhow::Error::from)?;
+        let here = format!("{}/", url.path().trim_end_matches('/'));
+        let is_below = |it: &Element| {
+            let rest = it.href.strip_prefix(&here).filter(|_| here != "/" && !it.is_item());
+            rest.is_some_and(|rest| !rest.contains(char::is_numeric))
+                || query.wanted.record.is_named_by(it)
+        };
         // A link is followed only where something speaks for it.
         let is_alone = ranked.len() <= 3;
         ranked.retain(|(it, _)| {
             !is_elsewhere(it)
                 || leads_on(it)
+                || is_below(it)
                 || is_alone && !it.is_in_navigation
                 || may_visit(it) && (is_akin(it) || it.opens || it.href.contains('?'))
         });
+        ranked.sort_by_key(|(it, _)| (it.x - old.x).hypot(it.y - old.y) as u64);
+        // A chart's toolbar is not to use up the tries.
+        let mut nameless = HashMap::<String, usize>::new();
+        let is_surplus = |it: &&Element| {
+            let count = nameless.entry(it.class.clone()).or_default();
+            *count += usize::from(it.words().is_empty());
+            it.words().is_empty() && *count > MOST_NAMELESS_ALIKE
+        };
+        let surplus: Vec<String> =
+            ranked.iter().map(|it| &it.0).filter(is_surplus).map(|it| it.xpath.clone()).collect();
         ranked.sort_by_key(|(it, _)| {
-            let distance = (it.x - old.x).hypot(it.y - old.y) as u64;
             (
                 !filled.is_some_and(|field| field.shares_form_with(it)),
                 !is_akin(it),
+                surplus.contains(&it.xpath),
                 was_there(it),
                 it.followed_press != Some(true),
                 !Topic::Decline.is_in(it.words()),
+                !is_below(it),
                 is_elsewhere(it),
                 !leads_on(it),
-                distance,
             )
         });
         let opener = |(it, control): (Element, Candidate)| Opener {

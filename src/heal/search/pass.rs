@@ -8,18 +8,20 @@ use futures::future::BoxFuture;
 use tokio::time::Instant;
 
 use super::query::Grade;
+use super::undo::Opened;
 use crate::browser::Patience;
 use crate::heal::context::HealContext;
 use crate::heal::guarded_step::{Guard, Mark, Outcome, Scrutiny};
 use crate::heal::patch::{Author, Plan, Planned};
 use crate::heal::question::Question;
 use crate::heal::route::Route;
+use crate::matching::Words;
 use crate::replay::{Attempt, Attempted, Job, StepCursor, StepDriver};
-use crate::run::{Baseline, Cause, Fingerprint, Halt, Report, Trouble};
+use crate::run::{Baseline, Cause, Element, Fingerprint, Halt, Report, Trouble};
 use crate::skill::Action;
 
 /// The budget: how often one step is tried anew.
-const MOST_MOVES_FOR_A_STEP: usize = 10;
+const MOST_MOVES_FOR_A_STEP: usize = 14;
 /// A step that was slow when green gets that long again, up to this, even on a settled page.
 const LONGEST_LOOK: Duration = Duration::from_secs(3);
 
@@ -41,6 +43,35 @@ pub struct Guess {
     pub may_spare_a_question: bool,
 }
 
+impl Guess {
+    pub(super) fn new(cursor: StepCursor, what: String) -> Self {
+        Self { step: (cursor.skill.name.clone(), cursor.index), what, may_spare_a_question: false }
+    }
+}
+
+/// What the passes before have shown.
+#[derive(Clone)]
+pub struct Lessons {
+    pub ruled_out: Vec<Guess>,
+    pub looks_ahead: bool,
+}
+
+impl Lessons {
+    /// For a pass that healed nothing. False if another would go the same way.
+    pub fn learn(&mut self, pass: Pass, is_asked: bool, is_first: bool) -> bool {
+        // What is likeliest gets a second chance on a clean page.
+        let is_spoiled = !pass.spoilers.is_empty() && !is_asked;
+        let guess = pass.guess.filter(|it| !is_asked || it.may_spare_a_question);
+        if pass.has_passed_over && !(is_spoiled && is_first) {
+            self.looks_ahead = false;
+            return true;
+        }
+        self.ruled_out.extend(pass.spoilers);
+        self.ruled_out.extend(guess.clone().filter(|_| !(is_spoiled && is_first)));
+        is_spoiled || guess.is_some()
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct Problem<'a> {
     /// It is safe to repeat.
@@ -53,6 +84,10 @@ pub struct Problem<'a> {
 pub struct Pass {
     pub route: Route,
     pub guess: Option<Guess>,
+    /// The tries that came to nothing, and left the page changed for those after them.
+    pub spoilers: Vec<Guess>,
+    /// It undid a guess for the next steps' sake, which may have changed too.
+    pub has_passed_over: bool,
     pub questions: Vec<Question>,
     pub is_stopped_by_question: bool,
     /// Why it proves nothing, though it may have passed.
@@ -70,6 +105,10 @@ pub struct Search<'a> {
     /// Steps that were taken before their turn.
     pub(super) hoisted: Vec<(String, usize)>,
     last_guess: Option<Guess>,
+    pub(super) spoilers: Vec<Guess>,
+    /// Whether a blind guess has to bring up the next step's element.
+    pub(super) looks_ahead: bool,
+    pub(super) has_passed_over: bool,
     /// Those that the pass has stopped at.
     stopped_by: Option<Vec<Question>>,
     has_failed: bool,
@@ -84,14 +123,20 @@ pub(super) struct Turn {
     pub tried: Vec<String>,
     /// Why the likeliest element is not it.
     pub struck_out: Option<String>,
+    /// What the likeliest element gave, which the contract does not accept.
+    pub wrong_result: Option<String>,
     /// Its target matched nothing that shows, rather than the wrong thing.
     pub was_missing: bool,
     /// Every move has been tried once.
     pub is_exhausted: bool,
     pub opened: Option<Opened>,
     pub pages_passed: usize,
+    /// The page's words before the first try that came to nothing.
+    pub shown_at_first: Option<Words>,
     /// The grade of the element that was last tried.
     pub grade: Option<Grade>,
+    /// That element has neither a key nor the words of the old one.
+    pub is_blind_guess: bool,
     /// An element that says the same needs an answer, so no guess is worth its risk.
     pub is_all_but_found: bool,
     /// The try that needs an answer is to leave the step out.
@@ -147,18 +192,8 @@ pub(super) fn decline<T>(reason: impl Into<String>) -> Result<T, Halt> {
     Err(Trouble::Declined(reason.into()).into())
 }
 
-/// A menu or a tab that stays in the patch only if the step then works on something that it showed.
-pub(super) struct Opened {
-    /// The keys of the likeliest of those.
-    pub news: Vec<String>,
-    pub undo: Option<Action>,
-    pub mark: Mark,
-    /// How many steps were planned before it.
-    pub planned: usize,
-}
-
 impl<'a> Search<'a> {
-    pub fn new(context: &'a HealContext<'a>, problem: Problem<'a>, ruled_out: &'a [Guess]) -> Self {
+    pub fn new(context: &'a HealContext<'a>, problem: Problem<'a>, lessons: &'a Lessons) -> Self {
         Self {
             guard: Guard::new(
                 context,
@@ -168,12 +203,15 @@ impl<'a> Search<'a> {
                 Scrutiny::Full,
             ),
             failed: problem.failed,
-            ruled_out,
+            ruled_out: &lessons.ruled_out,
             time_limit: context.services.settings.limits.heal,
             plans: BTreeMap::new(),
             turn: Turn::default(),
             hoisted: Vec::new(),
             last_guess: None,
+            spoilers: Vec::new(),
+            looks_ahead: lessons.looks_ahead,
+            has_passed_over: false,
             stopped_by: None,
             has_failed: false,
         }
@@ -183,6 +221,8 @@ impl<'a> Search<'a> {
         Pass {
             route: Route::of_plans(&self.plans),
             guess: self.last_guess,
+            spoilers: self.spoilers,
+            has_passed_over: self.has_passed_over,
             fault: self
                 .guard
                 .missing_write(&attempted.sent)
@@ -212,8 +252,7 @@ impl<'a> Search<'a> {
 
     pub(super) fn guess(&mut self, cursor: StepCursor, what: String, may_spare_a_question: bool) {
         if !self.has_failed {
-            let step = (cursor.skill.name.clone(), cursor.index);
-            self.last_guess = Some(Guess { step, what, may_spare_a_question });
+            self.last_guess = Some(Guess { may_spare_a_question, ..Guess::new(cursor, what) });
         }
     }
 
@@ -228,17 +267,23 @@ impl<'a> Search<'a> {
     /// "Confirm" says nothing of what the first guess has set going.
     fn is_stray_write(&self, attempt: &Attempt, cursor: StepCursor) -> bool {
         let held = self.guard.doubts.0.last().and_then(|it| it.question.request.as_ref());
+        let control = self.guard.taken.last().and_then(|it| it.element.as_ref());
         held.is_some_and(|it| !it.is_read)
             && self.turn.grade != Some(Grade::Same)
-            && self.is_behind_a_guess(attempt)
+            && control.is_some_and(|it| self.is_behind_a_guess(attempt, it))
             && self.green(cursor).is_some_and(|it| it.asked_writes().next().is_none())
     }
 
-    /// Whether a press has been added for this step that neither a person nor a write vouches for.
-    pub(super) fn is_behind_a_guess(&self, attempt: &Attempt) -> bool {
+    /// Whether a press for this step may have brought the control up, and neither a person nor a
+    /// write vouches for that press.
+    pub(super) fn is_behind_a_guess(&self, attempt: &Attempt, control: &Element) -> bool {
         let is_guess = |it: &Planned| it.origin.is_none() && !it.step.optional;
         let last = self.guard.taken.iter().rfind(|it| it.origin.is_none());
-        self.turn.planned.iter().any(is_guess) && !last.is_some_and(|it| it.has_written(attempt))
+        let is_left_over = |shown| !Words::of_text(&control.text).has_letters_within(shown);
+        match self.turn.planned.iter().any(is_guess) {
+            true => !last.is_some_and(|it| it.has_written(attempt)),
+            false => self.turn.shown_at_first.as_ref().is_some_and(is_left_over),
+        }
     }
 
     pub(super) fn has_fallback(&self) -> bool {
@@ -297,14 +342,21 @@ impl<'a> Search<'a> {
         let (mut which, mut first_trouble) = (0, None);
         for _ in 0..MOST_MOVES_FOR_A_STEP {
             let (mark, patience) = (self.guard.mark(), self.patience(attempt, cursor));
+            let is_a_try = current.step != base.step;
+            let before = if is_a_try { self.before_guess(attempt, cursor).await } else { None };
             let outcome = match broken.take() {
                 Some((which, trouble)) => Outcome::Broken(which, trouble),
+                None if is_a_try && self.is_a_guessed_read(&current) => {
+                    self.try_read(attempt, cursor, &current, (which, patience)).await?
+                }
                 None => self.try_step(attempt, cursor, &current, patience).await?,
             };
-            let is_a_try = current.step != base.step;
             let trouble = match outcome {
                 Outcome::Done if is_a_try && self.did_nothing(attempt, cursor).await => {
                     self.guard.take_back(mark);
+                    Trouble::Missing
+                }
+                Outcome::Done if self.has_led_nowhere(attempt, cursor, before).await? => {
                     Trouble::Missing
                 }
                 Outcome::Done => {

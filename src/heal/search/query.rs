@@ -1,5 +1,7 @@
 //! Finds the elements that a step could have meant, and grades them. Likeness only ranks them.
 
+use serde_json::Value;
+
 use crate::browser::{Candidate, Survey};
 use crate::matching::likeness::{pick, rank};
 use crate::matching::{
@@ -7,7 +9,7 @@ use crate::matching::{
 };
 use crate::replay::{Attempt, StepCursor};
 use crate::run::{Element, Fingerprint, Halt, Sibling};
-use crate::skill::{Action, Check, Step};
+use crate::skill::{Action, Check, Step, Test};
 use crate::text::fold;
 
 /// Below this likeness, an element with nothing else for it is not worth a try.
@@ -71,7 +73,13 @@ impl Query {
             |check: &&Check| check.output().is_some() && check.output() == step.action.output();
         let reads_text = matches!(&step.action, Action::Read(read) if read.value.gives_text());
         let checks = cursor.skill.contract.expect.iter().filter(is_about_it);
-        let texts = checks.filter_map(Check::expected_text).filter_map(|it| attempt.fill(&it).ok());
+        let texts = checks.flat_map(|check| match &check.test {
+            Test::Equals(Value::Array(items)) => {
+                items.iter().filter_map(Value::as_str).map(str::to_owned).collect()
+            }
+            _ => Vec::from_iter(check.expected_text()),
+        });
+        let texts = texts.filter_map(|it| attempt.fill(&it).ok());
         Some(Self {
             expected: texts.filter(|_| which == 0 && reads_text).map(|text| fold(&text)).collect(),
             step: step.clone(),
@@ -96,6 +104,24 @@ impl Query {
             [self.wanted.element(), &choice.element].map(|it| Words::of_text(it.words()));
         let is_read = matches!(self.wanted.purpose, Purpose::Value | Purpose::List);
         !is_read && !choice.element.hidden && old.extends_or_shortens(&new)
+    }
+
+    /// Whether it is a link of the record that the old link named, and shows what stood beside that.
+    fn takes_over_record(&self, new: &Element) -> bool {
+        let old = self.wanted.element();
+        !self.wanted.wrote
+            && self.wanted.record.is_named_by(old)
+            && !new.href.is_empty()
+            && new.is_item()
+            && old.record.contains(&new.text)
+    }
+
+    /// Whether it is near the text by which the author said where the old one was.
+    fn keeps_scope(&self, new: &Element) -> bool {
+        let around = fold(&format!("{} {} {}", new.heading, new.record.join(" "), new.href));
+        let mut scopes =
+            self.wanted.target.chain().filter_map(|it| it.held_text().or(it.under.as_ref()));
+        scopes.any(|text| around.contains(&fold(text)))
     }
 
     /// The words that a control which leads to it might have.
@@ -182,10 +208,10 @@ impl Query {
                 }
             };
             tracing::trace!(%element, element.class, element.caption, element.heading, ranked.score, ?verdict, ?grade, "candidate");
-            let score = ranked.score + self.merit(element, &verdict);
-            let candidate = || candidates[ranked.index].clone();
+            let candidate = &candidates[ranked.index];
+            let score = ranked.score + self.merit(element, candidate.list_length, &verdict);
             choices.extend(grade.map(|grade| Choice {
-                candidate: candidate(),
+                candidate: candidate.clone(),
                 element: element.clone(),
                 grade,
                 score,
@@ -241,6 +267,7 @@ impl Query {
                 keeps_key
                     || reads_the_same(old.words(), new.words())
                     || self.favoured.contains(&new.xpath)
+                    || self.takes_over_record(new)
                     || self.wanted.wrote && new.is_button && !new.opens && is_in_dialog
                     || new.is_button
                         && old.is_button
@@ -264,8 +291,15 @@ impl Query {
                 keeps_key || reads_the_same(old.bare_value(), new.bare_value()),
                 has_same_shape(old.bare_value(), new.bare_value())
                     && old.is_whole_record() == new.is_whole_record()
-                    && (likeness >= FAINT + 0.1 || is_picked),
+                    && (likeness >= FAINT + 0.1
+                        || is_picked
+                        || Words::of_text(&old.caption).overlap(&Words::of_text(&new.caption))
+                            > 0.0),
             ),
+            // Any page has some other button or link.
+            Purpose::Message if old.clickable => {
+                (keeps_key && !new.text.is_empty(), new.clickable && meant.containment(&own) > 0.0)
+            }
             Purpose::Message => (
                 keeps_key && !new.text.is_empty(),
                 !new.text.is_empty()
@@ -280,7 +314,7 @@ impl Query {
     }
 
     /// What it gains over its likeness.
-    fn merit(&self, new: &Element, verdict: &Verdict) -> f64 {
+    fn merit(&self, new: &Element, list_length: usize, verdict: &Verdict) -> f64 {
         let old = self.wanted.element();
         let is_list = self.wanted.purpose == Purpose::List;
         let merits = [
@@ -289,10 +323,12 @@ impl Query {
             (new.shares_form_with(old) && new.is_button == old.is_button, 0.3),
             (new.leads_where(old) || old.shares_a_key_with(new), 0.3),
             (reads_the_same(&old.heading, &new.heading), 0.15),
+            (self.keeps_scope(new), 0.4),
             (
                 is_list && !new.record.is_empty() && old.is_whole_record() == new.is_whole_record(),
                 0.3,
             ),
+            (is_list && list_length > 1 && list_length == self.wanted.green.matches, 0.3),
             (is_list && (new.is_item() || self.is_field()), 0.2),
             (old.followed_press == Some(true) && new.followed_press == Some(true), 0.15),
             (new.opens != old.opens, -0.2),

@@ -5,14 +5,18 @@ use super::pass::{Progress, Search};
 use super::query::{Choice, Grade, Query};
 use super::wording::Retargeting;
 use crate::browser::{Depth, Patience};
+use crate::heal::guarded_step::Outcome;
 use crate::heal::patch::Planned;
 use crate::matching::likeness::nested;
 use crate::matching::{Purpose, Verdict, compare, compare_kept};
 use crate::replay::{Attempt, StepCursor};
 use crate::run::{Element, Halt, Trouble};
+use crate::skill::Action;
 
 /// How many elements in doubt are tried for one step.
 const MOST_GUESSES: usize = 4;
+/// A read sends nothing, and the contract can tell at once that it is wrong.
+const MOST_READS: usize = 8;
 
 pub fn key(choice: &Choice) -> String {
     format!("choose {} {}", choice.element.xpath, choice.element.words())
@@ -34,10 +38,15 @@ impl Search<'_> {
             choices.retain(|choice| opened.news.contains(&key(choice)));
         }
         let guesses = self.turn.tried.iter().filter(|it| it.starts_with("choose")).count();
+        let most = if matches!(query.wanted.purpose, Purpose::Value | Purpose::List) {
+            MOST_READS
+        } else {
+            MOST_GUESSES
+        };
         let mut unnamed = None::<&Element>;
         for choice in choices
             .iter()
-            .filter(|it| it.grade <= least && (it.grade == Grade::Same || guesses < MOST_GUESSES))
+            .filter(|it| it.grade <= least && (it.grade == Grade::Same || guesses < most))
         {
             // If the right element has no lasting name, only its wrapper or its content may stand in.
             let is_beyond_its_record = |right: &Element| {
@@ -72,6 +81,7 @@ impl Search<'_> {
                 self.guess(cursor, key(choice), query.wanted.purpose == Purpose::Press);
             }
             self.turn.grade = Some(choice.grade);
+            self.turn.is_blind_guess = choice.grade == Grade::Possible && !query.is_akin(choice);
             let [old, new] = [&query.step, &step].map(|it| it.action.targets().remove(query.which));
             let retargeting = Retargeting {
                 old: &old,
@@ -87,6 +97,38 @@ impl Search<'_> {
             return Ok(Some(Progress::Try(Box::new(Planned { step, why, ..base.clone() }))));
         }
         Ok(None)
+    }
+
+    pub(super) fn is_a_guessed_read(&self, planned: &Planned) -> bool {
+        self.turn.grade != Some(Grade::Same)
+            && matches!(&planned.step.action, Action::Read(read) if read.more.is_none() && read.fields.is_empty())
+    }
+
+    /// A guess whose value the contract rejects is no use, so the next is tried in the same pass.
+    pub(super) async fn try_read(
+        &mut self,
+        attempt: &mut Attempt<'_>,
+        cursor: StepCursor<'_>,
+        planned: &Planned,
+        (which, patience): (usize, Patience),
+    ) -> Result<Outcome, Halt> {
+        let (mark, output) = (self.guard.mark(), planned.step.action.output().unwrap_or_default());
+        let fault = match self.try_step(attempt, cursor, planned, patience).await {
+            Ok(Outcome::Done) => {
+                // A check may need the output of a later step.
+                match attempt.first_broken_check_on(&cursor.skill.contract, output).await {
+                    Ok(Some(it)) => format!("expected {}, but got {}", it.expected, it.actual),
+                    _ => return Ok(Outcome::Done),
+                }
+            }
+            Err(Halt::Site(Trouble::BadValue(fault))) => fault,
+            other => return other,
+        };
+        attempt.abandon();
+        self.guard.take_back(mark);
+        let said = format!("with the closest match, the result is still wrong ({fault})");
+        self.turn.wrong_result.get_or_insert(said);
+        Ok(Outcome::Broken(which, Trouble::Missing))
     }
 
     /// A target that a plain run would take, though it no longer has the element that it meant.

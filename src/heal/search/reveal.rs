@@ -4,21 +4,21 @@ use tokio::time::Instant;
 
 use super::naming::{name, retargeted};
 use super::openers::{Opener, Reach};
-use super::pass::{Opened, Progress, Search};
+use super::pass::{Progress, Search};
 use super::query::{Choice, Grade, Query};
 use super::retarget::key;
 use crate::browser::{Candidate, Patience};
 use crate::heal::guarded_step::{Mark, Outcome};
 use crate::heal::patch::Planned;
 use crate::heal::question::Question;
-use crate::matching::Words;
+use crate::matching::{Purpose, Words};
 use crate::replay::{Attempt, StepCursor};
-use crate::run::{Halt, Trouble};
-use crate::skill::{Action, Step};
+use crate::run::{Element, Halt, Trouble};
+use crate::skill::{Action, Step, Target};
 
 /// How many of the elements that an opener shows are tried.
 const MOST_NEWS: usize = 2;
-const MOST_OPENERS: usize = 6;
+const MOST_OPENERS: usize = 8;
 /// How many pages that the site has added are passed for one step.
 const MOST_PAGES: usize = 2;
 
@@ -69,42 +69,39 @@ impl Search<'_> {
         query: &mut Query,
         reach: Reach,
     ) -> Result<Option<Progress>, Halt> {
-        let (before, shown) = (query.choices(attempt).await?, query.shown.clone());
-        let openers = match reach {
-            Reach::Hidden(least) => {
-                let Some(hidden) = before.iter().find(|it| {
-                    it.element.hidden && it.grade <= least && self.is_open(cursor, &key(it))
-                }) else {
-                    return Ok(None);
-                };
-                let around = attempt.page()?.openers(&hidden.candidate).await?.into_iter();
-                around
-                    .map(|(control, by_hover)| Opener { control, by_hover, leads_on: false })
-                    .collect()
-            }
-            _ => self.openers(attempt, cursor, query, reach).await?,
-        };
-        // On a live page, each try would otherwise wait out the clocks and polls again.
-        attempt.ignored_ticks = attempt.page()?.ticking(Instant::now()).await?.endless;
         let mut tries = 0;
-        for opener in &openers {
-            let element = &opener.control.element;
-            let what = attempt.masker().text(&format!(
-                "open {} {} {} {}",
-                attempt.page()?.url(),
-                element.xpath,
-                element.words(),
-                opener.by_hover
-            ));
-            if tries == MOST_OPENERS || element.disabled || !self.begin_try(cursor, &what) {
-                continue;
+        'survey: loop {
+            let (before, shown) = (query.choices(attempt).await?, query.shown.clone());
+            let mut is_fresh = true;
+            for opener in self.openers(attempt, cursor, query, reach).await? {
+                let Element { xpath, disabled, .. } = &opener.control.element;
+                let (url, words) = (attempt.page()?.url(), opener.control.element.words());
+                let what = format!("open {url} {xpath} {words} {}", opener.by_hover);
+                let what = attempt.masker().text(&what);
+                if tries == MOST_OPENERS || *disabled || !self.is_open(cursor, &what) {
+                    continue;
+                }
+                let target = name(attempt, &opener.control, query.wanted.record.text()).await;
+                let target = target.ok().flatten();
+                // An earlier try has had the page drawn anew.
+                if target.is_none() && !is_fresh {
+                    query.forget();
+                    continue 'survey;
+                }
+                self.begin_try(cursor, &what);
+                let Some(target) = target else { continue };
+                if tries == 0 {
+                    // On a live page, each try would otherwise wait out the clocks and polls again.
+                    attempt.ignored_ticks = attempt.page()?.ticking(Instant::now()).await?.endless;
+                }
+                (tries, is_fresh) = (tries + 1, false);
+                let opener = (&opener, target, what);
+                if self.open_with(attempt, cursor, query, opener, (&before, &shown)).await? {
+                    return Ok(Some(Progress::LookAgain));
+                }
             }
-            tries += 1;
-            if self.open_with(attempt, cursor, query, opener, (&before, &shown), what).await? {
-                return Ok(Some(Progress::LookAgain));
-            }
+            return Ok(None);
         }
-        Ok(None)
     }
 
     /// Keeps the move only if the element then shows, or if it has led on to another page.
@@ -113,15 +110,9 @@ impl Search<'_> {
         attempt: &mut Attempt<'_>,
         cursor: StepCursor<'_>,
         query: &mut Query,
-        opener: &Opener,
+        (opener, target, what): (&Opener, Target, String),
         (before, shown): (&[Choice], &[Candidate]),
-        what: String,
     ) -> Result<bool, Halt> {
-        // It is gone if an earlier try has left the page.
-        let Ok(Some(target)) = name(attempt, &opener.control, query.wanted.record.text()).await
-        else {
-            return Ok(false);
-        };
         if opener.leads_on {
             self.fill_ahead(attempt, cursor).await?;
         }
@@ -137,24 +128,20 @@ impl Search<'_> {
         };
         let step =
             Step::new(if opener.by_hover { Action::Hover(target) } else { Action::click(target) });
-        let (planned, mark, left) =
-            (Planned { origin: None, step, why }, self.guard.mark(), attempt.page()?.url());
+        let planned = Planned { origin: None, step, why };
+        let mut opened = self.before_opening(attempt, what).await?;
         // What a guess has brought up may be anything, so it is not put before a person.
         let is_on_course =
-            !self.guard.doubts.is_about_the_way() && !self.is_behind_a_guess(attempt);
-        let meant = query.meaning();
+            !self.guard.doubts_a_control() && !self.is_behind_a_guess(attempt, &element);
+        let (meant, is_likely) =
+            (query.meaning(), opener.leads_on || query.wanted.record.is_named_by(&element));
         let is_worth_asking = |asked: &Question| {
             let read = asked.request.as_ref().filter(|it| it.is_read);
             let said = read.map(|it| Words::of_text(&format!("{} {}", it.path, element.words())));
-            is_on_course && (opener.leads_on || said.is_some_and(|it| meant.containment(&it) > 0.0))
+            is_on_course && (is_likely || said.is_some_and(|it| meant.containment(&it) > 0.0))
         };
-        let was_clear = attempt.page()?.overlay().await?.is_none();
         if !self.add(attempt, cursor, planned.clone(), &is_worth_asking).await? {
-            // A dialog opens though its request is held.
-            let is_left_open = was_clear && attempt.page()?.overlay().await?.is_some();
-            let (undo, planned) = (is_left_open.then(Action::escape), self.turn.planned.len());
-            let mark = self.guard.mark();
-            self.close(attempt, cursor, Opened { news: Vec::new(), undo, mark, planned }).await?;
+            self.close(attempt, cursor, opened).await?;
             return Ok(false);
         }
         query.forget();
@@ -166,71 +153,62 @@ impl Search<'_> {
             .expect_any(&target, Patience::until_settled(attempt.deadline(&planned.step)))
             .await
             .is_ok();
-        let is_news = |now: &Choice| {
-            // Its path shifts when something is put in before it.
-            let is_it = |it: &Candidate| {
-                (it.element.xpath == now.element.xpath || it.is_same_node(&now.candidate))
-                    && it.element.words() == now.candidate.element.words()
-            };
-            let was_shown = shown.iter().any(is_it);
-            let is_best = before.iter().all(|it| {
-                it.element.hidden || it.grade >= now.grade || !self.is_open(cursor, &key(it))
-            });
-            !now.element.hidden && !was_shown && is_best
-        };
-        let news: Vec<Choice> = query.choices(attempt).await?.into_iter().filter(is_news).collect();
+        let mut news = query.choices(attempt).await?;
+        news.retain(|now| self.is_news(cursor, query, now, (before, shown)));
         query.wanted = as_it_was;
         let best = news.first().map(|it| it.grade);
         let has_led_on = opener.leads_on
             && self.turn.pages_passed < MOST_PAGES
             && attempt.shown_text().await != attempt.shown_before_press();
-        let is_found = matches && self.turn.was_missing;
+        let is_found = matches && self.turn.was_missing
+            || best.is_none_or(|it| it == Grade::Possible)
+                && self.has_got_past(attempt, cursor).await?;
         let is_worth_a_try = best.is_some_and(|grade| {
             grade < Grade::Possible
                 || self.turn.is_exhausted
                 || !self.has_better_place(query, before)
         });
-        let has_left = attempt.page()?.url() != left && !element.href.contains('#');
-        let undo = match (has_left, element.opens && element.role != "tab") {
-            (true, _) => Some(Action::Back),
-            (_, true) if attempt.page()?.overlay().await?.is_none() => Some(planned.step.action),
+        let is_a_toggle = element.opens && element.role != "tab";
+        opened.undo = match is_a_toggle {
+            true if attempt.page()?.overlay().await?.is_none() => Some(planned.step.action),
             _ if opener.by_hover || element.role == "tab" => open_tab.map(Action::click),
             _ => Some(Action::escape()),
         };
-        let news = news.iter().take(MOST_NEWS).map(key).collect();
-        let opened = Opened { news, undo, mark, planned: self.turn.planned.len() - 1 };
+        opened.news = news.iter().take(MOST_NEWS).map(key).collect();
         if !is_found && !has_led_on && !is_worth_a_try {
             self.close(attempt, cursor, opened).await?;
             query.forget();
             return Ok(false);
         }
         if !matches && best != Some(Grade::Same) {
-            self.guess(cursor, what, true);
+            self.guess(cursor, opened.what.clone(), true);
         }
         self.turn.pages_passed += usize::from(has_led_on);
         self.turn.opened = (!is_found && !has_led_on).then_some(opened);
         Ok(true)
     }
 
-    /// What was opened for nothing may cover the rest.
-    pub(super) async fn close(
-        &mut self,
-        attempt: &mut Attempt<'_>,
-        cursor: StepCursor<'_>,
-        opened: Opened,
-    ) -> Result<(), Halt> {
-        // An open list may cover its own button.
-        for undo in opened.undo.into_iter().flat_map(|undo| [undo, Action::escape()]) {
-            let planned = Planned { origin: None, step: Step::new(undo), why: String::new() };
-            let patience = Patience::until_settled(attempt.deadline(&planned.step));
-            let outcome = self.try_step(attempt, cursor, &planned, patience).await?;
-            if !matches!(outcome, Outcome::Broken(_, Trouble::Covered(_))) {
-                break;
-            }
-        }
-        self.turn.planned.truncate(opened.planned);
-        self.guard.take_back(opened.mark);
-        Ok(())
+    /// Whether an opener has brought it up, and it is worth a try.
+    fn is_news(
+        &self,
+        cursor: StepCursor,
+        query: &Query,
+        now: &Choice,
+        (before, shown): (&[Choice], &[Candidate]),
+    ) -> bool {
+        // Its path shifts when something is put in before it.
+        let is_it = |it: &Candidate| {
+            (it.element.xpath == now.element.xpath || it.is_same_node(&now.candidate))
+                && it.element.words() == now.candidate.element.words()
+        };
+        let is_best = before.iter().all(|it| {
+            it.element.hidden || it.grade >= now.grade || !self.is_open(cursor, &key(it))
+        });
+        // Every dialog has some text, and a disabled guess would end the search.
+        let is_idle_guess = now.grade == Grade::Possible
+            && (now.element.disabled
+                || query.wanted.purpose == Purpose::Message && !query.is_akin(now));
+        !now.element.hidden && !shown.iter().any(is_it) && is_best && !is_idle_guess
     }
 
     /// Whether an element that showed before is still to be tried.

@@ -60,7 +60,7 @@ fn what_would_hide_a_failure_is_refused() {
         (3, "{ check: { label: Gift wrap }, timeout: 1m }", "another `optional`"),
         (4, "{ wait: { text: Error, state: hidden }, optional: true }", "is made optional"),
         (4, "wait: { text: Error }", "another kind of action"),
-        (4, "", "never dropped"),
+        (4, "", "all that checks the step before"),
         (5, r#"read: { text: "{{ product }}", into: item }"#, "by the very value"),
         (5, r#"read: { css: p, has_text: "{{ product }}", into: item }"#, "by the very value"),
     ] {

@@ -1,0 +1,124 @@
+//! How far a search gets on a page that has changed a lot.
+
+use super::namesakes::{checking, post};
+use super::*;
+
+const READ_JOBS: &str = "read: { css: '#jobs li', all: true, into: jobs }";
+const JOBS: &str = "<h2>Jobs</h2><ul id=jobs><li>Backup<li>Report</ul>";
+
+fn jobs_contract() -> String {
+    checking("output: jobs, contains: Backup")
+}
+
+/// The diff that one approval gives.
+async fn approved(contract: &str, steps: &str, [old, new]: [&str; 2], question: &str) -> String {
+    let shop = Shop::open(old).await;
+    let workspace = shop.watched(contract, steps).await;
+    shop.show(new);
+    let asked = heal(&workspace).await;
+    assert_asks(&asked, question);
+    let healed = approve(&workspace, &asked).await;
+    assert_eq!(healed["status"], "healed", "{healed:#}");
+    healed["diff"].as_str().unwrap().into()
+}
+
+#[tokio::test]
+async fn wait_whose_element_is_gone_is_dropped_with_approval_unless_it_follows_a_write() {
+    let wait = "wait: { role: button, name: Export }";
+    let (old, new) =
+        (format!("<button>Export</button>{JOBS}"), format!("<button>Help</button>{JOBS}"));
+    let question = "May the skill go on without it?";
+    let diff = approved(&jobs_contract(), &steps(&[wait, READ_JOBS]), [&old, &new], question).await;
+    assert!(diff.contains("-  - wait") && !diff.contains("+  - "), "{diff}");
+
+    let save = |then: &str| {
+        format!(
+            "<button onclick='fetch(`/notes`, {{ method: `POST` }}).then(() => {{ {then} }})'>Save</button>{JOBS}"
+        )
+    };
+    let steps = steps(&["click: { text: Save }", "wait: { text: Stored }", READ_JOBS]);
+    let old = save("jobs.insertAdjacentHTML(`afterend`, `<p>Stored`)");
+    let healed = refused(&jobs_contract(), &steps, &old, &save("")).await;
+    assert!(healed["status"] == "unhealed" && healed["suggestion"].is_null(), "{healed:#}");
+}
+
+#[tokio::test]
+async fn try_that_hides_the_way_is_left_out_of_the_next_search() {
+    let new = format!(
+        "<button onclick='side.hidden = true'>Focus</button>\
+         <div id=side><button onclick='main.innerHTML = `{JOBS}`'>Work</button></div>\
+         <button>Help</button><button>About</button><div id=main></div>"
+    );
+    let diff = patched(&jobs_contract(), &steps(&[READ_JOBS]), JOBS, &new).await;
+    assert!(diff.contains("name: Work") && !diff.contains("Focus"), "{diff}");
+}
+
+#[tokio::test]
+async fn dialog_that_a_try_has_left_open_is_not_asked_about() {
+    let new = format!(
+        "<button onclick='sure.hidden = false'>Leeren</button><button>Hilfe</button><button>Info</button>\
+         <button>Konto</button><div id=sure role=dialog hidden>{}</div>",
+        post("<button>Ja</button>")
+    );
+    let healed = refused(&jobs_contract(), &steps(&[READ_JOBS]), JOBS, &new).await;
+    assert!(healed["status"] == "unhealed" && healed["suggestion"].is_null(), "{healed:#}");
+}
+
+#[tokio::test]
+async fn search_goes_on_after_it_has_left_the_page_and_come_back() {
+    let tabs = ["About", "Team", "Work"].map(|it| format!("<a href='/?tab={it}'>{it}</a> "));
+    let new = format!(
+        "<h1>Shop</h1><nav>{}</nav><div id=main></div>\
+         <script>if (location.search == '?tab=Work') main.innerHTML = `{JOBS}`</script>",
+        tabs.concat()
+    );
+    let old = format!("<h1>Shop</h1>{JOBS}");
+    assert_has(&patched(&jobs_contract(), &steps(&[READ_JOBS]), &old, &new).await, "name: Work");
+}
+
+#[tokio::test]
+async fn guess_that_brings_up_nothing_is_undone_and_the_next_is_tried() {
+    let button = |name: &str, shows: &str| {
+        format!("<button class=tool onclick='main.innerHTML = `{shows}`'>{name}</button>")
+    };
+    let old = button("Queue", JOBS).replace("class", "id=queue class") + "<div id=main></div>";
+    let others = ["Eins", "Zwei", "Drei"].map(|it| button(it, &format!("<p>Seite {it}")));
+    let new = format!("{}{}<div id=main></div>", others.concat(), button("Arbeit", JOBS));
+    let steps = steps(&["click: { css: '#queue' }", READ_JOBS]);
+    let diff = patched(&jobs_contract(), &steps, &old, &new).await;
+    assert!(diff.contains("name: Arbeit") && diff.matches("click").count() == 1, "{diff}");
+}
+
+#[tokio::test]
+async fn reads_that_the_contract_rejects_are_passed_over_in_one_search() {
+    let contract = checking("output: load, min: 50");
+    let steps = steps(&["read: { css: '#load', as: number, into: load }"]);
+    let figure =
+        |(name, value)| format!("<div><b>Load {name}</b><p class=figure>{value}</p></div>");
+    let old = figure(("", 70)).replace("class", "id=load class");
+    let new = [("A", 1), ("B", 2), ("C", 3), ("D", 4), ("E", 5), ("F", 6), ("Last", 80)];
+    let pages = [&*old, &new.map(figure).concat()];
+    assert_has(&approved(&contract, &steps, pages, "\"80\"").await, "Last");
+}
+
+#[tokio::test]
+async fn link_that_named_its_row_is_found_in_that_row_whatever_its_count() {
+    let page = |row: &dyn Fn(&str, u32) -> String| {
+        format!(
+            "<table><tr><th>Queue<th>Idle<th>Waiting{}{}</table><div id=main></div>\
+             <script>if (location.pathname == '/queues/night/1') main.innerHTML = `{JOBS}`</script>",
+            row("day", 7),
+            row("night", 12)
+        )
+    };
+    let old =
+        page(&|name, count| format!("<tr><td><a href=/queues/{name}/1>{name}</a><td>-<td>{count}"));
+    let new = page(&|name, count| {
+        format!(
+            "<tr><td>{name}<td><a href=/idle/{name}>0</a><td><a href=/queues/{name}/1>{count}</a>"
+        )
+    });
+    let steps = steps(&["click: { role: link, name: night }", READ_JOBS]);
+    let diff = patched(&jobs_contract(), &steps, &old, &new).await;
+    assert_has(&diff, "column: Waiting, within: { role: row, has_text: night }");
+}
