@@ -119,6 +119,7 @@ pub(super) fn other_record(wanted: &Wanted, now: &Element, _: &[Sibling]) -> Opt
         {
             return None;
         }
+        _ if wanted.is_on_record_page && wanted.purpose == Purpose::Value => return None,
         Record::With { template, .. } => template.clone(),
         Record::At(place) => format!("number {place}"),
         Record::Any => return None,

@@ -46,7 +46,7 @@ pub fn judge_value(wanted: &Wanted, now: &Element) -> Verdict {
         (!keeps_label).then_some(Doubt::NeverSeen)
     } else if is_reworded {
         Some(Doubt::OtherLabel)
-    } else if !keeps_heading && !is_label_enough || has_new_lead_in {
+    } else if !keeps_heading && !is_label_enough || has_new_lead_in || wanted.is_on_record_page {
         Some(Doubt::OtherHeading)
     } else {
         (!has_same_text && !is_in_place).then_some(Doubt::OtherValue)

@@ -37,6 +37,8 @@ pub struct Wanted {
     pub wrote: bool,
     /// The form that it should be in, going by the field before it.
     pub form: Option<String>,
+    /// A link has just led to its record's own page, where a value need not stand beside the name.
+    pub is_on_record_page: bool,
 }
 
 impl Wanted {
@@ -64,7 +66,16 @@ impl Wanted {
         let record =
             if which == 0 { Record::of(&target, &green, purpose, fill) } else { Record::Any };
         let wrote = fingerprint.is_some_and(|green| green.asked_writes().next().is_some());
-        Some(Self { target, green, purpose, record, is_seen: seen.is_some(), wrote, form: None })
+        Some(Self {
+            target,
+            green,
+            purpose,
+            record,
+            is_seen: seen.is_some(),
+            wrote,
+            form: None,
+            is_on_record_page: false,
+        })
     }
 
     pub fn element(&self) -> &Element {

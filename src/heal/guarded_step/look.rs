@@ -202,12 +202,7 @@ impl Guard<'_> {
         let opener = self.taken.last().filter(|it| it.origin.is_none());
         let opener = opener.and_then(|it| it.element.as_ref());
         let has_opened_its_menu = opener.is_some_and(|it| it.is_item() && wanted.record.holds(it));
-        // On the record's own page, its values need not stand beside its name.
-        if wanted.purpose == Purpose::Value
-            && opener.is_some_and(|it| wanted.record.is_named_by(it))
-        {
-            wanted.record = Record::Any;
-        }
+        wanted.is_on_record_page = opener.is_some_and(|it| wanted.record.is_named_by(it));
         if let Record::With { is_meant, .. } = &mut wanted.record {
             *is_meant &= !has_opened_its_menu;
         }

@@ -106,14 +106,13 @@ impl Query {
         !is_read && !choice.element.hidden && old.extends_or_shortens(&new)
     }
 
-    /// Whether it is a link of the record that the old link named, and shows what stood beside that.
+    /// Whether it is a link of the record that the old link named.
     fn takes_over_record(&self, new: &Element) -> bool {
         let old = self.wanted.element();
         !self.wanted.wrote
             && self.wanted.record.is_named_by(old)
             && !new.href.is_empty()
             && new.is_item()
-            && old.record.contains(&new.text)
     }
 
     /// Whether it is near the text by which the author said where the old one was.
@@ -267,7 +266,7 @@ impl Query {
                 keeps_key
                     || reads_the_same(old.words(), new.words())
                     || self.favoured.contains(&new.xpath)
-                    || self.takes_over_record(new)
+                    || self.takes_over_record(new) && old.record.contains(&new.text)
                     || self.wanted.wrote && new.is_button && !new.opens && is_in_dialog
                     || new.is_button
                         && old.is_button
@@ -275,6 +274,7 @@ impl Query {
                         && !new.opens
                         && is_picked,
                 likeness >= FAINT
+                    || self.takes_over_record(new)
                     || new.shares_form_with(old) && new.is_button
                     || new.href.is_empty()
                         && (self.wanted.wrote || self.wanted.purpose == Purpose::Pager)

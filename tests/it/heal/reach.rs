@@ -122,3 +122,15 @@ async fn link_that_named_its_row_is_found_in_that_row_whatever_its_count() {
     let diff = patched(&jobs_contract(), &steps, &old, &new).await;
     assert_has(&diff, "column: Waiting, within: { role: row, has_text: night }");
 }
+
+#[tokio::test]
+async fn value_that_has_moved_to_its_records_page_is_asked_about() {
+    let contract = checking("output: price, equals: 12");
+    let read = "read: { role: cell, column: Price, within: { role: row, has_text: Mug }, as: number, into: price }";
+    let old =
+        "<h1>Shop</h1><table><tr><th>Item<th>Price<tr><td>Lamp<td>40<tr><td>Mug<td>12</table>";
+    let new = "<h1>Shop</h1><nav><a href=/lamp>Lamp</a> <a href=/mug>Mug</a></nav><div id=main></div><script>
+        if (location.pathname == '/mug') main.innerHTML = '<dl><dt>Price<dd>12<dt>Stock<dd>3</dl>'</script>";
+    let diff = approved(&contract, &steps(&[read]), [old, new], "the same value?").await;
+    assert!(diff.contains("name: Mug") && diff.contains("under: Price"), "{diff}");
+}
