@@ -78,10 +78,17 @@ async function isCalm({ habits, waited, isLearning }) {
     return !running || !isAmong(running, habits.ticks);
   };
   const changed = await changesBefore(nextFrame(), isNews);
+  const moving = passingAnimations().filter((effect) => movesThings(effect) && (!habits.ticks.includes(MOTION) || mayBeHeard(effect)));
+  if (isLearning) for (const { target } of moving) movedAt.set(target, performance.now());
   if (pageTasks().some((task) => task.pending && !merelyTicks(task, habits) && isAwaited(task, waited, isLearning))) return false;
-  const moving = habits.ticks.includes(MOTION) ? [] : passingAnimations().filter(movesThings);
-  if (isLearning) moving.forEach(noteMotion);
   return waited >= RESTLESS_MS || (!changed && !moving.length && !document.querySelector("[aria-busy=true]"));
+}
+
+/** Whether a script may act when it ends. @param {KeyframeEffect} effect */
+function mayBeHeard(effect) {
+  const { target } = effect;
+  const animation = target?.getAnimations({ subtree: true }).find((own) => own.effect === effect);
+  return !target || !(animation instanceof CSSTransition || animation instanceof CSSAnimation) || askPage("endings", target) !== false;
 }
 
 /** Whether the last input has set a timer of at most `ms`, and is no older. @param {{ ms: number, habits: Habits }} request */

@@ -6,7 +6,8 @@
   const PRESS = ["click", "dblclick", "contextmenu", "mousedown", "mouseup", "pointerdown", "pointerup", "submit", "change"];
   const VALUE = ["input", "beforeinput", "change", "keydown", "keypress", "keyup"];
   const HOVER = ["mouseenter", "mouseover", "pointerenter", "pointerover"];
-  const counted = new Set([...PRESS, ...VALUE, ...HOVER]);
+  const ENDING = ["transitionend", "webkitTransitionEnd", "animationend", "webkitAnimationEnd"];
+  const counted = new Set([...PRESS, ...VALUE, ...HOVER, ...ENDING]);
   /** @type {WeakMap<object, Record<string, number>>} */
   const heard = new WeakMap();
 
@@ -31,6 +32,7 @@
   }
   addEventListener("skillwatch:listeners", answer, true);
   addEventListener("skillwatch:hovers", answer, true);
+  addEventListener("skillwatch:endings", (question) => dispatch(new Answer("skillwatch:answer", { detail: question.composedPath().some((at) => count(at, ENDING)) })), true);
 
   EventTarget.prototype.addEventListener = new Proxy(EventTarget.prototype.addEventListener, {
     apply(add, self, args) {

@@ -12,23 +12,10 @@ const contentWriters = new Set();
 /** When the inputs came that a change followed. */
 const inputTimes = new Set([0]);
 
-/** The sign of all the animations that the browser runs, as a style's transitions. */
+/** The sign of a style's animations, where no script listens for their end. */
 const MOTION = "motion";
-/** When each of those that was waited for ends. @type {Map<KeyframeEffect, number>} */
-const motionEnds = new Map();
-
-/** @param {KeyframeEffect} effect */
-function noteMotion(effect) {
-  const { endTime, localTime } = effect.getComputedTiming();
-  motionEnds.set(effect, Number(document.timeline.currentTime) + Number(endTime) - Number(localTime));
-}
-
-/** Whether things moved, but only elsewhere, and the value was final before they stopped. @param {Element[]} nodes @param {{ at: number }[]} changes */
-function isMotionUnrelated(nodes, changes) {
-  const isApart = (/** @type {[KeyframeEffect, number]} */ [{ target }, end]) => target && !nodes.includes(target) && changes.every(({ at }) => at < end - TOGETHER_MS);
-  const recent = [...motionEnds].filter(([, end]) => end > lastInput);
-  return recent.length > 0 && recent.every(isApart);
-}
+/** When each element was last seen to move. @type {Map<Element | null, number>} */
+const movedAt = new Map();
 
 function startLearning() {
   const note = (/** @type {MutationRecord[]} */ records) => {
@@ -109,5 +96,6 @@ function unrelatedTo(read) {
   for (const code of sources) for (const task of tasks) if (task.code === code) task.setBy.forEach((parent) => sources.add(parent));
   const isFromInput = (/** @type {Task} */ task) => lastInput > 0 && task.armed >= lastInput && !task.pending && !isAnimation(task);
   const signs = tasks.filter((task) => !sources.has(task.code) && !isFromInput(task)).map(({ sign }) => sign);
-  return !isField && isMotionUnrelated([...own, ...outer], changes) ? [...signs, MOTION] : signs;
+  const hasMoved = (/** @type {Element | null} */ node) => (movedAt.get(node) ?? -1) > lastInput;
+  return [...movedAt.keys()].some(hasMoved) && ![...own, ...outer].some(hasMoved) ? [...signs, MOTION] : signs;
 }

@@ -145,23 +145,25 @@ async fn value_owes_an_animation_only_the_request_that_it_made() {
 }
 
 #[tokio::test]
-async fn transition_is_waited_for_again_only_if_it_moved_the_value_or_ended_before_it() {
-    for (moved, on_click, on_end, is_owed) in [
-        ("bar", "price.textContent = 42", "", false),
-        ("bar", "", "price.textContent = 42", true),
-        ("box", "price.textContent = 42", "", true),
-    ] {
+async fn transition_is_waited_for_again_if_it_moved_the_value_or_a_script_hears_its_end() {
+    for (moved, is_unrelated) in [("bar", true), ("box", false)] {
         let page = format!(
-            "<style>hr, p {{ transition: translate 1s }}</style><p id=box><b id=price>0</b></p>
-            <hr id=bar ontransitionend='{on_end}'>
-            <button onclick='{moved}.style.translate = `9px`; {on_click}'>Fold</button>"
+            "<style>hr, p {{ transition: translate 1s }}</style><p id=box><b id=price>42</b></p><hr id=bar>
+            <button onclick='{moved}.style.translate = `9px`'>Fold</button><script src=/flaw.js></script>"
         );
-        let stage = Stage::serve(pages(&[("/", &page)])).await;
-        for _ in 0..2 {
-            stage.run(&["click: { role: button, name: Fold }", PRICE]).await.gave("price", "42");
-        }
+        let is_flawed = Arc::new(AtomicBool::new(false));
+        let flag = is_flawed.clone();
+        let flaw = async move || match flag.load(Ordering::SeqCst) {
+            true => "addEventListener('transitionend', () => price.textContent = 0)",
+            false => "",
+        };
+        let stage = Stage::serve(pages(&[("/", &page)]).route("/flaw.js", get(flaw))).await;
+        let steps = ["click: { role: button, name: Fold }", PRICE];
+        stage.run(&steps).await.gave("price", "42");
         let rows = stage.workspace.rows("SELECT data FROM fingerprints").await;
-        assert_eq!(rows.iter().all(|row| !row.contains(r#""motion""#)), is_owed, "{page}");
+        assert_eq!(rows.iter().any(|row| row.contains(r#""motion""#)), is_unrelated, "{page}");
+        is_flawed.store(true, Ordering::SeqCst);
+        stage.run(&steps).await.gave("price", "0");
     }
 }
 
