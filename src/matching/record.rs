@@ -55,15 +55,20 @@ impl Record {
                 && !old.says().iter().any(|said| said == key)
                 && (place.is_none() || key.contains("{{") || Topic::Harm.is_in(old.words()))
         });
-        // A link that heads its record names it. What stands beside it may be a count or a time.
-        let heading = old.record.first().filter(|first| {
-            **first == old.text
-                && !old.href.is_empty()
-                && !target.is_blind_to_words()
-                && place.is_none()
-                && purpose == Purpose::Press
-        });
-        let own = heading.or(own);
+        // A link that has only counts beside it names its record itself.
+        let is_by_words = *target == Target::new(target.by.clone()) && !target.is_blind_to_words();
+        let own = match &old.record[..] {
+            [first, rest @ ..]
+                if *first == old.text
+                    && !old.href.is_empty()
+                    && is_by_words
+                    && purpose == Purpose::Press
+                    && !rest.iter().any(|it| it.contains(char::is_alphabetic)) =>
+            {
+                Some(first)
+            }
+            _ => own,
+        };
         let lone = old
             .record
             .iter()

@@ -43,16 +43,18 @@ struct Pages {
     front: String,
     after_write: String,
     writes: Vec<String>,
+    reads: Vec<String>,
 }
 
 impl Shop {
     async fn open(front: &str) -> Self {
         let pages =
-            Pages { front: front.into(), after_write: "Thank you".into(), writes: Vec::new() };
+            Pages { front: front.into(), after_write: "Thank you".into(), ..Pages::default() };
         let pages = Arc::new(Mutex::new(pages));
         let answer = async |State(pages): State<Arc<Mutex<Pages>>>, request: Request| {
             let mut pages = pages.lock().unwrap();
             if request.method() == Method::GET {
+                pages.reads.push(request.uri().path().into());
                 return Html(pages.front.clone());
             }
             pages.writes.push(request.uri().path().into());

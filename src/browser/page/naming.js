@@ -138,7 +138,7 @@ function inRecordTargets(element, brief, text, own, renamed) {
   const byId = renamed.filter(({ css }) => css?.startsWith(`#${attribute(holder, "id")} `) && brief.old?.css?.startsWith(css.split(" ")[0]));
   const inner = [...own.filter((name) => isSpecific(name) ?? name.css?.startsWith(".")), ...labelled(element, own, brief.label), ...own, { css: routeFrom(element, holder) }];
   // The author told it by its own words, and the record's text only stood beside them.
-  const byWords = brief.old?.within || brief.old?.has_text ? [] : inAuthorsWords(element, brief.old);
+  const byWords = Object.keys(brief.old ?? {}).every((key) => ["role", "name", "text"].includes(key)) ? inAuthorsWords(element, brief.old) : [];
   return [...sayIt, ...byWords, ...byId, ...(holder === element ? placed : eachWithin(inner, placed))];
 }
 

@@ -311,10 +311,9 @@ impl Guard<'_> {
             step.action
         );
         let asked = Question::new(text, &about(skill, step, None));
-        // Nothing is sent for the lack of a wait, so the rest can be tried before it is asked about.
         if matches!(step.action, Action::Wait(_)) {
-            self.doubt(attempt, asked, Awaits::Person).await;
-            return false;
+            return self.doubt(attempt, asked, Awaits::Person).await
+                && self.has_write_ahead(skill, index);
         }
         let arrival = self.green(skill, index).and_then(|green| green.arrival.as_ref());
         if let (Some(then), Ok(now), true) = (arrival, attempt.arrival().await, writes.is_empty())

@@ -187,7 +187,7 @@ impl Guard<'_> {
             Some(awaits)
                 if self.doubt(attempt, asked, awaits).await
                     && awaits == Awaits::Person
-                    && is_control =>
+                    && (is_control || self.has_write_ahead(&taken.skill, number - 1)) =>
             {
                 Outcome::Asked
             }

@@ -163,6 +163,21 @@ impl<'a> Guard<'a> {
         self.taken.last().is_some_and(|it| it.doubt.is_some())
     }
 
+    /// A wait or a read may be there to stop a later write, so a doubt about it cannot be left open.
+    fn has_write_ahead(&self, skill: &str, index: usize) -> bool {
+        let is_behind = |name: &str, place: usize| {
+            name == skill && place <= index
+                || self.taken.iter().any(|it| it.skill == name && it.origin == Some(place))
+        };
+        self.expected.flow.skills().any(|own| {
+            let writes = |(place, step): (usize, &Step)| match self.green(&own.name, place) {
+                Some(_) => !self.expected.of(&own.name, place).is_empty(),
+                None => step.action.presses() && !step.optional,
+            };
+            own.steps.main.iter().enumerate().any(|it| !is_behind(&own.name, it.0) && writes(it))
+        })
+    }
+
     /// Whether a step that acted, or was left out, is still in doubt.
     pub fn doubts_a_control(&self) -> bool {
         let only_looked = |it: &Taken| it.step.action.is_passive();

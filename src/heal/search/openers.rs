@@ -131,12 +131,14 @@ impl Search<'_> {
             rest.is_some_and(|rest| !rest.contains(char::is_numeric))
                 || query.wanted.record.is_named_by(it)
         };
-        // A link is followed only where something speaks for it.
+        // A link is followed only where something speaks for it, or its `GET` will be held.
         let is_alone = ranked.len() <= 3;
         ranked.retain(|(it, _)| {
             !is_elsewhere(it)
                 || leads_on(it)
                 || is_below(it)
+                    && (!may_visit(it)
+                        || record.is_some_and(|text| reads_the_same(text, it.words())))
                 || is_alone && !it.is_in_navigation
                 || may_visit(it) && (is_akin(it) || it.opens || it.href.contains('?'))
         });

@@ -134,3 +134,59 @@ async fn value_that_has_moved_to_its_records_page_is_asked_about() {
     let diff = approved(&contract, &steps(&[read]), [old, new], "the same value?").await;
     assert!(diff.contains("name: Mug") && diff.contains("under: Price"), "{diff}");
 }
+
+#[tokio::test]
+async fn write_is_not_sent_while_a_wait_before_it_is_in_doubt() {
+    let contract = checking("output: said, contains: Thank you");
+    let steps = steps(&[
+        "wait: { text: Test mode }",
+        "click: { css: '#send' }",
+        "read: { css: body, into: said }",
+    ]);
+    let old = format!("<p id=mode>Test mode</p>{ORDER_FORM}");
+    for new in [ORDER_FORM, &old.replace("Test", "Live")] {
+        let shop = Shop::open(&old).await;
+        let workspace = shop.watched(&contract, &steps).await;
+        shop.show(new);
+        assert_asks(&heal(&workspace).await, "Test mode");
+        assert_eq!(shop.writes(), [""; 0]);
+    }
+}
+
+#[tokio::test]
+async fn link_at_the_head_of_a_row_does_not_name_a_record_that_has_a_name() {
+    let contract = checking("page: url, contains: approve");
+    let row = |name| {
+        format!("<table><tr id={name}><td><a href=/approve/{name}>Approve</a><td>{name}</table>")
+    };
+    let steps = steps(&["click: { role: link, name: Approve, within: { css: '#north' } }"]);
+    assert_unhealed(
+        &refused(&contract, &steps, &row("north"), &row("south")).await,
+        "not in the record",
+    );
+}
+
+#[tokio::test]
+async fn new_target_keeps_the_record_that_the_author_named_by_its_heading() {
+    let page = |control: &str| {
+        format!(
+            "<ul><li><h2>Staging</h2><form method=post action=/notes>{control}</form><li><h2>Legacy</h2>None</ul>"
+        )
+    };
+    let old = page("<a href=# onclick='parentNode.submit()'>Rotate</a>");
+    let steps = steps(&["click: { role: link, name: Rotate, under: Staging }"]);
+    assert_has(&patched(CONTRACT, &steps, &old, &page("<button>Rotate</button>")).await, "Staging");
+}
+
+#[tokio::test]
+async fn link_below_this_page_is_not_followed_for_that_alone() {
+    let links =
+        ["profile", "pause", "renew", "plan"].map(|it| format!("<a href=/account/{it}>{it}</a> "));
+    let new = format!("<h1>Account</h1><nav>{}</nav>", links.concat());
+    let steps = steps(&[READ_JOBS]).replace("}}/", "}}/account");
+    let shop = Shop::open(&format!("{new}{JOBS}")).await;
+    let workspace = shop.watched(&jobs_contract(), &steps).await;
+    shop.show(&new);
+    assert_unhealed(&heal(&workspace).await, "nothing like");
+    assert!(shop.pages.lock().unwrap().reads.iter().all(|path| !path.starts_with("/account/")));
+}
