@@ -39,7 +39,7 @@ use tokio::time::Instant;
 use crate::replay::{Job, Services};
 use crate::run::Report;
 
-/// How often a heal begins again because the site changed while its patch was being widened.
+/// How often a heal begins again because the site changed while its patch was being proved.
 const MOST_RESTARTS: usize = 2;
 
 pub struct Case<'a> {

@@ -3,6 +3,7 @@
 mod confirm;
 mod dismiss;
 mod leave_out;
+mod lessons;
 mod look_ahead;
 mod moved_page;
 mod moves;
@@ -18,12 +19,14 @@ mod undo;
 mod wording;
 
 use anyhow::Result;
+use lessons::{Lessons, Pass};
 pub use naming::retargeted;
 pub use pass::Problem;
-use pass::{Lessons, Pass, Search};
+use pass::Search;
 pub use query::{Choice, Query};
 use tokio::time::Instant;
 
+use super::MOST_RESTARTS;
 use super::context::HealContext;
 use super::failure::{check_machinery, dead_end, explain};
 use super::gate::{self, Claim, Refusal, Ruling};
@@ -111,7 +114,7 @@ async fn pass_after_pass(
         if matches!(searched.healing, Healing::Healthy) && may_be_luck && number < MOST_PASSES {
             continue;
         }
-        let is_outdated = searched.is_outdated;
+        let is_outdated = searched.is_outdated && number <= MOST_RESTARTS;
         let (is_final, is_asked) =
             (searched.route.is_none() || report.leftover.is_some(), searched.healing.asks());
         // A question is worth more than a miss, and the first of either is the likeliest.

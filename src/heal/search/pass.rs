@@ -7,6 +7,7 @@ use std::time::Duration;
 use futures::future::BoxFuture;
 use tokio::time::Instant;
 
+use super::lessons::{Guess, Lessons, Pass};
 use super::query::Grade;
 use super::undo::Opened;
 use crate::browser::Patience;
@@ -34,64 +35,12 @@ pub(super) enum Progress {
     Done,
 }
 
-/// A choice that another pass could make otherwise.
-#[derive(Clone, PartialEq)]
-pub struct Guess {
-    step: (String, usize),
-    what: String,
-    /// Another choice might be proved by what it does, where this one has to be asked about.
-    pub may_spare_a_question: bool,
-}
-
-impl Guess {
-    pub(super) fn new(cursor: StepCursor, what: String) -> Self {
-        Self { step: (cursor.skill.name.clone(), cursor.index), what, may_spare_a_question: false }
-    }
-}
-
-/// What the passes before have shown.
-#[derive(Clone)]
-pub struct Lessons {
-    pub ruled_out: Vec<Guess>,
-    pub looks_ahead: bool,
-}
-
-impl Lessons {
-    /// For a pass that healed nothing. False if another would go the same way.
-    pub fn learn(&mut self, pass: Pass, is_asked: bool, is_first: bool) -> bool {
-        // What is likeliest gets a second chance on a clean page.
-        let is_spoiled = !pass.spoilers.is_empty() && !is_asked;
-        let guess = pass.guess.filter(|it| !is_asked || it.may_spare_a_question);
-        if pass.has_passed_over && !(is_spoiled && is_first) {
-            self.looks_ahead = false;
-            return true;
-        }
-        self.ruled_out.extend(pass.spoilers);
-        self.ruled_out.extend(guess.clone().filter(|_| !(is_spoiled && is_first)));
-        is_spoiled || guess.is_some()
-    }
-}
-
 #[derive(Clone, Copy)]
 pub struct Problem<'a> {
     /// It is safe to repeat.
     pub job: &'a Job,
     pub baseline: &'a Baseline,
     pub failed: &'a Report,
-}
-
-/// What came of a pass.
-pub struct Pass {
-    pub route: Route,
-    pub guess: Option<Guess>,
-    /// The tries that came to nothing, and left the page changed for those after them.
-    pub spoilers: Vec<Guess>,
-    /// It undid a guess for the next steps' sake, which may have changed too.
-    pub has_passed_over: bool,
-    pub questions: Vec<Question>,
-    pub is_stopped_by_question: bool,
-    /// Why it proves nothing, though it may have passed.
-    pub fault: Option<String>,
 }
 
 pub struct Search<'a> {
@@ -237,10 +186,8 @@ impl<'a> Search<'a> {
     }
 
     pub(super) fn is_open(&self, cursor: StepCursor, what: &str) -> bool {
-        let is_it = |it: &Guess| {
-            it.step.0 == cursor.skill.name && it.step.1 == cursor.index && it.what == what
-        };
-        !self.turn.tried.iter().any(|tried| tried == what) && !self.ruled_out.iter().any(is_it)
+        !self.turn.tried.iter().any(|tried| tried == what)
+            && !self.ruled_out.iter().any(|it| it.is(cursor, what))
     }
 
     /// False if it has been tried already.
@@ -252,7 +199,7 @@ impl<'a> Search<'a> {
 
     pub(super) fn guess(&mut self, cursor: StepCursor, what: String, may_spare_a_question: bool) {
         if !self.has_failed {
-            self.last_guess = Some(Guess { may_spare_a_question, ..Guess::new(cursor, what) });
+            self.last_guess = Some(Guess::new(cursor, what, may_spare_a_question));
         }
     }
 

@@ -1,6 +1,7 @@
 //! Puts the page back after a control was tried in vain.
 
-use super::pass::{Guess, Search};
+use super::lessons::Guess;
+use super::pass::Search;
 use crate::browser::Patience;
 use crate::heal::guarded_step::{Mark, Outcome};
 use crate::heal::patch::Planned;
@@ -72,7 +73,7 @@ impl Search<'_> {
         let shown = Words::of_text(&attempt.shown_text().await);
         if !opened.shown.has_letters_within(&shown) || is_left_open(attempt).await? {
             tracing::debug!(opened.what, "spoiled the page");
-            self.spoilers.push(Guess::new(cursor, opened.what));
+            self.spoilers.push(Guess::new(cursor, opened.what, false));
         }
         self.turn.shown_at_first.get_or_insert(opened.shown);
         self.turn.planned.truncate(opened.planned);
