@@ -82,7 +82,9 @@ impl Search<'_> {
         let Some(mut query) = Query::new(attempt, step, step.step, 0, self.green(step)) else {
             return Ok(false);
         };
-        let target = attempt.render(step.step)?.action.targets().remove(0);
+        // A later step may call a tool, or need an output that is still to be read.
+        let targets = attempt.render(step.step).map(|it| it.action.targets()).unwrap_or_default();
+        let Some(target) = targets.into_iter().next() else { return Ok(false) };
         let patience = Patience::until_settled(attempt.deadline(step.step));
         if attempt.page()?.expect_any(&target, patience).await.is_ok() {
             return Ok(true);
