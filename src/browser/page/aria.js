@@ -76,9 +76,12 @@ function referenced(element, name) {
   return attribute(element, name).split(" ").flatMap((id) => (id && root.getElementById(id)) || []);
 }
 
+/** A control's own `labels` takes a pass over the page for each control. @type {(root: ParentNode) => Map<Element | null, Element[]>} */
+const labelsByControl = remembered((root) => groupBy([...root.querySelectorAll("label")], (label) => label.control));
+
 /** @param {Element} element @returns {Element[]} */
 function labelsOf(element) {
-  return [...(/** @type {HTMLInputElement} */ (element).labels ?? [])];
+  return "labels" in element ? (labelsByControl(/** @type {ParentNode} */ (element.getRootNode())).get(element) ?? []) : [];
 }
 
 /** @param {Element} element */

@@ -70,13 +70,6 @@ const buildOf = remembered((element) => patternOf(element) + (element.className 
 /** Its children, by how they are built. @type {(parent: ParentNode) => Map<string, Element[]>} */
 const childrenByBuild = remembered((parent) => groupBy([...parent.children], buildOf));
 
-/** @template T, K @param {T[]} items @param {(item: T) => K} keyOf @returns {Map<K, T[]>} */
-function groupBy(items, keyOf) {
-  const groups = new Map();
-  for (const item of items) groups.get(keyOf(item))?.push(item) ?? groups.set(keyOf(item), [item]);
-  return groups;
-}
-
 /** The row, item or card that it belongs to. @type {(element: Element) => Element | null} */
 const recordOf = remembered((element) => {
   const own = piecesOf(element).length;
@@ -135,10 +128,13 @@ const headingBefore = remembered((element) => {
   return "";
 });
 
+/** @type {(element: Element) => string} */
+const sectionNameOf = remembered((element) => (element.matches("section, ul, ol, table, select, fieldset, dialog, [role=region], [role=list], [role=tabpanel], [role=dialog], [role=group]") ? nameOf(element) : ""));
+
 /** The heading of the section that it is in. A card's own title is not that. @type {(start: Element) => string} */
 const headingOf = remembered((start) => {
   for (const at of lineage(start)) {
-    if (at !== start && at.matches("section, ul, ol, table, select, fieldset, dialog, [role=region], [role=list], [role=tabpanel], [role=dialog], [role=group]") && nameOf(at)) return nameOf(at);
+    if (at !== start && sectionNameOf(at)) return sectionNameOf(at);
     if (headingBefore(at)) return headingBefore(at);
   }
   return "";

@@ -46,6 +46,16 @@ function remembered(compute) {
   };
 }
 
+/** @template T, K @param {T[]} items @param {(item: T) => K} keyOf @returns {Map<K, T[]>} */
+function groupBy(items, keyOf) {
+  const groups = new Map();
+  for (const item of items) {
+    const key = keyOf(item);
+    groups.get(key)?.push(item) ?? groups.set(key, [item]);
+  }
+  return groups;
+}
+
 /** @param {Node} node @returns {Element | null} */
 function parentOf(node) {
   const slot = node instanceof Element || node instanceof Text ? node.assignedSlot : null;

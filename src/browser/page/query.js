@@ -52,6 +52,9 @@ function reads(element, test) {
   return test(withAllRendered(isSkipped ? lineage(element) : [], () => textOf(element))) || (!element.children.length && test(element.textContent ?? ""));
 }
 
+/** @type {(root: Root) => Element[]} */
+const everythingIn = remembered((root) => descendants(root));
+
 /** Every match of the target's kind, seen or not. @param {Target} target @param {Root} root @returns {Element[]} */
 function select(target, root) {
   if (target.any !== undefined) {
@@ -64,7 +67,7 @@ function select(target, root) {
     const nodes = Array.from({ length: result.snapshotLength }, (_, index) => result.snapshotItem(index));
     return nodes.flatMap((node) => (node instanceof Element ? node : (node?.parentElement ?? [])));
   }
-  const all = descendants(root);
+  const all = everythingIn(root);
   const { css, testid, role, name, label, placeholder, text } = target;
   if (css !== undefined) {
     const shadows = [root, ...all].flatMap((at) => (at instanceof Element && at.shadowRoot) || []);
