@@ -42,7 +42,7 @@ pub async fn prepare(services: &Services, live: &Job) -> Result<(Job, Baseline)>
     let mut job = safe_to_try(services, live).context(IRREVERSIBLE)?;
     let mut baseline = services.baseline(live).await?.0;
     baseline.extend(services.baseline(&job).await?.0);
-    if baseline.is_empty() || baseline.values().any(|it| it.asked_writes().next().is_some()) {
+    if baseline.is_empty() || baseline.values().any(|it| it.wrote()) {
         job.setup.lock = job.own_lock().or(job.setup.lock);
     }
     Ok((job, baseline))

@@ -1,7 +1,7 @@
 //! What a button, a link or a field says: its name, its record and its section.
 
 use super::lexicon::Topic;
-use super::words::{Words, is_generated, reads_the_same};
+use super::words::{Words, is_generated, reads_the_same, reads_the_same_but_for_numbers};
 use super::{Doubt, Purpose, Reason, Record, Verdict, Veto, Wanted, record};
 use crate::run::{Element, Sibling};
 
@@ -12,8 +12,11 @@ pub const FIELD_VETOES: &[Veto] =
 
 pub fn judge_press(wanted: &Wanted, now: &Element) -> Verdict {
     let old = wanted.element();
+    let has_other_count = wanted.target.allows_any_number()
+        && !old.is_item()
+        && reads_the_same_but_for_numbers(old.words(), now.words());
     // A tool's description is part of what it says.
-    let is_same = says_the_same(old, now)
+    let is_same = (says_the_same(old, now) || has_other_count)
         && (now.role != "tool" || !wanted.is_seen || reads_the_same(&old.lead_in, &now.lead_in));
     let is_vouched_for = old.is_consequential && (is_same || wanted.wrote);
     Verdict::from(match is_same {

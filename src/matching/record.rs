@@ -55,20 +55,11 @@ impl Record {
                 && !old.says().iter().any(|said| said == key)
                 && (place.is_none() || key.contains("{{") || Topic::Harm.is_in(old.words()))
         });
-        // A link that has only counts beside it names its record itself.
-        let is_by_words = *target == Target::new(target.by.clone()) && !target.is_blind_to_words();
-        let own = match &old.record[..] {
-            [first, rest @ ..]
-                if *first == old.text
-                    && !old.href.is_empty()
-                    && is_by_words
-                    && purpose == Purpose::Press
-                    && !rest.iter().any(|it| it.contains(char::is_alphabetic)) =>
-            {
-                Some(first)
-            }
-            _ => own,
-        };
+        let own = Some(&old.text)
+            .filter(|_| {
+                purpose == Purpose::Press && place.is_none() && names_its_record(target, old)
+            })
+            .or(own);
         let lone = old
             .record
             .iter()
@@ -110,6 +101,19 @@ impl Record {
             Self::With { text, .. } => pieces().any(|it| fold(it).contains(&fold(text))),
         }
     }
+}
+
+/// Whether it is a link at the head of its record, with only counts beside it or with its own
+/// number in its address. Whatever else stands there, such as an age, may change.
+fn names_its_record(target: &Target, link: &Element) -> bool {
+    let Some((first, rest)) = link.record.split_first() else { return false };
+    let has_only_counts = *target == Target::new(target.by.clone())
+        && !rest.iter().any(|it| it.contains(char::is_alphabetic));
+    let is_its_id = first.contains(char::is_numeric) && has_words(&link.href, first);
+    *first == link.text
+        && !link.href.is_empty()
+        && !target.is_blind_to_words()
+        && (has_only_counts || is_its_id)
 }
 
 fn has_words(piece: &str, text: &str) -> bool {

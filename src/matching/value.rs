@@ -3,7 +3,7 @@
 
 use super::control::says_the_same;
 use super::lexicon::Topic;
-use super::words::{Words, is_generated, reads_the_same};
+use super::words::{Words, is_generated, reads_the_same, reads_the_same_but_for_numbers};
 use super::{Doubt, Purpose, Reason, Verdict, Veto, Wanted};
 use crate::run::{Element, Sibling};
 use crate::text::{fold, letters};
@@ -56,16 +56,21 @@ pub fn judge_value(wanted: &Wanted, now: &Element) -> Verdict {
 pub fn judge_message(wanted: &Wanted, now: &Element) -> Verdict {
     let old = wanted.element();
     // A count may change, but not to or from nothing.
-    let bare = |text: &str| text.replace(|c: char| c.is_ascii_digit(), "");
     let zeros = |text: &str| {
         let numbers = text.split(|c: char| !c.is_ascii_digit()).filter(|it| !it.is_empty());
         numbers.enumerate().filter(|(_, it)| *it == "0").map(|(place, _)| place).collect::<Vec<_>>()
     };
-    let has_other_count =
-        wanted.target.is_blind_to_words() && reads_the_same(&bare(&old.text), &bare(&now.text));
+    let has_other_count = (wanted.target.is_blind_to_words() || wanted.target.allows_any_number())
+        && reads_the_same_but_for_numbers(&old.text, &now.text);
     let keeps_zeros = zeros(&old.text) == zeros(&now.text);
     let is_container = ["table", "tbody", "tr", "ul", "ol", "li", "form"].contains(&&*old.tag);
-    match (says_the_same(old, now) || has_other_count) && keeps_zeros {
+    // A bare figure turns up anywhere by chance.
+    let is_known = !wanted.is_seen
+        || !old.words().contains(char::is_numeric)
+        || old.words().contains(char::is_alphabetic)
+        || has_its_telling_text(old, now)
+        || old.label().map_or_else(|| has_its_place(wanted, now), |label| now.is_labelled(label));
+    match (says_the_same(old, now) || has_other_count) && keeps_zeros && is_known {
         true => Verdict::Same,
         false if !wanted.is_seen => Verdict::Unsure(Doubt::NeverSeen),
         false if is_container && wanted.target.is_blind_to_words() => judge_value(wanted, now),

@@ -65,7 +65,7 @@ impl Wanted {
         };
         let record =
             if which == 0 { Record::of(&target, &green, purpose, fill) } else { Record::Any };
-        let wrote = fingerprint.is_some_and(|green| green.asked_writes().next().is_some());
+        let wrote = fingerprint.is_some_and(Fingerprint::wrote);
         Some(Self {
             target,
             green,

@@ -187,6 +187,11 @@ pub fn reads_the_same(one: &str, other: &str) -> bool {
     }
 }
 
+pub fn reads_the_same_but_for_numbers(one: &str, other: &str) -> bool {
+    let bare = |text: &str| text.replace(|c: char| c.is_ascii_digit(), "");
+    reads_the_same(&bare(one), &bare(other))
+}
+
 /// Whether a tool seems to have made the identifier, as with `:r3:`, `input-7` and `css-1x2y3z`.
 /// A lone digit that ends a word, as in `address2`, is usually a developer's. The page scripts use
 /// the same pattern.

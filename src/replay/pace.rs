@@ -106,7 +106,7 @@ impl Attempt<'_> {
         let longest = match self.green(cursor) {
             _ if page.url().split('#').next() != left.split('#').next() => return Ok(()),
             None => AFTERMATH,
-            Some(green) if green.asked_writes().next().is_some() => AFTERMATH * 2,
+            Some(green) if green.wrote() => AFTERMATH * 2,
             Some(green) if green.arrival.is_some() && page.url() == left => AFTERMATH * 2,
             Some(_) => return Ok(()),
         };

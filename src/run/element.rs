@@ -248,6 +248,11 @@ impl fmt::Display for Element {
         let code = [&self.icon, &self.testid, &self.field_name, &self.id, &self.class];
         let code = code.into_iter().find(|name| !name.is_empty()).map_or("", String::as_str);
         let words = Some(self.words()).filter(|words| !words.is_empty()).unwrap_or(code);
-        write!(f, "{} \"{}\"", kind.map_or("the element", String::as_str), clip(words.trim(), 60))
+        write!(f, "{} \"{}\"", kind.map_or("the element", String::as_str), clip(words.trim(), 60))?;
+        // A link that is only a count says nothing of what it counts.
+        match self.label().filter(|_| self.clickable && words.parse::<u64>().is_ok()) {
+            Some(label) => write!(f, " ({})", clip(label, 60)),
+            None => Ok(()),
+        }
     }
 }

@@ -96,6 +96,15 @@ impl Fingerprint {
         self.writes.iter().filter(|write| !write.is_unasked)
     }
 
+    pub fn wrote(&self) -> bool {
+        self.asked_writes().next().is_some()
+    }
+
+    /// All that the step did was to bring up the next one's element, or to lead to another page.
+    pub fn only_led_on(&self) -> bool {
+        (self.reveals_next || self.arrival.is_some()) && !self.wrote()
+    }
+
     /// What vouches for its control: the writes that it caused, or else its reads.
     pub fn own_requests(&self) -> Vec<RequestPrint> {
         let writes: Vec<RequestPrint> = self.asked_writes().cloned().collect();

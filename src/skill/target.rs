@@ -110,6 +110,15 @@ impl Target {
         self.has_text.as_ref().or(in_filter)
     }
 
+    /// Whether its author has named it by a pattern that states no number.
+    pub fn allows_any_number(&self) -> bool {
+        let (Locator::Role { name: Some(words), .. } | Locator::Text { text: words }) = &self.by
+        else {
+            return false;
+        };
+        matches!(words, TextMatch::Pattern { matches } if !matches.contains(char::is_numeric))
+    }
+
     pub fn counts_from_the_end(&self) -> bool {
         self.chain().any(|link| link.nth.is_some_and(i32::is_negative))
     }

@@ -168,9 +168,15 @@ impl RequestPrint {
             _ if value.inputs.is_empty() => "…".into(),
             _ => value.inputs.clone(),
         };
-        let values = self.values.iter().map(|(name, value)| format!(" {name}={}", shown(value)));
+        let segment = |(place, shape): (usize, &str)| {
+            self.values.get(&format!("/{place}")).map_or_else(|| shape.to_owned(), shown)
+        };
+        let path = self.path.split('/').enumerate().map(segment).collect::<Vec<_>>().join("/");
+        let fields = self.values.iter().filter(|(name, _)| !is_segment(name));
+        let values = fields.map(|(name, value)| format!(" {name}={}", shown(value)));
         let unrecorded = self.fields.keys().map(|name| format!(" {name}=…"));
-        clip(&format!("{self}{}", values.chain(unrecorded).collect::<String>()), 600)
+        let request = Self { path, ..self.clone() };
+        clip(&format!("{request}{}", values.chain(unrecorded).collect::<String>()), 600)
     }
 
     pub fn with_status(&self) -> String {
@@ -187,6 +193,11 @@ impl RequestPrint {
         }
         known.in_full()
     }
+}
+
+/// Whether a value's name is a place in the path, as `/2` is.
+fn is_segment(name: &str) -> bool {
+    name.strip_prefix('/').is_some_and(|place| place.parse::<usize>().is_ok())
 }
 
 impl fmt::Display for RequestPrint {

@@ -78,10 +78,10 @@ async function isCalm({ habits, waited, isLearning }) {
     return !running || !isAmong(running, habits.ticks);
   };
   const changed = await changesBefore(nextFrame(), isNews);
-  const moving = passingAnimations().filter((effect) => movesThings(effect) && (!habits.ticks.includes(MOTION) || mayBeHeard(effect)));
-  if (isLearning) for (const { target } of moving) movedAt.set(target, performance.now());
+  const moving = () => passingAnimations().filter((effect) => movesThings(effect) && (!habits.ticks.includes(MOTION) || mayBeHeard(effect)));
+  if (isLearning) for (const { target } of moving()) movedAt.set(target, performance.now());
   if (pageTasks().some((task) => task.pending && !merelyTicks(task, habits) && isAwaited(task, waited, isLearning))) return false;
-  return waited >= RESTLESS_MS || (!changed && !moving.length && !document.querySelector("[aria-busy=true]"));
+  return waited >= RESTLESS_MS || (!changed && !moving().length && !document.querySelector("[aria-busy=true]"));
 }
 
 /** Whether a script may act when it ends. @param {KeyframeEffect} effect */

@@ -142,7 +142,7 @@ impl Policy<'_> {
     }
 
     fn sent_nothing(&self, index: usize) -> bool {
-        self.green(index).is_some_and(|green| green.asked_writes().next().is_none())
+        self.green(index).is_some_and(|green| !green.wrote())
     }
 
     fn allows(&self, allowance: Allowance) -> bool {
@@ -255,7 +255,7 @@ pub fn may_drop(
 ) -> Result<(), &'static str> {
     let step = skill.steps.all().nth(index).ok_or("there is no such step")?;
     let is_secret = |name: &String| skill.contract.input(name).is_some_and(|input| input.secret);
-    let wrote = green.is_some_and(|green| green.asked_writes().next().is_some());
+    let wrote = green.is_some_and(Fingerprint::wrote);
     match &step.action {
         _ if index >= skill.steps.start_of(Part::Finally) && !wrote => {
             Err("it is part of the clean-up")
@@ -288,7 +288,7 @@ pub fn may_drop_wait<'a>(
     };
     matches!(wait.action, Action::Wait(Wait::Visible(_)))
         && !wait.id.as_ref().is_some_and(|id| skill.contract.times(id))
-        && acted.is_some_and(|it| it.asked_writes().next().is_none())
+        && acted.is_some_and(|it| !it.wrote())
         && after.iter().any(is_checked)
 }
 

@@ -15,11 +15,10 @@ impl Search<'_> {
         attempt: &Attempt<'_>,
         cursor: StepCursor<'_>,
     ) -> Option<Opened> {
-        let green = self.green(cursor).filter(|it| it.asked_writes().next().is_none())?;
         let is_checked = self.looks_ahead
             && self.turn.is_blind_guess
             && cursor.step.action.presses()
-            && (green.reveals_next || green.arrival.is_some())
+            && self.green(cursor)?.only_led_on()
             && !cursor.next()?.step.action.targets().is_empty();
         let what = self.turn.tried.last().filter(|_| is_checked)?.clone();
         self.before_opening(attempt, what).await.ok()
@@ -40,9 +39,7 @@ impl Search<'_> {
         }
         opened.undo = Some(Action::escape());
         // It stays open to a pass that does not look ahead.
-        let spoilers = self.spoilers.len();
-        self.close(attempt, cursor, opened).await?;
-        self.spoilers.truncate(spoilers);
+        self.undo(attempt, cursor, opened).await?;
         self.has_passed_over = true;
         Ok(true)
     }
@@ -54,9 +51,8 @@ impl Search<'_> {
         cursor: StepCursor<'_>,
     ) -> Result<bool, Halt> {
         let green = self.green(cursor).filter(|_| self.is_open(cursor, "drop"));
-        let only_led_on =
-            green.is_some_and(|it| it.arrival.is_some() && it.asked_writes().next().is_none());
-        Ok(only_led_on && self.offers_next(attempt, cursor, Grade::Same).await?)
+        let only_left = green.is_some_and(|it| it.only_led_on() && it.arrival.is_some());
+        Ok(only_left && self.offers_next(attempt, cursor, Grade::Same).await?)
     }
 
     /// Whether the element of the step that follows is on this page.
@@ -72,7 +68,7 @@ impl Search<'_> {
         }
     }
 
-    /// Whether a step's element shows, as written or at least at this grade.
+    /// Whether a step's element shows, as written or at least at this grade. One that is akin counts as likely.
     pub(super) async fn shows(
         &self,
         attempt: &Attempt<'_>,

@@ -69,7 +69,9 @@ impl Search<'_> {
         leads.truncate(MOST_LINKS);
         let (about, question) = ask_to_open(cursor, &old, &leads);
         let as_written = self.turn.planned.pop();
-        // A page that says so is the same. Of the rest, the first that has the next step's element is asked about.
+        // A page that says so is the same. Of the rest, the first that has the next step's element
+        // is asked about. A guess at that element is no reason to leave a page that still answers.
+        let least = if is_gone { Grade::Likely } else { Grade::Same };
         let mut second_best = None;
         for lead in &leads {
             let what = format!("visit {}", lead.planned.step.action);
@@ -100,8 +102,7 @@ impl Search<'_> {
             }
             if is_there
                 && second_best.is_none()
-                && (cursor.next().is_none()
-                    || self.offers_next(attempt, cursor, Grade::Likely).await?)
+                && (cursor.next().is_none() || self.offers_next(attempt, cursor, least).await?)
             {
                 second_best = Some(&lead.planned);
             }

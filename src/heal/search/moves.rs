@@ -120,29 +120,15 @@ impl Search<'_> {
                     self.retarget(attempt, cursor, base, &mut query, grade).await?
                 }
                 _ if is_narrow || which > 0 => None,
-                Move::Akin | Move::OtherOpener => {
-                    let choices = query.choices(attempt).await?;
-                    let mut open = choices.iter().filter(|it| self.is_open(cursor, &key(it)));
-                    let is_worth_a_try = match next {
-                        Move::Akin => {
-                            !self.turn.is_all_but_found
-                                && open.next().is_some_and(|it| query.is_akin(it))
-                        }
-                        _ => {
-                            self.only_opened(cursor)
-                                && open
-                                    .find(|it| !it.element.hidden)
-                                    .is_some_and(|it| it.element.opens)
-                        }
-                    };
-                    match is_worth_a_try {
-                        true => {
-                            self.retarget(attempt, cursor, base, &mut query, Grade::Possible)
-                                .await?
-                        }
-                        false => None,
-                    }
+                Move::Akin if self.is_best_akin(attempt, cursor, &mut query).await? => {
+                    self.retarget(attempt, cursor, base, &mut query, Grade::Possible).await?
                 }
+                Move::OtherOpener
+                    if self.is_best_an_opener(attempt, cursor, &mut query).await? =>
+                {
+                    self.retarget(attempt, cursor, base, &mut query, Grade::Possible).await?
+                }
+                Move::Akin | Move::OtherOpener => None,
                 Move::Recast => self.recast(attempt, cursor, base, &query).await?,
                 Move::Reveal(reach) => self.reveal(attempt, cursor, &mut query, reach).await?,
                 Move::Dismiss => self.dismiss_if_in_the_way(attempt, cursor).await?,
@@ -158,5 +144,27 @@ impl Search<'_> {
         }
         let nothing = not_found(&base.step.action.targets()[which]);
         decline(self.turn.wrong_result.take().or(self.turn.struck_out.take()).unwrap_or(nothing))
+    }
+
+    async fn is_best_akin(
+        &self,
+        attempt: &Attempt<'_>,
+        cursor: StepCursor<'_>,
+        query: &mut Query,
+    ) -> Result<bool, Halt> {
+        let mut choices = query.choices(attempt).await?.into_iter();
+        let best = choices.find(|it| self.is_open(cursor, &key(it)));
+        Ok(!self.turn.is_all_but_found && best.is_some_and(|it| query.is_akin(&it)))
+    }
+
+    async fn is_best_an_opener(
+        &self,
+        attempt: &Attempt<'_>,
+        cursor: StepCursor<'_>,
+        query: &mut Query,
+    ) -> Result<bool, Halt> {
+        let mut choices = query.choices(attempt).await?.into_iter();
+        let best = choices.find(|it| !it.element.hidden && self.is_open(cursor, &key(it)));
+        Ok(self.only_opened(cursor) && best.is_some_and(|it| it.element.opens))
     }
 }

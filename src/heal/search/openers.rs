@@ -175,9 +175,7 @@ impl Search<'_> {
 
     /// Whether all that the step did when green was to bring up the next one's element.
     pub(super) fn only_opened(&self, cursor: StepCursor) -> bool {
-        self.green(cursor).is_some_and(|green| {
-            green.reveals_next && green.arrival.is_none() && green.asked_writes().next().is_none()
-        })
+        self.green(cursor).is_some_and(|green| green.only_led_on() && green.arrival.is_none())
     }
 
     /// For a step that only brought up the next one's element: the paths of the controls that open

@@ -218,7 +218,7 @@ impl<'a> Search<'a> {
         held.is_some_and(|it| !it.is_read)
             && self.turn.grade != Some(Grade::Same)
             && control.is_some_and(|it| self.is_behind_a_guess(attempt, it))
-            && self.green(cursor).is_some_and(|it| it.asked_writes().next().is_none())
+            && self.green(cursor).is_some_and(|it| !it.wrote())
     }
 
     /// Whether a press for this step may have brought the control up, and neither a person nor a

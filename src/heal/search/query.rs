@@ -266,7 +266,9 @@ impl Query {
                 keeps_key
                     || reads_the_same(old.words(), new.words())
                     || self.favoured.contains(&new.xpath)
-                    || self.takes_over_record(new) && old.record.contains(&new.text)
+                    || self.takes_over_record(new)
+                        && new.text != "0"
+                        && old.record.contains(&new.text)
                     || self.wanted.wrote && new.is_button && !new.opens && is_in_dialog
                     || new.is_button
                         && old.is_button

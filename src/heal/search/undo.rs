@@ -52,6 +52,21 @@ impl Search<'_> {
         cursor: StepCursor<'_>,
         opened: Opened,
     ) -> Result<(), Halt> {
+        let what = opened.what.clone();
+        if !self.undo(attempt, cursor, opened).await? {
+            tracing::debug!(what, "spoiled the page");
+            self.spoilers.push(Guess::new(cursor, what, false));
+        }
+        Ok(())
+    }
+
+    /// False if the page is not as it was.
+    pub(super) async fn undo(
+        &mut self,
+        attempt: &mut Attempt<'_>,
+        cursor: StepCursor<'_>,
+        opened: Opened,
+    ) -> Result<bool, Halt> {
         let is_left_open = async |attempt: &Attempt<'_>| {
             Ok::<_, Halt>(opened.was_clear && attempt.page()?.overlay().await?.is_some())
         };
@@ -71,14 +86,12 @@ impl Search<'_> {
             }
         }
         let shown = Words::of_text(&attempt.shown_text().await);
-        if !opened.shown.has_letters_within(&shown) || is_left_open(attempt).await? {
-            tracing::debug!(opened.what, "spoiled the page");
-            self.spoilers.push(Guess::new(cursor, opened.what, false));
-        }
+        let is_as_it_was =
+            opened.shown.has_letters_within(&shown) && !is_left_open(attempt).await?;
         self.turn.shown_at_first.get_or_insert(opened.shown);
         self.turn.planned.truncate(opened.planned);
         self.guard.take_back(opened.mark);
-        Ok(())
+        Ok(is_as_it_was)
     }
 }
 

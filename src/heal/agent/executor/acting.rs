@@ -135,10 +135,7 @@ impl Executor<'_> {
                 return mistake("`replaces` must name a written step that is still to be taken");
             }
             // Better to hear of it before the write than after.
-            let writes = self
-                .guard
-                .green(&skill.name, origin)
-                .is_some_and(|it| it.asked_writes().next().is_some());
+            let writes = self.guard.green(&skill.name, origin).is_some_and(|it| it.wrote());
             if writes && order.verb == Verb::Click {
                 self.check_left_out(attempt, cursor, origin).or_else(mistake)?;
             }
