@@ -206,6 +206,11 @@ impl Context {
     pub fn answer_next_dialog(&self, accept: bool) {
         self.shared.state().accepts_next_dialog = accept;
     }
+
+    /// That of a `confirm` dialog which was dismissed since this was last asked. Not redacted.
+    pub fn take_declined_question(&self) -> Option<String> {
+        self.shared.state().declined_question.take()
+    }
 }
 
 impl Drop for Context {

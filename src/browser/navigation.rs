@@ -154,6 +154,11 @@ impl Context {
         self.follow(&self.tab(), deadline).await
     }
 
+    /// Whether the page has opened a tab that no step has been to.
+    pub fn has_new_tab(&self) -> bool {
+        self.shared.state().unvisited_tab().is_some()
+    }
+
     pub async fn switch_tab(&self, wanted: &Tab, deadline: Instant) -> Result<(), Halt> {
         match wanted {
             Tab::New => return self.open_tab(deadline).await,
@@ -178,10 +183,7 @@ impl Context {
             let tab = match wanted {
                 Tab::First => state.tabs.first(),
                 Tab::Url(_) => state.tabs.iter().rfind(is_at),
-                Tab::Opened => state
-                    .tabs
-                    .last()
-                    .filter(|it| !state.visited_tabs.contains(*it) && **it != state.tab),
+                Tab::Opened => state.unvisited_tab(),
                 _ => state.tabs.last().filter(|newest| **newest != state.tab),
             };
             state.tab = tab?.clone();

@@ -49,6 +49,8 @@ pub struct State {
     /// Of each tab's documents, past and present, by the id of the request that brought each.
     pub vitals: Vec<(String, Vitals)>,
     pub accepts_next_dialog: bool,
+    /// What the last `confirm` dialog that was dismissed had asked.
+    pub declined_question: Option<String>,
     pub downloads: Vec<DownloadState>,
     /// The session and node of the input whose file chooser is open.
     pub file_chooser: Option<(String, i64)>,
@@ -151,6 +153,11 @@ impl Shared {
 }
 
 impl State {
+    /// The newest tab, if no step has been to it.
+    pub fn unvisited_tab(&self) -> Option<&String> {
+        self.tabs.last().filter(|it| !self.visited_tabs.contains(*it) && **it != self.tab)
+    }
+
     pub fn unsettle(&mut self) {
         (self.is_settled, self.settling_since, self.restless_since) = (false, None, None);
     }

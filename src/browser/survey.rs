@@ -92,6 +92,8 @@ pub struct Survey {
     pub list: Option<Target>,
     /// Also those of this tag that give no sign of being of that kind.
     pub tag: Option<String>,
+    /// Also texts that are too long for most values.
+    pub with_long: bool,
     /// On a page with too many, those are kept that have these texts, or are in this record.
     pub hints: Vec<String>,
     pub record: Option<String>,
@@ -99,7 +101,7 @@ pub struct Survey {
 
 impl Survey {
     pub fn of(kind: ElementKind) -> Self {
-        Self { kind, list: None, tag: None, hints: Vec::new(), record: None }
+        Self { kind, list: None, tag: None, with_long: false, hints: Vec::new(), record: None }
     }
 }
 

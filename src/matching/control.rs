@@ -206,13 +206,10 @@ fn harmful(wanted: &Wanted, now: &Element, _: &[Sibling]) -> Option<Reason> {
 }
 
 fn way_out(wanted: &Wanted, now: &Element, _: &[Sibling]) -> Option<Reason> {
-    let leaves = |it: &Element| {
-        [Topic::Close, Topic::Decline, Topic::Back].iter().any(|topic| topic.is_in(it.words()))
-    };
     let old = wanted.element();
     (wanted.wrote
-        && leaves(now)
-        && !leaves(old)
+        && Topic::is_way_out(now.words())
+        && !Topic::is_way_out(old.words())
         && !Topic::Harm.is_in(old.words())
         && !old.says().is_empty())
     .then_some(Reason::WayOut)

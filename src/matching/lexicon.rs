@@ -46,6 +46,11 @@ fn singular(word: &str) -> String {
 }
 
 impl Topic {
+    /// Whether a control's words close, decline or go back.
+    pub fn is_way_out(words: &str) -> bool {
+        [Self::Close, Self::Decline, Self::Back].iter().any(|topic| topic.is_in(words))
+    }
+
     pub fn is_in(self, text: &str) -> bool {
         self.is_added("", text)
     }

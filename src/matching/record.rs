@@ -1,7 +1,7 @@
 //! Which row, item or card of a list a step is about.
 
 use super::lexicon::Topic;
-use super::words::{phrase, reads_the_same};
+use super::words::{Words, phrase, reads_the_same};
 use super::{Purpose, Reason, Wanted};
 use crate::run::{Element, ElementSnapshot, Sibling};
 use crate::skill::Target;
@@ -120,6 +120,20 @@ fn has_words(piece: &str, text: &str) -> bool {
     phrase(piece).contains(&phrase(text))
 }
 
+fn is_retitled_tile(wanted: &Wanted, title: &str, now: &Element) -> bool {
+    let is_tile = |it: &Element| it.record.len() == 2 && !it.xpath.contains("/tr[");
+    let is_akin = |it: &String| Words::of_text(title).extends_or_shortens(&Words::of_text(it));
+    let was_there = |it: &String| {
+        let mut titles = wanted.green.siblings.iter().flat_map(|it| [&it.caption, &it.heading]);
+        titles.any(|title| reads_the_same(title, it))
+    };
+    wanted.purpose == Purpose::Value
+        && !title.contains("{{")
+        && is_tile(wanted.element())
+        && is_tile(now)
+        && now.record.iter().any(|it| is_akin(it) && !was_there(it))
+}
+
 pub(super) fn other_record(wanted: &Wanted, now: &Element, _: &[Sibling]) -> Option<Reason> {
     let key = match &wanted.record {
         // A control that has left its list is in no other record. It has to do the same.
@@ -129,6 +143,8 @@ pub(super) fn other_record(wanted: &Wanted, now: &Element, _: &[Sibling]) -> Opt
             return None;
         }
         _ if wanted.is_on_record_page && wanted.purpose == Purpose::Value => return None,
+        // A tile's title is a label, which may be reworded.
+        Record::With { template, .. } if is_retitled_tile(wanted, template, now) => return None,
         Record::With { template, .. } => template.clone(),
         Record::At(place) => format!("number {place}"),
         Record::Any => return None,

@@ -20,8 +20,10 @@ pub fn judge_value(wanted: &Wanted, now: &Element) -> Verdict {
         && now.is_whole_record()
         && now.record.contains(&old.record[0])
         && !has_new_heading(old, now);
-    let has_same_text = reads_the_same(old.value(), now.value()) || is_same_record;
     let keeps_label = old.label().is_some_and(|label| now.is_labelled(label));
+    let has_same_text = reads_the_same(old.value(), now.value())
+        || keeps_label && reads_the_same(old.bare_value(), now.bare_value())
+        || is_same_record;
     // A label that only one value had says which it is, unless another section shows another value
     // by it. But any page can repeat an input, and only its heading says what became of that.
     let is_label_enough = keeps_label
@@ -44,7 +46,7 @@ pub fn judge_value(wanted: &Wanted, now: &Element) -> Verdict {
             || old.label().is_none() && now.label().is_none() && has_its_place(wanted, now));
     Verdict::from(if !wanted.is_seen {
         (!keeps_label).then_some(Doubt::NeverSeen)
-    } else if is_reworded {
+    } else if is_reworded || !wanted.is_on_record_page && !wanted.record.holds(now) {
         Some(Doubt::OtherLabel)
     } else if !keeps_heading && !is_label_enough || has_new_lead_in || wanted.is_on_record_page {
         Some(Doubt::OtherHeading)
@@ -137,7 +139,7 @@ fn other_kind_of_value(wanted: &Wanted, now: &Element, _: &[Sibling]) -> Option<
     let has_no_figure = is_figure(&old.text) && !now.text.contains(char::is_numeric);
     match wanted.is_seen {
         _ if now.struck && !old.struck && is_figure(&now.text) => Some(Reason::StruckThrough),
-        true if now.is_editable() && !old.is_editable() => Some(Reason::Typed),
+        true if now.is_editable() && !now.is_output && !old.is_editable() => Some(Reason::Typed),
         true if is_title(now) && !is_title(old) || has_no_figure => Some(Reason::OtherKindOfValue),
         _ => None,
     }

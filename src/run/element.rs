@@ -53,6 +53,9 @@ pub struct Element {
     pub opens: bool,
     pub hidden: bool,
     pub disabled: bool,
+    /// It is a field that takes no typing, and that no step has typed into.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_output: bool,
     /// The label, term or column header that says what its value is.
     pub caption: String,
     /// The heading of the section that it sits in.
@@ -152,6 +155,11 @@ impl Element {
 
     pub fn leads_where(&self, other: &Self) -> bool {
         !self.href.is_empty() && self.href == other.href
+    }
+
+    /// In pixels, between their top left corners.
+    pub fn distance_to(&self, other: &Self) -> u64 {
+        (self.x - other.x).hypot(self.y - other.y) as u64
     }
 
     pub fn leaves_the_site(&self) -> bool {

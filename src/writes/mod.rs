@@ -51,6 +51,8 @@ pub struct Leeway<'a> {
     pub ids_are_own: bool,
     /// The values of the boxes that were ticked in such records.
     pub own_ids: &'a [String],
+    /// The control says the same, so a field that is new and empty is one that its form has gained.
+    pub allows_blanks: bool,
 }
 
 pub fn compare(green: &RequestPrint, held: &RequestPrint, leeway: Leeway) -> Verdict {

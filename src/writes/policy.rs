@@ -26,6 +26,8 @@ pub struct WritePolicy {
     pub ids_are_own: bool,
     /// The values of the boxes that were ticked in such records.
     pub own_ids: Vec<String>,
+    /// Its control says the same, though something before it is in doubt.
+    pub allows_blanks: bool,
     /// It leads only to pages that the skill means, which may send what they like as they load.
     pub trusts_pages: bool,
     /// One of `own` or `approved` has gone out.
@@ -63,6 +65,7 @@ impl WritePolicy {
             merged: &self.merged,
             ids_are_own: self.ids_are_own,
             own_ids: &self.own_ids,
+            allows_blanks: self.allows_blanks,
         };
         let is_it =
             |green: &RequestPrint| !matches!(compare(green, held, leeway), Verdict::Changed(_));

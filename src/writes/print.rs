@@ -142,6 +142,7 @@ impl RequestPrint {
             Some(_) => !self.agrees_on(name, held, leeway),
             None => {
                 !value.is_noise()
+                    && !(leeway.allows_blanks && value.is_blank())
                     && !leeway.merged.iter().any(|it| it.agrees_on(name, held, leeway))
             }
         };

@@ -57,6 +57,10 @@ impl Value {
         self.kind == Kind::Noise
     }
 
+    pub fn is_blank(&self) -> bool {
+        self.text.as_deref() == Some("")
+    }
+
     /// A number that names no record.
     pub fn is_counter(&self) -> bool {
         self.kind == Kind::Text && self.text.as_ref().is_some_and(|it| it.parse::<u64>().is_ok())

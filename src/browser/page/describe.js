@@ -6,6 +6,8 @@ const PRESSABLE_ROLES = new Set("button link menuitem menuitemcheckbox menuitemr
 const OPENERS =
   "[aria-haspopup]:not([aria-haspopup=false], [aria-expanded=true]), [aria-expanded=false], details:not([open]) > summary, [role=tab]:not([aria-selected=true]), [popovertarget], [data-toggle], [data-bs-toggle]";
 const ACTIONS = "button:not([aria-expanded]), input";
+/** An element with more is mostly a part of the page, and no value. */
+const LONGEST_TEXT = 600;
 const HEADINGS = "h1, h2, h3, h4, h5, h6, [role=heading], legend, caption, summary";
 
 /** Cut between words, so that a secret is either whole or absent. @param {string} text @param {number} length */
@@ -32,10 +34,10 @@ function isOfKind(element, kind) {
     case "select":
       return element instanceof HTMLSelectElement || isCustomList(element);
     case "toggle":
-      return ["checkbox", "radio", "switch"].includes(roleOf(element));
+      return ["checkbox", "radio", "switch"].includes(roleOf(element)) || element.matches("[aria-pressed]");
     default:
       if (element.matches("html, body, head, head *, script, style, noscript, template, option, svg :not(text)")) return false;
-      return element.matches("input, textarea, img") || (textLengthOf(element) > 0 && textLengthOf(element) <= 600);
+      return element.matches("input, textarea, img") || (textLengthOf(element) > 0 && textLengthOf(element) <= LONGEST_TEXT);
   }
 }
 
@@ -128,8 +130,13 @@ const headingBefore = remembered((element) => {
   return "";
 });
 
-/** @type {(element: Element) => string} */
-const sectionNameOf = remembered((element) => (element.matches("section, ul, ol, table, select, fieldset, dialog, [role=region], [role=list], [role=tabpanel], [role=dialog], [role=group]") ? nameOf(element) : ""));
+/** A panel with no name has that of the open tab just before it. @type {(element: Element) => string} */
+const sectionNameOf = remembered((element) => {
+  if (!element.matches("section, ul, ol, table, select, fieldset, dialog, [role=region], [role=list], [role=tabpanel], [role=dialog], [role=group]")) return "";
+  const tabs = element.matches("[role=tabpanel]") ? earlierSiblings(element, 20).find((at) => !at.matches("[role=tabpanel]")) : undefined;
+  const open = tabs?.querySelector("[role=tab][aria-selected=true]");
+  return nameOf(element) || (open ? nameOf(open) : "");
+});
 
 /** The heading of the section that it is in. A card's own title is not that. @type {(start: Element) => string} */
 const headingOf = remembered((start) => {
@@ -303,6 +310,7 @@ function describe(element) {
     opens: element.matches(OPENERS),
     hidden: !isVisible(element),
     disabled: isDisabled(element),
+    is_output: element.matches(":is(input, textarea):read-only") && !edited.has(element),
     caption: shorten(captionOf(element), 80),
     heading,
     inner_heading: shorten(innerHeadingOf(element), 80),

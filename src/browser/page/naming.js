@@ -24,7 +24,7 @@ function escapePattern(text) {
 function namesFor(element, byWords, byAddress = false) {
   const [role, name, id, tag] = [roleOf(element), nameOf(element), attribute(element, "id"), element.localName];
   const hasRole = role !== "" && role !== "generic";
-  const isField = element.matches("input, select, textarea") && !isInputButton(element);
+  const isField = element.matches("input, select, textarea, [role=listbox]") && !isInputButton(element);
   // A count or a price in a name changes from run to run. Any other number says which one it is.
   const varies = (/** @type {string} */ text) => /\(\d+\)|\p{Sc}\s?\d|\d\s?\p{Sc}/u.test(text) || piecesOf(element).some((piece) => /^\d{1,3}$/.test(piece) && piece !== text);
   // A message that counted something is not to pass with a count of nothing.
@@ -133,7 +133,8 @@ function inRecordTargets(element, brief, text, own, renamed) {
   // A bare tag matches the record's wrappers too.
   const innermost = holder.parentElement ? [{ css: `${holder.localName}:has(> ${routeFrom(element, holder).replace(/:nth-of-type\(\d+\)/g, "") || "*"})`, has_text: text }] : [];
   const placed = [...rows, ...eachWithin(rows, placesAround(holder).slice(0, 6)), ...innermost];
-  const sayIt = own.filter((name) => JSON.stringify(name).toLowerCase().includes(fold(text)));
+  // A row's name is all of its cells.
+  const sayIt = own.filter((name) => roleOf(element) !== "row" && JSON.stringify(name).toLowerCase().includes(fold(text)));
   // The author told this record by its id, not by its text.
   const byId = renamed.filter(({ css }) => css?.startsWith(`#${attribute(holder, "id")} `) && brief.old?.css?.startsWith(css.split(" ")[0]));
   const inner = [...own.filter((name) => isSpecific(name) ?? name.css?.startsWith(".")), ...labelled(element, own, brief.label), ...own, { css: routeFrom(element, holder) }];

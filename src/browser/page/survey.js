@@ -66,7 +66,7 @@ function candidate(element) {
 function likeliest(all, hints, record) {
   if (all.length <= MOST_CANDIDATES) return all;
   const [clues, key] = [hints.map(fold).filter(Boolean), fold(record ?? "")];
-  const textIn = remembered((/** @type {Element} */ at) => (textLengthOf(at) <= 600 ? fold(at.textContent ?? "") : ""));
+  const textIn = remembered((/** @type {Element} */ at) => (textLengthOf(at) <= LONGEST_TEXT ? fold(at.textContent ?? "") : ""));
   const worth = (/** @type {Element} */ at) => {
     const own = fold(`${textIn(at)} ${[...at.attributes].map(({ value }) => value).join(" ")}`);
     const isInRecord = key !== "" && lineage(at).slice(0, 5).some((outer) => textIn(outer).includes(key));
@@ -81,14 +81,15 @@ function likeliest(all, hints, record) {
 
 /**
  * `list` narrows it to one of that list's records. `tag` widens it to plain elements of that tag.
- * `hints` are texts that the old element had, and `record` is that of its record.
- * @param {{ kind: Kind, list: Target | null, tag: string | null, hints: string[], record: string | null }} request
+ * `with_long` widens it to texts of any length. `hints` are texts that the old element had, and `record` is that of its record.
+ * @param {{ kind: Kind, list: Target | null, tag: string | null, with_long: boolean, hints: string[], record: string | null }} request
  */
-function survey({ kind, list, tag, hints, record }) {
+function survey({ kind, list, tag, with_long, hints, record }) {
   const worth = (/** @type {Element} */ item) => piecesOf(item).length + (record && piecesOf(item).some((piece) => fold(piece) === fold(record)) ? 100 : 0);
   const fullest = list && someOf(list).slice(0, 200).reduce((most, item) => (worth(item) > worth(most) ? item : most));
   const isPlain = (/** @type {Element} */ element) => element.localName === tag && (kind !== "press" || (!lineage(element).some(isPressable) && !descendants(element).some(isPressable)));
-  const all = descendants(fullest ?? document).filter((element) => isOfKind(element, kind) || isPlain(element));
+  const isLong = (/** @type {Element} */ element) => with_long && textLengthOf(element) > LONGEST_TEXT && element.matches("body :not(script, style, noscript, template)");
+  const all = descendants(fullest ?? document).filter((element) => isOfKind(element, kind) || isPlain(element) || isLong(element));
   return likeliest([...all.filter(isVisible), ...all.filter((element) => !isVisible(element))], hints, record).map(candidate);
 }
 
@@ -105,7 +106,9 @@ const DIALOGS = "dialog, [role=dialog], [role=alertdialog], [aria-modal=true]";
 
 /** @type {EventTarget | undefined} */
 let lastEdited;
-addEventListener("input", (event) => (lastEdited = event.composedPath()[0]), true);
+/** @type {WeakSet<EventTarget>} */
+const edited = new WeakSet();
+addEventListener("input", (event) => edited.add((lastEdited = event.composedPath()[0])), true);
 
 function dialogInUse() {
   if (!(lastEdited instanceof Element) || !isVisible(lastEdited)) return null;

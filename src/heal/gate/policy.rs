@@ -6,7 +6,7 @@ mod tests;
 use super::literals::{check_literals, check_secrets};
 use crate::heal::patch::Author;
 use crate::run::{Baseline, Fingerprint};
-use crate::skill::{Action, Allowance, Part, Skill, Step, Steps, Target, Wait};
+use crate::skill::{Action, Allowance, Clicking, Part, Skill, Step, Steps, Tab, Target, Wait};
 
 const NOT_ALLOWED: &str = "takes a way that a user would not, which the contract does not `allow`";
 
@@ -167,7 +167,11 @@ impl Policy<'_> {
             (Select { .. } | Check(_), Click { .. } | Check(_))
                 | (Click { .. } | Check(_), Select { .. })
         );
-        (self.author == Author::Model || is_a_choice)
+        let doubles =
+            |old: &Clicking, new: &Clicking| Clicking { count: Some(2), ..old.clone() } == *new;
+        let is_doubled =
+            matches!((was, now), (Click { how: old, .. }, Click { how, .. }) if doubles(old, how));
+        (self.author == Author::Model || is_a_choice || is_doubled)
             && was.output() == now.output()
             && match (was, now) {
                 (
@@ -226,6 +230,13 @@ impl Policy<'_> {
         if means_the_last(was) && !means_the_last(step) {
             return Err("no longer counts from the end of its list".into());
         }
+        if let (Action::Wait(Wait::Visible(old)), Action::Wait(Wait::Visible(new))) =
+            (&was.action, &step.action)
+            && new.is_blind_to_words()
+            && !old.is_blind_to_words()
+        {
+            return Err("no longer says which words it waits for".into());
+        }
         check_read(was, step)
     }
 }
@@ -267,6 +278,7 @@ pub fn may_drop(
         Action::Hover(_) | Action::Scroll(_) | Action::Click { .. } | Action::Press { .. } => {
             Ok(())
         }
+        Action::Tab(Tab::Newest | Tab::Opened) => Ok(()),
         action if action.sets_a_value() => Ok(()),
         Action::Wait(_) => Err("it may be all that checks the step before"),
         _ => Err("a read or a page is never dropped"),
@@ -286,7 +298,7 @@ pub fn may_drop_wait<'a>(
     let is_checked = |it: &Step| {
         it.action.output().is_some_and(|name| skill.contract.checks_on(name).next().is_some())
     };
-    matches!(wait.action, Action::Wait(Wait::Visible(_)))
+    matches!(wait.action, Action::Wait(Wait::Visible(_) | Wait::Url { .. }))
         && !wait.id.as_ref().is_some_and(|id| skill.contract.times(id))
         && acted.is_some_and(|it| !it.wrote())
         && after.iter().any(is_checked)

@@ -123,7 +123,12 @@ impl Guard<'_> {
             .map_or_else(|| format!("`{}`", taken.step.action), ToString::to_string);
         let old = taken.origin.and_then(|origin| self.green(&taken.skill, origin)?.snapshot(0));
         match (taken.origin, old.map(|old| old.element.to_string())) {
-            (None, _) => format!("May a new step use {new}"),
+            (None, _) => match &taken.step.action {
+                Action::Press { target: Some(_), key } => {
+                    format!("May a new step press {key} in {new}")
+                }
+                _ => format!("May a new step use {new}"),
+            },
             (Some(origin), Some(old)) if old != new => {
                 format!("Step {} used {old}. May it now use {new}", origin + 1)
             }
@@ -434,7 +439,9 @@ impl Guard<'_> {
 
 /// What the site says beside a control that a heal adds, as a sentence to put before the question.
 fn notice_beside(taken: &Taken) -> String {
-    let added = taken.element.as_ref().filter(|_| taken.origin.is_none());
+    let added = taken.element.as_ref().filter(|it| {
+        taken.origin.is_none() && it.followed_press != Some(false) && !it.is_editable()
+    });
     let said =
         added.and_then(|it| [&it.lead_in, &it.neighbor_text].into_iter().max_by_key(|it| it.len()));
     let said = said.filter(|text| !text.is_empty());

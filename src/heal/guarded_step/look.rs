@@ -178,6 +178,14 @@ impl Guard<'_> {
             (_, Purpose::Field) if is_secret && new.input_type != "password" => {
                 Some(Awaits::Person)
             }
+            // The list may have been there all along, beside a link that is now broken.
+            (_, Purpose::Field)
+                if was.action.presses()
+                    && wanted.element().clickable
+                    && !wanted.element().is_choice() =>
+            {
+                Some(Awaits::Write)
+            }
             (_, Purpose::Field | Purpose::Choice) => Some(Awaits::Value),
             _ if self.proves_the_job(attempt, taken, &wanted, new) => Some(Awaits::Job),
             _ => Some(Awaits::Person),

@@ -253,6 +253,8 @@ impl<'a> Guard<'a> {
         // What a new step has done to the next write cannot be seen until it is sent.
         let only_opens = taken.element.as_ref().is_some_and(|it| it.opens && it.role != "tab");
         self.is_wary |= taken.origin.is_none() && step.action.presses() && !only_opens;
+        // Nothing is known of the field that an upload went to.
+        self.is_wary |= taken.is_changed && matches!(step.action, Action::Upload { .. });
         let about = taken.about.clone();
         self.taken.push(taken);
         let performed = attempt.perform(cursor, &step, patience).await;
@@ -298,6 +300,19 @@ impl<'a> Guard<'a> {
         text: String,
     ) -> bool {
         !self.doubt(attempt, Question::new(text, &about(skill, step, None)), Awaits::Person).await
+    }
+
+    /// As `clear`, for the step that was last taken. The answer covers only that `detail` of it.
+    pub async fn clear_last(
+        &mut self,
+        attempt: &Attempt<'_>,
+        detail: Option<&str>,
+        text: String,
+    ) -> bool {
+        let last = self.taken.last().map(|it| it.about.clone()).unwrap_or_default();
+        let about =
+            detail.map_or(last.clone(), |it| digest([&*last, &it.replace(char::is_numeric, "")]));
+        !self.doubt(attempt, Question::new(text, &about), Awaits::Person).await
     }
 
     /// Opens a doubt about the step that is being taken, unless it is settled already.

@@ -112,6 +112,7 @@ impl Guard<'_> {
         policy.expected.extend(self.unsent(&sent));
         // Once a model has led the way, even a step that is as written may be on another page.
         let is_led = self.author == Author::Model && (green.is_some() || taken.is_changed);
+        policy.allows_blanks = taken.doubt.is_none() && taken.step.action.presses() && !is_led;
         if taken.doubt.is_none() && !self.is_wary && !self.doubts.is_about_the_way() && !is_led {
             policy.trust = if green.is_some() { Trust::SameOperation } else { Trust::Anything };
             policy.proved.extend(self.sent_unprompted(&sent));

@@ -40,9 +40,7 @@ impl Search<'_> {
                 next.is_some_and(|next| reads_the_same(next.element.words(), it.words()))
             };
             let preference = |it: &Element| {
-                let is_way_out = [Topic::Close, Topic::Decline, Topic::Back]
-                    .iter()
-                    .any(|topic| topic.is_in(it.words()));
+                let is_way_out = Topic::is_way_out(it.words());
                 let is_new = it.followed_press != Some(false)
                     && !has_written
                     && it.href.is_empty()

@@ -5,6 +5,7 @@ use super::query::{Choice, Grade};
 use crate::heal::gate::{may_drop, may_drop_wait};
 use crate::replay::{Attempt, StepCursor};
 use crate::run::Halt;
+use crate::skill::Action;
 
 impl Search<'_> {
     pub(super) async fn leave_out(
@@ -15,12 +16,8 @@ impl Search<'_> {
         if let Some(done) = self.leave_out_if_done(attempt, cursor).await {
             return Ok(Some(done));
         }
-        let green = |index| self.guard.green(&cursor.skill.name, index);
-        if self.turn.is_exhausted
-            && self.is_open(cursor, "drop")
-            && may_drop_wait(cursor.skill, cursor.index, green)
-        {
-            return Ok(self.drop_step(attempt, cursor).await);
+        if self.turn.is_exhausted && matches!(cursor.step.action, Action::Wait(_)) {
+            return Ok(self.leave_out_wait(attempt, cursor).await);
         }
         // A field is given up on only when nothing could be it, and nothing could bring it up.
         let is_last_resort = !cursor.step.action.sets_a_value() || self.turn.is_exhausted;
@@ -37,7 +34,10 @@ impl Search<'_> {
             let green = self.green(last);
             let led_on = green.is_none_or(|it| it.reveals_next || it.arrival.is_some())
                 || !last.step.action.presses();
-            if (led_on || self.turn.is_exhausted) && self.shows(attempt, next, Grade::Same).await? {
+            if (led_on || self.turn.is_exhausted)
+                && (self.shows(attempt, next, Grade::Same).await?
+                    || self.only_opened(last) && self.list_offering(attempt, next).await?.is_some())
+            {
                 return Ok(self.drop_step(attempt, cursor).await);
             }
             if last.step.action.sets_a_value() {
@@ -46,6 +46,16 @@ impl Search<'_> {
             last = next;
         }
         Ok(None)
+    }
+
+    pub(super) async fn leave_out_wait(
+        &mut self,
+        attempt: &Attempt<'_>,
+        cursor: StepCursor<'_>,
+    ) -> Option<Progress> {
+        let green = |index| self.guard.green(&cursor.skill.name, index);
+        let may = self.is_open(cursor, "drop") && may_drop_wait(cursor.skill, cursor.index, green);
+        if may { self.drop_step(attempt, cursor).await } else { None }
     }
 
     /// For a confirmation that is gone: the step before has sent its write.
@@ -64,7 +74,7 @@ impl Search<'_> {
     }
 
     /// Nothing if that has to be asked about.
-    async fn drop_step(
+    pub(super) async fn drop_step(
         &mut self,
         attempt: &Attempt<'_>,
         cursor: StepCursor<'_>,

@@ -10,8 +10,12 @@ pub struct Pass {
     pub guess: Option<Guess>,
     /// The tries that came to nothing, and left the page changed for those after them.
     pub spoilers: Vec<Guess>,
+    /// No later pass need sit them out again.
+    pub vain_waits: Vec<Guess>,
     /// It undid a guess for the next steps' sake, which may have changed too.
     pub has_passed_over: bool,
+    /// It set a value that nothing came of.
+    pub has_idle_value: bool,
     pub questions: Vec<Question>,
     pub is_stopped_by_question: bool,
     /// Why it proves nothing, though it may have passed.
@@ -38,20 +42,44 @@ impl Guess {
 }
 
 /// What the passes before have shown.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Lessons {
     pub ruled_out: Vec<Guess>,
-    pub looks_ahead: bool,
+    /// A blind guess need not bring up the next step's element.
+    pub keeps_guesses: bool,
+    submitting: Submitting,
+}
+
+/// One pass tries to send the values that nothing has come of.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Submitting {
+    #[default]
+    Untried,
+    Now,
+    Tried,
 }
 
 impl Lessons {
+    pub fn submits_values(&self) -> bool {
+        self.submitting == Submitting::Now
+    }
+
     /// For a pass that healed nothing. False if another would go the same way.
     pub fn learn(&mut self, pass: Pass, is_asked: bool, is_first: bool) -> bool {
+        self.ruled_out.extend(pass.vain_waits);
+        match self.submitting {
+            Submitting::Untried if pass.has_idle_value && !is_asked => {
+                self.submitting = Submitting::Now;
+                return true;
+            }
+            Submitting::Now => self.submitting = Submitting::Tried,
+            _ => {}
+        }
         // What is likeliest gets a second chance on a clean page.
         let is_spoiled = !pass.spoilers.is_empty() && !is_asked;
         let guess = pass.guess.filter(|it| !is_asked || it.may_spare_a_question);
         if pass.has_passed_over && !(is_spoiled && is_first) {
-            self.looks_ahead = false;
+            self.keeps_guesses = true;
             return true;
         }
         self.ruled_out.extend(pass.spoilers);

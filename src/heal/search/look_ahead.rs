@@ -15,7 +15,7 @@ impl Search<'_> {
         attempt: &Attempt<'_>,
         cursor: StepCursor<'_>,
     ) -> Option<Opened> {
-        let is_checked = self.looks_ahead
+        let is_checked = !self.lessons.keeps_guesses
             && self.turn.is_blind_guess
             && cursor.step.action.presses()
             && self.green(cursor)?.only_led_on()

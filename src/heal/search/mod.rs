@@ -2,8 +2,10 @@
 
 mod confirm;
 mod dismiss;
+mod follow_up;
 mod leave_out;
 mod lessons;
+mod linger;
 mod look_ahead;
 mod moved_page;
 mod moves;
@@ -14,6 +16,9 @@ mod pass;
 mod query;
 mod retarget;
 mod reveal;
+mod submenu;
+mod submit;
+mod tabs;
 mod tool;
 mod undo;
 mod wording;
@@ -88,7 +93,7 @@ async fn pass_after_pass(
         *best = Some(Searched::new(Healing::unhealed(reason), Some(Route::default())));
         return Ok(());
     }
-    let (mut lessons, mut asking) = (Lessons { ruled_out: Vec::new(), looks_ahead: true }, None);
+    let (mut lessons, mut asking) = (Lessons::default(), None);
     for number in 1..=MOST_PASSES {
         let (title, began) = (&format!("Search {number}"), Instant::now());
         let hypothesis = HYPOTHESES[usize::from(number > 1)];

@@ -8,7 +8,7 @@ use super::wording::not_found;
 use crate::heal::patch::Planned;
 use crate::replay::{Attempt, StepCursor};
 use crate::run::{Halt, Trouble};
-use crate::skill::{Action, Part};
+use crate::skill::{Action, Part, Tab, Wait};
 
 #[derive(Clone, Copy, Debug)]
 enum Move {
@@ -18,6 +18,7 @@ enum Move {
     /// Closes a dialog that the flow did not open.
     Dismiss,
     LeaveOut,
+    Linger,
     /// Takes the best element, if it shows and has the old one's words among its own. To look
     /// through menus and tabs first could take it off the page.
     Akin,
@@ -28,13 +29,14 @@ enum Move {
 }
 
 /// Sameness first, then what sends nothing, and guesses last.
-const MOVES: [Move; 14] = [
+const MOVES: [Move; 15] = [
     Move::Retarget(Grade::Same),
     Move::Recast,
     Move::Reveal(Reach::Hidden(Grade::Same)),
     Move::Retarget(Grade::Likely),
     Move::Dismiss,
     Move::Akin,
+    Move::Linger,
     Move::LeaveOut,
     Move::Reveal(Reach::Hidden(Grade::Likely)),
     Move::OtherOpener,
@@ -54,8 +56,17 @@ impl Search<'_> {
         which: usize,
         trouble: &Trouble,
     ) -> Result<Progress, Halt> {
-        if let Action::Tool(call) = &cursor.step.action {
-            return self.renamed_tool(attempt, cursor, call).await;
+        let special = match &cursor.step.action {
+            Action::Tool(call) => return self.renamed_tool(attempt, cursor, call).await,
+            Action::Tab(Tab::Newest | Tab::Opened) => self.stay_in_tab(attempt, cursor).await,
+            Action::Wait(Wait::Url { .. }) => self.leave_out_wait(attempt, cursor).await,
+            Action::Upload { .. } if *trouble == Trouble::Missing => {
+                self.only_file_input(attempt, cursor, base).await?
+            }
+            _ => None,
+        };
+        if let Some(progress) = special {
+            return Ok(progress);
         }
         let Some(mut query) = Query::new(attempt, cursor, &base.step, which, self.green(cursor))
         else {
@@ -84,6 +95,9 @@ impl Search<'_> {
                 return Err(trouble.clone().into());
             }
             _ => {}
+        }
+        if let Some(entered) = self.enter_new_tab(attempt, cursor).await? {
+            return Ok(entered);
         }
         // An optional step's element may rightly be absent, and a record's field is in its record.
         let is_narrow = cursor.step.optional || (which > 0 && query.is_field());
@@ -131,6 +145,7 @@ impl Search<'_> {
                 Move::Akin | Move::OtherOpener => None,
                 Move::Recast => self.recast(attempt, cursor, base, &query).await?,
                 Move::Reveal(reach) => self.reveal(attempt, cursor, &mut query, reach).await?,
+                Move::Linger => self.linger(attempt, cursor, &mut query).await?,
                 Move::Dismiss => self.dismiss_if_in_the_way(attempt, cursor).await?,
                 Move::LeaveOut if cursor.part == Part::Main && !self.has_fallback() => {
                     self.leave_out(attempt, cursor).await?

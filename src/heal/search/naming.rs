@@ -2,11 +2,10 @@
 
 use super::query::{Choice, Query};
 use crate::browser::{Brief, Candidate};
-use crate::matching::{Purpose, Record, Words};
-use crate::replay::Attempt;
-use crate::replay::{generalize, renders_as};
-use crate::run::Halt;
-use crate::skill::{Step, Target};
+use crate::matching::{Purpose, Record, Words, reads_the_same};
+use crate::replay::{Attempt, generalize, renders_as};
+use crate::run::{Element, Halt};
+use crate::skill::{Action, Locator, Step, Target};
 use crate::text::fold;
 
 /// The step with a new target for the choice.
@@ -26,7 +25,7 @@ pub async fn retargeted(
         by_words: !is_read
             && (wanted.purpose != Purpose::Message
                 || !old.is_blind_to_words()
-                || choice.element.text == wanted.element().text),
+                || reads_the_same(&choice.element.text, &wanted.element().text)),
         // Words that have nothing of the old ones may depend on the record's state.
         by_address: choice.element.leads_where(wanted.element())
             && before.overlap(&now) == 0.0
@@ -46,7 +45,11 @@ pub async fn retargeted(
         Record::Any if query.is_field() => brief.list = rendered.into_iter().next(),
         Record::Any => {}
     }
-    for target in attempt.page()?.targets_for(&choice.candidate, &brief).await? {
+    let mut targets = attempt.page()?.targets_for(&choice.candidate, &brief).await?;
+    if let (Action::Wait(_), Some(old)) = (&query.step.action, &brief.old) {
+        targets = as_strict_as(old, targets, &choice.candidate.element);
+    }
+    for target in targets {
         let mut general = generalize(attempt, &target);
         // The author's own template is kept, filters and all.
         let mut link = Some(&mut general);
@@ -73,6 +76,24 @@ pub async fn retargeted(
         }
     }
     Ok(None)
+}
+
+/// For a wait. An element that is always there, such as a status line, would end it whatever it said.
+fn as_strict_as(old: &Target, mut targets: Vec<Target>, element: &Element) -> Vec<Target> {
+    if old.is_blind_to_words() {
+        // A class or an attribute may have named a state, which only the words now show.
+        if matches!(&old.by, Locator::Css { css } if css.contains(['.', '['])) && !element.is_item()
+        {
+            targets.sort_by_key(Target::is_blind_to_words);
+        }
+        return targets;
+    }
+    let held = old.held_text().filter(|it| fold(&element.text).contains(&fold(it)));
+    let with_words = |target: Target| match target.is_blind_to_words() {
+        true => held.map(|text| Target { has_text: Some(text.clone()), ..target }),
+        false => Some(target),
+    };
+    targets.into_iter().filter_map(with_words).collect()
 }
 
 /// A target for a control that a new step uses. `record_text` keeps it with the step's own record.

@@ -9,10 +9,11 @@ use super::query::{Choice, Grade, Query};
 use super::retarget::key;
 use crate::browser::{Candidate, Survey};
 use crate::heal::guarded_step::may_visit;
-use crate::matching::{Purpose, Topic, Words, reads_the_same};
+use crate::heal::patch::Planned;
+use crate::matching::{Purpose, Topic, Wanted, Words, reads_the_same};
 use crate::replay::{Attempt, StepCursor};
 use crate::run::{Element, Halt};
-use crate::skill::{Action, ElementKind};
+use crate::skill::{Action, ElementKind, Step, Target};
 use crate::text::fold;
 
 /// So many controls with no words and the same classes are tried before the rest.
@@ -33,6 +34,27 @@ pub(super) struct Opener {
     pub by_hover: bool,
     /// It seems to lead on to the next page, rather than to open something on this one.
     pub leads_on: bool,
+}
+
+impl Opener {
+    /// `element` is its control, with the inputs' names in place of their values.
+    pub fn step(&self, target: Target, element: &Element, wanted: &Wanted) -> Planned {
+        let old = wanted.element();
+        let (action, why) = match (self.by_hover, self.leads_on) {
+            _ if element.role == "checkbox" => {
+                (Action::Check(target), format!("The record now has to be selected, to use {old}."))
+            }
+            (false, true) => (
+                Action::click(target),
+                format!("The {element} now has to be used first, to get to {old}."),
+            ),
+            (by_hover, _) => (
+                if by_hover { Action::Hover(target) } else { Action::click(target) },
+                format!("The {element} now has to be opened, to show {old}."),
+            ),
+        };
+        Planned { origin: None, step: Step::new(action), why }
+    }
 }
 
 impl Search<'_> {
@@ -82,9 +104,7 @@ impl Search<'_> {
             .and_then(|it| it.element.as_ref());
         let filled =
             last.filter(|it| it.step.action.sets_a_value()).and_then(|it| it.element.as_ref());
-        let later: Vec<&Element> = std::iter::successors(Some(cursor), StepCursor::next)
-            .filter_map(|it| Some(&self.green(it)?.snapshot(0)?.element))
-            .collect();
+        let later = self.later_elements(cursor);
         let was_there = |it: &Element| {
             let seen = self.guard.greens().flat_map(|green| green.snapshots.iter().flatten());
             seen.filter(|seen| seen.element.clickable).any(|seen| {
@@ -104,7 +124,7 @@ impl Search<'_> {
                 && !is_way_back
                 // A record's action may have moved behind another of its own.
                 && (!was_there(it) || record.is_some() && it.is_item())
-                && !it.is_choice()
+                && (!it.is_choice() || query.wanted.is_selected_by(it))
                 && (!has_to_follow || it.followed_press != Some(false))
                 && (!it.is_item() || record.is_some() || query.wanted.purpose != Purpose::Press);
             !it.hidden
@@ -141,8 +161,10 @@ impl Search<'_> {
                         || record.is_some_and(|text| reads_the_same(text, it.words())))
                 || is_alone && !it.is_in_navigation
                 || may_visit(it) && (is_akin(it) || it.opens || it.href.contains('?'))
+                // A new section of the navigation may have taken the link in.
+                || may_visit(it) && may_visit(old)
         });
-        ranked.sort_by_key(|(it, _)| (it.x - old.x).hypot(it.y - old.y) as u64);
+        ranked.sort_by_key(|(it, _)| it.distance_to(old));
         // A chart's toolbar is not to use up the tries.
         let mut nameless = HashMap::<String, usize>::new();
         let is_surplus = |it: &&Element| {
@@ -171,6 +193,12 @@ impl Search<'_> {
             by_hover: false,
         };
         Ok(ranked.into_iter().map(opener).collect())
+    }
+
+    /// What this step and those after it used when green.
+    pub(super) fn later_elements(&self, cursor: StepCursor) -> Vec<&Element> {
+        let steps = std::iter::successors(Some(cursor), StepCursor::next);
+        steps.filter_map(|it| Some(&self.green(it)?.snapshot(0)?.element)).collect()
     }
 
     /// Whether all that the step did when green was to bring up the next one's element.

@@ -19,7 +19,6 @@ use crate::heal::route::Route;
 use crate::matching::Words;
 use crate::replay::{Attempt, Attempted, Job, StepCursor, StepDriver};
 use crate::run::{Baseline, Cause, Element, Fingerprint, Halt, Report, Trouble};
-use crate::skill::Action;
 
 /// The budget: how often one step is tried anew.
 const MOST_MOVES_FOR_A_STEP: usize = 14;
@@ -46,7 +45,7 @@ pub struct Problem<'a> {
 pub struct Search<'a> {
     pub(super) guard: Guard<'a>,
     pub(super) failed: &'a Report,
-    ruled_out: &'a [Guess],
+    pub(super) lessons: &'a Lessons,
     /// Its tries take longer than a run may.
     time_limit: Duration,
     plans: BTreeMap<String, Plan>,
@@ -55,9 +54,9 @@ pub struct Search<'a> {
     pub(super) hoisted: Vec<(String, usize)>,
     last_guess: Option<Guess>,
     pub(super) spoilers: Vec<Guess>,
-    /// Whether a blind guess has to bring up the next step's element.
-    pub(super) looks_ahead: bool,
+    pub(super) vain_waits: Vec<Guess>,
     pub(super) has_passed_over: bool,
+    pub(super) has_idle_value: bool,
     /// Those that the pass has stopped at.
     stopped_by: Option<Vec<Question>>,
     has_failed: bool,
@@ -91,7 +90,7 @@ pub(super) struct Turn {
     /// The try that needs an answer is to leave the step out.
     pub asks_to_drop: bool,
     /// The first try that needs an answer. It is asked about if no other works.
-    fallback: Option<(Vec<Planned>, Vec<Question>)>,
+    pub fallback: Option<(Vec<Planned>, Vec<Question>)>,
 }
 
 impl StepDriver for Search<'_> {
@@ -152,14 +151,15 @@ impl<'a> Search<'a> {
                 Scrutiny::Full,
             ),
             failed: problem.failed,
-            ruled_out: &lessons.ruled_out,
+            lessons,
             time_limit: context.services.settings.limits.heal,
             plans: BTreeMap::new(),
             turn: Turn::default(),
             hoisted: Vec::new(),
             last_guess: None,
             spoilers: Vec::new(),
-            looks_ahead: lessons.looks_ahead,
+            vain_waits: Vec::new(),
+            has_idle_value: false,
             has_passed_over: false,
             stopped_by: None,
             has_failed: false,
@@ -171,7 +171,9 @@ impl<'a> Search<'a> {
             route: Route::of_plans(&self.plans),
             guess: self.last_guess,
             spoilers: self.spoilers,
+            vain_waits: self.vain_waits,
             has_passed_over: self.has_passed_over,
+            has_idle_value: self.has_idle_value,
             fault: self
                 .guard
                 .missing_write(&attempted.sent)
@@ -187,7 +189,7 @@ impl<'a> Search<'a> {
 
     pub(super) fn is_open(&self, cursor: StepCursor, what: &str) -> bool {
         !self.turn.tried.iter().any(|tried| tried == what)
-            && !self.ruled_out.iter().any(|it| it.is(cursor, what))
+            && !self.lessons.ruled_out.iter().any(|it| it.is(cursor, what))
     }
 
     /// False if it has been tried already.
@@ -308,7 +310,7 @@ impl<'a> Search<'a> {
                 }
                 Outcome::Done => {
                     self.turn.planned.push(current);
-                    return self.follow_up(attempt, cursor).await;
+                    return self.follow_up(attempt, cursor, mark).await;
                 }
                 Outcome::Asked if !is_a_try && !self.guard.was_unsure() => {
                     self.set_aside(Some(&current), mark);
@@ -382,19 +384,5 @@ impl<'a> Search<'a> {
             "`{}` still failed after {MOST_MOVES_FOR_A_STEP} tries to reach its element",
             cursor.step.action
         ))
-    }
-
-    async fn follow_up(
-        &mut self,
-        attempt: &mut Attempt<'_>,
-        cursor: StepCursor<'_>,
-    ) -> Result<(), Halt> {
-        self.turn.fallback = None;
-        match cursor.step.action {
-            Action::Open(_) => self.follow_moved_page(attempt, cursor).await,
-            Action::Tool(_) => Ok(()),
-            _ if cursor.step.action.presses() => self.confirm(attempt, cursor).await,
-            _ => Ok(()),
-        }
     }
 }

@@ -159,6 +159,7 @@ impl Query {
             kind: self.step.action.kind_of(self.which),
             list: list.filter(|_| self.is_field()),
             tag: (is_odd && !is_common).then(|| old.tag.clone()),
+            with_long: old.value().chars().count() > Element::MOST_CHARACTERS * 2 / 3,
             hints: said
                 .into_iter()
                 .chain(code.iter().map(str::to_owned))
@@ -260,6 +261,14 @@ impl Query {
             });
         }
         let keeps_key = old.shares_a_key_with(new) || new.leads_where(old);
+        // A box that is ticked on a guess stays ticked.
+        if self.wanted.purpose == Purpose::Press
+            && new.role == "checkbox"
+            && !keeps_key
+            && meant.containment(&own) == 0.0
+        {
+            return None;
+        }
         let is_in_dialog = self.dialog.as_ref().is_some_and(|it| new.xpath.starts_with(it));
         let (is_likely, is_possible) = match self.wanted.purpose {
             Purpose::Press | Purpose::Pager => (
@@ -267,6 +276,8 @@ impl Query {
                     || reads_the_same(old.words(), new.words())
                     || self.favoured.contains(&new.xpath)
                     || self.takes_over_record(new)
+                    || !old.clickable
+                        && new.is_editable()
                         && new.text != "0"
                         && old.record.contains(&new.text)
                     || self.wanted.wrote && new.is_button && !new.opens && is_in_dialog
@@ -296,7 +307,8 @@ impl Query {
                     && (likeness >= FAINT + 0.1
                         || is_picked
                         || Words::of_text(&old.caption).overlap(&Words::of_text(&new.caption))
-                            > 0.0),
+                            > 0.0)
+                    || is_recut(old, new),
             ),
             // Any page has some other button or link.
             Purpose::Message if old.clickable => {
@@ -338,6 +350,16 @@ impl Query {
         ];
         merits.iter().filter(|(is_earned, _)| *is_earned).map(|(_, merit)| merit).sum()
     }
+}
+
+/// Whether a value has gained or lost a word, or taken in the unit or the label that stood beside it.
+fn is_recut(old: &Element, new: &Element) -> bool {
+    let letters = |text: &str| Words::of_text(&text.replace(char::is_numeric, " "));
+    let (own, now) = (letters(old.value()), letters(new.value()));
+    let beside = letters(&format!("{} {} {}", old.value(), old.caption, old.neighbor_text));
+    let has_figure = |it: &Element| it.value().contains(char::is_numeric);
+    own.overlap(&now) >= 0.6
+        || has_figure(old) && has_figure(new) && !now.is_empty() && now.is_within(&beside)
 }
 
 fn vocabulary(element: &Element) -> Words {

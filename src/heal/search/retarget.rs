@@ -4,14 +4,14 @@ use super::naming::retargeted;
 use super::pass::{Progress, Search};
 use super::query::{Choice, Grade, Query};
 use super::wording::Retargeting;
-use crate::browser::{Depth, Patience};
+use crate::browser::{Depth, Patience, Survey};
 use crate::heal::guarded_step::Outcome;
 use crate::heal::patch::Planned;
 use crate::matching::likeness::nested;
 use crate::matching::{Purpose, Verdict, compare, compare_kept};
 use crate::replay::{Attempt, StepCursor};
 use crate::run::{Element, Halt, Trouble};
-use crate::skill::Action;
+use crate::skill::{Action, ElementKind, Target};
 
 /// How many elements in doubt are tried for one step.
 const MOST_GUESSES: usize = 4;
@@ -34,6 +34,9 @@ impl Search<'_> {
         let mut choices = query.choices(attempt).await?;
         self.turn.struck_out = self.turn.struck_out.take().or(query.struck_out.take());
         choices.retain(|choice| !choice.element.hidden && self.is_open(cursor, &key(choice)));
+        choices.retain(|choice| {
+            choice.grade == Grade::Same || !self.is_another_steps_field(query, choice)
+        });
         if let Some(opened) = &self.turn.opened {
             choices.retain(|choice| opened.news.contains(&key(choice)));
         }
@@ -97,6 +100,43 @@ impl Search<'_> {
             return Ok(Some(Progress::Try(Box::new(Planned { step, why, ..base.clone() }))));
         }
         Ok(None)
+    }
+
+    /// Whether a step has just set it, which had another field than this step when green.
+    pub(super) fn is_another_steps_field(&self, query: &Query, choice: &Choice) -> bool {
+        let mut setters = self
+            .guard
+            .taken
+            .iter()
+            .rev()
+            .take_while(|it| it.origin.is_none() || it.step.action.sets_a_value());
+        query.step.action.sets_a_value()
+            && setters.any(|taken| {
+                let then =
+                    taken.origin.and_then(|it| self.guard.green(&taken.skill, it)?.snapshot(0));
+                then.is_some_and(|it| it.element.xpath != query.wanted.element().xpath)
+                    && taken.element.as_ref().is_some_and(|it| {
+                        it.xpath == choice.element.xpath && it.words() == choice.element.words()
+                    })
+            })
+    }
+
+    /// Such a field is mostly hidden, and has no fingerprint.
+    pub(super) async fn only_file_input(
+        &mut self,
+        attempt: &Attempt<'_>,
+        cursor: StepCursor<'_>,
+        base: &Planned,
+    ) -> Result<Option<Progress>, Halt> {
+        let inputs = attempt.page()?.survey(&Survey::of(ElementKind::Press)).await?;
+        let count = inputs.iter().filter(|it| it.element.input_type == "file").count();
+        if count != 1 || !self.begin_try(cursor, "file input") {
+            return Ok(None);
+        }
+        let mut step = base.step.clone();
+        *step.action.targets_mut()[0] = Target::css("input[type=file]");
+        let why = "The file now goes to the page's only field for one.".into();
+        Ok(Some(Progress::Try(Box::new(Planned { step, why, ..base.clone() }))))
     }
 
     pub(super) fn is_a_guessed_read(&self, planned: &Planned) -> bool {
@@ -212,15 +252,12 @@ impl Search<'_> {
         let had_effect = self.green(cursor).is_some_and(|it| {
             it.arrival.is_some() || it.reveals_next || !it.own_requests().is_empty()
         });
-        let Some(taken) =
-            self.guard.taken.last().filter(|it| had_effect && it.step.action.presses())
-        else {
+        let Some(taken) = self.guard.taken.last().filter(|it| {
+            had_effect && it.step.action.presses() && it.step.action.output().is_none()
+        }) else {
             return false;
         };
-        let has_sent = attempt.traffic.lock().sent().iter().any(|sent| sent.step >= taken.first);
-        let is_inert = self.guard.was_unsure()
-            && !has_sent
-            && attempt.shown_text().await == attempt.shown_before_press();
+        let is_inert = self.guard.was_unsure() && self.had_no_effect(attempt).await;
         if let Some(element) = taken.element.as_ref().filter(|_| is_inert) {
             self.turn.struck_out =
                 Some(format!("the closest match, {element}, does nothing when it is pressed"));

@@ -4,6 +4,7 @@ use tokio::time::Instant;
 
 use super::naming::{name, retargeted};
 use super::openers::{Opener, Reach};
+use super::option::press_option;
 use super::pass::{Progress, Search};
 use super::query::{Choice, Grade, Query};
 use super::retarget::key;
@@ -14,7 +15,7 @@ use crate::heal::question::Question;
 use crate::matching::{Purpose, Words};
 use crate::replay::{Attempt, StepCursor};
 use crate::run::{Element, Halt, Trouble};
-use crate::skill::{Action, Step, Target};
+use crate::skill::{Action, Target};
 
 /// How many of the elements that an opener shows are tried.
 const MOST_NEWS: usize = 2;
@@ -116,62 +117,39 @@ impl Search<'_> {
         if opener.leads_on {
             self.fill_ahead(attempt, cursor).await?;
         }
-        let (old, element) =
-            (query.wanted.element(), attempt.masker().element(&opener.control.element));
-        let why = match opener.leads_on {
-            true => format!("The {element} now has to be used first, to get to {old}."),
-            false => format!("The {element} now has to be opened, to show {old}."),
-        };
+        let element = attempt.masker().element(&opener.control.element);
         let open_tab = match attempt.page()?.tab_open_beside(&opener.control).await? {
             Some(tab) => name(attempt, &tab, None).await?,
             None => None,
         };
-        let step =
-            Step::new(if opener.by_hover { Action::Hover(target) } else { Action::click(target) });
-        let planned = Planned { origin: None, step, why };
+        let planned = opener.step(target.clone(), &element, &query.wanted);
         let mut opened = self.before_opening(attempt, what).await?;
-        // What a guess has brought up may be anything, so it is not put before a person.
-        let is_on_course =
-            !self.guard.doubts_a_control() && !self.is_behind_a_guess(attempt, &element);
-        let (meant, is_likely) =
-            (query.meaning(), opener.leads_on || query.wanted.record.is_named_by(&element));
-        let is_worth_asking = |asked: &Question| {
-            let read = asked.request.as_ref().filter(|it| it.is_read);
-            let said = read.map(|it| Words::of_text(&format!("{} {}", it.path, element.words())));
-            is_on_course && (is_likely || said.is_some_and(|it| meant.containment(&it) > 0.0))
-        };
-        if !self.add(attempt, cursor, planned.clone(), &is_worth_asking).await? {
+        if !self.press_opener(attempt, cursor, query, (opener, &element), planned.clone()).await? {
             self.close(attempt, cursor, opened).await?;
             return Ok(false);
         }
-        query.forget();
-        let as_it_was = query.wanted.clone();
-        query.wanted = self.guard.after_last_step(as_it_was.clone());
-        let target = attempt.render(&query.step)?.action.targets().remove(0);
-        let matches = attempt
-            .page()?
-            .expect_any(&target, Patience::until_settled(attempt.deadline(&planned.step)))
-            .await
-            .is_ok();
-        let mut news = query.choices(attempt).await?;
-        news.retain(|now| self.is_news(cursor, query, now, (before, shown)));
-        query.wanted = as_it_was;
+        // A toolbar that was there all along now acts on the selected record.
+        let shown = if element.is_choice() { &[] } else { shown };
+        let (matches, news) = self.look_for_news(attempt, cursor, query, (before, shown)).await?;
         let best = news.first().map(|it| it.grade);
         let has_led_on = opener.leads_on
             && self.turn.pages_passed < MOST_PAGES
             && attempt.shown_text().await != attempt.shown_before_press();
-        let is_found = matches && self.turn.was_missing
-            || best.is_none_or(|it| it == Grade::Possible)
-                && self.has_got_past(attempt, cursor).await?;
         let is_worth_a_try = best.is_some_and(|grade| {
             grade < Grade::Possible
                 || self.turn.is_exhausted
                 || !self.has_better_place(query, before)
         });
+        let is_found = matches && self.turn.was_missing
+            || best.is_none_or(|it| it == Grade::Possible)
+                && (self.has_got_past(attempt, cursor).await?
+                    || self.offers_option(attempt, cursor).await?
+                    || element.opens && self.open_submenu(attempt, cursor, query).await?);
         let is_a_toggle = element.opens && element.role != "tab";
         opened.undo = match is_a_toggle {
             true if attempt.page()?.overlay().await?.is_none() => Some(planned.step.action),
             _ if opener.by_hover || element.role == "tab" => open_tab.map(Action::click),
+            _ if element.is_choice() => Some(Action::Uncheck(target)),
             _ => Some(Action::escape()),
         };
         opened.news = news.iter().take(MOST_NEWS).map(key).collect();
@@ -186,6 +164,62 @@ impl Search<'_> {
         self.turn.pages_passed += usize::from(has_led_on);
         self.turn.opened = (!is_found && !has_led_on).then_some(opened);
         Ok(true)
+    }
+
+    /// False if it could not be pressed.
+    async fn press_opener(
+        &mut self,
+        attempt: &mut Attempt<'_>,
+        cursor: StepCursor<'_>,
+        query: &Query,
+        (opener, element): (&Opener, &Element),
+        planned: Planned,
+    ) -> Result<bool, Halt> {
+        // What a guess has brought up may be anything, so it is not put before a person.
+        let is_on_course =
+            !self.guard.doubts_a_control() && !self.is_behind_a_guess(attempt, element);
+        let (meant, is_likely) =
+            (query.meaning(), opener.leads_on || query.wanted.record.is_named_by(element));
+        let is_worth_asking = |asked: &Question| {
+            let read = asked.request.as_ref().filter(|it| it.is_read);
+            let said = read.map(|it| Words::of_text(&format!("{} {}", it.path, element.words())));
+            is_on_course && (is_likely || said.is_some_and(|it| meant.containment(&it) > 0.0))
+        };
+        self.add(attempt, cursor, planned, &is_worth_asking).await
+    }
+
+    /// After an opener: whether the step's own target matches, and what else has come up.
+    async fn look_for_news(
+        &self,
+        attempt: &Attempt<'_>,
+        cursor: StepCursor<'_>,
+        query: &mut Query,
+        earlier: (&[Choice], &[Candidate]),
+    ) -> Result<(bool, Vec<Choice>), Halt> {
+        query.forget();
+        let as_it_was = query.wanted.clone();
+        query.wanted = self.guard.after_last_step(as_it_was.clone());
+        let target = attempt.render(&query.step)?.action.targets().remove(0);
+        let patience = Patience::until_settled(attempt.deadline(&query.step));
+        let matches = attempt.page()?.expect_any(&target, patience).await.is_ok();
+        let mut news = query.choices(attempt).await?;
+        news.retain(|now| self.is_news(cursor, query, now, earlier));
+        query.wanted = as_it_was;
+        Ok((matches, news))
+    }
+
+    /// Whether the menu that was just opened has the option that the step chose from a list.
+    async fn offers_option(
+        &self,
+        attempt: &Attempt<'_>,
+        cursor: StepCursor<'_>,
+    ) -> Result<bool, Halt> {
+        match &cursor.step.action {
+            Action::Select { value, .. } if self.is_open(cursor, "recast") => {
+                Ok(press_option(attempt, value).await?.is_some())
+            }
+            _ => Ok(false),
+        }
     }
 
     /// Whether an opener has brought it up, and it is worth a try.
@@ -217,6 +251,7 @@ impl Search<'_> {
             !it.element.hidden
                 && (!it.element.opens || query.wanted.element().opens)
                 && !self.turn.tried.contains(&key(it))
+                && !self.is_another_steps_field(query, it)
         })
     }
 

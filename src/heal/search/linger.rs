@@ -1,0 +1,47 @@
+//! Waits for a result that may still be on its way, though the page has settled.
+
+use std::time::Duration;
+
+use tokio::time::{Instant, sleep};
+
+use super::lessons::Guess;
+use super::pass::{Progress, Search};
+use super::query::{Grade, Query};
+use crate::replay::{Attempt, StepCursor};
+use crate::run::Halt;
+
+const RECHECK: Duration = Duration::from_millis(300);
+
+impl Search<'_> {
+    /// For a wait or a read of what a press brought up, if the step has a `timeout` of its own or
+    /// the page polls. To look through menus first could take the result off the page.
+    pub(super) async fn linger(
+        &mut self,
+        attempt: &Attempt<'_>,
+        cursor: StepCursor<'_>,
+        query: &mut Query,
+    ) -> Result<Option<Progress>, Halt> {
+        let last = self.guard.acting().map(|(_, it)| it).filter(|it| it.step.action.presses());
+        let green = last.and_then(|it| self.guard.green(&it.skill, it.origin?));
+        let is_its_result = cursor.step.action.is_passive()
+            && green.is_some_and(|it| it.wrote() || it.reveals_next && it.arrival.is_none());
+        if !is_its_result || !self.begin_try(cursor, "linger") {
+            return Ok(None);
+        }
+        let polls = !attempt.page()?.ticking(Instant::now()).await?.polls.is_empty();
+        if !polls && cursor.step.timeout.is_none() {
+            return Ok(None);
+        }
+        let (deadline, mut shown) = (attempt.deadline(cursor.step), attempt.shown_text().await);
+        while Instant::now() < deadline {
+            sleep(RECHECK).await;
+            let before = std::mem::replace(&mut shown, attempt.shown_text().await);
+            if before != shown && self.shows(attempt, cursor, Grade::Likely).await? {
+                return Ok(Some(Progress::LookAgain));
+            }
+        }
+        query.forget();
+        self.vain_waits.push(Guess::new(cursor, "linger".into(), false));
+        Ok(None)
+    }
+}

@@ -1,0 +1,114 @@
+//! For a value that the site now takes only once it is sent: by a key, or by a button beside it.
+
+use super::naming::name;
+use super::pass::{Search, decline};
+use super::query::Grade;
+use crate::browser::Survey;
+use crate::heal::patch::Planned;
+use crate::heal::question::Question;
+use crate::matching::{Topic, reads_the_same};
+use crate::replay::{Attempt, StepCursor};
+use crate::run::{Element, Fingerprint, Halt};
+use crate::skill::{Action, ElementKind, Step, Target};
+
+const MOST_BUTTONS: usize = 2;
+
+impl Search<'_> {
+    /// After a step that sets a value, or that pressed Enter to send one. The old way may only be
+    /// broken, so the new one is always asked about.
+    pub(super) async fn submit(
+        &mut self,
+        attempt: &mut Attempt<'_>,
+        cursor: StepCursor<'_>,
+    ) -> Result<(), Halt> {
+        let Some((field, target)) = self.unsent_field(attempt, cursor).await? else {
+            return Ok(());
+        };
+        self.has_idle_value = true;
+        if !self.lessons.submits_values() {
+            return Ok(());
+        }
+        attempt.page()?.settle(attempt.deadline(cursor.step)).await?;
+        if !self.had_no_effect(attempt).await {
+            return Ok(());
+        }
+        let writes: Vec<_> = self.guard.greens().flat_map(Fingerprint::asked_writes).collect();
+        for (action, is_likely) in self.ways_to_send(attempt, cursor, &field, target).await? {
+            let number = cursor.index + 1;
+            let question =
+                format!("Step {number} now has no effect by itself. May `{action}` follow it?");
+            let why = "The site now takes the value only after this.".into();
+            let (mark, planned) =
+                (self.guard.mark(), Planned { origin: None, step: Step::new(action), why });
+            let is_worth_asking = |asked: &Question| {
+                is_likely
+                    || asked.request.iter().any(|held| writes.iter().any(|it| it.goes_as(held)))
+            };
+            if self.add(attempt, cursor, planned, &is_worth_asking).await? {
+                if !self.had_no_effect(attempt).await {
+                    self.guard.clear_last(attempt, None, question).await;
+                    return Ok(());
+                }
+                self.take_back_last(mark);
+            }
+            if self.has_fallback() {
+                return decline("the site now takes the value only once it is sent");
+            }
+        }
+        Ok(())
+    }
+
+    /// The field that was last set, if nothing has come of that and no later step will send it.
+    async fn unsent_field(
+        &self,
+        attempt: &Attempt<'_>,
+        cursor: StepCursor<'_>,
+    ) -> Result<Option<(Element, Target)>, Halt> {
+        let is_enter = |it: &Action| matches!(it, Action::Press { key, .. } if key == "Enter");
+        let set = self.guard.taken.iter().rfind(|it| !is_enter(&it.step.action));
+        let set = set.filter(|it| it.step.action.sets_a_value());
+        let field = set.and_then(|it| it.element.clone().zip(it.step.action.targets().pop()));
+        let is_sent_later = match cursor.next().map(|it| &it.step.action) {
+            _ if field.is_none() => true,
+            Some(Action::Click { .. }) => self.offers_next(attempt, cursor, Grade::Likely).await?,
+            Some(next) => !next.is_passive(),
+            None => false,
+        };
+        Ok(if is_sent_later || !self.had_no_effect(attempt).await { None } else { field })
+    }
+
+    /// Each with whether it is the field's own, and not just near it.
+    async fn ways_to_send(
+        &self,
+        attempt: &Attempt<'_>,
+        cursor: StepCursor<'_>,
+        field: &Element,
+        target: Target,
+    ) -> Result<Vec<(Action, bool)>, Halt> {
+        let key = |key: &str| {
+            let is_typed = field.is_editable() && cursor.step.action.sets_a_value();
+            is_typed
+                .then(|| (Action::Press { target: Some(target.clone()), key: key.into() }, true))
+        };
+        let later = self.later_elements(cursor);
+        let mut buttons = attempt.page()?.survey(&Survey::of(ElementKind::Press)).await?;
+        buttons.retain(|it| {
+            let button = &it.element;
+            button.is_button
+                && !(button.hidden || button.disabled || button.opens)
+                && button.form == field.form
+                && !Topic::is_way_out(button.words())
+                && !later.iter().any(|own| reads_the_same(own.words(), button.words()))
+        });
+        buttons.sort_by_key(|it| it.element.distance_to(field));
+        let mut ways = Vec::from_iter(key("Enter").filter(|_| field.tag == "input"));
+        for button in buttons.iter().take(MOST_BUTTONS) {
+            let is_likely = button.element.shares_form_with(field);
+            ways.extend(
+                name(attempt, button, None).await?.map(|it| (Action::click(it), is_likely)),
+            );
+        }
+        ways.extend(key("Tab"));
+        Ok(ways)
+    }
+}

@@ -1,0 +1,42 @@
+//! For a link that now opens a tab of its own, or that no longer does.
+
+use super::pass::{Progress, Search};
+use crate::heal::patch::Planned;
+use crate::replay::{Attempt, StepCursor};
+use crate::run::Halt;
+use crate::skill::{Action, Step, Tab};
+
+impl Search<'_> {
+    /// If the step before led to another page when green, and has now opened a tab.
+    pub(super) async fn enter_new_tab(
+        &mut self,
+        attempt: &mut Attempt<'_>,
+        cursor: StepCursor<'_>,
+    ) -> Result<Option<Progress>, Halt> {
+        let last = self.guard.acting().map(|(_, it)| it).filter(|it| it.step.action.presses());
+        let green = last.and_then(|it| self.guard.green(&it.skill, it.origin?));
+        let has_moved =
+            green.is_some_and(|it| it.arrival.is_some()) && attempt.page()?.has_new_tab();
+        if !has_moved || !self.begin_try(cursor, "tab") {
+            return Ok(None);
+        }
+        self.guess(cursor, "tab".into(), false);
+        let why = "The page now opens in a new tab.".into();
+        let planned = Planned { origin: None, step: Step::new(Action::Tab(Tab::Newest)), why };
+        Ok(self.add(attempt, cursor, planned, &|_| false).await?.then_some(Progress::LookAgain))
+    }
+
+    /// For a `tab` step, where the step before has shown its page in this tab.
+    pub(super) async fn stay_in_tab(
+        &mut self,
+        attempt: &Attempt<'_>,
+        cursor: StepCursor<'_>,
+    ) -> Option<Progress> {
+        let has_shown = attempt.shown_text().await != attempt.shown_before_press();
+        if has_shown && self.is_open(cursor, "drop") {
+            self.drop_step(attempt, cursor).await
+        } else {
+            None
+        }
+    }
+}
