@@ -154,9 +154,8 @@ impl Context {
         self.follow(&self.tab(), deadline).await
     }
 
-    /// Whether the page has opened a tab that no step has been to.
-    pub fn has_new_tab(&self) -> bool {
-        self.shared.state().unvisited_tab().is_some()
+    pub fn tab_count(&self) -> usize {
+        self.shared.state().tabs.len()
     }
 
     pub async fn switch_tab(&self, wanted: &Tab, deadline: Instant) -> Result<(), Halt> {
@@ -183,7 +182,10 @@ impl Context {
             let tab = match wanted {
                 Tab::First => state.tabs.first(),
                 Tab::Url(_) => state.tabs.iter().rfind(is_at),
-                Tab::Opened => state.unvisited_tab(),
+                Tab::Opened => state
+                    .tabs
+                    .last()
+                    .filter(|it| !state.visited_tabs.contains(*it) && **it != state.tab),
                 _ => state.tabs.last().filter(|newest| **newest != state.tab),
             };
             state.tab = tab?.clone();

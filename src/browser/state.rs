@@ -153,11 +153,6 @@ impl Shared {
 }
 
 impl State {
-    /// The newest tab, if no step has been to it.
-    pub fn unvisited_tab(&self) -> Option<&String> {
-        self.tabs.last().filter(|it| !self.visited_tabs.contains(*it) && **it != self.tab)
-    }
-
     pub fn unsettle(&mut self) {
         (self.is_settled, self.settling_since, self.restless_since) = (false, None, None);
     }

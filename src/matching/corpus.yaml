@@ -221,3 +221,65 @@ no green run:
   moved:
     - [{ tag: button, name: Export }, Same]
     - [{ tag: button, name: Download }, unsure NeverSeen]
+
+link that its author named by a pattern:
+  step: "click: { role: link, name: { matches: ^Inbox } }"
+  was: { tag: a, role: link, name: Inbox 12 }
+  moved:
+    - [{ role: tab, name: Inbox 14 }, Same]
+    - [{ role: tab, name: Inbox rules }, unsure Reworded]
+    - [{ role: tab, name: Inbox }, unsure Reworded]
+
+link that is its record's number:
+  step: "click: { role: link, name: '7', within: { role: table } }"
+  was: { tag: a, role: link, name: "7", text: "7", href: /builds/7, xpath: "/tr[1]/a[1]", record: ["7", just now] }
+  moved:
+    - [{ record: ["7", an hour ago] }, Same]
+    - [{ name: "8", text: "8", href: /builds/8, record: ["8", just now] }, OtherRecord]
+
+wait for a bare figure:
+  step: "wait: { text: '#1' }"
+  was: { tag: td, text: "#1", caption: Job, xpath: "/tr[1]/td[1]" }
+  moved:
+    - [{ text: "1" }, Same]
+    - [{ text: "1", caption: Delayed }, unsure OtherMessage]
+
+figure in a tile:
+  step: "read: { css: b, within: { css: .tile, has_text: Open tickets }, into: open }"
+  was: { tag: b, text: "4", record: [Open tickets, "4"] }
+  beside: [{ heading: Tickets }]
+  moved:
+    - [{ record: [Open, "4"] }, unsure OtherTitle]
+    - [{ record: [Closed, "4"] }, OtherRecord]
+    - [{ record: [Tickets, "4"] }, OtherRecord]
+
+total that stood alone:
+  step: "read: { css: '#total', into: total }"
+  was: { tag: p, text: "Processed: 6", caption: Processed }
+  moved:
+    - [{ text: "6" }, Same]
+    - [{ text: "6", record: [worker, Online, "6"], xpath: "/tbody[1]/tr[1]/td[3]" }, unsure OtherHeading]
+    - [{ role: textbox, text: "", content: "6" }, Typed]
+    - [{ role: textbox, text: "", content: "6", is_output: true }, Same]
+    - [{ role: textbox, text: "", content: "6", is_output: true, caption: "" }, Typed]
+
+last message:
+  step: "read: { css: .message, nth: -1, into: last }"
+  was: { tag: p, text: Hello, record: [Hello], place: 2 }
+  moved:
+    - [{ tag: span, place: 3 }, Same]
+    - [{ has_later_peers: true }, OtherRecord]
+
+list with no heading:
+  step: "read: { css: .file, all: true, into: files }"
+  was: { tag: li, text: notes, record: [notes] }
+  moved:
+    - [{ text: Running, record: [Running], is_in_navigation: true }, unsure OtherValue]
+
+button of the last row:
+  step: "click: { role: button, name: Archive, nth: -1 }"
+  was: { tag: button, is_button: true, name: Archive, record: [Memo, Archive] }
+  wrote: true
+  moved:
+    - [{ record: [Note, Archive] }, Same]
+    - [{ record: [] }, OtherRecord]

@@ -21,6 +21,7 @@ pub enum Record {
     },
     /// Counted from 1.
     At(usize),
+    Last,
 }
 
 impl Record {
@@ -48,12 +49,15 @@ impl Record {
         // The selector may count columns, where the green run counted records.
         let place = place.map(|stated| if old.place > 0 { old.place } else { stated });
         // A list of one has no twins to be told from, and may still lose its record to another.
+        let is_last = target.chain().any(|link| link.nth == Some(-1));
         let is_about_record = matches!(purpose, Purpose::Press | Purpose::Choice | Purpose::Value);
         let own = green.record_key.as_ref().or(old.record_name()).filter(|key| {
             is_about_record
                 && (purpose == Purpose::Press || !is_label(key))
                 && !old.says().iter().any(|said| said == key)
-                && (place.is_none() || key.contains("{{") || Topic::Harm.is_in(old.words()))
+                && (place.is_none() && !is_last
+                    || key.contains("{{")
+                    || Topic::Harm.is_in(old.words()))
         });
         let own = Some(&old.text)
             .filter(|_| {
@@ -72,6 +76,7 @@ impl Record {
                 let is_meant = is_named || template.contains("{{") || green.twins > 0;
                 Self::With { text: fill(&template), template, is_whole, is_meant }
             }
+            (None, _) if is_last => Self::Last,
             (None, Some(place)) if is_about_record && !is_label(&old.caption) => Self::At(place),
             (None, Some(place)) if is_about_record && old.xpath.contains("/tr[") => Self::At(place),
             _ => Self::Any,
@@ -92,6 +97,7 @@ impl Record {
         match self {
             Self::Any => true,
             Self::At(place) => element.place == *place,
+            Self::Last => !element.has_later_peers,
             Self::With { text, is_whole: true, .. } if !element.record.is_empty() => {
                 // "1042" is still the key in "Order 1042".
                 let is_number = text.contains(|c: char| c.is_ascii_digit());
@@ -147,7 +153,13 @@ pub(super) fn other_record(wanted: &Wanted, now: &Element, _: &[Sibling]) -> Opt
         Record::With { template, .. } if is_retitled_tile(wanted, template, now) => return None,
         Record::With { template, .. } => template.clone(),
         Record::At(place) => format!("number {place}"),
+        Record::Last => "the last item".into(),
         Record::Any => return None,
     };
-    (!wanted.record.holds(now)).then_some(Reason::OtherRecord(key))
+    // What stands alone is the first and the last of its kind.
+    let has_left_its_list = matches!(wanted.record, Record::At(_) | Record::Last)
+        && wanted.wrote
+        && wanted.element().is_item()
+        && !now.is_item();
+    (!wanted.record.holds(now) || has_left_its_list).then_some(Reason::OtherRecord(key))
 }

@@ -4,7 +4,7 @@
 use super::control::says_the_same;
 use super::lexicon::Topic;
 use super::words::{Words, is_generated, reads_the_same, reads_the_same_but_for_numbers};
-use super::{Doubt, Purpose, Reason, Verdict, Veto, Wanted};
+use super::{Doubt, Purpose, Reason, Record, Verdict, Veto, Wanted};
 use crate::run::{Element, Sibling};
 use crate::text::{fold, letters};
 
@@ -42,13 +42,23 @@ pub fn judge_value(wanted: &Wanted, now: &Element) -> Verdict {
     let is_reworded = old.label().is_some() && !keeps_label && now.label().is_some();
     let is_in_place = has_same_shape(&old.text, &now.text)
         && !has_new_qualifier(wanted, now)
+        && (old.is_in_navigation || !now.is_in_navigation || keeps_label)
         && (keeps_label
             || old.label().is_none() && now.label().is_none() && has_its_place(wanted, now));
+    // A column may have the label of a total, and its only row the same figure.
+    let is_in_row = |it: &Element| it.record.len() > 2 && it.xpath.contains("/tbody[");
+    let is_in_new_record = wanted.is_on_record_page
+        || wanted.purpose == Purpose::Value
+            && wanted.record == Record::Any
+            && !old.is_item()
+            && is_in_row(now);
     Verdict::from(if !wanted.is_seen {
         (!keeps_label).then_some(Doubt::NeverSeen)
-    } else if is_reworded || !wanted.is_on_record_page && !wanted.record.holds(now) {
+    } else if !wanted.is_on_record_page && !wanted.record.holds(now) {
+        Some(Doubt::OtherTitle)
+    } else if is_reworded {
         Some(Doubt::OtherLabel)
-    } else if !keeps_heading && !is_label_enough || has_new_lead_in || wanted.is_on_record_page {
+    } else if !keeps_heading && !is_label_enough || has_new_lead_in || is_in_new_record {
         Some(Doubt::OtherHeading)
     } else {
         (!has_same_text && !is_in_place).then_some(Doubt::OtherValue)
@@ -136,10 +146,12 @@ fn has_its_place(wanted: &Wanted, now: &Element) -> bool {
 fn other_kind_of_value(wanted: &Wanted, now: &Element, _: &[Sibling]) -> Option<Reason> {
     let old = wanted.element();
     let is_title = |it: &Element| matches!(&*it.role, "columnheader" | "term");
+    // A page may show what was typed in a field that takes no typing, too.
+    let is_result = now.is_output && old.label().is_some_and(|label| now.is_labelled(label));
     let has_no_figure = is_figure(&old.text) && !now.text.contains(char::is_numeric);
     match wanted.is_seen {
         _ if now.struck && !old.struck && is_figure(&now.text) => Some(Reason::StruckThrough),
-        true if now.is_editable() && !now.is_output && !old.is_editable() => Some(Reason::Typed),
+        true if now.is_editable() && !is_result && !old.is_editable() => Some(Reason::Typed),
         true if is_title(now) && !is_title(old) || has_no_figure => Some(Reason::OtherKindOfValue),
         _ => None,
     }

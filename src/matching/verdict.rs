@@ -21,6 +21,8 @@ pub enum Doubt {
     /// A link in a list has other words. It may lead to any page, but not write.
     OtherItem,
     OtherLabel,
+    /// A tile's title has gained or lost words, which may make it another record.
+    OtherTitle,
     OtherHeading,
     /// Nothing but its looks ties a value to the old one.
     OtherValue,

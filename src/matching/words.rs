@@ -188,8 +188,9 @@ pub fn reads_the_same(one: &str, other: &str) -> bool {
 }
 
 pub fn reads_the_same_but_for_numbers(one: &str, other: &str) -> bool {
-    let bare = |text: &str| text.replace(|c: char| c.is_ascii_digit(), "");
-    reads_the_same(&bare(one), &bare(other))
+    static NUMBER: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"[0-9]+([.,][0-9]+)*").expect("a valid pattern"));
+    reads_the_same(&NUMBER.replace_all(one, "0"), &NUMBER.replace_all(other, "0"))
 }
 
 /// Whether a tool seems to have made the identifier, as with `:r3:`, `input-7` and `css-1x2y3z`.

@@ -78,6 +78,9 @@ pub struct Element {
     pub record: Vec<String>,
     /// Among those that play the same part in the records of its list, counted from 1.
     pub place: usize,
+    /// Its list goes on after its record.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub has_later_peers: bool,
     /// Its like in another record has the same address and values, so it is not about its own.
     pub sends_as_its_peers: bool,
     /// Its like in another record says the same.
@@ -155,6 +158,12 @@ impl Element {
 
     pub fn leads_where(&self, other: &Self) -> bool {
         !self.href.is_empty() && self.href == other.href
+    }
+
+    /// Whether it leads to the part of the site that holds the other link's page.
+    pub fn leads_above(&self, other: &Self) -> bool {
+        let section = self.href.trim_end_matches('/');
+        !section.is_empty() && other.href.starts_with(&format!("{section}/"))
     }
 
     /// In pixels, between their top left corners.

@@ -2,6 +2,7 @@
 
 mod baseline;
 mod guesses;
+mod interactions;
 mod namesakes;
 mod near_misses;
 mod reach;
@@ -269,6 +270,18 @@ async fn patched(contract: &str, steps: &str, old: &str, new: &str) -> String {
     let healed = heal(&workspace).await;
     assert_eq!(healed["status"], "healed", "{healed:#}");
     workspace.read("skills/order/steps.yaml")
+}
+
+/// The diff that one approval gives.
+async fn approved(contract: &str, steps: &str, [old, new]: [&str; 2], question: &str) -> String {
+    let shop = Shop::open(old).await;
+    let workspace = shop.watched(contract, steps).await;
+    shop.show(new);
+    let asked = heal(&workspace).await;
+    assert_asks(&asked, question);
+    let healed = approve(&workspace, &asked).await;
+    assert_eq!(healed["status"], "healed", "{healed:#}");
+    healed["diff"].as_str().unwrap().into()
 }
 
 /// `later` are the steps after opening the shop, one a line.

@@ -34,7 +34,7 @@ function isOfKind(element, kind) {
     case "select":
       return element instanceof HTMLSelectElement || isCustomList(element);
     case "toggle":
-      return ["checkbox", "radio", "switch"].includes(roleOf(element)) || element.matches("[aria-pressed]");
+      return ["checkbox", "radio", "switch"].includes(roleOf(element)) || element.matches("[aria-pressed], [aria-checked]");
     default:
       if (element.matches("html, body, head, head *, script, style, noscript, template, option, svg :not(text)")) return false;
       return element.matches("input, textarea, img") || (textLengthOf(element) > 0 && textLengthOf(element) <= LONGEST_TEXT);

@@ -24,7 +24,7 @@ function escapePattern(text) {
 function namesFor(element, byWords, byAddress = false) {
   const [role, name, id, tag] = [roleOf(element), nameOf(element), attribute(element, "id"), element.localName];
   const hasRole = role !== "" && role !== "generic";
-  const isField = element.matches("input, select, textarea, [role=listbox]") && !isInputButton(element);
+  const isField = (element.matches("input, select, [role=listbox]") || takesText(element)) && !isInputButton(element);
   // A count or a price in a name changes from run to run. Any other number says which one it is.
   const varies = (/** @type {string} */ text) => /\(\d+\)|\p{Sc}\s?\d|\d\s?\p{Sc}/u.test(text) || piecesOf(element).some((piece) => /^\d{1,3}$/.test(piece) && piece !== text);
   // A message that counted something is not to pass with a count of nothing.

@@ -75,6 +75,11 @@ pub fn question(doubt: Doubt, number: usize, old: &Element, new: &Element) -> St
             place(old),
             place(new)
         ),
+        Doubt::OtherTitle => format!(
+            "Step {number} read {old}, in \"{}\". Is {new}, in \"{}\", the same value?",
+            old.record.join(" "),
+            new.record.join(" ")
+        ),
         Doubt::OtherMessage => format!("Step {number} waited for {old}. Does {new} mean the same?"),
         Doubt::Asserted => format!("Step {number} checks {old}. May it check {new} instead?"),
         Doubt::NeverSeen => {

@@ -310,22 +310,29 @@ impl Guard<'_> {
         else {
             return false;
         };
-        let text = format!(
-            "The element of step {} (`{}`) is gone. May the skill go on without it?",
-            index + 1,
-            step.action
-        );
+        let (number, action) = (index + 1, &step.action);
+        let now = attempt.arrival().await.unwrap_or_default();
+        let change = match action.targets().is_empty() {
+            true => format!(
+                "Step {number} (`{action}`) no longer works, and the page is at {}.",
+                now.path
+            ),
+            false => format!("The element of step {number} (`{action}`) is gone."),
+        };
+        let text = format!("{change} May the skill go on without it?");
         let asked = Question::new(text, &about(skill, step, None));
-        if matches!(step.action, Action::Wait(_)) {
+        let arrival = self.green(skill, index).and_then(|green| green.arrival.as_ref());
+        let is_there = arrival.is_some_and(|then| then.path == now.path) && writes.is_empty();
+        // A tab's page may have had the address of the page that opened it.
+        let visits =
+            self.greens().flat_map(|it| &it.arrival).filter(|it| it.path == now.path).count();
+        let is_telling = visits == 1 || !matches!(action, Action::Tab(_));
+        if is_there && is_telling && !action.sets_a_value() && !action.is_passive() {
+            return false;
+        }
+        if matches!(action, Action::Wait(_) | Action::Tab(_)) {
             return self.doubt(attempt, asked, Awaits::Person).await
                 && self.has_write_ahead(skill, index);
-        }
-        let arrival = self.green(skill, index).and_then(|green| green.arrival.as_ref());
-        if let (Some(then), Ok(now), true) = (arrival, attempt.arrival().await, writes.is_empty())
-            && then.path == now.path
-            && !step.action.sets_a_value()
-        {
-            return false;
         }
         // A press that brought nothing up may have set a mode that no request shows.
         let only_led_on = matches!(step.action, Action::Hover(_) | Action::Scroll(_))

@@ -129,6 +129,11 @@ impl Guard<'_> {
                     (&was.action, &taken.step.action),
                     (Action::Check(_), Action::Click { .. })
                 );
+                // What is only typed into a list of suggestions may be lost.
+                self.is_wary |= wanted.is_seen
+                    && new.role == "combobox"
+                    && new.is_editable()
+                    && wanted.element().role != new.role;
                 let compare = if is_kept { compare_kept } else { compare };
                 let wanted = self.after_last_step(wanted);
                 let verdict = compare(&wanted, new, &now.siblings);
@@ -170,7 +175,7 @@ impl Guard<'_> {
         let awaits = match (doubt, wanted.purpose) {
             // A plain run would take it too, with its requests held.
             _ if !taken.is_changed => None,
-            (Doubt::Asserted, _) => Some(Awaits::Person),
+            (Doubt::Asserted | Doubt::OtherTitle, _) => Some(Awaits::Person),
             (Doubt::Displaced, _) => None,
             (Doubt::Graver | Doubt::NeverSeen, _) if is_control => Some(Awaits::Person),
             // What it does is weighed once it has been pressed.

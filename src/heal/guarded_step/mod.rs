@@ -253,8 +253,6 @@ impl<'a> Guard<'a> {
         // What a new step has done to the next write cannot be seen until it is sent.
         let only_opens = taken.element.as_ref().is_some_and(|it| it.opens && it.role != "tab");
         self.is_wary |= taken.origin.is_none() && step.action.presses() && !only_opens;
-        // Nothing is known of the field that an upload went to.
-        self.is_wary |= taken.is_changed && matches!(step.action, Action::Upload { .. });
         let about = taken.about.clone();
         self.taken.push(taken);
         let performed = attempt.perform(cursor, &step, patience).await;

@@ -1,5 +1,7 @@
 //! What the step that is about to act may send.
 
+use std::mem::discriminant;
+
 use super::expected::went_out;
 use super::{Guard, Scrutiny, Taken};
 use crate::browser::Sent;
@@ -35,7 +37,7 @@ impl Guard<'_> {
         }
         let policy = self.policy(attempt, taken);
         let is_answered = self.approvals.iter().any(|it| it.about == taken.about);
-        let is_unsure = taken.origin.is_none()
+        let is_unsure = self.is_untried(taken)
             || taken.doubt.is_some_and(|it| !matches!(it, Doubt::Displaced | Doubt::OtherItem))
             || self.doubts.is_about_the_way();
         let holds_frames =
@@ -45,6 +47,15 @@ impl Guard<'_> {
             Ok(page) => page.hold_frames(holds_frames).await,
             Err(_) => Ok(()),
         }
+    }
+
+    /// Whether it is added, or works its element in a way that no green run has.
+    fn is_untried(&self, taken: &Taken) -> bool {
+        let was = taken.origin.and_then(|origin| self.written(&taken.skill, origin));
+        was.is_none_or(|was| match (&was.action, &taken.step.action) {
+            (Action::Click { how: then, .. }, Action::Click { how, .. }) => then != how,
+            (then, now) => discriminant(then) != discriminant(now),
+        })
     }
 
     fn policy(&self, attempt: &Attempt<'_>, taken: &Taken) -> WritePolicy {
@@ -131,17 +142,21 @@ impl Guard<'_> {
         let is_in_other_section = old
             .zip(taken.element.as_ref())
             .is_some_and(|(old, new)| !new.keeps_section_of(&old.element));
-        let is_unsure = taken.origin.is_none()
-            || taken.doubt.is_some_and(|it| match it {
-                Doubt::Displaced => sounds_harmful || is_in_other_section,
-                Doubt::OtherItem => false,
-                _ => true,
-            });
+        let is_unsure = self.is_untried(taken)
+            || taken.step.action.presses()
+                && taken.doubt.is_some_and(|it| match it {
+                    Doubt::Displaced => sounds_harmful || is_in_other_section,
+                    Doubt::OtherItem => false,
+                    _ => true,
+                });
         let is_answered = self.approvals.iter().any(|it| it.about == taken.about);
         if let Action::Open(_) = taken.step.action {
             return (Reads::Any, !taken.is_changed || is_answered);
         }
-        let Some(new) = taken.element.as_ref().filter(|_| is_unsure && taken.step.action.presses())
+        let Some(new) = taken
+            .element
+            .as_ref()
+            .filter(|_| is_unsure && !matches!(taken.step.action, Action::Hover(_)))
         else {
             return (Reads::Any, true);
         };

@@ -59,7 +59,9 @@ impl Search<'_> {
             return Ok(());
         }
         let asked = clip(&attempt.masker().text(asked), 200);
-        let question = format!("The site now asks \"{asked}\". May every run answer yes?");
+        let question = format!(
+            "The site now asks \"{asked}\". May every run answer yes there, whatever it is asked?"
+        );
         let is_approved = self.guard.clear_last(attempt, Some(&asked), question).await;
         let press = self.turn.planned.pop().expect("the step was planned");
         let why = "The site now asks for this confirmation first.".into();
@@ -97,14 +99,14 @@ impl Search<'_> {
             return Ok(());
         }
         attempt.page()?.settle(attempt.deadline(cursor.step)).await?;
-        if attempt.page()?.has_new_tab() || !self.had_no_effect(attempt).await {
+        if self.has_opened_tab(attempt) || !self.had_no_effect(attempt).await {
             return Ok(());
         }
         how.count = Some(2);
         twice.why = "The link has become an item that a double click opens.".into();
         self.take_back_last(mark);
         let is_pressed = self.add(attempt, cursor, twice, &|_| true).await?;
-        if is_pressed && (attempt.page()?.has_new_tab() || !self.had_no_effect(attempt).await) {
+        if is_pressed && (self.has_opened_tab(attempt) || !self.had_no_effect(attempt).await) {
             return Ok(());
         }
         decline("its element does nothing when it is pressed")

@@ -41,7 +41,7 @@ pub async fn retargeted(
     match &wanted.record {
         Record::With { .. } if is_outside_record => {}
         Record::With { text, .. } => brief.record_text = Some(text.clone()),
-        Record::At(_) => brief.by_place = true,
+        Record::At(_) | Record::Last => brief.by_place = true,
         Record::Any if query.is_field() => brief.list = rendered.into_iter().next(),
         Record::Any => {}
     }
@@ -49,7 +49,10 @@ pub async fn retargeted(
     if let (Action::Wait(_), Some(old)) = (&query.step.action, &brief.old) {
         targets = as_strict_as(old, targets, &choice.candidate.element);
     }
-    for target in targets {
+    for mut target in targets {
+        if wanted.record == Record::Last {
+            target.nth = Some(-1);
+        }
         let mut general = generalize(attempt, &target);
         // The author's own template is kept, filters and all.
         let mut link = Some(&mut general);

@@ -161,8 +161,7 @@ impl Search<'_> {
                         || record.is_some_and(|text| reads_the_same(text, it.words())))
                 || is_alone && !it.is_in_navigation
                 || may_visit(it) && (is_akin(it) || it.opens || it.href.contains('?'))
-                // A new section of the navigation may have taken the link in.
-                || may_visit(it) && may_visit(old)
+                || may_visit(it) && it.leads_above(old)
         });
         ranked.sort_by_key(|(it, _)| it.distance_to(old));
         // A chart's toolbar is not to use up the tries.

@@ -11,9 +11,8 @@ use crate::replay::{Attempt, StepCursor};
 use crate::run::{Element, ElementSnapshot, Fingerprint, Halt};
 use crate::skill::{Action, ElementKind, Locator, Step, Target, TextMatch};
 
-fn attempt_with(base: &Planned, action: Action, why: String) -> Progress {
-    let step = Step { action, ..base.step.clone() };
-    Progress::Try(Box::new(Planned { step, why, ..base.clone() }))
+fn changed(base: &Planned, action: Action, why: String) -> Planned {
+    Planned { step: Step { action, ..base.step.clone() }, why, ..base.clone() }
 }
 
 impl Search<'_> {
@@ -54,21 +53,14 @@ impl Search<'_> {
         // A label that reads the same has gained a count, which will change.
         let chosen = if reads_the_same(label, value) { key } else { label };
         let why = format!("The option \"{value}\" is now called \"{label}\".");
-        let step = Step {
-            action: Action::Select { target: target.clone(), value: chosen.clone() },
-            ..base.step.clone()
-        };
-        if by_key.is_none() && chosen == label {
-            let number = cursor.index + 1;
-            let question =
-                format!("Step {number} chose \"{value}\". Is \"{label}\" the same option?");
-            let mark = self.guard.mark();
-            if !self.guard.clear(attempt, &cursor.skill.name, &step, question).await {
-                self.set_aside(Some(&Planned { step, why, ..base.clone() }), mark);
-                return decline(gone);
-            }
+        let action = Action::Select { target: target.clone(), value: chosen.clone() };
+        let planned = changed(base, action, why);
+        if by_key.is_some() {
+            return Ok(Progress::Try(Box::new(planned)));
         }
-        Ok(attempt_with(base, step.action, why))
+        let number = cursor.index + 1;
+        let question = format!("Step {number} chose \"{value}\". Is \"{label}\" the same option?");
+        self.try_if_approved(attempt, cursor, planned, question).await
     }
 
     pub(super) async fn recast(
@@ -103,7 +95,7 @@ impl Search<'_> {
         if base.step.action.presses() && !old.is_choice() {
             self.guess(cursor, "recast".into(), true);
         }
-        Ok(Some(attempt_with(base, action, why)))
+        Ok(Some(Progress::Try(Box::new(changed(base, action, why)))))
     }
 
     /// A drop-down list with an option that says what the step's control did.
@@ -166,7 +158,9 @@ impl Search<'_> {
             let why = "The field now takes its value from a list of suggestions.".into();
             let planned = Planned { origin: None, step: Step::new(Action::click(wanted)), why };
             self.guess(cursor, "suggestion".into(), true);
-            self.add(attempt, cursor, planned, &|_| false).await?;
+            if !self.add(attempt, cursor, planned, &|_| true).await? {
+                return decline("the field now takes its value from a list of suggestions");
+            }
         }
         Ok(())
     }

@@ -10,7 +10,7 @@ use tokio::time::Instant;
 use super::lessons::{Guess, Lessons, Pass};
 use super::query::Grade;
 use super::undo::Opened;
-use crate::browser::Patience;
+use crate::browser::{Context, Patience};
 use crate::heal::context::HealContext;
 use crate::heal::guarded_step::{Guard, Mark, Outcome, Scrutiny};
 use crate::heal::patch::{Author, Plan, Planned};
@@ -57,6 +57,7 @@ pub struct Search<'a> {
     pub(super) vain_waits: Vec<Guess>,
     pub(super) has_passed_over: bool,
     pub(super) has_idle_value: bool,
+    pub(super) tabs_before_press: usize,
     /// Those that the pass has stopped at.
     stopped_by: Option<Vec<Question>>,
     has_failed: bool,
@@ -160,6 +161,7 @@ impl<'a> Search<'a> {
             spoilers: Vec::new(),
             vain_waits: Vec::new(),
             has_idle_value: false,
+            tabs_before_press: 0,
             has_passed_over: false,
             stopped_by: None,
             has_failed: false,
@@ -212,6 +214,22 @@ impl<'a> Search<'a> {
         self.guard.take_back(mark);
     }
 
+    /// For a try that is not to be made unasked.
+    pub(super) async fn try_if_approved(
+        &mut self,
+        attempt: &Attempt<'_>,
+        cursor: StepCursor<'_>,
+        planned: Planned,
+        question: String,
+    ) -> Result<Progress, Halt> {
+        let mark = self.guard.mark();
+        if self.guard.clear(attempt, &cursor.skill.name, &planned.step, question.clone()).await {
+            return Ok(Progress::Try(Box::new(planned)));
+        }
+        self.set_aside(Some(&planned), mark);
+        decline(question)
+    }
+
     /// Whether the try has come to a write by one guess on top of another, in a step that had none.
     /// "Confirm" says nothing of what the first guess has set going.
     fn is_stray_write(&self, attempt: &Attempt, cursor: StepCursor) -> bool {
@@ -247,9 +265,14 @@ impl<'a> Search<'a> {
         planned: &Planned,
         patience: Patience,
     ) -> Result<Outcome, Halt> {
-        let taken = self.guard.taken.len();
+        let (taken, tabs) = (self.guard.taken.len(), attempt.page().map_or(0, Context::tab_count));
+        // A dialog that came before is not this step's.
+        attempt.page().map(Context::take_declined_question).ok();
         let outcome = self.guard.take(attempt, cursor, planned, patience).await?;
         attempt.abandon();
+        if matches!(outcome, Outcome::Done) && planned.step.action.presses() {
+            self.tabs_before_press = tabs;
+        }
         tracing::debug!(step = %planned.step.action, ?outcome, "tried");
         if matches!(outcome, Outcome::Asked)
             && self.guard.doubts.0.last().is_some_and(|it| it.taken < taken)

@@ -9,7 +9,7 @@ use crate::matching::{
 };
 use crate::replay::{Attempt, StepCursor};
 use crate::run::{Element, Fingerprint, Halt, Sibling};
-use crate::skill::{Action, Check, Step, Test};
+use crate::skill::{Action, Check, ElementKind, Step, Test};
 use crate::text::fold;
 
 /// Below this likeness, an element with nothing else for it is not worth a try.
@@ -156,7 +156,10 @@ impl Query {
         let is_common =
             ["div", "span", "input"].contains(&&*old.tag) && self.wanted.purpose != Purpose::Press;
         Ok(Survey {
-            kind: self.step.action.kind_of(self.which),
+            kind: match self.wanted.purpose {
+                Purpose::Value if old.is_choice() && old.role != "option" => ElementKind::Toggle,
+                _ => self.step.action.kind_of(self.which),
+            },
             list: list.filter(|_| self.is_field()),
             tag: (is_odd && !is_common).then(|| old.tag.clone()),
             with_long: old.value().chars().count() > Element::MOST_CHARACTERS * 2 / 3,
@@ -316,12 +319,16 @@ impl Query {
             }
             Purpose::Message => (
                 keeps_key && !new.text.is_empty(),
-                !new.text.is_empty()
-                    && (is_picked
-                        || old.role == new.role
-                            && !matches!(&*new.role, "" | "generic" | "paragraph")
-                        || matches!(&*new.role, "status" | "alert")
-                        || new.followed_press == Some(true) && likeness >= FAINT),
+                old.text.is_empty()
+                    && new.text.is_empty()
+                    && old.tag == new.tag
+                    && likeness >= FAINT
+                    || !new.text.is_empty()
+                        && (is_picked
+                            || old.role == new.role
+                                && !matches!(&*new.role, "" | "generic" | "paragraph")
+                            || matches!(&*new.role, "status" | "alert")
+                            || new.followed_press == Some(true) && likeness >= FAINT),
             ),
         };
         if is_likely { Some(Grade::Likely) } else { is_possible.then_some(Grade::Possible) }

@@ -12,6 +12,7 @@ use crate::matching::{Purpose, Verdict, compare, compare_kept};
 use crate::replay::{Attempt, StepCursor};
 use crate::run::{Element, Halt, Trouble};
 use crate::skill::{Action, ElementKind, Target};
+use crate::text::clip;
 
 /// How many elements in doubt are tried for one step.
 const MOST_GUESSES: usize = 4;
@@ -116,27 +117,36 @@ impl Search<'_> {
                     taken.origin.and_then(|it| self.guard.green(&taken.skill, it)?.snapshot(0));
                 then.is_some_and(|it| it.element.xpath != query.wanted.element().xpath)
                     && taken.element.as_ref().is_some_and(|it| {
-                        it.xpath == choice.element.xpath && it.words() == choice.element.words()
+                        it.xpath == choice.element.xpath
+                            && (&it.name, &it.field_name)
+                                == (&choice.element.name, &choice.element.field_name)
                     })
             })
     }
 
-    /// Such a field is mostly hidden, and has no fingerprint.
+    /// Such a field is mostly hidden, and has no fingerprint to tell it by.
     pub(super) async fn only_file_input(
         &mut self,
         attempt: &Attempt<'_>,
         cursor: StepCursor<'_>,
         base: &Planned,
     ) -> Result<Option<Progress>, Halt> {
-        let inputs = attempt.page()?.survey(&Survey::of(ElementKind::Press)).await?;
-        let count = inputs.iter().filter(|it| it.element.input_type == "file").count();
-        if count != 1 || !self.begin_try(cursor, "file input") {
+        let mut inputs = attempt.page()?.survey(&Survey::of(ElementKind::Press)).await?;
+        inputs.retain(|it| it.element.input_type == "file");
+        let ([input], true) = (&inputs[..], self.begin_try(cursor, "file input")) else {
             return Ok(None);
-        }
-        let mut step = base.step.clone();
-        *step.action.targets_mut()[0] = Target::css("input[type=file]");
+        };
+        let (mut step, input) = (base.step.clone(), attempt.masker().element(&input.element));
+        let old =
+            std::mem::replace(step.action.targets_mut().remove(0), Target::css("input[type=file]"));
+        let question = format!(
+            "Step {} uploaded to {old}. May it use the page's only field for a file, {input}, near \"{}\"?",
+            cursor.index + 1,
+            clip(&input.neighbor_text, 80)
+        );
         let why = "The file now goes to the page's only field for one.".into();
-        Ok(Some(Progress::Try(Box::new(Planned { step, why, ..base.clone() }))))
+        let planned = Planned { step, why, ..base.clone() };
+        self.try_if_approved(attempt, cursor, planned, question).await.map(Some)
     }
 
     pub(super) fn is_a_guessed_read(&self, planned: &Planned) -> bool {

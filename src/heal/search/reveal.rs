@@ -143,7 +143,7 @@ impl Search<'_> {
         let is_found = matches && self.turn.was_missing
             || best.is_none_or(|it| it == Grade::Possible)
                 && (self.has_got_past(attempt, cursor).await?
-                    || self.offers_option(attempt, cursor).await?
+                    || self.offers_option(attempt, cursor, query, &element).await?
                     || element.opens && self.open_submenu(attempt, cursor, query).await?);
         let is_a_toggle = element.opens && element.role != "tab";
         opened.undo = match is_a_toggle {
@@ -208,18 +208,21 @@ impl Search<'_> {
         Ok((matches, news))
     }
 
-    /// Whether the menu that was just opened has the option that the step chose from a list.
+    /// Whether a menu is named as the step's list or one of its options was, and has its option.
     async fn offers_option(
         &self,
         attempt: &Attempt<'_>,
         cursor: StepCursor<'_>,
+        query: &Query,
+        menu: &Element,
     ) -> Result<bool, Halt> {
-        match &cursor.step.action {
-            Action::Select { value, .. } if self.is_open(cursor, "recast") => {
-                Ok(press_option(attempt, value).await?.is_some())
-            }
-            _ => Ok(false),
-        }
+        let Action::Select { value, .. } = &cursor.step.action else { return Ok(false) };
+        let said = Words::of_text(&format!("{} {}", menu.words(), menu.caption));
+        let options = query.wanted.green.options.iter().map(|(label, _)| label.as_str());
+        let mut names = options.chain([query.wanted.element().words()]).map(Words::of_text);
+        Ok(names.any(|it| !it.is_empty() && it.is_within(&said))
+            && self.is_open(cursor, "recast")
+            && press_option(attempt, value).await?.is_some())
     }
 
     /// Whether an opener has brought it up, and it is worth a try.

@@ -26,7 +26,7 @@ impl Search<'_> {
         let leads_deeper = |it: &Element| {
             let is_submenu = it.opens && it.role != "tab" && !it.is_item();
             it.followed_press == Some(true)
-                && (is_submenu || may_visit(it) && may_visit(query.wanted.element()))
+                && (is_submenu || may_visit(it) && it.leads_above(query.wanted.element()))
         };
         let mut entries = Vec::new();
         for (element, control) in known.iter().zip(&query.shown).filter(|it| leads_deeper(it.0)) {

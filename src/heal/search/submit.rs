@@ -1,5 +1,7 @@
 //! For a value that the site now takes only once it is sent: by a key, or by a button beside it.
 
+use tokio::time::Instant;
+
 use super::naming::name;
 use super::pass::{Search, decline};
 use super::query::Grade;
@@ -29,7 +31,7 @@ impl Search<'_> {
             return Ok(());
         }
         attempt.page()?.settle(attempt.deadline(cursor.step)).await?;
-        if !self.had_no_effect(attempt).await {
+        if !self.seems_idle(attempt).await? {
             return Ok(());
         }
         let writes: Vec<_> = self.guard.greens().flat_map(Fingerprint::asked_writes).collect();
@@ -74,7 +76,18 @@ impl Search<'_> {
             Some(next) => !next.is_passive(),
             None => false,
         };
-        Ok(if is_sent_later || !self.had_no_effect(attempt).await { None } else { field })
+        Ok(if is_sent_later || !self.seems_idle(attempt).await? { None } else { field })
+    }
+
+    /// As `had_no_effect`, less the reads and the figures of a page that keeps itself up to date.
+    async fn seems_idle(&self, attempt: &Attempt<'_>) -> Result<bool, Halt> {
+        if attempt.page()?.ticking(Instant::now()).await?.endless.is_empty() {
+            return Ok(self.had_no_effect(attempt).await);
+        }
+        let shown = attempt.shown_text().await;
+        let [before, now] =
+            [attempt.shown_before_press(), &shown].map(|it| it.replace(char::is_numeric, ""));
+        Ok(before == now && !self.guard.taken.last().is_some_and(|it| it.has_written(attempt)))
     }
 
     /// Each with whether it is the field's own, and not just near it.

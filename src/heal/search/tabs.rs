@@ -7,6 +7,11 @@ use crate::run::Halt;
 use crate::skill::{Action, Step, Tab};
 
 impl Search<'_> {
+    /// Whether the last press that worked has opened one.
+    pub(super) fn has_opened_tab(&self, attempt: &Attempt) -> bool {
+        attempt.page().is_ok_and(|page| page.tab_count() > self.tabs_before_press)
+    }
+
     /// If the step before led to another page when green, and has now opened a tab.
     pub(super) async fn enter_new_tab(
         &mut self,
@@ -16,8 +21,8 @@ impl Search<'_> {
         let last = self.guard.acting().map(|(_, it)| it).filter(|it| it.step.action.presses());
         let green = last.and_then(|it| self.guard.green(&it.skill, it.origin?));
         let has_moved =
-            green.is_some_and(|it| it.arrival.is_some()) && attempt.page()?.has_new_tab();
-        if !has_moved || !self.begin_try(cursor, "tab") {
+            green.is_some_and(|it| it.arrival.is_some()) && self.has_opened_tab(attempt);
+        if !has_moved || !self.turn.tried.is_empty() || !self.begin_try(cursor, "tab") {
             return Ok(None);
         }
         self.guess(cursor, "tab".into(), false);

@@ -10,18 +10,6 @@ fn jobs_contract() -> String {
     checking("output: jobs, contains: Backup")
 }
 
-/// The diff that one approval gives.
-async fn approved(contract: &str, steps: &str, [old, new]: [&str; 2], question: &str) -> String {
-    let shop = Shop::open(old).await;
-    let workspace = shop.watched(contract, steps).await;
-    shop.show(new);
-    let asked = heal(&workspace).await;
-    assert_asks(&asked, question);
-    let healed = approve(&workspace, &asked).await;
-    assert_eq!(healed["status"], "healed", "{healed:#}");
-    healed["diff"].as_str().unwrap().into()
-}
-
 #[tokio::test]
 async fn wait_whose_element_is_gone_is_dropped_with_approval_unless_it_follows_a_write() {
     let wait = "wait: { role: button, name: Export }";
@@ -189,4 +177,53 @@ async fn link_below_this_page_is_not_followed_for_that_alone() {
     shop.show(&new);
     assert_unhealed(&heal(&workspace).await, "nothing like");
     assert!(shop.pages.lock().unwrap().reads.iter().all(|path| !path.starts_with("/account/")));
+}
+
+#[tokio::test]
+async fn link_is_found_in_a_submenu() {
+    let link = format!("<button onclick='main.innerHTML = `{JOBS}`'>Queue</button>");
+    let page = |nav: &str| {
+        format!("<nav>{nav}</nav><div id=menu></div><div id=sub></div><div id=main></div>")
+    };
+    let new = format!(
+        "<button aria-haspopup=menu onclick='menu.append(first.content)'>Menu</button>\
+         <template id=first><button aria-haspopup=menu onclick='sub.append(second.content)'>Admin</button></template>\
+         <template id=second>{link}</template>"
+    );
+    let steps = steps(&["click: { role: button, name: Queue }", READ_JOBS]);
+    let healed = patched(&jobs_contract(), &steps, &page(&link), &page(&new)).await;
+    assert!(healed.contains("name: Menu") && healed.contains("name: Admin"), "{healed}");
+}
+
+#[tokio::test]
+async fn result_is_awaited_for_as_long_as_its_step_allows() {
+    let page = |jobs: &str, ms: u32| {
+        format!(
+            "<button onclick='setTimeout(() => main.innerHTML = `{jobs}`, {ms})'>Load</button><div id=main></div>"
+        )
+    };
+    let steps = steps(&["click: { text: Load }", &format!("{READ_JOBS}\n    timeout: 20s")]);
+    let new = page(&JOBS.replace("id=jobs", "id=tasks"), 3500);
+    assert_has(&patched(&jobs_contract(), &steps, &page(JOBS, 0), &new).await, "#tasks");
+}
+
+#[tokio::test]
+async fn page_that_still_answers_is_not_left_for_one_with_a_similar_link() {
+    let old =
+        "<h1>Shop</h1><button onclick='document.body.append(`Thank you`)'>Send order</button>";
+    let new = "<h1>Store</h1><nav><a href=/help>Help</a></nav>\
+        <script>if (location.pathname == '/help') document.write('<button>Send order feedback</button>')</script>";
+    let healed = refused(CONTRACT, &steps(&["click: { text: Send order }"]), old, new).await;
+    assert!(
+        healed["status"] == "unhealed" && !healed.to_string().contains("the same page"),
+        "{healed:#}"
+    );
+}
+
+#[tokio::test]
+async fn last_item_is_still_counted_from_the_end() {
+    let steps = steps(&["read: { css: '#jobs li', nth: -1, into: job }"]);
+    let contract = checking("output: job, equals: Report");
+    let healed = patched(&contract, &steps, JOBS, &JOBS.replace("id=jobs", "id=tasks")).await;
+    assert!(healed.contains("#tasks") && healed.contains("nth: -1"), "{healed}");
 }

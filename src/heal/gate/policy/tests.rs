@@ -4,13 +4,14 @@ use super::*;
 use crate::config::parse_steps;
 use crate::skill::{Contract, Input};
 
-const STEPS: [&str; 6] = [
+const STEPS: [&str; 7] = [
     r#"open: "{{ base_url }}/""#,
     r#"fill: { label: Password, value: "{{ password }}" }"#,
     r#"click: { text: Add, within: { role: row, has_text: "{{ product }}" } }"#,
     "check: { label: Gift wrap }",
     "wait: { text: Error, state: hidden }",
     "read: { css: li, into: item }",
+    "wait: { text: Added }",
 ];
 
 /// Replaces one step by `with`, which may be none, or comes after it if it starts with `+`.
@@ -63,6 +64,7 @@ fn what_would_hide_a_failure_is_refused() {
         (4, "", "all that checks the step before"),
         (5, r#"read: { text: "{{ product }}", into: item }"#, "by the very value"),
         (5, r#"read: { css: p, has_text: "{{ product }}", into: item }"#, "by the very value"),
+        (6, "wait: { testid: status }", "which words it waits for"),
     ] {
         let refusal = verdict(index, with).expect_err(with);
         assert!(refusal.contains(reason), "{with}: {refusal}");
