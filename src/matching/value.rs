@@ -40,7 +40,7 @@ pub fn judge_value(wanted: &Wanted, now: &Element) -> Verdict {
         && !has_same_text
         && !Words::of_text(&now.lead_in).has_letters_within(&Words::of_text(&old.lead_in));
     let is_reworded = old.label().is_some() && !keeps_label && now.label().is_some();
-    let is_in_place = has_same_shape(&old.text, &now.text)
+    let is_in_place = has_same_shape(old.value(), now.value())
         && !has_new_qualifier(wanted, now)
         && (old.is_in_navigation || !now.is_in_navigation || keeps_label)
         && (keeps_label
@@ -148,7 +148,7 @@ fn other_kind_of_value(wanted: &Wanted, now: &Element, _: &[Sibling]) -> Option<
     let is_title = |it: &Element| matches!(&*it.role, "columnheader" | "term");
     // A page may show what was typed in a field that takes no typing, too.
     let is_result = now.is_output && old.label().is_some_and(|label| now.is_labelled(label));
-    let has_no_figure = is_figure(&old.text) && !now.text.contains(char::is_numeric);
+    let has_no_figure = is_figure(old.value()) && !now.value().contains(char::is_numeric);
     match wanted.is_seen {
         _ if now.struck && !old.struck && is_figure(&now.text) => Some(Reason::StruckThrough),
         true if now.is_editable() && !is_result && !old.is_editable() => Some(Reason::Typed),
@@ -174,7 +174,8 @@ fn whole_section(wanted: &Wanted, now: &Element, _: &[Sibling]) -> Option<Reason
 
 fn bad_news(wanted: &Wanted, now: &Element, _: &[Sibling]) -> Option<Reason> {
     let old = wanted.element();
-    let adds = |topic: Topic| topic.is_added(&format!("{} {}", old.words(), old.text), &now.text);
+    let adds =
+        |topic: Topic| topic.is_added(&format!("{} {}", old.words(), old.value()), now.value());
     let is_denial =
         wanted.purpose == Purpose::Message && (adds(Topic::Negation) || adds(Topic::Aside));
     // A list's records are data, and may say anything.
