@@ -100,6 +100,11 @@ impl Fingerprint {
         self.asked_writes().next().is_some()
     }
 
+    /// It brought up the next step's element, led to another page, or sent something.
+    pub fn had_effect(&self) -> bool {
+        self.reveals_next || self.arrival.is_some() || !self.own_requests().is_empty()
+    }
+
     /// All that the step did was to bring up the next one's element, or to lead to another page.
     pub fn only_led_on(&self) -> bool {
         (self.reveals_next || self.arrival.is_some()) && !self.wrote()

@@ -141,9 +141,8 @@ impl RequestPrint {
         let is_stranger = move |(name, value): &(&String, &Value)| match self.values.get(*name) {
             Some(_) => !self.agrees_on(name, held, leeway),
             None => {
-                !value.is_noise()
-                    && !(leeway.allows_blanks && value.is_blank())
-                    && !leeway.merged.iter().any(|it| it.agrees_on(name, held, leeway))
+                let says_nothing = value.is_noise() || leeway.allows_blanks && value.is_blank();
+                !says_nothing && !leeway.merged.iter().any(|it| it.agrees_on(name, held, leeway))
             }
         };
         held.values.iter().filter(is_stranger).map(|(name, _)| name.clone())

@@ -5,15 +5,14 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 use super::doubts::{Awaits, Open, question};
-use super::expected::{was_covered, was_sent};
-use super::{Guard, Scrutiny, Taken, about, picture};
+use super::{Guard, Taken, picture};
 use crate::browser::Sent;
 use crate::heal::patch::Author;
 use crate::heal::question::Question;
 use crate::matching::{Doubt, Topic, is_same_page};
 use crate::replay::Attempt;
 use crate::run::{Arrival, Fingerprint, Halt};
-use crate::skill::{Action, Part};
+use crate::skill::Action;
 use crate::writes::{Leeway, RequestPrint, Verdict, compare};
 
 const RECHECK: Duration = Duration::from_millis(100);
@@ -297,74 +296,6 @@ impl Guard<'_> {
         Ok(())
     }
 
-    /// Notes that the patch leaves a step out, at the point where its turn would have come. True if
-    /// the run cannot go on without an answer.
-    pub async fn leave_out(&mut self, attempt: &Attempt<'_>, skill: &str, index: usize) -> bool {
-        self.dropped.push((skill.to_owned(), index));
-        (self.has_strayed, self.is_wary) = (true, true);
-        let sent = attempt.traffic.lock().sent();
-        let writes = self.expected.of(skill, index);
-        let is_done = !writes.is_empty() && writes.iter().all(|green| was_sent(green, &sent));
-        let Some(step) =
-            self.written(skill, index).filter(|_| self.author == Author::Search && !is_done)
-        else {
-            return false;
-        };
-        let (number, action) = (index + 1, &step.action);
-        let now = attempt.arrival().await.unwrap_or_default();
-        let change = match action.targets().is_empty() {
-            true => format!(
-                "Step {number} (`{action}`) no longer works, and the page is at {}.",
-                now.path
-            ),
-            false => format!("The element of step {number} (`{action}`) is gone."),
-        };
-        let text = format!("{change} May the skill go on without it?");
-        let asked = Question::new(text, &about(skill, step, None));
-        let arrival = self.green(skill, index).and_then(|green| green.arrival.as_ref());
-        let is_there = arrival.is_some_and(|then| then.path == now.path) && writes.is_empty();
-        // A tab's page may have had the address of the page that opened it.
-        let visits =
-            self.greens().flat_map(|it| &it.arrival).filter(|it| it.path == now.path).count();
-        let is_telling = visits == 1 || !matches!(action, Action::Tab(_));
-        if is_there && is_telling && !action.sets_a_value() && !action.is_passive() {
-            return false;
-        }
-        if matches!(action, Action::Wait(_) | Action::Tab(_)) {
-            return self.doubt(attempt, asked, Awaits::Person).await
-                && self.has_write_ahead(skill, index);
-        }
-        // A press that brought nothing up may have set a mode that no request shows.
-        let only_led_on = matches!(step.action, Action::Hover(_) | Action::Scroll(_))
-            || self.green(skill, index).is_some_and(|it| {
-                it.reveals_next || it.arrival.is_some() || !it.own_requests().is_empty()
-            });
-        let is_choice = self
-            .green(skill, index)
-            .and_then(|it| it.snapshot(0))
-            .is_some_and(|it| it.element.is_choice());
-        let awaits = if only_led_on && !step.action.sets_a_value() && !is_choice {
-            Awaits::Next
-        } else {
-            Awaits::Person
-        };
-        self.doubt(attempt, asked, awaits).await && awaits == Awaits::Person
-    }
-
-    /// Whether the green writes of this step have gone out already.
-    pub fn has_sent_for(&self, attempt: &Attempt, skill: &str, index: usize) -> bool {
-        self.has_sent(&attempt.traffic.lock().sent(), skill, index)
-    }
-
-    pub fn has_sent(&self, sent: &[Sent], skill: &str, index: usize) -> bool {
-        let writes = self.expected.of(skill, index);
-        !writes.is_empty() && writes.iter().all(|green| was_sent(green, sent))
-    }
-
-    fn writes_of(&self, taken: &Taken) -> Vec<RequestPrint> {
-        taken.origin.map(|origin| self.expected.of(&taken.skill, origin)).unwrap_or_default()
-    }
-
     /// When a skill's checks have held. True if what the page sent late raises a question.
     pub async fn wait_for_late_requests(&mut self, attempt: &Attempt<'_>) -> Result<bool, Halt> {
         if let (Some(last), Ok(page), true) = (self.taken.last(), attempt.page(), self.has_strayed)
@@ -372,75 +303,6 @@ impl Guard<'_> {
             page.settle(attempt.deadline(&last.step)).await?;
         }
         self.take_stock(attempt).await
-    }
-
-    /// For the proof: what each moved step sent, and where each moved read reads.
-    pub fn findings(&self, sent: &[Sent]) -> Vec<String> {
-        let finding = |taken: &Taken| {
-            let action = &taken.step.action;
-            if let (Some(name), Some(element)) = (action.output(), &taken.element) {
-                let anchor =
-                    element.label().or(Some(&element.heading)).filter(|it| !it.is_empty())?;
-                return Some(format!(
-                    "Value: `{name}` now comes from under the label or heading \"{anchor}\"."
-                ));
-            }
-            let write = &sent.iter().rfind(|it| it.step == taken.first && it.is_deed())?.request;
-            let greens =
-                self.expected.all().flat_map(Fingerprint::asked_writes).collect::<Vec<_>>();
-            let kin = match self
-                .writes_of(taken)
-                .pop()
-                .map(|green| (compare(&green, write, Leeway::default()), green))
-            {
-                _ if greens.iter().any(|green| green.goes_as(write) && was_sent(green, sent)) => {
-                    "with the same values as in the last passing run".to_owned()
-                }
-                Some((Verdict::Changed(diff), green)) => {
-                    format!("where the last passing run sent {green}: {diff}")
-                }
-                _ => "which the last passing run did not send".to_owned(),
-            };
-            Some(format!("Effect: `{action}` sends {write}, {kin}."))
-        };
-        let has_strayed =
-            self.taken.iter().position(|it| it.is_changed).unwrap_or(self.taken.len());
-        let telling =
-            self.taken[has_strayed..].iter().filter(|it| it.is_changed || it.step.action.presses());
-        telling.filter_map(finding).chain(self.notes.iter().cloned()).collect()
-    }
-
-    /// Why a run that passed proves nothing: a write of the green run never went out.
-    pub fn missing_write(&self, sent: &[Sent]) -> Option<String> {
-        let writers: Vec<(&Taken, _)> =
-            self.taken.iter().filter_map(|it| Some((it, self.writes_of(it).pop()?))).collect();
-        let last = writers.iter().rposition(|(taken, _)| taken.part == Part::Main);
-        let unsent = writers.iter().enumerate().find(|(place, (taken, green))| {
-            let until = writers.get(place + 1).map_or(usize::MAX, |(next, _)| next.first);
-            let has_written = sent.iter().any(|it| {
-                (taken.first..until).contains(&it.step) && it.is_deed() && it.request.succeeded()
-            });
-            let is_excused = was_sent(green, sent) && Some(*place) != last || !green.succeeded();
-            let is_answered =
-                self.approvals.iter().any(|it| it.about == taken.about && it.request.is_some());
-            !has_written
-                && !is_excused
-                && !is_answered
-                && (taken.is_changed || Some(*place) == last)
-        });
-        let silent = unsent.map(|(_, (taken, green))| {
-            format!(
-                "`{}` sends no request that succeeds, where the last passing run sent {green}",
-                taken.step.action
-            )
-        });
-        let mut dropped =
-            self.dropped.iter().flat_map(|(skill, index)| self.expected.of(skill, *index));
-        let is_checked = matches!(self.scrutiny, Scrutiny::Full);
-        let lost = dropped.find(|green| is_checked && !was_covered(green, sent));
-        silent.or(lost.map(|green| {
-            format!("it drops the step that sent {green}, and nothing else sends that")
-        }))
     }
 }
 

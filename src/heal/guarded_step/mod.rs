@@ -2,7 +2,9 @@
 //! at each element before it is touched, holds each request until it has been compared with the
 //! green run's, and keeps the doubts that are left.
 
+mod account;
 mod doubts;
+mod dropped;
 mod effect;
 mod expected;
 mod look;

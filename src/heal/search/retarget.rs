@@ -10,7 +10,7 @@ use crate::heal::patch::Planned;
 use crate::matching::likeness::nested;
 use crate::matching::{Purpose, Verdict, compare, compare_kept};
 use crate::replay::{Attempt, StepCursor};
-use crate::run::{Element, Halt, Trouble};
+use crate::run::{Element, Fingerprint, Halt, Trouble};
 use crate::skill::{Action, ElementKind, Target};
 use crate::text::clip;
 
@@ -259,9 +259,7 @@ impl Search<'_> {
         attempt: &Attempt<'_>,
         cursor: StepCursor<'_>,
     ) -> bool {
-        let had_effect = self.green(cursor).is_some_and(|it| {
-            it.arrival.is_some() || it.reveals_next || !it.own_requests().is_empty()
-        });
+        let had_effect = self.green(cursor).is_some_and(Fingerprint::had_effect);
         let Some(taken) = self.guard.taken.last().filter(|it| {
             had_effect && it.step.action.presses() && it.step.action.output().is_none()
         }) else {

@@ -1,0 +1,94 @@
+//! Which of the green run's writes this run has sent, and what the proof says of them.
+
+use super::expected::{was_covered, was_sent};
+use super::{Guard, Scrutiny, Taken};
+use crate::browser::Sent;
+use crate::replay::Attempt;
+use crate::run::Fingerprint;
+use crate::skill::Part;
+use crate::writes::{Leeway, RequestPrint, Verdict, compare};
+
+impl Guard<'_> {
+    /// Whether the green writes of this step have gone out already.
+    pub fn has_sent_for(&self, attempt: &Attempt, skill: &str, index: usize) -> bool {
+        self.has_sent(&attempt.traffic.lock().sent(), skill, index)
+    }
+
+    pub fn has_sent(&self, sent: &[Sent], skill: &str, index: usize) -> bool {
+        let writes = self.expected.of(skill, index);
+        !writes.is_empty() && writes.iter().all(|green| was_sent(green, sent))
+    }
+
+    fn writes_of(&self, taken: &Taken) -> Vec<RequestPrint> {
+        taken.origin.map(|origin| self.expected.of(&taken.skill, origin)).unwrap_or_default()
+    }
+
+    /// For the proof: what each moved step sent, and where each moved read reads.
+    pub fn findings(&self, sent: &[Sent]) -> Vec<String> {
+        let finding = |taken: &Taken| {
+            let action = &taken.step.action;
+            if let (Some(name), Some(element)) = (action.output(), &taken.element) {
+                let anchor =
+                    element.label().or(Some(&element.heading)).filter(|it| !it.is_empty())?;
+                return Some(format!(
+                    "Value: `{name}` now comes from under the label or heading \"{anchor}\"."
+                ));
+            }
+            let write = &sent.iter().rfind(|it| it.step == taken.first && it.is_deed())?.request;
+            let greens =
+                self.expected.all().flat_map(Fingerprint::asked_writes).collect::<Vec<_>>();
+            let kin = match self
+                .writes_of(taken)
+                .pop()
+                .map(|green| (compare(&green, write, Leeway::default()), green))
+            {
+                _ if greens.iter().any(|green| green.goes_as(write) && was_sent(green, sent)) => {
+                    "with the same values as in the last passing run".to_owned()
+                }
+                Some((Verdict::Changed(diff), green)) => {
+                    format!("where the last passing run sent {green}: {diff}")
+                }
+                _ => "which the last passing run did not send".to_owned(),
+            };
+            Some(format!("Effect: `{action}` sends {write}, {kin}."))
+        };
+        let has_strayed =
+            self.taken.iter().position(|it| it.is_changed).unwrap_or(self.taken.len());
+        let telling =
+            self.taken[has_strayed..].iter().filter(|it| it.is_changed || it.step.action.presses());
+        telling.filter_map(finding).chain(self.notes.iter().cloned()).collect()
+    }
+
+    /// Why a run that passed proves nothing: a write of the green run never went out.
+    pub fn missing_write(&self, sent: &[Sent]) -> Option<String> {
+        let writers: Vec<(&Taken, _)> =
+            self.taken.iter().filter_map(|it| Some((it, self.writes_of(it).pop()?))).collect();
+        let last = writers.iter().rposition(|(taken, _)| taken.part == Part::Main);
+        let unsent = writers.iter().enumerate().find(|(place, (taken, green))| {
+            let until = writers.get(place + 1).map_or(usize::MAX, |(next, _)| next.first);
+            let has_written = sent.iter().any(|it| {
+                (taken.first..until).contains(&it.step) && it.is_deed() && it.request.succeeded()
+            });
+            let is_excused = was_sent(green, sent) && Some(*place) != last || !green.succeeded();
+            let is_answered =
+                self.approvals.iter().any(|it| it.about == taken.about && it.request.is_some());
+            !has_written
+                && !is_excused
+                && !is_answered
+                && (taken.is_changed || Some(*place) == last)
+        });
+        let silent = unsent.map(|(_, (taken, green))| {
+            format!(
+                "`{}` sends no request that succeeds, where the last passing run sent {green}",
+                taken.step.action
+            )
+        });
+        let mut dropped =
+            self.dropped.iter().flat_map(|(skill, index)| self.expected.of(skill, *index));
+        let is_checked = matches!(self.scrutiny, Scrutiny::Full);
+        let lost = dropped.find(|green| is_checked && !was_covered(green, sent));
+        silent.or(lost.map(|green| {
+            format!("it drops the step that sent {green}, and nothing else sends that")
+        }))
+    }
+}
