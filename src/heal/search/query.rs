@@ -279,8 +279,6 @@ impl Query {
                     || reads_the_same(old.words(), new.words())
                     || self.favoured.contains(&new.xpath)
                     || self.takes_over_record(new)
-                    || !old.clickable
-                        && new.is_editable()
                         && new.text != "0"
                         && old.record.contains(&new.text)
                     || self.wanted.wrote && new.is_button && !new.opens && is_in_dialog
@@ -291,6 +289,7 @@ impl Query {
                         && is_picked,
                 likeness >= FAINT
                     || self.takes_over_record(new)
+                    || !old.clickable && new.is_editable()
                     || new.shares_form_with(old) && new.is_button
                     || new.href.is_empty()
                         && (self.wanted.wrote || self.wanted.purpose == Purpose::Pager)

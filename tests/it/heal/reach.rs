@@ -227,3 +227,13 @@ async fn last_item_is_still_counted_from_the_end() {
     let healed = patched(&contract, &steps, JOBS, &JOBS.replace("id=jobs", "id=tasks")).await;
     assert!(healed.contains("#tasks") && healed.contains("nth: -1"), "{healed}");
 }
+
+#[tokio::test]
+async fn of_a_records_links_the_one_with_its_old_count_is_suggested() {
+    let old = "<table><tr><th>Queue<th>Jobs<tr><td><a href=/mail>mail</a><td>3</table>";
+    let new = "<table><tr><th>Queue<th>Failed<th>Queued\
+        <tr><td>mail<td><a href=/mail/failed>5</a><td><a href=/mail/queued>3</a></table>";
+    let steps = steps(&["click: { role: link, name: mail }"]);
+    let healed = refused(&checking("page: url, contains: /mail"), &steps, old, new).await;
+    assert_asks(&healed, "GET /mail/queued");
+}
