@@ -48,8 +48,8 @@ impl Record {
         });
         // The selector may count columns, where the green run counted records.
         let place = place.map(|stated| if old.place > 0 { old.place } else { stated });
-        // A list of one has no twins to be told from, and may still lose its record to another.
         let is_last = target.chain().any(|link| link.nth == Some(-1));
+        // A list of one has no twins to be told from, and may still lose its record to another.
         let is_about_record = matches!(purpose, Purpose::Press | Purpose::Choice | Purpose::Value);
         let own = green.record_key.as_ref().or(old.record_name()).filter(|key| {
             is_about_record

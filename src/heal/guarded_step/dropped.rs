@@ -32,7 +32,7 @@ impl Guard<'_> {
             false => format!("The element of step {number} (`{action}`) is gone."),
         };
         let text = format!("{change} May the skill go on without it?");
-        let awaits = if only_led_on(action, green) { Awaits::Next } else { Awaits::Person };
+        let awaits = if may_next_step_vouch(action, green) { Awaits::Next } else { Awaits::Person };
         let only_looked = matches!(action, Action::Wait(_) | Action::Tab(_));
         self.doubt(attempt, Question::new(text, &about(skill, step, None)), awaits).await
             && awaits == Awaits::Person
@@ -52,7 +52,7 @@ impl Guard<'_> {
 }
 
 /// A press that brought nothing up may have set a mode that no request shows.
-fn only_led_on(action: &Action, green: Option<&Fingerprint>) -> bool {
+fn may_next_step_vouch(action: &Action, green: Option<&Fingerprint>) -> bool {
     let is_choice = green.and_then(|it| it.snapshot(0)).is_some_and(|it| it.element.is_choice());
     match action {
         _ if is_choice => false,

@@ -54,7 +54,7 @@ impl Search<'_> {
         cursor: StepCursor<'_>,
     ) -> Option<Progress> {
         let green = |index| self.guard.green(&cursor.skill.name, index);
-        let may = self.is_open(cursor, "drop") && may_drop_wait(cursor.skill, cursor.index, green);
+        let may = may_drop_wait(cursor.skill, cursor.index, green);
         if may { self.drop_step(attempt, cursor).await } else { None }
     }
 
@@ -66,19 +66,18 @@ impl Search<'_> {
     ) -> Option<Progress> {
         let is_done = cursor.step.action.presses()
             && self.guard.has_sent_for(attempt, &cursor.skill.name, cursor.index);
-        if is_done && self.is_open(cursor, "drop") {
-            self.drop_step(attempt, cursor).await
-        } else {
-            None
-        }
+        if is_done { self.drop_step(attempt, cursor).await } else { None }
     }
 
-    /// Nothing if that has to be asked about.
+    /// Nothing if that is ruled out, or has to be asked about.
     pub(super) async fn drop_step(
         &mut self,
         attempt: &Attempt<'_>,
         cursor: StepCursor<'_>,
     ) -> Option<Progress> {
+        if !self.is_open(cursor, "drop") {
+            return None;
+        }
         let mark = self.guard.mark();
         if self.guard.leave_out(attempt, &cursor.skill.name, cursor.index).await {
             self.turn.asks_to_drop = !self.has_fallback();
@@ -99,7 +98,6 @@ impl Search<'_> {
         let is_open = choice.grade == Grade::Same
             && choice.candidate.is_open_tab
             && self.turn.planned.iter().any(|added| !added.step.optional)
-            && self.is_open(cursor, "drop")
             && may_drop(cursor.skill, cursor.index, self.green(cursor)).is_ok();
         is_open && self.drop_step(attempt, cursor).await.is_some()
     }

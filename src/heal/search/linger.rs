@@ -21,8 +21,7 @@ impl Search<'_> {
         cursor: StepCursor<'_>,
         query: &mut Query,
     ) -> Result<Option<Progress>, Halt> {
-        let last = self.guard.acting().map(|(_, it)| it).filter(|it| it.step.action.presses());
-        let green = last.and_then(|it| self.guard.green(&it.skill, it.origin?));
+        let green = self.green_of_last_press();
         let is_its_result = cursor.step.action.is_passive()
             && green.is_some_and(|it| it.wrote() || it.reveals_next && it.arrival.is_none());
         if !is_its_result || !self.begin_try(cursor, "linger") {

@@ -160,8 +160,8 @@ impl Search<'_> {
                     && (!may_visit(it)
                         || record.is_some_and(|text| reads_the_same(text, it.words())))
                 || is_alone && !it.is_in_navigation
-                || may_visit(it) && (is_akin(it) || it.opens || it.href.contains('?'))
-                || may_visit(it) && it.leads_above(old)
+                || may_visit(it)
+                    && (is_akin(it) || it.opens || it.href.contains('?') || it.leads_above(old))
         });
         ranked.sort_by_key(|(it, _)| it.distance_to(old));
         // A chart's toolbar is not to use up the tries.

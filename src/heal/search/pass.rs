@@ -189,6 +189,12 @@ impl<'a> Search<'a> {
         self.guard.green(&cursor.skill.name, cursor.index)
     }
 
+    /// Nothing unless the last step that acted was one of the skill's presses.
+    pub(super) fn green_of_last_press(&self) -> Option<&'a Fingerprint> {
+        let (_, last) = self.guard.acting().filter(|(_, it)| it.step.action.presses())?;
+        self.guard.green(&last.skill, last.origin?)
+    }
+
     pub(super) fn is_open(&self, cursor: StepCursor, what: &str) -> bool {
         !self.turn.tried.iter().any(|tried| tried == what)
             && !self.lessons.ruled_out.iter().any(|it| it.is(cursor, what))

@@ -18,8 +18,7 @@ impl Search<'_> {
         attempt: &mut Attempt<'_>,
         cursor: StepCursor<'_>,
     ) -> Result<Option<Progress>, Halt> {
-        let last = self.guard.acting().map(|(_, it)| it).filter(|it| it.step.action.presses());
-        let green = last.and_then(|it| self.guard.green(&it.skill, it.origin?));
+        let green = self.green_of_last_press();
         let has_moved =
             green.is_some_and(|it| it.arrival.is_some()) && self.has_opened_tab(attempt);
         if !has_moved || !self.turn.tried.is_empty() || !self.begin_try(cursor, "tab") {
@@ -38,10 +37,6 @@ impl Search<'_> {
         cursor: StepCursor<'_>,
     ) -> Option<Progress> {
         let has_shown = attempt.shown_text().await != attempt.shown_before_press();
-        if has_shown && self.is_open(cursor, "drop") {
-            self.drop_step(attempt, cursor).await
-        } else {
-            None
-        }
+        if has_shown { self.drop_step(attempt, cursor).await } else { None }
     }
 }
