@@ -134,6 +134,15 @@ async function holdStill(element) {
   if (!element.isConnected || (shift > 0.1 && !(shift < after.height / 4 && bobs()))) throw new NotReady("moving");
 }
 
+/**
+ * Whether the browser alone will follow or submit it, and the page has nothing going that could move it.
+ * @param {Element} element @param {{ own: number, delegated: number }} listeners
+ */
+function leavesAStillPage(element, { own, delegated }) {
+  const leaves = (isPlainLink(element) || element.matches("form [type=submit], form button:not([type])")) && own + delegated === 0;
+  return leaves && window === top && document.readyState === "complete" && !scrollY && !document.getAnimations().length && !pageTasks().some((task) => task.pending);
+}
+
 /** @param {Element} element */
 function takesText(element) {
   if (element instanceof HTMLInputElement) return !["button", "checkbox", "radio"].includes(roleOf(element));
@@ -166,7 +175,7 @@ async function prepare({ target, purpose }) {
   const clipped = purpose === "focus" ? line.slice(0, 2).findLast((at) => at.getBoundingClientRect().width <= 1 && at.checkVisibility()) : undefined;
   ready.point = reach(clipped?.parentElement ?? element);
   // Keys go to the element wherever it is; only a pointer can miss one that a script moves.
-  if (purpose === "click" || purpose === "hover") await holdStill(element);
+  if (purpose === "hover" || (purpose === "click" && !leavesAStillPage(element, ready.listeners))) await holdStill(element);
   return ready;
 }
 
