@@ -51,7 +51,7 @@ impl Context {
                     self.check_time(patience)?;
                     continue;
                 }
-                "done" => Vec::new(),
+                "set" | "chosen" => Vec::new(),
                 _ if value.is_empty() => {
                     keystroke(&Keystroke::parse("Delete").expect("a known key"))
                 }
@@ -65,12 +65,17 @@ impl Context {
             if !self.landed(&found, commands, patience).await? {
                 continue;
             }
-            if next == "done" || value.is_empty() {
+            if next == "chosen" {
+                return self.expect_chosen(&found).await.map(|()| None);
+            }
+            if value.is_empty() {
                 return Ok(password_key);
             }
             match self.expect_filled(&found, target, value, patience).await {
                 // A mask, or the boxes of a code, may take only keys.
-                Err(Halt::Site(Trouble::BadValue(_))) if paces.len() > 0 && !self.has_written() => {
+                Err(Halt::Site(Trouble::BadValue(_)))
+                    if next == "type" && paces.len() > 0 && !self.has_written() =>
+                {
                     pace = paces.next()
                 }
                 filled => return filled.map(|()| password_key),
@@ -108,20 +113,15 @@ impl Context {
         patience: Patience,
     ) -> Result<(), Halt> {
         let look = async || {
-            let request =
-                json!({ "target": target, "value": value, "hasSent": self.has_written() });
+            let habits = self.shared.state().habits.clone();
+            let request = json!({ "target": target, "value": value, "hasSent": self.has_written(), "habits": habits });
             match self.on_chosen::<()>(found, "expectFilled", request).await {
                 // The page has moved on, as one does once a code is whole.
                 Err(Halt::Site(Trouble::Missing)) => Ok(()),
                 looked => looked,
             }
         };
-        if look().await.is_ok() {
-            return Ok(());
-        }
-        let left = patience.deadline.saturating_duration_since(Instant::now());
-        self.settle(Instant::now() + left / 2).await?;
-        look().await
+        self.once_settled(look, patience).await
     }
 
     pub async fn select(
@@ -133,17 +133,50 @@ impl Context {
         let found = self.find_wired(target, Purpose::Select, patience).await?;
         self.check_destination(value, &found.origin)?;
         if found.is_custom_list {
-            return self.pick_option(target, &found, value, patience).await;
+            self.on_chosen::<()>(&found, "beginPick", Value::Null).await?;
+            self.pick_option(target, &found, value, patience).await?;
+            return self.expect_picked(&found, value, patience).await;
         }
         self.touch();
         let request = json!({ "target": target, "value": value, "until": last_moment(patience) });
         let ((), path) = self.persist(Some(target), "chooseOption", &request, patience).await?;
         self.touch();
         self.follow(&path[path.len() - 1], patience.deadline).await?;
-        match self.on_chosen::<()>(&found, "expectChosen", Value::Null).await {
+        self.expect_chosen(&found).await
+    }
+
+    async fn expect_chosen(&self, found: &Found) -> Result<(), Halt> {
+        match self.on_chosen::<()>(found, "expectChosen", Value::Null).await {
             Err(halt @ Halt::Site(Trouble::BadValue(_))) if !self.has_written() => Err(halt),
             _ => self.check_page(),
         }
+    }
+
+    async fn expect_picked(
+        &self,
+        list: &Found,
+        value: &str,
+        patience: Patience,
+    ) -> Result<(), Halt> {
+        let look = async || match self.on_chosen::<()>(list, "expectPicked", value.into()).await {
+            Err(halt @ Halt::Site(Trouble::BadValue(_))) if !self.has_written() => Err(halt),
+            _ => self.check_page(),
+        };
+        self.once_settled(look, patience).await
+    }
+
+    /// Takes a second look if the first fails, as the page may only be slow to show the value.
+    async fn once_settled<F: Future<Output = Result<(), Halt>>>(
+        &self,
+        look: impl Fn() -> F,
+        patience: Patience,
+    ) -> Result<(), Halt> {
+        if look().await.is_ok() {
+            return Ok(());
+        }
+        let left = patience.deadline.saturating_duration_since(Instant::now());
+        self.settle(Instant::now() + left / 2).await?;
+        look().await
     }
 
     /// Opens a list that the page draws itself, and clicks the option.
@@ -154,8 +187,7 @@ impl Context {
         value: &str,
         patience: Patience,
     ) -> Result<(), Halt> {
-        let name = Some(TextMatch::Whole(value.into()));
-        let option = Target::new(Locator::Role { role: "option".into(), name });
+        let option = Target::role("option", value);
         let option = Target { frame: list.frame().cloned().map(Box::new), ..option };
         let own = Target { within: Some(Box::new(list.clone())), ..option.clone() };
         if self.expect_any(&own, Patience::none()).await.is_ok() {

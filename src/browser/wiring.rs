@@ -62,7 +62,10 @@ impl Context {
                         || found.is_plain_link
                         || !self.traffic().lock().awaits_a_script())
             }
-            None => found.listeners.own > 0 || found.is_plain_link,
+            None => {
+                found.listeners.own > 0
+                    || found.is_plain_link && !self.traffic().lock().awaits_a_script()
+            }
         }
     }
 }

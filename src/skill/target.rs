@@ -101,6 +101,10 @@ impl Target {
         Self::new(Locator::Css { css: css.into() })
     }
 
+    pub fn role(role: &str, name: &str) -> Self {
+        Self::new(Locator::Role { role: role.into(), name: Some(TextMatch::Whole(name.into())) })
+    }
+
     /// A text that its matches hold.
     pub fn held_text(&self) -> Option<&String> {
         let in_filter = self.filter.iter().find_map(|filter| match filter {

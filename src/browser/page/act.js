@@ -10,6 +10,8 @@
 let chosen = document.createElement("html");
 /** @type {Watch | null} */
 let watch = null;
+/** @type {Point | undefined} */
+let watchedAt;
 
 const POINTER_EVENTS = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "auxclick", "dblclick", "contextmenu"];
 const KEY_EVENTS = ["keydown", "keypress", "beforeinput", "keyup"];
@@ -160,7 +162,7 @@ async function prepare({ target, purpose }) {
   const element = ["fill", "select", "upload"].includes(purpose) ? controlOf(found) : found;
   const replaces_the_last = !chosen.isConnected;
   chosen = element;
-  const ready = { replaces_the_last, origin: self.origin, summary: summarize(element), point: { x: 0, y: 0 }, is_custom_list: isCustomList(element), is_plain_link: isPlainLink(element), listeners: listenersOf(element, purpose === "hover") };
+  const ready = { replaces_the_last, origin: self.origin, summary: summarize(element), point: { x: 0, y: 0 }, is_custom_list: isCustomList(element), is_plain_link: isPlainLink(element), leaves_a_field: leavesAField(element), listeners: listenersOf(element, purpose === "hover") };
   if (purpose === "see" || purpose === "upload") return ready;
   if (!(element instanceof HTMLSelectElement) && ((purpose === "select" && !ready.is_custom_list) || (purpose === "fill" && !takesText(element)))) {
     throw new NotReady("wrong_kind", ready.summary);
@@ -179,9 +181,21 @@ async function prepare({ target, purpose }) {
   return ready;
 }
 
+/** Whether a press on it takes the focus from a field that was just filled. @param {Element} element */
+function leavesAField(element) {
+  return lastEdited instanceof Element && lastEdited !== element && lastEdited.matches(":focus");
+}
+
+/** How far the chosen element has moved since its watch began. @returns {Point} */
+function shiftOfChosen() {
+  const now = middleOf(chosen);
+  return now && watchedAt ? { x: now.x - watchedAt.x, y: now.y - watchedAt.y } : { x: 0, y: 0 };
+}
+
 /** @param {Watch} next */
 function startWatch(next) {
   if (!chosen.isConnected) throw new NotReady("moving");
+  watchedAt = next.isPointer ? middleOf(chosen) : undefined;
   listen();
   watch = next;
 }

@@ -67,7 +67,7 @@ function isAwaited(task, waited, isLearning) {
   const limit = isLearning && lastInput && task.began >= lastInput ? PATIENT_MS : RESTLESS_MS;
   // One that has long been repeating gets one more turn.
   const hasHadItsTurn = now - Math.max(task.began, task.kind === "interval" ? 0 : lastInput) >= limit && now - lastRun(task) < waited;
-  return task.kind !== "frame" && waited < limit && !hasHadItsTurn;
+  return waited < limit && !hasHadItsTurn;
 }
 
 /** @param {{ habits: Habits, waited: number, isLearning: boolean }} request `waited` is in ms */

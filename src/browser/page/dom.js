@@ -101,7 +101,8 @@ function isVisible(element) {
     const box = element.getBoundingClientRect();
     if (box.width > 0 && box.height > 0) return true;
     // A box that collapsed around floating or positioned content still shows that content.
-    return getComputedStyle(element).overflow === "visible" && [...element.children].some(isVisible);
+    const escapes = (/** @type {Element} */ child) => getComputedStyle(element).overflow === "visible" || getComputedStyle(child).position === "fixed";
+    return childrenOf(element).some((child) => child instanceof Element && escapes(child) && isVisible(child));
   }
   if (element instanceof HTMLOptionElement) return lineage(element).some((at) => at instanceof HTMLSelectElement && isVisible(at));
   if (getComputedStyle(element).display !== "contents") return false;

@@ -15,7 +15,7 @@ async function documentText(sought) {
   const look = () => seenText(document.body).slice(0, MOST_VALUE_CHARACTERS * 8);
   let text = look();
   if (!sought || sought.some((part) => !fold(text).includes(fold(part)) && isSought(document.body))) {
-    const fading = descendants(document.body).filter((at) => at.firstChild && isTransparent(at) && isSought(at));
+    const fading = descendants(document.body).filter((at) => at.firstChild && isFadedOut(at) && isSought(at));
     await reachFading(fading);
     if (fading.length) text = look();
   }

@@ -19,7 +19,7 @@ function announceChange(element) {
 /**
  * Selects the field's text, to be typed over. A field with a picker takes no typing, and is set.
  * @param {{ value: string, until: number }} request 
- * @returns {["type" | "done" | "missed", string | null]} what is left to do, and the key of a password field
+ * @returns {["type" | "set" | "chosen" | "missed", string | null]} what has been done or is left to do, and the key of a password field
  */
 function beginFill({ value, until }) {
   const field = chosen;
@@ -28,16 +28,16 @@ function beginFill({ value, until }) {
   // A recording does not say whether a value was typed or chosen.
   if (field instanceof HTMLSelectElement) {
     choose(field, value, until);
-    return ["done", null];
+    return ["chosen", null];
   }
+  heldBefore = valueIn(field) ?? "";
+  shownAround = labelsOf(field).map((label) => textOf(label)).join(" ");
   if (field instanceof HTMLInputElement && SET_BY_VALUE.includes(field.type)) {
     field.value = value.trim();
     if (field.value.toLowerCase() !== value.trim().toLowerCase()) throw new NotReady("bad_value", `a ${field.type} field does not take "${value}"`);
     announceChange(field);
-    return ["done", null];
+    return ["set", null];
   }
-  heldBefore = valueIn(field) ?? "";
-  shownAround = labelsOf(field).map((label) => textOf(label)).join(" ");
   if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) field.select();
   else getSelection()?.selectAllChildren(field);
   startWatch({ until, isPointer: false });
@@ -69,10 +69,10 @@ function holds(held, value) {
   return isAddedTo || isDialled || isHidden || parts(held) === parts(value);
 }
 
-/** @param {{ target: Target, value: string, hasSent: boolean }} request `hasSent` if the page sent a write on being filled */
-async function expectFilled({ target, value, hasSent }) {
-  // A framework puts the old value back in a task of its own.
-  await pause(0);
+/** @param {{ target: Target, value: string, hasSent: boolean, habits: Habits }} request `hasSent` if the page sent a write on being filled */
+async function expectFilled({ target, value, hasSent, habits }) {
+  // A framework puts the old value back in a task or a frame of its own.
+  await afterKey({ ms: RECHECK_MS, habits });
   const [redrawn] = chosen.isConnected ? [chosen] : takesText(chosen) ? matchesOf(target) : [];
   const field = redrawn && controlOf(redrawn);
   const held = (field && valueIn(field)) ?? "";
@@ -116,6 +116,27 @@ async function expectChosen() {
   await pause(0);
   if (!lastChoice?.option.isConnected || lastChoice.option.selected || (await lastChoice.changesPage)) return;
   throw new NotReady("bad_value", "the list went back to its old option");
+}
+
+/** The list that the page draws itself, and how it and the page were before an option was picked. @type {{ list: Element, state: string } | undefined} */
+let lastPick;
+
+/** Less its figures, which a clock changes. @param {Element} list */
+function stateAround(list) {
+  const values = descendants(document).flatMap((at) => (at instanceof HTMLInputElement ? at.value : []));
+  return JSON.stringify([list.innerHTML, values, location.href, (document.title + textOf(document.body)).replace(/\d/g, "")]);
+}
+
+function beginPick() {
+  lastPick = { list: chosen, state: stateAround(chosen) };
+}
+
+/** A list may show an option in short, or as a picture, so only one that has changed nothing fails. @param {string} value */
+function expectPicked(value) {
+  if (!lastPick?.list.isConnected || stateAround(lastPick.list) !== lastPick.state) return;
+  const boxes = lineage(lastPick.list).slice(0, 4).filter((at) => at === lastPick?.list || !at.matches("html, body, main, form"));
+  if (boxes.some((at) => fold(valueIn(at) ?? textOf(at)).includes(fold(value)))) return;
+  throw new NotReady("bad_value", "the list did not take the option");
 }
 
 /** @param {{ target: Target, wanted: boolean }} request */

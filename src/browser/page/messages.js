@@ -108,8 +108,17 @@ function noteValue(read, seen) {
   lookout.values.set(key, { before: known?.before, value: isMessage ? seen.value : undefined, since: now, holder: isInNotice ? null : parentOf(seen.element) });
 }
 
+/** Whether a timer that was set as a text came has taken it away. @param {number} since @param {number} until */
+function ranOut(since, until) {
+  const isItsEnd = (/** @type {number} */ start, /** @type {number} */ delay) => Math.abs(start - delay - since) < SOON_MS && start <= until && until - start < SOON_MS * 2;
+  return pageTasks().some(({ kind, delay, isLoop, runs }) => kind === "timeout" && !isLoop && delay > SOON_MS * 2 && runs.some(([start]) => isItsEnd(start, delay)));
+}
+
 /** @param {string} text @param {number} since @param {number} until */
 function stoodInForAnAnswer(text, since, until) {
+  // It told of an answer, and went in its own time, whatever else the page has fetched meanwhile.
+  const broughtIt = (/** @type {PerformanceResourceTiming} */ { startTime, responseEnd }) => lastInput > 0 && startTime >= lastInput && responseEnd <= since && since - responseEnd < SOON_MS;
+  if (answeredFetches().some(broughtIt) && ranOut(since, until)) return false;
   const isItsAnswer = (/** @type {PerformanceResourceTiming} */ { startTime, responseEnd }) => startTime <= since && responseEnd > since && responseEnd <= until && until - responseEnd < SOON_MS * 2;
   return /(…|\.\.\.)$/.test(text) || answeredFetches().some(isItsAnswer);
 }

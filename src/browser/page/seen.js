@@ -3,7 +3,7 @@
 /** How long a page gets to begin fading in what was scrolled to. */
 const FADE_IN_MS = 400;
 
-/** Whether each transparent element showed once it was scrolled to. @type {WeakMap<Element, boolean>} */
+/** Whether each faded element showed once it was scrolled to. @type {WeakMap<Element, boolean>} */
 const showsWhenReached = new WeakMap();
 
 /** @param {Element} element */
@@ -11,9 +11,10 @@ function isAnimated(element) {
   return element.getAnimations().some(({ playState }) => playState === "running");
 }
 
-/** @param {Element} element */
-function isTransparent(element) {
-  return getComputedStyle(element).opacity === "0" && !isAnimated(element);
+/** Whether it is transparent, or scaled to nothing. @param {Element} element */
+function isFadedOut(element, { opacity, transform, scale } = getComputedStyle(element)) {
+  const isFlat = () => /^0|\s0$/.test(scale) || (transform.startsWith("matrix(") && Number.isNaN(new DOMMatrix(transform).inverse().a));
+  return (opacity === "0" || isFlat()) && !isAnimated(element);
 }
 
 /** @param {Element} element */
@@ -34,7 +35,7 @@ function isParked(element) {
 /** Whether it hides all that is in it, though that is laid out. @param {Element} element */
 function conceals(element) {
   const style = getComputedStyle(element);
-  if (style.opacity === "0") return isTransparent(element) && !(showsWhenReached.get(element) && isOffScreen(element));
+  if (isFadedOut(element, style)) return !(showsWhenReached.get(element) && isOffScreen(element));
   if (style.position === "fixed" && isParked(element)) return true;
   if (!/hidden|clip/.test(style.overflowY) || /^(inline|contents|none)$/.test(style.display) || element.matches("html, body")) return false;
   return element.clientHeight === 0 && !descendants(element).some((at) => /fixed|absolute/.test(getComputedStyle(at).position));
@@ -47,12 +48,12 @@ function isSeen(element) {
 
 /** Scrolls to each that may fade in then, and back. @param {Element[]} elements */
 async function reachFading(elements) {
-  const untried = elements.filter((at) => !showsWhenReached.has(at) && isTransparent(at) && isVisible(at) && isOffScreen(at));
+  const untried = elements.filter((at) => !showsWhenReached.has(at) && isFadedOut(at) && (isVisible(at) || (at instanceof HTMLElement && at.offsetHeight > 0)) && isOffScreen(at));
   for (const element of untried.slice(0, 8)) {
     const places = lineage(element).map((pane) => ({ pane, top: pane.scrollTop, left: pane.scrollLeft }));
     element.scrollIntoView({ block: "center", behavior: "instant" });
-    for (const end = performance.now() + FADE_IN_MS; isTransparent(element) && performance.now() < end; ) await nextFrame();
-    showsWhenReached.set(element, !isTransparent(element));
+    for (const end = performance.now() + FADE_IN_MS; isFadedOut(element) && performance.now() < end; ) await nextFrame();
+    showsWhenReached.set(element, !isFadedOut(element));
     for (const { pane, top, left } of places) pane.scrollTo({ top, left, behavior: "instant" });
   }
 }

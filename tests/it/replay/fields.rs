@@ -305,3 +305,37 @@ async fn keys_reach_a_slider_that_its_thumb_draws_unless_the_thumb_is_covered() 
     let covered = format!("{page}<div style='position: fixed; inset: 0'></div>");
     Stage::page(&covered).await.impatient().run(&[press]).await.failed("drift").says("covered");
 }
+
+#[tokio::test]
+async fn fill_fails_if_the_page_takes_the_value_back() {
+    for (field, value) in [
+        ("<input id=box oninput='requestAnimationFrame(() => value = ``)'>", "tea"),
+        ("<input id=box type=date value=2020-01-01 onchange='value = defaultValue'>", "2031-05-06"),
+        ("<select id=box onchange='selectedIndex = 0'><option>Slow<option>Fast</select>", "Fast"),
+    ] {
+        let fill = format!("fill: {{ css: '#box', value: '{value}' }}");
+        Stage::page(field).await.impatient().run(&[&fill]).await.failed("wrong_result");
+    }
+}
+
+#[tokio::test]
+async fn select_fails_if_a_drawn_list_does_not_take_the_option() {
+    let page = |handler: &str| {
+        format!(
+            "<button role=combobox aria-label=City id=city onclick='popup.hidden = false'>Rome</button>
+            <ul role=listbox id=popup hidden onclick='hidden = true; {handler}'><li role=option>Oslo</ul>"
+        )
+    };
+    let select = ["select: { role: combobox, name: City, value: Oslo }"];
+    Stage::page(&page("city.textContent = `OSL`")).await.run(&select).await.passed();
+    Stage::page(&page("")).await.run(&select).await.failed("wrong_result").says("did not take");
+}
+
+#[tokio::test]
+async fn click_follows_a_button_that_leaving_a_field_pushes_aside() {
+    let page =
+        "<input onblur='hint.hidden = false'><p id=hint hidden style='height: 80px'>Looks good</p>
+        <div><button onclick='document.title = `Sent`'>Send</button></div>";
+    let steps = ["fill: { css: input, value: tea }", "click: { text: Send }"];
+    Stage::page(page).await.titled(&steps, "Sent").await;
+}

@@ -99,3 +99,32 @@ async fn error_counts_though_another_message_page_or_step_follows_it() {
         run.failed("wrong_result");
     }
 }
+
+#[tokio::test]
+async fn toast_that_a_web_component_draws_counts() {
+    let stage = flashing(
+        "<div id=host></div><script>const root = host.attachShadow({ mode: 'open' });
+        show = () => root.innerHTML = '<p role=alert style=\"position: fixed; top: 0\">Mail bounced';
+        hide = () => root.innerHTML = ''</script>",
+    )
+    .await;
+    stage.impatient().run_with(&text(&["lacks: bounced"]), &[SEND]).await.failed("wrong_result");
+}
+
+#[tokio::test]
+async fn toast_that_tells_of_an_answer_and_runs_out_is_no_placeholder() {
+    for (message, meanwhile) in [("Mail bounced…", ""), ("Mail bounced", "fetch('/slow');")] {
+        let page = format!(
+            "<button onclick='send()'>Send</button><p class=toast id=note></p><script>
+            async function send() {{
+                await fetch('/quick');
+                note.textContent = '{message}'; {meanwhile}
+                setTimeout(() => note.textContent = '', 1000);
+            }}</script>"
+        );
+        let site = pages(&[("/", &page)]).route("/quick", late(100, "text/plain", ""));
+        let stage = Stage::serve(site.route("/slow", late(900, "text/plain", ""))).await;
+        let run = stage.impatient().run_with(&text(&["lacks: bounced"]), &[SEND]).await;
+        run.failed("wrong_result").says(message);
+    }
+}

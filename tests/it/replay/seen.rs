@@ -103,3 +103,11 @@ async fn transparent_page_list_or_button_and_a_parked_banner_are_not_seen() {
         stage.run(&[&format!("{step}, timeout: 1s")]).await.failed("drift").says("hidden");
     }
 }
+
+#[tokio::test]
+async fn text_that_is_scaled_to_nothing_is_not_on_the_page() {
+    let page = "<div style='transform: scale(0)'>Signed up</div><div style='scale: 1 0'>Paid</div>
+        <div style='transform: scale(0.5) rotate(90deg)'>Small print</div>";
+    let checks = text(&["lacks: Signed up", "lacks: Paid", "contains: Small print"]);
+    Stage::page(page).await.impatient().run_with(&checks, &[]).await.passed();
+}

@@ -190,3 +190,16 @@ async fn third_partys_script_that_never_comes_is_no_outage() {
     let stage = Stage::serve(pages(&site).route("/never", get(std::future::pending::<()>))).await;
     stage.titled(&["click: { text: 'On' }"], "There").await;
 }
+
+#[tokio::test]
+async fn figure_that_counts_up_frame_by_frame_is_read_at_its_end() {
+    let page = "<p id=price>0</p><script>const began = performance.now();
+        (function count() {
+            const done = Math.min(1, (performance.now() - began) / 1200);
+            if (price.textContent != Math.floor(done * 4)) price.textContent = Math.floor(done * 4);
+            if (done < 1) requestAnimationFrame(count);
+        })()</script>";
+    let stage = Stage::page(page).await;
+    stage.run(&[PRICE]).await.gave("price", "4");
+    stage.again(&[]).await.gave("price", "4");
+}

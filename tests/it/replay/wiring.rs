@@ -66,3 +66,11 @@ async fn form_that_a_script_submits_is_not_cut_off_by_the_next_step() {
         assert_eq!((stage.count("POST /sent"), stage.count("GET /done")), (6, 6), "{handler}");
     }
 }
+
+#[tokio::test]
+async fn link_waits_for_a_script_that_may_take_it_over() {
+    let script = "link.onclick = event => { event.preventDefault(); document.title = 'Opened' }";
+    let site = pages(&[("/", "<a id=link href=/gone>Cart</a><script async src=/app.js></script>")]);
+    let stage = Stage::serve(site.route("/app.js", late(900, "text/javascript", script))).await;
+    stage.titled(&["click: { text: Cart }"], "Opened").await;
+}
