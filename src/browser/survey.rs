@@ -221,6 +221,10 @@ impl Context {
         self.query(&self.tab(), "dialogInUse", Value::Null).await
     }
 
+    pub async fn can_scroll(&self) -> Result<bool, Halt> {
+        self.query(&self.tab(), "canScroll", Value::Null).await
+    }
+
     /// What last covered a target, or else a dialog that shows.
     pub async fn overlay(&self) -> Result<Option<Overlay>, Halt> {
         let mut overlay: Option<Overlay> =

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::question::Approval;
 use crate::config::{parse_steps, rewrite_steps};
 use crate::schedule::Gain;
-use crate::skill::{CONTRACT, Flow, INSTRUCTIONS, Part, Skill, Step, Steps, steps_file};
+use crate::skill::{Action, CONTRACT, Flow, INSTRUCTIONS, Part, Skill, Step, Steps, steps_file};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -116,6 +116,15 @@ impl FileEdit {
 }
 
 impl Planned {
+    pub fn added(action: Action, why: String) -> Self {
+        Self { origin: None, step: Step::new(action), why }
+    }
+
+    /// The same step, taken in another way.
+    pub fn with(&self, action: Action, why: String) -> Self {
+        Self { origin: self.origin, step: Step { action, ..self.step.clone() }, why }
+    }
+
     pub fn as_written(index: usize, step: &Step) -> Self {
         Self { origin: Some(index), step: step.clone(), why: String::new() }
     }

@@ -236,7 +236,9 @@ fn other_kind_of_field(wanted: &Wanted, now: &Element, _: &[Sibling]) -> Option<
     let old = wanted.element();
     let is_plain = |field: &Element| matches!(field.input_type.as_str(), "" | "text" | "search");
     let is_password = |field: &Element| field.input_type == "password";
+    let is_number = |field: &Element| matches!(field.input_type.as_str(), "number" | "range");
     let takes_the_same = old.input_type == now.input_type
+        || is_number(old) && is_number(now)
         || is_password(old) == is_password(now) && (is_plain(old) || is_plain(now));
     (wanted.is_seen && wanted.purpose == Purpose::Field && !takes_the_same)
         .then_some(Reason::OtherKindOfField)

@@ -149,6 +149,17 @@ pub(super) fn other_record(wanted: &Wanted, now: &Element, _: &[Sibling]) -> Opt
             return None;
         }
         _ if wanted.is_on_record_page && wanted.purpose == Purpose::Value => return None,
+        // A table of one row may have become a list of labels and values. It is asked about.
+        Record::With { is_meant: false, .. }
+            if wanted.purpose == Purpose::Value
+                && now.record.len() == 2
+                && wanted
+                    .element()
+                    .label()
+                    .is_some_and(|it| reads_the_same(it, &now.record[0])) =>
+        {
+            return None;
+        }
         // A tile's title is a label, which may be reworded.
         Record::With { template, .. } if is_retitled_tile(wanted, template, now) => return None,
         Record::With { template, .. } => template.clone(),

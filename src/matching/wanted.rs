@@ -37,7 +37,7 @@ pub struct Wanted {
     pub wrote: bool,
     /// The form that it should be in, going by the field before it.
     pub form: Option<String>,
-    /// A link has just led to its record's own page, where a value need not stand beside the name.
+    /// An added step has just opened its record's own page or details, where a value need not stand beside the name.
     pub is_on_record_page: bool,
 }
 

@@ -156,6 +156,12 @@ impl Element {
         ["checkbox", "radio", "switch", "option"].contains(&&*self.role)
     }
 
+    /// Whether its group has that field's name or label.
+    pub fn is_option_of(&self, field: &Self) -> bool {
+        !field.field_name.is_empty() && self.field_name == field.field_name
+            || !field.words().is_empty() && self.is_under(field.words())
+    }
+
     pub fn leads_where(&self, other: &Self) -> bool {
         !self.href.is_empty() && self.href == other.href
     }

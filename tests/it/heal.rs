@@ -1,6 +1,7 @@
 //! What `heal` does and refuses on one small shop, whose server counts what it is sent.
 
 mod baseline;
+mod forms;
 mod guesses;
 mod interactions;
 mod namesakes;

@@ -9,12 +9,20 @@ function scrollToChosen() {
   chosen.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
 }
 
-/** @param {[number, number]} by */
-async function scrollPage([left, top]) {
+/** The page, or else what scrolls in its middle. */
+function mainPane() {
   const page = document.scrollingElement ?? document.documentElement;
   const pageScrolls = page.scrollHeight > innerHeight || page.scrollWidth > innerWidth;
-  const pane = pageScrolls ? page : lineage(elementAt({ x: innerWidth / 2, y: innerHeight / 2 })).find(scrolls);
-  pane?.scrollBy({ left, top, behavior: "instant" });
+  return pageScrolls ? page : lineage(elementAt({ x: innerWidth / 2, y: innerHeight / 2 })).find(scrolls);
+}
+
+function canScroll() {
+  return Boolean(mainPane());
+}
+
+/** @param {[number, number]} by */
+async function scrollPage([left, top]) {
+  mainPane()?.scrollBy({ left, top, behavior: "instant" });
   await nextFrame();
 }
 

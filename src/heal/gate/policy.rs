@@ -164,9 +164,14 @@ impl Policy<'_> {
         let is_kept = |old: &str, new: &str| old == new || old.contains("{{");
         let is_a_choice = matches!(
             (was, now),
-            (Select { .. } | Check(_), Click { .. } | Check(_))
+            (Fill { .. } | Select { .. } | Check(_), Click { .. } | Check(_))
                 | (Click { .. } | Check(_), Select { .. })
+                | (Select { .. }, Fill { .. })
         );
+        if let (Action::Wait(Wait::Url { .. }), Action::Wait(Wait::Url { .. })) = (was, now) {
+            // The guard asks about it.
+            return self.author == Author::Search;
+        }
         let doubles =
             |old: &Clicking, new: &Clicking| Clicking { count: Some(2), ..old.clone() } == *new;
         let is_doubled =
@@ -178,8 +183,10 @@ impl Policy<'_> {
                     Fill { value: old, .. } | Select { value: old, .. },
                     Fill { value, .. } | Select { value, .. },
                 ) => is_kept(old, value),
-                // A field has become a choice, whose target then has to name the input.
-                (Fill { value, .. }, Click { .. } | Check(_)) => value.contains("{{"),
+                // A field has become a choice. A model's target for it has to name the input.
+                (Fill { value, .. }, Click { .. } | Check(_)) => {
+                    self.author == Author::Search || value.contains("{{")
+                }
                 (Select { .. } | Check(_), Click { .. } | Check(_))
                 | (Check(_), Select { .. })
                 | (

@@ -195,12 +195,7 @@ impl Guard<'_> {
         }
     }
 
-    /// `left` is the address that the step began at.
-    pub(super) async fn weigh_effect(
-        &mut self,
-        attempt: &Attempt<'_>,
-        left: Option<String>,
-    ) -> Result<(), Halt> {
+    pub(super) async fn weigh_effect(&mut self, attempt: &Attempt<'_>) -> Result<(), Halt> {
         let Some(taken) =
             self.taken.last().filter(|it| it.is_changed && attempt.page().is_ok()).cloned()
         else {
@@ -209,8 +204,8 @@ impl Guard<'_> {
         let Some(origin) = taken.origin else { return Ok(()) };
         let unseen = Fingerprint::default();
         let green = self.green(&taken.skill, origin).unwrap_or(&unseen);
-        let has_moved =
-            left != Some(attempt.page()?.url()) || matches!(taken.step.action, Action::Open(_));
+        let has_moved = taken.left != Some(attempt.page()?.url())
+            || matches!(taken.step.action, Action::Open(_));
         let now = if has_moved { attempt.arrival().await? } else { Arrival::default() };
         let is_there =
             has_moved && green.arrival.as_ref().is_some_and(|then| is_same_page(then, &now));

@@ -12,7 +12,7 @@ use crate::matching::{
 };
 use crate::replay::Attempt;
 use crate::run::{Element, ElementSnapshot, Halt, RequestKind, Trouble};
-use crate::skill::{Action, Check, ElementKind, PagePart, Property, Subject, Test};
+use crate::skill::{Action, Check, ElementKind, PagePart, Property, Subject, Test, Wait};
 use crate::text::fold;
 
 impl Guard<'_> {
@@ -24,6 +24,9 @@ impl Guard<'_> {
         patience: Patience,
     ) -> Result<Outcome, Halt> {
         let action = attempt.render(&taken.step)?.action;
+        if let (Action::Wait(Wait::Url { url }), true) = (&action, taken.is_changed) {
+            return self.judge_address(attempt, taken, url).await;
+        }
         let green = taken.origin.and_then(|origin| self.green(&taken.skill, origin));
         for which in (0..action.subjects().len()).filter(|_| action.needs_its_target()) {
             let was_seen = green.is_some_and(|green| green.snapshot(which).is_some());
@@ -124,10 +127,11 @@ impl Guard<'_> {
                 (wanted, Verdict::Unsure(Doubt::Reworded))
             }
             _ => {
-                // A click, unlike `check`, does not see to it that the choice was taken.
+                // A click does not see to it that a choice was taken, nor is a label its option's value.
                 self.is_wary |= matches!(
                     (&was.action, &taken.step.action),
                     (Action::Check(_), Action::Click { .. })
+                        | (Action::Select { .. }, Action::Fill { .. })
                 );
                 // What is only typed into a list of suggestions may be lost.
                 self.is_wary |= wanted.is_seen
@@ -215,7 +219,11 @@ impl Guard<'_> {
         let opener = self.taken.last().filter(|it| it.origin.is_none());
         let opener = opener.and_then(|it| it.element.as_ref());
         let has_opened_its_menu = opener.is_some_and(|it| it.is_item() && wanted.record.holds(it));
-        wanted.is_on_record_page = opener.is_some_and(|it| wanted.record.is_named_by(it));
+        let has_opened_its_details = has_opened_its_menu
+            && wanted.record.text().is_some()
+            && opener.is_some_and(|it| it.opens);
+        wanted.is_on_record_page =
+            has_opened_its_details || opener.is_some_and(|it| wanted.record.is_named_by(it));
         if let Record::With { is_meant, .. } = &mut wanted.record {
             *is_meant &= !has_opened_its_menu;
         }

@@ -3,6 +3,7 @@
 //! green run's, and keeps the doubts that are left.
 
 mod account;
+mod address;
 mod doubts;
 mod dropped;
 mod effect;
@@ -71,6 +72,8 @@ pub struct Taken {
     pub first: usize,
     /// What its first target matched.
     pub element: Option<Element>,
+    /// The address that it began at.
+    left: Option<String>,
     /// What was unsure about that element before it acted.
     doubt: Option<Doubt>,
     /// As in `Question`.
@@ -216,6 +219,7 @@ impl<'a> Guard<'a> {
             is_changed: planned.origin.and_then(|origin| self.written(skill, origin)) != Some(step),
             first: 0,
             element: None,
+            left: None,
             doubt: None,
             about: about(skill, step, None),
         };
@@ -248,7 +252,8 @@ impl<'a> Guard<'a> {
         mut taken: Taken,
         patience: Patience,
     ) -> Result<Outcome, Halt> {
-        let (step, left) = (taken.step.clone(), attempt.page().map(|page| page.url()).ok());
+        let step = taken.step.clone();
+        taken.left = attempt.page().map(|page| page.url()).ok();
         self.has_strayed |= taken.is_changed || taken.doubt.is_some();
         taken.first = attempt.performed().len();
         self.hold(attempt, &taken).await?;
@@ -267,7 +272,7 @@ impl<'a> Guard<'a> {
         }
         match performed {
             Ok(()) => {
-                self.weigh_effect(attempt, left).await?;
+                self.weigh_effect(attempt).await?;
                 let is_its =
                     |open: &Open| open.awaits == Awaits::Person && open.question.about == about;
                 let is_unseen = step.action.presses()

@@ -7,7 +7,7 @@ use crate::heal::patch::Planned;
 use crate::matching::{Topic, reads_the_same};
 use crate::replay::{Attempt, StepCursor};
 use crate::run::{Element, Halt};
-use crate::skill::{Action, ElementKind, Step};
+use crate::skill::{Action, ElementKind};
 use crate::writes::RequestPrint;
 
 /// A page of review may come before a confirmation.
@@ -77,12 +77,7 @@ impl Search<'_> {
                 };
                 let why = "The site now asks for this confirmation first.".into();
                 if self
-                    .add(
-                        attempt,
-                        cursor,
-                        Planned { origin: None, step: Step::new(Action::click(target)), why },
-                        &|_| true,
-                    )
+                    .add(attempt, cursor, Planned::added(Action::click(target), why), &|_| true)
                     .await?
                 {
                     if !self.guard.unsent(&attempt.traffic.lock().sent()).is_empty() {

@@ -6,7 +6,7 @@ use crate::heal::guarded_step::Mark;
 use crate::heal::patch::Planned;
 use crate::replay::{Attempt, StepCursor};
 use crate::run::Halt;
-use crate::skill::{Action, Clicking, DialogAnswer, Step};
+use crate::skill::{Action, Clicking, DialogAnswer};
 use crate::text::clip;
 
 impl Search<'_> {
@@ -65,8 +65,7 @@ impl Search<'_> {
         let is_approved = self.guard.clear_last(attempt, Some(&asked), question).await;
         let press = self.turn.planned.pop().expect("the step was planned");
         let why = "The site now asks for this confirmation first.".into();
-        let step = Step::new(Action::Dialog(DialogAnswer::Accept));
-        let accept = Planned { origin: None, step, why };
+        let accept = Planned::added(Action::Dialog(DialogAnswer::Accept), why);
         if !is_approved {
             self.turn.planned.push(accept);
             self.set_aside(Some(&press), mark);

@@ -5,7 +5,7 @@ use super::query::{Choice, Grade};
 use crate::heal::gate::{may_drop, may_drop_wait};
 use crate::replay::{Attempt, StepCursor};
 use crate::run::Halt;
-use crate::skill::Action;
+use crate::skill::{Action, Target};
 
 impl Search<'_> {
     pub(super) async fn leave_out(
@@ -20,7 +20,8 @@ impl Search<'_> {
             return Ok(self.leave_out_wait(attempt, cursor).await);
         }
         // A field is given up on only when nothing could be it, and nothing could bring it up.
-        let is_last_resort = !cursor.step.action.sets_a_value() || self.turn.is_exhausted;
+        let is_last_resort = !cursor.step.action.sets_a_value()
+            || self.turn.is_exhausted && !self.has_its_field(attempt, cursor).await?;
         let mut last = cursor;
         while is_last_resort
             && self.is_open(cursor, "drop")
@@ -46,6 +47,23 @@ impl Search<'_> {
             last = next;
         }
         Ok(None)
+    }
+
+    /// Whether the form still has a field of the old one's name, of a kind that the step cannot set.
+    async fn has_its_field(
+        &self,
+        attempt: &Attempt<'_>,
+        cursor: StepCursor<'_>,
+    ) -> Result<bool, Halt> {
+        let old = self.green(cursor).and_then(|it| it.snapshot(0));
+        let Some(name) = old.map(|it| &it.element.field_name).filter(|it| !it.is_empty()) else {
+            return Ok(false);
+        };
+        let fields = attempt
+            .page()?
+            .matches(&Target::css("select[name], input[name]:not([type=radio], [type=checkbox])"))
+            .await?;
+        Ok(fields.iter().any(|it| it.element.field_name == *name))
     }
 
     pub(super) async fn leave_out_wait(

@@ -1,5 +1,6 @@
 //! The stage with no model: passes through the flow until one gives a patch that the gate accepts.
 
+mod address;
 mod confirm;
 mod dismiss;
 mod follow_up;
@@ -14,13 +15,16 @@ mod openers;
 mod option;
 mod pass;
 mod query;
+mod recast;
 mod retarget;
 mod reveal;
+mod scroll;
 mod submenu;
 mod submit;
 mod tabs;
 mod tool;
 mod undo;
+mod unlock;
 mod wording;
 
 use anyhow::Result;

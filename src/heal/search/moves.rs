@@ -24,12 +24,15 @@ enum Move {
     Akin,
     /// Takes an element that opens something, for a step that did no more than that.
     OtherOpener,
-    /// A list has become a row of options, or the other way round.
+    /// Sets the value by the kind of control that has replaced the old one.
     Recast,
+    /// Sets the later fields first.
+    Reorder,
+    Scroll,
 }
 
 /// Sameness first, then what sends nothing, and guesses last.
-const MOVES: [Move; 15] = [
+const MOVES: [Move; 17] = [
     Move::Retarget(Grade::Same),
     Move::Recast,
     Move::Reveal(Reach::Hidden(Grade::Same)),
@@ -41,6 +44,8 @@ const MOVES: [Move; 15] = [
     Move::Reveal(Reach::Hidden(Grade::Likely)),
     Move::OtherOpener,
     Move::Reveal(Reach::Declared),
+    Move::Reorder,
+    Move::Scroll,
     Move::Retarget(Grade::Possible),
     Move::Reveal(Reach::Hidden(Grade::Possible)),
     Move::Reveal(Reach::Any),
@@ -59,7 +64,10 @@ impl Search<'_> {
         let special = match &cursor.step.action {
             Action::Tool(call) => return self.renamed_tool(attempt, cursor, call).await,
             Action::Tab(Tab::Newest | Tab::Opened) => self.stay_in_tab(attempt, cursor).await,
-            Action::Wait(Wait::Url { .. }) => self.leave_out_wait(attempt, cursor).await,
+            Action::Wait(Wait::Url { .. }) => match self.await_new_address(attempt, cursor, base) {
+                None => self.leave_out_wait(attempt, cursor).await,
+                moved => moved,
+            },
             Action::Upload { .. } if *trouble == Trouble::Missing => {
                 self.only_file_input(attempt, cursor, base).await?
             }
@@ -86,6 +94,9 @@ impl Search<'_> {
                 return self.reworded_option(attempt, cursor, base, &query, offered).await;
             }
             Trouble::Disabled => {
+                if let Some(unlocked) = self.unlock(attempt, cursor, base).await? {
+                    return Ok(unlocked);
+                }
                 return decline(format!(
                     "the site has disabled {}, which no change to the skill can fix",
                     base.step.action.targets()[which]
@@ -134,15 +145,14 @@ impl Search<'_> {
                     self.retarget(attempt, cursor, base, &mut query, grade).await?
                 }
                 _ if is_narrow || which > 0 => None,
-                Move::Akin if self.is_best_akin(attempt, cursor, &mut query).await? => {
-                    self.retarget(attempt, cursor, base, &mut query, Grade::Possible).await?
-                }
-                Move::OtherOpener
-                    if self.is_best_an_opener(attempt, cursor, &mut query).await? =>
+                Move::Akin | Move::OtherOpener
+                    if self.is_best_fit(attempt, cursor, &mut query, next).await? =>
                 {
                     self.retarget(attempt, cursor, base, &mut query, Grade::Possible).await?
                 }
                 Move::Akin | Move::OtherOpener => None,
+                Move::Reorder => self.reorder(attempt, cursor, &mut query).await?,
+                Move::Scroll => self.scroll_down(attempt, cursor, &mut query).await?,
                 Move::Recast => self.recast(attempt, cursor, base, &query).await?,
                 Move::Reveal(reach) => self.reveal(attempt, cursor, &mut query, reach).await?,
                 Move::Linger => self.linger(attempt, cursor, &mut query).await?,
@@ -161,25 +171,24 @@ impl Search<'_> {
         decline(self.turn.wrong_result.take().or(self.turn.struck_out.take()).unwrap_or(nothing))
     }
 
-    async fn is_best_akin(
+    /// For `Move::Akin` and `Move::OtherOpener`.
+    async fn is_best_fit(
         &self,
         attempt: &Attempt<'_>,
         cursor: StepCursor<'_>,
         query: &mut Query,
+        next: Move,
     ) -> Result<bool, Halt> {
-        let mut choices = query.choices(attempt).await?.into_iter();
-        let best = choices.find(|it| self.is_open(cursor, &key(it)));
-        Ok(!self.turn.is_all_but_found && best.is_some_and(|it| query.is_akin(&it)))
-    }
-
-    async fn is_best_an_opener(
-        &self,
-        attempt: &Attempt<'_>,
-        cursor: StepCursor<'_>,
-        query: &mut Query,
-    ) -> Result<bool, Halt> {
-        let mut choices = query.choices(attempt).await?.into_iter();
-        let best = choices.find(|it| !it.element.hidden && self.is_open(cursor, &key(it)));
-        Ok(self.only_opened(cursor) && best.is_some_and(|it| it.element.opens))
+        let choices = query.choices(attempt).await?;
+        let mut open = choices.iter().filter(|it| self.is_open(cursor, &key(it)));
+        Ok(match next {
+            Move::Akin => {
+                !self.turn.is_all_but_found && open.next().is_some_and(|it| query.is_akin(it))
+            }
+            _ => {
+                let best = open.find(|it| !it.element.hidden);
+                self.only_opened(cursor) && best.is_some_and(|it| it.element.opens)
+            }
+        })
     }
 }

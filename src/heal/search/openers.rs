@@ -13,7 +13,7 @@ use crate::heal::patch::Planned;
 use crate::matching::{Purpose, Topic, Wanted, Words, reads_the_same};
 use crate::replay::{Attempt, StepCursor};
 use crate::run::{Element, Halt};
-use crate::skill::{Action, ElementKind, Step, Target};
+use crate::skill::{Action, ElementKind, Target};
 use crate::text::fold;
 
 /// So many controls with no words and the same classes are tried before the rest.
@@ -53,7 +53,7 @@ impl Opener {
                 format!("The {element} now has to be opened, to show {old}."),
             ),
         };
-        Planned { origin: None, step: Step::new(action), why }
+        Planned::added(action, why)
     }
 }
 

@@ -1,19 +1,13 @@
-//! For a choice that is now offered in other words, or by another kind of control.
+//! For an option that is now offered in other words, or that now has to be picked from suggestions.
 
-use super::naming::name;
 use super::pass::{Progress, Search, decline};
 use super::query::Query;
-use crate::browser::{Candidate, Depth, Patience, Survey};
+use crate::browser::{Depth, Patience};
 use crate::heal::patch::Planned;
-use crate::matching::likeness::nested;
 use crate::matching::{Words, reads_the_same};
 use crate::replay::{Attempt, StepCursor};
-use crate::run::{Element, ElementSnapshot, Fingerprint, Halt};
-use crate::skill::{Action, ElementKind, Locator, Step, Target, TextMatch};
-
-fn changed(base: &Planned, action: Action, why: String) -> Planned {
-    Planned { step: Step { action, ..base.step.clone() }, why, ..base.clone() }
-}
+use crate::run::{Element, Fingerprint, Halt};
+use crate::skill::{Action, Target};
 
 impl Search<'_> {
     /// For an option that has kept its value, or whose label has only gained or lost words.
@@ -54,79 +48,13 @@ impl Search<'_> {
         let chosen = if reads_the_same(label, value) { key } else { label };
         let why = format!("The option \"{value}\" is now called \"{label}\".");
         let action = Action::Select { target: target.clone(), value: chosen.clone() };
-        let planned = changed(base, action, why);
+        let planned = base.with(action, why);
         if by_key.is_some() {
             return Ok(Progress::Try(Box::new(planned)));
         }
         let number = cursor.index + 1;
         let question = format!("Step {number} chose \"{value}\". Is \"{label}\" the same option?");
         self.try_if_approved(attempt, cursor, planned, question).await
-    }
-
-    pub(super) async fn recast(
-        &mut self,
-        attempt: &Attempt<'_>,
-        cursor: StepCursor<'_>,
-        base: &Planned,
-        query: &Query,
-    ) -> Result<Option<Progress>, Halt> {
-        let old = query.wanted.element();
-        let recast = match &base.step.action {
-            _ if !self.is_open(cursor, "recast") => None,
-            Action::Select { value, .. } => press_option(attempt, value)
-                .await?
-                .map(|it| (it, "The drop-down list has become a row or a menu of options.".into())),
-            Action::Check(_) | Action::Click { .. } => {
-                match self.list_offering(attempt, cursor).await? {
-                    Some(target) => Some((
-                        Action::Select { target, value: old.words().into() },
-                        format!("The {old} has moved into a drop-down list."),
-                    )),
-                    None if old.role == "radio" => press_option(attempt, old.words())
-                        .await?
-                        .map(|it| (it, format!("The {old} has become a button."))),
-                    None => None,
-                }
-            }
-            _ => None,
-        };
-        let Some((action, why)) = recast else { return Ok(None) };
-        self.begin_try(cursor, "recast");
-        if base.step.action.presses() && !old.is_choice() {
-            self.guess(cursor, "recast".into(), true);
-        }
-        Ok(Some(Progress::Try(Box::new(changed(base, action, why)))))
-    }
-
-    /// A drop-down list with an option that says what the step's control did.
-    pub(super) async fn list_offering(
-        &self,
-        attempt: &Attempt<'_>,
-        cursor: StepCursor<'_>,
-    ) -> Result<Option<Target>, Halt> {
-        let green = self
-            .green(cursor)
-            .filter(|_| matches!(cursor.step.action, Action::Check(_) | Action::Click { .. }));
-        let is_choice = |old: &&ElementSnapshot| match &*old.element.role {
-            "radio" => true,
-            "checkbox" | "switch" => false,
-            _ => !green.is_some_and(Fingerprint::wrote) && old.twins == 0,
-        };
-        let Some(old) = green.and_then(|it| it.snapshot(0)).filter(is_choice) else {
-            return Ok(None);
-        };
-        let Ok(words) = attempt.fill(old.element.words()) else { return Ok(None) };
-        let options = attempt.page()?.matches(&by_role("option", &words)).await?;
-        if words.is_empty() || options.is_empty() {
-            return Ok(None);
-        }
-        for list in attempt.page()?.survey(&Survey::of(ElementKind::Select)).await? {
-            let has_it = options.iter().any(|it| nested(&it.element, &list.element));
-            if has_it && !list.element.hidden {
-                return name(attempt, &list, None).await;
-            }
-        }
-        Ok(None)
     }
 
     /// For a text field that has become one whose value has to be picked from its suggestions.
@@ -153,10 +81,11 @@ impl Search<'_> {
             return Ok(());
         }
         let patience = Patience::until_settled(attempt.deadline(cursor.step));
-        let (wanted, filled) = (by_role("option", value), by_role("option", &attempt.fill(value)?));
+        let (wanted, filled) =
+            (Target::role("option", value), Target::role("option", &attempt.fill(value)?));
         if attempt.page()?.expect_one(&filled, patience).await.is_ok() {
             let why = "The field now takes its value from a list of suggestions.".into();
-            let planned = Planned { origin: None, step: Step::new(Action::click(wanted)), why };
+            let planned = Planned::added(Action::click(wanted), why);
             self.guess(cursor, "suggestion".into(), true);
             if !self.add(attempt, cursor, planned, &|_| true).await? {
                 return decline("the field now takes its value from a list of suggestions");
@@ -164,38 +93,4 @@ impl Search<'_> {
         }
         Ok(())
     }
-}
-
-fn by_role(role: &str, name: &str) -> Target {
-    Target::new(Locator::Role { role: role.into(), name: Some(TextMatch::Whole(name.into())) })
-}
-
-/// A press on the one control that says `value`.
-pub(super) async fn press_option(
-    attempt: &Attempt<'_>,
-    value: &str,
-) -> Result<Option<Action>, Halt> {
-    let text = attempt.fill(value)?;
-    let survey = Survey { hints: vec![text.clone()], ..Survey::of(ElementKind::Press) };
-    let mut options = attempt.page()?.survey(&survey).await?;
-    let here = attempt.page()?.url();
-    options.retain(|Candidate { element, .. }| {
-        let stays = element.href.is_empty()
-            || element.href.split_once('#').is_some_and(|(page, _)| {
-                here.split('#').next().is_some_and(|it| it.ends_with(page))
-            });
-        !element.hidden
-            && stays
-            && (!element.opens || element.role == "tab")
-            && reads_the_same(element.words(), &text)
-    });
-    let [option] = &options[..] else { return Ok(None) };
-    let Some(mut target) = name(attempt, option, None).await? else { return Ok(None) };
-    let role = &*option.element.role;
-    if value.contains("{{") {
-        // An id or a short value would not follow the input.
-        let role = if matches!(role, "" | "generic") { "any" } else { role };
-        target = Target { frame: target.frame, ..by_role(role, value) };
-    }
-    Ok(Some(if role == "radio" { Action::Check(target) } else { Action::click(target) }))
 }

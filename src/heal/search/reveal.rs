@@ -2,11 +2,11 @@
 
 use tokio::time::Instant;
 
-use super::naming::{name, retargeted};
+use super::naming::name;
 use super::openers::{Opener, Reach};
-use super::option::press_option;
 use super::pass::{Progress, Search};
 use super::query::{Choice, Grade, Query};
+use super::recast::press_option;
 use super::retarget::key;
 use crate::browser::{Candidate, Patience};
 use crate::heal::guarded_step::{Mark, Outcome};
@@ -222,7 +222,7 @@ impl Search<'_> {
         let mut names = options.chain([query.wanted.element().words()]).map(Words::of_text);
         Ok(names.any(|it| !it.is_empty() && it.is_within(&said))
             && self.is_open(cursor, "recast")
-            && press_option(attempt, value).await?.is_some())
+            && press_option(attempt, value, |_| true).await?.is_some())
     }
 
     /// Whether an opener has brought it up, and it is worth a try.
@@ -256,45 +256,5 @@ impl Search<'_> {
                 && !self.turn.tried.contains(&key(it))
                 && !self.is_another_steps_field(query, it)
         })
-    }
-
-    /// Before leaving the first half of a form, sets the later steps' fields that are on it.
-    async fn fill_ahead(
-        &mut self,
-        attempt: &mut Attempt<'_>,
-        cursor: StepCursor<'_>,
-    ) -> Result<(), Halt> {
-        let later = std::iter::successors(cursor.next(), StepCursor::next).take_while(|later| {
-            later.step.action.sets_a_value() && cursor.step.action.sets_a_value()
-        });
-        for later in later.collect::<Vec<_>>() {
-            let place = (later.skill.name.clone(), later.index);
-            let query = Query::new(attempt, later, later.step, 0, self.green(later));
-            let Some(mut query) = query.filter(|_| !self.hoisted.contains(&place)) else {
-                continue;
-            };
-            let choices = query.choices(attempt).await?;
-            let Some(choice) =
-                choices.iter().find(|it| it.grade == Grade::Same && !it.element.hidden)
-            else {
-                continue;
-            };
-            let written = attempt.render(later.step)?.action.targets().remove(0);
-            let step = match attempt.page()?.expect_one(&written, Patience::none()).await {
-                Ok(()) => Some(later.step.clone()),
-                Err(_) => retargeted(attempt, &query, choice).await?,
-            };
-            let why = "This field has moved to an earlier page.".to_owned();
-            if let Some(step) = step
-                && self
-                    .add(attempt, later, Planned { origin: Some(later.index), step, why }, &|_| {
-                        false
-                    })
-                    .await?
-            {
-                self.hoisted.push(place);
-            }
-        }
-        Ok(())
     }
 }

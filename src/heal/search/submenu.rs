@@ -29,12 +29,13 @@ impl Search<'_> {
                 && (is_submenu || may_visit(it) && it.leads_above(query.wanted.element()))
         };
         let mut entries = Vec::new();
-        for (element, control) in known.iter().zip(&query.shown).filter(|it| leads_deeper(it.0)) {
+        let deeper = known.iter().zip(&query.shown).filter(|it| leads_deeper(it.0));
+        for (element, control) in deeper.take(MOST_ENTRIES) {
             let opener = Opener { control: control.clone(), by_hover: false, leads_on: false };
             let target = name(attempt, control, None).await?;
             entries.extend(target.map(|it| opener.step(it, element, &query.wanted)));
         }
-        for entry in entries.into_iter().take(MOST_ENTRIES) {
+        for entry in entries {
             let url = attempt.page()?.url();
             let opened = self.before_opening(attempt, entry.step.action.to_string()).await?;
             if self.add(attempt, cursor, entry, &|_| false).await?

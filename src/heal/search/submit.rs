@@ -5,13 +5,13 @@ use tokio::time::Instant;
 use super::naming::name;
 use super::pass::{Search, decline};
 use super::query::Grade;
-use crate::browser::Survey;
+use crate::browser::{Candidate, Survey};
 use crate::heal::patch::Planned;
 use crate::heal::question::Question;
 use crate::matching::{Topic, reads_the_same};
 use crate::replay::{Attempt, StepCursor};
 use crate::run::{Element, Fingerprint, Halt};
-use crate::skill::{Action, ElementKind, Step, Target};
+use crate::skill::{Action, ElementKind, Target};
 
 const MOST_BUTTONS: usize = 2;
 
@@ -40,8 +40,7 @@ impl Search<'_> {
             let question =
                 format!("Step {number} now has no effect by itself. May `{action}` follow it?");
             let why = "The site now takes the value only after this.".into();
-            let (mark, planned) =
-                (self.guard.mark(), Planned { origin: None, step: Step::new(action), why });
+            let (mark, planned) = (self.guard.mark(), Planned::added(action, why));
             let is_worth_asking = |asked: &Question| {
                 is_likely
                     || asked.request.iter().any(|held| writes.iter().any(|it| it.goes_as(held)))
@@ -66,7 +65,8 @@ impl Search<'_> {
         attempt: &Attempt<'_>,
         cursor: StepCursor<'_>,
     ) -> Result<Option<(Element, Target)>, Halt> {
-        let is_enter = |it: &Action| matches!(it, Action::Press { key, .. } if key == "Enter");
+        let is_enter =
+            |it: &Action| matches!(it, Action::Press { key, .. } if key.ends_with("Enter"));
         let set = self.guard.taken.iter().rfind(|it| !is_enter(&it.step.action));
         let set = set.filter(|it| it.step.action.sets_a_value());
         let field = set.and_then(|it| it.element.clone().zip(it.step.action.targets().pop()));
@@ -103,6 +103,24 @@ impl Search<'_> {
             is_typed
                 .then(|| (Action::Press { target: Some(target.clone()), key: key.into() }, true))
         };
+        let mut ways = Vec::from_iter(key("Enter").filter(|_| field.tag == "input"));
+        for button in &self.buttons_beside(attempt, cursor, field).await? {
+            let is_likely = button.element.shares_form_with(field);
+            ways.extend(
+                name(attempt, button, None).await?.map(|it| (Action::click(it), is_likely)),
+            );
+        }
+        ways.extend(key("Tab"));
+        Ok(ways)
+    }
+
+    /// The closest in its form that no step uses.
+    pub(super) async fn buttons_beside(
+        &self,
+        attempt: &Attempt<'_>,
+        cursor: StepCursor<'_>,
+        field: &Element,
+    ) -> Result<Vec<Candidate>, Halt> {
         let later = self.later_elements(cursor);
         let mut buttons = attempt.page()?.survey(&Survey::of(ElementKind::Press)).await?;
         buttons.retain(|it| {
@@ -114,14 +132,7 @@ impl Search<'_> {
                 && !later.iter().any(|own| reads_the_same(own.words(), button.words()))
         });
         buttons.sort_by_key(|it| it.element.distance_to(field));
-        let mut ways = Vec::from_iter(key("Enter").filter(|_| field.tag == "input"));
-        for button in buttons.iter().take(MOST_BUTTONS) {
-            let is_likely = button.element.shares_form_with(field);
-            ways.extend(
-                name(attempt, button, None).await?.map(|it| (Action::click(it), is_likely)),
-            );
-        }
-        ways.extend(key("Tab"));
-        Ok(ways)
+        buttons.truncate(MOST_BUTTONS);
+        Ok(buttons)
     }
 }

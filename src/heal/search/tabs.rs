@@ -4,7 +4,7 @@ use super::pass::{Progress, Search};
 use crate::heal::patch::Planned;
 use crate::replay::{Attempt, StepCursor};
 use crate::run::Halt;
-use crate::skill::{Action, Step, Tab};
+use crate::skill::{Action, Tab};
 
 impl Search<'_> {
     /// Whether the last press that worked has opened one.
@@ -26,7 +26,7 @@ impl Search<'_> {
         }
         self.guess(cursor, "tab".into(), false);
         let why = "The page now opens in a new tab.".into();
-        let planned = Planned { origin: None, step: Step::new(Action::Tab(Tab::Newest)), why };
+        let planned = Planned::added(Action::Tab(Tab::Newest), why);
         Ok(self.add(attempt, cursor, planned, &|_| false).await?.then_some(Progress::LookAgain))
     }
 

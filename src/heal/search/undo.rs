@@ -8,7 +8,7 @@ use crate::heal::patch::Planned;
 use crate::matching::Words;
 use crate::replay::{Attempt, StepCursor};
 use crate::run::{Halt, Trouble};
-use crate::skill::{Action, Step};
+use crate::skill::Action;
 
 /// A menu or a tab that stays in the patch only if the step then works on something that it showed.
 pub(super) struct Opened {
@@ -78,7 +78,7 @@ impl Search<'_> {
         };
         // An open list may cover its own button.
         for undo in undo.into_iter().flat_map(|undo| [undo, Action::escape()]) {
-            let planned = Planned { origin: None, step: Step::new(undo), why: String::new() };
+            let planned = Planned::added(undo, String::new());
             let patience = Patience::until_settled(attempt.deadline(&planned.step));
             let outcome = self.try_step(attempt, cursor, &planned, patience).await?;
             if !matches!(outcome, Outcome::Broken(_, Trouble::Covered(_))) {

@@ -161,3 +161,26 @@ async fn value_is_picked_from_the_suggestions_that_its_field_has_gained() {
     let steps = steps(&[NOTE, "click: { css: 'input[name=note] + button' }"]);
     assert_has(&patched(CONTRACT, &steps, &old, &new).await, "click: { role: option, name: milk }");
 }
+
+#[tokio::test]
+async fn wait_for_a_new_address_is_asked_about() {
+    let page = |path: &str| {
+        format!(
+            "<a href={path}>Terms</a><script>if (location.pathname != '/') document.write('<h1>Thank you')</script>"
+        )
+    };
+    let steps = steps(&["click: { text: Terms }", "wait: { url: /terms }"]);
+    let (old, new) = (page("/terms"), page("/legal"));
+    assert_has(&approved(CONTRACT, &steps, [&old, &new], "Is /legal").await, "url: \"/legal\"");
+}
+
+#[tokio::test]
+async fn part_that_is_now_drawn_on_scrolling_is_scrolled_to() {
+    let (filler, total) = ("<div style='height: 400vh'></div>", "<h2>Total</h2><p id=total>42</p>");
+    let lazy = format!(
+        "{filler}<div id=end></div><script>onscroll = () => end.innerHTML ||= '{total}'</script>"
+    );
+    let steps = steps(&["read: { css: '#total', into: total }"]);
+    let contract = checking("output: total, contains: '42'");
+    assert_has(&patched(&contract, &steps, &format!("{filler}{total}"), &lazy).await, "scroll:");
+}

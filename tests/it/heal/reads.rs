@@ -43,3 +43,12 @@ async fn section_that_holds_another_list_does_not_stand_for_an_empty_one() {
     let healed = refused(&contract, &read, old, new).await;
     assert!(healed["status"] == "unhealed" && healed["suggestion"].is_null(), "{healed:#}");
 }
+
+#[tokio::test]
+async fn table_of_one_row_that_became_a_list_of_labels_is_asked_about() {
+    let old = "<table><tr><th>Hall<th>Floor<tr><td>East<td class=floor>9</table>";
+    let new = "<table><tr><th>Hall<td>East<tr><th>Floor<td>9</table>";
+    let read = steps(&["read: { css: .floor, into: value }"]);
+    let diff = approved(&checking("output: value, contains: '9'"), &read, [old, new], "9").await;
+    assert_has(&diff, "Floor");
+}

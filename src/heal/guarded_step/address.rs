@@ -1,0 +1,50 @@
+//! A wait for an address that the patch has changed: is that the page which it waited for?
+
+use regex::Regex;
+
+use super::doubts::Awaits;
+use super::{Guard, Outcome, Taken};
+use crate::heal::question::Question;
+use crate::replay::Attempt;
+use crate::run::Halt;
+
+impl Guard<'_> {
+    /// Whether a wait for it would end only once the last step that acted has left its page.
+    pub fn tells_arrival(&self, pattern: &str) -> bool {
+        let left = self.acting().and_then(|(_, it)| it.left.as_ref());
+        left.zip(Regex::new(pattern).ok()).is_some_and(|(left, pattern)| !pattern.is_match(left))
+    }
+
+    /// An error page has an address too, and often the site's one heading, so this always asks.
+    pub(super) async fn judge_address(
+        &mut self,
+        attempt: &Attempt<'_>,
+        taken: &Taken,
+        pattern: &str,
+    ) -> Result<Outcome, Halt> {
+        let Some((origin, was)) =
+            taken.origin.and_then(|it| Some((it, self.written(&taken.skill, it)?)))
+        else {
+            return Ok(Outcome::Done);
+        };
+        if !self.tells_arrival(pattern) {
+            return Ok(Outcome::Refused(
+                "the page had such an address before the last step".into(),
+            ));
+        }
+        let now = attempt.arrival().await?;
+        let text = format!(
+            "Step {} (`{}`) no longer works. Is {} (\"{}\") the page that it waited for?",
+            origin + 1,
+            was.action,
+            now.path,
+            now.heading
+        );
+        let is_open = self.doubt(attempt, Question::new(text, &taken.about), Awaits::Person).await;
+        Ok(if is_open && self.has_write_ahead(&taken.skill, origin) {
+            Outcome::Asked
+        } else {
+            Outcome::Done
+        })
+    }
+}
