@@ -166,10 +166,12 @@ impl Context {
 
     pub async fn scroll_to(&self, target: &Target, patience: Patience) -> Result<(), Halt> {
         let found = self.find(target, Purpose::See, patience).await?;
+        self.touch();
         self.on_chosen(&found, "scrollToChosen", Value::Null).await.inspect(|()| self.touch())
     }
 
     pub async fn scroll_by(&self, by: [i32; 2], patience: Patience) -> Result<(), Halt> {
+        self.touch();
         self.persist::<()>(None, "scrollPage", &json!(by), patience).await.map(|_| self.touch())
     }
 

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+use crate::run::Element;
 use crate::writes::RequestPrint;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -85,4 +86,11 @@ pub fn digest<'a>(parts: impl IntoIterator<Item = &'a str>) -> String {
     let hash =
         parts.into_iter().fold(Sha256::new(), |all, it| all.chain_update(it).chain_update([0]));
     hex::encode(&hash.finalize()[..6])
+}
+
+/// What the site says beside a control that a heal adds, as a sentence to put before the question.
+pub fn notice_beside(control: &Element) -> String {
+    let said = [&control.lead_in, &control.neighbor_text].into_iter().max_by_key(|it| it.len());
+    let said = said.filter(|text| !text.is_empty());
+    said.map(|text| format!("The site now says \"{text}\". ")).unwrap_or_default()
 }

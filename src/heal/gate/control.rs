@@ -40,14 +40,14 @@ impl Gate<'_> {
                 && value.is_some_and(|(own, _)| *own == place)
                 && self.has_passed_control
         };
-        let fields: Vec<_> = guard
-            .doubts
-            .0
-            .iter()
-            .filter(|it| it.awaits == Awaits::Value && !is_controlled(it.taken))
+        // That a field has some effect says nothing of which it is.
+        let mut checks = self.job.flow.skills().flat_map(|skill| &skill.contract.expect);
+        let is_vague = checks.all(|check| check.expected_text().is_none());
+        let fields: Vec<_> = (guard.doubts.0.iter())
+            .filter(|it| it.awaits == Awaits::Value && (is_vague || !is_controlled(it.taken)))
             .collect();
         for open in fields {
-            if self.holds_without(&guard.taken[open.taken], Vec::new(), replay).await? {
+            if is_vague || self.holds_without(&guard.taken[open.taken], Vec::new(), replay).await? {
                 return Err(Stop::Unsure(vec![open.question.clone()]));
             }
         }

@@ -149,6 +149,10 @@ impl<'a> Prover<'a> {
             let green = origin.and_then(|it| self.guard.green(skill, it));
             refuse_stand_in(attempt, old, &step, green).await?;
         }
+        let later = origins.map_or(&[][..], |it| &it[cursor.index + 1..]);
+        if let Some(origin) = origin.filter(|own| later.iter().flatten().any(|it| it < own)) {
+            self.guard.bring_forward(attempt, skill, origin).await;
+        }
         let planned = Planned { origin, step, why: String::new() };
         match self.guard.take(attempt, cursor, &planned, patience).await? {
             Outcome::Done => departure.map_or(Ok(()), |it| it.check_arrival(attempt, cursor.step)),

@@ -8,7 +8,7 @@ use super::doubts::{Awaits, Open, question};
 use super::{Guard, Taken, picture};
 use crate::browser::Sent;
 use crate::heal::patch::Author;
-use crate::heal::question::Question;
+use crate::heal::question::{Question, notice_beside};
 use crate::matching::{Doubt, Topic, is_same_page};
 use crate::replay::Attempt;
 use crate::run::{Arrival, Fingerprint, Halt};
@@ -94,8 +94,11 @@ impl Guard<'_> {
         let mut asked = match new.first() {
             Some(held) => {
                 let mut asked = self.about_request(&taken, held, policy.nearest(&held.request));
-                if !held.request.is_read {
-                    asked.text.insert_str(0, &notice_beside(&taken));
+                let added = taken.element.as_ref().filter(|it| {
+                    taken.origin.is_none() && it.followed_press != Some(false) && !it.is_editable()
+                });
+                if let Some(added) = added.filter(|_| !held.request.is_read) {
+                    asked.text.insert_str(0, &notice_beside(added));
                 }
                 asked
             }
@@ -299,15 +302,4 @@ impl Guard<'_> {
         }
         self.take_stock(attempt).await
     }
-}
-
-/// What the site says beside a control that a heal adds, as a sentence to put before the question.
-fn notice_beside(taken: &Taken) -> String {
-    let added = taken.element.as_ref().filter(|it| {
-        taken.origin.is_none() && it.followed_press != Some(false) && !it.is_editable()
-    });
-    let said =
-        added.and_then(|it| [&it.lead_in, &it.neighbor_text].into_iter().max_by_key(|it| it.len()));
-    let said = said.filter(|text| !text.is_empty());
-    said.map(|text| format!("The site now says \"{text}\". ")).unwrap_or_default()
 }

@@ -121,17 +121,24 @@ impl Guard<'_> {
             (Action::Click { .. } | Action::Check(_), Action::Select { .. }) => {
                 (Wanted { purpose: Purpose::Field, ..wanted }, Verdict::Unsure(Doubt::Reworded))
             }
+            // An option's label need not be its value, and a text field takes anything.
+            (Action::Select { .. }, Action::Fill { .. }) => {
+                let verdict = match compare(&wanted, new, &now.siblings) {
+                    Verdict::Same => Verdict::Unsure(Doubt::Reworded),
+                    verdict => verdict,
+                };
+                (wanted, verdict)
+            }
             (Action::Select { value: old, .. }, Action::Select { value, .. })
                 if old != value && is_kept =>
             {
                 (wanted, Verdict::Unsure(Doubt::Reworded))
             }
             _ => {
-                // A click does not see to it that a choice was taken, nor is a label its option's value.
+                // A click, unlike `check`, does not see to it that the choice was taken.
                 self.is_wary |= matches!(
                     (&was.action, &taken.step.action),
                     (Action::Check(_), Action::Click { .. })
-                        | (Action::Select { .. }, Action::Fill { .. })
                 );
                 // What is only typed into a list of suggestions may be lost.
                 self.is_wary |= wanted.is_seen

@@ -6,6 +6,7 @@ mod account;
 mod address;
 mod doubts;
 mod dropped;
+mod early;
 mod effect;
 mod expected;
 mod look;
@@ -38,6 +39,8 @@ pub struct Guard<'a> {
     pub taken: Vec<Taken>,
     /// The steps that the patch leaves out, by their skills and places.
     dropped: Vec<(String, usize)>,
+    /// Likewise, those that it takes before their turn.
+    early: Vec<(String, usize)>,
     /// Something was done that a plain run would not have done.
     has_strayed: bool,
     /// A control may not have been the right one, and no write has vouched for it since.
@@ -103,6 +106,7 @@ pub struct Mark {
     doubts: Doubts,
     taken: usize,
     dropped: usize,
+    early: usize,
     is_wary: bool,
 }
 
@@ -124,6 +128,7 @@ impl<'a> Guard<'a> {
             doubts: Doubts::default(),
             taken: Vec::new(),
             dropped: Vec::new(),
+            early: Vec::new(),
             has_strayed: false,
             is_wary: false,
             held_seen: 0,
@@ -190,15 +195,16 @@ impl<'a> Guard<'a> {
     }
 
     pub fn mark(&self) -> Mark {
-        let (taken, dropped) = (self.taken.len(), self.dropped.len());
-        Mark { doubts: self.doubts.clone(), taken, dropped, is_wary: self.is_wary }
+        let (taken, dropped, early) = (self.taken.len(), self.dropped.len(), self.early.len());
+        Mark { doubts: self.doubts.clone(), taken, dropped, early, is_wary: self.is_wary }
     }
 
     /// What was tried since is no part of the patch.
-    pub fn take_back(&mut self, Mark { doubts, taken, dropped, is_wary }: Mark) {
+    pub fn take_back(&mut self, Mark { doubts, taken, dropped, early, is_wary }: Mark) {
         (self.doubts, self.is_wary) = (doubts, is_wary);
         self.taken.truncate(taken);
         self.dropped.truncate(dropped);
+        self.early.truncate(early);
     }
 
     pub async fn take(
@@ -216,7 +222,8 @@ impl<'a> Guard<'a> {
             part: cursor.part,
             origin: planned.origin,
             step: step.clone(),
-            is_changed: planned.origin.and_then(|origin| self.written(skill, origin)) != Some(step),
+            is_changed: planned.origin.and_then(|origin| self.written(skill, origin)) != Some(step)
+                || self.is_early(skill, planned.origin),
             first: 0,
             element: None,
             left: None,

@@ -49,10 +49,11 @@ impl Guard<'_> {
         }
     }
 
-    /// Whether it is added, or works its element in a way that no green run has.
+    /// Whether it is added, or works its element in a way or at a time that no green run has.
     fn is_untried(&self, taken: &Taken) -> bool {
         let was = taken.origin.and_then(|origin| self.written(&taken.skill, origin));
         was.is_none_or(|was| match (&was.action, &taken.step.action) {
+            _ if self.is_early(&taken.skill, taken.origin) => true,
             (Action::Click { how: then, .. }, Action::Click { how, .. }) => then != how,
             (then, now) => discriminant(then) != discriminant(now),
         })
@@ -143,7 +144,7 @@ impl Guard<'_> {
             .zip(taken.element.as_ref())
             .is_some_and(|(old, new)| !new.keeps_section_of(&old.element));
         let is_unsure = self.is_untried(taken)
-            || taken.step.action.presses()
+            || (taken.step.action.presses() || taken.step.action.sets_a_value())
                 && taken.doubt.is_some_and(|it| match it {
                     Doubt::Displaced => sounds_harmful || is_in_other_section,
                     Doubt::OtherItem => false,
@@ -152,6 +153,12 @@ impl Guard<'_> {
         let is_answered = self.approvals.iter().any(|it| it.about == taken.about);
         if let Action::Open(_) = taken.step.action {
             return (Reads::Any, !taken.is_changed || is_answered);
+        }
+        if matches!(taken.step.action, Action::Scroll(_))
+            && is_unsure
+            && self.author == Author::Search
+        {
+            return (self.known_reads(sent), false);
         }
         let Some(new) = taken
             .element
@@ -174,10 +181,13 @@ impl Guard<'_> {
         if is_known || self.author == Author::Model || may_visit(new) {
             return (Reads::Any, is_known || self.author == Author::Model);
         }
+        (self.known_reads(sent), true)
+    }
+
+    fn known_reads(&self, sent: &[Sent]) -> Reads {
         let so_far =
             sent.iter().filter(|it| it.request.is_read && it.held.is_none()).map(|it| &it.request);
-        let known = self.greens().flat_map(|green| &green.reads).chain(so_far);
-        (Reads::Only(known.cloned().collect()), true)
+        Reads::Only(self.greens().flat_map(|green| &green.reads).chain(so_far).cloned().collect())
     }
 
     /// The green writes of the steps so far that nothing has been sent for.

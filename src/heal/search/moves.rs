@@ -145,8 +145,11 @@ impl Search<'_> {
                     self.retarget(attempt, cursor, base, &mut query, grade).await?
                 }
                 _ if is_narrow || which > 0 => None,
-                Move::Akin | Move::OtherOpener
-                    if self.is_best_fit(attempt, cursor, &mut query, next).await? =>
+                Move::Akin if self.is_best_akin(attempt, cursor, &mut query).await? => {
+                    self.retarget(attempt, cursor, base, &mut query, Grade::Possible).await?
+                }
+                Move::OtherOpener
+                    if self.is_best_an_opener(attempt, cursor, &mut query).await? =>
                 {
                     self.retarget(attempt, cursor, base, &mut query, Grade::Possible).await?
                 }
@@ -171,24 +174,25 @@ impl Search<'_> {
         decline(self.turn.wrong_result.take().or(self.turn.struck_out.take()).unwrap_or(nothing))
     }
 
-    /// For `Move::Akin` and `Move::OtherOpener`.
-    async fn is_best_fit(
+    async fn is_best_akin(
         &self,
         attempt: &Attempt<'_>,
         cursor: StepCursor<'_>,
         query: &mut Query,
-        next: Move,
     ) -> Result<bool, Halt> {
-        let choices = query.choices(attempt).await?;
-        let mut open = choices.iter().filter(|it| self.is_open(cursor, &key(it)));
-        Ok(match next {
-            Move::Akin => {
-                !self.turn.is_all_but_found && open.next().is_some_and(|it| query.is_akin(it))
-            }
-            _ => {
-                let best = open.find(|it| !it.element.hidden);
-                self.only_opened(cursor) && best.is_some_and(|it| it.element.opens)
-            }
-        })
+        let mut choices = query.choices(attempt).await?.into_iter();
+        let best = choices.find(|it| self.is_open(cursor, &key(it)));
+        Ok(!self.turn.is_all_but_found && best.is_some_and(|it| query.is_akin(&it)))
+    }
+
+    async fn is_best_an_opener(
+        &self,
+        attempt: &Attempt<'_>,
+        cursor: StepCursor<'_>,
+        query: &mut Query,
+    ) -> Result<bool, Halt> {
+        let mut choices = query.choices(attempt).await?.into_iter();
+        let best = choices.find(|it| !it.element.hidden && self.is_open(cursor, &key(it)));
+        Ok(self.only_opened(cursor) && best.is_some_and(|it| it.element.opens))
     }
 }

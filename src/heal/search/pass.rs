@@ -236,6 +236,20 @@ impl<'a> Search<'a> {
         decline(question)
     }
 
+    /// For the step that was last added, which has sent nothing.
+    pub(super) async fn go_on_if_approved(
+        &mut self,
+        attempt: &Attempt<'_>,
+        question: String,
+    ) -> Result<Progress, Halt> {
+        let mark = self.guard.mark();
+        if self.guard.clear_last(attempt, None, question.clone()).await {
+            return Ok(Progress::LookAgain);
+        }
+        self.set_aside(None, mark);
+        decline(question)
+    }
+
     /// Whether the try has come to a write by one guess on top of another, in a step that had none.
     /// "Confirm" says nothing of what the first guess has set going.
     fn is_stray_write(&self, attempt: &Attempt, cursor: StepCursor) -> bool {

@@ -27,7 +27,13 @@ impl Search<'_> {
             && self.shows(attempt, cursor, Grade::Same).await?
             && attempt.shown_text().await != before
         {
-            return Ok(Some(Progress::LookAgain));
+            // An endless page goes on with another record, under the same labels.
+            let number = cursor.index + 1;
+            let question = format!(
+                "Step {number} finds {} only after scrolling to the end. Is that the same one?",
+                query.wanted.element()
+            );
+            return self.go_on_if_approved(attempt, question).await.map(Some);
         }
         opened.undo = Some(scroll(-FAR));
         self.close(attempt, cursor, opened).await?;

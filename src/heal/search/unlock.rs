@@ -5,12 +5,14 @@ use super::pass::{Progress, Search};
 use super::query::{Grade, Query};
 use crate::browser::{Depth, Patience, Purpose};
 use crate::heal::patch::Planned;
+use crate::heal::question::notice_beside;
 use crate::replay::{Attempt, StepCursor};
 use crate::run::Halt;
 use crate::skill::Action;
 
 impl Search<'_> {
-    /// For a disabled field. A disabled button is the site's refusal, and is never worked around.
+    /// For a disabled field. The lock may have a reason, so a button that lifts it is asked about. A
+    /// disabled button is the site's refusal, and is never worked around.
     pub(super) async fn unlock(
         &mut self,
         attempt: &mut Attempt<'_>,
@@ -31,6 +33,11 @@ impl Search<'_> {
             let target = name(attempt, &button, None).await?;
             let Some(target) = target.filter(|_| self.begin_try(cursor, &what)) else { continue };
             let why = "The field now takes input only after this.".into();
+            let question = format!(
+                "{}The {field} is now locked. May a new step use {} to unlock it?",
+                notice_beside(&button.element),
+                button.element
+            );
             let (opened, planned) = (
                 self.before_opening(attempt, what).await?,
                 Planned::added(Action::click(target), why),
@@ -39,7 +46,7 @@ impl Search<'_> {
             if self.add(attempt, cursor, planned, &|_| false).await?
                 && attempt.page()?.find(&action.targets()[0], purpose, patience).await.is_ok()
             {
-                return Ok(Some(Progress::LookAgain));
+                return self.go_on_if_approved(attempt, question).await.map(Some);
             }
             self.close(attempt, cursor, opened).await?;
         }
@@ -76,8 +83,11 @@ impl Search<'_> {
             let Some(step) = step else { continue };
             let why = "This field now has to be set earlier.".to_owned();
             let planned = Planned { origin: Some(later.index), step, why };
-            if self.add(attempt, later, planned, &|_| false).await? {
-                self.hoisted.push(place);
+            let mark = self.guard.mark();
+            self.guard.bring_forward(attempt, &later.skill.name, later.index).await;
+            match self.add(attempt, later, planned, &|_| false).await? {
+                true => self.hoisted.push(place),
+                false => self.guard.take_back(mark),
             }
         }
         Ok(self.hoisted.len() > hoisted)

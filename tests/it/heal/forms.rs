@@ -1,6 +1,6 @@
 //! A form takes the same values, by other kinds of field or in another order.
 
-use super::namesakes::post;
+use super::namesakes::{checking, post};
 use super::*;
 
 const SEND: &str = "click: { role: button, name: Order }";
@@ -63,16 +63,71 @@ async fn field_that_waits_for_a_later_one_is_set_after_it() {
 }
 
 #[tokio::test]
-async fn locked_field_is_unlocked_by_a_button_that_sends_nothing() {
+async fn locked_field_is_unlocked_only_with_approval() {
     let field = "<input id=box name=note placeholder=Note";
     let locked = |more: &str| {
         form(&format!(
-            "{field} readonly><button type=button onclick='box.readOnly = false; {more}'>Edit</button>"
+            "{field} readonly><p>Ann is editing</p><button type=button onclick='box.readOnly = false; {more}'>Edit</button>"
         ))
     };
     let (old, steps) =
         (form(&format!("{field}>")), steps(&["fill: { placeholder: Note, value: tea }", SEND]));
-    assert_has(&patched(CONTRACT, &steps, &old, &locked("")).await, "name: Edit");
+    let diff = approved(CONTRACT, &steps, [&old, &locked("")], "Ann is editing").await;
+    assert_has(&diff, "name: Edit");
     let writing = locked("fetch(`/orders`, { method: `POST` })");
     assert_eq!(refused(CONTRACT, &steps, &old, &writing).await["status"], "unhealed");
+}
+
+#[tokio::test]
+async fn field_that_is_set_early_sends_nothing_new_and_is_not_undone() {
+    let page = |city: &str, speed: &str| {
+        form(&format!(
+            "<input id=city name=city placeholder=City {city}>\
+             <select id=speed name=speed onchange='city.disabled = false; {speed}'><option>Express<option>Free</select>"
+        ))
+    };
+    let (city, speed) =
+        ("fill: { placeholder: City, value: Oslo }", "select: { css: select, value: Free }");
+    let steps = steps(&[city, speed, SEND]);
+    let undoing = page("disabled oninput='speed.value = `Express`'", "");
+    assert_asks(&refused(CONTRACT, &steps, &page("", ""), &undoing).await, "`speed`");
+
+    let save =
+        "fetch(`/orders`, { method: `POST`, body: new URLSearchParams({ to: city.value }) })";
+    let healed = refused(CONTRACT, &steps, &page("", save), &page("disabled", save)).await;
+    assert_eq!(healed["status"], "unhealed");
+}
+
+#[tokio::test]
+async fn other_field_with_some_effect_is_asked_about_if_the_contract_names_no_result() {
+    let page = |label: &str| {
+        format!("<label>{label} <input oninput='hits.textContent = 12'></label><p id=hits>0")
+    };
+    let read = "read: { css: '#hits', as: number, into: hits }";
+    let steps = steps(&["fill: { label: Bedrooms, value: '3' }", read]);
+    let (old, new) = (page("Bedrooms"), page("Distance"));
+    assert_asks(&refused(&checking("output: hits, min: 1"), &steps, &old, &new).await, "Distance");
+}
+
+#[tokio::test]
+async fn list_that_became_a_dead_text_field_is_asked_about() {
+    let page = |field: &str| format!("<label>Region {field}</label><p>Thank you");
+    let (old, new) = (page("<select><option>All<option>North</select>"), page("<input>"));
+    let steps = steps(&["select: { label: Region, value: North }"]);
+    assert_asks(&refused(CONTRACT, &steps, &old, &new).await, "Region");
+}
+
+#[tokio::test]
+async fn field_in_doubt_and_an_added_scroll_send_no_unknown_get() {
+    let shop = Shop::open(&form("<label>Quantity <input name=count></label>")).await;
+    let steps = steps(&["fill: { label: Quantity, value: '3' }", SEND]);
+    let workspace = shop.watched(CONTRACT, &steps).await;
+    for new in [
+        "<label>Trinkgeld <input name=tip oninput='fetch(`/tip`)'></label>",
+        "<p style='height: 400vh'>Terms<script>onscroll = () => fetch('/tip')</script>",
+    ] {
+        shop.show(&form(new));
+        assert_eq!(heal(&workspace).await["status"], "unhealed");
+        assert!(!shop.pages.lock().unwrap().reads.contains(&"/tip".into()), "{new}");
+    }
 }

@@ -175,12 +175,13 @@ async fn wait_for_a_new_address_is_asked_about() {
 }
 
 #[tokio::test]
-async fn part_that_is_now_drawn_on_scrolling_is_scrolled_to() {
+async fn part_that_is_now_drawn_on_scrolling_is_asked_about() {
     let (filler, total) = ("<div style='height: 400vh'></div>", "<h2>Total</h2><p id=total>42</p>");
     let lazy = format!(
         "{filler}<div id=end></div><script>onscroll = () => end.innerHTML ||= '{total}'</script>"
     );
     let steps = steps(&["read: { css: '#total', into: total }"]);
     let contract = checking("output: total, contains: '42'");
-    assert_has(&patched(&contract, &steps, &format!("{filler}{total}"), &lazy).await, "scroll:");
+    let old = format!("{filler}{total}");
+    assert_has(&approved(&contract, &steps, [&old, &lazy], "after scrolling").await, "scroll:");
 }
