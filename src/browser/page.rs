@@ -12,7 +12,7 @@ use tokio::time::Instant;
 use super::connection::{CallError, text};
 use super::context::Context;
 use crate::run::{Halt, Listeners, Trouble};
-use crate::skill::Target;
+use crate::skill::{Target, read_number};
 
 pub const WORLD: &str = "skillwatch";
 pub const SCRIPTS: &str = concat!(
@@ -386,8 +386,7 @@ impl Context {
             let function = self
                 .tell_tab("Runtime.evaluate", json!({ "expression": include_str!("page/eval.js") }))
                 .await?;
-            let arguments =
-                json!([{ "value": script }, { "value": parameters }, { "value": inputs }]);
+            let arguments = json!([{ "value": script }, { "value": parameters }, { "value": json!(inputs).to_string() }]);
             let call = json!({ "functionDeclaration": "function (...all) { return this(...all) }", "objectId": function["result"]["objectId"], "arguments": arguments, "awaitPromise": true, "returnByValue": true });
             self.tell_tab("Runtime.callFunctionOn", call).await
         };
@@ -398,6 +397,12 @@ impl Context {
             Ok(reply) if reply.get("exceptionDetails").is_some() => {
                 let reason = thrown(&reply["exceptionDetails"]).lines().next().unwrap_or_default();
                 Err(Trouble::BadValue(format!("the script threw {reason}")).into())
+            }
+            Ok(reply) if reply["result"]["type"] == "bigint" => {
+                let digits = reply["result"]["unserializableValue"].as_str().unwrap_or_default();
+                Ok(read_number(digits.trim_end_matches('n'), "en")
+                    .map_err(Trouble::BadValue)?
+                    .into())
             }
             Ok(mut reply) => Ok(reply["result"]["value"].take()),
             Err(error @ (CallError::Closed | CallError::Silent)) => Err(anyhow!(error).into()),

@@ -19,6 +19,9 @@ pub(super) const RESTLESS_LIMIT: Duration = Duration::from_secs(2);
 /// A frame that takes longer to load is left to the steps that need it.
 const LONGEST_FRAME: Duration = Duration::from_secs(10);
 
+/// For a message between frames or workers, which nothing shows to be under way.
+const UNSEEN_RELAY: Duration = Duration::from_millis(300);
+
 /// The signs of a settled page's tasks.
 #[derive(Default, Deserialize)]
 pub struct Ticking {
@@ -169,20 +172,33 @@ impl Context {
         tokio::select! { waited = waiting => waited, never = looking => never }
     }
 
-    /// Waits up to `longest` for the timers that the last input set, in case one of them sends a
+    /// Waits up to `longest` for the timers and animations that the last input set, in case one of them sends a
     /// write or leaves the page.
-    pub async fn await_aftermath(&self, longest: Duration, deadline: Instant) -> Result<(), Halt> {
-        let (tab, left) = (self.tab(), self.url());
+    pub async fn await_aftermath(
+        &self,
+        longest: Duration,
+        may_write: bool,
+        deadline: Instant,
+    ) -> Result<(), Halt> {
+        let (tab, left, began) = (self.tab(), self.url(), Instant::now());
         let request =
             [json!({ "ms": longest.as_millis() as u64, "habits": self.shared.state().habits })];
-        let is_open = || self.url() == left && !self.traffic().lock().has_written_in_step();
-        while Instant::now() < deadline && is_open() {
+        let has_written = || self.traffic().lock().has_written_in_step();
+        while Instant::now() < deadline && self.url() == left && !has_written() {
             // The write may first need a token from elsewhere.
             let is_fetching = || self.traffic().lock().is_fetching_in_step();
             let was_fetching = is_fetching();
             self.shared.until(deadline, |_| (!is_fetching()).then_some(())).await;
-            let has_timers = self.invoke(&tab, "hasAftermath", &request, deadline).await?;
-            if has_timers != Some(true.into()) && !was_fetching {
+            let has_timers = self.invoke(&tab, "hasAftermathOnceStill", &request, deadline).await?;
+            if has_timers == Some(true.into()) || was_fetching {
+                continue;
+            }
+            let stirs = |_: &mut State| (has_written() || is_fetching()).then_some(());
+            let soon = deadline.min(Instant::now() + UNSEEN_RELAY);
+            if !may_write
+                || began.elapsed() > longest
+                || self.shared.until(soon, stirs).await.is_none()
+            {
                 break;
             }
         }

@@ -14,12 +14,12 @@ use reqwest::header::{
 use reqwest::tls::TlsInfo;
 use reqwest::{Client, Method, Response};
 use serde_json::Value;
-use serde_json_path::JsonPath;
 use tokio::time::Instant;
 use url::Url;
 
 use super::attempt::Attempt;
 use super::checks::{Answer, StandsFor};
+use super::json_path::select;
 use crate::browser::{Access, Cookie, Outgoing, trusting};
 use crate::run::{Halt, RequestKind, Trouble};
 use crate::skill::{Http, Part, is_link_local};
@@ -98,14 +98,14 @@ impl Attempt<'_> {
             None => body.unwrap_or(Value::String(text)),
             Some(path) => {
                 let body = body.map_err(|_| Trouble::BadValue("the answer is not JSON".into()))?;
-                let query = JsonPath::parse(path).map_err(|error| {
+                let found = select(path, &body).map_err(|error| {
                     Trouble::BadSkill(format!("{path} is not a JSONPath: {error}"))
                 })?;
                 let may_be_empty = step
                     .into
                     .as_ref()
                     .is_some_and(|into| self.job.flow.root().contract.admits_empty(into));
-                match query.query(&body).all()[..] {
+                match found[..] {
                     [] if !may_be_empty => {
                         return Err(Trouble::NothingCame(format!(
                             "nothing in the answer matches {path}"

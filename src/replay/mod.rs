@@ -11,6 +11,7 @@ mod film;
 mod http;
 mod identity;
 mod inputs;
+mod json_path;
 mod judge;
 mod measures;
 mod naming;

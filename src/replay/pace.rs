@@ -93,10 +93,9 @@ impl Attempt<'_> {
         (left, patience): (&str, Patience),
     ) -> Result<(), Halt> {
         let next = cursor.next().map(|next| &next.step.action);
+        let leaves_next = matches!(next, Some(Action::Open(_) | Action::Reload | Action::Back));
         let may_set_off = match action {
-            Action::Fill { .. } => {
-                matches!(next, Some(Action::Open(_) | Action::Reload | Action::Back))
-            }
+            Action::Fill { .. } => leaves_next,
             _ => action.presses() || action.sets_a_value(),
         };
         let is_action_next = next.is_some_and(|next| !next.is_passive());
@@ -110,7 +109,8 @@ impl Attempt<'_> {
             Some(green) if green.arrival.is_some() && page.url() == left => AFTERMATH * 2,
             Some(_) => return Ok(()),
         };
-        let aftermath = page.await_aftermath(longest, patience.deadline);
+        let may_write = self.green(cursor).map_or(leaves_next, Fingerprint::wrote);
+        let aftermath = page.await_aftermath(longest, may_write, patience.deadline);
         let next =
             cursor.next().filter(|it| !it.step.optional).and_then(|it| self.render(it.step).ok());
         match next.and_then(|step| step.action.targets().into_iter().next()) {

@@ -11,7 +11,7 @@ use url::Url;
 use super::attempt::Attempt;
 use super::checks::{Answer, RECHECK, StandsFor};
 use super::driver::StepCursor;
-use crate::browser::{Context, Patience};
+use crate::browser::{Context, Headers, Patience};
 use crate::run::{Halt, Trouble};
 use crate::skill::{
     Action, DialogAnswer, Http, Keystroke, More, Read, Scroll, Skill, Step, Verdict, Wait,
@@ -137,8 +137,23 @@ impl Attempt<'_> {
         patience: Patience,
     ) -> Result<(), Halt> {
         let left = self.browser.as_ref().map(Context::url).unwrap_or_default();
+        let last_file = self.browser.as_ref().and_then(Context::opened_file);
         self.dispatch(cursor.skill, action, patience).await?;
-        self.await_aftermath(cursor, action, (&left, patience)).await
+        self.await_aftermath(cursor, action, (&left, patience)).await?;
+        let is_shown =
+            |file: &(_, _, Headers)| last_file.as_ref() != Some(file) && shows_as_pdf(&file.2);
+        let file =
+            self.browser.as_ref().and_then(Context::opened_file).filter(|file| match action {
+                Action::Open(_) => true,
+                Action::Click { .. } | Action::Press { .. } => is_shown(file),
+                _ => false,
+            });
+        if let Some((url, status, headers)) = file {
+            let (text, stands_for) = (String::new(), StandsFor::Page);
+            self.last_answer =
+                Some(Answer { url, status, headers, text, first_byte: None, stands_for });
+        }
+        Ok(())
     }
 
     async fn dispatch(
@@ -161,15 +176,7 @@ impl Attempt<'_> {
         }
         let page = self.page()?;
         match action {
-            Action::Open(address) => {
-                page.open(&self.visitable(address)?, deadline).await?;
-                if let Some((url, status, headers)) = page.opened_file() {
-                    let (text, stands_for) = (String::new(), StandsFor::Page);
-                    self.last_answer =
-                        Some(Answer { url, status, headers, text, first_byte: None, stands_for });
-                }
-                Ok(())
-            }
+            Action::Open(address) => page.open(&self.visitable(address)?, deadline).await,
             Action::Back => page.back(deadline).await,
             Action::Reload => page.reload(deadline).await,
             Action::Click { target, how } => page.click_so(target, how, patience).await,
@@ -335,4 +342,12 @@ fn expectation(action: &Action) -> String {
         (Action::Wait(Wait::Visible(_)), Some(target)) => format!("{target} to show"),
         _ => format!("to {action}"),
     }
+}
+
+/// Whether a desktop browser would show it in place of the page, where ours saves it.
+fn shows_as_pdf(headers: &Headers) -> bool {
+    let has = |name: &str, start: &str| {
+        headers.iter().any(|(own, value)| own == name && value.to_lowercase().starts_with(start))
+    };
+    has("content-type", "application/pdf") && !has("content-disposition", "attachment")
 }

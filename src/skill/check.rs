@@ -239,12 +239,12 @@ impl Test {
                 Ok(min.is_none_or(|min| count >= min) && max.is_none_or(|max| count <= max))
             }
             Self::Schema(schema) => {
-                let validator =
-                    jsonschema::validator_for(schema).map_err(|error| error.to_string())?;
+                let validator = jsonschema::validator_for(&all_composed(schema))
+                    .map_err(|error| error.to_string())?;
                 let fault = |error: jsonschema::ValidationError| {
                     format!("{error} (at \"{}\")", error.instance_path())
                 };
-                validator.validate(value).map(|()| true).map_err(fault)
+                validator.validate(&all_composed(value)).map(|()| true).map_err(fault)
             }
         }
     }
@@ -262,6 +262,17 @@ fn leaves(value: &Value) -> Vec<&Value> {
 
 fn composed(text: &str) -> String {
     text.nfc().collect()
+}
+
+fn all_composed(value: &Value) -> Value {
+    match value {
+        Value::String(text) => composed(text).into(),
+        Value::Array(items) => items.iter().map(all_composed).collect(),
+        Value::Object(fields) => {
+            fields.iter().map(|(name, it)| (composed(name), all_composed(it))).collect()
+        }
+        _ => value.clone(),
+    }
 }
 
 fn text_of(value: &Value) -> String {
@@ -387,6 +398,7 @@ mod tests {
         for (one, other) in [("Caf\u{e9}", "Cafe\u{301}"), ("Cafe\u{301}", "Caf\u{e9}")] {
             assert!(!holds("name", Test::Lacks(one.into()), json!(other)));
             assert!(holds("name", Test::Equals(json!(one)), json!(other)));
+            assert!(holds("name", Test::Schema(json!({ "enum": [one] })), json!(other)));
             assert!(holds("name", Test::Matches(format!("^{one}$")), json!(other)));
         }
     }

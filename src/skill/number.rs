@@ -26,7 +26,7 @@ const SCALES: [(&str, i32); 6] = [
 static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
     let digits = r"[0-9]+(?:[.,'’][0-9]+|[ \u{a0}\u{202f}][0-9]{3}\b)*|[.,][0-9]+";
     // After a word, a dash that stands apart only separates, as in `Mug - 5.00`.
-    let minus = r"[^\w][-−]|[^\d\s]\s–|\(–|(?:^|:)\s*[-−–]\s?";
+    let minus = r"[^\w]-|\D−\s?|[^\d\s]\s–|\(–|(?:^|:)\s*[-−–]\s?";
     let raised = r"[.,\p{Sc}]?(?<raised>[⁰¹²³⁴-⁹]+)";
     let exponent = r"[eE](?<exponent>[-+]?[0-9]{1,3})\b";
     let sign = format!(r"(?<minus>(?:{minus})(?:{CURRENCY}\s?)?)?");
@@ -40,6 +40,9 @@ pub fn is_known_locale(locale: &str) -> bool {
 /// The first number in `text`. One that could be read in two ways, or that the locale would not
 /// write, as `12,50` in English, is refused rather than guessed at.
 pub fn read_number(text: &str, locale: &str) -> Result<Number, String> {
+    // Marks of direction stand between a sign and its figure.
+    static UNSEEN: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\p{Cf}").expect("it is valid"));
+    let text = &*UNSEEN.replace_all(text, "");
     let found = NUMBER.captures(text).ok_or_else(|| format!("\"{text}\" holds no number"))?;
     let digits = found.name("digits").expect("that group is not optional");
     let (before, after) = (&text[..digits.start()], &text[found.get_match().end()..]);
@@ -162,6 +165,9 @@ impl<'a> Figure<'a> {
             ("m" | "B" | "T", _) if is_attached => {
                 return Err("its suffix may be a unit or a scale");
             }
+            ("L", _) if is_attached && self.is_money() => {
+                return Err("its suffix may be a unit or a scale");
+            }
             (
                 "mil" | "mi" | "Md" | "Cr" | "bi" | "Bio" | "billion" | "Billion" | "Billionen",
                 _,
@@ -183,14 +189,17 @@ impl<'a> Figure<'a> {
             [
                 format!(r"\({unit}$"),
                 format!(r"^{unit}\)"),
-                format!(r"^[-−]{unit}(?:$|\s\D|\)|[.,;](?:\s|$))|^\s?D[Rr]\b"),
+                format!(r"^(?:\s?{CURRENCY})?[-−]{unit}(?:$|\s\D|\)|[.,;](?:\s|$))|^\s?D[Rr]\b"),
             ]
             .map(|pattern| Regex::new(&pattern).expect("it is valid"))
         });
         let [opening, closing, trailing] = &*MARK;
         let Some(bracket) = opening.find(self.before).filter(|_| closing.is_match(self.after))
         else {
-            return Ok(trailing.is_match(self.after));
+            return match trailing.is_match(self.after) {
+                false if self.may_be_negative() => Err("a dash or brackets may make it negative"),
+                is_marked => Ok(is_marked),
+            };
         };
         let lead = self.before[..bracket.start()].trim_end();
         let is_amount = self.is_money() || self.fraction.len() == 2;
@@ -202,6 +211,28 @@ impl<'a> Figure<'a> {
             (false, false) if !self.is_grouped && !self.after.starts_with('%') => Ok(false),
             _ => Err("its brackets may or may not mean a negative"),
         }
+    }
+
+    /// Whether a few letters that may be a currency keep a sign from the digits, as in `-Rp 500`, or
+    /// a word runs into the sign of an amount, as in `Balance-$5`.
+    fn may_be_negative(&self) -> bool {
+        static MARK: LazyLock<[Regex; 5]> = LazyLock::new(|| {
+            let unit = r"\p{L}{1,3}[./]{0,2}";
+            [
+                format!(r"(?:^|\W)[-−–]{unit}\s?$|\p{{L}}-[A-Z]{{0,3}}\p{{Sc}}\s?$"),
+                r"\p{L}-$".into(),
+                format!(r"\((?:{unit}\s?)?$"),
+                format!(r"^(?:\s?{unit})?\)"),
+                format!(r"^\s?{unit}[-−](?:$|\s)"),
+            ]
+            .map(|pattern| Regex::new(&pattern).expect("it is valid"))
+        });
+        let [leading, joined, opening, closing, trailing] = &*MARK;
+        let is_bracketed = opening.is_match(self.before) && closing.is_match(self.after);
+        let is_amount = self.fraction.len() == 2 || self.is_grouped;
+        leading.is_match(self.before)
+            || is_amount
+                && (is_bracketed || joined.is_match(self.before) || trailing.is_match(self.after))
     }
 }
 
@@ -239,6 +270,12 @@ mod tests {
             ("(1.20)", "en-US", -1.2),
             ("($1.2M)", "en-US", -1_200_000.0),
             ("5.00-", "en-US", -5.0),
+            ("5,00 €-", "de-DE", -5.0),
+            ("Balance − $5.00", "en-US", -5.0),
+            ("-\u{200e}$5.00", "en-US", -5.0),
+            ("RM 5.00", "en-MY", 5.0),
+            ("Flour (5 kg)", "en-US", 5.0),
+            ("Wi-Fi 6", "en-US", 6.0),
             ("5.00 DR", "en-GB", -5.0),
             ("1,250.00- overdue", "en-US", -1250.0),
             ("Change –3.2%", "en-US", -3.2),
@@ -278,9 +315,25 @@ mod tests {
     #[test]
     fn what_can_be_read_in_two_ways_is_refused() {
         let long = "1".repeat(25);
-        for text in ["Mug ($5.00)", "(1,234)", "(4%)", "5m ago", "512B", "10³", "1万2000", &long]
+        for text in
+            ["Mug ($5.00)", "(1,234)", "(4%)", "5m ago", "512B", "₹1.5L", "10³", "1万2000", &long]
         {
             assert!(read_number(text, "en-US").unwrap_err().contains("cannot be read"), "{text}");
+        }
+    }
+
+    #[test]
+    fn sign_beside_an_unknown_currency_is_not_lost() {
+        for text in [
+            "-RM 42",
+            "-Rs. 500",
+            "(RM 1,242.10)",
+            "(42.10 Kč)",
+            "CHF-42.10",
+            "Due-$42",
+            "4.10 Ft-",
+        ] {
+            assert!(read_number(text, "en-US").unwrap_err().contains("negative"), "{text}");
         }
     }
 

@@ -63,9 +63,10 @@ function receives(element, hit) {
 
 /** Whether it is drawn over a text field as a placeholder is. @param {Element} field @param {Element} hit */
 function isHintOver(field, hit) {
-  if (!takesText(field) || isControl(hit) || !lineage(field).slice(1, 3).some((wrapper) => wrapper.contains(hit))) return false;
+  if (!takesText(field) || hit.closest("a[href], button, [role=button], input, select, textarea") || !lineage(field).slice(1, 3).some((wrapper) => wrapper.contains(hit))) return false;
   const [outer, inner, slack] = [field.getBoundingClientRect(), hit.getBoundingClientRect(), 12];
-  return !hit.contains(field) && inner.left >= outer.left - slack && inner.right <= outer.right + slack && inner.top >= outer.top - slack && inner.bottom <= outer.bottom + slack;
+  const isOnlyText = getComputedStyle(hit).backgroundColor === "rgba(0, 0, 0, 0)" && squash(hit.textContent) !== "";
+  return !hit.contains(field) && inner.left >= outer.left - slack && (isOnlyText || inner.right <= outer.right + slack) && inner.top >= outer.top - slack && inner.bottom <= outer.bottom + slack;
 }
 
 /** @param {Point} point */

@@ -100,6 +100,18 @@ async function hasAftermath({ ms, habits }) {
   return has;
 }
 
+/** As `hasAftermath`, and lets the animations end that the input began and a script may follow. @param {{ ms: number, habits: Habits }} request */
+async function hasAftermathOnceStill(request) {
+  const since = () => performance.now() - lastInput;
+  const isItsOwn = (/** @type {KeyframeEffect} */ effect) => Number(effect.getComputedTiming().localTime) < since() + RECHECK_MS && mayBeHeard(effect);
+  const isMoving = () => lastInput > 0 && since() < request.ms && passingAnimations().some(isItsOwn);
+  if (!isMoving()) return hasAftermath(request);
+  while (isMoving()) await nextFrame();
+  // An ending is announced in the next frame.
+  await nextFrame();
+  return true;
+}
+
 /** Lets the page finish what it does about one key, as a mask that moves the caret in a timer. @param {{ ms: number, habits: Habits }} request */
 async function afterKey(request) {
   await pause(0);

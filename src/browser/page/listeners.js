@@ -13,7 +13,7 @@
 
   /** @param {any} target @param {string[]} types */
   function count(target, types) {
-    return target ? types.reduce((sum, type) => sum + (heard.get(target)?.[type] ?? 0) + (target[`on${type}`] ? 1 : 0), 0) : 0;
+    return target ? types.reduce((sum, type) => sum + (heard.get(target)?.[type] ?? 0) + (target[`on${type.toLowerCase()}`] ? 1 : 0), 0) : 0;
   }
 
   /** @param {Event} question */

@@ -17,16 +17,28 @@ function withRaisedDigits(element, text) {
   };
   const all = textNodesOf(element).filter(({ data }) => data.trim());
   return all.reduce((written, piece, place) => {
-    const [, digits] = /^\s*\p{Sc}?\s*(\d+)\s*\p{Sc}?\s*$/u.exec(piece.data) ?? [];
+    const [, point, digits] = /^\s*\p{Sc}?\s*([.,]?)(\d+)\s*\p{Sc}?\s*$/u.exec(piece.data) ?? [];
     const figure = digits && all.slice(Math.max(0, place - 2), place).findLast(({ data }) => !/^[\s.,\p{Sc}]*$/u.test(data));
     const [, whole] = (figure && /(\d+)[\s.,\p{Sc}]*$/u.exec(figure.data)) || [];
     if (!figure || !whole) return written;
     const [large, small] = [look(figure), look(piece)];
     const isBeside = small.width > 0 && small.top < large.bottom && small.bottom > large.top && small.left - large.right < large.height;
     const isRaised = large.bottom - small.bottom > large.height / 4 || (small.height < large.height * 0.9 && !/\s$/.test(figure.data) && !/^\s/.test(piece.data) && small.left - large.right < 2);
-    if (!isBeside || !isRaised) return written;
+    if (!isBeside || !(isRaised || point)) return written;
     const raised = digits.replace(/\d/g, (digit) => "⁰¹²³⁴⁵⁶⁷⁸⁹"[Number(digit)]);
     return written.replace(new RegExp(`(${whole})\\s*(\\p{Sc}?)\\s*${digits}(?!\\d)`, "u"), `$1$2${raised}`).replace(new RegExp(`(${whole})\\s*([.,])\\s*${digits}(?!\\d)`), `$1$2${digits}`);
+  }, text);
+}
+
+/** Adds the minus or the brackets that a style draws at an amount. @param {Element} element @param {string} text */
+function withDrawnSign(element, text) {
+  const figure = /\d/.test(text) && text.length < 80 ? textNodesOf(element).find(({ data }) => /\d/.test(data)) : undefined;
+  const line = figure ? lineage(parentOf(figure)) : [];
+  return line.slice(0, line.indexOf(element) + 1).reduce((written, at) => {
+    const [before, after] = ["::before", "::after"].map((part) => /^"([-−–()]\p{Sc}?)"$/u.exec(getComputedStyle(at, part).content)?.[1] ?? "");
+    const own = before || after ? squash(textOf(at)) : "";
+    // Before words, or in a list, a dash is a bullet.
+    return own && !/\p{L}{4}/u.test(own) && !at.matches("li") ? written.replace(own, () => before + own + after) : written;
   }, text);
 }
 
@@ -36,7 +48,7 @@ function valueIn(element, name, textIn = textOf) {
   if (isField && (name ?? "value") === "value") return element.value;
   if (name !== undefined) return element.getAttribute(name);
   if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map(({ label }) => label).join(", ");
-  return withRaisedDigits(element, squash(textIn(element)));
+  return withRaisedDigits(element, withDrawnSign(element, squash(textIn(element))));
 }
 
 /** @param {Element[]} found @param {Read} read */

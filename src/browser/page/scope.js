@@ -59,16 +59,46 @@ const headerRowOf = remembered((table) => {
   return top.slice(0, end < 0 ? undefined : end).findLast((row) => squash(textOf(row)));
 });
 
+/** The headers' own table, where they stay put while the rows scroll. @type {(table: Element) => Element | undefined} */
+const headerRowAbove = remembered((table) => {
+  const before = lineage(table).slice(0, 4).find((at) => at.previousElementSibling)?.previousElementSibling;
+  const other = before?.matches("table") ? before : before?.querySelector("table");
+  const head = other ? headerRowOf(other) : undefined;
+  return head && !other?.querySelector("tbody td") ? head : undefined;
+});
+
+/** The row of words over a list of plain boxes that are laid out as a table. @type {(list: Element) => Element[]} */
+const drawnHeadersOf = remembered((list) => {
+  const row = list.lastElementChild;
+  const lefts = (/** @type {Element} */ at) => [...at.children].map((cell) => Math.round(cell.getBoundingClientRect().left));
+  const columns = row && row.childElementCount > 1 ? lefts(row) : [];
+  if (!row || !columns.length || new Set(columns).size < columns.length) return [];
+  const isHeader = (/** @type {Element | null} */ at) =>
+    at && at.className !== row.className && at.childElementCount === columns.length && !/\d/.test(at.textContent ?? "") && lefts(at).every((left, place) => Math.abs(left - columns[place]) < 20);
+  return [...([list.firstElementChild, list.previousElementSibling].find(isHeader)?.children ?? [])];
+});
+
+/** As `columnOf`, for a cell that has no table's markup. @param {Element} cell */
+function drawnColumnOf(cell) {
+  const row = cell.parentElement;
+  const headers = row?.parentElement && row.childElementCount > 1 ? drawnHeadersOf(row.parentElement) : [];
+  return headers.length === row?.childElementCount && !headers.includes(cell) ? headerText(headers[[...row.children].indexOf(cell)]) : "";
+}
+
+/** An arrow says only how it is sorted. @param {Element} header */
+function headerText(header) {
+  return squash(textOf(header).replace(/[▲▼△▽▴▾↑↓↕⇅]/g, ""));
+}
+
 /** The header of the column that it is in, or nothing. @param {Element} element */
 function columnOf(element) {
   const cell = element.closest(CELLS);
   const [row, table] = [cell?.parentElement, cell?.closest("table, [role=table], [role=grid], [role=treegrid]")];
-  const head = table && headerRowOf(table);
+  const head = table && (headerRowOf(table) ?? headerRowAbove(table));
   if (!cell || !row || !head || row === head || row.closest("thead, tfoot")) return "";
   // A row may end in a hidden cell that its script keeps an id in.
   const isAligned = columnsOf(row).length === columnsOf(head).length;
   const [cells, headers] = [row, head].map((at) => columnsOf(at).filter((own) => isAligned || getComputedStyle(own).display !== "none"));
   if (cells.length !== headers.length || !cells.includes(cell)) return "";
-  // An arrow says only how it is sorted.
-  return squash(textOf(headers[cells.indexOf(cell)]).replace(/[▲▼△▽▴▾↑↓↕⇅]/g, ""));
+  return headerText(headers[cells.indexOf(cell)]);
 }

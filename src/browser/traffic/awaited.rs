@@ -118,17 +118,19 @@ impl Traffic {
         })
     }
 
-    /// The reads that we gave up on are endless, unless another to the same path was answered.
+    /// The reads and the third parties' scripts that we gave up on are endless, unless another to the
+    /// same path was answered.
     pub(in crate::browser) fn long_polls(&self) -> Ticking {
+        let may_hang = self.entries.iter().filter(|it| match it.request.kind {
+            RequestKind::Script => !it.request.matters,
+            kind => kind == RequestKind::Fetch,
+        });
         let is_given_up = |entry: &&Entry| {
-            let is_open = entry.awaited.is_some() && entry.request.status.is_none();
-            is_open && entry.awaited().is_none() && entry.request.kind == RequestKind::Fetch
+            entry.awaited.is_some() && entry.request.status.is_none() && entry.awaited().is_none()
         };
         let sign = |entry: &Entry| long_poll_sign(&entry.url);
-        let endless: BTreeSet<String> = self.entries.iter().filter(is_given_up).map(sign).collect();
-        let answered = self.entries.iter().filter(|entry| entry.request.status.is_some());
-        let finished =
-            answered.filter(|it| it.request.kind == RequestKind::Fetch).map(sign).collect();
+        let endless: BTreeSet<String> = may_hang.clone().filter(is_given_up).map(sign).collect();
+        let finished = may_hang.filter(|entry| entry.request.status.is_some()).map(sign).collect();
         Ticking { endless, finished, ..Ticking::default() }
     }
 }

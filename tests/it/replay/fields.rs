@@ -339,3 +339,17 @@ async fn click_follows_a_button_that_leaving_a_field_pushes_aside() {
     let steps = ["fill: { css: input, value: tea }", "click: { text: Send }"];
     Stage::page(page).await.titled(&steps, "Sent").await;
 }
+
+#[tokio::test]
+async fn hint_with_a_handler_does_not_cover_its_field_and_a_veil_does() {
+    let page = |style: &str| {
+        format!(
+            "<div style='position: relative'><input id=mail oninput='document.title = value'>
+            <span onclick='mail.focus()' style='position: absolute; inset: 0; {style}'>Address</span></div>"
+        )
+    };
+    let fill = ["fill: { css: input, value: tea }"];
+    Stage::page(&page("")).await.titled(&fill, "tea").await;
+    let veiled = Stage::page(&page("background: white")).await.impatient();
+    veiled.run(&fill).await.failed("drift").says("covered");
+}

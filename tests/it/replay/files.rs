@@ -76,3 +76,17 @@ async fn file_that_a_script_opens_in_a_tab_is_downloaded() {
     let steps = ["download: { text: Print, into: pdf }", "download: { text: Plain, into: plain }"];
     Stage::page(page).await.run_with(expect, &steps).await.passed();
 }
+
+#[tokio::test]
+async fn clicked_pdf_stands_for_the_page_unless_it_is_an_attachment() {
+    let pdf =
+        |how| get(([("content-type", "application/pdf"), ("content-disposition", how)], "%PDF"));
+    let site = pages(&[("/", "<a href=/shown>Show</a> <a href=/saved>Save</a>")]);
+    let stage =
+        Stage::serve(site.route("/shown", pdf("inline")).route("/saved", pdf("attachment"))).await;
+    let is_pdf =
+        "expect: [{ header: content-type, contains: pdf }, { page: url, contains: shown }]";
+    stage.run_with(is_pdf, &["click: { text: Show }"]).await.passed();
+    let is_page = "expect: [{ page: text, contains: Save }]";
+    stage.run_with(is_page, &["click: { text: Save }"]).await.passed();
+}

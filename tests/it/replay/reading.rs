@@ -104,20 +104,36 @@ async fn script_that_throws_fails_its_step() {
 
 #[tokio::test]
 async fn any_field_that_has_come_under_another_column_fails_the_read() {
-    let is_swapped = Arc::new(AtomicBool::new(false));
-    let flag = is_swapped.clone();
-    let table = get(async move || {
-        let [a, b] = if flag.load(Ordering::SeqCst) { ["Tax", "Net"] } else { ["Net", "Tax"] };
-        Html(format!(
-            "<table><tr><th>{a}<th>{b}<th>Due<tbody><tr><td>10<td>2<td>May<tr><td>20<td>4<td>June</table>"
-        ))
-    });
-    let stage = Stage::serve(Router::new().route("/", table)).await;
-    let fields = "fields: { net: { css: 'td:nth-child(1)' }, due: { css: 'td:nth-child(3)' } }";
-    stage
-        .run(&[&format!("read: {{ css: 'tr:has(td)', all: true, into: rows, {fields} }}")])
-        .await
-        .passed();
-    is_swapped.store(true, Ordering::SeqCst);
-    stage.again(&[]).await.failed("drift").says("Tax");
+    let rows = "<tr class=row><td>10<td>2<td>May<tr class=row><td>20<td>4<td>June</table>";
+    for layout in [
+        format!("<table><tr><th>ONE<th>TWO<th>Due<tbody>{rows}"),
+        format!("<div><table><tr><th>ONE<th>TWO<th>Due</table></div><div><table>{rows}</div>"),
+        "<style>main div { display: grid; grid-template-columns: repeat(3, 1fr) }</style><main>
+        <div><i>ONE</i><i>TWO</i><i>Due</i></div><div class=row><i>10</i><i>2</i><i>May</i></div></main>"
+            .into(),
+    ] {
+        let is_swapped = Arc::new(AtomicBool::new(false));
+        let flag = is_swapped.clone();
+        let table = get(async move || {
+            let [a, b] = if flag.load(Ordering::SeqCst) { ["Tax", "Net"] } else { ["Net", "Tax"] };
+            Html(layout.replace("ONE", a).replace("TWO", b))
+        });
+        let stage = Stage::serve(Router::new().route("/", table)).await;
+        let fields = "fields: { net: { css: ':nth-child(1)' }, due: { css: ':nth-child(3)' } }";
+        let read = format!("read: {{ css: .row, all: true, into: rows, {fields} }}");
+        stage.run(&[&read]).await.passed();
+        is_swapped.store(true, Ordering::SeqCst);
+        stage.again(&[]).await.failed("drift").says("Tax");
+    }
+}
+
+#[tokio::test]
+async fn eval_keeps_every_digit_of_a_long_whole_number() {
+    let steps = [
+        "read: { css: p, as: number, into: id }",
+        "eval: { script: 'String(id)', into: text }",
+        "eval: { script: 'id + 2n', into: next }",
+    ];
+    let run = Stage::page("<p>9007199254740993").await.run(&steps).await;
+    run.gave("text", "9007199254740993").gave("next", 9_007_199_254_740_995_u64);
 }

@@ -111,3 +111,11 @@ async fn text_that_is_scaled_to_nothing_is_not_on_the_page() {
     let checks = text(&["lacks: Signed up", "lacks: Paid", "contains: Small print"]);
     Stage::page(page).await.impatient().run_with(&checks, &[]).await.passed();
 }
+
+#[tokio::test]
+async fn sign_that_a_style_draws_and_cents_in_a_box_of_their_own_are_read() {
+    let page = "<style>.minus::before, li::before { content: '-' } .owed::before { content: '(' } .owed::after { content: ')' }</style>
+        <p>Balance: <b class=minus>$4.10</b><p class=owed>$2.50<p style='display: flex'><b>$19</b><i>.99</i></p><ul><li>3</ul>";
+    let read = ["read: { css: 'p, li', all: true, as: number, into: sums }"];
+    Stage::page(page).await.run(&read).await.gave("sums", json!([-4.1, -2.5, 19.99, 3]));
+}

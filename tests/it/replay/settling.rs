@@ -192,6 +192,16 @@ async fn third_partys_script_that_never_comes_is_no_outage() {
 }
 
 #[tokio::test]
+async fn third_partys_script_that_never_comes_is_learned_to_be_endless() {
+    let site = pages(&[("/", "<p id=price>42</p><script async src=$OTHER/never></script>")]);
+    let stage = Stage::serve(site.route("/never", get(std::future::pending::<()>))).await;
+    let stage = stage.settings("limits: { step: 20s }");
+    stage.run(&[PRICE]).await.gave("price", "42");
+    let rows = stage.workspace.rows("SELECT data FROM fingerprints").await;
+    assert!(rows.concat().contains("\"request:"), "{rows:?}");
+}
+
+#[tokio::test]
 async fn figure_that_counts_up_frame_by_frame_is_read_at_its_end() {
     let page = "<p id=price>0</p><script>const began = performance.now();
         (function count() {

@@ -53,6 +53,8 @@ async fn form_that_a_script_submits_is_not_cut_off_by_the_next_step() {
         "form.submit()",
         "setTimeout(() => form.submit(), 400)",
         "fetch(`$OTHER/sent`).then(() => form.submit())",
+        "animate({ opacity: 0 }, 400).finished.then(() => form.submit())",
+        "style.transition = `opacity .3s`; setAttribute(`ontransitionend`, `form.submit()`); style.opacity = 0.5",
         "history.pushState(0, ``, `?busy`); form.submit()",
     ] {
         let page = format!(
@@ -73,4 +75,16 @@ async fn link_waits_for_a_script_that_may_take_it_over() {
     let site = pages(&[("/", "<a id=link href=/gone>Cart</a><script async src=/app.js></script>")]);
     let stage = Stage::serve(site.route("/app.js", late(900, "text/javascript", script))).await;
     stage.titled(&["click: { text: Cart }"], "Opened").await;
+}
+
+#[tokio::test]
+async fn form_that_waits_for_a_workers_word_is_not_cut_off_by_leaving() {
+    let page = "<form id=form method=post action=/sent></form><button onclick='checker.postMessage(1)'>Send</button>
+        <script>checker = new Worker('/checker.js'); checker.onmessage = () => form.submit()</script>";
+    let checker = "onmessage = () => setTimeout(() => postMessage(1), 20)";
+    let site = pages(&[("/", page), ("/sent", "Sent"), ("/list", "List")]);
+    let stage = Stage::serve(site.route("/checker.js", late(0, "text/javascript", checker))).await;
+    stage.run(&["wait: 1s", "click: { text: Send }", "open: $URL/list"]).await.passed();
+    stage.again(&[]).await.passed();
+    assert_eq!(stage.count("POST /sent"), 2);
 }
