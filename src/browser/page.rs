@@ -12,7 +12,7 @@ use tokio::time::Instant;
 use super::connection::{CallError, text};
 use super::context::Context;
 use crate::run::{Halt, Listeners, Trouble};
-use crate::skill::{Target, read_number};
+use crate::skill::Target;
 
 pub const WORLD: &str = "skillwatch";
 pub const SCRIPTS: &str = concat!(
@@ -146,7 +146,13 @@ impl Context {
         match tokio::time::timeout_at(with_grace(deadline), reply).await {
             Err(_) => Err(self.stalled().into()),
             Ok(Ok(reply)) if reply.get("exceptionDetails").is_some() => {
-                Err(anyhow!("a page script failed: {}", thrown(&reply["exceptionDetails"])).into())
+                let error = thrown(&reply["exceptionDetails"]);
+                // A frame that has not begun to load has an empty document, without our scripts.
+                if error.starts_with(&format!("ReferenceError: {function} ")) {
+                    tokio::time::sleep(Duration::from_millis(20)).await;
+                    return Ok(None);
+                }
+                Err(anyhow!("a page script failed: {error}").into())
             }
             Ok(Ok(mut reply)) if by_value => Ok(Some(reply["result"]["value"].take())),
             Ok(Ok(reply)) => {
@@ -398,13 +404,10 @@ impl Context {
                 let reason = thrown(&reply["exceptionDetails"]).lines().next().unwrap_or_default();
                 Err(Trouble::BadValue(format!("the script threw {reason}")).into())
             }
-            Ok(reply) if reply["result"]["type"] == "bigint" => {
-                let digits = reply["result"]["unserializableValue"].as_str().unwrap_or_default();
-                Ok(read_number(digits.trim_end_matches('n'), "en")
-                    .map_err(Trouble::BadValue)?
-                    .into())
-            }
-            Ok(mut reply) => Ok(reply["result"]["value"].take()),
+            Ok(mut reply) => match reply["result"]["value"]["skillwatch:json"].as_str() {
+                Some(json) => Ok(serde_json::from_str(json).map_err(anyhow::Error::from)?),
+                None => Ok(reply["result"]["value"].take()),
+            },
             Err(error @ (CallError::Closed | CallError::Silent)) => Err(anyhow!(error).into()),
             Err(error) => self
                 .check_alive()

@@ -1,6 +1,6 @@
 //! Keeps a context's state and traffic in step with what its pages report.
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 use tokio::time::Instant;
 use url::Url;
 
@@ -120,8 +120,10 @@ pub fn on_frame_event(
                 params["backendNodeId"].as_i64().map(|node| (session.to_owned(), node))
         }
         ("Runtime.bindingCalled", _) if params["name"] == LEAVING => {
-            let messages = serde_json::from_str(text(&params["payload"]));
-            state.messages_left_behind.add(messages.unwrap_or_default());
+            let (messages, values): (_, Map<_, _>) =
+                serde_json::from_str(text(&params["payload"])).unwrap_or_default();
+            state.messages_left_behind.add(messages);
+            state.lookout.iter_mut().for_each(|lookout| lookout.carried.extend(values.clone()));
         }
         (method, _) if method.starts_with("WebMCP.") => tools::note(state, event),
         ("Input.dragIntercepted", _) => state.drag = Some(params["data"].clone()),

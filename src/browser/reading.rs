@@ -1,7 +1,7 @@
 //! Reads values and lists, and has pages remember what shows only for a moment.
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 use tokio::time::Instant;
 
 use super::connection::Connection;
@@ -28,6 +28,8 @@ pub struct Item {
 pub struct Lookout {
     pub wants_text: bool,
     pub reads: Vec<Read>,
+    /// What those reads would have given in the notices of documents that have been left since.
+    pub carried: Map<String, Value>,
 }
 
 impl Lookout {

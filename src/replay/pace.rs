@@ -54,13 +54,23 @@ impl Attempt<'_> {
         habits
     }
 
+    /// Any message of a socket may be the one with news, so it is listened to as in a first run.
+    fn habits_but_sockets(&self) -> Habits {
+        let mut habits = self.habits();
+        for signs in [&mut habits.ticks, &mut habits.polls] {
+            signs.retain(|sign| !sign.starts_with("socket:"));
+        }
+        habits
+    }
+
     /// After a write, any timer may be the one that draws its error, so each gets a turn.
     pub(super) fn suspect_ticks(&self) {
-        let (mut habits, sent) = (self.habits(), self.traffic.lock().sent());
-        if let Some(page) = self.browser.as_ref().filter(|_| sent.iter().any(Sent::is_deed)) {
+        let Some(page) = &self.browser else { return };
+        let mut habits = self.habits_but_sockets();
+        if self.traffic.lock().sent().iter().any(Sent::is_deed) {
             habits.polls.clone_from(&habits.ticks);
-            page.assume(habits);
         }
+        page.assume(habits);
     }
 
     /// `step` is the cursor's own, or one that is tried in its place.
@@ -73,6 +83,9 @@ impl Attempt<'_> {
                 let ticks = green.map(|green| green.unrelated.clone()).unwrap_or_default();
                 Habits { ticks, ..Habits::default() }
             }
+            _ if step.optional && green.is_some_and(|it| it.snapshot(0).is_some()) => {
+                self.habits_but_sockets()
+            }
             _ => self.habits(),
         });
         if surely_acts(step) && !matches!(step.action, Action::Http(_)) {
@@ -81,7 +94,11 @@ impl Attempt<'_> {
                 Action::Read(read) if !read.all => Some(read),
                 _ => None,
             });
-            page.look_out(Lookout { wants_text: self.checks_ahead.text, reads: reads.collect() });
+            page.look_out(Lookout {
+                wants_text: self.checks_ahead.text,
+                reads: reads.collect(),
+                ..Lookout::default()
+            });
         }
     }
 

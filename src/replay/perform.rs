@@ -171,12 +171,18 @@ impl Attempt<'_> {
             }
             _ => {}
         }
+        let is_on_pdf = self
+            .last_answer
+            .as_ref()
+            .is_some_and(|it| it.stands_for == StandsFor::Page && shows_as_pdf(&it.headers));
         if let Some(answer) = self.last_answer.as_mut().filter(|_| !action.is_passive()) {
             answer.stands_for = StandsFor::Nothing;
         }
         let page = self.page()?;
         match action {
             Action::Open(address) => page.open(&self.visitable(address)?, deadline).await,
+            // The tab has never left the page before it.
+            Action::Back if is_on_pdf => Ok(()),
             Action::Back => page.back(deadline).await,
             Action::Reload => page.reload(deadline).await,
             Action::Click { target, how } => page.click_so(target, how, patience).await,

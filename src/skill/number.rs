@@ -26,7 +26,7 @@ const SCALES: [(&str, i32); 6] = [
 static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
     let digits = r"[0-9]+(?:[.,'’][0-9]+|[ \u{a0}\u{202f}][0-9]{3}\b)*|[.,][0-9]+";
     // After a word, a dash that stands apart only separates, as in `Mug - 5.00`.
-    let minus = r"[^\w]-|\D−\s?|[^\d\s]\s–|\(–|(?:^|:)\s*[-−–]\s?";
+    let minus = r"[^\w][-−]|[^\d\s]\s–|\(–|(?:^|:)\s*[-−–]\s?";
     let raised = r"[.,\p{Sc}]?(?<raised>[⁰¹²³⁴-⁹]+)";
     let exponent = r"[eE](?<exponent>[-+]?[0-9]{1,3})\b";
     let sign = format!(r"(?<minus>(?:{minus})(?:{CURRENCY}\s?)?)?");
@@ -216,23 +216,20 @@ impl<'a> Figure<'a> {
     /// Whether a few letters that may be a currency keep a sign from the digits, as in `-Rp 500`, or
     /// a word runs into the sign of an amount, as in `Balance-$5`.
     fn may_be_negative(&self) -> bool {
-        static MARK: LazyLock<[Regex; 5]> = LazyLock::new(|| {
+        static MARK: LazyLock<[Regex; 3]> = LazyLock::new(|| {
             let unit = r"\p{L}{1,3}[./]{0,2}";
             [
-                format!(r"(?:^|\W)[-−–]{unit}\s?$|\p{{L}}-[A-Z]{{0,3}}\p{{Sc}}\s?$"),
-                r"\p{L}-$".into(),
-                format!(r"\((?:{unit}\s?)?$"),
-                format!(r"^(?:\s?{unit})?\)"),
-                format!(r"^\s?{unit}[-−](?:$|\s)"),
+                format!(r"(?:^|\W)[-−–]{unit}\s?$|\p{{L}}-[A-Z]{{0,3}}\p{{Sc}}\s?$|−\s?(?:{CURRENCY}\s?)?$"),
+                format!(r"\b{unit}-#|\({unit}\s?#\)|\(#\s?{unit}\)|#\s?{unit}[-−]$"),
+                r"#\s?(?:[kKMGT]i?B|[km]?g|lbs?|oz|[kcm]?m|mi|ft|in|m?s|sec|min|h|m?[lL])\)".into(),
             ]
             .map(|pattern| Regex::new(&pattern).expect("it is valid"))
         });
-        let [leading, joined, opening, closing, trailing] = &*MARK;
-        let is_bracketed = opening.is_match(self.before) && closing.is_match(self.after);
+        let [leading, at_an_amount, measure] = &*MARK;
+        let around = format!("{}#{}", self.before, self.after);
         let is_amount = self.fraction.len() == 2 || self.is_grouped;
         leading.is_match(self.before)
-            || is_amount
-                && (is_bracketed || joined.is_match(self.before) || trailing.is_match(self.after))
+            || is_amount && at_an_amount.is_match(&around) && !measure.is_match(&around)
     }
 }
 
@@ -271,7 +268,9 @@ mod tests {
             ("($1.2M)", "en-US", -1_200_000.0),
             ("5.00-", "en-US", -5.0),
             ("5,00 €-", "de-DE", -5.0),
-            ("Balance − $5.00", "en-US", -5.0),
+            ("Report (2.45 MB)", "en-US", 2.45),
+            ("Fläche (ca. 1.200 qm)", "de-DE", 1200.0),
+            ("skillwatch-1.25", "en-US", 1.25),
             ("-\u{200e}$5.00", "en-US", -5.0),
             ("RM 5.00", "en-MY", 5.0),
             ("Flour (5 kg)", "en-US", 5.0),
@@ -331,6 +330,7 @@ mod tests {
             "(42.10 Kč)",
             "CHF-42.10",
             "Due-$42",
+            "Due − $42",
             "4.10 Ft-",
         ] {
             assert!(read_number(text, "en-US").unwrap_err().contains("negative"), "{text}");

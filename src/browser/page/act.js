@@ -164,6 +164,8 @@ async function prepare({ target, purpose }) {
   const replaces_the_last = !chosen.isConnected;
   chosen = element;
   const ready = { replaces_the_last, origin: self.origin, summary: summarize(element), point: { x: 0, y: 0 }, is_custom_list: isCustomList(element), is_plain_link: isPlainLink(element), leaves_a_field: leavesAField(element), listeners: listenersOf(element, purpose === "hover") };
+  // It would load only once it is scrolled to.
+  if (element instanceof HTMLIFrameElement && element.loading === "lazy") element.loading = "eager";
   if (purpose === "see" || purpose === "upload") return ready;
   if (!(element instanceof HTMLSelectElement) && ((purpose === "select" && !ready.is_custom_list) || (purpose === "fill" && !takesText(element)))) {
     throw new NotReady("wrong_kind", ready.summary);

@@ -14,5 +14,12 @@
     run = compile(script);
   }
   const result = await run(inputs);
-  return typeof result === "function" ? result(inputs) : result;
+  const value = await (typeof result === "function" ? result(inputs) : result);
+  // A BigInt leaves the page only as text.
+  let hasBigInt = false;
+  const text = JSON.stringify(value, (_, part) => {
+    hasBigInt ||= typeof part === "bigint";
+    return typeof part === "bigint" ? /** @type {any} */ (JSON).rawJSON(String(part)) : part;
+  });
+  return hasBigInt ? { "skillwatch:json": text } : value;
 });

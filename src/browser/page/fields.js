@@ -54,7 +54,8 @@ function holds(held, value) {
   const [, sign, whole, fraction = ""] = /^\s*(-?)0*(\d+)(?:[.,](\d*?)0*)?\s*$/.exec(value) ?? [];
   if (sign && !/[-−(]/.test(held)) return false;
   if (whole && new RegExp(`^\\D*0*${[...whole].join("\\D?")}${fraction ? `[.,]${fraction}0*` : "([.,]0*)?"}\\D*$`).test(held)) return true;
-  if (fraction && !/[.,]/.test(held)) return false;
+  // Only three digits after the mark may be thousands.
+  if (fraction && !(/[.,]\d{3}\s*$/.test(value) && /[.,]/.test(held))) return false;
   const [has, wanted] = [bare(held), bare(value)];
   // Only in a figure is punctuation a matter of format.
   const marks = (/** @type {string} */ text) => text.replace(/[^.@+_]/g, "").length;
@@ -63,7 +64,9 @@ function holds(held, value) {
   if (held === heldBefore || !wanted) return false;
   const parts = (/** @type {string} */ text) => String(text.split(/[^\p{L}\p{N}]+/u).filter(Boolean).map((part) => bare(part).replace(/^(20(?=\d\d$))?0*/, "")).sort());
   // A mask may add to it, drop a dialling code, hide a card's digits, or reorder or shorten a date.
-  const isAddedTo = has.split("").reduce((next, letter) => next + Number(letter === wanted[next]), 0) === wanted.length;
+  const digits = (/** @type {string} */ text) => text.replace(/\D/g, "").length;
+  const isInOrder = has.split("").reduce((next, letter) => next + Number(letter === wanted[next]), 0) === wanted.length;
+  const isAddedTo = has.includes(wanted) || (isInOrder && digits(has) - digits(wanted) <= 4);
   const isDialled = /^\s*[+0]/.test(value) && has.length >= Math.max(7, wanted.length - 3) && (wanted.endsWith(has) || has.endsWith(wanted.slice(1)));
   const isHidden = /[•●*]{3}/.test(held) && wanted.endsWith(has) && held.length >= wanted.length;
   return isAddedTo || isDialled || isHidden || parts(held) === parts(value);
@@ -121,10 +124,11 @@ async function expectChosen() {
 /** The list that the page draws itself, and how it and the page were before an option was picked. @type {{ list: Element, state: string } | undefined} */
 let lastPick;
 
-/** Less its figures, which a clock changes. @param {Element} list */
+/** @param {Element} list */
 function stateAround(list) {
   const values = descendants(document).flatMap((at) => (at instanceof HTMLInputElement ? at.value : []));
-  return JSON.stringify([list.innerHTML, values, location.href, (document.title + textOf(document.body)).replace(/\d/g, "")]);
+  const theme = [...document.documentElement.attributes].map(({ value }) => value);
+  return JSON.stringify([list.innerHTML, values, theme, location.href, document.title, textOf(document.body)]);
 }
 
 function beginPick() {
@@ -135,7 +139,10 @@ function beginPick() {
 function expectPicked(value) {
   if (!lastPick?.list.isConnected || stateAround(lastPick.list) !== lastPick.state) return;
   const boxes = lineage(lastPick.list).slice(0, 4).filter((at) => at === lastPick?.list || !at.matches("html, body, main, form"));
-  if (boxes.some((at) => fold(valueIn(at) ?? textOf(at)).includes(fold(value)))) return;
+  const [shown, wanted] = [fold(valueIn(lastPick.list) ?? ""), fold(value)];
+  if (shown && ` ${wanted}`.includes(` ${shown}`)) return;
+  if (boxes.some((at) => fold(valueIn(at) ?? textOf(at)).includes(wanted))) return;
+  if (descendants(document).some((at) => at.matches("[role=option][aria-selected=true]") && fold(markupText(at)) === wanted)) return;
   throw new NotReady("bad_value", "the list did not take the option");
 }
 

@@ -9,6 +9,7 @@ const MOST_LINES = 200;
 const MOST_IN_A_MESSAGE = 3;
 const ALERT = "[role=alert], [role=alertdialog], [aria-live=assertive]";
 const NAMED_NOTICE = ["toast", "snack", "flash", "alert", "notif"].map((word) => `[class*=${word} i], [id*=${word} i]`).join();
+const MARKED_NOTICE = `${ALERT}, ${NAMED_NOTICE}, [role=status], [aria-live=polite], output, [popover]`;
 
 /**
  * A line of text while it showed. `notice` is the box for messages that it was in.
@@ -20,6 +21,8 @@ function newLookout() {
   return {
     /** The lines that were there before the action. Null if no check needs the text. @type {Set<string> | null} */
     before: null,
+    /** The text that notices held before the action. @type {Set<Text>} */
+    earlierNotices: new Set(),
     /** @type {Map<string, Stay>} */
     shown: new Map(),
     /** @type {PastStay[]} */
@@ -39,13 +42,19 @@ function linesOf(text) {
 /** @param {Element} element */
 function isNotice(element) {
   if (element.matches("html, body, main") || (element.textContent ?? "").length > 1000) return false;
-  const isMarked = element.matches(`${ALERT}, ${NAMED_NOTICE}, [role=status], [aria-live=polite], output, [popover]`);
   // What floats in a page's own markup is its loading screen.
-  return isMarked || (lastInput > 0 && getComputedStyle(element).position === "fixed");
+  return element.matches(MARKED_NOTICE) || (lastInput > 0 && getComputedStyle(element).position === "fixed");
 }
 
-/** Forgets the last action's messages. @param {{ wantsText: boolean, reads: Read[] }} wanted @param {boolean} isNewDocument */
-function lookOut({ wantsText, reads }, isNewDocument) {
+function noticeTexts() {
+  return [...document.querySelectorAll(MARKED_NOTICE)].filter(isNotice).flatMap(textNodesOf).filter(({ data }) => data.trim());
+}
+
+/**
+ * Forgets the last action's messages. `carried` are the values of reads that the last document took along.
+ * @param {{ wantsText: boolean, reads: Read[], carried: Record<string, unknown> }} wanted @param {boolean} isNewDocument
+ */
+function lookOut({ wantsText, reads, carried }, isNewDocument) {
   clearTimeout(lookout.timer);
   lookout = newLookout();
   if (wantsText) lookout.before = new Set();
@@ -53,9 +62,9 @@ function lookOut({ wantsText, reads }, isNewDocument) {
     const lines = linesOf(seenText(document.body));
     const alerts = [...document.querySelectorAll(ALERT)].flatMap((notice) => [...linesOf(textOf(notice))].map((line) => ({ line, notice })));
     for (const alert of alerts) if (lines.delete(alert.line)) lookout.shown.set(alert.line, { ...alert, since: performance.now(), isContent: false, isEarlier: true });
-    lookout.before = lines;
+    [lookout.before, lookout.earlierNotices] = [lines, new Set(noticeTexts())];
   }
-  for (const read of reads) lookout.values.set(JSON.stringify(read), { since: 0, before: isNewDocument ? undefined : JSON.stringify(glance(read)?.value) });
+  for (const read of reads) lookout.values.set(JSON.stringify(read), { since: 0, value: carried[JSON.stringify(read)], before: isNewDocument ? undefined : JSON.stringify(glance(read)?.value) });
   if (wantsText || reads.length) lookout.timer = setTimeout(sample, SAMPLE_MS);
 }
 
@@ -79,9 +88,12 @@ function sample() {
 
 /** @param {() => string} look gives the text that shows */
 function noteLines(look) {
-  const { before, shown, gone } = lookout;
+  const { before, earlierNotices, shown, gone } = lookout;
   if (!before) return;
   const [now, lines] = [performance.now(), linesOf(look())];
+  // A notice that comes again in the same words is a new one.
+  const renewed = earlierNotices.size ? noticeTexts().filter((text) => !earlierNotices.has(text)).map(({ data }) => squash(data)) : [];
+  for (const line of renewed) if (!before.delete(line) && shown.get(line)?.isEarlier) shown.delete(line);
   const fresh = [...lines].filter((line) => !before.has(line) && !shown.has(line));
   const all = fresh.length ? descendants(document).filter((element) => element.firstChild) : [];
   const notices = all.filter(isNotice).map((notice) => ({ notice, text: squash(textOf(notice)) }));
@@ -161,8 +173,10 @@ function pastValue(read) {
 
 // A page that shows a message and then moves on takes it along.
 /** @type {any} */ (window).navigation?.addEventListener("navigate", (/** @type {any} */ event) => {
-  if (!lookout.before || event.destination.sameDocument) return;
+  if (!lookout.timer || event.destination.sameDocument) return;
   const until = performance.now();
   const standing = [...lookout.shown.values()].filter(({ notice, since }) => notice && until - since > SOON_MS);
-  /** @type {any} */ (window).skillwatchLeaves?.(JSON.stringify(sortOut([...lookout.gone, ...standing.map((stay) => ({ ...stay, until }))])));
+  const told = [...lookout.values].filter(([, { value, holder, since }]) => value && holder === null && until - since > SOON_MS);
+  const values = Object.fromEntries(told.map(([read, { value }]) => [read, value]));
+  /** @type {any} */ (window).skillwatchLeaves?.(JSON.stringify([sortOut([...lookout.gone, ...standing.map((stay) => ({ ...stay, until }))]), values]));
 });

@@ -24,21 +24,31 @@ function withRaisedDigits(element, text) {
     const [large, small] = [look(figure), look(piece)];
     const isBeside = small.width > 0 && small.top < large.bottom && small.bottom > large.top && small.left - large.right < large.height;
     const isRaised = large.bottom - small.bottom > large.height / 4 || (small.height < large.height * 0.9 && !/\s$/.test(figure.data) && !/^\s/.test(piece.data) && small.left - large.right < 2);
-    if (!isBeside || !(isRaised || point)) return written;
+    const isCents = point && digits.length === 2 && small.left - large.right < 2;
+    if (!isBeside || !(isRaised || isCents)) return written;
     const raised = digits.replace(/\d/g, (digit) => "⁰¹²³⁴⁵⁶⁷⁸⁹"[Number(digit)]);
     return written.replace(new RegExp(`(${whole})\\s*(\\p{Sc}?)\\s*${digits}(?!\\d)`, "u"), `$1$2${raised}`).replace(new RegExp(`(${whole})\\s*([.,])\\s*${digits}(?!\\d)`), `$1$2${digits}`);
   }, text);
 }
 
+/** The sign that a style draws right against an element's text. @param {Element} element @param {string} part */
+function drawnSign(element, part) {
+  const { content, display, visibility, margin, padding } = getComputedStyle(element, part);
+  const isAgainstIt = display === "inline" && visibility === "visible" && margin === "0px" && padding === "0px";
+  return (isAgainstIt && /^"([-−–()]\p{Sc}?)"$/u.exec(content)?.[1]) || "";
+}
+
 /** Adds the minus or the brackets that a style draws at an amount. @param {Element} element @param {string} text */
 function withDrawnSign(element, text) {
-  const figure = /\d/.test(text) && text.length < 80 ? textNodesOf(element).find(({ data }) => /\d/.test(data)) : undefined;
+  const isAmount = text.length < 80 && /\p{Sc}\s?\d|\d\s?\p{Sc}|\d[.,]\d\d?\b/u.test(text);
+  const figure = isAmount ? textNodesOf(element).find(({ data }) => /\d/.test(data)) : undefined;
   const line = figure ? lineage(parentOf(figure)) : [];
   return line.slice(0, line.indexOf(element) + 1).reduce((written, at) => {
-    const [before, after] = ["::before", "::after"].map((part) => /^"([-−–()]\p{Sc}?)"$/u.exec(getComputedStyle(at, part).content)?.[1] ?? "");
+    const [before, after] = [drawnSign(at, "::before"), drawnSign(at, "::after")];
     const own = before || after ? squash(textOf(at)) : "";
-    // Before words, or in a list, a dash is a bullet.
-    return own && !/\p{L}{4}/u.test(own) && !at.matches("li") ? written.replace(own, () => before + own + after) : written;
+    // A dash may also be a bullet, or stand between the ends of a range.
+    const isInRange = getComputedStyle(at).display === "inline" && /\d/.test((before ? at.previousSibling : at.nextSibling)?.textContent ?? "");
+    return own && !/\p{L}{4}/u.test(own) && !at.matches("li") && !isInRange ? written.replace(own, () => before + own + after) : written;
   }, text);
 }
 

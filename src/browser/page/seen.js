@@ -12,8 +12,8 @@ function isAnimated(element) {
 }
 
 /** Whether it is transparent, or scaled to nothing. @param {Element} element */
-function isFadedOut(element, { opacity, transform, scale } = getComputedStyle(element)) {
-  const isFlat = () => /^0|\s0$/.test(scale) || (transform.startsWith("matrix(") && Number.isNaN(new DOMMatrix(transform).inverse().a));
+function isFadedOut(element, { opacity, transform, scale, display } = getComputedStyle(element)) {
+  const isFlat = () => display !== "inline" && (scale.split(" ", 2).includes("0") || (transform.startsWith("matrix(") && Number.isNaN(new DOMMatrix(transform).inverse().a)));
   return (opacity === "0" || isFlat()) && !isAnimated(element);
 }
 
@@ -48,12 +48,14 @@ function isSeen(element) {
 
 /** Scrolls to each that may fade in then, and back. @param {Element[]} elements */
 async function reachFading(elements) {
-  const untried = elements.filter((at) => !showsWhenReached.has(at) && isFadedOut(at) && (isVisible(at) || (at instanceof HTMLElement && at.offsetHeight > 0)) && isOffScreen(at));
+  const isInvisible = (/** @type {Element | null} */ at) => at !== null && getComputedStyle(at).visibility === "hidden";
+  const isDue = (/** @type {Element} */ at) => isFadedOut(at) || (isInvisible(at) && !isInvisible(parentOf(at)));
+  const untried = elements.filter((at) => !showsWhenReached.has(at) && isDue(at) && (isVisible(at) || (at instanceof HTMLElement && at.offsetHeight > 0)) && isOffScreen(at));
   for (const element of untried.slice(0, 8)) {
     const places = lineage(element).map((pane) => ({ pane, top: pane.scrollTop, left: pane.scrollLeft }));
     element.scrollIntoView({ block: "center", behavior: "instant" });
-    for (const end = performance.now() + FADE_IN_MS; isFadedOut(element) && performance.now() < end; ) await nextFrame();
-    showsWhenReached.set(element, !isFadedOut(element));
+    for (const end = performance.now() + FADE_IN_MS; isDue(element) && performance.now() < end; ) await nextFrame();
+    showsWhenReached.set(element, !isDue(element));
     for (const { pane, top, left } of places) pane.scrollTo({ top, left, behavior: "instant" });
   }
 }
@@ -66,7 +68,9 @@ async function seenAmong(found) {
 
 /** @param {Target} target */
 async function someSeen(target) {
-  const seen = await seenAmong(someOf(target));
+  const found = matchesOf(target);
+  if (!found.length) await reachFading(matchesOf(target, document, true).flatMap(lineage));
+  const seen = await seenAmong(found.length ? found : someOf(target));
   if (!seen.length) throw new NotReady("hidden");
   return seen;
 }

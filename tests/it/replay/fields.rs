@@ -310,6 +310,11 @@ async fn keys_reach_a_slider_that_its_thumb_draws_unless_the_thumb_is_covered() 
 async fn fill_fails_if_the_page_takes_the_value_back() {
     for (field, value) in [
         ("<input id=box oninput='requestAnimationFrame(() => value = ``)'>", "tea"),
+        (
+            "<input id=box oninput='value = (+value.replace(/\\D/g, ``)).toLocaleString()'>",
+            "1234.50",
+        ),
+        ("<input id=box oninput='value = value.replace(/\\d/g, `$&$&`)'>", "415550123"),
         ("<input id=box type=date value=2020-01-01 onchange='value = defaultValue'>", "2031-05-06"),
         ("<select id=box onchange='selectedIndex = 0'><option>Slow<option>Fast</select>", "Fast"),
     ] {
@@ -328,6 +333,7 @@ async fn select_fails_if_a_drawn_list_does_not_take_the_option() {
     };
     let select = ["select: { role: combobox, name: City, value: Oslo }"];
     Stage::page(&page("city.textContent = `OSL`")).await.run(&select).await.passed();
+    Stage::page(&page("").replace("Rome", "OSL")).await.run(&select).await.passed();
     Stage::page(&page("")).await.run(&select).await.failed("wrong_result").says("did not take");
 }
 

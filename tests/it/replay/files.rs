@@ -89,4 +89,5 @@ async fn clicked_pdf_stands_for_the_page_unless_it_is_an_attachment() {
     stage.run_with(is_pdf, &["click: { text: Show }"]).await.passed();
     let is_page = "expect: [{ page: text, contains: Save }]";
     stage.run_with(is_page, &["click: { text: Save }"]).await.passed();
+    stage.run_with(is_page, &["click: { text: Show }", "back"]).await.passed();
 }

@@ -128,3 +128,23 @@ async fn toast_that_tells_of_an_answer_and_runs_out_is_no_placeholder() {
         run.failed("wrong_result").says(message);
     }
 }
+
+#[tokio::test]
+async fn toast_that_comes_again_in_the_same_words_counts() {
+    let page = "<button onclick='send()'>Send</button><div aria-live=polite id=notes></div><script>
+        function send() {
+            const note = notes.appendChild(document.createElement('p'));
+            note.textContent = 'Mail bounced';
+            setTimeout(() => note.remove(), 1500);
+        }</script>";
+    let stage = Stage::page(page).await;
+    stage.run_with(&text(&["contains: bounced"]), &[SEND, SEND, "wait: 2s"]).await.passed();
+}
+
+#[tokio::test]
+async fn toast_before_a_redirect_can_be_read() {
+    let page = "<p class=toast id=note></p><button onclick='
+        note.textContent = `Mail queued`; setTimeout(() => location = `/next`, 1200)'>Send</button>";
+    let stage = Stage::pages(&[("/", page), ("/next", "<h1>Inbox</h1>")]).await;
+    stage.run(&[SEND, "read: { css: .toast, into: note }"]).await.gave("note", "Mail queued");
+}

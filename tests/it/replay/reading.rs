@@ -132,8 +132,8 @@ async fn eval_keeps_every_digit_of_a_long_whole_number() {
     let steps = [
         "read: { css: p, as: number, into: id }",
         "eval: { script: 'String(id)', into: text }",
-        "eval: { script: 'id + 2n', into: next }",
+        "eval: { script: '[id + 2n]', into: next }",
     ];
     let run = Stage::page("<p>9007199254740993").await.run(&steps).await;
-    run.gave("text", "9007199254740993").gave("next", 9_007_199_254_740_995_u64);
+    run.gave("text", "9007199254740993").gave("next", json!([9_007_199_254_740_995_u64]));
 }

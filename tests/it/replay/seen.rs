@@ -107,7 +107,7 @@ async fn transparent_page_list_or_button_and_a_parked_banner_are_not_seen() {
 #[tokio::test]
 async fn text_that_is_scaled_to_nothing_is_not_on_the_page() {
     let page = "<div style='transform: scale(0)'>Signed up</div><div style='scale: 1 0'>Paid</div>
-        <div style='transform: scale(0.5) rotate(90deg)'>Small print</div>";
+        <div style='transform: scale(0.5) rotate(90deg); scale: .95'><span style='scale: 0'>Small print</span></div>";
     let checks = text(&["lacks: Signed up", "lacks: Paid", "contains: Small print"]);
     Stage::page(page).await.impatient().run_with(&checks, &[]).await.passed();
 }
@@ -115,7 +115,26 @@ async fn text_that_is_scaled_to_nothing_is_not_on_the_page() {
 #[tokio::test]
 async fn sign_that_a_style_draws_and_cents_in_a_box_of_their_own_are_read() {
     let page = "<style>.minus::before, li::before { content: '-' } .owed::before { content: '(' } .owed::after { content: ')' }</style>
-        <p>Balance: <b class=minus>$4.10</b><p class=owed>$2.50<p style='display: flex'><b>$19</b><i>.99</i></p><ul><li>3</ul>";
-    let read = ["read: { css: 'p, li', all: true, as: number, into: sums }"];
-    Stage::page(page).await.run(&read).await.gave("sums", json!([-4.1, -2.5, 19.99, 3]));
+        <p>Balance: <b class=minus>$4.10</b><p class=owed>$2.50<p style='display: flex'><b>$19</b><i>.99</i></p><ul><li>$3</ul>
+        <div>$10<u class=minus>$20</u></div><table><tr><td>58<td>.32</table>";
+    let read = ["read: { css: 'p, li, u, tr', all: true, as: number, into: sums }"];
+    Stage::page(page).await.run(&read).await.gave("sums", json!([-4.1, -2.5, 19.99, 3, 20, 58]));
+}
+
+#[tokio::test]
+async fn value_that_is_invisible_until_it_is_scrolled_to_is_read() {
+    let page = "<p id=last style='margin-top: 200vh; visibility: hidden'>Our team</p>
+        <script>onscroll = () => last.style.visibility = 'visible'</script>";
+    let read = ["read: { css: '#last', into: last }"];
+    Stage::page(page).await.run(&read).await.gave("last", "Our team");
+}
+
+#[tokio::test]
+async fn lazy_frame_is_loaded_for_a_step_that_needs_it() {
+    let site = [
+        ("/", "<div style='height: 9000px'></div><iframe loading=lazy src=/inner></iframe>"),
+        ("/inner", "<p>Pay"),
+    ];
+    let read = ["read: { css: p, frame: { css: iframe }, into: text }"];
+    Stage::pages(&site).await.run(&read).await.gave("text", "Pay");
 }

@@ -213,3 +213,26 @@ async fn figure_that_counts_up_frame_by_frame_is_read_at_its_end() {
     stage.run(&[PRICE]).await.gave("price", "4");
     stage.again(&[]).await.gave("price", "4");
 }
+
+#[tokio::test]
+async fn socket_that_is_known_is_still_listened_to_for_an_error() {
+    let is_down = Arc::new(AtomicBool::new(false));
+    let flag = is_down.clone();
+    let feed = async move |upgrade: WebSocketUpgrade| {
+        let news = if flag.load(Ordering::SeqCst) { "Feed is down" } else { "" };
+        upgrade.on_upgrade(async move |mut socket: WebSocket| {
+            for message in ["", news] {
+                let _ = socket.send(message.into()).await;
+                tokio::time::sleep(Duration::from_millis(600)).await;
+            }
+            while socket.recv().await.is_some() {}
+        })
+    };
+    let page = "<h1>Live</h1><p id=note></p><script>
+        new WebSocket('ws://127.0.0.1:$PORT/live').onmessage = ({ data }) => note.textContent = data</script>";
+    let stage = Stage::serve(pages(&[("/", page)]).route("/live", any(feed))).await;
+    let stage = stage.settings("limits: { step: 5s }");
+    stage.run_with(&text(&["lacks: is down"]), &[]).await.passed();
+    is_down.store(true, Ordering::SeqCst);
+    stage.again(&[]).await.failed("wrong_result");
+}
