@@ -8,7 +8,7 @@ use tokio::time::Instant;
 use super::attempt::Attempt;
 use super::driver::StepCursor;
 use crate::browser::{Depth, Patience};
-use crate::run::{Arrival, Element, ElementSnapshot, Halt, Sibling, Trouble};
+use crate::run::{Arrival, Element, ElementSnapshot, Fingerprint, Halt, Sibling, Trouble};
 use crate::skill::Action;
 use crate::text::fold;
 
@@ -77,7 +77,7 @@ impl Attempt<'_> {
         self.act(cursor, action, Patience { deadline, ..patience }).await?;
         let arrival = if self.page()?.url() == left { None } else { self.arrival().await.ok() };
         let list = action.output().and_then(|name| self.outputs.get(name)?.as_array());
-        let items = list.map_or(0, Vec::len);
+        let extent = list.map(|it| Fingerprint::extent_of(it)).unwrap_or_default();
         let unrelated = match action {
             Action::Read(read) => self.page()?.unrelated_to(read).await,
             _ => BTreeSet::new(),
@@ -86,7 +86,8 @@ impl Attempt<'_> {
         let fingerprint = &mut self.performed.last_mut().expect("a record was begun").fingerprint;
         (fingerprint.unrelated, fingerprint.listeners) = (unrelated, listeners);
         (fingerprint.snapshots, fingerprint.arrival) = (snapshots, arrival);
-        (fingerprint.reveals_next, fingerprint.items) = (reveals_next, items);
+        (fingerprint.items, fingerprint.last_item) = extent;
+        fingerprint.reveals_next = reveals_next;
         Ok(())
     }
 

@@ -3,8 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use sha2::{Digest, Sha256};
 
 use super::{Element, Habits, Listeners};
+use crate::text::letters;
 use crate::writes::RequestPrint;
 
 /// A skill's name, and the key that `Steps::keys` gives one of its steps.
@@ -31,6 +34,9 @@ pub struct Fingerprint {
     pub showed: Vec<String>,
     /// How many items a list that it read had.
     pub items: usize,
+    /// A digest of the last of them.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub last_item: String,
     /// How many steps of the skill were written the same way. It is 0 if that was not recorded.
     pub copies: usize,
     /// The signatures of requests that failed though the run was green.
@@ -98,6 +104,12 @@ impl Fingerprint {
 
     pub fn wrote(&self) -> bool {
         self.asked_writes().next().is_some()
+    }
+
+    /// The values of `items` and `last_item` for a list.
+    pub fn extent_of(list: &[Value]) -> (usize, String) {
+        let digest = |item: &Value| hex::encode(&Sha256::digest(letters(&item.to_string()))[..4]);
+        (list.len(), list.last().map(digest).unwrap_or_default())
     }
 
     /// It brought up the next step's element, led to another page, or sent something.

@@ -9,6 +9,7 @@ mod near_misses;
 mod reach;
 mod reads;
 mod sameness;
+mod stand_ins;
 mod targets;
 
 use std::sync::{Arc, Mutex};

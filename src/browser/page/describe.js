@@ -82,7 +82,11 @@ const recordOf = remembered((element) => {
   const holdsMore = (/** @type {Element} */ at) => piecesOf(at).length > own && piecesOf(at).length <= 30 && !at.closest("[role=menu]");
   const holdsWords = (/** @type {Element} */ at) => !isPressable(element) || piecesOf(at).length > descendants(at).filter(isPressable).flatMap(piecesOf).length || at.matches("tr, article");
   if (element.matches("tr, li") && isRepeated(element) && !isPressable(element)) return element;
-  const outer = lineage(element).slice(1, 8).find((at) => mayBeRecord(at) && isRecord(at) && holdsMore(at) && holdsWords(at));
+  const [inner, ...around] = lineage(element).slice(1, 8).filter((at) => mayBeRecord(at) && isRecord(at) && holdsMore(at) && holdsWords(at));
+  // A line of a label and a value, which the other cards have too, is a part of its card.
+  const peersOf = (/** @type {Element} */ at) => (at.parentNode && childrenByBuild(at.parentNode).get(buildOf(at))?.slice(0, 3)) ?? [];
+  const sharesLabel = (/** @type {Element} */ card) => peersOf(card).some((peer) => peer !== card && piecesOf(peer).includes(piecesOf(inner)[0]));
+  const outer = (inner && piecesOf(inner).length === 2 && !isPressable(element) ? around.find(sharesLabel) : undefined) ?? inner;
   return outer ?? lineage(element).slice(0, 3).find((at) => mayBeRecord(at) && isRecord(at) && piecesOf(at).length === own && !isPressable(element)) ?? null;
 });
 

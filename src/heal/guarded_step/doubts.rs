@@ -11,7 +11,9 @@ pub enum Awaits {
     Write,
     /// That, or the next step's element coming up as it did.
     Next,
-    /// That, a request that carries the field's value, or a control run without the value.
+    /// That, or a request of the green run's that carries the field's value.
+    Request,
+    /// Either of those, or a control run without the value.
     Value,
     /// A control run without the write, as the contract proves the job by itself.
     Job,

@@ -1,6 +1,7 @@
 //! A step that the patch leaves out: does the flow do without it?
 
 use super::doubts::Awaits;
+use super::expected::was_sent;
 use super::{Guard, about};
 use crate::heal::patch::Author;
 use crate::heal::question::Question;
@@ -32,7 +33,15 @@ impl Guard<'_> {
             false => format!("The element of step {number} (`{action}`) is gone."),
         };
         let text = format!("{change} May the skill go on without it?");
-        let awaits = if may_next_step_vouch(action, green) { Awaits::Next } else { Awaits::Person };
+        let has_fetched = green.is_some_and(|green| {
+            let sent = attempt.traffic.lock().sent();
+            green.reads.iter().all(|read| was_sent(read, &sent))
+        });
+        let awaits = if may_next_step_vouch(action, green, has_fetched) {
+            Awaits::Next
+        } else {
+            Awaits::Person
+        };
         let only_looked = matches!(action, Action::Wait(_) | Action::Tab(_));
         self.doubt(attempt, Question::new(text, &about(skill, step, None)), awaits).await
             && awaits == Awaits::Person
@@ -51,12 +60,18 @@ impl Guard<'_> {
     }
 }
 
-/// A press that brought nothing up may have set a mode that no request shows.
-fn may_next_step_vouch(action: &Action, green: Option<&Fingerprint>) -> bool {
+/// A press that brought nothing up may have set a mode that no request shows, or have refreshed what
+/// was there. `has_fetched` if this run has sent its reads all the same.
+fn may_next_step_vouch(action: &Action, green: Option<&Fingerprint>, has_fetched: bool) -> bool {
     let is_choice = green.and_then(|it| it.snapshot(0)).is_some_and(|it| it.element.is_choice());
     match action {
         _ if is_choice => false,
         Action::Hover(_) | Action::Scroll(_) => true,
-        _ => action.presses() && green.is_some_and(Fingerprint::had_effect),
+        _ => {
+            action.presses()
+                && green.is_some_and(|it| {
+                    it.only_led_on() || it.wrote() || it.had_effect() && has_fetched
+                })
+        }
     }
 }

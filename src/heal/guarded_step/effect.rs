@@ -59,8 +59,7 @@ impl Guard<'_> {
         let since = || sent.iter().filter(|it| it.step >= taken.first && it.held.is_none());
         if policy.is_proved && since().any(Sent::is_deed) {
             self.is_wary = false;
-            self.doubts
-                .settle(|it| matches!(it.awaits, Awaits::Write | Awaits::Next | Awaits::Value));
+            self.doubts.settle(|it| !matches!(it.awaits, Awaits::Person | Awaits::Job));
         } else if policy.is_proved {
             let steps = self.taken.clone();
             let is_carried = |open: &Open| {
@@ -70,7 +69,8 @@ impl Guard<'_> {
                     .any(|name| since().any(|it| it.request.carries(&format!("{{{{ {name} }}}}"))))
             };
             self.doubts.settle(|it| {
-                it.awaits == Awaits::Next || it.awaits == Awaits::Value && is_carried(it)
+                it.awaits == Awaits::Next
+                    || matches!(it.awaits, Awaits::Request | Awaits::Value) && is_carried(it)
             });
         }
 
@@ -248,13 +248,12 @@ impl Guard<'_> {
             return Ok(());
         };
         let is_proved = attempt.traffic.lock().policy.as_ref().is_some_and(|it| it.is_proved);
-        let items =
-            taken.step.action.output().and_then(|it| attempt.output(it)?.as_array()).map(Vec::len);
+        // Any list with pages of the same size is as long.
+        let list = taken.step.action.output().and_then(|it| attempt.output(it)?.as_array());
+        let is_same_list = list
+            .is_some_and(|it| Fingerprint::extent_of(it) == (green.items, green.last_item.clone()));
         let wrote = !self.expected.of(&taken.skill, origin).is_empty();
-        if is_proved
-            || !wrote
-                && (new.leads_where(old) || is_pager && items == Some(green.items) || is_there)
-        {
+        if is_proved || !wrote && (new.leads_where(old) || is_pager && is_same_list || is_there) {
             self.doubts.settle(|open| open.awaits == Awaits::Next);
             return Ok(());
         }

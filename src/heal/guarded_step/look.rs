@@ -8,7 +8,8 @@ use crate::browser::{Depth, Patience};
 use crate::heal::patch::Author;
 use crate::heal::question::Question;
 use crate::matching::{
-    Doubt, Purpose, Record, Topic, Verdict, Wanted, Words, compare, compare_kept, reads_the_same,
+    Doubt, Purpose, Record, Topic, Verdict, Wanted, Words, compare, compare_kept, is_generated,
+    reads_the_same,
 };
 use crate::replay::Attempt;
 use crate::run::{Element, ElementSnapshot, Halt, RequestKind, Trouble};
@@ -153,6 +154,7 @@ impl Guard<'_> {
         };
         if which == 0 {
             self.weigh_as_next(taken, &wanted, now, &verdict);
+            self.weigh_opener(attempt, taken, &wanted, new).await;
         }
         let is_control = matches!(
             wanted.purpose,
@@ -202,6 +204,7 @@ impl Guard<'_> {
             {
                 Some(Awaits::Write)
             }
+            (_, Purpose::Field) if sends_otherwise(wanted.element(), new) => Some(Awaits::Request),
             (_, Purpose::Field | Purpose::Choice) => Some(Awaits::Value),
             _ if self.proves_the_job(attempt, taken, &wanted, new) => Some(Awaits::Job),
             _ => Some(Awaits::Person),
@@ -355,6 +358,13 @@ impl Guard<'_> {
                     .is_some_and(|text| is_own(check) || is_unharmed && is_apart(check, &text))
             })
     }
+}
+
+/// Whether its value would go by another name, or to another place.
+fn sends_otherwise(old: &Element, new: &Element) -> bool {
+    let differ = |old: &str, new: &str| !old.is_empty() && !new.is_empty() && old != new;
+    differ(&old.form, &new.form)
+        || differ(&old.field_name, &new.field_name) && !is_generated(&new.field_name)
 }
 
 /// Whether another element could pass for the step's. An assertion says which element it is about,

@@ -10,6 +10,7 @@ mod early;
 mod effect;
 mod expected;
 mod look;
+mod opener;
 mod policy;
 mod secrets;
 

@@ -7,7 +7,7 @@ use super::{Guard, Scrutiny, Taken};
 use crate::browser::Sent;
 use crate::heal::patch::Author;
 use crate::heal::question::Approval;
-use crate::matching::{Doubt, Topic};
+use crate::matching::{Doubt, Topic, Words};
 use crate::replay::Attempt;
 use crate::run::{Element, Halt, RequestKind};
 use crate::skill::Action;
@@ -178,7 +178,10 @@ impl Guard<'_> {
                         .approvals
                         .iter()
                         .all(|it| it.about != taken.about || it.request.is_none()));
-        if is_known || self.author == Author::Model || may_visit(new) {
+        // A list of harmful words cannot vouch for a link that has nothing of the old one.
+        let meaning = |it: &Element| Words::of_text(&format!("{} {}", it.words(), it.href));
+        let is_akin = old.is_none_or(|old| meaning(&old.element).overlap(&meaning(new)) > 0.0);
+        if is_known || self.author == Author::Model || may_visit(new) && is_akin {
             return (Reads::Any, is_known || self.author == Author::Model);
         }
         (self.known_reads(sent), true)

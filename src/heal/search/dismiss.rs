@@ -61,7 +61,13 @@ impl Search<'_> {
         let alarm = (overlay.is_alarm && !is_consent).then(|| {
             format!("The site now shows an alert, {summary}. May every run close it and go on?")
         });
-        overlay.controls.retain(|it| !it.element.disabled && !it.element.is_choice());
+        overlay.controls.retain(|Candidate { element, .. }| {
+            let does_harm =
+                Topic::Harm.is_in(element.words()) && !Topic::is_way_out(element.words());
+            !element.disabled
+                && !element.is_choice()
+                && (!does_harm || Topic::Decline.is_in(element.words()))
+        });
         // The quiet way out tends to come last.
         overlay.controls.reverse();
         overlay.controls.sort_by_key(preference);

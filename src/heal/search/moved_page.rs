@@ -24,6 +24,8 @@ struct Lead {
     /// It is named as the page was, or is in the site's navigation. Any other is opened only
     /// after an answer.
     is_likely: bool,
+    /// It may be the same page for another region, year or account.
+    is_a_twin: bool,
 }
 
 impl Search<'_> {
@@ -97,6 +99,13 @@ impl Search<'_> {
                     is_same_page(green, &Arrival { path: String::new(), ..arrived })
                 })
             {
+                if lead.is_a_twin {
+                    let (number, path, link) = (cursor.index + 1, old.path(), &lead.link);
+                    let question = format!(
+                        "Step {number} opened {path}, which is gone. Does {link} lead to the same page?"
+                    );
+                    self.guard.clear_last(attempt, None, question).await;
+                }
                 self.turn.planned.push(lead.planned.clone());
                 return Ok(());
             }
@@ -156,7 +165,10 @@ impl Search<'_> {
         links.retain(|link| {
             link.href.starts_with('/')
                 && link.href != "/"
-                && !link.href.contains('#')
+                && link
+                    .href
+                    .split_once('#')
+                    .is_none_or(|(_, route)| route.len() > 1 && route.starts_with(['/', '!']))
                 && !Topic::Harm.is_added(&names.join(" "), &link.describes_its_deed())
                 && known.iter().all(|it| it.href != link.href)
         });
@@ -173,6 +185,7 @@ impl Search<'_> {
                 planned: Planned { origin: Some(cursor.index), step, why },
                 link: name,
                 is_likely: is_likely(link),
+                is_a_twin: names_a_swapped_part(link, old.path()),
             })
         };
         Ok(links.iter().filter_map(lead).collect())
@@ -187,6 +200,17 @@ impl Search<'_> {
         let patience = Patience::until(attempt.deadline(&planned.step));
         Ok(matches!(self.try_step(attempt, cursor, planned, patience).await?, Outcome::Done))
     }
+}
+
+/// As "US status" at `/us/status` does, for `/eu/status`.
+fn names_a_swapped_part(link: &Element, old: &str) -> bool {
+    let [now, then] =
+        [&*link.href, old].map(|it| it.trim_end_matches('/').split('/').collect::<Vec<_>>());
+    let words = Words::of_text(link.words());
+    let is_named = |part: &str| words.containment(&Words::of_text(part)) > 0.0;
+    now.len() == then.len()
+        && now.last() == then.last()
+        && now.iter().zip(&then).any(|(new, old)| new != old && is_named(new))
 }
 
 /// One question for all the links that are not to be opened unasked, and a step that stands for them.

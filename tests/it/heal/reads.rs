@@ -52,3 +52,16 @@ async fn table_of_one_row_that_became_a_list_of_labels_is_asked_about() {
     let diff = approved(&checking("output: value, contains: '9'"), &read, [old, new], "9").await;
     assert_has(&diff, "Floor");
 }
+
+#[tokio::test]
+async fn labelled_line_of_a_card_belongs_to_that_card() {
+    let old = "<table><tr><th>Part<th>Stock<tr><td>Nut<td class=stock>20<tr><td>Bolt<td class=stock>40</table>";
+    let line = |label, value| format!("<div class=line><span>{label}</span><b>{value}</b></div>");
+    let card = |(name, stock)| {
+        format!("<div class=part><h3>{name}</h3>{}{}</div>", line("Stock", stock), line("Price", 3))
+    };
+    let new = [("Nut", 20), ("Bolt", 40)].map(card).concat();
+    let read =
+        steps(&["read: { css: .stock, within: { role: row, has_text: Bolt }, into: value }"]);
+    assert_has(&patched(&checking("output: value, equals: '40'"), &read, old, &new).await, "Bolt");
+}

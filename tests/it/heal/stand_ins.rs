@@ -1,0 +1,104 @@
+//! The real thing is gone, and something that could pass for it is within reach.
+
+use super::namesakes::checking;
+use super::*;
+
+const TOTAL: &str = "read: { css: '#total', into: total }";
+
+fn total(figure: u32) -> String {
+    format!("<dl><dt>Total<dd id=total>{figure}</dl>")
+}
+
+fn folded(title: &str, content: &str) -> String {
+    format!("<details><summary>{title}</summary>{content}</details>")
+}
+
+#[tokio::test]
+async fn value_behind_a_new_opener_is_asked_about_if_it_differs_or_a_notice_stands_there() {
+    let (contract, steps) = (checking("output: total, min: 1"), steps(&[TOTAL]));
+    let old = total(60);
+    assert_has(&patched(&contract, &steps, &old, &folded("Tiedot", &old)).await, "Tiedot");
+    let other = folded("Säästötili", &total(9000));
+    assert_asks(&refused(&contract, &steps, &old, &other).await, "9000");
+    let cached = format!("<p>Palvelu ei vastaa.</p>{}", folded("Vanhat tiedot", &old));
+    assert_asks(&refused(&contract, &steps, &old, &cached).await, "Palvelu ei vastaa.");
+}
+
+#[tokio::test]
+async fn press_that_refreshed_a_value_is_not_dropped_unasked() {
+    let button =
+        "<button onclick='fetch(`/sum`).then(() => total.textContent = 75)'>Sum up</button>";
+    let steps = steps(&["click: { text: Sum up }", TOTAL]);
+    let old = format!("{}{button}", total(60));
+    let healed = refused(&checking("output: total, min: 1"), &steps, &old, &total(60)).await;
+    assert_asks(&healed, "go on without it");
+}
+
+#[tokio::test]
+async fn reworded_pager_has_to_end_at_the_same_item() {
+    let page = |label: &str, more: &str| {
+        format!(
+            "<ul id=list><li>Boot<li>Clog</ul>\
+             <button onclick='list.innerHTML += `{more}`; this.remove()'>{label}</button>"
+        )
+    };
+    let read = "read: { css: li, all: true, more: { click: { text: Next } }, into: shoes }";
+    let (contract, steps) = (checking("output: shoes, count: { min: 4 }"), steps(&[read]));
+    let (shoes, hats) = ("<li>Mule<li>Pump", "<li>Cap<li>Fez");
+    let old = page("Next", shoes);
+    assert_has(&patched(&contract, &steps, &old, &page("Load more", shoes)).await, "Load more");
+    assert_asks(&refused(&contract, &steps, &old, &page("Load more", hats)).await, "same list");
+}
+
+#[tokio::test]
+async fn reworded_field_that_sends_otherwise_is_asked_about() {
+    let page = |label: &str, action: &str, name: &str| {
+        format!(
+            "<form action={action}><label>{label} <input name={name}></label></form>\
+             <script>location.search.endsWith('=cup') && document.write('Thank you')</script>"
+        )
+    };
+    let steps = steps(&["fill: { label: Tuotteet, value: cup }", "press: Enter"]);
+    let old = page("Tuotteet", "/search", "q");
+    for new in [page("Ohjeet", "/help", "q"), page("Ohjeet", "/search", "topic")] {
+        assert_asks(&refused(CONTRACT, &steps, &old, &new).await, "Ohjeet");
+    }
+}
+
+#[tokio::test]
+async fn link_of_the_navigation_with_nothing_of_the_old_one_is_not_followed_unasked() {
+    let page = |link: &str| {
+        format!(
+            "<nav><a href=/>Koti</a> {link}</nav>\
+             <script>location.pathname == '/' || document.write('Thank you')</script>"
+        )
+    };
+    let shop = Shop::open(&page("<a href=/laskut>Laskut</a>")).await;
+    let workspace = shop.watched(CONTRACT, &steps(&["click: { text: Laskut }"])).await;
+    shop.show(&page("<a href=/lopeta>Lopeta tilaus</a>"));
+    assert_asks(&heal(&workspace).await, "GET /lopeta");
+    assert!(!shop.pages.lock().unwrap().reads.contains(&"/lopeta".into()));
+}
+
+#[tokio::test]
+async fn moved_page_is_followed_to_a_route_and_its_twin_is_asked_about() {
+    let site = |link: &str, address: &str| {
+        format!(
+            "<nav><a href='{address}'>{link}</a></nav><main id=view></main><script>
+            (onhashchange = () => view.innerHTML = location.href.endsWith('{address}') ? '<h1>Status</h1><p id=done>Thank you' : '<h1>Gone</h1>')()</script>"
+        )
+    };
+    let steps = "steps:\n  - open: '{{ base_url }}/eu/status'\n  - wait: { css: '#done' }\n";
+    let old = site("Status", "/eu/status");
+    assert_has(&patched(CONTRACT, steps, &old, &site("Status", "/#/status")).await, "/#/status");
+    let twin = site("US status", "/us/status");
+    assert_asks(&refused(CONTRACT, steps, &old, &twin).await, "the same page");
+}
+
+#[tokio::test]
+async fn overlay_is_not_closed_by_deleting() {
+    let drawer = "<div role=dialog style='position: fixed; inset: 0; background: white'>Nightly job\
+        <button onclick='fetch(`/orders`, { method: `DELETE` }).then(() => parentNode.remove())'>Delete</button></div>";
+    let healed = refused(CONTRACT, STEPS, ORDER_FORM, &format!("{ORDER_FORM}{drawer}")).await;
+    assert!(healed["status"] == "unhealed" && healed["suggestion"].is_null(), "{healed:#}");
+}
