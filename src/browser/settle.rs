@@ -172,8 +172,8 @@ impl Context {
         tokio::select! { waited = waiting => waited, never = looking => never }
     }
 
-    /// Waits up to `longest` for the timers and animations that the last input set, in case one of them sends a
-    /// write or leaves the page.
+    /// Waits up to `longest` for the timers and animations that the last input set, in case one of
+    /// them sends a write or leaves the page. One that `may_write` also gets a moment with neither.
     pub async fn await_aftermath(
         &self,
         longest: Duration,

@@ -189,7 +189,7 @@ impl<'a> Figure<'a> {
             [
                 format!(r"\({unit}$"),
                 format!(r"^{unit}\)"),
-                format!(r"^(?:\s?{CURRENCY})?[-−]{unit}(?:$|\s\D|\)|[.,;](?:\s|$))|^\s?D[Rr]\b"),
+                format!(r"^[-−]{unit}(?:$|\s\D|\)|[.,;](?:\s|$))|^\s?{CURRENCY}[-−]$|^\s?D[Rr]\b"),
             ]
             .map(|pattern| Regex::new(&pattern).expect("it is valid"))
         });
@@ -268,6 +268,7 @@ mod tests {
             ("($1.2M)", "en-US", -1_200_000.0),
             ("5.00-", "en-US", -5.0),
             ("5,00 €-", "de-DE", -5.0),
+            ("5 €- Gutschein", "de-DE", 5.0),
             ("Report (2.45 MB)", "en-US", 2.45),
             ("Fläche (ca. 1.200 qm)", "de-DE", 1200.0),
             ("skillwatch-1.25", "en-US", 1.25),

@@ -40,8 +40,9 @@ function send(message) {
 function showPicture(jpeg) {
   const picture = part(" img", HTMLImageElement);
   URL.revokeObjectURL(picture.src);
-  [picture.src, picture.hidden] = [URL.createObjectURL(jpeg), false];
-  part(" [data-blank]", HTMLElement).hidden = true;
+  picture.src = URL.createObjectURL(jpeg);
+  // Until then it has another size, and a press on it would go to the wrong place.
+  picture.onload = () => ([picture.hidden, part(" [data-blank]", HTMLElement).hidden] = [false, true]);
 }
 
 function showDeadline() {
