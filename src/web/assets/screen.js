@@ -41,8 +41,12 @@ function showPicture(jpeg) {
   const picture = part(" img", HTMLImageElement);
   URL.revokeObjectURL(picture.src);
   picture.src = URL.createObjectURL(jpeg);
-  // Until then it has another size, and a press on it would go to the wrong place.
-  picture.onload = () => ([picture.hidden, part(" [data-blank]", HTMLElement).hidden] = [false, true]);
+  picture.onload = () => {
+    if (!picture.hidden) return;
+    [picture.hidden, part(" [data-blank]", HTMLElement).hidden] = [false, true];
+    // Without the picture, the page may have been too short to scroll to it.
+    if (!part(" .glass input", HTMLInputElement).disabled) part("", HTMLElement).scrollIntoView();
+  };
 }
 
 function showDeadline() {
