@@ -50,34 +50,10 @@ impl Context {
                 params["modifiers"] =
                     how.hold.iter().map(|key| modifier_bit(key)).sum::<u32>().into();
             }
-            if !self.start_watch(&found, true, patience).await? {
-                continue;
-            }
-            if found.leaves_a_field {
-                self.press_ahead(&found, point, &mut commands, patience).await?;
-            }
-            if self.landed(&found, commands, patience).await? {
+            if self.watched(&found, true, commands, patience).await? {
                 return Ok(());
             }
         }
-    }
-
-    /// Sends a click's move and press, and aims the rest at where the element then is. A field that
-    /// loses the focus may show a message that pushes it aside.
-    async fn press_ahead(
-        &self,
-        found: &Found,
-        point: Point,
-        commands: &mut Vec<Command>,
-        patience: Patience,
-    ) -> Result<(), Halt> {
-        self.dispatch(commands.drain(..2).collect(), patience).await?;
-        if let Ok(Point { x, y }) = self.on_chosen(found, "shiftOfChosen", Value::Null).await {
-            for (_, params) in commands {
-                (params["x"], params["y"]) = (json!(point.x + x), json!(point.y + y));
-            }
-        }
-        Ok(())
     }
 
     pub async fn hover(&self, target: &Target, patience: Patience) -> Result<(), Halt> {
@@ -101,9 +77,7 @@ impl Context {
         loop {
             let found = self.find_wired(target, Purpose::Focus, patience).await?;
             self.on_chosen::<()>(&found, "focusChosen", Value::Null).await?;
-            if self.start_watch(&found, false, patience).await?
-                && self.landed(&found, keystroke(stroke), patience).await?
-            {
+            if self.watched(&found, false, keystroke(stroke), patience).await? {
                 return Ok(());
             }
         }
@@ -195,16 +169,17 @@ impl Context {
         self.try_in(&found.frame, function, &argument, Duration::ZERO, found.deadline).await
     }
 
-    /// Has the page let input through only if it hits the element in time. False if that is gone.
-    async fn start_watch(
+    /// Sends input that the page lets through only if it hits the element in time.
+    async fn watched(
         &self,
         found: &Found,
         is_pointer: bool,
+        commands: Vec<Command>,
         patience: Patience,
     ) -> Result<bool, Halt> {
         let watch = json!({ "until": last_moment(patience), "isPointer": is_pointer });
         match self.on_chosen::<()>(found, "startWatch", watch).await {
-            Ok(()) => Ok(true),
+            Ok(()) => self.landed(found, commands, patience).await,
             Err(Halt::Site(Trouble::Missing | Trouble::Moving)) => {
                 self.check_time(patience).map(|()| false)
             }
@@ -245,7 +220,7 @@ impl Context {
         if Instant::now() < patience.deadline { Ok(()) } else { Err(Trouble::Moving.into()) }
     }
 
-    /// Sent together, so that the page cannot change between them for our sake.
+    /// Sent together, so that the page cannot change between press and release for our sake.
     pub(super) async fn dispatch(
         &self,
         commands: Vec<Command>,

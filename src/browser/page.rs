@@ -77,8 +77,6 @@ pub struct Found {
     pub summary: String,
     pub(super) is_custom_list: bool,
     pub(super) is_plain_link: bool,
-    /// A press on it takes the focus from a field that was just filled.
-    pub(super) leaves_a_field: bool,
     /// The element that was found before it is gone.
     pub(super) replaces_the_last: bool,
     pub(super) listeners: Listeners,

@@ -10,8 +10,6 @@
 let chosen = document.createElement("html");
 /** @type {Watch | null} */
 let watch = null;
-/** @type {Point | undefined} */
-let watchedAt;
 
 const POINTER_EVENTS = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "auxclick", "dblclick", "contextmenu"];
 const KEY_EVENTS = ["keydown", "keypress", "beforeinput", "keyup"];
@@ -22,6 +20,7 @@ function screenInput(event) {
   const hit = event.composedPath()[0];
   const isOnTarget = watch.isPointer ? hit instanceof Element && receives(chosen, hit) : chosen.isConnected;
   watch.verdict ??= isOnTarget && Date.now() <= watch.until ? "landed" : "missed";
+  if (event instanceof PointerEvent && event.type === "pointerdown" && watch.verdict === "landed" && hit instanceof Element) followIfPushed(event, hit);
   // Replaced between press and release, and not by the press: no click is going to follow.
   if (event.type === "pointerup" && watch.survivedPress && !chosen.isConnected) watch.verdict = "missed";
   if (event.type === "pointerup") watch.survivedPress = false;
@@ -163,7 +162,7 @@ async function prepare({ target, purpose }) {
   const element = ["fill", "select", "upload"].includes(purpose) ? controlOf(found) : found;
   const replaces_the_last = !chosen.isConnected;
   chosen = element;
-  const ready = { replaces_the_last, origin: self.origin, summary: summarize(element), point: { x: 0, y: 0 }, is_custom_list: isCustomList(element), is_plain_link: isPlainLink(element), leaves_a_field: leavesAField(element), listeners: listenersOf(element, purpose === "hover") };
+  const ready = { replaces_the_last, origin: self.origin, summary: summarize(element), point: { x: 0, y: 0 }, is_custom_list: isCustomList(element), is_plain_link: isPlainLink(element), listeners: listenersOf(element, purpose === "hover") };
   // It would load only once it is scrolled to.
   if (element instanceof HTMLIFrameElement && element.loading === "lazy") element.loading = "eager";
   if (purpose === "see" || purpose === "upload") return ready;
@@ -184,21 +183,15 @@ async function prepare({ target, purpose }) {
   return ready;
 }
 
-/** Whether a press on it takes the focus from a field that was just filled. @param {Element} element */
-function leavesAField(element) {
-  return lastEdited instanceof Element && lastEdited !== element && lastEdited.matches(":focus");
-}
-
-/** How far the chosen element has moved since its watch began. @returns {Point} */
-function shiftOfChosen() {
-  const now = middleOf(chosen);
-  return now && watchedAt ? { x: now.x - watchedAt.x, y: now.y - watchedAt.y } : { x: 0, y: 0 };
+/** A field that loses the focus may show a message, and so push a button away between press and release. @param {PointerEvent} press @param {Element} hit */
+function followIfPushed(press, hit) {
+  const leavesAField = lastEdited instanceof Element && lastEdited !== chosen && lastEdited.matches(":focus");
+  if (leavesAField && chosen.matches(":is(button, a[href], input, [role=button]):not([aria-haspopup], [role=combobox])")) hit.setPointerCapture(press.pointerId);
 }
 
 /** @param {Watch} next */
 function startWatch(next) {
   if (!chosen.isConnected) throw new NotReady("moving");
-  watchedAt = next.isPointer ? middleOf(chosen) : undefined;
   listen();
   watch = next;
 }
