@@ -66,7 +66,7 @@ impl Context {
                 continue;
             }
             if next == "chosen" {
-                return self.expect_chosen(&found).await.map(|()| None);
+                return self.expect_taken(&found, "expectChosen", value).await.map(|()| None);
             }
             if value.is_empty() {
                 return Ok(password_key);
@@ -135,34 +135,24 @@ impl Context {
         if found.is_custom_list {
             self.on_chosen::<()>(&found, "beginPick", Value::Null).await?;
             self.pick_option(target, &found, value, patience).await?;
-            return self.expect_picked(&found, value, patience).await;
+            let look = || self.expect_taken(&found, "expectPicked", value);
+            return self.once_settled(look, patience).await;
         }
         self.touch();
         let request = json!({ "target": target, "value": value, "until": last_moment(patience) });
         let ((), path) = self.persist(Some(target), "chooseOption", &request, patience).await?;
         self.touch();
         self.follow(&path[path.len() - 1], patience.deadline).await?;
-        self.expect_chosen(&found).await
+        self.expect_taken(&found, "expectChosen", value).await
     }
 
-    async fn expect_chosen(&self, found: &Found) -> Result<(), Halt> {
-        match self.on_chosen::<()>(found, "expectChosen", Value::Null).await {
+    /// `check` names the page's function that fails if the list has not taken `value`. A choice that
+    /// sent a write has been taken all the same.
+    async fn expect_taken(&self, list: &Found, check: &str, value: &str) -> Result<(), Halt> {
+        match self.on_chosen::<()>(list, check, value.into()).await {
             Err(halt @ Halt::Site(Trouble::BadValue(_))) if !self.has_written() => Err(halt),
             _ => self.check_page(),
         }
-    }
-
-    async fn expect_picked(
-        &self,
-        list: &Found,
-        value: &str,
-        patience: Patience,
-    ) -> Result<(), Halt> {
-        let look = async || match self.on_chosen::<()>(list, "expectPicked", value.into()).await {
-            Err(halt @ Halt::Site(Trouble::BadValue(_))) if !self.has_written() => Err(halt),
-            _ => self.check_page(),
-        };
-        self.once_settled(look, patience).await
     }
 
     /// Takes a second look if the first fails, as the page may only be slow to show the value.

@@ -35,10 +35,9 @@ pub fn judge_field(wanted: &Wanted, now: &Element) -> Verdict {
     let old = wanted.element();
     let is_in_other_form =
         !now.keeps_section_of(old) || old.form != now.form && is_displaced(wanted, now);
-    let is_sent_elsewhere = !old.form.is_empty() && !now.form.is_empty() && old.form != now.form;
     Verdict::from(match says_the_same(old, now) {
         // Every search box may be named `q`.
-        false if is_sent_elsewhere => Some(Doubt::Reworded),
+        false if now.is_sent_elsewhere_than(old) => Some(Doubt::Reworded),
         // A form for signing up has the fields of one for signing in.
         _ if fills_the_same(old, now) && is_in_other_form => Some(Doubt::Displaced),
         _ if fills_the_same(old, now) => None,

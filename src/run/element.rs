@@ -162,6 +162,11 @@ impl Element {
             || !field.words().is_empty() && self.is_under(field.words())
     }
 
+    /// Whether each is in a form, and the two are sent to different places.
+    pub fn is_sent_elsewhere_than(&self, other: &Self) -> bool {
+        !self.form.is_empty() && !other.form.is_empty() && self.form != other.form
+    }
+
     pub fn leads_where(&self, other: &Self) -> bool {
         !self.href.is_empty() && self.href == other.href
     }

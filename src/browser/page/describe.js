@@ -170,7 +170,8 @@ function captionOf(element) {
     if (stated && !at.matches("ul, ol, section, table")) return stated;
     if (at.matches("dd")) return textOf(earlierSiblings(at, 20).find((sibling) => sibling.matches("dt")) ?? at);
     if (at.matches(CELLS)) return columnOf(at) || (earlierSiblings(at, 20).map((at) => textOf(at)).find(squash) ?? "");
-    if (drawnColumnOf(at)) return drawnColumnOf(at);
+    const column = drawnColumnOf(at);
+    if (column) return column;
     /** @type {Node | null} */
     let label = at.previousSibling;
     while (label && !piecesOf(label).length) label = label.previousSibling;

@@ -11,7 +11,7 @@ pub enum Awaits {
     Write,
     /// That, or the next step's element coming up as it did.
     Next,
-    /// That, or a request of the green run's that carries the field's value.
+    /// Such a write, or a request of the green run's that carries the field's value.
     Request,
     /// Either of those, or a control run without the value.
     Value,

@@ -362,9 +362,9 @@ impl Guard<'_> {
 
 /// Whether its value would go by another name, or to another place.
 fn sends_otherwise(old: &Element, new: &Element) -> bool {
-    let differ = |old: &str, new: &str| !old.is_empty() && !new.is_empty() && old != new;
-    differ(&old.form, &new.form)
-        || differ(&old.field_name, &new.field_name) && !is_generated(&new.field_name)
+    let (then, now) = (&old.field_name, &new.field_name);
+    let is_renamed = !then.is_empty() && !now.is_empty() && then != now && !is_generated(now);
+    is_renamed || new.is_sent_elsewhere_than(old)
 }
 
 /// Whether another element could pass for the step's. An assertion says which element it is about,
