@@ -130,6 +130,7 @@ impl Context {
         arguments: &[Value],
         deadline: Instant,
     ) -> Result<Option<Value>, Halt> {
+        const UNLOADED: &str = "unloaded";
         let world = self.shared.until(deadline.min(Instant::now() + SLICE), |state| {
             let frame = state.frames.get(frame)?;
             Some((frame.session.clone(), frame.world?))
@@ -139,18 +140,20 @@ impl Context {
             arguments.iter().map(|value| json!({ "value": value })).collect();
         // The one function that gives a node is wanted by reference.
         let by_value = function != "chosenElement";
+        // A frame that has not begun to load has an empty document, without our scripts.
+        let function = format!(
+            "typeof {function} === 'function' ? {function} : () => {{ throw '{UNLOADED}' }}"
+        );
         let call = json!({ "functionDeclaration": function, "executionContextId": world, "arguments": arguments, "awaitPromise": true, "returnByValue": by_value });
         let reply = self.browser.connection.call(&session, "Runtime.callFunctionOn", call);
         match tokio::time::timeout_at(with_grace(deadline), reply).await {
             Err(_) => Err(self.stalled().into()),
+            Ok(Ok(reply)) if reply["exceptionDetails"]["exception"]["value"] == UNLOADED => {
+                tokio::time::sleep(Duration::from_millis(20)).await;
+                Ok(None)
+            }
             Ok(Ok(reply)) if reply.get("exceptionDetails").is_some() => {
-                let error = thrown(&reply["exceptionDetails"]);
-                // A frame that has not begun to load has an empty document, without our scripts.
-                if error.starts_with(&format!("ReferenceError: {function} ")) {
-                    tokio::time::sleep(Duration::from_millis(20)).await;
-                    return Ok(None);
-                }
-                Err(anyhow!("a page script failed: {error}").into())
+                Err(anyhow!("a page script failed: {}", thrown(&reply["exceptionDetails"])).into())
             }
             Ok(Ok(mut reply)) if by_value => Ok(Some(reply["result"]["value"].take())),
             Ok(Ok(reply)) => {

@@ -166,6 +166,9 @@ fn neighbour(wanted: &Wanted, now: &Element, _: &[Sibling]) -> Option<Reason> {
     // In any order, as a count may move to the other side of its word.
     let words = Words::of_text(now.words());
     let took = |own: &str, others: &str, now: &str| !now.is_empty() && now == others && now != own;
+    let is_shortened = wanted.wrote && words.is_within(&Words::of_text(old.words()));
+    let is_in_own_section =
+        |other: &Sibling| !other.heading.is_empty() && other.heading != now.heading;
     let is_it = |other: &Sibling| {
         let has_its_code = took(&old.field_name, &other.field_name, &now.field_name)
             || took(&old.href, &other.href, &now.href);
@@ -182,6 +185,8 @@ fn neighbour(wanted: &Wanted, now: &Element, _: &[Sibling]) -> Option<Reason> {
                     && (has_its_code && (!is_one_of_many || has_its_section)
                         || has_its_section && now.href.is_empty())
             }
+            // A dialog may now confirm with the word of the button that opened it.
+            (true, false) if is_shortened && is_in_own_section(other) => false,
             // A link has not become the button of the step's own form.
             (true, false) => other.href.is_empty() || !now.is_button || !now.shares_form_with(old),
             (false, true) => false,

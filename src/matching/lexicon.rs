@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::words::phrase;
+use crate::run::Element;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Topic {
@@ -49,6 +50,13 @@ impl Topic {
     /// Whether a control's words close, decline or go back.
     pub fn is_way_out(words: &str) -> bool {
         [Self::Close, Self::Decline, Self::Back].iter().any(|topic| topic.is_in(words))
+    }
+
+    /// An icon has only what its code calls it.
+    pub fn closes(control: &Element) -> bool {
+        Self::Close.is_in(control.words())
+            || !control.words().contains(char::is_alphabetic)
+                && Self::Close.is_in(&control.code_words().replace(['-', '_'], " "))
     }
 
     pub fn is_in(self, text: &str) -> bool {

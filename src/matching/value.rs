@@ -46,7 +46,10 @@ pub fn judge_value(wanted: &Wanted, now: &Element) -> Verdict {
         && (keeps_label
             || old.label().is_none() && now.label().is_none() && has_its_place(wanted, now));
     // A column may have the label of a total, and its only row the same figure.
-    let is_in_row = |it: &Element| it.record.len() > 2 && it.xpath.contains("/tbody[");
+    let is_in_row = |it: &Element| {
+        let has_its_label = it.record.windows(2).any(|pair| pair == [&*it.caption, &*it.text]);
+        it.record.len() > 2 && it.xpath.contains("/tbody[") && !has_its_label
+    };
     let is_in_new_record = wanted.is_on_record_page
         || wanted.purpose == Purpose::Value
             && wanted.record == Record::Any

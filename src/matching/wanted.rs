@@ -94,7 +94,7 @@ impl Wanted {
     /// Whether it is the box that selects the step's record, for a toolbar to act on.
     pub fn is_selected_by(&self, control: &Element) -> bool {
         let is_in_record = self.record.text().is_some() && self.record.holds(control);
-        self.wrote && control.role == "checkbox" && control.is_item() && is_in_record
+        ["checkbox", "radio"].contains(&&*control.role) && control.is_item() && is_in_record
     }
 
     /// For a list or a field that has become a choice: the option that says `value`.

@@ -275,7 +275,9 @@ impl fmt::Display for Element {
             .find(|kind| !matches!(kind.as_str(), "" | "generic"));
         let code = [&self.icon, &self.testid, &self.field_name, &self.id, &self.class];
         let code = code.into_iter().find(|name| !name.is_empty()).map_or("", String::as_str);
-        let words = Some(self.words()).filter(|words| !words.is_empty()).unwrap_or(code);
+        // An icon font's letters show as nothing in other fonts.
+        let said = self.words().replace(|c| ('\u{e000}'..='\u{f8ff}').contains(&c), "");
+        let words = Some(said.trim()).filter(|words| !words.is_empty()).unwrap_or(code);
         write!(f, "{} \"{}\"", kind.map_or("the element", String::as_str), clip(words.trim(), 60))?;
         // A link that is only a count says nothing of what it counts.
         match self.label().filter(|_| self.clickable && words.parse::<u64>().is_ok()) {

@@ -116,11 +116,16 @@ impl Target {
 
     /// Whether its author has named it by a pattern that states no number.
     pub fn allows_any_number(&self) -> bool {
+        self.pattern().is_some_and(|it| !it.contains(char::is_numeric))
+    }
+
+    /// The regular expression for its element's name or text.
+    pub fn pattern(&self) -> Option<&str> {
         let (Locator::Role { name: Some(words), .. } | Locator::Text { text: words }) = &self.by
         else {
-            return false;
+            return None;
         };
-        matches!(words, TextMatch::Pattern { matches } if !matches.contains(char::is_numeric))
+        matches!(words, TextMatch::Pattern { .. }).then(|| words.text())
     }
 
     pub fn counts_from_the_end(&self) -> bool {

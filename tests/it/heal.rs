@@ -6,8 +6,10 @@ mod guesses;
 mod interactions;
 mod namesakes;
 mod near_misses;
+mod questions;
 mod reach;
 mod reads;
+mod records;
 mod sameness;
 mod stand_ins;
 mod targets;
@@ -88,7 +90,8 @@ impl Shop {
     /// A workspace whose skill has had its green run.
     async fn watched(&self, contract: &str, steps: &str) -> Workspace {
         let workspace = self.workspace(contract, steps);
-        assert_eq!(workspace.json(&["run", "order"]).await["status"], "passed");
+        let run = workspace.json(&["run", "order"]).await;
+        assert_eq!(run["status"], "passed", "{run:#}");
         self.writes();
         workspace
     }

@@ -76,15 +76,18 @@ const childrenByBuild = remembered((parent) => groupBy([...parent.children], bui
 const recordOf = remembered((element) => {
   const own = piecesOf(element).length;
   const mayBeRecord = (/** @type {Element} */ at) => !at.matches("html, body, main, ul, ol, td, th, tbody, thead, table, section, fieldset, dl, [role=cell], [role=gridcell]");
-  const isRepeated = (/** @type {Element} */ at) => at.parentNode !== null && (childrenByBuild(at.parentNode).get(buildOf(at))?.length ?? 0) > 1;
+  const peersOf = (/** @type {Element} */ at) => (at.parentNode && childrenByBuild(at.parentNode).get(buildOf(at))?.slice(0, 3)) ?? [];
+  const isRepeated = (/** @type {Element} */ at) => peersOf(at).length > 1;
+  // A card may keep all that it has in one wrapper.
+  const filling = (/** @type {Element} */ at) => (at.childElementCount === 1 && at.children[0].childElementCount > 1 ? buildOf(at.children[0]) + at.children[0].childElementCount : "");
+  const isWrapped = (/** @type {Element} */ at) => filling(at) !== "" && peersOf(at).some((peer) => peer !== at && filling(peer) === filling(at));
   const isRecord = (/** @type {Element} */ at) =>
-    at.matches("tr, li, article, [role=row], [role=listitem], [role=article]") || /(^|[-_ ])(card|row|tile|item|result)($|[-_ ])/i.test(attribute(at, "class")) || (at.children.length > 1 && isRepeated(at));
+    at.matches("tr, li, article, [role=row], [role=listitem], [role=article]") || /(^|[-_ ])(card|row|tile|item|result)($|[-_ ])/i.test(attribute(at, "class")) || (at.children.length > 1 && isRepeated(at)) || isWrapped(at);
   const holdsMore = (/** @type {Element} */ at) => piecesOf(at).length > own && piecesOf(at).length <= 30 && !at.closest("[role=menu]");
   const holdsWords = (/** @type {Element} */ at) => !isPressable(element) || piecesOf(at).length > descendants(at).filter(isPressable).flatMap(piecesOf).length || at.matches("tr, article");
-  if (element.matches("tr, li") && isRepeated(element) && !isPressable(element)) return element;
+  if (isRepeated(element) && element.matches(isPressable(element) ? "tr, [role=row]" : "tr, li")) return element;
   const [inner, ...around] = lineage(element).slice(1, 8).filter((at) => mayBeRecord(at) && isRecord(at) && holdsMore(at) && holdsWords(at));
   // A line of a label and a value, which the other cards have too, is a part of its card.
-  const peersOf = (/** @type {Element} */ at) => (at.parentNode && childrenByBuild(at.parentNode).get(buildOf(at))?.slice(0, 3)) ?? [];
   const sharesLabel = (/** @type {Element} */ card) => peersOf(card).some((peer) => peer !== card && piecesOf(peer).includes(piecesOf(inner)[0]));
   const outer = (inner && piecesOf(inner).length === 2 && !isPressable(element) ? around.find(sharesLabel) : undefined) ?? inner;
   return outer ?? lineage(element).slice(0, 3).find((at) => mayBeRecord(at) && isRecord(at) && piecesOf(at).length === own && !isPressable(element)) ?? null;

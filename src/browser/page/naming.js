@@ -46,10 +46,19 @@ function namesFor(element, byWords, byAddress = false) {
     isLasting(id) ? [{ css: `#${id}` }] : [],
     isLasting(attribute(element, "name")) ? withValue("name") : [],
     element.matches("iframe, [data-label]") ? ["title", "data-label", "src"].flatMap(withValue) : [],
+    byWords && name === "" && isPressable(element) ? byIcon(element) : [],
     lastingClasses(element).map((name) => ({ css: `.${name}` })),
     hasRole && !["paragraph", "strong", "emphasis"].includes(role) ? [{ role }] : [],
     [{ css: tag }],
   ].flat();
+}
+
+/** For a control with no words. An icon's most particular class tends to come last. @param {Element} element @returns {Target[]} */
+function byIcon(element) {
+  const icon = element.querySelector("svg, i, span:empty");
+  if (!icon) return [];
+  const marks = [...TESTID_ATTRIBUTES, "data-icon"].filter((key) => isLasting(attribute(icon, key))).map((key) => `[${key}="${attribute(icon, key)}"]`);
+  return [...marks, ...lastingClasses(icon).reverse().map((name) => `.${name}`)].map((mark) => ({ css: `${element.localName}:has(${mark})` }));
 }
 
 /** One with a number in it is mostly a count, and its own text would find it by its value. @param {Element} element */

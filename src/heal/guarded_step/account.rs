@@ -19,6 +19,17 @@ impl Guard<'_> {
         !writes.is_empty() && writes.iter().all(|green| was_sent(green, sent))
     }
 
+    /// For a step that only read: whether the value that was just set has sent the same reads.
+    pub fn has_fetched_for(&self, attempt: &Attempt, green: &Fingerprint) -> bool {
+        let set = self.acting().map(|(_, it)| it).filter(|it| it.step.action.sets_a_value());
+        let mut sent = attempt.traffic.lock().sent();
+        sent.retain(|it| set.is_some_and(|set| it.step >= set.first) && it.held.is_none());
+        let has_gone = |read| {
+            sent.iter().any(|it| compare(read, &it.request, Leeway::default()) == Verdict::Same)
+        };
+        !green.wrote() && !green.reads.is_empty() && green.reads.iter().all(has_gone)
+    }
+
     fn writes_of(&self, taken: &Taken) -> Vec<RequestPrint> {
         taken.origin.map(|origin| self.expected.of(&taken.skill, origin)).unwrap_or_default()
     }

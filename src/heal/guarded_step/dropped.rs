@@ -1,7 +1,6 @@
 //! A step that the patch leaves out: does the flow do without it?
 
 use super::doubts::Awaits;
-use super::expected::was_sent;
 use super::{Guard, about};
 use crate::heal::patch::Author;
 use crate::heal::question::Question;
@@ -33,10 +32,8 @@ impl Guard<'_> {
             false => format!("The element of step {number} (`{action}`) is gone."),
         };
         let text = format!("{change} May the skill go on without it?");
-        let has_fetched = green.is_some_and(|green| {
-            let sent = attempt.traffic.lock().sent();
-            green.reads.iter().all(|read| was_sent(read, &sent))
-        });
+        let has_fetched =
+            green.is_some_and(|it| it.reads.is_empty() || self.has_fetched_for(attempt, it));
         let awaits = if may_next_step_vouch(action, green, has_fetched) {
             Awaits::Next
         } else {

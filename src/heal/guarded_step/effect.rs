@@ -151,7 +151,9 @@ impl Guard<'_> {
         let elsewhere = elsewhere.filter(|_| green.is_none_or(|it| !it.goes_as(&request)));
         let green = elsewhere.or(green);
         let why = match (green, &sent.held) {
-            _ if answered.is_some() => ", with other values than were approved".into(),
+            _ if answered.is_some_and(|it| it.about.is_empty() || it.about == taken.about) => {
+                ", with other values than were approved".into()
+            }
             (Some(green), _) if elsewhere.is_some() => {
                 let known = ", as the last passing run did at another step";
                 match compare(green, &request, Leeway::default()) {
@@ -186,7 +188,8 @@ impl Guard<'_> {
         ));
         let Some(control) = taken.element.as_ref().filter(|_| taken.is_changed) else { return };
         let around = format!("{} {} {}", control.heading, control.neighbor_text, control.lead_in);
-        let is_plain = [Topic::Decline, Topic::Close].iter().any(|it| it.is_in(control.words()))
+        let is_plain = Topic::Decline.is_in(control.words())
+            || Topic::closes(control)
             || Topic::Consent.is_in(&format!("{around} {}", control.ancestry));
         if !is_plain {
             let text = format!(

@@ -4,6 +4,7 @@ use super::naming::name;
 use super::pass::{Search, decline};
 use crate::browser::Survey;
 use crate::heal::patch::Planned;
+use crate::heal::question::Question;
 use crate::matching::{Topic, reads_the_same};
 use crate::replay::{Attempt, StepCursor};
 use crate::run::{Element, Halt};
@@ -67,6 +68,11 @@ impl Search<'_> {
                 .collect();
             ranked.reverse();
             ranked.sort_by_key(|(rank, _)| *rank);
+            // After a blind guess, any other write is that of some other control.
+            let is_guess = self.turn.is_blind_guess;
+            let is_worth_asking = |asked: &Question| {
+                !is_guess || asked.request.as_ref().is_some_and(|it| green.goes_as(it))
+            };
             let mut has_moved_on = false;
             for (_, control) in ranked.iter().take(MOST_BUTTONS) {
                 let what = format!("confirm {} {}", control.element.xpath, control.element.words());
@@ -76,10 +82,8 @@ impl Search<'_> {
                     continue;
                 };
                 let why = "The site now asks for this confirmation first.".into();
-                if self
-                    .add(attempt, cursor, Planned::added(Action::click(target), why), &|_| true)
-                    .await?
-                {
+                let planned = Planned::added(Action::click(target), why);
+                if self.add(attempt, cursor, planned, &is_worth_asking).await? {
                     if !self.guard.unsent(&attempt.traffic.lock().sent()).is_empty() {
                         self.guess(cursor, what, true);
                     }

@@ -5,9 +5,10 @@ use super::pass::{Progress, Search, decline};
 use crate::browser::{Candidate, Patience};
 use crate::heal::guarded_step::Outcome;
 use crate::heal::patch::Planned;
+use crate::heal::question::Question;
 use crate::matching::Topic;
 use crate::replay::{Attempt, StepCursor};
-use crate::run::Halt;
+use crate::run::{Fingerprint, Halt};
 use crate::skill::{Action, Step};
 
 const MOST_CLOSERS: usize = 5;
@@ -72,6 +73,8 @@ impl Search<'_> {
         overlay.controls.reverse();
         overlay.controls.sort_by_key(preference);
         let why = format!("The site now shows {summary}, which this step closes.");
+        // What sends one of these does the flow's own work, perhaps to another record.
+        let writes: Vec<_> = self.guard.greens().flat_map(Fingerprint::asked_writes).collect();
         for control in overlay.controls.iter().take(MOST_CLOSERS) {
             let what = attempt.masker().text(&format!(
                 "dismiss {} {} {}",
@@ -125,7 +128,10 @@ impl Search<'_> {
                 Outcome::Done if has_dropped => {
                     self.guard.take_back(mark);
                     planned.step.drops_writes = false;
-                    if self.add(attempt, cursor, planned, &|_| true).await? {
+                    let is_worth_asking = |asked: &Question| {
+                        !asked.request.iter().any(|it| writes.iter().any(|own| own.goes_as(it)))
+                    };
+                    if self.add(attempt, cursor, planned, &is_worth_asking).await? {
                         return Ok(Some(Progress::LookAgain));
                     }
                 }
@@ -153,13 +159,11 @@ impl Search<'_> {
 
 /// The lowest is tried first.
 fn preference(control: &Candidate) -> usize {
-    let (element, says) = (&control.element, control.element.words());
-    let code = element.code_words().replace(['-', '_'], " ");
+    let element = &control.element;
     let ranks = [
-        Topic::Decline.is_in(says),
-        Topic::Close.is_in(says)
-            || !says.contains(char::is_alphabetic) && Topic::Close.is_in(&code),
-        element.href.is_empty() && !element.opens && !code.contains("primary"),
+        Topic::Decline.is_in(element.words()),
+        Topic::closes(element),
+        element.href.is_empty() && !element.opens && !element.code_words().contains("primary"),
         element.href.is_empty(),
     ];
     ranks.iter().position(|fits| *fits).unwrap_or(ranks.len())

@@ -35,7 +35,11 @@ impl Search<'_> {
             let green = self.green(last);
             let led_on = green.is_none_or(|it| it.reveals_next || it.arrival.is_some())
                 || !last.step.action.presses();
-            if (led_on || self.turn.is_exhausted)
+            // A list shows its records before it is searched, too.
+            let would_lose_a_value = next.step.action.is_passive()
+                && self.guard.taken.last().is_some_and(|it| it.step.action.sets_a_value())
+                && self.had_no_effect(attempt).await;
+            if (led_on && !would_lose_a_value || self.turn.is_exhausted)
                 && (self.shows(attempt, next, Grade::Same).await?
                     || self.only_opened(last) && self.list_offering(attempt, next).await?.is_some())
             {
@@ -76,14 +80,15 @@ impl Search<'_> {
         if may { self.drop_step(attempt, cursor).await } else { None }
     }
 
-    /// For a confirmation that is gone: the step before has sent its write.
+    /// For a confirmation or a form's button that is gone: the step before has sent its requests.
     pub(super) async fn leave_out_if_done(
         &mut self,
         attempt: &Attempt<'_>,
         cursor: StepCursor<'_>,
     ) -> Option<Progress> {
         let is_done = cursor.step.action.presses()
-            && self.guard.has_sent_for(attempt, &cursor.skill.name, cursor.index);
+            && (self.guard.has_sent_for(attempt, &cursor.skill.name, cursor.index)
+                || self.green(cursor).is_some_and(|it| self.guard.has_fetched_for(attempt, it)));
         if is_done { self.drop_step(attempt, cursor).await } else { None }
     }
 

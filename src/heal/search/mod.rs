@@ -19,6 +19,8 @@ mod recast;
 mod retarget;
 mod reveal;
 mod scroll;
+mod slid;
+mod step;
 mod submenu;
 mod submit;
 mod tabs;

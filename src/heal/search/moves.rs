@@ -32,7 +32,7 @@ enum Move {
 }
 
 /// Sameness first, then what sends nothing, and guesses last.
-const MOVES: [Move; 17] = [
+const MOVES: [Move; 18] = [
     Move::Retarget(Grade::Same),
     Move::Recast,
     Move::Reveal(Reach::Hidden(Grade::Same)),
@@ -50,6 +50,7 @@ const MOVES: [Move; 17] = [
     Move::Reveal(Reach::Hidden(Grade::Possible)),
     Move::Reveal(Reach::Any),
     Move::LeaveOut,
+    Move::Reveal(Reach::NewSection),
 ];
 
 impl Search<'_> {
@@ -145,6 +146,7 @@ impl Search<'_> {
                     self.retarget(attempt, cursor, base, &mut query, grade).await?
                 }
                 _ if is_narrow || which > 0 => None,
+                Move::Reveal(Reach::NewSection) if self.has_fallback() => None,
                 Move::Akin if self.is_best_akin(attempt, cursor, &mut query).await? => {
                     self.retarget(attempt, cursor, base, &mut query, Grade::Possible).await?
                 }

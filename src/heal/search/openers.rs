@@ -12,7 +12,7 @@ use crate::heal::guarded_step::may_visit;
 use crate::heal::patch::Planned;
 use crate::matching::{Purpose, Topic, Wanted, Words, reads_the_same};
 use crate::replay::{Attempt, StepCursor};
-use crate::run::{Element, Halt};
+use crate::run::{Element, Fingerprint, Halt};
 use crate::skill::{Action, ElementKind, Target};
 use crate::text::fold;
 
@@ -27,6 +27,8 @@ pub enum Reach {
     /// Those that say that they open something.
     Declared,
     Any,
+    /// The links that the site's navigation has gained. Each is asked about before it is followed.
+    NewSection,
 }
 
 pub(super) struct Opener {
@@ -34,6 +36,14 @@ pub(super) struct Opener {
     pub by_hover: bool,
     /// It seems to lead on to the next page, rather than to open something on this one.
     pub leads_on: bool,
+    /// Nothing speaks for it but that it is new.
+    pub needs_approval: bool,
+}
+
+impl From<Candidate> for Opener {
+    fn from(control: Candidate) -> Self {
+        Self { control, by_hover: false, leads_on: false, needs_approval: false }
+    }
 }
 
 impl Opener {
@@ -41,7 +51,7 @@ impl Opener {
     pub fn step(&self, target: Target, element: &Element, wanted: &Wanted) -> Planned {
         let old = wanted.element();
         let (action, why) = match (self.by_hover, self.leads_on) {
-            _ if element.role == "checkbox" => {
+            _ if wanted.is_selected_by(element) => {
                 (Action::Check(target), format!("The record now has to be selected, to use {old}."))
             }
             (false, true) => (
@@ -75,9 +85,7 @@ impl Search<'_> {
             return Ok(Vec::new());
         };
         let around = attempt.page()?.openers(&hidden.candidate).await?.into_iter();
-        Ok(around
-            .map(|(control, by_hover)| Opener { control, by_hover, leads_on: false })
-            .collect())
+        Ok(around.map(|(control, by_hover)| Opener { by_hover, ..control.into() }).collect())
     }
 
     async fn openers_on_page(
@@ -105,13 +113,15 @@ impl Search<'_> {
         let filled =
             last.filter(|it| it.step.action.sets_a_value()).and_then(|it| it.element.as_ref());
         let later = self.later_elements(cursor);
+        // The write may wait behind a confirmation.
+        let confirmed = cursor.next().and_then(|it| self.green(it));
+        let leads_to_a_write = query.wanted.wrote
+            || self.only_opened(cursor) && confirmed.is_some_and(Fingerprint::wrote);
+        let seen = self.guard.greens().flat_map(|green| green.snapshots.iter().flatten());
+        let siblings: Vec<_> =
+            seen.filter(|it| it.element.clickable).flat_map(|it| &it.siblings).collect();
         let was_there = |it: &Element| {
-            let seen = self.guard.greens().flat_map(|green| green.snapshots.iter().flatten());
-            seen.filter(|seen| seen.element.clickable).any(|seen| {
-                seen.siblings
-                    .iter()
-                    .any(|other| reads_the_same(&other.name, it.words()) && other.href == it.href)
-            })
+            siblings.iter().any(|old| reads_the_same(&old.name, it.words()) && old.href == it.href)
         };
         let is_worth_a_try = |it: &Element| {
             let is_declared = it.opens || hovered.is_some_and(|hovered| hovered.xpath == it.xpath);
@@ -124,7 +134,7 @@ impl Search<'_> {
                 && !is_way_back
                 // A record's action may have moved behind another of its own.
                 && (!was_there(it) || record.is_some() && it.is_item())
-                && (!it.is_choice() || query.wanted.is_selected_by(it))
+                && (!it.is_choice() || leads_to_a_write && query.wanted.is_selected_by(it))
                 && (!has_to_follow || it.followed_press != Some(false))
                 && (!it.is_item() || record.is_some() || query.wanted.purpose != Purpose::Press);
             !it.hidden
@@ -153,7 +163,12 @@ impl Search<'_> {
         };
         // A link is followed only where something speaks for it, or its `GET` will be held.
         let is_alone = ranked.len() <= 3;
+        let knows_the_links = siblings.iter().any(|it| !it.href.is_empty());
         ranked.retain(|(it, _)| {
+            if reach == Reach::NewSection {
+                let is_new = knows_the_links && siblings.iter().all(|old| old.href != it.href);
+                return is_new && is_elsewhere(it) && may_visit(it) && it.href != url.path();
+            }
             !is_elsewhere(it)
                 || leads_on(it)
                 || is_below(it)
@@ -186,10 +201,15 @@ impl Search<'_> {
                 !leads_on(it),
             )
         });
+        // Under the heading that a value had, the flow is where it should be.
+        let has_arrived = |it: &Element| {
+            cursor.step.action.is_passive() && !it.heading.is_empty() && old.is_under(&it.heading)
+        };
         let opener = |(it, control): (Element, Candidate)| Opener {
-            leads_on: reach == Reach::Any && (leads_on(&it) || is_alone && !it.is_in_navigation),
-            control,
-            by_hover: false,
+            leads_on: reach == Reach::Any
+                && (leads_on(&it) || is_alone && !it.is_in_navigation && !has_arrived(&it)),
+            needs_approval: reach == Reach::NewSection,
+            ..control.into()
         };
         Ok(ranked.into_iter().map(opener).collect())
     }

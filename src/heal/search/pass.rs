@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use futures::future::BoxFuture;
-use tokio::time::Instant;
 
 use super::lessons::{Guess, Lessons, Pass};
 use super::query::Grade;
@@ -18,12 +17,7 @@ use crate::heal::question::Question;
 use crate::heal::route::Route;
 use crate::matching::Words;
 use crate::replay::{Attempt, Attempted, Job, StepCursor, StepDriver};
-use crate::run::{Baseline, Cause, Element, Fingerprint, Halt, Report, Trouble};
-
-/// The budget: how often one step is tried anew.
-const MOST_MOVES_FOR_A_STEP: usize = 14;
-/// A step that was slow when green gets that long again, up to this, even on a settled page.
-const LONGEST_LOOK: Duration = Duration::from_secs(3);
+use crate::run::{Baseline, Element, Fingerprint, Halt, Report, Trouble};
 
 /// What a move did about a broken step.
 pub(super) enum Progress {
@@ -84,9 +78,12 @@ pub(super) struct Turn {
     pub shown_at_first: Option<Words>,
     /// The grade of the element that was last tried.
     pub grade: Option<Grade>,
-    /// That element has neither a key nor the words of the old one.
+    /// That element says the same, or fits the author's pattern.
+    pub has_its_words: bool,
+    /// As `Query::is_blind_guess`, for that element.
     pub is_blind_guess: bool,
-    /// An element that says the same needs an answer, so no guess is worth its risk.
+    /// Such an element, or one that writes to the same place, needs an answer. No guess is then
+    /// worth its risk.
     pub is_all_but_found: bool,
     /// The try that needs an answer is to leave the step out.
     pub asks_to_drop: bool,
@@ -250,17 +247,6 @@ impl<'a> Search<'a> {
         decline(question)
     }
 
-    /// Whether the try has come to a write by one guess on top of another, in a step that had none.
-    /// "Confirm" says nothing of what the first guess has set going.
-    fn is_stray_write(&self, attempt: &Attempt, cursor: StepCursor) -> bool {
-        let held = self.guard.doubts.0.last().and_then(|it| it.question.request.as_ref());
-        let control = self.guard.taken.last().and_then(|it| it.element.as_ref());
-        held.is_some_and(|it| !it.is_read)
-            && self.turn.grade != Some(Grade::Same)
-            && control.is_some_and(|it| self.is_behind_a_guess(attempt, it))
-            && self.green(cursor).is_some_and(|it| !it.wrote())
-    }
-
     /// Whether a press for this step may have brought the control up, and neither a person nor a
     /// write vouches for that press.
     pub(super) fn is_behind_a_guess(&self, attempt: &Attempt, control: &Element) -> bool {
@@ -301,131 +287,5 @@ impl<'a> Search<'a> {
             return decline("the step before sent something late");
         }
         Ok(outcome)
-    }
-
-    /// A step that the failed run got through is waited for in full.
-    fn patience(&self, attempt: &Attempt, cursor: StepCursor) -> Patience {
-        let (deadline, is_first_try) = (attempt.deadline(cursor.step), self.turn.tried.is_empty());
-        let mut worked = self.failed.trace.steps.iter().take_while(|step| step.result != "failed");
-        if is_first_try
-            && !cursor.step.optional
-            && worked.any(|it| it.result == "done" && it.place == cursor.place())
-        {
-            return Patience::until(deadline);
-        }
-        let took = self.green(cursor).filter(|_| is_first_try).map_or(0, |green| green.duration_ms);
-        let look = Duration::from_millis(took).min(LONGEST_LOOK);
-        Patience { deadline, ends_when_settled: Some(Instant::now() + look) }
-    }
-
-    async fn heal(
-        &mut self,
-        attempt: &mut Attempt<'_>,
-        cursor: StepCursor<'_>,
-    ) -> Result<(), Halt> {
-        let as_written = Planned::as_written(cursor.index, cursor.step);
-        if attempt.is_excused(cursor.step).await? {
-            self.turn.planned.push(as_written);
-            return Ok(());
-        }
-        // `base` has the targets that are healed, and `current` a try at the next one too.
-        let (mut base, mut current) = (as_written.clone(), as_written.clone());
-        let mut broken = self.has_slid(attempt, cursor, self.patience(attempt, cursor)).await?;
-        let (mut which, mut first_trouble) = (0, None);
-        for _ in 0..MOST_MOVES_FOR_A_STEP {
-            let (mark, patience) = (self.guard.mark(), self.patience(attempt, cursor));
-            let is_a_try = current.step != base.step;
-            let before = if is_a_try { self.before_guess(attempt, cursor).await } else { None };
-            let outcome = match broken.take() {
-                Some((which, trouble)) => Outcome::Broken(which, trouble),
-                None if is_a_try && self.is_a_guessed_read(&current) => {
-                    self.try_read(attempt, cursor, &current, (which, patience)).await?
-                }
-                None => self.try_step(attempt, cursor, &current, patience).await?,
-            };
-            let trouble = match outcome {
-                Outcome::Done if is_a_try && self.did_nothing(attempt, cursor).await => {
-                    self.guard.take_back(mark);
-                    Trouble::Missing
-                }
-                Outcome::Done if self.has_led_nowhere(attempt, cursor, before).await? => {
-                    Trouble::Missing
-                }
-                Outcome::Done => {
-                    self.turn.planned.push(current);
-                    return self.follow_up(attempt, cursor, mark).await;
-                }
-                Outcome::Asked if !is_a_try && !self.guard.was_unsure() => {
-                    self.set_aside(Some(&current), mark);
-                    return decline("it sends something else");
-                }
-                Outcome::Asked if is_a_try && self.is_stray_write(attempt, cursor) => {
-                    self.guard.take_back(mark);
-                    Trouble::Missing
-                }
-                Outcome::Asked if is_a_try => {
-                    self.turn.is_all_but_found |= self.turn.grade == Some(Grade::Same);
-                    self.set_aside(Some(&current), mark);
-                    Trouble::Missing
-                }
-                // Its selector has come to match other words, so it is given a target of its own.
-                Outcome::Asked => {
-                    self.guard.take_back(mark);
-                    Trouble::Replaced("a control that does something else".into())
-                }
-                Outcome::Refused(reason) => {
-                    self.turn.struck_out.get_or_insert(reason);
-                    Trouble::Missing
-                }
-                // A guess behind the dialog that the flow is filling in is no reason to close that.
-                Outcome::Broken(_, Trouble::Covered(_))
-                    if is_a_try
-                        && self.turn.grade != Some(Grade::Same)
-                        && attempt.page()?.dialog_in_use().await?.is_some() =>
-                {
-                    Trouble::Missing
-                }
-                Outcome::Broken(now, trouble) => {
-                    let is_on_target = matches!(
-                        trouble,
-                        Trouble::Covered(_) | Trouble::Disabled | Trouble::NoOption(_)
-                    );
-                    if now != which || is_on_target {
-                        (base, which) = (current.clone(), now);
-                    }
-                    trouble
-                }
-            };
-            if attempt.cause_of(&trouble).await != Some(Cause::Drift) {
-                self.turn.fallback = None;
-                return Err(trouble.into());
-            }
-            let expected = first_trouble.get_or_insert_with(|| trouble.clone()).clone();
-            self.turn.was_missing = matches!(expected, Trouble::Missing | Trouble::Hidden);
-            let moved = self.next_move(attempt, cursor, &base, which, &trouble).await;
-            attempt.ignored_ticks.clear();
-            current = match moved {
-                Ok(Progress::Done) => return Ok(()),
-                Ok(Progress::LookAgain) => base.clone(),
-                Ok(Progress::Try(planned)) => *planned,
-                Err(Halt::Site(_)) if cursor.step.optional => {
-                    self.turn.planned.push(as_written);
-                    attempt.blame(cursor);
-                    attempt.skip(cursor.step);
-                    return Ok(());
-                }
-                Err(Halt::Site(Trouble::Declined(reason))) => {
-                    return decline(match expected {
-                        Trouble::Missing => reason,
-                        trouble => format!("{trouble}, and {reason}"),
-                    });
-                }
-                Err(halt) => return Err(halt),
-            };
-        }
-        decline(format!(
-            "`{}` still failed after {MOST_MOVES_FOR_A_STEP} tries to reach its element",
-            cursor.step.action
-        ))
     }
 }

@@ -1,5 +1,6 @@
 //! Finds the elements that a step could have meant, and grades them. Likeness only ranks them.
 
+use regex::Regex;
 use serde_json::Value;
 
 use crate::browser::{Candidate, Survey};
@@ -30,6 +31,8 @@ pub struct Choice {
     /// With the inputs' names in place of their values.
     pub element: Element,
     pub grade: Grade,
+    /// It sounds as if it does more than the old one did, and has none of its words.
+    pub is_graver: bool,
     score: f64,
 }
 
@@ -49,6 +52,8 @@ pub struct Query {
     pub shown: Vec<Candidate>,
     /// For a read: the texts that the contract expects in its value.
     expected: Vec<String>,
+    /// For a control that its author named by nothing else.
+    pattern: Option<Regex>,
     /// Nothing if the page may have changed.
     found: Option<Vec<Choice>>,
 }
@@ -56,7 +61,7 @@ pub struct Query {
 impl Choice {
     /// By a person.
     pub fn shown(candidate: Candidate, element: Element) -> Self {
-        Self { candidate, element, grade: Grade::Likely, score: 1.0 }
+        Self { candidate, element, grade: Grade::Likely, is_graver: false, score: 1.0 }
     }
 }
 
@@ -80,7 +85,13 @@ impl Query {
             _ => Vec::from_iter(check.expected_text()),
         });
         let texts = texts.filter_map(|it| attempt.fill(&it).ok());
+        let target =
+            attempt.render(step).ok().and_then(|it| it.action.targets().into_iter().nth(which));
+        let target = target.filter(|it| {
+            wanted.purpose == Purpose::Press && it.chain().count() == 1 && it.nth.is_none()
+        });
         Some(Self {
+            pattern: target.and_then(|it| Regex::new(it.pattern()?).ok()),
             expected: texts.filter(|_| which == 0 && reads_text).map(|text| fold(&text)).collect(),
             step: step.clone(),
             which,
@@ -104,6 +115,18 @@ impl Query {
             [self.wanted.element(), &choice.element].map(|it| Words::of_text(it.words()));
         let is_read = matches!(self.wanted.purpose, Purpose::Value | Purpose::List);
         !is_read && !choice.element.hidden && old.extends_or_shortens(&new)
+    }
+
+    /// Whether it has neither a key nor the words of the old one.
+    pub fn is_blind_guess(&self, choice: &Choice) -> bool {
+        choice.grade == Grade::Possible && !self.is_akin(choice)
+    }
+
+    /// Whether the pattern by which the author named the old one fits its words.
+    pub fn fits_pattern(&self, new: &Element) -> bool {
+        self.pattern
+            .as_ref()
+            .is_some_and(|it| new.unmasked.iter().rev().take(2).any(|own| it.is_match(own)))
     }
 
     /// Whether it is a link of the record that the old link named.
@@ -217,6 +240,8 @@ impl Query {
                 candidate: candidate.clone(),
                 element: element.clone(),
                 grade,
+                is_graver: verdict == Verdict::Unsure(Doubt::Graver)
+                    && Words::of_text(old.words()).overlap(&Words::of_text(element.words())) == 0.0,
                 score,
             }));
         }
@@ -264,11 +289,9 @@ impl Query {
             });
         }
         let keeps_key = old.shares_a_key_with(new) || new.leads_where(old);
-        // A box that is ticked on a guess stays ticked.
         if self.wanted.purpose == Purpose::Press
-            && new.role == "checkbox"
             && !keeps_key
-            && meant.containment(&own) == 0.0
+            && is_another_sort(&self.wanted, new, meant.containment(&own) > 0.0)
         {
             return None;
         }
@@ -277,6 +300,7 @@ impl Query {
             Purpose::Press | Purpose::Pager => (
                 keeps_key
                     || reads_the_same(old.words(), new.words())
+                    || self.fits_pattern(new)
                     || self.favoured.contains(&new.xpath)
                     || self.takes_over_record(new)
                         && new.text != "0"
@@ -356,6 +380,19 @@ impl Query {
         ];
         merits.iter().filter(|(is_earned, _)| *is_earned).map(|(_, merit)| merit).sum()
     }
+}
+
+/// Whether it is a sort of control that a guess at the old one should leave alone.
+fn is_another_sort(wanted: &Wanted, new: &Element, shares_a_word: bool) -> bool {
+    let old = wanted.element();
+    // A choice that is made on a guess stays made.
+    let is_choice =
+        new.role == "checkbox" || old.is_button && ["radio", "option"].contains(&&*new.role);
+    // These may lead to the button, but are not it.
+    let is_section = new.is_in_navigation && !new.href.is_empty() && !old.is_in_navigation;
+    let is_record = new.role == "row" || new.is_whole_record() && !new.is_button;
+    !shares_a_word && (is_choice || old.is_button && is_section)
+        || wanted.wrote && old.is_button && is_record
 }
 
 /// Whether a value has gained or lost a word, or taken in the unit or the label that stood beside it.

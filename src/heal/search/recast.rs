@@ -74,11 +74,16 @@ impl Search<'_> {
             return Ok(None);
         }
         let options = attempt.page()?.matches(&Target::role("option", &words)).await?;
-        if options.is_empty() {
+        let is_radio = wanted.element().role == "radio";
+        if options.is_empty() && !is_radio {
             return Ok(None);
         }
         for list in attempt.page()?.survey(&Survey::of(ElementKind::Select)).await? {
-            let has_it = options.iter().any(|it| nested(&it.element, &list.element));
+            // One that a script draws has no options until it is opened.
+            let has_it = options.iter().any(|it| nested(&it.element, &list.element))
+                || is_radio
+                    && list.element.tag != "select"
+                    && wanted.element().is_option_of(&list.element);
             if has_it && !list.element.hidden {
                 return name(attempt, &list, None).await;
             }

@@ -4,11 +4,11 @@ use super::naming::retargeted;
 use super::pass::{Progress, Search};
 use super::query::{Choice, Grade, Query};
 use super::wording::Retargeting;
-use crate::browser::{Depth, Patience, Survey};
+use crate::browser::{Patience, Survey};
 use crate::heal::guarded_step::Outcome;
 use crate::heal::patch::Planned;
 use crate::matching::likeness::nested;
-use crate::matching::{Purpose, Verdict, compare, compare_kept};
+use crate::matching::{Purpose, Reason};
 use crate::replay::{Attempt, StepCursor};
 use crate::run::{Element, Fingerprint, Halt, Trouble};
 use crate::skill::{Action, ElementKind, Target};
@@ -38,6 +38,16 @@ impl Search<'_> {
         choices.retain(|choice| {
             choice.grade == Grade::Same || !self.is_another_steps_field(query, choice)
         });
+        // A form's last button may be reworded into anything. Elsewhere, "Delete" is just another button.
+        if !self.guard.acting().is_some_and(|(_, it)| it.step.action.sets_a_value()) {
+            for graver in choices.extract_if(.., |it| it.is_graver && it.grade == Grade::Possible) {
+                self.turn.struck_out.get_or_insert(format!(
+                    "{} {}",
+                    graver.element,
+                    Reason::Harmful
+                ));
+            }
+        }
         if let Some(opened) = &self.turn.opened {
             choices.retain(|choice| opened.news.contains(&key(choice)));
         }
@@ -85,7 +95,9 @@ impl Search<'_> {
                 self.guess(cursor, key(choice), query.wanted.purpose == Purpose::Press);
             }
             self.turn.grade = Some(choice.grade);
-            self.turn.is_blind_guess = choice.grade == Grade::Possible && !query.is_akin(choice);
+            self.turn.has_its_words =
+                choice.grade == Grade::Same || query.fits_pattern(&choice.element);
+            self.turn.is_blind_guess = query.is_blind_guess(choice);
             let [old, new] = [&query.step, &step].map(|it| it.action.targets().remove(query.which));
             let retargeting = Retargeting {
                 old: &old,
@@ -179,77 +191,6 @@ impl Search<'_> {
         let said = format!("with the closest match, the result is still wrong ({fault})");
         self.turn.wrong_result.get_or_insert(said);
         Ok(Outcome::Broken(which, Trouble::Missing))
-    }
-
-    /// A target that a plain run would take, though it no longer has the element that it meant.
-    pub(super) async fn has_slid(
-        &mut self,
-        attempt: &Attempt<'_>,
-        cursor: StepCursor<'_>,
-        patience: Patience,
-    ) -> Result<Option<(usize, Trouble)>, Halt> {
-        let action = attempt.render(cursor.step)?.action;
-        let was_replaced = self
-            .failed
-            .failure
-            .as_ref()
-            .is_some_and(|it| matches!(it.trouble, Some(Trouble::Replaced(_))));
-        for which in 0..action.targets().len() {
-            let query = Query::new(attempt, cursor, cursor.step, which, self.green(cursor));
-            let is_checked = |it: &Query| {
-                it.wanted.is_seen
-                    && (it.wanted.target.is_blind_to_words() || it.wanted.purpose == Purpose::Pager)
-            };
-            let Some(mut query) = query.filter(|it| is_checked(it) && action.needs_its_target())
-            else {
-                continue;
-            };
-            let looks = if which == 0 { patience } else { Patience::none() };
-            let now = match attempt.sight(&action, which, Depth::Close, looks).await {
-                Ok(now) => now,
-                // The last page has no pager, so only another that offers itself says that it is gone.
-                Err(Halt::Site(_)) if query.wanted.purpose == Purpose::Pager => {
-                    let is_offered = query
-                        .choices(attempt)
-                        .await?
-                        .iter()
-                        .any(|it| !it.element.hidden && !it.element.disabled);
-                    return Ok((is_offered
-                        && self.failed.failure.as_ref().is_some_and(|it| it.step.is_none()))
-                    .then_some((which, Trouble::Missing)));
-                }
-                Err(Halt::Site(trouble)) if which == 0 && trouble.is_about_a_target() => {
-                    return Ok(Some((0, trouble)));
-                }
-                Err(Halt::Site(_)) => return Ok(None),
-                Err(halt) => return Err(halt),
-            };
-            let (wanted, element) = (&query.wanted, &now.element);
-            if matches!(
-                compare(wanted, element, &now.siblings),
-                Verdict::Same | Verdict::Unsure(crate::matching::Doubt::Displaced)
-            ) {
-                continue;
-            }
-            let is_unsure_field = wanted.purpose != Purpose::Press
-                && compare_kept(wanted, element, &now.siblings) != Verdict::Same;
-            let is_elsewhere = |it: &Choice| {
-                it.grade == Grade::Same
-                    && !it.element.hidden
-                    && !nested(&it.element, element)
-                    && it.element.xpath != element.xpath
-            };
-            let is_by_place = wanted.target.place().is_some()
-                && element.is_item()
-                && wanted.record.text().is_none()
-                && wanted.purpose == Purpose::Press;
-            if was_replaced && is_unsure_field
-                || !is_by_place && query.choices(attempt).await?.iter().any(is_elsewhere)
-            {
-                return Ok(Some((which, Trouble::Replaced(element.to_string()))));
-            }
-        }
-        Ok(None)
     }
 
     /// Whether the control in doubt that was just pressed left the page as it was and sent nothing,

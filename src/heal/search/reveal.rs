@@ -4,7 +4,7 @@ use tokio::time::Instant;
 
 use super::naming::name;
 use super::openers::{Opener, Reach};
-use super::pass::{Progress, Search};
+use super::pass::{Progress, Search, decline};
 use super::query::{Choice, Grade, Query};
 use super::recast::press_option;
 use super::retarget::key;
@@ -123,6 +123,17 @@ impl Search<'_> {
             None => None,
         };
         let planned = opener.step(target.clone(), &element, &query.wanted);
+        if opener.needs_approval {
+            let (number, old) = (cursor.index + 1, query.wanted.element());
+            let question = format!(
+                "Step {number} used {old}, which is gone. May a new step look for it behind the new {element}?"
+            );
+            let mark = self.guard.mark();
+            if !self.guard.clear(attempt, &cursor.skill.name, &planned.step, question).await {
+                self.set_aside(Some(&planned), mark);
+                return Ok(false);
+            }
+        }
         let mut opened = self.before_opening(attempt, what).await?;
         if !self.press_opener(attempt, cursor, query, (opener, &element), planned.clone()).await? {
             self.close(attempt, cursor, opened).await?;
@@ -149,6 +160,7 @@ impl Search<'_> {
         opened.undo = match is_a_toggle {
             true if attempt.page()?.overlay().await?.is_none() => Some(planned.step.action),
             _ if opener.by_hover || element.role == "tab" => open_tab.map(Action::click),
+            _ if element.role == "radio" => None,
             _ if element.is_choice() => Some(Action::Uncheck(target)),
             _ => Some(Action::escape()),
         };
@@ -183,9 +195,35 @@ impl Search<'_> {
         let is_worth_asking = |asked: &Question| {
             let read = asked.request.as_ref().filter(|it| it.is_read);
             let said = read.map(|it| Words::of_text(&format!("{} {}", it.path, element.words())));
-            is_on_course && (is_likely || said.is_some_and(|it| meant.containment(&it) > 0.0))
+            let deletes = asked.request.as_ref().is_some_and(|it| it.method == "DELETE");
+            is_on_course
+                && !deletes
+                && (is_likely || said.is_some_and(|it| meant.containment(&it) > 0.0))
         };
-        self.add(attempt, cursor, planned, &is_worth_asking).await
+        let earlier = self.turn.fallback.take();
+        let is_pressed = self.add(attempt, cursor, planned, &|_| true).await?;
+        let own = self.turn.fallback.take();
+        let asked = own.as_ref().and_then(|(_, questions)| questions.last());
+        // A dialog opens though its data is held. Later tries would build on that unseen.
+        let only_reads = asked.and_then(|it| it.request.as_ref()).is_some_and(|it| it.is_read);
+        if only_reads && is_on_course && self.has_brought_it_up(attempt, cursor).await? {
+            self.turn.fallback = own;
+            return decline("what shows its element sends a request of its own");
+        }
+        let is_kept = asked.is_some_and(is_worth_asking);
+        self.turn.fallback = earlier.or(own.filter(|_| is_kept));
+        Ok(is_pressed)
+    }
+
+    /// Whether the step's element shows now, where none that says the same did.
+    async fn has_brought_it_up(
+        &self,
+        attempt: &Attempt<'_>,
+        cursor: StepCursor<'_>,
+    ) -> Result<bool, Halt> {
+        Ok(self.turn.was_missing
+            && !self.turn.is_all_but_found
+            && self.shows(attempt, cursor, Grade::Same).await?)
     }
 
     /// After an opener: whether the step's own target matches, and what else has come up.
@@ -208,7 +246,8 @@ impl Search<'_> {
         Ok((matches, news))
     }
 
-    /// Whether a menu is named as the step's list or one of its options was, and has its option.
+    /// Whether it shows the step's option, in a menu or a group that is named as the list or one of
+    /// its options was.
     async fn offers_option(
         &self,
         attempt: &Attempt<'_>,
@@ -220,9 +259,9 @@ impl Search<'_> {
         let said = Words::of_text(&format!("{} {}", menu.words(), menu.caption));
         let options = query.wanted.green.options.iter().map(|(label, _)| label.as_str());
         let mut names = options.chain([query.wanted.element().words()]).map(Words::of_text);
-        Ok(names.any(|it| !it.is_empty() && it.is_within(&said))
-            && self.is_open(cursor, "recast")
-            && press_option(attempt, value, |_| true).await?.is_some())
+        let is_named = names.any(|it| !it.is_empty() && it.is_within(&said));
+        let fits = |it: &Element| is_named || it.is_option_of(query.wanted.element());
+        Ok(self.is_open(cursor, "recast") && press_option(attempt, value, fits).await?.is_some())
     }
 
     /// Whether an opener has brought it up, and it is worth a try.

@@ -31,7 +31,7 @@ impl Search<'_> {
         let mut entries = Vec::new();
         let deeper = known.iter().zip(&query.shown).filter(|it| leads_deeper(it.0));
         for (element, control) in deeper.take(MOST_ENTRIES) {
-            let opener = Opener { control: control.clone(), by_hover: false, leads_on: false };
+            let opener = Opener::from(control.clone());
             let target = name(attempt, control, None).await?;
             entries.extend(target.map(|it| opener.step(it, element, &query.wanted)));
         }

@@ -131,3 +131,66 @@ async fn field_in_doubt_and_an_added_scroll_send_no_unknown_get() {
         assert!(!shop.pages.lock().unwrap().reads.contains(&"/tip".into()), "{new}");
     }
 }
+
+#[tokio::test]
+async fn radio_buttons_may_become_a_list_that_a_script_draws() {
+    let old = form(
+        "<fieldset><legend>Theme</legend><label><input type=radio name=theme value=Light checked>Light</label>\
+         <label><input type=radio name=theme value=Dark id=dark>Dark</label></fieldset>",
+    );
+    let new = form(
+        "<input type=hidden id=theme name=theme value=Light><div id=menu></div>\
+         <div id=shown role=combobox aria-label=Theme onclick='menu.innerHTML = options.innerHTML'>Light</div>\
+         <template id=options><ul role=listbox onclick='theme.value = shown.textContent = event.target.textContent; remove()'>\
+         <li role=option>Light<li role=option>Dark</ul></template>",
+    );
+    let steps = steps(&["check: { css: '#dark' }", SEND]);
+    assert_has(&patched(CONTRACT, &steps, &old, &new).await, "select:");
+}
+
+#[tokio::test]
+async fn list_may_become_buttons_in_a_closed_section() {
+    let old = form("<label>Theme <select name=theme><option>Light<option>Dark</select></label>");
+    let new = form(
+        "<input type=hidden id=theme name=theme value=Light>\
+         <button type=button aria-expanded=false onclick='looks.innerHTML = options.innerHTML'>Appearance</button>\
+         <div id=looks></div><template id=options><div role=group aria-label=Theme onclick='theme.value = event.target.textContent'>\
+         <button type=button>Light</button><button type=button>Dark</button></div></template>",
+    );
+    let steps = steps(&["select: { label: Theme, value: Dark }", SEND]);
+    assert_has(&patched(CONTRACT, &steps, &old, &new).await, "name: Appearance");
+}
+
+#[tokio::test]
+async fn button_is_dropped_if_the_list_now_sends_the_same_form() {
+    let page = |list: &str, button: &str, id: &str| {
+        format!(
+            "<form><label>Port <select name=port {list}><option>East<option>West</select></label>{button}</form>\
+             <dl><dt>High tide<dd id={id}></dl><script>{id}.append(location.search.slice(6))</script>"
+        )
+    };
+    let (old, new) =
+        (page("", "<button>Show</button>", "tide"), page("onchange=form.submit()", "", "high"));
+    let steps = steps(&[
+        "select: { label: Port, value: West }",
+        "click: { text: Show }",
+        "read: { css: '#tide', into: tide }",
+    ]);
+    let healed = patched(&checking("output: tide, equals: West"), &steps, &old, &new).await;
+    assert!(!healed.contains("click"), "{healed}");
+}
+
+#[tokio::test]
+async fn guess_behind_the_dialog_that_the_flow_opened_does_not_close_it() {
+    let page = |field: &str| {
+        format!(
+            "<input class=key placeholder=Address><button onclick='box.hidden = false'>Unlock</button>\
+             <div id=box hidden style='position: fixed; inset: 0; background: white'>\
+             <button onclick='box.hidden = true'>Close</button>{}</div>",
+            form(field)
+        )
+    };
+    let steps = steps(&["click: { text: Unlock }", "fill: { css: '#key', value: abc }", SEND]);
+    let healed = refused(CONTRACT, &steps, &page("<input id=key name=key>"), &page("")).await;
+    assert!(!healed.to_string().contains("Close"), "{healed:#}");
+}
