@@ -91,6 +91,9 @@ pub fn digest<'a>(parts: impl IntoIterator<Item = &'a str>) -> String {
 /// What the site says beside a control that a heal adds, as a sentence to put before the question.
 pub fn notice_beside(control: &Element) -> String {
     let said = [&control.lead_in, &control.neighbor_text].into_iter().max_by_key(|it| it.len());
-    let said = said.filter(|text| !text.is_empty());
-    said.map(|text| format!("The site now says \"{text}\". ")).unwrap_or_default()
+    said.filter(|text| !text.is_empty()).map(|text| notice(text)).unwrap_or_default()
+}
+
+pub fn notice(text: &str) -> String {
+    format!("The site now says \"{text}\". ")
 }

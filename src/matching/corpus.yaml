@@ -283,3 +283,40 @@ button of the last row:
   moved:
     - [{ record: [Note, Archive] }, Same]
     - [{ record: [] }, OtherRecord]
+
+status that stood alone:
+  step: "read: { css: '#state', into: state }"
+  was: { tag: p, id: state, text: Operational, heading: Status }
+  moved:
+    - [{ id: "", tag: span }, Same]
+    - [{ id: "", tag: span, is_one_of_several: true }, unsure OtherValue]
+
+wait for a stage:
+  step: "wait: { css: .badge, has_text: Deployed }"
+  was: { tag: span, text: Deployed }
+  moved:
+    - [{ tag: li }, Same]
+    - [{ tag: li, is_one_of_several: true }, unsure OtherMessage]
+
+value under its record's name:
+  step: "read: { css: '#state', into: state }"
+  was: { tag: dd, text: In stock, caption: State, heading: Mug }
+  moved:
+    - [{ heading: About the Mug }, Same]
+    - [{ heading: Map }, unsure OtherHeading]
+
+figure that has moved into a row:
+  step: "read: { css: '#sales', into: sales }"
+  was: { tag: dd, text: "870", caption: Sales }
+  moved:
+    - [{ record: [Costs, "310", Sales, "870"], xpath: "/tbody[1]/tr[1]/td[2]" }, Same]
+    - [{ text: "950", record: [Sales, "950", "–"], xpath: "/tbody[1]/tr[1]/td[1]" }, unsure OtherHeading]
+
+button that confirmed:
+  step: "click: { role: button, name: 'Yes, reboot' }"
+  was: { tag: button, is_button: true, name: "Yes, reboot", heading: Are you sure? }
+  wrote: true
+  beside: [{ name: Reboot, heading: Servers }]
+  moved:
+    - [{ name: Reboot }, unsure Reworded]
+    - [{ name: Reboot, heading: Servers }, Neighbour]

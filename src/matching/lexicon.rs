@@ -56,7 +56,8 @@ impl Topic {
     pub fn closes(control: &Element) -> bool {
         Self::Close.is_in(control.words())
             || !control.words().contains(char::is_alphabetic)
-                && Self::Close.is_in(&control.code_words().replace(['-', '_'], " "))
+                // In `gap-x-2`, it is an axis.
+                && Self::Close.is_in(&control.code_words().replace("-x-", " ").replace(['-', '_'], " "))
     }
 
     pub fn is_in(self, text: &str) -> bool {

@@ -101,7 +101,9 @@ impl Record {
             Self::With { text, is_whole: true, .. } if !element.record.is_empty() => {
                 // "1042" is still the key in "Order 1042".
                 let is_number = text.contains(|c: char| c.is_ascii_digit());
+                let mut pairs = element.unmasked.windows(2).map(|pair| pair.join(" "));
                 pieces().any(|it| reads_the_same(it, text) || is_number && has_words(it, text))
+                    || pairs.any(|it| reads_the_same(&it, text))
             }
             Self::With { text, is_whole: true, .. } => pieces().any(|it| has_words(it, text)),
             Self::With { text, .. } => pieces().any(|it| fold(it).contains(&fold(text))),

@@ -29,6 +29,8 @@ pub fn judge_value(wanted: &Wanted, now: &Element) -> Verdict {
     let is_label_enough = keeps_label
         && (now.keeps_section_of(old) || has_its_telling_text(old, now))
         && !old.text.contains("{{")
+        && (!old.heading.contains("{{")
+            || now.outer_headings.iter().chain([&now.heading]).any(|it| it.contains("{{")))
         && wanted.purpose == Purpose::Value
         && !wanted.green.siblings.iter().any(|other| {
             reads_the_same(&other.caption, &old.caption) && other.heading != old.heading
@@ -47,8 +49,12 @@ pub fn judge_value(wanted: &Wanted, now: &Element) -> Verdict {
             || old.label().is_none() && now.label().is_none() && has_its_place(wanted, now));
     // A column may have the label of a total, and its only row the same figure.
     let is_in_row = |it: &Element| {
-        let has_its_label = it.record.windows(2).any(|pair| pair == [&*it.caption, &*it.text]);
-        it.record.len() > 2 && it.xpath.contains("/tbody[") && !has_its_label
+        let is_labelled = |pair: &[String]| {
+            pair.len() == 2 && pair[0].contains(char::is_alphabetic) && !is_figure(&pair[0])
+        };
+        let is_of_pairs = it.record.chunks(2).all(is_labelled)
+            && it.record.chunks(2).any(|pair| pair == [&*it.caption, &*it.text]);
+        it.record.len() > 2 && it.xpath.contains("/tbody[") && !is_of_pairs
     };
     let is_in_new_record = wanted.is_on_record_page
         || wanted.purpose == Purpose::Value
@@ -64,7 +70,9 @@ pub fn judge_value(wanted: &Wanted, now: &Element) -> Verdict {
     } else if !keeps_heading && !is_label_enough || has_new_lead_in || is_in_new_record {
         Some(Doubt::OtherHeading)
     } else {
-        (!has_same_text && !is_in_place).then_some(Doubt::OtherValue)
+        let is_by_chance =
+            wanted.purpose == Purpose::Value && !keeps_label && is_by_chance(old, now);
+        (!has_same_text && !is_in_place || is_by_chance).then_some(Doubt::OtherValue)
     })
 }
 
@@ -85,12 +93,22 @@ pub fn judge_message(wanted: &Wanted, now: &Element) -> Verdict {
         || old.words().contains(char::is_alphabetic)
         || has_its_telling_text(old, now)
         || old.label().map_or_else(|| has_its_place(wanted, now), |label| now.is_labelled(label));
-    match (says_the_same(old, now) || has_other_count) && keeps_zeros && is_known {
+    match (says_the_same(old, now) || has_other_count)
+        && keeps_zeros
+        && is_known
+        && !(wanted.is_seen && is_by_chance(old, now))
+    {
         true => Verdict::Same,
         false if !wanted.is_seen => Verdict::Unsure(Doubt::NeverSeen),
         false if is_container && wanted.target.is_blind_to_words() => judge_value(wanted, now),
         false => Verdict::Unsure(Doubt::OtherMessage),
     }
+}
+
+/// A legend, a scale or a row of filters shows the old words whatever the state is.
+fn is_by_chance(old: &Element, now: &Element) -> bool {
+    let is_alone = !old.is_one_of_several && !old.clickable && !old.is_item();
+    is_alone && now.is_one_of_several && now.label().is_none() && !old.shares_a_key_with(now)
 }
 
 /// Both are words, or both are figures that are written alike, whatever their numbers.

@@ -60,10 +60,10 @@ impl Attempt<'_> {
             Verdict::Unsure(_) => {}
         }
         let is_field = action.sets_a_value();
-        // Once a step is edited, as by a heal, the green writes cannot vouch for the field.
+        // A later step that was edited since has no green write that could vouch for the field.
         let is_unknown =
             |key: &String| !baseline.contains_key(&(cursor.skill.name.clone(), key.clone()));
-        if is_field && cursor.keys.iter().any(is_unknown) {
+        if is_field && cursor.keys[cursor.index..].iter().any(is_unknown) {
             return Ok(());
         }
         let writes = baseline.values().flat_map(|green| green.writes.iter().cloned());

@@ -66,6 +66,15 @@ pub struct Element {
     pub lead_in: String,
     /// A line is drawn through it.
     pub struck: bool,
+    /// It is in a part of the page that is marked as loading or inactive.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_placeholder: bool,
+    /// Short texts of its kind stand in a row with it, as in a legend, a scale or a list of stages.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_one_of_several: bool,
+    /// It is its form's button for sending.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub submits: bool,
     /// The headings of the sections around that one, and any above it in its record.
     pub outer_headings: Vec<String>,
     /// It is in a navigation bar, a menu or a row of tabs.

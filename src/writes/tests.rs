@@ -132,6 +132,8 @@ fn control_that_says_the_same_keeps_its_method_and_operation() {
     for (own, held, is_admitted) in [
         ("POST /book guest=Ann", "POST /api/stays name=Ann", true),
         ("POST /book guest=Ann", "DELETE /book", false),
+        ("DELETE /albums/7/cover", "DELETE /v2/albums/7/cover", true),
+        ("DELETE /albums/7/cover", "DELETE /albums/7", false),
         ("POST /book guest=Ann", "POST /book _method=delete", false),
         (&mutation("archive"), &mutation("archive").replace("id: 1", "key: 1"), true),
         (&mutation("archive"), &mutation("purge"), false),

@@ -166,7 +166,9 @@ function captionOf(element) {
   if (element.matches("input, select, textarea") && nameOf(element)) return nameOf(element);
   const pieces = piecesOf(element);
   const lead = /^([^\d:]{2,30}):(?!\/\/)\s*\S|^(\p{L}[\p{L} ]{1,24}?)\s+\p{Sc}\s?\d/u.exec(squash(textOf(element)));
-  if (lead && pieces.length <= 2 && !element.matches("li, tr")) return lead[1] ?? lead[2];
+  // As in `redis:7`.
+  const isOneWord = pieces.length === 1 && /^[\w./-]+:\S+$/.test(pieces[0]) && /^[a-z]/.test(pieces[0]);
+  if (lead && !isOneWord && pieces.length <= 2 && !element.matches("li, tr")) return lead[1] ?? lead[2];
   for (const at of lineage(element).slice(0, 4)) {
     if (piecesOf(at).length > pieces.length) break;
     const stated = attribute(at, "data-label") || (isPressable(at) ? "" : attribute(at, "aria-label"));
@@ -277,6 +279,21 @@ function isNavigation(element) {
   return ["navigation", "banner", "tablist", "menubar"].includes(roleOf(element)) || (!element.matches("html, body") && /(^|[-_ ])(nav|navbar|tabs|sidebar)($|[-_ ])/i.test(`${attribute(element, "id")} ${attribute(element, "class")}`) && !element.querySelector("main, h1, table"));
 }
 
+/** @param {Element} element */
+function isOneOfSeveral(element) {
+  const isShort = (/** @type {Element} */ at) => textLengthOf(at) <= 40 && piecesOf(at).length === 1;
+  const item = lineage(element).slice(0, 3).findLast(isShort);
+  if (!item || item.matches(`${CELLS}, dt, dd`)) return false;
+  const isInLine = (/** @type {Element} */ at) => at.matches("li") || Math.abs(at.getBoundingClientRect().top - item.getBoundingClientRect().top) < 2;
+  return [item.previousElementSibling, item.nextElementSibling].some((at) => at?.localName === item.localName && isShort(at) && isInLine(at));
+}
+
+/** A restyled box is hidden, and its label shows in its place. @param {Element} element */
+function isShown(element) {
+  const labels = element instanceof HTMLInputElement && element.name && ["radio", "checkbox"].includes(element.type) ? [...(element.labels ?? [])] : [];
+  return isVisible(element) || labels.some(isVisible);
+}
+
 /** The fields of `Element` in Rust. @param {Element} element */
 function describe(element) {
   const box = element.getBoundingClientRect();
@@ -317,7 +334,7 @@ function describe(element) {
     is_button: role === "button",
     clickable: isPressable(element),
     opens: element.matches(OPENERS),
-    hidden: !isVisible(element),
+    hidden: !isShown(element),
     disabled: isDisabled(element),
     is_output: element.matches(":is(input, textarea):read-only") && !edited.has(element),
     caption: shorten(captionOf(element), 80),
@@ -325,6 +342,9 @@ function describe(element) {
     inner_heading: shorten(innerHeadingOf(element), 80),
     lead_in: shorten(leadInOf(record ?? element), 200),
     struck: lineage(element).slice(0, 3).some((at) => getComputedStyle(at).textDecorationLine.includes("line-through")),
+    is_placeholder: lineage(element).some((at) => at.matches("[inert], [aria-busy=true]")),
+    is_one_of_several: isOneOfSeveral(element),
+    submits: form !== null && /** @type {HTMLInputElement} */ (element).type === "submit",
     outer_headings: [...new Set([...headingsAbove(record ?? element), shorten(headingOf(element), 80)])].filter((outer) => outer && outer !== heading),
     is_in_navigation: lineage(element).some(isNavigation),
     ancestry: shorten(lineage(element).slice(1, 5).map((at) => `${attribute(at, "id")} ${attribute(at, "class")} ${testidOf(at)}`).join(" "), 200),

@@ -74,7 +74,13 @@ function isOwnText(text, element) {
 
 /** The closest first. @param {Element} element */
 function holdersOf(element) {
-  return lineage(parentOf(element)).filter((at) => !at.matches("html, body")).slice(0, 8);
+  return lineage(parentOf(element)).filter((at) => !at.matches("html, body") && canScope(at, element)).slice(0, 8);
+}
+
+/** `within` looks into a component, but not from its inside at what is slotted there. @param {Element} outer @param {Element} element */
+function canScope(outer, element) {
+  const root = outer.getRootNode();
+  return !(root instanceof ShadowRoot) || descendants(outer).includes(element) || outer === element;
 }
 
 /** Targets for the places that hold it. @param {Element} element @returns {Target[]} */
@@ -137,7 +143,7 @@ function eachWithin(inner, places) {
 
 /** Targets that stay with the record that has this text. @param {Element} element @param {Brief} brief @param {string} text @param {Target[]} own @param {Target[]} renamed */
 function inRecordTargets(element, brief, text, own, renamed) {
-  const holder = [recordOf(element), ...lineage(element)].find((at) => at && fold(textOf(at)).includes(fold(text))) ?? element;
+  const holder = [recordOf(element), ...lineage(element)].find((at) => at && canScope(at, element) && fold(textOf(at)).includes(fold(text))) ?? element;
   const rows = namesFor(holder, false).sort((a, b) => Number(Boolean(b.testid ?? b.role)) - Number(Boolean(a.testid ?? a.role))).map((row) => ({ ...row, has_text: text }));
   // A bare tag matches the record's wrappers too.
   const innermost = holder.parentElement ? [{ css: `${holder.localName}:has(> ${routeFrom(element, holder).replace(/:nth-of-type\(\d+\)/g, "") || "*"})`, has_text: text }] : [];

@@ -4,7 +4,7 @@
 use super::checks::{Gate, Replay, Stop, refuse};
 use super::prover::Control;
 use crate::heal::guarded_step::{Awaits, Scrutiny, Taken};
-use crate::run::{Cause, Report};
+use crate::run::{Cause, Element, Report};
 use crate::skill::{Action, Part};
 
 impl Gate<'_> {
@@ -81,8 +81,14 @@ impl Gate<'_> {
         let is_same_write = decisive
             .origin
             .is_some_and(|it| guard.has_sent(&replay.attempted.sent, &decisive.skill, it));
+        // A figure with nothing to name it may be any other that happens to be equal.
+        let is_nameless = |it: &Taken| {
+            let has_no_name = |it: &Element| it.label().is_none() && it.heading.is_empty();
+            it.is_changed && is_checked(it) && it.element.as_ref().is_some_and(has_no_name)
+        };
+        let is_read = guard.taken.iter().any(is_checked) && !guard.taken.iter().any(is_nameless);
         // What another run left cannot hold this run's `unique`.
-        if !is_same_write || !guard.taken.iter().any(is_checked) || contract.checks_unique() {
+        if !is_same_write || !is_read || contract.checks_unique() {
             return proves_nothing(decisive, "with `unique` or a read of the right list");
         }
         if !doubted.is_empty() {

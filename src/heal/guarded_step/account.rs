@@ -23,7 +23,11 @@ impl Guard<'_> {
     pub fn has_fetched_for(&self, attempt: &Attempt, green: &Fingerprint) -> bool {
         let set = self.acting().map(|(_, it)| it).filter(|it| it.step.action.sets_a_value());
         let mut sent = attempt.traffic.lock().sent();
-        sent.retain(|it| set.is_some_and(|set| it.step >= set.first) && it.held.is_none());
+        sent.retain(|it| {
+            set.is_some_and(|set| it.step >= set.first)
+                && it.held.is_none()
+                && it.request.status < Some(400)
+        });
         let has_gone = |read| {
             sent.iter().any(|it| compare(read, &it.request, Leeway::default()) == Verdict::Same)
         };

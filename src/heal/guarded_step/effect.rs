@@ -238,6 +238,16 @@ impl Guard<'_> {
             Action::Read(read) => (last, read.more.is_some()),
             _ => (0, false),
         };
+        let list = taken.step.action.output().and_then(|it| attempt.output(it)?.as_array());
+        let extent = list.map(|it| Fingerprint::extent_of(it));
+        if let Some((items, _)) = extent.as_ref().filter(|it| is_pager && it.0 < green.items) {
+            let (number, then) = (origin + 1, green.items);
+            let text = format!(
+                "Step {number} read {then} items, and now reads {items}. Is that the whole list?"
+            );
+            self.doubt(attempt, Question::new(text, &taken.about), Awaits::Person).await;
+            return Ok(());
+        }
         let is_press = is_pager
             || taken.step.action.presses()
             || matches!(taken.step.action, Action::Hover(_));
@@ -252,9 +262,7 @@ impl Guard<'_> {
         };
         let is_proved = attempt.traffic.lock().policy.as_ref().is_some_and(|it| it.is_proved);
         // Any list with pages of the same size is as long.
-        let list = taken.step.action.output().and_then(|it| attempt.output(it)?.as_array());
-        let is_same_list = list
-            .is_some_and(|it| Fingerprint::extent_of(it) == (green.items, green.last_item.clone()));
+        let is_same_list = extent == Some((green.items, green.last_item.clone()));
         let wrote = !self.expected.of(&taken.skill, origin).is_empty();
         if is_proved || !wrote && (new.leads_where(old) || is_pager && is_same_list || is_there) {
             self.doubts.settle(|open| open.awaits == Awaits::Next);

@@ -8,11 +8,11 @@ use crate::browser::{Depth, Patience};
 use crate::heal::patch::Author;
 use crate::heal::question::Question;
 use crate::matching::{
-    Doubt, Purpose, Record, Topic, Verdict, Wanted, Words, compare, compare_kept, is_generated,
-    reads_the_same,
+    Doubt, Purpose, Reason, Record, Topic, Verdict, Wanted, Words, compare, compare_kept,
+    is_generated, reads_the_same,
 };
 use crate::replay::Attempt;
-use crate::run::{Element, ElementSnapshot, Halt, RequestKind, Trouble};
+use crate::run::{Element, ElementSnapshot, Halt, RequestKind, Sibling, Trouble};
 use crate::skill::{Action, Check, ElementKind, PagePart, Property, Subject, Test, Wait};
 use crate::text::fold;
 
@@ -110,6 +110,13 @@ impl Guard<'_> {
                 Action::Select { value, .. } | Action::Fill { value, .. },
                 Action::Click { .. } | Action::Check(_),
             ) => {
+                let is_others = |it: &Sibling| it.field_name == new.field_name;
+                if !new.field_name.is_empty()
+                    && new.field_name != wanted.element().field_name
+                    && wanted.green.siblings.iter().any(is_others)
+                {
+                    return Outcome::Refused(format!("{new} {}", Reason::Neighbour));
+                }
                 let option =
                     wanted.option(&attempt.masker().text(&attempt.fill(value).unwrap_or_default()));
                 self.is_wary = true;
@@ -154,7 +161,7 @@ impl Guard<'_> {
         };
         if which == 0 {
             self.weigh_as_next(taken, &wanted, now, &verdict);
-            self.weigh_opener(attempt, taken, &wanted, new).await;
+            self.weigh_stand_in(attempt, taken, &wanted, new).await;
         }
         let is_control = matches!(
             wanted.purpose,
@@ -168,7 +175,7 @@ impl Guard<'_> {
             }
             Verdict::Same => return Outcome::Done,
             Verdict::Unsure(Doubt::Graver) | Verdict::Different(_)
-                if !taken.is_changed && is_full =>
+                if (!taken.is_changed || which > 0 && is_kept) && is_full =>
             {
                 return Outcome::Broken(which, Trouble::Replaced(new.to_string()));
             }

@@ -10,14 +10,15 @@ mod early;
 mod effect;
 mod expected;
 mod look;
-mod opener;
 mod policy;
 mod secrets;
+mod stand_in;
 
 pub use doubts::Awaits;
 use doubts::{Doubts, Open};
 use expected::ExpectedWrites;
 pub use policy::may_visit;
+use stand_in::shows_an_alert;
 
 use super::context::HealContext;
 use super::patch::{Author, Planned};
@@ -78,6 +79,8 @@ pub struct Taken {
     pub element: Option<Element>,
     /// The address that it began at.
     left: Option<String>,
+    /// It is added, and the page showed an alert before it.
+    follows_an_alert: bool,
     /// What was unsure about that element before it acted.
     doubt: Option<Doubt>,
     /// As in `Question`.
@@ -164,6 +167,10 @@ impl<'a> Guard<'a> {
         !self.dropped.is_empty()
     }
 
+    pub fn has_an_approved_request(&self) -> bool {
+        self.approvals.iter().any(|it| it.request.is_some())
+    }
+
     /// Whether the run went otherwise than the written steps would have.
     pub fn has_used_the_patch(&self) -> bool {
         self.has_dropped_any() || self.taken.iter().any(|it| it.is_changed)
@@ -228,6 +235,7 @@ impl<'a> Guard<'a> {
             first: 0,
             element: None,
             left: None,
+            follows_an_alert: planned.origin.is_none() && shows_an_alert(attempt).await,
             doubt: None,
             about: about(skill, step, None),
         };

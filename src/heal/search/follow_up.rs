@@ -17,7 +17,7 @@ impl Search<'_> {
         cursor: StepCursor<'_>,
         mark: Mark,
     ) -> Result<(), Halt> {
-        self.turn.fallback = None;
+        let passed_over = self.turn.fallback.take();
         match &cursor.step.action {
             Action::Open(_) => self.follow_moved_page(attempt, cursor).await,
             Action::Tool(_) => Ok(()),
@@ -27,6 +27,10 @@ impl Search<'_> {
                     None => self.click_twice(attempt, cursor, mark).await?,
                 }
                 self.confirm(attempt, cursor).await?;
+                if passed_over.is_some() && self.has_guessed_in_vain(attempt, cursor) {
+                    self.turn.fallback = passed_over;
+                    return decline("no control sends what the step sent");
+                }
                 self.submit(attempt, cursor).await
             }
             action if action.sets_a_value() => {
@@ -35,6 +39,14 @@ impl Search<'_> {
             }
             _ => Ok(()),
         }
+    }
+
+    /// Whether a guess has left the step's write unsent, with no press to come that could send it.
+    fn has_guessed_in_vain(&self, attempt: &Attempt, cursor: StepCursor) -> bool {
+        self.turn.is_blind_guess
+            && cursor.next().is_none_or(|it| it.step.action.is_passive())
+            && !self.guard.taken.last().is_some_and(|it| it.has_written(attempt))
+            && !self.guard.unsent(&attempt.traffic.lock().sent()).is_empty()
     }
 
     /// Whether the last step has sent nothing, and left the page's text as it was.

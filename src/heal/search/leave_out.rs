@@ -39,7 +39,11 @@ impl Search<'_> {
             let would_lose_a_value = next.step.action.is_passive()
                 && self.guard.taken.last().is_some_and(|it| it.step.action.sets_a_value())
                 && self.had_no_effect(attempt).await;
-            if (led_on && !would_lose_a_value || self.turn.is_exhausted)
+            let may_try = match would_lose_a_value {
+                true => self.turn.is_exhausted && self.lessons.has_tried_to_submit(),
+                false => led_on || self.turn.is_exhausted,
+            };
+            if may_try
                 && (self.shows(attempt, next, Grade::Same).await?
                     || self.only_opened(last) && self.list_offering(attempt, next).await?.is_some())
             {

@@ -64,6 +64,10 @@ impl Lessons {
         self.submitting == Submitting::Now
     }
 
+    pub fn has_tried_to_submit(&self) -> bool {
+        self.submitting != Submitting::Untried
+    }
+
     /// For a pass that healed nothing. False if another would go the same way.
     pub fn learn(&mut self, pass: Pass, is_asked: bool, is_first: bool) -> bool {
         self.ruled_out.extend(pass.vain_waits);

@@ -32,7 +32,7 @@ enum Move {
 }
 
 /// Sameness first, then what sends nothing, and guesses last.
-const MOVES: [Move; 18] = [
+const MOVES: [Move; 19] = [
     Move::Retarget(Grade::Same),
     Move::Recast,
     Move::Reveal(Reach::Hidden(Grade::Same)),
@@ -44,6 +44,7 @@ const MOVES: [Move; 18] = [
     Move::Reveal(Reach::Hidden(Grade::Likely)),
     Move::OtherOpener,
     Move::Reveal(Reach::Declared),
+    Move::Reveal(Reach::Akin),
     Move::Reorder,
     Move::Scroll,
     Move::Retarget(Grade::Possible),
@@ -146,6 +147,7 @@ impl Search<'_> {
                     self.retarget(attempt, cursor, base, &mut query, grade).await?
                 }
                 _ if is_narrow || which > 0 => None,
+                Move::Reveal(Reach::Akin) if !base.step.action.sets_a_value() => None,
                 Move::Reveal(Reach::NewSection) if self.has_fallback() => None,
                 Move::Akin if self.is_best_akin(attempt, cursor, &mut query).await? => {
                     self.retarget(attempt, cursor, base, &mut query, Grade::Possible).await?

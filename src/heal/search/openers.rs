@@ -26,6 +26,8 @@ pub enum Reach {
     Hidden(Grade),
     /// Those that say that they open something.
     Declared,
+    /// The buttons that share a word with the element, as "New bucket" does with "Bucket name".
+    Akin,
     Any,
     /// The links that the site's navigation has gained. Each is asked about before it is followed.
     NewSection,
@@ -100,7 +102,7 @@ impl Search<'_> {
         let controls = attempt.page()?.survey(&survey).await?;
         let raw: Vec<&Element> = controls.iter().map(|it| &it.element).collect();
         let known = attempt.know(&raw, &attempt.shown_text().await);
-        let meant = query.meaning();
+        let (meant, own_words) = (query.meaning(), Words::of_text(old.words()));
         let last = self.guard.taken.last();
         // What the step before was to bring up has to come of that step, or its control may be dead.
         let has_to_follow = last
@@ -142,11 +144,20 @@ impl Search<'_> {
                 && !query.wanted.cannot_choose(it)
                 && !it.leaves_the_site()
                 && !Topic::Aside.is_in(it.words())
-                && if reach == Reach::Declared { is_declared } else { is_guess }
+                && match reach {
+                    Reach::Declared => is_declared,
+                    Reach::Akin => {
+                        is_guess
+                            && it.is_button
+                            && !it.submits
+                            && own_words.overlap(&Words::of_text(it.words())) > 0.0
+                    }
+                    _ => is_guess,
+                }
         };
         let leads_on = |it: &Element| {
             !it.opens
-                && (it.is_button && !it.form.is_empty() && it.input_type != "button"
+                && (it.submits
                     || [Topic::Onward, Topic::Decline].iter().any(|topic| topic.is_in(it.words())))
         };
         let is_akin = |it: &Element| meant.containment(&Words::of_text(it.words())) > 0.0;
@@ -197,7 +208,7 @@ impl Search<'_> {
                 it.followed_press != Some(true),
                 !Topic::Decline.is_in(it.words()),
                 !is_below(it),
-                is_elsewhere(it),
+                is_elsewhere(it) && !it.is_button,
                 !leads_on(it),
             )
         });

@@ -78,12 +78,11 @@ pub(super) struct Turn {
     pub shown_at_first: Option<Words>,
     /// The grade of the element that was last tried.
     pub grade: Option<Grade>,
-    /// That element says the same, or fits the author's pattern.
+    /// That element says the same, though perhaps outside its record.
     pub has_its_words: bool,
     /// As `Query::is_blind_guess`, for that element.
     pub is_blind_guess: bool,
-    /// Such an element, or one that writes to the same place, needs an answer. No guess is then
-    /// worth its risk.
+    /// Such an element needs an answer, so no guess is worth its risk.
     pub is_all_but_found: bool,
     /// The try that needs an answer is to leave the step out.
     pub asks_to_drop: bool,

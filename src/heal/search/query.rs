@@ -6,7 +6,7 @@ use serde_json::Value;
 use crate::browser::{Candidate, Survey};
 use crate::matching::likeness::{pick, rank};
 use crate::matching::{
-    Doubt, Purpose, Verdict, Wanted, Words, compare, has_same_shape, reads_the_same,
+    Doubt, Purpose, Topic, Verdict, Wanted, Words, compare, has_same_shape, reads_the_same,
 };
 use crate::replay::{Attempt, StepCursor};
 use crate::run::{Element, Fingerprint, Halt, Sibling};
@@ -33,7 +33,7 @@ pub struct Choice {
     pub grade: Grade,
     /// It sounds as if it does more than the old one did, and has none of its words.
     pub is_graver: bool,
-    score: f64,
+    pub score: f64,
 }
 
 /// One target of a step.
@@ -123,7 +123,7 @@ impl Query {
     }
 
     /// Whether the pattern by which the author named the old one fits its words.
-    pub fn fits_pattern(&self, new: &Element) -> bool {
+    fn fits_pattern(&self, new: &Element) -> bool {
         self.pattern
             .as_ref()
             .is_some_and(|it| new.unmasked.iter().rev().take(2).any(|own| it.is_match(own)))
@@ -310,8 +310,9 @@ impl Query {
                         && old.is_button
                         && new.shares_form_with(old)
                         && !new.opens
-                        && is_picked,
+                        && (is_picked || new.submits),
                 likeness >= FAINT
+                    || Topic::Harm.is_in(old.words()) && Topic::Harm.is_in(new.words())
                     || self.takes_over_record(new)
                     || !old.clickable && new.is_editable()
                     || new.shares_form_with(old) && new.is_button
@@ -365,6 +366,7 @@ impl Query {
             (*verdict == Verdict::Same, 0.3),
             (reads_the_same(old.bare_value(), new.bare_value()), 0.4),
             (new.shares_form_with(old) && new.is_button == old.is_button, 0.3),
+            (new.shares_form_with(old) && new.submits && old.is_button, 0.3),
             (new.leads_where(old) || old.shares_a_key_with(new), 0.3),
             (reads_the_same(&old.heading, &new.heading), 0.15),
             (self.keeps_scope(new), 0.4),

@@ -8,7 +8,7 @@ use crate::browser::{Patience, Survey};
 use crate::heal::guarded_step::Outcome;
 use crate::heal::patch::Planned;
 use crate::matching::likeness::nested;
-use crate::matching::{Purpose, Reason};
+use crate::matching::{Purpose, Reason, reads_the_same};
 use crate::replay::{Attempt, StepCursor};
 use crate::run::{Element, Fingerprint, Halt, Trouble};
 use crate::skill::{Action, ElementKind, Target};
@@ -38,15 +38,11 @@ impl Search<'_> {
         choices.retain(|choice| {
             choice.grade == Grade::Same || !self.is_another_steps_field(query, choice)
         });
-        // A form's last button may be reworded into anything. Elsewhere, "Delete" is just another button.
-        if !self.guard.acting().is_some_and(|(_, it)| it.step.action.sets_a_value()) {
-            for graver in choices.extract_if(.., |it| it.is_graver && it.grade == Grade::Possible) {
-                self.turn.struck_out.get_or_insert(format!(
-                    "{} {}",
-                    graver.element,
-                    Reason::Harmful
-                ));
-            }
+        // A form's own button may be reworded into anything. Elsewhere, "Delete" is just another button.
+        let is_unrelated =
+            |it: &mut Choice| it.is_graver && it.grade == Grade::Possible && !it.element.submits;
+        for graver in choices.extract_if(.., is_unrelated) {
+            self.turn.struck_out.get_or_insert(format!("{} {}", graver.element, Reason::Harmful));
         }
         if let Some(opened) = &self.turn.opened {
             choices.retain(|choice| opened.news.contains(&key(choice)));
@@ -95,8 +91,8 @@ impl Search<'_> {
                 self.guess(cursor, key(choice), query.wanted.purpose == Purpose::Press);
             }
             self.turn.grade = Some(choice.grade);
-            self.turn.has_its_words =
-                choice.grade == Grade::Same || query.fits_pattern(&choice.element);
+            self.turn.has_its_words = choice.grade == Grade::Same
+                || reads_the_same(query.wanted.element().words(), choice.element.words());
             self.turn.is_blind_guess = query.is_blind_guess(choice);
             let [old, new] = [&query.step, &step].map(|it| it.action.targets().remove(query.which));
             let retargeting = Retargeting {

@@ -146,10 +146,10 @@ impl Search<'_> {
         let has_led_on = opener.leads_on
             && self.turn.pages_passed < MOST_PAGES
             && attempt.shown_text().await != attempt.shown_before_press();
-        let is_worth_a_try = best.is_some_and(|grade| {
-            grade < Grade::Possible
+        let is_worth_a_try = news.first().is_some_and(|best| {
+            best.grade < Grade::Possible
                 || self.turn.is_exhausted
-                || !self.has_better_place(query, before)
+                || !self.has_better_place(query, best, before)
         });
         let is_found = matches && self.turn.was_missing
             || best.is_none_or(|it| it == Grade::Possible)
@@ -259,7 +259,8 @@ impl Search<'_> {
         let said = Words::of_text(&format!("{} {}", menu.words(), menu.caption));
         let options = query.wanted.green.options.iter().map(|(label, _)| label.as_str());
         let mut names = options.chain([query.wanted.element().words()]).map(Words::of_text);
-        let is_named = names.any(|it| !it.is_empty() && it.is_within(&said));
+        let is_named = names.any(|it| !it.is_empty() && it.is_within(&said))
+            || !said.is_empty() && said.is_within(&Words::of_text(query.wanted.element().words()));
         let fits = |it: &Element| is_named || it.is_option_of(query.wanted.element());
         Ok(self.is_open(cursor, "recast") && press_option(attempt, value, fits).await?.is_some())
     }
@@ -287,10 +288,11 @@ impl Search<'_> {
         !now.element.hidden && !shown.iter().any(is_it) && is_best && !is_idle_guess
     }
 
-    /// Whether an element that showed before is still to be tried.
-    fn has_better_place(&self, query: &Query, before: &[Choice]) -> bool {
+    /// Whether an element that showed before, and is as likely, is still to be tried.
+    fn has_better_place(&self, query: &Query, news: &Choice, before: &[Choice]) -> bool {
         before.iter().any(|it| {
             !it.element.hidden
+                && (it.score >= news.score || query.wanted.purpose != Purpose::Press)
                 && (!it.element.opens || query.wanted.element().opens)
                 && !self.turn.tried.contains(&key(it))
                 && !self.is_another_steps_field(query, it)

@@ -19,8 +19,9 @@ impl Search<'_> {
     ) -> Result<Option<(usize, Trouble)>, Halt> {
         let action = attempt.render(cursor.step)?.action;
         let failure = self.failed.failure.as_ref();
-        let was_replaced =
-            failure.is_some_and(|it| matches!(it.trouble, Some(Trouble::Replaced(_))));
+        // A plain run holds the write after such a field, unless it is the green one.
+        let stops_at_fields = self.guard.has_an_approved_request()
+            || failure.is_some_and(|it| matches!(it.trouble, Some(Trouble::Replaced(_))));
         for which in 0..action.targets().len() {
             let query = Query::new(attempt, cursor, cursor.step, which, self.green(cursor));
             let is_checked = |it: &Query| {
@@ -59,7 +60,7 @@ impl Search<'_> {
                 && element.is_item()
                 && wanted.record.text().is_none()
                 && wanted.purpose == Purpose::Press;
-            if was_replaced && is_unsure_field
+            if stops_at_fields && is_unsure_field
                 || !is_by_place && query.choices(attempt).await?.iter().any(is_elsewhere)
             {
                 return Ok(Some((which, Trouble::Replaced(element.to_string()))));

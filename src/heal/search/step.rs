@@ -11,7 +11,7 @@ use crate::heal::guarded_step::{Mark, Outcome};
 use crate::heal::patch::Planned;
 use crate::matching::Topic;
 use crate::replay::{Attempt, StepCursor};
-use crate::run::{Cause, Fingerprint, Halt, Trouble};
+use crate::run::{Cause, Halt, Trouble};
 use crate::writes::RequestPrint;
 
 /// The budget: how often one step is tried anew.
@@ -165,9 +165,7 @@ impl Search<'_> {
         if held.as_ref().is_some_and(|it| self.is_stray_write(attempt, cursor, it)) {
             return self.guard.take_back(mark);
         }
-        let mut own = self.green(cursor).into_iter().flat_map(Fingerprint::asked_writes);
-        let goes_the_same_way = held.as_ref().is_some_and(|held| own.any(|it| it.goes_as(held)));
-        self.turn.is_all_but_found |= goes_the_same_way || self.turn.has_its_words;
+        self.turn.is_all_but_found |= self.turn.has_its_words;
         // This control sends the value, so no other way to send it is needed.
         self.has_idle_value &= held.is_none() || !tried.step.action.presses();
         self.set_aside(Some(tried), mark);

@@ -104,7 +104,7 @@ impl Search<'_> {
                 .then(|| (Action::Press { target: Some(target.clone()), key: key.into() }, true))
         };
         let mut ways = Vec::from_iter(key("Enter").filter(|_| field.tag == "input"));
-        for button in &buttons_beside(attempt, field, &self.later_elements(cursor)).await? {
+        for button in &self.buttons_beside(attempt, cursor, field).await? {
             let is_likely = button.element.shares_form_with(field);
             ways.extend(
                 name(attempt, button, None).await?.map(|it| (Action::click(it), is_likely)),
@@ -113,24 +113,26 @@ impl Search<'_> {
         ways.extend(key("Tab"));
         Ok(ways)
     }
-}
 
-/// The closest in its form, less those that say what one of `used` does.
-pub(super) async fn buttons_beside(
-    attempt: &Attempt<'_>,
-    field: &Element,
-    used: &[&Element],
-) -> Result<Vec<Candidate>, Halt> {
-    let mut buttons = attempt.page()?.survey(&Survey::of(ElementKind::Press)).await?;
-    buttons.retain(|it| {
-        let button = &it.element;
-        button.is_button
-            && !(button.hidden || button.disabled || button.opens)
-            && button.form == field.form
-            && !Topic::is_way_out(button.words())
-            && !used.iter().any(|own| reads_the_same(own.words(), button.words()))
-    });
-    buttons.sort_by_key(|it| it.element.distance_to(field));
-    buttons.truncate(MOST_BUTTONS);
-    Ok(buttons)
+    /// The closest in its form that no step uses.
+    pub(super) async fn buttons_beside(
+        &self,
+        attempt: &Attempt<'_>,
+        cursor: StepCursor<'_>,
+        field: &Element,
+    ) -> Result<Vec<Candidate>, Halt> {
+        let later = self.later_elements(cursor);
+        let mut buttons = attempt.page()?.survey(&Survey::of(ElementKind::Press)).await?;
+        buttons.retain(|it| {
+            let button = &it.element;
+            button.is_button
+                && !(button.hidden || button.disabled || button.opens)
+                && button.form == field.form
+                && !Topic::is_way_out(button.words())
+                && !later.iter().any(|own| reads_the_same(own.words(), button.words()))
+        });
+        buttons.sort_by_key(|it| it.element.distance_to(field));
+        buttons.truncate(MOST_BUTTONS);
+        Ok(buttons)
+    }
 }

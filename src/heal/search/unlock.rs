@@ -3,7 +3,6 @@
 use super::naming::{name, retargeted};
 use super::pass::{Progress, Search};
 use super::query::{Grade, Query};
-use super::submit::buttons_beside;
 use crate::browser::{Depth, Patience, Purpose};
 use crate::heal::patch::Planned;
 use crate::heal::question::notice_beside;
@@ -29,11 +28,7 @@ impl Search<'_> {
         let action = attempt.render(&base.step)?.action;
         let field = attempt.sight(&action, 0, Depth::Glance, Patience::none()).await?.element;
         let purpose = if field.is_editable() { Purpose::Fill } else { Purpose::Select };
-        // A later step's button may have come to unlock the form that it used to send.
-        let steps = std::iter::successors(cursor.next(), StepCursor::next);
-        let writers = steps.filter_map(|it| self.green(it)).filter(|it| it.wrote());
-        let used: Vec<_> = writers.filter_map(|it| Some(&it.snapshot(0)?.element)).collect();
-        for button in buttons_beside(attempt, &field, &used).await? {
+        for button in self.buttons_beside(attempt, cursor, &field).await? {
             let what = format!("unlock {}", button.element.xpath);
             let target = name(attempt, &button, None).await?;
             let Some(target) = target.filter(|_| self.begin_try(cursor, &what)) else { continue };

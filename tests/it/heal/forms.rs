@@ -194,3 +194,39 @@ async fn guess_behind_the_dialog_that_the_flow_opened_does_not_close_it() {
     let healed = refused(CONTRACT, &steps, &page("<input id=key name=key>"), &page("")).await;
     assert!(!healed.to_string().contains("Close"), "{healed:#}");
 }
+
+#[tokio::test]
+async fn option_of_another_field_is_not_chosen() {
+    let cities = "<option>Linz<option>Graz<option>Wien";
+    let old = format!(
+        "<label>Von <select name=from>{cities}</select></label><select name=to>{cities}</select><p>Thank you"
+    );
+    let new = "<details><summary>Nach: Graz</summary><label><input type=radio name=to>Wien</label></details><p>Thank you";
+    let steps = steps(&["select: { label: Von, value: Wien }"]);
+    let healed = refused(CONTRACT, &steps, &old, new).await;
+    assert!(healed["status"] == "unhealed" && !healed.to_string().contains("check:"), "{healed:#}");
+}
+
+#[tokio::test]
+async fn field_in_a_new_dialog_is_preferred_to_a_search_box() {
+    let fields = form("<label>Bucket name <input name=name></label>");
+    let new = format!(
+        "<input placeholder='Search buckets'><button onclick='box.append(fields.content)'>New bucket</button>\
+         <div id=box></div><template id=fields>{fields}</template>"
+    );
+    let steps = steps(&["fill: { label: Bucket name, value: logs }", SEND]);
+    assert_has(&patched(CONTRACT, &steps, &fields, &new).await, "name: New bucket");
+}
+
+#[tokio::test]
+async fn list_may_become_restyled_radio_buttons() {
+    let old = form("<label>Level <select name=level><option>All<option>Error</select></label>");
+    let option = |it| {
+        format!(
+            "<input type=radio name=level value={it} id=level-{it} style='display: none'><label for=level-{it}>{it}</label>"
+        )
+    };
+    let new = form(&["All", "Error"].map(option).concat());
+    let steps = steps(&["select: { label: Level, value: Error }", SEND]);
+    assert_has(&patched(CONTRACT, &steps, &old, &new).await, "check: { label: Error }");
+}

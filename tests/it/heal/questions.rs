@@ -22,6 +22,13 @@ async fn unrelated_button_that_deletes_is_not_offered() {
     for new in [sending("Terminate", "POST", "/orders"), sending("Usuń", "DELETE", "/orders")] {
         assert_asks_nothing(&refused(CONTRACT, &steps, &old, &new).await);
     }
+    let field = "<input placeholder=Title>";
+    let after_a_field =
+        super::steps(&["fill: { placeholder: Title, value: Tea }", "click: { text: Enable }"]);
+    let (old_form, new_form) =
+        (format!("{field}{old}"), field.to_owned() + &sending("Delete project", "POST", "/orders"));
+    let healed = refused(CONTRACT, &after_a_field, &old_form, &new_form).await;
+    assert!(!healed["suggestion"].to_string().contains("Delete project"), "{healed:#}");
     let reworded = sending("Włącz", "PATCH", "/orders");
     assert_asks(&refused(CONTRACT, &steps, &old, &reworded).await, "PATCH /orders");
 }
@@ -46,7 +53,7 @@ async fn other_write_behind_a_blind_guess_is_not_offered() {
 }
 
 #[tokio::test]
-async fn button_that_writes_to_the_same_place_ends_the_guessing() {
+async fn question_about_the_forms_button_outlasts_later_guesses() {
     let old = post("<input name=note placeholder=Note><button>Save</button>");
     let new = post(
         "<input name=note placeholder=Note><input type=hidden name=kind value=work>\
@@ -78,7 +85,7 @@ async fn reworded_search_button_is_asked_about_as_that_step() {
 }
 
 #[tokio::test]
-async fn item_that_fits_the_authors_pattern_is_the_only_one_tried() {
+async fn item_that_fits_the_authors_pattern_is_asked_about() {
     let old = format!("<a href=/mail/old onclick='{THANK}; return false'>Monday: Invoice due</a>");
     let new = ["Welcome", "Invoice due", "Receipt"]
         .map(|it| format!("<button onclick='fetch(`/api/${{textContent.length}}`); {THANK}'>{it}, 2 March</button>"));
@@ -128,6 +135,11 @@ async fn cross_that_closes_a_tour_needs_no_answer() {
     );
     let healed = patched(CONTRACT, STEPS, ORDER_FORM, &new).await;
     assert!(healed.contains("button:has(.fa-times)") && healed.contains("drop_writes"), "{healed}");
+    let tick = new.replace("fa-times", "fa-check gap-x-2");
+    assert_asks(
+        &refused(CONTRACT, STEPS, ORDER_FORM, &tick).await,
+        "to close what covers the page",
+    );
 }
 
 #[tokio::test]

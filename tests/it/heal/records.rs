@@ -84,3 +84,29 @@ async fn list_and_its_pager_may_change_together() {
     let (old, new) = (page("old", "Next"), page("grid", "Go on"));
     assert_has(&patched(&contract, &steps(&[read]), &old, &new).await, "Go on");
 }
+
+#[tokio::test]
+async fn value_that_is_slotted_into_a_card_is_named_by_the_component() {
+    let bins = [("Refuse", "6 June"), ("Recycling", "13 June")];
+    let old = bins.map(|(bin, day)| format!("<article><h3>{bin}</h3><time>{day}</time></article>"));
+    let cards = bins.map(|(bin, day)| {
+        format!(
+            "<my-card><template shadowrootmode=open><div class=card><slot></slot></div></template>\
+             <h3>{bin}</h3><b>{day}</b></my-card>"
+        )
+    });
+    let read = "read: { css: time, within: { role: article, has_text: Recycling }, into: day }";
+    let contract = checking("output: day, contains: June");
+    let healed = patched(&contract, &steps(&[read]), &old.concat(), &cards.concat()).await;
+    assert!(healed.contains("Recycling") && !healed.contains(".card"), "{healed}");
+}
+
+#[tokio::test]
+async fn list_is_healed_with_a_field_whose_column_has_moved() {
+    let old = "<table><tr><th>Code<th>Part<tr class=part><td>N-1<td>Nut<tr class=part><td>B-2<td>Bolt</table>";
+    let new = "<table><tr><th>Part<th>Code<tr class=row><td>Nut<td>N-1<tr class=row><td>Bolt<td>B-2</table>";
+    let read =
+        "read: { css: .part, all: true, fields: { code: { css: 'td:first-child' } }, into: parts }";
+    let contract = checking("output: parts, count: { min: 2 }");
+    assert_has(&patched(&contract, &steps(&[read]), old, new).await, "column: Code");
+}

@@ -102,3 +102,49 @@ async fn overlay_is_not_closed_by_deleting() {
     let healed = refused(CONTRACT, STEPS, ORDER_FORM, &format!("{ORDER_FORM}{drawer}")).await;
     assert!(healed["status"] == "unhealed" && healed["suggestion"].is_null(), "{healed:#}");
 }
+
+#[tokio::test]
+async fn other_value_is_asked_about_if_the_page_shows_that_it_is_not_ready() {
+    let (contract, steps) = (checking("output: total, min: 1"), steps(&[TOTAL]));
+    let other = total(888).replace("id=total", "");
+    patched(&contract, &steps, &total(60), &other).await;
+    let tabs = format!(
+        "<button role=tab onclick='plan.hidden = false; real.hidden = true'>Prognos</button>\
+         <p id=real role=alert>Inga data.</p><div id=plan hidden>{other}</div>"
+    );
+    for (new, sign) in [
+        (format!("<div aria-busy=true>{other}</div>"), "loading or inactive"),
+        (tabs, "showed an alert"),
+    ] {
+        assert_asks(&refused(&contract, &steps, &total(60), &new).await, sign);
+    }
+}
+
+#[tokio::test]
+async fn patched_list_that_has_lost_pages_is_asked_about() {
+    let page = |list: &str, pager: &str| {
+        format!(
+            "<ul id={list}><li>Boot<li>Clog</ul>\
+             <button {pager} onclick='{list}.innerHTML += `<li>Mule`; this.remove()'>Next</button>"
+        )
+    };
+    let read = "read: { css: '#old li', all: true, more: { click: { text: Next } }, into: shoes }";
+    let contract = checking("output: shoes, count: { min: 1 }");
+    let (old, new) = (page("old", ""), page("grid", "hidden"));
+    let healed = refused(&contract, &steps(&[read]), &old, &new).await;
+    assert_asks(&healed, "read 3 items, and now reads 2");
+}
+
+#[tokio::test]
+async fn nameless_figure_that_is_there_without_the_write_proves_nothing() {
+    let page = |badge: &str| {
+        format!(
+            "<header>{badge}</header><button onclick='fetch(`/cart`, {{ method: `POST` }})\
+             .then(() => window.count && (count.textContent = 1))'>Add</button>"
+        )
+    };
+    let steps = steps(&["click: { text: Add }", "read: { css: '#count', into: count }"]);
+    let (old, new) = (page("🛒<b id=count>0</b>"), page("🔔<b>1</b>"));
+    let healed = refused(&checking("output: count, equals: '1'"), &steps, &old, &new).await;
+    assert_unhealed(&healed, "the contract also passes");
+}
