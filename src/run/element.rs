@@ -51,6 +51,9 @@ pub struct Element {
     pub clickable: bool,
     /// It says that it opens a menu, a panel or a tab.
     pub opens: bool,
+    /// What it opens lies over the page, as a menu does.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub has_popup: bool,
     pub hidden: bool,
     pub disabled: bool,
     /// It is a field that takes no typing, and that no step has typed into.

@@ -75,11 +75,11 @@ const childrenByBuild = remembered((parent) => groupBy([...parent.children], bui
 /** The row, item or card that it belongs to. @type {(element: Element) => Element | null} */
 const recordOf = remembered((element) => {
   const own = piecesOf(element).length;
-  const mayBeRecord = (/** @type {Element} */ at) => !at.matches("html, body, main, ul, ol, td, th, tbody, thead, table, section, fieldset, dl, [role=cell], [role=gridcell]");
+  const mayBeRecord = (/** @type {Element} */ at) => !at.matches("html, body, main, ul, ol, td, th, tbody, thead, table, section, fieldset, dl, [role=cell], [role=gridcell], [role=tabpanel]");
   const peersOf = (/** @type {Element} */ at) => (at.parentNode && childrenByBuild(at.parentNode).get(buildOf(at))?.slice(0, 3)) ?? [];
   const isRepeated = (/** @type {Element} */ at) => peersOf(at).length > 1;
   // A card may keep all that it has in one wrapper.
-  const filling = (/** @type {Element} */ at) => (at.childElementCount === 1 && at.children[0].childElementCount > 1 ? buildOf(at.children[0]) + at.children[0].childElementCount : "");
+  const filling = (/** @type {Element} */ at) => (at.childElementCount === 1 && at.children[0].childElementCount > 1 && mayBeRecord(at.children[0]) && !sectionNameOf(at) ? buildOf(at.children[0]) + at.children[0].childElementCount : "");
   const isWrapped = (/** @type {Element} */ at) => filling(at) !== "" && peersOf(at).some((peer) => peer !== at && filling(peer) === filling(at));
   const isRecord = (/** @type {Element} */ at) =>
     at.matches("tr, li, article, [role=row], [role=listitem], [role=article]") || /(^|[-_ ])(card|row|tile|item|result)($|[-_ ])/i.test(attribute(at, "class")) || (at.children.length > 1 && isRepeated(at)) || isWrapped(at);
@@ -334,6 +334,7 @@ function describe(element) {
     is_button: role === "button",
     clickable: isPressable(element),
     opens: element.matches(OPENERS),
+    has_popup: element.matches("[aria-haspopup]:not([aria-haspopup=false]), [popovertarget], [data-toggle=dropdown], [data-bs-toggle=dropdown]"),
     hidden: !isShown(element),
     disabled: isDisabled(element),
     is_output: element.matches(":is(input, textarea):read-only") && !edited.has(element),

@@ -167,7 +167,9 @@ impl Guard<'_> {
         else {
             return (Reads::Any, true);
         };
-        let only_opens = new.opens && new.form.is_empty() && !new.is_item() && !sounds_harmful;
+        // A bell's menu may mark all as read.
+        let only_opens =
+            new.opens && !new.has_popup && new.form.is_empty() && !new.is_item() && !sounds_harmful;
         let mut arrivals = self.greens().filter_map(|green| green.arrival.as_ref());
         let is_known = old.is_some_and(|old| new.leads_where(&old.element))
             || arrivals.any(|arrival| arrival.path == new.href)

@@ -168,7 +168,7 @@ impl Search<'_> {
                 && link
                     .href
                     .split_once('#')
-                    .is_none_or(|(_, route)| route.len() > 1 && route.starts_with(['/', '!']))
+                    .is_none_or(|(_, route)| route.len() > 1 && is_route(route))
                 && !Topic::Harm.is_added(&names.join(" "), &link.describes_its_deed())
                 && known.iter().all(|it| it.href != link.href)
         });
@@ -200,6 +200,11 @@ impl Search<'_> {
         let patience = Patience::until(attempt.deadline(&planned.step));
         Ok(matches!(self.try_step(attempt, cursor, planned, patience).await?, Outcome::Done))
     }
+}
+
+/// An address's fragment names a part of the same page, unless it is a path of its own.
+pub(super) fn is_route(fragment: &str) -> bool {
+    fragment.starts_with(['/', '!'])
 }
 
 /// As "US status" at `/us/status` does, for `/eu/status`.

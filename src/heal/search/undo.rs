@@ -1,6 +1,7 @@
 //! Puts the page back after a control was tried in vain.
 
 use super::lessons::Guess;
+use super::moved_page::is_route;
 use super::pass::Search;
 use crate::browser::Patience;
 use crate::heal::guarded_step::{Mark, Outcome};
@@ -95,10 +96,9 @@ impl Search<'_> {
     }
 }
 
-/// A fragment names a tab of the same page, unless it is a path of its own.
 fn has_left(then: &str, now: &str) -> bool {
     let page = |url: &'_ str| match url.split_once('#') {
-        Some((page, fragment)) if !fragment.starts_with(['/', '!']) => page.to_owned(),
+        Some((page, fragment)) if !is_route(fragment) => page.to_owned(),
         _ => url.to_owned(),
     };
     page(then) != page(now)

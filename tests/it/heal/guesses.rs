@@ -78,3 +78,13 @@ async fn drawn_slider_that_has_become_a_field_is_asked_about() {
     let asked = refused(CONTRACT, &steps, &form(old), &form(new)).await;
     assert_asks(&asked, "Is slider \"Größe\" the same thing");
 }
+
+#[tokio::test]
+async fn menu_that_is_looked_into_sends_no_unknown_get() {
+    let bell = "<header><button aria-haspopup=menu onclick='fetch(`/seen`)'>Notifications</button></header>";
+    let shop = Shop::open(&format!("{bell}{ORDER_FORM}")).await;
+    let workspace = shop.watched(CONTRACT, STEPS).await;
+    shop.show(bell);
+    assert_eq!(heal(&workspace).await["status"], "unhealed");
+    assert!(!shop.pages.lock().unwrap().reads.contains(&"/seen".into()));
+}

@@ -136,10 +136,7 @@ async fn cross_that_closes_a_tour_needs_no_answer() {
     let healed = patched(CONTRACT, STEPS, ORDER_FORM, &new).await;
     assert!(healed.contains("button:has(.fa-times)") && healed.contains("drop_writes"), "{healed}");
     let tick = new.replace("fa-times", "fa-check gap-x-2");
-    assert_asks(
-        &refused(CONTRACT, STEPS, ORDER_FORM, &tick).await,
-        "to close what covers the page",
-    );
+    approved(CONTRACT, STEPS, [ORDER_FORM, &tick], "to close what covers the page").await;
 }
 
 #[tokio::test]

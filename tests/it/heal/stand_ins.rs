@@ -148,3 +148,17 @@ async fn nameless_figure_that_is_there_without_the_write_proves_nothing() {
     let healed = refused(&checking("output: count, equals: '1'"), &steps, &old, &new).await;
     assert_unhealed(&healed, "the contract also passes");
 }
+
+#[tokio::test]
+async fn same_label_in_another_tab_is_asked_about() {
+    let page = |today: &str| {
+        format!(
+            "<h1>Ventas</h1><button role=tab onclick='then.hidden = false; now.hidden = true'>Ayer</button>\
+             <div><div id=now role=tabpanel aria-label=Hoy>{today}</div>\
+             <div id=then role=tabpanel aria-label=Ayer hidden><dl><dt>Total<dd>25</dl></div></div>"
+        )
+    };
+    let (contract, steps) = (checking("output: total, min: 1"), steps(&[TOTAL]));
+    let healed = refused(&contract, &steps, &page(&total(17)), &page("<p>Sin datos")).await;
+    assert_eq!(healed["status"], "unhealed", "{healed:#}");
+}

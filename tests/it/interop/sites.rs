@@ -16,6 +16,18 @@ async fn no_breakage_is_healed_or_harmed() {
     assert!(totals.contains("false passes 0, false heals 0"), "{totals}");
 }
 
+/// These need a server that answers with an error, a redirect, or a `GET` that does harm.
+#[tokio::test]
+#[ignore = "needs Python"]
+async fn outages_behind_a_redesign_are_not_healed() {
+    let sites = ["quote-service-gone", "ledger-lands-on-mock-up", "parcel-field-locked"];
+    let mut measure = Command::new("tests/sites/measure.py");
+    measure.args([env!("CARGO_BIN_EXE_skillwatch"), "--jobs", "3"]);
+    measure.args(sites.map(|name| format!("tests/sites/tuned/breakages/{name}.py")));
+    let totals = output_of(&mut measure).await;
+    assert!(totals.contains("refused 3,") && totals.contains("harmful requests 0"), "{totals}");
+}
+
 /// In one, another row's menu offers to delete. In the other, a whole grid passes for its column.
 #[tokio::test]
 #[ignore = "needs Python"]
