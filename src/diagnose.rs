@@ -70,21 +70,15 @@ impl Evidence<'_> {
 
 fn bot_wall(evidence: &Evidence) -> Option<String> {
     static WORDS: LazyLock<Regex> = LazyLock::new(|| {
-        let words = r"(verify|confirm|prove)(ing)? (that )?you('re| are) (a |not a )?(human|robot)|are you a (human|robot)|not a robot|unusual traffic|checking your browser|^just a moment|automated (access|requests|traffic)|bots? (was |is )?detected|(solve|complete) the (captcha|security check)|press (&|and) hold";
+        let words = r"(verify|confirm|prove)(ing)? (that )?you('re| are) (a |not a )?(human|robot)|are you a (human|robot)|not a robot|unusual traffic|checking your browser|^just a moment|automated (access|requests|traffic)|bot (detect|protect)|(solve|complete) the (captcha|security check)|press (&|and) hold";
         Regex::new(&format!("(?i){words}")).expect("a valid pattern")
     });
-    static PROTECTION: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new("(?i)bot (detection|protection)").expect("a valid pattern"));
     if let Some(request) = evidence.relevant().find(|request| request.is_turned_away()) {
         return Some(request.to_string());
     }
     let page = evidence.page?;
     let text = format!("{} {}", page.title, page.text);
-    // A working page may name its protection in a footer.
-    let last_page = evidence.requests.iter().rfind(|request| request.kind == RequestKind::Page);
-    let is_refused = last_page.is_some_and(|page| page.status >= Some(400));
-    let words = WORDS.find(&text).or_else(|| PROTECTION.find(&text).filter(|_| is_refused));
-    match words.filter(|_| text.len() < WALL_CHARACTERS) {
+    match WORDS.find(&text).filter(|_| text.len() < WALL_CHARACTERS) {
         Some(words) => Some(format!("the page says \"{}\"", words.as_str())),
         None => page.has_challenge.then(|| "the page shows a CAPTCHA".to_owned()),
     }
@@ -195,11 +189,6 @@ mod tests {
         assert_eq!(cause(&[request("/", 503)], &wall), Some(Cause::Blocked));
         let busy = PageFacts { text: "Just a moment, loading".into(), ..PageFacts::default() };
         assert_eq!(cause(&[], &busy), Some(Cause::Drift));
-        let footer =
-            PageFacts { text: "Sign in. Bot protection by Acme".into(), ..PageFacts::default() };
-        assert_eq!(cause(&[], &footer), Some(Cause::Drift));
-        let refused = Request { kind: RequestKind::Page, ..request("/", 403) };
-        assert_eq!(cause(&[refused], &footer), Some(Cause::Blocked));
         assert_eq!(cause(&[request("/", 429)], &PageFacts::default()), Some(Cause::Blocked));
     }
 }

@@ -166,9 +166,11 @@ fn neighbour(wanted: &Wanted, now: &Element, _: &[Sibling]) -> Option<Reason> {
     // In any order, as a count may move to the other side of its word.
     let words = Words::of_text(now.words());
     let took = |own: &str, others: &str, now: &str| !now.is_empty() && now == others && now != own;
-    let is_shortened = wanted.wrote && words.is_within(&Words::of_text(old.words()));
-    let is_in_own_section =
-        |other: &Sibling| !other.heading.is_empty() && other.heading != now.heading;
+    let has_come_up = old.followed_press == Some(true) && now.followed_press == Some(true);
+    let is_shortened = wanted.wrote && has_come_up && words.is_within(&Words::of_text(old.words()));
+    let is_in_own_section = |other: &Sibling| {
+        !other.heading.is_empty() && !reads_the_same(&other.heading, &now.heading)
+    };
     let is_it = |other: &Sibling| {
         let has_its_code = took(&old.field_name, &other.field_name, &now.field_name)
             || took(&old.href, &other.href, &now.href);

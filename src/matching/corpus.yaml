@@ -314,9 +314,10 @@ figure that has moved into a row:
 
 button that confirmed:
   step: "click: { role: button, name: 'Yes, reboot' }"
-  was: { tag: button, is_button: true, name: "Yes, reboot", heading: Are you sure? }
+  was: { tag: button, is_button: true, name: "Yes, reboot", heading: Are you sure?, followed_press: true }
   wrote: true
   beside: [{ name: Reboot, heading: Servers }]
   moved:
     - [{ name: Reboot }, unsure Reworded]
-    - [{ name: Reboot, heading: Servers }, Neighbour]
+    - [{ name: Reboot, heading: SERVERS }, Neighbour]
+    - [{ name: Reboot, followed_press: false }, Neighbour]

@@ -98,12 +98,16 @@ impl Record {
             Self::Any => true,
             Self::At(place) => element.place == *place,
             Self::Last => !element.has_later_peers,
+            // A card may have nothing but its title to show that it is one.
+            Self::With { template, .. }
+                if element.record.is_empty() && reads_the_same(&element.heading, template) =>
+            {
+                true
+            }
             Self::With { text, is_whole: true, .. } if !element.record.is_empty() => {
                 // "1042" is still the key in "Order 1042".
                 let is_number = text.contains(|c: char| c.is_ascii_digit());
-                let mut pairs = element.unmasked.windows(2).map(|pair| pair.join(" "));
                 pieces().any(|it| reads_the_same(it, text) || is_number && has_words(it, text))
-                    || pairs.any(|it| reads_the_same(&it, text))
             }
             Self::With { text, is_whole: true, .. } => pieces().any(|it| has_words(it, text)),
             Self::With { text, .. } => pieces().any(|it| fold(it).contains(&fold(text))),

@@ -99,7 +99,8 @@ impl Wanted {
 
     /// For a list or a field that has become a choice: the option that says `value`.
     pub fn option(self, value: &str) -> Self {
-        let element = Element { name: value.into(), ..Element::default() };
+        let field_name = self.green.element.field_name.clone();
+        let element = Element { name: value.into(), field_name, ..Element::default() };
         let green = ElementSnapshot { element, ..ElementSnapshot::default() };
         Self { green, purpose: Purpose::Choice, record: Record::Any, is_seen: false, ..self }
     }

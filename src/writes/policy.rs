@@ -6,6 +6,8 @@ use super::{Diff, Leeway, RequestPrint, Verdict, compare, is_part_of};
 pub struct WritePolicy {
     pub trust: Trust,
     pub reads: Reads,
+    /// It may be a pager, so a read that names a page by some value goes out too.
+    pub may_page: bool,
     /// What the step sent when green: its writes, or else its reads.
     pub own: Vec<RequestPrint>,
     /// The green run's other writes that it may send as they were: those that the page sent
@@ -83,6 +85,7 @@ impl WritePolicy {
             (Reads::Only(known), _) if held.is_read => {
                 self.may_read_on
                     || held.is_unasked
+                    || self.may_page && held.values.keys().any(|name| !name.ends_with(':'))
                     || known.iter().any(is_it)
                     || self.polls.iter().any(|poll| poll.is_repeated_by(held))
             }

@@ -18,7 +18,7 @@ use std::sync::{Arc, Mutex};
 
 use axum::Router;
 use axum::extract::{Request, State};
-use axum::http::Method;
+use axum::http::{Method, StatusCode};
 use axum::response::Html;
 use serde_json::Value;
 
@@ -47,6 +47,8 @@ struct Shop {
 struct Pages {
     front: String,
     after_write: String,
+    /// A path whose `GET` is answered with 404.
+    gone: Option<&'static str>,
     writes: Vec<String>,
     reads: Vec<String>,
 }
@@ -60,10 +62,12 @@ impl Shop {
             let mut pages = pages.lock().unwrap();
             if request.method() == Method::GET {
                 pages.reads.push(request.uri().path().into());
-                return Html(pages.front.clone());
+                let is_gone = pages.gone == Some(request.uri().path());
+                let status = if is_gone { StatusCode::NOT_FOUND } else { StatusCode::OK };
+                return (status, Html(pages.front.clone()));
             }
             pages.writes.push(request.uri().path().into());
-            Html(pages.after_write.clone())
+            (StatusCode::OK, Html(pages.after_write.clone()))
         };
         Self {
             site: Site::serve(Router::new().fallback(answer).with_state(pages.clone())).await,

@@ -78,11 +78,8 @@ const recordOf = remembered((element) => {
   const mayBeRecord = (/** @type {Element} */ at) => !at.matches("html, body, main, ul, ol, td, th, tbody, thead, table, section, fieldset, dl, [role=cell], [role=gridcell], [role=tabpanel]");
   const peersOf = (/** @type {Element} */ at) => (at.parentNode && childrenByBuild(at.parentNode).get(buildOf(at))?.slice(0, 3)) ?? [];
   const isRepeated = (/** @type {Element} */ at) => peersOf(at).length > 1;
-  // A card may keep all that it has in one wrapper.
-  const filling = (/** @type {Element} */ at) => (at.childElementCount === 1 && at.children[0].childElementCount > 1 && mayBeRecord(at.children[0]) && !sectionNameOf(at) ? buildOf(at.children[0]) + at.children[0].childElementCount : "");
-  const isWrapped = (/** @type {Element} */ at) => filling(at) !== "" && peersOf(at).some((peer) => peer !== at && filling(peer) === filling(at));
   const isRecord = (/** @type {Element} */ at) =>
-    at.matches("tr, li, article, [role=row], [role=listitem], [role=article]") || /(^|[-_ ])(card|row|tile|item|result)($|[-_ ])/i.test(attribute(at, "class")) || (at.children.length > 1 && isRepeated(at)) || isWrapped(at);
+    at.matches("tr, li, article, [role=row], [role=listitem], [role=article]") || /(^|[-_ ])(card|row|tile|item|result)($|[-_ ])/i.test(attribute(at, "class")) || (at.children.length > 1 && isRepeated(at));
   const holdsMore = (/** @type {Element} */ at) => piecesOf(at).length > own && piecesOf(at).length <= 30 && !at.closest("[role=menu]");
   const holdsWords = (/** @type {Element} */ at) => !isPressable(element) || piecesOf(at).length > descendants(at).filter(isPressable).flatMap(piecesOf).length || at.matches("tr, article");
   if (isRepeated(element) && element.matches(isPressable(element) ? "tr, [role=row]" : "tr, li")) return element;
@@ -166,9 +163,9 @@ function captionOf(element) {
   if (element.matches("input, select, textarea") && nameOf(element)) return nameOf(element);
   const pieces = piecesOf(element);
   const lead = /^([^\d:]{2,30}):(?!\/\/)\s*\S|^(\p{L}[\p{L} ]{1,24}?)\s+\p{Sc}\s?\d/u.exec(squash(textOf(element)));
-  // As in `redis:7`.
-  const isOneWord = pieces.length === 1 && /^[\w./-]+:\S+$/.test(pieces[0]) && /^[a-z]/.test(pieces[0]);
-  if (lead && !isOneWord && pieces.length <= 2 && !element.matches("li, tr")) return lead[1] ?? lead[2];
+  // As in `acme/web:2.8`.
+  const isPath = pieces.length === 1 && /^\S+\/\S+:\S+$/.test(pieces[0]);
+  if (lead && !isPath && pieces.length <= 2 && !element.matches("li, tr")) return lead[1] ?? lead[2];
   for (const at of lineage(element).slice(0, 4)) {
     if (piecesOf(at).length > pieces.length) break;
     const stated = attribute(at, "data-label") || (isPressable(at) ? "" : attribute(at, "aria-label"));

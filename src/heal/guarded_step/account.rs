@@ -26,7 +26,7 @@ impl Guard<'_> {
         sent.retain(|it| {
             set.is_some_and(|set| it.step >= set.first)
                 && it.held.is_none()
-                && it.request.status < Some(400)
+                && it.request.succeeded()
         });
         let has_gone = |read| {
             sent.iter().any(|it| compare(read, &it.request, Leeway::default()) == Verdict::Same)

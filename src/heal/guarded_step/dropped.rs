@@ -34,7 +34,13 @@ impl Guard<'_> {
         let text = format!("{change} May the skill go on without it?");
         let has_fetched =
             green.is_some_and(|it| it.reads.is_empty() || self.has_fetched_for(attempt, it));
-        let awaits = if may_next_step_vouch(action, green, has_fetched) {
+        // What the page shows after that may be an echo, or a fallback.
+        let has_failed = attempt.traffic.lock().sent().iter().any(|it| {
+            let is_its =
+                green.is_some_and(|green| green.reads.iter().any(|own| own.goes_as(&it.request)));
+            is_its && it.held.is_none() && !it.request.succeeded()
+        });
+        let awaits = if !has_failed && may_next_step_vouch(action, green, has_fetched) {
             Awaits::Next
         } else {
             Awaits::Person

@@ -124,7 +124,8 @@ impl Guard<'_> {
                     .unmasked
                     .iter()
                     .any(|it| attempt.fill(value).is_ok_and(|value| reads_the_same(it, &value)));
-                (option, Verdict::from((!is_it).then_some(Doubt::Reworded)))
+                let is_same = is_it && !sends_otherwise(option.element(), new);
+                (option, Verdict::from((!is_same).then_some(Doubt::Reworded)))
             }
             (Action::Click { .. } | Action::Check(_), Action::Select { .. }) => {
                 (Wanted { purpose: Purpose::Field, ..wanted }, Verdict::Unsure(Doubt::Reworded))
@@ -211,7 +212,9 @@ impl Guard<'_> {
             {
                 Some(Awaits::Write)
             }
-            (_, Purpose::Field) if sends_otherwise(wanted.element(), new) => Some(Awaits::Request),
+            (_, Purpose::Field | Purpose::Choice) if sends_otherwise(wanted.element(), new) => {
+                Some(Awaits::Request)
+            }
             (_, Purpose::Field | Purpose::Choice) => Some(Awaits::Value),
             _ if self.proves_the_job(attempt, taken, &wanted, new) => Some(Awaits::Job),
             _ => Some(Awaits::Person),

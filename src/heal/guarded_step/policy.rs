@@ -104,6 +104,7 @@ impl Guard<'_> {
             ..WritePolicy::default()
         };
         (policy.reads, policy.trusts_pages) = self.reads(taken, &sent);
+        policy.may_page = matches!(taken.step.action, Action::Read(_));
         if let Scrutiny::OtherInputs(proved) = &self.scrutiny {
             (policy.reads, policy.trusts_pages) = (Reads::Any, true);
             policy.proved.clone_from(proved);
@@ -153,6 +154,9 @@ impl Guard<'_> {
         let is_answered = self.approvals.iter().any(|it| it.about == taken.about);
         if let Action::Open(_) = taken.step.action {
             return (Reads::Any, !taken.is_changed || is_answered);
+        }
+        if matches!(taken.step.action, Action::Read(_)) && taken.doubt == Some(Doubt::Reworded) {
+            return (self.known_reads(sent), true);
         }
         if matches!(taken.step.action, Action::Scroll(_))
             && is_unsure

@@ -5,7 +5,7 @@ use super::doubts::Awaits;
 use super::{Guard, Taken};
 use crate::heal::patch::Author;
 use crate::heal::question::{Question, notice};
-use crate::matching::{Purpose, Topic, Wanted, Words, reads_the_same};
+use crate::matching::{Purpose, Record, Topic, Wanted, Words, reads_the_same};
 use crate::replay::Attempt;
 use crate::run::{Element, Request, RequestKind};
 use crate::skill::Target;
@@ -83,8 +83,11 @@ impl Guard<'_> {
                 && it.step.action.presses()
                 && !it.has_written(attempt)
         });
-        // A tab, a link of the site's and a record's own control say where they lead.
-        let is_plain = |it: &&Element| it.role != "tab" && !it.is_in_navigation && !it.is_item();
+        // A tab, a link of the site's and a control of the step's own record say where they lead.
+        let is_in_record =
+            |it: &Element| it.is_item() && wanted.record != Record::Any && wanted.record.holds(it);
+        let is_plain =
+            |it: &&Element| it.role != "tab" && !it.is_in_navigation && !is_in_record(it);
         let (opener, old) = (added?.element.as_ref().filter(is_plain)?, wanted.element());
         // Another section may use the same label, so only one that is named as the old was is taken for it.
         let is_another_section = has_other_value

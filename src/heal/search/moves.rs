@@ -138,11 +138,9 @@ impl Search<'_> {
                 }
                 _ if cursor.step.optional => None,
                 Move::Retarget(Grade::Possible)
-                | Move::Reveal(Reach::Declared | Reach::Any | Reach::Hidden(Grade::Possible))
-                    if self.turn.is_all_but_found =>
-                {
-                    None
-                }
+                | Move::Reveal(
+                    Reach::Declared | Reach::Akin | Reach::Any | Reach::Hidden(Grade::Possible),
+                ) if self.turn.is_all_but_found => None,
                 Move::Retarget(grade) => {
                     self.retarget(attempt, cursor, base, &mut query, grade).await?
                 }

@@ -40,11 +40,7 @@ pub async fn retargeted(
     let is_outside_record = wanted.record.text().is_some() && !wanted.record.holds(&choice.element);
     match &wanted.record {
         Record::With { .. } if is_outside_record => {}
-        // A name that has been split in two is no text that a target could look for.
-        Record::With { text, .. } => {
-            let is_whole = choice.element.unmasked.iter().any(|it| fold(it).contains(&fold(text)));
-            brief.record_text = is_whole.then(|| text.clone());
-        }
+        Record::With { text, .. } => brief.record_text = Some(text.clone()),
         Record::At(_) | Record::Last => brief.by_place = true,
         Record::Any if query.is_field() => brief.list = rendered.into_iter().next(),
         Record::Any => {}

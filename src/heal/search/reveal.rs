@@ -16,6 +16,7 @@ use crate::matching::{Purpose, Words};
 use crate::replay::{Attempt, StepCursor};
 use crate::run::{Element, Halt, Trouble};
 use crate::skill::{Action, Target};
+use crate::text::fold;
 
 /// How many of the elements that an opener shows are tried.
 const MOST_NEWS: usize = 2;
@@ -260,7 +261,8 @@ impl Search<'_> {
         let options = query.wanted.green.options.iter().map(|(label, _)| label.as_str());
         let mut names = options.chain([query.wanted.element().words()]).map(Words::of_text);
         let is_named = names.any(|it| !it.is_empty() && it.is_within(&said))
-            || !said.is_empty() && said.is_within(&Words::of_text(query.wanted.element().words()));
+            || !menu.words().is_empty()
+                && fold(query.wanted.element().words()).starts_with(&fold(menu.words()));
         let fits = |it: &Element| is_named || it.is_option_of(query.wanted.element());
         Ok(self.is_open(cursor, "recast") && press_option(attempt, value, fits).await?.is_some())
     }

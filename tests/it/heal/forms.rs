@@ -208,6 +208,15 @@ async fn option_of_another_field_is_not_chosen() {
 }
 
 #[tokio::test]
+async fn option_with_the_same_words_and_another_name_is_asked_about() {
+    let old =
+        "<label>Departure <select name=from><option>Rome<option>Paris</select></label><p>Thank you";
+    let new = "<fieldset><legend>Arrival</legend><label><input type=radio name=to>Paris</label></fieldset><p>Thank you";
+    let steps = steps(&["select: { label: Departure, value: Paris }"]);
+    assert_eq!(refused(CONTRACT, &steps, old, new).await["status"], "unhealed");
+}
+
+#[tokio::test]
 async fn field_in_a_new_dialog_is_preferred_to_a_search_box() {
     let fields = form("<label>Bucket name <input name=name></label>");
     let new = format!(

@@ -88,3 +88,16 @@ async fn menu_that_is_looked_into_sends_no_unknown_get() {
     assert_eq!(heal(&workspace).await["status"], "unhealed");
     assert!(!shop.pages.lock().unwrap().reads.contains(&"/seen".into()));
 }
+
+#[tokio::test]
+async fn button_that_is_tried_as_a_pager_sends_no_bare_get() {
+    let page = |button: &str| format!("<ul id=list><li>Boot<li>Clog</ul>{button}");
+    let next = "<button onclick='list.innerHTML += `<li>Mule`; this.remove()'>Next</button>";
+    let read = "read: { css: li, all: true, more: { click: { text: Next } }, into: shoes }";
+    let shop = Shop::open(&page(next)).await;
+    let workspace =
+        shop.watched(&checking("output: shoes, count: { min: 3 }"), &steps(&[read])).await;
+    shop.show(&page("<button onclick='fetch(`/seen`)'>Mark as read</button>"));
+    assert_eq!(heal(&workspace).await["status"], "unhealed");
+    assert!(!shop.pages.lock().unwrap().reads.contains(&"/seen".into()));
+}

@@ -45,7 +45,7 @@ async fn radio_button_selects_the_record_for_a_toolbar_that_confirms() {
 }
 
 #[tokio::test]
-async fn card_may_keep_its_content_in_one_wrapper() {
+async fn card_is_known_by_its_title() {
     let accounts = [("Current", 318), ("Saver", 2450)];
     let rows = accounts.map(|(name, sum)| format!("<tr><td>{name}<td class=sum>{sum}"));
     let cards = accounts.map(|(name, sum)| {

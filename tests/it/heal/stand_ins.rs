@@ -20,6 +20,11 @@ async fn value_behind_a_new_opener_is_asked_about_if_it_differs_or_a_notice_stan
     assert_has(&patched(&contract, &steps, &old, &folded("Tiedot", &old)).await, "Tiedot");
     let other = folded("Säästötili", &total(9000));
     assert_asks(&refused(&contract, &steps, &old, &other).await, "9000");
+    let row = format!(
+        "<table><tr onclick='box.hidden = false'><td>Laina<td>Velka<tr><td>Kortti<td>Luotto</table><div id=box hidden>{}</div>",
+        total(9000)
+    );
+    assert_asks(&refused(&contract, &steps, &old, &row).await, "9000");
     let cached = format!("<p>Palvelu ei vastaa.</p>{}", folded("Vanhat tiedot", &old));
     assert_asks(&refused(&contract, &steps, &old, &cached).await, "Palvelu ei vastaa.");
 }
@@ -161,4 +166,25 @@ async fn same_label_in_another_tab_is_asked_about() {
     let (contract, steps) = (checking("output: total, min: 1"), steps(&[TOTAL]));
     let healed = refused(&contract, &steps, &page(&total(17)), &page("<p>Sin datos")).await;
     assert_eq!(healed["status"], "unhealed", "{healed:#}");
+}
+
+#[tokio::test]
+async fn button_is_not_dropped_unasked_if_its_request_now_fails() {
+    let page = |on_input: &str, button: &str| {
+        format!(
+            "<input id=code placeholder=Parcel oninput='{on_input}'>{button}<div id=box></div>\
+             <script>const track = (signal) => fetch('/track', {{ signal }}).finally(() => box.innerHTML = `<p id=found>Parcel ${{code.value}}`)</script>"
+        )
+    };
+    let steps = steps(&[
+        "fill: { placeholder: Parcel, value: A7 }",
+        "click: { text: Track }",
+        "read: { css: '#found', into: found }",
+    ]);
+    let old = page("", "<button onclick=track()>Track</button>");
+    let shop = Shop::open(&old).await;
+    let workspace = shop.watched(&checking("output: found, contains: A7"), &steps).await;
+    shop.pages.lock().unwrap().gone = Some("/track");
+    shop.show(&page("track()", ""));
+    assert_asks(&heal(&workspace).await, "go on without it");
 }
