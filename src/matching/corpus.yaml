@@ -321,3 +321,10 @@ button that confirmed:
     - [{ name: Reboot }, unsure Reworded]
     - [{ name: Reboot, heading: SERVERS }, Neighbour]
     - [{ name: Reboot, followed_press: false }, Neighbour]
+
+figure in the row of an input:
+  step: "read: { css: .stock, within: { role: row, has_text: '{{ item }}' }, into: stock }"
+  was: { tag: td, text: "7", caption: Stock, record: [Mug, "7", "$4"] }
+  moved:
+    - [{ record: [], heading: Mug }, Same]
+    - [{ record: [], heading: Item }, OtherRecord]

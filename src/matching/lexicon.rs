@@ -54,10 +54,10 @@ impl Topic {
 
     /// An icon has only what its code calls it.
     pub fn closes(control: &Element) -> bool {
+        // In `gap-x-2`, the x is an axis.
+        let code = control.code_words().replace("-x-", " ").replace(['-', '_'], " ");
         Self::Close.is_in(control.words())
-            || !control.words().contains(char::is_alphabetic)
-                // In `gap-x-2`, it is an axis.
-                && Self::Close.is_in(&control.code_words().replace("-x-", " ").replace(['-', '_'], " "))
+            || !control.words().contains(char::is_alphabetic) && Self::Close.is_in(&code)
     }
 
     pub fn is_in(self, text: &str) -> bool {

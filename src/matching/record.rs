@@ -100,7 +100,7 @@ impl Record {
             Self::Last => !element.has_later_peers,
             // A card may have nothing but its title to show that it is one.
             Self::With { template, .. }
-                if element.record.is_empty() && reads_the_same(&element.heading, template) =>
+                if element.record.is_empty() && fold(&element.heading) == fold(template) =>
             {
                 true
             }
