@@ -122,6 +122,11 @@ impl Fingerprint {
         (self.reveals_next || self.arrival.is_some()) && !self.wrote()
     }
 
+    /// It brought up the next step's element without leaving the page.
+    pub fn revealed_in_place(&self) -> bool {
+        self.reveals_next && self.arrival.is_none()
+    }
+
     /// What vouches for its control: the writes that it caused, or else its reads.
     pub fn own_requests(&self) -> Vec<RequestPrint> {
         let writes: Vec<RequestPrint> = self.asked_writes().cloned().collect();

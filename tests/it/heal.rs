@@ -117,6 +117,11 @@ fn assert_unhealed(healed: &Value, reason: &str) {
 }
 
 #[track_caller]
+fn assert_asks_nothing(healed: &Value) {
+    assert!(healed["status"] == "unhealed" && healed["suggestion"].is_null(), "{healed:#}");
+}
+
+#[track_caller]
 fn assert_asks(healed: &Value, question: &str) {
     assert_eq!(healed["status"], "unhealed", "{healed:#}");
     let mut questions = healed["suggestion"]["questions"].as_array().into_iter().flatten();

@@ -23,7 +23,7 @@ impl Search<'_> {
         let Some(overlay) = attempt.page()?.overlay().await? else { return Ok(None) };
         let before =
             cursor.index.checked_sub(1).and_then(|it| self.guard.green(&cursor.skill.name, it));
-        let is_flows_own = before.is_some_and(|it| it.reveals_next && it.arrival.is_none())
+        let is_flows_own = before.is_some_and(Fingerprint::revealed_in_place)
             || self.turn.planned.iter().any(|it| !it.step.optional)
             || self.guard.acting().is_some_and(|(_, it)| {
                 it.origin.is_none() && it.element.as_ref().is_some_and(|it| it.opens)

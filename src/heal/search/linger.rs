@@ -23,7 +23,7 @@ impl Search<'_> {
     ) -> Result<Option<Progress>, Halt> {
         let green = self.green_of_last_press();
         let is_its_result = cursor.step.action.is_passive()
-            && green.is_some_and(|it| it.wrote() || it.reveals_next && it.arrival.is_none());
+            && green.is_some_and(|it| it.wrote() || it.revealed_in_place());
         if !is_its_result || !self.begin_try(cursor, "linger") {
             return Ok(None);
         }

@@ -108,7 +108,7 @@ impl Search<'_> {
         let has_to_follow = last
             .filter(|it| it.step.action.presses())
             .and_then(|it| self.guard.green(&it.skill, it.origin?))
-            .is_some_and(|it| it.reveals_next && it.arrival.is_none());
+            .is_some_and(Fingerprint::revealed_in_place);
         let hovered = last
             .filter(|it| matches!(it.step.action, Action::Hover(_)))
             .and_then(|it| it.element.as_ref());

@@ -11,7 +11,7 @@ use crate::heal::guarded_step::{Mark, Outcome};
 use crate::heal::patch::Planned;
 use crate::matching::Topic;
 use crate::replay::{Attempt, StepCursor};
-use crate::run::{Cause, Halt, Trouble};
+use crate::run::{Cause, Fingerprint, Halt, Trouble};
 use crate::writes::RequestPrint;
 
 /// The budget: how often one step is tried anew.
@@ -193,8 +193,7 @@ impl Search<'_> {
 
     /// For a try that is covered. A guess is no reason to close what the flow has opened.
     async fn is_behind_own_dialog(&self, attempt: &Attempt<'_>) -> Result<bool, Halt> {
-        let has_opened =
-            self.green_of_last_press().is_some_and(|it| it.reveals_next && it.arrival.is_none());
+        let has_opened = self.green_of_last_press().is_some_and(Fingerprint::revealed_in_place);
         Ok(self.turn.grade != Some(Grade::Same)
             && (self.turn.is_blind_guess && has_opened
                 || attempt.page()?.dialog_in_use().await?.is_some()))

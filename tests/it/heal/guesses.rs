@@ -31,7 +31,7 @@ async fn write_that_a_guess_has_brought_up_is_not_asked_about() {
         post("<button>Confirm</button>")
     );
     let healed = refused(&contract, &steps, old, &new).await;
-    assert!(healed["status"] == "unhealed" && healed["suggestion"].is_null(), "{healed:#}");
+    assert_asks_nothing(&healed);
 }
 
 #[tokio::test]

@@ -35,7 +35,7 @@ async fn button_beside_a_dead_field_sends_nothing() {
     let wipe = "<button onclick='fetch(`/orders`, { method: `POST` })'>Leeren</button>";
     let old = format!("<input placeholder=Note oninput='{THANK}'>{wipe}");
     let healed = refused(CONTRACT, &steps(&[NOTE]), &old, &format!("{FIELD}{wipe}")).await;
-    assert!(healed["status"] == "unhealed" && healed["suggestion"].is_null(), "{healed:#}");
+    assert_asks_nothing(&healed);
 }
 
 #[tokio::test]

@@ -11,11 +11,6 @@ fn sending(words: &str, method: &str, path: &str) -> String {
     )
 }
 
-#[track_caller]
-fn assert_asks_nothing(healed: &Value) {
-    assert!(healed["status"] == "unhealed" && healed["suggestion"].is_null(), "{healed:#}");
-}
-
 #[tokio::test]
 async fn unrelated_button_that_deletes_is_not_offered() {
     let (old, steps) = (sending("Enable", "POST", "/notes"), steps(&["click: { text: Enable }"]));

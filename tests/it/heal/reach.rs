@@ -27,7 +27,7 @@ async fn wait_whose_element_is_gone_is_dropped_with_approval_unless_it_follows_a
     let steps = steps(&["click: { text: Save }", "wait: { text: Stored }", READ_JOBS]);
     let old = save("jobs.insertAdjacentHTML(`afterend`, `<p>Stored`)");
     let healed = refused(&jobs_contract(), &steps, &old, &save("")).await;
-    assert!(healed["status"] == "unhealed" && healed["suggestion"].is_null(), "{healed:#}");
+    assert_asks_nothing(&healed);
 }
 
 #[tokio::test]
@@ -49,7 +49,7 @@ async fn dialog_that_a_try_has_left_open_is_not_asked_about() {
         post("<button>Ja</button>")
     );
     let healed = refused(&jobs_contract(), &steps(&[READ_JOBS]), JOBS, &new).await;
-    assert!(healed["status"] == "unhealed" && healed["suggestion"].is_null(), "{healed:#}");
+    assert_asks_nothing(&healed);
 }
 
 #[tokio::test]

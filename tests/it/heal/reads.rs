@@ -16,7 +16,7 @@ async fn link_that_was_there_before_the_search_is_not_its_result() {
         steps(&["fill: { label: Search, value: left-pad }", "click: { css: '#hits .hit' }"]);
     let old = page("<a class=hit href=/package/left-pad>left-pad</a>");
     let healed = refused(&contract, &steps, &old, &page("")).await;
-    assert!(healed["status"] == "unhealed" && healed["suggestion"].is_null(), "{healed:#}");
+    assert_asks_nothing(&healed);
     patched(&contract, &steps, &old, &old.replace("class=hit", "class=found")).await;
 }
 
@@ -41,7 +41,7 @@ async fn section_that_holds_another_list_does_not_stand_for_an_empty_one() {
     let old = "<main><h2>Upcoming</h2><ul id=upcoming><li>Ribeira House</ul></main>";
     let new = "<main><h2>Upcoming</h2><ul></ul><h2>Odwołane</h2><ul><li>Ribeira House</ul></main>";
     let healed = refused(&contract, &read, old, new).await;
-    assert!(healed["status"] == "unhealed" && healed["suggestion"].is_null(), "{healed:#}");
+    assert_asks_nothing(&healed);
 }
 
 #[tokio::test]

@@ -105,7 +105,7 @@ async fn overlay_is_not_closed_by_deleting() {
     let drawer = "<div role=dialog style='position: fixed; inset: 0; background: white'>Nightly job\
         <button onclick='fetch(`/orders`, { method: `DELETE` }).then(() => parentNode.remove())'>Delete</button></div>";
     let healed = refused(CONTRACT, STEPS, ORDER_FORM, &format!("{ORDER_FORM}{drawer}")).await;
-    assert!(healed["status"] == "unhealed" && healed["suggestion"].is_null(), "{healed:#}");
+    assert_asks_nothing(&healed);
 }
 
 #[tokio::test]
