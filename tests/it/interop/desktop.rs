@@ -24,7 +24,7 @@ pub const REPORTER: &str = "<script>let told; setInterval(() => {
     }
     const news = `/at/${document.title}?${places.join('&')}`;
     if (news != told) new Image().src = told = news;
-}, 300)</script>";
+}, 100)</script>";
 
 pub struct Desktop<'a> {
     stage: &'a Stage,
@@ -56,16 +56,29 @@ impl<'a> Desktop<'a> {
 
     /// Waits for `what`, as in `Cart/pay`: a page's title, and a name that it tells.
     pub async fn point(&self, what: &str) {
+        let mut pointer = String::new();
+        // A menu that the pointer has left closes, and moves what is below it.
+        for _ in 0..5 {
+            let place = self.place_of(what).await;
+            if place == pointer {
+                return;
+            }
+            let (x, y) = place.split_once(',').unwrap();
+            self.act(&["mousemove", x, y, "sleep", "0.4"]).await;
+            pointer = place;
+        }
+        panic!("{what} keeps moving");
+    }
+
+    async fn place_of(&self, what: &str) -> String {
         let (page, name) = what.split_once('/').unwrap();
-        let place = eventually(what, async || {
+        eventually(what, async || {
             let mut lines = self.stage.requests().into_iter().rev().map(|seen| seen.line);
             let told = lines
                 .find_map(|it| Some(it.strip_prefix(&format!("GET /at/{page}?"))?.to_owned()))?;
             told.split('&').find_map(|it| Some(it.strip_prefix(&format!("{name}="))?.to_owned()))
-        });
-        let place = place.await;
-        let (x, y) = place.split_once(',').unwrap();
-        self.act(&["mousemove", x, y, "sleep", "0.3"]).await;
+        })
+        .await
     }
 
     pub async fn click(&self, what: &str) {
