@@ -211,20 +211,23 @@ impl Routes {
         let headers = params["responseHeaders"].as_array().into_iter().flatten();
         let is_json = |header: &Value| {
             text(&header["name"]).eq_ignore_ascii_case("content-type")
-                && text(&header["value"]).starts_with("application/json")
+                && ["application/json", "application/graphql-response+json"]
+                    .iter()
+                    .any(|it| text(&header["value"]).starts_with(it))
         };
         let body = headers
             .into_iter()
             .any(is_json)
             .then(|| connection.call(BROWSER, "Fetch.getResponseBody", id.clone()));
         let (connection, owner) = (connection.clone(), shared.clone());
+        let request = network_id(params).to_owned();
         tokio::spawn(async move {
             if let (Some(body), Some(traffic)) =
                 (body, owner.as_ref().and_then(|it| it.traffic.get()))
                 && let Ok(reply) = body.await
             {
                 let bytes = STANDARD.decode(text(&reply["body"])).unwrap_or_default();
-                traffic.lock().was_given(&String::from_utf8_lossy(&bytes));
+                traffic.lock().note_answer(&request, &String::from_utf8_lossy(&bytes));
             }
             connection.send(BROWSER, "Fetch.continueRequest", id);
         });
@@ -335,6 +338,11 @@ pub(super) fn kind_of(state: &State, resource: &Value, frame: &Value) -> Request
     }
 }
 
+/// The id by which the events of the network know a paused request.
+fn network_id(params: &Value) -> &str {
+    params["networkId"].as_str().unwrap_or(text(&params["requestId"]))
+}
+
 /// The command that lets a paused request go on. Nothing if it may not.
 fn decide(state: &State, traffic: &SharedTraffic, params: &Value) -> Option<(&'static str, Value)> {
     if state.is_restoring {
@@ -346,7 +354,7 @@ fn decide(state: &State, traffic: &SharedTraffic, params: &Value) -> Option<(&'s
     }
     let request = &params["request"];
     let url = Url::parse(text(&request["url"])).ok()?;
-    let id = params["networkId"].as_str().unwrap_or(text(&params["requestId"]));
+    let id = network_id(params);
     let kind = kind_of(state, &params["resourceType"], &params["frameId"]);
     let parts = request["postDataEntries"].as_array().into_iter().flatten();
     let body: Vec<u8> =

@@ -45,6 +45,11 @@ impl Question {
         Self { text, held: None, green: None, about: about.into(), request: None, picture: None }
     }
 
+    /// Whether its held request has the operation and the address of one of these.
+    pub fn holds_one_of(&self, writes: &[&RequestPrint]) -> bool {
+        self.request.as_ref().is_some_and(|held| writes.iter().any(|it| it.goes_as(held)))
+    }
+
     pub(super) fn with(self, request: RequestPrint) -> Self {
         Self { request: Some(request), ..self }
     }

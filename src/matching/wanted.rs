@@ -24,6 +24,16 @@ pub enum Purpose {
     Message,
 }
 
+impl Purpose {
+    pub fn is_control(self) -> bool {
+        matches!(self, Self::Press | Self::Pager | Self::Field | Self::Choice)
+    }
+
+    pub fn is_read(self) -> bool {
+        matches!(self, Self::Value | Self::List)
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Wanted {
     /// As it was written.
@@ -95,6 +105,14 @@ impl Wanted {
     pub fn is_selected_by(&self, control: &Element) -> bool {
         let is_in_record = self.record.text().is_some() && self.record.holds(control);
         ["checkbox", "radio"].contains(&&*control.role) && control.is_item() && is_in_record
+    }
+
+    /// Whether it belongs to a field that stood beside this one.
+    pub fn is_option_of_another(&self, option: &Element) -> bool {
+        let name = &option.field_name;
+        !name.is_empty()
+            && *name != self.element().field_name
+            && self.green.siblings.iter().any(|it| it.field_name == *name)
     }
 
     /// For a list or a field that has become a choice: the option that says `value`.

@@ -6,7 +6,7 @@ use sha2::{Digest, Sha256};
 
 use super::attempt::Attempt;
 use crate::browser::Download;
-use crate::run::{Halt, Trouble};
+use crate::run::{FileKind, Halt, Trouble};
 
 impl Attempt<'_> {
     pub(super) fn keep_download(&mut self, download: Download, into: &str) -> Result<(), Halt> {
@@ -37,6 +37,8 @@ impl Attempt<'_> {
             .as_deref()
             .filter(|claimed| !infer::is_mime_supported(claimed) || claimed.starts_with("text/"));
         let kind = sniffed.or(believable).unwrap_or("application/octet-stream");
+        let file = FileKind { media_type: kind.into(), is_empty: size == 0 };
+        self.performed.last_mut().expect("a record was begun").fingerprint.file = Some(file);
         self.set_output(
             into,
             json!({ "name": name, "type": kind, "size": size, "sha256": sha256, "path": path }),

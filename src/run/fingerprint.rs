@@ -1,6 +1,7 @@
 //! What a green run saw of each step: what the element was, and what the step caused.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -37,6 +38,9 @@ pub struct Fingerprint {
     /// A digest of the last of them.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub last_item: String,
+    /// What it downloaded.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub file: Option<FileKind>,
     /// How many steps of the skill were written the same way. It is 0 if that was not recorded.
     pub copies: usize,
     /// The signatures of requests that failed though the run was green.
@@ -90,6 +94,18 @@ pub struct Arrival {
     pub path: String,
     pub title: String,
     pub heading: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FileKind {
+    pub media_type: String,
+    pub is_empty: bool,
+}
+
+impl fmt::Display for FileKind {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{} {} file", if self.is_empty { "an empty" } else { "a" }, self.media_type)
+    }
 }
 
 impl Fingerprint {

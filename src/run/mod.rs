@@ -10,7 +10,9 @@ mod request;
 mod trouble;
 
 pub use element::Element;
-pub use fingerprint::{Arrival, Baseline, ElementSnapshot, Fingerprint, Sibling, StepKey};
+pub use fingerprint::{
+    Arrival, Baseline, ElementSnapshot, FileKind, Fingerprint, Sibling, StepKey,
+};
 pub use habits::{Habits, Listeners};
 pub use masker::InputMasker;
 pub use measures::{Certificate, Timings, Vitals};

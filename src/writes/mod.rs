@@ -1,5 +1,6 @@
 //! Whether a request is the one that a green run sent, and what a step may send.
 
+mod answer;
 mod body;
 mod collectors;
 mod headers;
@@ -11,6 +12,7 @@ mod value;
 
 use std::fmt;
 
+pub use answer::reports_failure;
 pub use body::{UNSEEN_BODY, is_write};
 pub use collectors::is_collector;
 pub use policy::{Reads, Trust, WritePolicy};

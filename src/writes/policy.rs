@@ -91,7 +91,7 @@ impl WritePolicy {
             }
             _ if held.is_read || held.is_unasked && self.trusts_pages => true,
             (_, Trust::Anything) => true,
-            (_, Trust::SameOperation) if self.own.iter().any(|own| is_no_wider(own, held)) => true,
+            (_, Trust::SameOperation) if self.own.iter().any(|own| is_as_safe(own, held)) => true,
             _ => {
                 self.expected.iter().any(is_it)
                     || self.proved.iter().any(|proved| proved.goes_as(held))
@@ -115,9 +115,10 @@ impl WritePolicy {
     }
 }
 
-/// The same operation, unless it deletes the whole of which the green one deleted a part.
-fn is_no_wider(green: &RequestPrint, held: &RequestPrint) -> bool {
+/// The same operation, unless it empties a field, or deletes the whole of which the green one
+/// deleted a part.
+fn is_as_safe(green: &RequestPrint, held: &RequestPrint) -> bool {
     let whole = format!("{}/", held.path.trim_end_matches('/'));
     let is_wider = green.path.strip_prefix(&whole).is_some_and(|part| !part.is_empty());
-    green.does_as(held) && !(held.method == "DELETE" && is_wider)
+    green.does_as(held) && !(held.method == "DELETE" && is_wider) && !green.is_emptied_by(held)
 }

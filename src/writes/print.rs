@@ -38,6 +38,9 @@ pub struct RequestPrint {
     #[serde(default)]
     pub is_unasked: bool,
     pub status: Option<u16>,
+    /// The body of its answer reported a failure.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_turned_down: bool,
 }
 
 /// What a run knows as it sees a request.
@@ -115,6 +118,19 @@ impl RequestPrint {
 
     pub fn succeeded(&self) -> bool {
         self.status.is_some_and(|status| status < 400)
+    }
+
+    /// Some sites report a failure beside every success.
+    pub fn succeeded_like(&self, green: &Self) -> bool {
+        self.succeeded() && (!self.is_turned_down || green.is_turned_down)
+    }
+
+    /// Whether `held` leaves a field empty that had a value, which may erase what the site has stored.
+    pub(super) fn is_emptied_by(&self, held: &Self) -> bool {
+        let is_emptied = |name: String| {
+            self.values.get(&name).is_some_and(|it| !it.is_noise()) && held.values[&name].is_blank()
+        };
+        self.strangers_in(held, Leeway::default()).any(is_emptied)
     }
 
     /// Whether `held` differs from it only in counters, as a poll's next turn does.

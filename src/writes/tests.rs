@@ -132,6 +132,8 @@ fn control_that_says_the_same_keeps_its_method_and_operation() {
     for (own, held, is_admitted) in [
         ("POST /book guest=Ann", "POST /api/stays name=Ann", true),
         ("POST /book guest=Ann", "DELETE /book", false),
+        ("POST /me nick=Ann&town=Oslo", "POST /me nick=Ann&town=", false),
+        ("POST /me nick=Ann&town=", "POST /v2/me nick=Ann&town=&phone=", true),
         ("DELETE /albums/7/cover", "DELETE /v2/albums/7/cover", true),
         ("DELETE /albums/7/cover", "DELETE /albums/7", false),
         ("POST /book guest=Ann", "POST /book _method=delete", false),
@@ -142,6 +144,23 @@ fn control_that_says_the_same_keeps_its_method_and_operation() {
         let (trust, own) = (Trust::SameOperation, vec![green(own)]);
         let mut policy = WritePolicy { trust, own, ..WritePolicy::default() };
         assert_eq!(policy.admit(&request(held)).is_ok(), is_admitted, "{held}");
+    }
+}
+
+#[test]
+fn answer_may_report_a_failure_in_spite_of_its_status() {
+    for (answer, is_failure) in [
+        (r#"{"ok":false}"#, true),
+        (r#"{"Success":false,"data":null}"#, true),
+        (r#"{"data":null,"errors":[{"message":"denied"}]}"#, true),
+        (r#"{"jsonrpc":"2.0","error":{"code":-32000}}"#, true),
+        (r#"{"status":"fail"}"#, true),
+        (r#"{"ok":true,"error":null,"errors":[]}"#, false),
+        (r#"{"error":false,"errors":0,"status":"draft"}"#, false),
+        (r#"{"last_job":{"status":"failed"}}"#, false),
+        ("error", false),
+    ] {
+        assert_eq!(reports_failure(answer), is_failure, "{answer}");
     }
 }
 

@@ -19,7 +19,7 @@ use std::sync::{Arc, Mutex};
 use axum::Router;
 use axum::extract::{Request, State};
 use axum::http::{Method, StatusCode};
-use axum::response::Html;
+use axum::response::{Html, IntoResponse};
 use serde_json::Value;
 
 use crate::support::{Daemon, Site, Workspace};
@@ -64,10 +64,13 @@ impl Shop {
                 pages.reads.push(request.uri().path().into());
                 let is_gone = pages.gone == Some(request.uri().path());
                 let status = if is_gone { StatusCode::NOT_FOUND } else { StatusCode::OK };
-                return (status, Html(pages.front.clone()));
+                return (status, Html(pages.front.clone())).into_response();
             }
             pages.writes.push(request.uri().path().into());
-            (StatusCode::OK, Html(pages.after_write.clone()))
+            match serde_json::from_str::<Value>(&pages.after_write) {
+                Ok(json) => axum::Json(json).into_response(),
+                Err(_) => Html(pages.after_write.clone()).into_response(),
+            }
         };
         Self {
             site: Site::serve(Router::new().fallback(answer).with_state(pages.clone())).await,

@@ -18,7 +18,9 @@ use crate::run::{Certificate, InputMasker, Request, RequestKind};
 use crate::secret::Secrets;
 use crate::skill::{Network, Rules};
 use crate::text::clip;
-use crate::writes::{Diff, Observer, RequestPrint, WritePolicy, ids_in, is_collector, is_write};
+use crate::writes::{
+    Diff, Observer, RequestPrint, WritePolicy, ids_in, is_collector, is_write, reports_failure,
+};
 
 const MOST_REQUESTS: usize = 2000;
 
@@ -253,7 +255,7 @@ impl Traffic {
         self.last_touch = self.last_news;
     }
 
-    /// Whether the answer to this request may give an id that a later one uses.
+    /// Whether the answer to this request may report a failure, or give an id that a later one uses.
     pub(super) fn wants_answer(&self, id: &str) -> bool {
         let entry = self.entries.iter().rfind(|entry| entry.id == id);
         self.is_thorough
@@ -262,8 +264,12 @@ impl Traffic {
             })
     }
 
-    pub(super) fn was_given(&mut self, answer: &str) {
+    pub(super) fn note_answer(&mut self, id: &str, answer: &str) {
         self.given.extend(ids_in(answer));
+        let entry = self.entries.iter_mut().rfind(|entry| entry.id == id);
+        if let Some(sent) = entry.and_then(|it| it.sent.as_mut()) {
+            sent.request.is_turned_down = reports_failure(answer);
+        }
     }
 
     /// For a time, requests went unseen. True if one of them may have had to be stopped.

@@ -34,6 +34,11 @@ impl Guard<'_> {
         !green.wrote() && !green.reads.is_empty() && green.reads.iter().all(has_gone)
     }
 
+    /// A write that a step of the green run sent by the same operation, to the same address.
+    pub fn green_write_like(&self, request: &RequestPrint) -> Option<&RequestPrint> {
+        self.greens().flat_map(Fingerprint::asked_writes).find(|green| green.goes_as(request))
+    }
+
     fn writes_of(&self, taken: &Taken) -> Vec<RequestPrint> {
         taken.origin.map(|origin| self.expected.of(&taken.skill, origin)).unwrap_or_default()
     }
@@ -81,9 +86,14 @@ impl Guard<'_> {
         let last = writers.iter().rposition(|(taken, _)| taken.part == Part::Main);
         let unsent = writers.iter().enumerate().find(|(place, (taken, green))| {
             let until = writers.get(place + 1).map_or(usize::MAX, |(next, _)| next.first);
-            let has_written = sent.iter().any(|it| {
-                (taken.first..until).contains(&it.step) && it.is_deed() && it.request.succeeded()
-            });
+            let deeds = || {
+                let is_its = |it: &&Sent| (taken.first..until).contains(&it.step) && it.is_deed();
+                sent.iter().filter(is_its).map(|it| &it.request)
+            };
+            // Another write's success does not make up for the failure of this one.
+            let is_kept = deeds().any(|it| green.goes_as(it));
+            let has_written =
+                deeds().any(|it| it.succeeded_like(green) && (!is_kept || green.goes_as(it)));
             let is_excused = was_sent(green, sent) && Some(*place) != last || !green.succeeded();
             let is_answered =
                 self.approvals.iter().any(|it| it.about == taken.about && it.request.is_some());

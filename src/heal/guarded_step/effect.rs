@@ -146,9 +146,9 @@ impl Guard<'_> {
             .iter()
             .rfind(|it| it.request.as_ref().is_some_and(|it| it.goes_as(&request)));
         answered.and_then(|it| it.request.as_ref()).map(|earlier| request.follow(earlier));
-        let mut writes = self.greens().flat_map(Fingerprint::asked_writes);
-        let elsewhere = writes.find(|it| it.goes_as(&request));
-        let elsewhere = elsewhere.filter(|_| green.is_none_or(|it| !it.goes_as(&request)));
+        let elsewhere = self
+            .green_write_like(&request)
+            .filter(|_| green.is_none_or(|it| !it.goes_as(&request)));
         let green = elsewhere.or(green);
         let why = match (green, &sent.held) {
             _ if answered.is_some_and(|it| it.about.is_empty() || it.about == taken.about) => {

@@ -1,19 +1,18 @@
 //! Before a step acts: is each of its elements the one that it meant?
 
 use super::doubts::{Awaits, question};
-use super::expected::was_sent;
 use super::secrets::misplaced_secret;
 use super::{Guard, Outcome, Scrutiny, Taken, about};
 use crate::browser::{Depth, Patience};
 use crate::heal::patch::Author;
 use crate::heal::question::Question;
 use crate::matching::{
-    Doubt, Purpose, Reason, Record, Topic, Verdict, Wanted, Words, compare, compare_kept,
-    is_generated, reads_the_same,
+    Doubt, Purpose, Reason, Record, Topic, Verdict, Wanted, compare, compare_kept, is_generated,
+    reads_the_same,
 };
 use crate::replay::Attempt;
-use crate::run::{Element, ElementSnapshot, Halt, RequestKind, Sibling, Trouble};
-use crate::skill::{Action, Check, ElementKind, PagePart, Property, Subject, Test, Wait};
+use crate::run::{Element, ElementSnapshot, Halt, Trouble};
+use crate::skill::{Action, ElementKind, Property, Wait};
 use crate::text::fold;
 
 impl Guard<'_> {
@@ -87,8 +86,7 @@ impl Guard<'_> {
         let was = taken.origin.and_then(|origin| self.written(&taken.skill, origin));
         let green = taken.origin.and_then(|origin| self.green(&taken.skill, origin));
         let wanted = was.and_then(|was| attempt.wanted(was, which, green));
-        let contract =
-            &self.expected.flow.get(&taken.skill).unwrap_or(self.expected.flow.root()).contract;
+        let contract = self.contract(&taken.skill);
         let old = wanted.as_ref().map(Wanted::element);
         if let Some(reason) =
             misplaced_secret(contract, &taken.step.action, old, new).filter(|_| taken.is_changed)
@@ -104,19 +102,72 @@ impl Guard<'_> {
                 && self.doubt(attempt, Question::new(text, &taken.about), Awaits::Person).await;
             return if is_asked { Outcome::Asked } else { Outcome::Done };
         };
+        let is_now_an_option = matches!(was.action, Action::Select { .. } | Action::Fill { .. })
+            && matches!(taken.step.action, Action::Click { .. } | Action::Check(_));
         let is_kept = taken.step.action.subjects().get(which) == Some(&wanted.target);
-        let (wanted, verdict) = match (&was.action, &taken.step.action) {
+        if is_now_an_option && wanted.is_option_of_another(new) {
+            return Outcome::Refused(format!("{new} {}", Reason::Neighbour));
+        }
+        let (wanted, verdict) =
+            self.verdict(attempt, [&was.action, &taken.step.action], wanted, now, is_kept);
+        if which == 0 {
+            self.weigh_as_next(taken, &wanted, now, &verdict);
+            self.weigh_stand_in(attempt, taken, &wanted, new).await;
+        }
+        let is_control = wanted.purpose.is_control();
+        let doubt = match verdict {
+            Verdict::Same | Verdict::Unsure(_)
+                if !is_kept && checks_its_target(&was.action, wanted.element(), new) =>
+            {
+                Doubt::Asserted
+            }
+            Verdict::Same => return Outcome::Done,
+            Verdict::Unsure(Doubt::Graver) | Verdict::Different(_)
+                if (!taken.is_changed || which > 0 && is_kept) && is_full =>
+            {
+                return Outcome::Broken(which, Trouble::Replaced(new.to_string()));
+            }
+            Verdict::Different(reason)
+                if is_full || is_control && !matches!(self.scrutiny, Scrutiny::Control) =>
+            {
+                return Outcome::Refused(format!("{new} {reason}"));
+            }
+            Verdict::Different(_) => Doubt::Reworded,
+            Verdict::Unsure(doubt) => doubt,
+        };
+        taken.doubt = taken.doubt.or(is_control.then_some(doubt));
+        let number = taken.origin.unwrap_or_default() + 1;
+        let asked = Question::new(question(doubt, number, wanted.element(), new), &taken.about);
+        let awaits = self.awaits(attempt, taken, doubt, (&was.action, &wanted), new);
+        self.is_wary |= is_control && wanted.purpose != Purpose::Press;
+        match awaits {
+            Some(awaits)
+                if self.doubt(attempt, asked, awaits).await
+                    && awaits == Awaits::Person
+                    && (is_control || self.has_write_ahead(&taken.skill, number - 1)) =>
+            {
+                Outcome::Asked
+            }
+            _ => Outcome::Done,
+        }
+    }
+
+    /// With what the element was compared to, which is an option if a list has become a choice.
+    /// `is_kept` says that its target is as written.
+    fn verdict(
+        &mut self,
+        attempt: &Attempt,
+        [was, action]: [&Action; 2],
+        wanted: Wanted,
+        now: &ElementSnapshot,
+        is_kept: bool,
+    ) -> (Wanted, Verdict) {
+        let new = &now.element;
+        match (was, action) {
             (
                 Action::Select { value, .. } | Action::Fill { value, .. },
                 Action::Click { .. } | Action::Check(_),
             ) => {
-                let is_others = |it: &Sibling| it.field_name == new.field_name;
-                if !new.field_name.is_empty()
-                    && new.field_name != wanted.element().field_name
-                    && wanted.green.siblings.iter().any(is_others)
-                {
-                    return Outcome::Refused(format!("{new} {}", Reason::Neighbour));
-                }
                 let option =
                     wanted.option(&attempt.masker().text(&attempt.fill(value).unwrap_or_default()));
                 self.is_wary = true;
@@ -145,10 +196,7 @@ impl Guard<'_> {
             }
             _ => {
                 // A click, unlike `check`, does not see to it that the choice was taken.
-                self.is_wary |= matches!(
-                    (&was.action, &taken.step.action),
-                    (Action::Check(_), Action::Click { .. })
-                );
+                self.is_wary |= matches!((was, action), (Action::Check(_), Action::Click { .. }));
                 // What is only typed into a list of suggestions may be lost.
                 self.is_wary |= wanted.is_seen
                     && new.role == "combobox"
@@ -159,46 +207,29 @@ impl Guard<'_> {
                 let verdict = compare(&wanted, new, &now.siblings);
                 (wanted, verdict)
             }
-        };
-        if which == 0 {
-            self.weigh_as_next(taken, &wanted, now, &verdict);
-            self.weigh_stand_in(attempt, taken, &wanted, new).await;
         }
-        let is_control = matches!(
-            wanted.purpose,
-            Purpose::Press | Purpose::Pager | Purpose::Field | Purpose::Choice
-        );
-        let doubt = match verdict {
-            Verdict::Same | Verdict::Unsure(_)
-                if !is_kept && checks_its_target(&was.action, wanted.element(), new) =>
-            {
-                Doubt::Asserted
-            }
-            Verdict::Same => return Outcome::Done,
-            Verdict::Unsure(Doubt::Graver) | Verdict::Different(_)
-                if (!taken.is_changed || which > 0 && is_kept) && is_full =>
-            {
-                return Outcome::Broken(which, Trouble::Replaced(new.to_string()));
-            }
-            Verdict::Different(reason)
-                if is_full || is_control && !matches!(self.scrutiny, Scrutiny::Control) =>
-            {
-                return Outcome::Refused(format!("{new} {reason}"));
-            }
-            Verdict::Different(_) => Doubt::Reworded,
-            Verdict::Unsure(doubt) => doubt,
-        };
-        taken.doubt = taken.doubt.or(is_control.then_some(doubt));
-        let number = taken.origin.unwrap_or_default() + 1;
-        let asked = Question::new(question(doubt, number, wanted.element(), new), &taken.about);
+    }
+
+    /// What would settle a doubt about `new`. Nothing if it need not be kept.
+    fn awaits(
+        &self,
+        attempt: &Attempt,
+        taken: &Taken,
+        doubt: Doubt,
+        (was, wanted): (&Action, &Wanted),
+        new: &Element,
+    ) -> Option<Awaits> {
+        let contract = self.contract(&taken.skill);
         let is_secret =
             taken.step.names().iter().any(|it| contract.input(it).is_some_and(|it| it.secret));
-        let awaits = match (doubt, wanted.purpose) {
+        match (doubt, wanted.purpose) {
             // A plain run would take it too, with its requests held.
             _ if !taken.is_changed => None,
             (Doubt::Asserted | Doubt::OtherTitle, _) => Some(Awaits::Person),
             (Doubt::Displaced, _) => None,
-            (Doubt::Graver | Doubt::NeverSeen, _) if is_control => Some(Awaits::Person),
+            (Doubt::Graver | Doubt::NeverSeen, _) if wanted.purpose.is_control() => {
+                Some(Awaits::Person)
+            }
             // What it does is weighed once it has been pressed.
             (_, Purpose::Press | Purpose::Pager) => None,
             (_, Purpose::Field) if is_secret && new.input_type != "password" => {
@@ -206,9 +237,7 @@ impl Guard<'_> {
             }
             // The list may have been there all along, beside a link that is now broken.
             (_, Purpose::Field)
-                if was.action.presses()
-                    && wanted.element().clickable
-                    && !wanted.element().is_choice() =>
+                if was.presses() && wanted.element().clickable && !wanted.element().is_choice() =>
             {
                 Some(Awaits::Write)
             }
@@ -216,19 +245,8 @@ impl Guard<'_> {
                 Some(Awaits::Request)
             }
             (_, Purpose::Field | Purpose::Choice) => Some(Awaits::Value),
-            _ if self.proves_the_job(attempt, taken, &wanted, new) => Some(Awaits::Job),
+            _ if self.proves_the_job(attempt, taken, wanted, new) => Some(Awaits::Job),
             _ => Some(Awaits::Person),
-        };
-        self.is_wary |= is_control && wanted.purpose != Purpose::Press;
-        match awaits {
-            Some(awaits)
-                if self.doubt(attempt, asked, awaits).await
-                    && awaits == Awaits::Person
-                    && (is_control || self.has_write_ahead(&taken.skill, number - 1)) =>
-            {
-                Outcome::Asked
-            }
-            _ => Outcome::Done,
         }
     }
 
@@ -298,7 +316,7 @@ impl Guard<'_> {
         verdict: &Verdict,
     ) {
         let (old, new) = (wanted.element(), &now.element);
-        let is_value = matches!(wanted.purpose, Purpose::Value | Purpose::List);
+        let is_value = wanted.purpose.is_read();
         let is_same = *verdict == Verdict::Same && !is_value
             || compare(wanted, new, &now.siblings) == Verdict::Same;
         let has_come_up = new.followed_press != Some(false) || old.followed_press == Some(false);
@@ -312,61 +330,6 @@ impl Guard<'_> {
         for open in self.doubts.0.iter_mut().filter(|it| it.awaits == Awaits::Next && is_lost) {
             open.awaits = Awaits::Write;
         }
-    }
-
-    /// Whether the green run's write has succeeded, and the contract asks for a result of it that
-    /// does not rest on these words.
-    fn proves_the_job(
-        &self,
-        attempt: &Attempt<'_>,
-        taken: &Taken,
-        wanted: &Wanted,
-        new: &Element,
-    ) -> bool {
-        let mut sent = attempt.traffic.lock().sent();
-        sent.retain(|it| it.is_deed() && !it.is_sign_in() && it.request.succeeded());
-        let mut greens =
-            self.taken.iter().rev().filter_map(|it| self.expected.of(&it.skill, it.origin?).pop());
-        let is_same_write = greens.next().is_some_and(|green| was_sent(&green, &sent));
-        // A check for a part of a text says nothing of the words that the text has gained.
-        let has_no_new_words = Words::of_text(new.value())
-            .has_letters_within(&Words::of_text(wanted.element().value()));
-        let is_own = |check: &Check| {
-            check.output().is_some()
-                && check.output() == taken.step.action.output()
-                && (has_no_new_words || matches!(check.test, Test::Equals(_)))
-        };
-        let is_apart = |check: &Check, text: &str| {
-            let is_result = check.output().is_some()
-                || check.subject == Subject::Page(PagePart::Text) && text.contains("{{");
-            let text = fold(&attempt.fill(text).unwrap_or_default());
-            is_result && new.unmasked.last().is_some_and(|own| !fold(own).contains(&text))
-        };
-        let is_unharmed =
-            wanted.purpose == Purpose::Message || reads_the_same(&wanted.element().text, &new.text);
-        let mut checks = self.expected.flow.skills().flat_map(|skill| &skill.contract.expect);
-        // A form that is turned down comes back with what was typed.
-        let requests = attempt.traffic.lock().requests();
-        let is_answer = requests
-            .iter()
-            .rfind(|it| it.kind == RequestKind::Page)
-            .is_some_and(|it| it.method != "GET");
-        let may_be_echo =
-            is_answer && wanted.purpose != Purpose::Message && new.text.contains("{{");
-        let later = taken.origin.unwrap_or_default() + 1..self.written_main(&taken.skill);
-        let leaves_the_page =
-            later.filter_map(|it| self.green(&taken.skill, it)).any(|it| it.arrival.is_some());
-        let is_checked_on_answer =
-            |text: &str| is_answer && !leaves_the_page && text.contains("{{");
-        is_same_write
-            && !may_be_echo
-            && wanted.is_seen
-            && checks.any(|check| {
-                check
-                    .expected_text()
-                    .filter(|text| !is_checked_on_answer(text))
-                    .is_some_and(|text| is_own(check) || is_unharmed && is_apart(check, &text))
-            })
     }
 }
 

@@ -9,6 +9,7 @@ mod dropped;
 mod early;
 mod effect;
 mod expected;
+mod job;
 mod look;
 mod policy;
 mod secrets;
@@ -28,7 +29,7 @@ use crate::config::write_step;
 use crate::matching::Doubt;
 use crate::replay::{Attempt, StepCursor};
 use crate::run::{Baseline, Element, Fingerprint, Halt, Trouble};
-use crate::skill::{Action, Flow, Part, Step};
+use crate::skill::{Action, Contract, Flow, Part, Step};
 use crate::writes::RequestPrint;
 
 pub struct Guard<'a> {
@@ -152,6 +153,10 @@ impl<'a> Guard<'a> {
     /// The step as it was before the patch.
     pub fn written(&self, skill: &str, index: usize) -> Option<&'a Step> {
         self.expected.flow.get(skill)?.steps.all().nth(index)
+    }
+
+    fn contract(&self, skill: &str) -> &'a Contract {
+        &self.expected.flow.get(skill).unwrap_or(self.expected.flow.root()).contract
     }
 
     /// How many steps the skill had before its clean-up, and before the patch.
@@ -289,6 +294,7 @@ impl<'a> Guard<'a> {
         match performed {
             Ok(()) => {
                 self.weigh_effect(attempt).await?;
+                self.weigh_download(attempt).await;
                 let is_its =
                     |open: &Open| open.awaits == Awaits::Person && open.question.about == about;
                 let is_unseen = step.action.presses()

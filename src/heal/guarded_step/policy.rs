@@ -251,15 +251,12 @@ impl Guard<'_> {
     fn sent_unprompted(&self, sent: &[Sent]) -> Vec<RequestPrint> {
         let first_change =
             self.taken.iter().find(|it| it.is_changed).map_or(usize::MAX, |it| it.first);
-        let is_a_steps = |write: &RequestPrint| {
-            self.greens().flat_map(|it| it.asked_writes()).any(|green| green.goes_as(write))
-        };
         let unprompted = sent
             .iter()
             .filter(|it| it.held.is_none() && (it.request.is_unasked || it.step < first_change));
         unprompted
             .map(|it| it.request.clone())
-            .filter(|it| !it.is_read && !is_a_steps(it))
+            .filter(|it| !it.is_read && self.green_write_like(it).is_none())
             .collect()
     }
 }

@@ -23,7 +23,7 @@ impl Guard<'_> {
         }
         let (old, number) = (wanted.element(), taken.origin.unwrap_or_default() + 1);
         let has_other_value = wanted.is_seen
-            && matches!(wanted.purpose, Purpose::Value | Purpose::List)
+            && wanted.purpose.is_read()
             && !reads_the_same(old.bare_value(), new.bare_value());
         let warning = match has_other_value && (taken.is_changed || self.has_used_the_patch()) {
             true => self.warning(attempt, new).await,
@@ -39,6 +39,21 @@ impl Guard<'_> {
             (None, None) => return,
         };
         self.doubt(attempt, Question::new(text, &taken.about), Awaits::Write).await;
+    }
+
+    /// For the step that was last taken. A broken export may give an error page, or nothing.
+    pub(super) async fn weigh_download(&mut self, attempt: &Attempt<'_>) {
+        let other = self.taken.last().filter(|_| self.has_used_the_patch()).and_then(|taken| {
+            let then = self.green(&taken.skill, taken.origin?)?.file.as_ref()?;
+            let now = attempt.performed().last()?.fingerprint.file.as_ref()?;
+            let number = taken.origin? + 1;
+            (then != now).then(|| {
+                format!("Step {number} downloaded {then}, and now gets {now}. Is that right?")
+            })
+        });
+        if let Some(text) = other {
+            self.clear_last(attempt, Some(&text.clone()), text).await;
+        }
     }
 
     /// A sign, as a sentence, that the page has not got what it should show.

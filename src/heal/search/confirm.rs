@@ -70,9 +70,7 @@ impl Search<'_> {
             ranked.sort_by_key(|(rank, _)| *rank);
             // After a blind guess, any other write is that of some other control.
             let is_guess = self.turn.is_blind_guess;
-            let is_worth_asking = |asked: &Question| {
-                !is_guess || asked.request.as_ref().is_some_and(|it| green.goes_as(it))
-            };
+            let is_worth_asking = |asked: &Question| !is_guess || asked.holds_one_of(&[&green]);
             let mut has_moved_on = false;
             for (_, control) in ranked.iter().take(MOST_BUTTONS) {
                 let what = format!("confirm {} {}", control.element.xpath, control.element.words());

@@ -128,9 +128,7 @@ impl Search<'_> {
                 Outcome::Done if has_dropped => {
                     self.guard.take_back(mark);
                     planned.step.drops_writes = false;
-                    let is_worth_asking = |asked: &Question| {
-                        !asked.request.iter().any(|it| writes.iter().any(|own| own.goes_as(it)))
-                    };
+                    let is_worth_asking = |asked: &Question| !asked.holds_one_of(&writes);
                     if self.add(attempt, cursor, planned, &is_worth_asking).await? {
                         return Ok(Some(Progress::LookAgain));
                     }

@@ -1,7 +1,7 @@
 //! For a step that found its element: what the site now wants before it reacts as it did.
 
+use super::grading::Grade;
 use super::pass::{Search, decline};
-use super::query::Grade;
 use crate::heal::guarded_step::Mark;
 use crate::heal::patch::Planned;
 use crate::replay::{Attempt, StepCursor};

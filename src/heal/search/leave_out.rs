@@ -1,7 +1,8 @@
 //! Drops a step whose element is gone, where the flow is already past it.
 
+use super::grading::Grade;
 use super::pass::{Progress, Search};
-use super::query::{Choice, Grade};
+use super::query::Choice;
 use crate::heal::gate::{may_drop, may_drop_wait};
 use crate::replay::{Attempt, StepCursor};
 use crate::run::Halt;

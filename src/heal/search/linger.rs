@@ -4,9 +4,10 @@ use std::time::Duration;
 
 use tokio::time::{Instant, sleep};
 
+use super::grading::Grade;
 use super::lessons::Guess;
 use super::pass::{Progress, Search};
-use super::query::{Grade, Query};
+use super::query::Query;
 use crate::replay::{Attempt, StepCursor};
 use crate::run::Halt;
 

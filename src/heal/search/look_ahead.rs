@@ -1,7 +1,8 @@
 //! Judges a try by whether the steps that follow find their elements.
 
+use super::grading::Grade;
 use super::pass::Search;
-use super::query::{Grade, Query};
+use super::query::Query;
 use super::undo::Opened;
 use crate::browser::Patience;
 use crate::replay::{Attempt, StepCursor};

@@ -4,6 +4,7 @@ mod address;
 mod confirm;
 mod dismiss;
 mod follow_up;
+mod grading;
 mod leave_out;
 mod lessons;
 mod linger;

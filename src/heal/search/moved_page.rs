@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use url::Url;
 
+use super::grading::Grade;
 use super::pass::{Search, decline};
-use super::query::Grade;
 use crate::browser::{Patience, Survey};
 use crate::heal::guarded_step::{Outcome, may_visit};
 use crate::heal::patch::Planned;

@@ -1,8 +1,9 @@
 //! The moves that may be made about a broken target, in the order in which they are tried.
 
+use super::grading::Grade;
 use super::openers::Reach;
 use super::pass::{Progress, Search, decline};
-use super::query::{Grade, Query};
+use super::query::Query;
 use super::retarget::key;
 use super::wording::not_found;
 use crate::heal::patch::Planned;

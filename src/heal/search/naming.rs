@@ -15,7 +15,7 @@ pub async fn retargeted(
     choice: &Choice,
 ) -> Result<Option<Step>, Halt> {
     let (wanted, old) = (&query.wanted, &query.step.action.targets()[query.which]);
-    let is_read = matches!(wanted.purpose, Purpose::Value | Purpose::List);
+    let is_read = wanted.purpose.is_read();
     let (before, now) =
         (Words::of_text(wanted.element().words()), Words::of_text(choice.element.words()));
     let label = wanted.element().label().filter(|label| choice.element.is_labelled(label));

@@ -4,8 +4,9 @@ use std::collections::HashMap;
 
 use url::Url;
 
+use super::grading::Grade;
 use super::pass::Search;
-use super::query::{Choice, Grade, Query};
+use super::query::{Choice, Query};
 use super::retarget::key;
 use crate::browser::{Candidate, Survey};
 use crate::heal::guarded_step::may_visit;

@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use futures::future::BoxFuture;
 
+use super::grading::Grade;
 use super::lessons::{Guess, Lessons, Pass};
-use super::query::Grade;
 use super::undo::Opened;
 use crate::browser::{Context, Patience};
 use crate::heal::context::HealContext;

@@ -1,8 +1,9 @@
 //! Moves a step to another element that shows.
 
+use super::grading::Grade;
 use super::naming::retargeted;
 use super::pass::{Progress, Search};
-use super::query::{Choice, Grade, Query};
+use super::query::{Choice, Query};
 use super::wording::Retargeting;
 use crate::browser::{Patience, Survey};
 use crate::heal::guarded_step::Outcome;
@@ -48,11 +49,7 @@ impl Search<'_> {
             choices.retain(|choice| opened.news.contains(&key(choice)));
         }
         let guesses = self.turn.tried.iter().filter(|it| it.starts_with("choose")).count();
-        let most = if matches!(query.wanted.purpose, Purpose::Value | Purpose::List) {
-            MOST_READS
-        } else {
-            MOST_GUESSES
-        };
+        let most = if query.wanted.purpose.is_read() { MOST_READS } else { MOST_GUESSES };
         let mut unnamed = None::<&Element>;
         for choice in choices
             .iter()
@@ -100,10 +97,7 @@ impl Search<'_> {
                 new: &new,
                 was: query.wanted.is_seen.then(|| query.wanted.element()),
                 is: &choice.element,
-                output: step
-                    .action
-                    .output()
-                    .filter(|_| matches!(query.wanted.purpose, Purpose::Value | Purpose::List)),
+                output: step.action.output().filter(|_| query.wanted.purpose.is_read()),
             };
             let why = retargeting.explain();
             return Ok(Some(Progress::Try(Box::new(Planned { step, why, ..base.clone() }))));

@@ -2,10 +2,11 @@
 
 use tokio::time::Instant;
 
+use super::grading::Grade;
 use super::naming::name;
 use super::openers::{Opener, Reach};
 use super::pass::{Progress, Search, decline};
-use super::query::{Choice, Grade, Query};
+use super::query::{Choice, Query};
 use super::recast::press_option;
 use super::retarget::key;
 use crate::browser::{Candidate, Patience};

@@ -1,7 +1,8 @@
 //! For an element that the page now draws only once it has been scrolled.
 
+use super::grading::Grade;
 use super::pass::{Progress, Search};
-use super::query::{Grade, Query};
+use super::query::Query;
 use crate::heal::patch::Planned;
 use crate::replay::{Attempt, StepCursor};
 use crate::run::Halt;

@@ -1,13 +1,14 @@
 //! Finds the broken targets that a plain run does not stop at.
 
+use super::grading::Grade;
 use super::pass::Search;
-use super::query::{Choice, Grade, Query};
+use super::query::{Choice, Query};
 use crate::browser::{Depth, Patience};
 use crate::matching::likeness::nested;
 use crate::matching::{Doubt, Purpose, Verdict, compare, compare_kept};
 use crate::replay::{Attempt, StepCursor};
 use crate::run::{Halt, Trouble};
-use crate::skill::Step;
+use crate::skill::{Action, Step};
 
 impl Search<'_> {
     /// A target that still matches, though no longer the element that it meant.
@@ -78,6 +79,9 @@ impl Search<'_> {
         step: &Step,
         patience: Patience,
     ) -> Result<Option<usize>, Halt> {
+        if !matches!(&step.action, Action::Read(read) if read.more.is_some()) {
+            return Ok(None);
+        }
         let (written, green) = (step.action.targets(), self.green(cursor));
         let which = written.len().saturating_sub(1);
         let query = Query::new(attempt, cursor, step, which, green).filter(|it| {

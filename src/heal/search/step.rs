@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
+use super::grading::Grade;
 use super::pass::{Progress, Search, decline};
-use super::query::Grade;
 use crate::browser::Patience;
 use crate::heal::guarded_step::{Mark, Outcome};
 use crate::heal::patch::Planned;

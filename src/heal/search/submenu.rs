@@ -1,9 +1,10 @@
 //! Looks one level deeper, from a menu that was just opened: in its submenus, and on its pages.
 
+use super::grading::Grade;
 use super::naming::name;
 use super::openers::Opener;
 use super::pass::Search;
-use super::query::{Grade, Query};
+use super::query::Query;
 use crate::heal::guarded_step::may_visit;
 use crate::matching::Purpose;
 use crate::replay::{Attempt, StepCursor};

@@ -2,9 +2,9 @@
 
 use tokio::time::Instant;
 
+use super::grading::Grade;
 use super::naming::name;
 use super::pass::{Search, decline};
-use super::query::Grade;
 use crate::browser::{Candidate, Survey};
 use crate::heal::patch::Planned;
 use crate::heal::question::Question;
@@ -41,10 +41,7 @@ impl Search<'_> {
                 format!("Step {number} now has no effect by itself. May `{action}` follow it?");
             let why = "The site now takes the value only after this.".into();
             let (mark, planned) = (self.guard.mark(), Planned::added(action, why));
-            let is_worth_asking = |asked: &Question| {
-                is_likely
-                    || asked.request.iter().any(|held| writes.iter().any(|it| it.goes_as(held)))
-            };
+            let is_worth_asking = |asked: &Question| is_likely || asked.holds_one_of(&writes);
             if self.add(attempt, cursor, planned, &is_worth_asking).await? {
                 if !self.had_no_effect(attempt).await {
                     self.guard.clear_last(attempt, None, question).await;

@@ -1,8 +1,9 @@
 //! For a field that now shows, or takes input, only after something else has been done.
 
+use super::grading::Grade;
 use super::naming::{name, retargeted};
 use super::pass::{Progress, Search};
-use super::query::{Grade, Query};
+use super::query::Query;
 use crate::browser::{Depth, Patience, Purpose};
 use crate::heal::patch::Planned;
 use crate::heal::question::notice_beside;

@@ -188,3 +188,42 @@ async fn button_is_not_dropped_unasked_if_its_request_now_fails() {
     shop.show(&page("track()", ""));
     assert_asks(&heal(&workspace).await, "go on without it");
 }
+
+#[tokio::test]
+async fn download_that_has_become_another_kind_of_file_is_asked_about() {
+    let link = |id: &str, name: &str, content: &str| {
+        format!("<a id={id} download={name} href='data:,{content}'>Export</a>")
+    };
+    let contract = checking("output: file, schema: { type: object }");
+    let steps = steps(&["download: { css: '#csv', into: file }"]);
+    let old = link("csv", "orders.csv", "a,b");
+    assert_has(&patched(&contract, &steps, &old, &link("get", "all.csv", "c,d")).await, "Export");
+    for (new, question) in [
+        (link("get", "login.html", "<html>Sign in"), "now gets a text/html file"),
+        (link("get", "orders.csv", ""), "now gets an empty text/csv file"),
+    ] {
+        assert_asks(&refused(&contract, &steps, &old, &new).await, question);
+    }
+}
+
+#[tokio::test]
+async fn write_whose_answer_reports_a_failure_proves_no_patch() {
+    let page = |id: &str| {
+        format!(
+            "<button id={id} onclick='fetch(`/orders`, {{ method: `POST` }})\
+             .then(() => document.body.append(`Thank you`))'>Order</button>"
+        )
+    };
+    for (then, now, status) in [
+        (r#"{"ok":true}"#, r#"{"ok":false}"#, "unhealed"),
+        (r#"{"errors":["slow"]}"#, r#"{"errors":["slow"]}"#, "healed"),
+    ] {
+        let shop = Shop::open(&page("send")).await;
+        shop.pages.lock().unwrap().after_write = then.into();
+        let workspace = shop.watched(CONTRACT, STEPS).await;
+        shop.show(&page("order"));
+        shop.pages.lock().unwrap().after_write = now.into();
+        let healed = heal(&workspace).await;
+        assert_eq!(healed["status"], status, "{healed:#}");
+    }
+}
