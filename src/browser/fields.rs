@@ -7,7 +7,7 @@ use super::context::Context;
 use super::input::{keystroke, last_moment};
 use super::page::{Found, Patience, Purpose};
 use crate::run::{Halt, Trouble};
-use crate::skill::{Key, Keystroke, Locator, Target, TextMatch};
+use crate::skill::{Key, Keystroke, Target};
 
 /// The longest timers that are waited for between keys, in ms: at first, and if that was too fast.
 /// A search box's delay must not slow every key.
@@ -46,6 +46,9 @@ impl Context {
             let request = json!({ "value": value, "until": last_moment(patience) });
             let (next, password_key): (String, Option<String>) =
                 self.on_chosen(&found, "beginFill", request).await?;
+            if next == "spell" && pace.is_none() {
+                pace = paces.next();
+            }
             let commands = match next.as_str() {
                 "missed" => {
                     self.check_time(patience)?;
@@ -74,7 +77,7 @@ impl Context {
             match self.expect_filled(&found, target, value, patience).await {
                 // A mask, or the boxes of a code, may take only keys.
                 Err(Halt::Site(Trouble::BadValue(_)))
-                    if next == "type" && paces.len() > 0 && !self.has_written() =>
+                    if next != "set" && paces.len() > 0 && !self.has_written() =>
                 {
                     pace = paces.next()
                 }
@@ -167,49 +170,5 @@ impl Context {
         let left = patience.deadline.saturating_duration_since(Instant::now());
         self.settle(Instant::now() + left / 2).await?;
         look().await
-    }
-
-    /// Opens a list that the page draws itself, and clicks the option.
-    async fn pick_option(
-        &self,
-        list: &Target,
-        found: &Found,
-        value: &str,
-        patience: Patience,
-    ) -> Result<(), Halt> {
-        let option = Target::role("option", value);
-        let option = Target { frame: list.frame().cloned().map(Box::new), ..option };
-        let own = Target { within: Some(Box::new(list.clone())), ..option.clone() };
-        if self.expect_any(&own, Patience::none()).await.is_ok() {
-            return self.click(&own, patience).await;
-        }
-        self.click(list, patience).await?;
-        let settled = Patience::until_settled(patience.deadline);
-        if self.expect_any_seen(&option, settled).await.is_err() {
-            let (popup, can_type): (Option<String>, bool) =
-                self.on_chosen(found, "popupOfChosen", Value::Null).await?;
-            // Some lists keep their roles on a copy for screen readers, and draw plain rows beside it.
-            let popup = popup.map(|css| Target {
-                frame: option.frame.clone(),
-                ..Target::new(Locator::Css { css })
-            });
-            let text = Locator::Text { text: TextMatch::Whole(value.into()) };
-            let row =
-                popup.map(|popup| Target { within: Some(Box::new(popup)), ..Target::new(text) });
-            if let Some(row) = &row
-                && self.expect_one_seen(row, Patience::none()).await.is_ok()
-            {
-                return self.click(row, patience).await;
-            }
-            if can_type {
-                self.fill(list, value, true, patience).await?;
-            }
-        }
-        match self.click(&option, patience).await {
-            Err(Halt::Site(Trouble::Missing | Trouble::Hidden)) => {
-                Err(Trouble::NothingCame(format!("the list has no option \"{value}\"")).into())
-            }
-            clicked => clicked,
-        }
     }
 }

@@ -203,10 +203,12 @@ impl Context {
         let deadline = Instant::now() + left.max(Duration::from_secs(1));
         let is_leaving =
             self.shared.state().frames.get(&found.frame).is_none_or(|frame| frame.is_navigating());
-        if !is_leaving
-            && self.invoke(&found.frame, "endWatch", &[], deadline).await? == Some(false.into())
-        {
-            return self.check_time(patience).map(|()| false);
+        if !is_leaving {
+            match self.invoke(&found.frame, "endWatch", &[], deadline).await? {
+                Some(Value::Bool(false)) => return self.check_time(patience).map(|()| false),
+                Some(Value::String(objection)) => return Err(Trouble::BadValue(objection).into()),
+                _ => {}
+            }
         }
         self.follow(&found.frame, deadline).await?;
         if is_leaving && document() == before {

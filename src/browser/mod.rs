@@ -3,6 +3,7 @@
 mod authorities;
 mod connection;
 mod context;
+mod drawn_list;
 mod events;
 mod evidence;
 mod fields;

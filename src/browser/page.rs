@@ -29,6 +29,8 @@ pub const SCRIPTS: &str = concat!(
     include_str!("page/act.js"),
     include_str!("page/wiring.js"),
     include_str!("page/fields.js"),
+    include_str!("page/left-fields.js"),
+    include_str!("page/drawn-list.js"),
     include_str!("page/scroll.js"),
     include_str!("page/properties.js"),
     include_str!("page/read.js"),

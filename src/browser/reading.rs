@@ -74,6 +74,15 @@ impl Context {
         Ok(self.persist(Some(next), "hasNextPage", &request, patience).await?.0)
     }
 
+    /// False if it is on the screen already.
+    pub async fn scroll_if_unseen(&self, target: &Target) -> Result<bool, Halt> {
+        let has_scrolled = self.look("scrollIfUnseen", target, Patience::none()).await?;
+        if has_scrolled {
+            self.shared.state().unsettle();
+        }
+        Ok(has_scrolled)
+    }
+
     /// Scrolls further down a list. False at its end.
     pub async fn scroll_on(&self, list: &Target, deadline: Instant) -> Result<bool, Halt> {
         self.touch();

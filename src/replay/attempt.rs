@@ -87,6 +87,7 @@ pub struct Performed {
     /// In words, with the inputs filled in.
     pub(super) expected: String,
     pub(super) timed: Timed,
+    pub(super) is_passive: bool,
 }
 
 impl<'r> Attempt<'r> {
@@ -252,6 +253,7 @@ impl<'r> Attempt<'r> {
             fingerprint: Fingerprint::default(),
             expected,
             timed: Timed { window: None, ids },
+            is_passive: cursor.step.action.is_passive(),
         });
     }
 

@@ -9,12 +9,14 @@ use tokio::time::Instant;
 
 use super::attempt::Attempt;
 use super::driver::StepCursor;
-use crate::browser::{Context, Headers};
-use crate::run::{Halt, PageFacts, Trouble};
+use crate::browser::{Context, Headers, Sent};
+use crate::run::{Halt, PageFacts, RequestKind, Trouble};
 use crate::skill::{Check, Contract, PagePart, Subject, Test, Verdict};
 use crate::text::fold;
+use crate::writes::RequestPrint;
 
 pub(super) const RECHECK: Duration = Duration::from_millis(50);
+const LONGEST_BACK_OFF: Duration = Duration::from_secs(5);
 
 /// The last answer that brought no page: to an `http` step, or to opening a file.
 #[derive(Clone)]
@@ -47,13 +49,20 @@ impl Attempt<'_> {
             let plain = contract.expect.iter().filter(|check| !check.needs_a_judge());
             let broken: Vec<&Check> =
                 plain.zip(&verdicts).filter(|(_, it)| !it.held).map(|(check, _)| check).collect();
+            if broken.is_empty()
+                && self.may_yet_show_an_error(contract)
+                && Instant::now() < deadline
+            {
+                tokio::time::sleep(RECHECK * 4).await;
+                continue;
+            }
             if broken.is_empty() {
                 self.time_the_checks(began, lacking_since);
                 verdicts.extend(self.ask_the_judge(&contract.expect, &contract.goal).await?);
             }
             let Some(first) = verdicts.iter().find(|verdict| !verdict.held) else {
                 self.verdicts.extend(verdicts);
-                return self.refuse_error_page(contract);
+                return self.refuse_error_page(contract).and_then(|()| self.refuse_lost_form());
             };
             if self.finds_outcome(contract).await? {
                 return Ok(());
@@ -73,6 +82,28 @@ impl Attempt<'_> {
         }
     }
 
+    /// A page whose data has failed may try again, and show its error only when it gives up.
+    fn may_yet_show_an_error(&self, contract: &Contract) -> bool {
+        if !contract
+            .expect
+            .iter()
+            .any(|it| matches!((&it.subject, &it.test), (Subject::Page(_), Test::Lacks(_))))
+        {
+            return false;
+        }
+        let (requests, known) = (self.traffic.lock().requests(), self.harmless_failures());
+        let was_green = !self.mode.baseline.is_empty();
+        requests.iter().any(|it| {
+            let ended = Duration::from_millis(it.start_ms + it.duration_ms.unwrap_or_default());
+            (it.is_server_failure() || was_green && it.status >= Some(400))
+                && it.matters
+                && it.kind == RequestKind::Fetch
+                && self.started.1.elapsed() < ended + LONGEST_BACK_OFF
+                && !known.contains(&it.signature())
+                && !it.was_made_good(&requests)
+        })
+    }
+
     /// An error page lacks whatever it is told to lack, and may have the site's own header.
     fn refuse_error_page(&self, contract: &Contract) -> Result<(), Halt> {
         let is_answer_checked = contract.checks_status()
@@ -84,6 +115,28 @@ impl Attempt<'_> {
             }
             _ => Ok(()),
         }
+    }
+
+    /// A flow may walk on from the error page of a form, to a page that passes the checks. One that
+    /// looks at that page, or ends on it, has judged it.
+    fn refuse_lost_form(&self) -> Result<(), Halt> {
+        let sent = self.traffic.lock().sent();
+        let forms = || sent.iter().filter(|it| it.is_deed() && it.kind == RequestKind::Page);
+        let is_lost = |form: &&Sent| {
+            let green =
+                self.performed.get(form.step).and_then(|it| self.mode.baseline.get(&it.key));
+            let worked = |other: &RequestPrint| other.goes_as(&form.request) && other.succeeded();
+            form.request.status >= Some(400)
+                && green.is_some_and(|it| it.writes.iter().any(worked))
+                && self.performed.get(form.step + 1).is_some_and(|next| !next.is_passive)
+                && !forms().any(|later| later.step > form.step && worked(&later.request))
+        };
+        let Some(Sent { request, .. }) = forms().find(is_lost) else { return Ok(()) };
+        let status = request.status.unwrap_or_default();
+        Err(Trouble::BadValue(format!(
+            "{request} answered {status}, and succeeded in the last passing run"
+        ))
+        .into())
     }
 
     /// An error page also lacks the draft that an optional step of the clean-up would remove.

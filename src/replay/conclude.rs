@@ -50,7 +50,7 @@ impl Attempted {
 }
 
 impl Attempt<'_> {
-    fn harmless_failures(&self) -> Vec<String> {
+    pub(super) fn harmless_failures(&self) -> Vec<String> {
         self.mode
             .baseline
             .values()

@@ -14,6 +14,8 @@ use crate::skill::{More, Read, ReadField, Target, read_number};
 const MOST_ITEMS: usize = 10_000;
 /// On a page that never rests, a list has settled once it stays the same for this long.
 const STEADY: Duration = Duration::from_millis(400);
+/// A number that is still changing after this much more time is a live one.
+const LONGEST_COUNT: Duration = Duration::from_secs(3);
 
 impl Attempt<'_> {
     pub(super) async fn read(
@@ -36,6 +38,7 @@ impl Attempt<'_> {
         };
         let mut items = match &read.more {
             Some(more) => self.read_on(read, more, shown, step_time).await?,
+            None if !read.all => values(&self.counted_up(read, shown, patience).await?),
             None => values(&shown),
         };
         items.truncate(read.max.unwrap_or(usize::MAX));
@@ -67,6 +70,32 @@ impl Attempt<'_> {
             }
             tokio::time::sleep(STEADY).await;
         }
+    }
+
+    /// A counter may start only when it is scrolled to, and run for longer than a page is waited for.
+    async fn counted_up(
+        &self,
+        read: &Read,
+        mut shown: Vec<Item>,
+        patience: Patience,
+    ) -> Result<Vec<Item>, Halt> {
+        let page = self.page()?;
+        let figure = |items: &[Item]| {
+            let text = items.first()?.value.as_str().filter(|_| read.value.gives_text())?;
+            read_number(text, &self.job.setup.locale).ok()?.as_f64()
+        };
+        if figure(&shown) == Some(0.0) && page.scroll_if_unseen(&read.value.target).await? {
+            shown = self.settled_items(read, patience).await?;
+        }
+        let end = patience.deadline.min(Instant::now() + LONGEST_COUNT);
+        while read.value.number && page.is_restless() && Instant::now() < end {
+            tokio::time::sleep(STEADY).await;
+            let earlier = std::mem::replace(&mut shown, page.read(read, patience).await?);
+            if figure(&earlier) == figure(&shown) {
+                break;
+            }
+        }
+        Ok(shown)
     }
 
     async fn read_on(

@@ -52,6 +52,9 @@ pub fn read_number(text: &str, locale: &str) -> Result<Number, String> {
     };
     let (whole, mut fraction) = split(digits, locale)?;
     let doubt = |what: &str| format!("\"{text}\" cannot be read as a number: {what}");
+    if is_spelt_out(text) {
+        return Err(doubt("its digits stand apart, as on a rolling counter"));
+    }
     // After a fraction, it is a footnote.
     if let Some(raised) = found.name("raised").filter(|_| fraction.is_empty()) {
         fraction = raised.as_str().nfkc().collect();
@@ -78,6 +81,13 @@ pub fn read_number(text: &str, locale: &str) -> Result<Number, String> {
             .filter(|_| float.abs() < MOST_EXACT || power != 0)
             .ok_or_else(|| doubt("it has too many digits; read it as text")),
     }
+}
+
+/// Whether it has several digits, each by itself, and no word or sign but a point between them.
+fn is_spelt_out(text: &str) -> bool {
+    static APART: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"^\D*\d(?:\s+(?:[.,]\s+)?\d)+\D*$").expect("it is valid"));
+    APART.is_match(text)
 }
 
 /// Whole numbers are compared exactly. Refuses where one of them has lost its last digits.
@@ -315,9 +325,19 @@ mod tests {
     #[test]
     fn what_can_be_read_in_two_ways_is_refused() {
         let long = "1".repeat(25);
-        for text in
-            ["Mug ($5.00)", "(1,234)", "(4%)", "5m ago", "512B", "₹1.5L", "10³", "1万2000", &long]
-        {
+        for text in [
+            "Mug ($5.00)",
+            "(1,234)",
+            "(4%)",
+            "5m ago",
+            "512B",
+            "₹1.5L",
+            "10³",
+            "4 , 5 6 7",
+            "$ 4 2",
+            "1万2000",
+            &long,
+        ] {
             assert!(read_number(text, "en-US").unwrap_err().contains("cannot be read"), "{text}");
         }
     }

@@ -3,7 +3,7 @@
 /**
  * @typedef {{ x: number, y: number }} Point
  * @typedef {"click" | "hover" | "fill" | "select" | "focus" | "see" | "upload"} Purpose
- * @typedef {{ until: number, isPointer: boolean, verdict?: "landed" | "missed", survivedPress?: boolean }} Watch
+ * @typedef {{ until: number, isPointer: boolean, verdict?: "landed" | "missed", survivedPress?: boolean, objection?: string }} Watch
  */
 
 /** The element that the last `prepare` found. @type {Element} */
@@ -23,8 +23,8 @@ function screenInput(event) {
   if (event instanceof PointerEvent && event.type === "pointerdown" && watch.verdict === "landed" && hit instanceof Element) followIfPushed(event, hit);
   // Replaced between press and release, and not by the press: no click is going to follow.
   if (event.type === "pointerup" && watch.survivedPress && !chosen.isConnected) watch.verdict = "missed";
-  if (event.type === "pointerup") watch.survivedPress = false;
-  if (watch.verdict === "missed") {
+  if (event.type === "pointerup") [watch.survivedPress, watch.objection] = [false, lostFilling()];
+  if (watch.verdict === "missed" || watch.objection) {
     event.preventDefault();
     event.stopImmediatePropagation();
   }
@@ -42,12 +42,13 @@ function listen() {
 }
 listen();
 
-/** Whether the input reached its element. */
+/** Whether the input reached its element, or else why it was kept back. */
 function endWatch() {
   const ended = watch;
   watch = null;
   // No watch means a new document, which only input that landed can have brought.
   if (!ended) return true;
+  if (ended.objection) return ended.objection;
   // A press that the page has had is never repeated, even if it has got past the screen.
   return ended.verdict ? ended.verdict === "landed" : !ended.isPointer || ended.survivedPress !== undefined;
 }

@@ -19,6 +19,9 @@ async function documentText(sought) {
     await reachFading(fading);
     if (fading.length) text = look();
   }
+  const screen = self === top && loadingScreen();
+  // What it hides is no result, but may be an error.
+  if (screen) return { text: seenText(screen), frames: 0, past: { messages: [], warnings: [...linesOf(text)] } };
   const frames = /** @type {HTMLIFrameElement[]} */ (matchesOf({ css: "iframe, frame" }).filter(isSeen));
   // One that has loaded no page has none of our scripts, but its parent may have written to it.
   const blank = frames.filter((frame) => frame.contentDocument && (!frame.matches("[src], [srcdoc]") || frame.contentDocument.URL === "about:blank"));

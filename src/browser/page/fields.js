@@ -19,7 +19,7 @@ function announceChange(element) {
 /**
  * Selects the field's text, to be typed over. A field with a picker takes no typing, and is set.
  * @param {{ value: string, until: number }} request 
- * @returns {["type" | "set" | "chosen" | "missed", string | null]} what has been done or is left to do, and the key of a password field
+ * @returns {["type" | "spell" | "set" | "chosen" | "missed", string | null]} what has been done or is left to do, and the key of a password field
  */
 function beginFill({ value, until }) {
   const field = chosen;
@@ -41,7 +41,8 @@ function beginFill({ value, until }) {
   if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) field.select();
   else getSelection()?.selectAllChildren(field);
   startWatch({ until, isPointer: false });
-  return ["type", field.matches("input[type=password]") ? fieldKey(field) : null];
+  if (field instanceof HTMLInputElement) watchLeaving(field, { value, before: heldBefore });
+  return [field instanceof HTMLInputElement && askPage("keys", field) ? "spell" : "type", field.matches("input[type=password]") ? fieldKey(field) : null];
 }
 
 /** Its letters and digits, which a mask leaves alone. @param {string} text */
@@ -49,8 +50,8 @@ function bare(text) {
   return text.normalize("NFKD").toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
 }
 
-/** Whether a field that shows `held` has taken `value`, in whatever format. @param {string} held @param {string} value */
-function holds(held, value) {
+/** Whether a field that shows `held` has taken `value`, in whatever format. @param {string} held @param {string} value @param {string} before what it held until then */
+function holds(held, value, before) {
   const [, sign, whole, fraction = ""] = /^\s*(-?)0*(\d+)(?:[.,](\d*?)0*)?\s*$/.exec(value) ?? [];
   if (sign && !/[-−(]/.test(held)) return false;
   if (whole && new RegExp(`^\\D*0*${[...whole].join("\\D?")}${fraction ? `[.,]${fraction}0*` : "([.,]0*)?"}\\D*$`).test(held)) return true;
@@ -61,7 +62,7 @@ function holds(held, value) {
   const marks = (/** @type {string} */ text) => text.replace(/[^.@+_]/g, "").length;
   if (wanted.replace(/\d/g, "").length * 2 > wanted.length && marks(held) < marks(value)) return false;
   if (has === wanted) return has !== "" || squash(held) !== "";
-  if (held === heldBefore || !wanted) return false;
+  if (held === before || !wanted) return false;
   const parts = (/** @type {string} */ text) => String(text.split(/[^\p{L}\p{N}]+/u).filter(Boolean).map((part) => bare(part).replace(/^(20(?=\d\d$))?0*/, "")).sort());
   // A mask may add to it, drop a dialling code, hide a card's digits, or reorder or shorten a date.
   const digits = (/** @type {string} */ text) => text.replace(/\D/g, "").length;
@@ -79,14 +80,15 @@ async function expectFilled({ target, value, hasSent, habits }) {
   const [redrawn] = chosen.isConnected ? [chosen] : takesText(chosen) ? matchesOf(target) : [];
   const field = redrawn && controlOf(redrawn);
   const held = (field && valueIn(field)) ?? "";
-  if (!field || holds(held, value)) return;
+  if (!field || holds(held, value, heldBefore)) return;
   // It may have gone on into the next boxes of a code, into the tags or the editor around the field, or to the server.
   const boxes = lineage(field).map((at) => [...at.querySelectorAll("input")].filter(isVisible)).find((all) => all.length > 1) ?? [];
   const isCut = held !== "" && bare(held) !== bare(value) && bare(value).startsWith(bare(held));
   if (isCut && bare(boxes.map((box) => box.value).join("")).includes(bare(value))) return;
   const around = hasSent ? [document.body] : lineage(field).slice(1, 4).filter((at) => !at.matches("body, html"));
   if (!held && around.some((at) => bare(textOf(at)).includes(bare(value)) && !bare(shownAround).includes(bare(value)))) return;
-  const [kept, given] = [[...held].length, [...value].length];
+  // A mask's own signs are no part of what it kept.
+  const [kept, given] = (held.length < value.length ? [held, value] : [bare(held), bare(value)]).map((text) => [...text].length);
   throw new NotReady("bad_value", isCut ? `the field kept only ${kept} of ${given} characters` : `the field did not take the text, and ${held ? "holds something else" : "is empty"}`);
 }
 
@@ -121,31 +123,6 @@ async function expectChosen() {
   throw new NotReady("bad_value", "the list went back to its old option");
 }
 
-/** The list that the page draws itself, and how it and the page were before an option was picked. @type {{ list: Element, state: string } | undefined} */
-let lastPick;
-
-/** @param {Element} list */
-function stateAround(list) {
-  const values = descendants(document).flatMap((at) => (at instanceof HTMLInputElement ? at.value : []));
-  const theme = [...document.documentElement.attributes].map(({ value }) => value);
-  return JSON.stringify([list.innerHTML, values, theme, location.href, document.title, textOf(document.body)]);
-}
-
-function beginPick() {
-  lastPick = { list: chosen, state: stateAround(chosen) };
-}
-
-/** A list may show an option in short, or as a picture, so only one that has changed nothing fails. @param {string} value */
-function expectPicked(value) {
-  if (!lastPick?.list.isConnected || stateAround(lastPick.list) !== lastPick.state) return;
-  const boxes = lineage(lastPick.list).slice(0, 4).filter((at) => at === lastPick?.list || !at.matches("html, body, main, form"));
-  const [shown, wanted] = [fold(valueIn(lastPick.list) ?? ""), fold(value)];
-  if (shown && ` ${wanted}`.includes(` ${shown}`)) return;
-  if (boxes.some((at) => fold(valueIn(at) ?? textOf(at)).includes(wanted))) return;
-  if (descendants(document).some((at) => at.matches("[role=option][aria-selected=true]") && fold(markupText(at)) === wanted)) return;
-  throw new NotReady("bad_value", "the list did not take the option");
-}
-
 /** @param {{ target: Target, wanted: boolean }} request */
 function expectChecked({ target, wanted }) {
   // A box that goes away once it is ticked, as on a list of things to do, has done its job.
@@ -163,13 +140,4 @@ function isChecked(element) {
 
 function isFileInput() {
   return chosen.matches("input[type=file]");
-}
-
-/** A selector for the popup that holds the chosen list's options, and whether the list can be typed into. */
-function popupOfChosen() {
-  const control = controlOf(chosen);
-  const id = attribute(control, "aria-controls") || attribute(control, "aria-owns");
-  const holder = document.getElementById(id)?.parentElement;
-  const isPopup = holder && holder !== document.body && !holder.contains(control);
-  return [isPopup ? `:has(> #${CSS.escape(id)})` : null, takesText(control) && !control.matches("[readonly]")];
 }

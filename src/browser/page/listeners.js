@@ -16,6 +16,11 @@
     return target ? types.reduce((sum, type) => sum + (heard.get(target)?.[type] ?? 0) + (target[`on${type.toLowerCase()}`] ? 1 : 0), 0) : 0;
   }
 
+  /** Such a field keeps a value of its own, which misses text that is put in whole. @param {EventTarget} field */
+  function hearsOnlyKeys(field) {
+    return count(field, ["keypress"]) > 0 && count(field, ["keyup"]) > 0 && !count(field, ["input", "beforeinput"]);
+  }
+
   /** @param {Event} question */
   function answer(question) {
     const path = /** @type {any[]} */ (question.composedPath());
@@ -33,6 +38,7 @@
   addEventListener("skillwatch:listeners", answer, true);
   addEventListener("skillwatch:hovers", answer, true);
   addEventListener("skillwatch:endings", (question) => dispatch(new Answer("skillwatch:answer", { detail: question.composedPath().some((at) => count(at, ENDING)) })), true);
+  addEventListener("skillwatch:keys", (question) => dispatch(new Answer("skillwatch:answer", { detail: hearsOnlyKeys(question.composedPath()[0]) })), true);
 
   EventTarget.prototype.addEventListener = new Proxy(EventTarget.prototype.addEventListener, {
     apply(add, self, args) {

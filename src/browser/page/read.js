@@ -7,7 +7,7 @@
 
 const MOST_VALUE_CHARACTERS = 1 << 20;
 
-/** Writes the digits that are drawn raised or small after a figure, as cents are, as superscripts. @param {Element} element @param {string} text */
+/** Writes the digits that are drawn raised or small after a figure, as cents are, as superscripts, and a link to a footnote in brackets. @param {Element} element @param {string} text */
 function withRaisedDigits(element, text) {
   if (!element.firstElementChild || !/\d[\s.,\p{Sc}]*\d/u.test(text)) return text;
   const look = (/** @type {Text} */ piece) => {
@@ -26,6 +26,8 @@ function withRaisedDigits(element, text) {
     const isRaised = large.bottom - small.bottom > large.height / 4 || (small.height < large.height * 0.9 && !/\s$/.test(figure.data) && !/^\s/.test(piece.data) && small.left - large.right < 2);
     const isCents = point && digits.length === 2 && small.left - large.right < 2;
     if (!isBeside || !(isRaised || isCents)) return written;
+    const link = piece.parentElement?.closest("a[href]");
+    if (link && !link.contains(figure)) return written.replace(new RegExp(`(${whole}\\s*\\p{Sc}?)\\s*${digits}(?!\\d)`, "u"), `$1[${digits}]`);
     const raised = digits.replace(/\d/g, (digit) => "⁰¹²³⁴⁵⁶⁷⁸⁹"[Number(digit)]);
     return written.replace(new RegExp(`(${whole})\\s*(\\p{Sc}?)\\s*${digits}(?!\\d)`, "u"), `$1$2${raised}`).replace(new RegExp(`(${whole})\\s*([.,])\\s*${digits}(?!\\d)`), `$1$2${digits}`);
   }, text);

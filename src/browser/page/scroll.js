@@ -45,3 +45,13 @@ async function scrollOn(target) {
   await nextFrame();
   return pane.scrollTop > before;
 }
+
+/** False if it is on the screen already. @param {Target} target */
+async function scrollIfUnseen(target) {
+  const [element] = matchesOf(target);
+  if (!element || !isOffScreen(element)) return false;
+  element.scrollIntoView({ block: "center", behavior: "instant" });
+  await nextFrame();
+  await nextFrame();
+  return true;
+}

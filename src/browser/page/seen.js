@@ -32,11 +32,45 @@ function isParked(element) {
   return width * height > 0 && isOutside && !isAnimated(element) && element instanceof HTMLElement && !element.offsetParent;
 }
 
+/** The closest box around it, or itself, that cuts off its content. @type {(element: Element) => Element | undefined} */
+const clipperOf = remembered((element) => {
+  const [parent, { overflowX, position }] = [parentOf(element), getComputedStyle(element)];
+  if (element.matches("html, body")) return undefined;
+  return overflowX !== "visible" ? element : parent && position !== "fixed" ? clipperOf(parent) : undefined;
+});
+
+/** Whether it is a drawer or a slide that waits outside a box with no scrollbar. @param {Element} element @param {CSSStyleDeclaration} style */
+function isSlidAway(element, { position, transform, translate }) {
+  const parent = parentOf(element);
+  const clipper = parent && clipperOf(parent);
+  if (!clipper || !(element instanceof HTMLElement)) return false;
+  const isShifted = (transform !== "none" && !new DOMMatrix(transform).isIdentity) || translate !== "none";
+  // What is shifted in the flow may be waiting to be scrolled to.
+  const mayBeAway = isShifted ? position === "absolute" && clipper.contains(element.offsetParent) : element.offsetWidth > clipper.clientWidth * 0.9;
+  if (!mayBeAway || !/hidden|clip/.test(getComputedStyle(clipper).overflowX)) return false;
+  const [box, frame] = [element.getBoundingClientRect(), clipper.getBoundingClientRect()];
+  const isBeside = box.right <= frame.left + 1 || box.left >= frame.right - 1;
+  // A script may scroll a long list up and down in such a box.
+  const isBeyond = isShifted && clipper.scrollHeight < frame.height * 2 && (box.bottom <= frame.top || box.top >= frame.bottom) && /hidden|clip/.test(getComputedStyle(clipper).overflowY);
+  return box.width > 1 && box.height > 1 && (isBeside || isBeyond);
+}
+
+/** An opaque box with no controls that fills the screen, and lies over the page's text. */
+function loadingScreen() {
+  const fillsTheScreen = (/** @type {Element} */ at) => {
+    const [{ position, backgroundColor, opacity, zIndex }, { width, height }] = [getComputedStyle(at), at.getBoundingClientRect()];
+    return position === "fixed" && Number(zIndex) > 0 && backgroundColor.startsWith("rgb(") && opacity === "1" && width >= innerWidth * 0.98 && height >= innerHeight * 0.98;
+  };
+  const screen = lineage(elementAt({ x: innerWidth / 2, y: innerHeight / 2 })).find(fillsTheScreen);
+  const isBare = screen && squash(textOf(screen)).length < 100 && !descendants(screen).some((at) => at.matches("iframe, a[href], button, input"));
+  return isBare && !lineage(screen).some((at) => getComputedStyle(at).opacity !== "1") ? screen : undefined;
+}
+
 /** Whether it hides all that is in it, though that is laid out. @param {Element} element */
 function conceals(element) {
   const style = getComputedStyle(element);
   if (isFadedOut(element, style)) return !(showsWhenReached.get(element) && isOffScreen(element));
-  if (style.position === "fixed" && isParked(element)) return true;
+  if (style.position === "fixed" ? isParked(element) : isSlidAway(element, style)) return true;
   if (!/hidden|clip/.test(style.overflowY) || /^(inline|contents|none)$/.test(style.display) || element.matches("html, body")) return false;
   return element.clientHeight === 0 && !descendants(element).some((at) => /fixed|absolute/.test(getComputedStyle(at).position));
 }

@@ -359,3 +359,62 @@ async fn hint_with_a_handler_does_not_cover_its_field_and_a_veil_does() {
     let veiled = Stage::page(&page("background: white")).await.impatient();
     veiled.run(&fill).await.failed("drift").says("covered");
 }
+
+#[tokio::test]
+async fn closing_popup_and_what_a_screen_reader_hears_do_not_show_that_a_list_took_its_option() {
+    let page = |handler: &str| {
+        format!(
+            "<div><button role=combobox aria-label=City id=city onclick='popup.hidden = false'>Rome</button>
+            <span id=said aria-live=polite style='position: absolute; width: 1px; overflow: hidden'></span>
+            <ul role=listbox id=popup hidden style='position: absolute'
+            onclick='said.append(`Oslo, selected`); setTimeout(() => hidden = true, 300); {handler}'><li role=option>Oslo</ul></div>"
+        )
+    };
+    let select = ["select: { role: combobox, name: City, value: Oslo }"];
+    Stage::page(&page("city.textContent = `Oslo`")).await.run(&select).await.passed();
+    Stage::page(&page("")).await.run(&select).await.failed("wrong_result").says("did not take");
+}
+
+#[tokio::test]
+async fn select_scrolls_a_list_that_draws_only_the_options_in_view() {
+    let page = "<button role=combobox aria-label=Floor aria-controls=floors onclick='floors.hidden = false'>Any</button>
+        <div role=listbox id=floors hidden style='height: 100px; overflow: hidden' onscroll='draw()'
+        onclick='document.title = event.target.textContent'><div id=rows style='height: 1000px; position: relative'></div></div>
+        <script>(draw = () => rows.innerHTML = [0, 1, 2, 3, 4].map((n) => n + (floors.scrollTop / 20 | 0))
+        .map((n) => `<div role=option style='position: absolute; top: ${n * 20}px'>Floor ${n}</div>`).join(''))()</script>";
+    let stage = Stage::page(page).await;
+    stage.titled(&["select: { role: combobox, value: Floor 37 }"], "Floor 37").await;
+    let absent = ["select: { role: combobox, value: Roof }, timeout: 2s"];
+    stage.run(&absent).await.failed("drift").says("has no option");
+}
+
+#[tokio::test]
+async fn field_that_hears_only_keys_is_typed_into() {
+    let page = "<input onkeypress='this.own = (this.own ?? ``) + event.key' onkeyup='document.title = this.own'>";
+    Stage::page(page).await.titled(&["fill: { css: input, value: '2500' }"], "2500").await;
+}
+
+#[tokio::test]
+async fn form_is_not_sent_if_leaving_a_field_has_dropped_or_clamped_its_text() {
+    let steps = ["fill: { css: input, value: '25' }", "click: { text: Send }"];
+    for (leaving, fault) in [
+        ("value = ``", Some("dropped its text")),
+        ("value = Math.min(value, 10)", Some("changed its text")),
+        ("value = `$${value}.00`", None),
+        ("value = `25 March`", None),
+        ("after(`${value} ×`); value = ``", None),
+    ] {
+        let page = format!(
+            "<form method=post><button>Send</button><input name=n onblur='this.{leaving}'></form>"
+        );
+        let stage = Stage::page(&page).await;
+        let run = stage.run(&steps).await;
+        match fault {
+            Some(fault) => run.failed("wrong_result").says(fault),
+            None => run.passed(),
+        };
+        assert_eq!(stage.count("POST /"), usize::from(fault.is_none()), "{leaving}");
+    }
+    let stepper = "<input id=n><button onmousedown='n.value++'>+</button><button>Send</button>";
+    Stage::page(stepper).await.run(&[steps[0], "click: { text: + }", steps[1]]).await.passed();
+}

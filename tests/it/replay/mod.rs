@@ -3,6 +3,7 @@
 mod actions;
 mod causes;
 mod contracts;
+mod failed_requests;
 mod fields;
 mod files;
 mod frames;

@@ -137,3 +137,25 @@ async fn eval_keeps_every_digit_of_a_long_whole_number() {
     let run = Stage::page("<p>9007199254740993").await.run(&steps).await;
     run.gave("text", "9007199254740993").gave("next", json!([9_007_199_254_740_995_u64]));
 }
+
+#[tokio::test]
+async fn counter_is_scrolled_to_and_read_at_its_end() {
+    let page = "<p id=users style='margin-top: 300vh'>0</p><script>
+        const count = (began) => requestAnimationFrame((now) => {
+            users.textContent = Math.min(2600, now - began | 0);
+            if (now - began < 2600) count(began);
+        });
+        new IntersectionObserver(([it]) => it.isIntersecting && count(performance.now())).observe(users)</script>";
+    let read = ["read: { css: '#users', as: number, into: users }"];
+    Stage::page(page).await.run(&read).await.gave("users", 2600);
+}
+
+#[tokio::test]
+async fn link_to_a_footnote_is_no_part_of_a_price() {
+    let page = "<p>$499<sup><a href=#terms>12</a></sup></p>";
+    Stage::page(page)
+        .await
+        .run(&["read: { css: p, as: number, into: price }"])
+        .await
+        .gave("price", 499);
+}

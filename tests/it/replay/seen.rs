@@ -138,3 +138,35 @@ async fn lazy_frame_is_loaded_for_a_step_that_needs_it() {
     let read = ["read: { css: p, frame: { css: iframe }, into: text }"];
     Stage::pages(&site).await.run(&read).await.gave("text", "Pay");
 }
+
+#[tokio::test]
+async fn drawer_or_slide_that_waits_outside_its_box_is_not_on_the_page() {
+    let page = "<div style='position: relative; overflow: hidden; display: flex; height: 5em'>
+        <p style='flex: none; width: 100%'>Address</p><p style='flex: none; width: 100%'>Thank you</p>
+        <aside style='position: absolute; right: 0; transform: translateX(100%)'>Try later</aside></div>
+        <div style='overflow: hidden; display: flex; width: 9em'><b style='flex: none; width: 5em'>Name</b>
+        <b style='flex: none; width: 5em'>Price</b><b style='flex: none; width: 5em'>Stock</b></div>
+        <div style='overflow: auto; display: flex'><p style='flex: none; width: 100%'>Plans<p style='flex: none; width: 100%'>Prices</div>";
+    let checks = [
+        "contains: Address",
+        "lacks: Thank you",
+        "lacks: Try later",
+        "contains: Stock",
+        "contains: Prices",
+    ];
+    Stage::page(page).await.run_with(&text(&checks), &[]).await.passed();
+}
+
+#[tokio::test]
+async fn text_behind_a_loading_screen_can_only_fail_a_check() {
+    let page = |style: &str| {
+        format!("<h1>Welcome</h1><div style='position: fixed; inset: 0; {style}'></div>")
+    };
+    let stuck = Stage::page(&page("z-index: 9; background: white")).await.impatient();
+    for check in ["contains: Welcome", "lacks: Welcome"] {
+        stuck.run_with(&text(&[check]), &[]).await.failed("wrong_result");
+    }
+    for style in ["z-index: -1; background: white", "z-index: 9; background: #0008"] {
+        Stage::page(&page(style)).await.run_with(&text(&["contains: Welcome"]), &[]).await.passed();
+    }
+}

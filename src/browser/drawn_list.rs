@@ -1,0 +1,69 @@
+//! Picks an option of a list that the page draws itself.
+
+use std::time::Duration;
+
+use serde_json::Value;
+use tokio::time::Instant;
+
+use super::context::Context;
+use super::page::{Found, Patience};
+use crate::run::{Halt, Trouble};
+use crate::skill::{Locator, Target, TextMatch};
+
+const RECHECK: Duration = Duration::from_millis(50);
+
+impl Context {
+    /// Opens the list, and clicks the option.
+    pub(super) async fn pick_option(
+        &self,
+        list: &Target,
+        found: &Found,
+        value: &str,
+        patience: Patience,
+    ) -> Result<(), Halt> {
+        let frame = list.frame().cloned().map(Box::new);
+        let option = Target { frame: frame.clone(), ..Target::role("option", value) };
+        let own = Target { within: Some(Box::new(list.clone())), ..option.clone() };
+        if self.expect_any(&own, Patience::none()).await.is_ok() {
+            return self.click(&own, patience).await;
+        }
+        self.click(list, patience).await?;
+        let settled = || Patience::until_settled(patience.deadline);
+        if self.expect_any_seen(&option, settled()).await.is_ok() {
+            return self.click(&option, patience).await;
+        }
+        let (popup, can_type): (Option<String>, bool) =
+            self.on_chosen(found, "popupOfChosen", Value::Null).await?;
+        // Some lists keep their roles on a copy for screen readers, and draw plain rows beside it.
+        let row = popup.map(|css| Target {
+            within: Some(Box::new(Target { frame, ..Target::new(Locator::Css { css }) })),
+            ..Target::new(Locator::Text { text: TextMatch::Whole(value.into()) })
+        });
+        let (mut may_type, mut is_scrolling, mut is_last_round) = (can_type, false, false);
+        while Instant::now() < patience.deadline {
+            if self.expect_any_seen(&option, Patience::none()).await.is_ok() {
+                return self.click(&option, patience).await;
+            }
+            if let Some(row) = &row
+                && self.expect_one_seen(row, Patience::none()).await.is_ok()
+            {
+                return self.click(row, patience).await;
+            }
+            if std::mem::take(&mut may_type) {
+                self.fill(list, value, true, patience).await?;
+                continue;
+            }
+            // After its end it begins again at the top, as options may still be on their way.
+            is_scrolling = self.on_chosen(found, "scrollOptions", (!is_scrolling).into()).await?;
+            if !is_scrolling {
+                if is_last_round {
+                    break;
+                }
+                is_last_round =
+                    patience.ends_when_settled.is_some() && self.settle(patience.deadline).await?;
+                tokio::time::sleep(RECHECK).await;
+            }
+        }
+        Err(Trouble::NothingCame(format!("the list has no option \"{value}\"")).into())
+    }
+}

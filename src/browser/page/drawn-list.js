@@ -1,0 +1,69 @@
+// Finds the options of a list that the page draws itself, and sees whether it took one.
+
+/** The list, and how it and the page were before an option was picked. @type {{ list: Element, state: string } | undefined} */
+let lastPick;
+
+/**
+ * The text that says what has been chosen: not that of the popup, which may still be closing, nor
+ * what a screen reader is told of the press.
+ * @param {Element} root @param {Element} [popup]
+ */
+function textBeside(root, popup) {
+  const spoken = [...root.querySelectorAll("[aria-live], [role=log], [role=status]")].filter((at) => at.getBoundingClientRect().width <= 1);
+  const omitted = new Set([...spoken, ...(popup ? [popup] : [])]);
+  return textOf(root, omitted, new Set([root, ...[...omitted].flatMap(lineage)]));
+}
+
+/** @param {Element} list @param {Element} [popup] */
+function stateAround(list, popup) {
+  const values = descendants(document).flatMap((at) => (at instanceof HTMLInputElement && !popup?.contains(at) && at.value) || []);
+  const theme = [...document.documentElement.attributes].map(({ value }) => value);
+  return JSON.stringify([list.innerHTML, values, theme, location.href, document.title, textBeside(document.body, popup).replace(/\s/g, "")]);
+}
+
+function beginPick() {
+  lastPick = { list: chosen, state: stateAround(chosen) };
+}
+
+/** A list may show an option in short, or as a picture, so only one that has changed nothing fails. @param {string} value */
+function expectPicked(value) {
+  const list = lastPick?.list;
+  if (!list?.isConnected) return;
+  const floats = (/** @type {Element} */ at) => !at.contains(list) && /absolute|fixed/.test(getComputedStyle(at).position);
+  const popup = lineage(chosen).findLast(floats);
+  if (stateAround(list, popup) !== lastPick?.state) return;
+  const boxes = lineage(list).slice(0, 4).filter((at) => at === list || !at.matches("html, body, main, form"));
+  const [shown, wanted] = [fold(valueIn(list) ?? ""), fold(value)];
+  if (shown && ` ${wanted}`.includes(` ${shown}`)) return;
+  if (boxes.some((at) => fold(valueIn(at, undefined, (box) => textBeside(box, popup)) ?? "").includes(wanted))) return;
+  if (descendants(document).some((at) => at.matches("[role=option][aria-selected=true]") && fold(markupText(at)) === wanted)) return;
+  throw new NotReady("bad_value", "the list did not take the option");
+}
+
+/** What the chosen list names as the holder of its options. */
+function optionsOfChosen() {
+  const control = controlOf(chosen);
+  const options = document.getElementById(attribute(control, "aria-controls") || attribute(control, "aria-owns"));
+  const holder = options?.parentElement;
+  return { options, popup: holder && holder !== document.body && !holder.contains(control) ? holder : null };
+}
+
+/** A selector for the popup that holds the chosen list's options, and whether the list can be typed into. */
+function popupOfChosen() {
+  const [control, { options, popup }] = [controlOf(chosen), optionsOfChosen()];
+  return [options && popup ? `:has(> #${CSS.escape(options.id)})` : null, takesText(control) && !control.matches("[readonly]")];
+}
+
+/** For a list that draws only the options in view. False if it cannot go further. @param {boolean} toTop */
+async function scrollOptions(toTop) {
+  const { options, popup } = optionsOfChosen();
+  const root = popup ?? options;
+  const hasMore = (/** @type {Element} */ at) => at.clientHeight > 0 && at.scrollHeight > at.clientHeight * 1.5 && getComputedStyle(at).overflowY !== "visible";
+  const pane = root && [root, ...descendants(root)].find(hasMore);
+  if (!pane) return false;
+  const before = pane.scrollTop;
+  pane.scrollTo({ top: toTop ? 0 : before + pane.clientHeight * 0.8, behavior: "instant" });
+  await nextFrame();
+  await nextFrame();
+  return toTop || pane.scrollTop > before;
+}

@@ -1,0 +1,47 @@
+// A field may drop or clamp its text only once it is left. The press that would send it is then kept back.
+
+/**
+ * `changedTo` is what leaving it has made of the text.
+ * @typedef {{ value: string, before: string, changedTo?: string }} Filling
+ * @type {Map<HTMLInputElement, Filling>}
+ */
+const fillings = new Map();
+/** Notes what has become of the field that was last left. @type {(() => void) | undefined} */
+let lookAtLeftField;
+
+const SUBMIT = "[type=submit], form button:not([type])";
+
+/** @param {HTMLInputElement} field @param {Filling} filling */
+function watchLeaving(field, filling) {
+  fillings.set(field, filling);
+  for (const type of ["pointerdown", "blur"]) addEventListener(type, onFieldLeft, true);
+}
+
+/** A date picker takes a press elsewhere for leaving. Another button may be the field's own stepper. @param {Event} event */
+function onFieldLeft(event) {
+  const [hit] = event.composedPath();
+  const isAway = hit instanceof Element && hit.closest(`input, ${SUBMIT}`);
+  const [field, filling] = [...fillings].find(([at]) => (event.type === "blur" ? at === hit : isAway && at !== hit && at.matches(":focus"))) ?? [];
+  if (!field || !filling || !holds(field.value, filling.value, filling.before)) return;
+  const look = () => {
+    if (lookAtLeftField !== look) return;
+    lookAtLeftField = undefined;
+    if (!holds(field.value, filling.value, filling.before)) filling.changedTo = field.value;
+  };
+  lookAtLeftField = look;
+  setTimeout(look);
+}
+
+/** Why a press on the chosen element would send something else than was filled in. */
+function lostFilling() {
+  lookAtLeftField?.();
+  const button = chosen.closest("button, input[type=submit], [role=button]");
+  for (const [field, { value, changedTo }] of button ? fillings : []) {
+    if (changedTo !== field.value || !isVisible(field) || field.matches("[role=combobox], [type=search]")) continue;
+    // Any other change may be a matter of format, and an emptied field may have become a tag.
+    const isClamped = /^\d+$/.test(value) && /^\D{0,3}\d[\d.,\s]*\D{0,3}$/.test(changedTo);
+    const form = button?.matches(SUBMIT) && field.name && field.form?.contains(button) ? field.form : null;
+    const isDropped = !changedTo && form && ![...[...form.querySelectorAll("input")].map((at) => at.value), textOf(form)].some((text) => bare(text).includes(bare(value)));
+    if (isClamped || isDropped) return `${summarize(field)} ${isDropped ? "dropped" : "changed"} its text when it was left, so nothing was pressed`;
+  }
+}

@@ -1,0 +1,47 @@
+//! A request fails that passing runs saw succeed, and the page that is checked does not say so yet.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU16, Ordering};
+
+use axum::http::StatusCode;
+use axum::response::Html;
+use axum::routing::any;
+
+use super::stage::{Stage, pages, text};
+
+/// With the status by which `/api` answers.
+async fn site(page: &str) -> (Stage, Arc<AtomicU16>) {
+    let status = Arc::new(AtomicU16::new(200));
+    let current = status.clone();
+    let answer = async move || {
+        let status = StatusCode::from_u16(current.load(Ordering::Relaxed)).unwrap();
+        (status, Html("<h1>Answer</h1><a href=/>Home</a>"))
+    };
+    (Stage::serve(pages(&[("/", page)]).route("/api", any(answer))).await, status)
+}
+
+#[tokio::test]
+async fn form_that_is_newly_refused_fails_the_run_unless_its_answer_is_looked_at() {
+    let (send, home) = ("click: { text: Save }", "click: { text: Home }");
+    let (stage, status) = site("<form method=post action=/api><button>Save</button></form>").await;
+    stage.run(&[send, home]).await.passed();
+    status.store(422, Ordering::Relaxed);
+    stage.again(&[]).await.failed("wrong_result").says("POST /api answered 422");
+    stage.run(&[send, "wait: { text: Answer }", home]).await.passed();
+}
+
+#[tokio::test]
+async fn lacks_waits_for_a_page_that_is_still_trying_to_get_its_data() {
+    let page = "<p id=said>Loading</p><script>(async () => {
+        for (const pause of [500, 2500, 0]) {
+            if ((await fetch('/api')).ok) return said.textContent = '3 orders';
+            await new Promise((go) => setTimeout(go, pause));
+        }
+        said.textContent = 'Something went wrong';
+    })()</script>";
+    let (stage, status) = site(page).await;
+    let stage = stage.settings("limits: { step: 8s }");
+    stage.run_with(&text(&["lacks: went wrong"]), &[]).await.passed();
+    status.store(500, Ordering::Relaxed);
+    stage.again(&[]).await.failed("outage");
+}
