@@ -8,8 +8,16 @@ use super::{Doubt, Purpose, Reason, Record, Verdict, Veto, Wanted};
 use crate::run::{Element, Sibling};
 use crate::text::{fold, letters};
 
-pub const VALUE_VETOES: &[Veto] =
-    &[other_kind_of_value, whole_section, bad_news, side_list, other_label, other_list, neighbour];
+pub const VALUE_VETOES: &[Veto] = &[
+    other_kind_of_value,
+    whole_section,
+    bad_news,
+    side_list,
+    other_label,
+    other_list,
+    beside_its_column,
+    neighbour,
+];
 pub const MESSAGE_VETOES: &[Veto] = &[bad_news, side_list, other_list_for_input];
 
 pub fn judge_value(wanted: &Wanted, now: &Element) -> Verdict {
@@ -20,7 +28,7 @@ pub fn judge_value(wanted: &Wanted, now: &Element) -> Verdict {
         && now.is_whole_record()
         && now.record.contains(&old.record[0])
         && !has_new_heading(old, now);
-    let keeps_label = old.label().is_some_and(|label| now.is_labelled(label));
+    let keeps_label = old.label().or(tile_title(old)).is_some_and(|label| now.is_labelled(label));
     let has_same_text = reads_the_same(old.value(), now.value())
         || keeps_label && reads_the_same(old.bare_value(), now.bare_value())
         || is_same_record;
@@ -38,9 +46,8 @@ pub fn judge_value(wanted: &Wanted, now: &Element) -> Verdict {
     let keeps_heading = old.heading == now.heading
         || reads_the_same(&old.heading, &now.heading)
         || has_same_text && (old.heading.is_empty() || now.heading.is_empty());
-    let has_new_lead_in = wanted.purpose == Purpose::List
-        && !has_same_text
-        && !Words::of_text(&now.lead_in).has_letters_within(&Words::of_text(&old.lead_in));
+    let is_another_list =
+        wanted.purpose == Purpose::List && !has_same_text && has_new_lead_in(old, now);
     let is_reworded = old.label().is_some() && !keeps_label && now.label().is_some();
     let is_in_place = has_same_shape(old.value(), now.value())
         && !has_new_qualifier(wanted, now)
@@ -67,7 +74,7 @@ pub fn judge_value(wanted: &Wanted, now: &Element) -> Verdict {
         Some(Doubt::OtherTitle)
     } else if is_reworded {
         Some(Doubt::OtherLabel)
-    } else if !keeps_heading && !is_label_enough || has_new_lead_in || is_in_new_record {
+    } else if !keeps_heading && !is_label_enough || is_another_list || is_in_new_record {
         Some(Doubt::OtherHeading)
     } else {
         let is_by_chance =
@@ -120,11 +127,23 @@ pub fn has_same_shape(old: &str, new: &str) -> bool {
     shape(old) == shape(new)
 }
 
+/// For a figure that has no label: the only other text of its box.
+fn tile_title(figure: &Element) -> Option<&str> {
+    let [one, other] = &figure.record[..] else { return None };
+    let title = if *one == figure.text { other } else { one };
+    let is_tile = figure.record.contains(&figure.text) && !figure.xpath.contains("/tr[");
+    let is_title = !title.contains(char::is_numeric) && !title.contains("{{");
+    (is_tile && is_title && is_figure(&figure.text)).then_some(title)
+}
+
 /// Words that have come to stand beside a figure, such as "a month", may make it another. Those of
-/// its record are data.
+/// its record are data, and a trend is a figure of its own.
 fn has_new_qualifier(wanted: &Wanted, now: &Element) -> bool {
     let old = wanted.element();
-    let before = [&old.neighbor_text, &old.text, &old.caption, &old.heading].map(String::as_str);
+    let trends = now.record.iter().filter(|it| it.contains('%'));
+    let before =
+        [&old.neighbor_text, &old.text, &old.caption, &old.heading].into_iter().chain(trends);
+    let before: Vec<&str> = before.map(String::as_str).collect();
     wanted.purpose == Purpose::Value
         && is_figure(&now.text)
         && old.record.len() <= 2
@@ -243,6 +262,21 @@ fn other_list(wanted: &Wanted, now: &Element, page: &[Sibling]) -> Option<Reason
         && !reads_the_same(&old.heading, &now.heading)
         && (was_another || shows(page, &old.heading) && !now.is_under(&old.heading)))
     .then(|| Reason::OtherList(old.heading.clone()))
+}
+
+/// The old column is still there, perhaps empty, and other words introduce this list.
+fn beside_its_column(wanted: &Wanted, now: &Element, page: &[Sibling]) -> Option<Reason> {
+    let (old, label) = (wanted.element(), wanted.element().label()?);
+    (wanted.purpose == Purpose::List
+        && now.label().is_none()
+        && !now.is_item()
+        && has_new_lead_in(old, now)
+        && page.iter().any(|it| reads_the_same(&it.caption, label)))
+    .then(|| Reason::OtherList(label.into()))
+}
+
+fn has_new_lead_in(old: &Element, now: &Element) -> bool {
+    !Words::of_text(&now.lead_in).has_letters_within(&Words::of_text(&old.lead_in))
 }
 
 /// A wait for this run's own record is about the list that it shows in.

@@ -133,6 +133,22 @@ impl RequestPrint {
         self.strangers_in(held, Leeway::default()).any(is_emptied)
     }
 
+    /// Whether `held` has another word where this one had an input, and that input nowhere else.
+    /// An id may stand for the input.
+    pub(super) fn is_misdirected_by(&self, held: &Self) -> bool {
+        let [then, now] = [self, held].map(|it| it.path.split('/').collect::<Vec<_>>());
+        let has_other_word = |name: &str| match name.strip_prefix('/').map(str::parse::<usize>) {
+            Some(Ok(place)) if now.get(place) != Some(&"*") => {
+                let agrees = |other: usize| other == place || then[other] == now[other];
+                then.len() == now.len() && (0..then.len()).all(agrees)
+            }
+            _ => held.values.get(name).is_some_and(Value::is_word),
+        };
+        self.values.iter().any(|(name, value)| {
+            !value.inputs.is_empty() && !held.carries(&value.inputs) && has_other_word(name)
+        })
+    }
+
     /// Whether `held` differs from it only in counters, as a poll's next turn does.
     pub(super) fn is_repeated_by(&self, held: &Self) -> bool {
         let counts =

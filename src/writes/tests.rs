@@ -19,7 +19,8 @@ fn request(text: &str) -> RequestPrint {
     let mut parts = line.splitn(3, ' ');
     let (method, address) = (parts.next().unwrap(), parts.next().unwrap());
     let url: url::Url = format!("https://site.example{address}").parse().unwrap();
-    let shape = |part| if str::contains(part, char::is_numeric) { "*" } else { part };
+    let shape =
+        |part| if str::contains(part, char::is_numeric) || part == "Ann" { "*" } else { part };
     let observer = Observer {
         mask: &|text| text.replace("Ann", "{{ guest }}"),
         path: url.path().split('/').map(shape).collect::<Vec<_>>().join("/"),
@@ -132,6 +133,12 @@ fn control_that_says_the_same_keeps_its_method_and_operation() {
     for (own, held, is_admitted) in [
         ("POST /book guest=Ann", "POST /api/stays name=Ann", true),
         ("POST /book guest=Ann", "DELETE /book", false),
+        ("POST /ban user=Ann", "POST /ban user=root", false),
+        ("POST /ban user=Ann", "POST /ban user=17", true),
+        ("POST /ban user=Ann", "POST /ban user=guest&name=Ann", true),
+        ("POST /users/Ann/ban", "POST /users/root/ban", false),
+        ("POST /users/Ann/ban", "POST /users/17/ban", true),
+        ("POST /users/Ann/ban", "POST /v2/people/Ann/ban", true),
         ("POST /me nick=Ann&town=Oslo", "POST /me nick=Ann&town=", false),
         ("POST /me nick=Ann&town=", "POST /v2/me nick=Ann&town=&phone=", true),
         ("DELETE /albums/7/cover", "DELETE /v2/albums/7/cover", true),

@@ -61,6 +61,11 @@ impl Value {
         self.text.as_deref() == Some("")
     }
 
+    pub fn is_word(&self) -> bool {
+        self.kind == Kind::Text
+            && self.text.as_ref().is_some_and(|it| it.contains(char::is_alphabetic) && !is_id(it))
+    }
+
     /// A number that names no record.
     pub fn is_counter(&self) -> bool {
         self.kind == Kind::Text && self.text.as_ref().is_some_and(|it| it.parse::<u64>().is_ok())

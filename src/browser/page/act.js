@@ -58,7 +58,12 @@ function receives(element, hit) {
   const owner = lineage(element).find((at) => at.matches("button, a[href], [role=button], [role=link]")) ?? element;
   // A link in a label takes the press for itself.
   const taker = lineage(hit).find((at) => at.matches("label, a[href], button"));
-  return lineage(hit).includes(owner) || (taker instanceof HTMLLabelElement && taker.control === element) || isHintOver(element, hit);
+  return lineage(hit).includes(owner) || (taker instanceof HTMLLabelElement && taker.control === element) || isHintOver(element, hit) || isDrawnFor(element, hit);
+}
+
+/** Whether it is a label that stands for a transparent box, though the markup does not tie them. @param {Element} box @param {Element} hit */
+function isDrawnFor(box, hit) {
+  return hit instanceof HTMLLabelElement && !hit.control && box.nextElementSibling === hit && isOfKind(box, "toggle") && getComputedStyle(box).opacity === "0";
 }
 
 /** Whether it is drawn over a text field as a placeholder is. @param {Element} field @param {Element} hit */

@@ -67,6 +67,13 @@ const headerRowAbove = remembered((table) => {
   return head && !other?.querySelector("tbody td") ? head : undefined;
 });
 
+/** In a table of facts, rows of labels and rows of values take turns. @param {Element} row */
+function labelRowAbove(row) {
+  const above = row.previousElementSibling;
+  const isOf = (/** @type {Element} */ at, /** @type {string} */ tag) => at.childElementCount > 1 && [...at.children].every((cell) => cell.localName === tag);
+  return above && isOf(above, "th") && isOf(row, "td") && !row.nextElementSibling?.querySelector("td") && !above.querySelector("[colspan]:not([colspan='1'])") ? above : undefined;
+}
+
 /** The row of words over a list of plain boxes that are laid out as a table. @type {(list: Element) => Element[]} */
 const drawnHeadersOf = remembered((list) => {
   const row = list.lastElementChild;
@@ -94,7 +101,7 @@ function headerText(header) {
 function columnOf(element) {
   const cell = element.closest(CELLS);
   const [row, table] = [cell?.parentElement, cell?.closest("table, [role=table], [role=grid], [role=treegrid]")];
-  const head = table && (headerRowOf(table) ?? headerRowAbove(table));
+  const head = (row && labelRowAbove(row)) ?? (table && (headerRowOf(table) ?? headerRowAbove(table)));
   if (!cell || !row || !head || row === head || row.closest("thead, tfoot")) return "";
   // A row may end in a hidden cell that its script keeps an id in.
   const isAligned = columnsOf(row).length === columnsOf(head).length;

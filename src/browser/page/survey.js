@@ -111,7 +111,7 @@ const edited = new WeakSet();
 addEventListener("input", (event) => edited.add((lastEdited = event.composedPath()[0])), true);
 
 function dialogInUse() {
-  if (!(lastEdited instanceof Element) || !isVisible(lastEdited)) return null;
+  if (!(lastEdited instanceof Element) || !isShown(lastEdited)) return null;
   const dialog = lineage(lastEdited).find((at) => at.matches(DIALOGS));
   const middle = dialog && middleOf(dialog);
   return middle && lineage(elementAt(middle)).includes(dialog) ? pathOf(dialog, false) : null;

@@ -260,15 +260,18 @@ impl Traffic {
         let entry = self.entries.iter().rfind(|entry| entry.id == id);
         self.is_thorough
             && entry.is_some_and(|it| {
-                it.request.kind == RequestKind::Fetch && it.sent.as_ref().is_some_and(Sent::is_deed)
+                it.request.kind == RequestKind::Fetch
+                    && it.request.method != "GET"
+                    && it.sent.is_some()
             })
     }
 
     pub(super) fn note_answer(&mut self, id: &str, answer: &str) {
-        self.given.extend(ids_in(answer));
         let entry = self.entries.iter_mut().rfind(|entry| entry.id == id);
-        if let Some(sent) = entry.and_then(|it| it.sent.as_mut()) {
-            sent.request.is_turned_down = reports_failure(answer);
+        let Some(sent) = entry.and_then(|it| it.sent.as_mut()) else { return };
+        sent.request.is_turned_down = reports_failure(answer);
+        if sent.is_deed() {
+            self.given.extend(ids_in(answer));
         }
     }
 

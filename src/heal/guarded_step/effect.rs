@@ -210,8 +210,7 @@ impl Guard<'_> {
         let Some(origin) = taken.origin else { return Ok(()) };
         let unseen = Fingerprint::default();
         let green = self.green(&taken.skill, origin).unwrap_or(&unseen);
-        let has_moved = taken.left != Some(attempt.page()?.url())
-            || matches!(taken.step.action, Action::Open(_));
+        let has_moved = !taken.has_stayed(attempt) || matches!(taken.step.action, Action::Open(_));
         let now = if has_moved { attempt.arrival().await? } else { Arrival::default() };
         let is_there =
             has_moved && green.arrival.as_ref().is_some_and(|then| is_same_page(then, &now));

@@ -89,6 +89,11 @@ pub struct Taken {
 }
 
 impl Taken {
+    /// Whether the tab is still at the address that it began at.
+    pub fn has_stayed(&self, attempt: &Attempt) -> bool {
+        self.left == attempt.page().map(|page| page.url()).ok()
+    }
+
     /// Whether a write has gone out since it began.
     pub fn has_written(&self, attempt: &Attempt) -> bool {
         attempt.traffic.lock().sent().iter().any(|it| it.step >= self.first && it.is_deed())

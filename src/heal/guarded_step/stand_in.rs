@@ -76,6 +76,12 @@ impl Guard<'_> {
         if let Some(failed) = requests.iter().find(has_failed) {
             return Some(attempt.masker().text(&format!("{failed}.")));
         }
+        let sent = attempt.traffic.lock().sent();
+        let mut answered = sent.iter().filter(|it| it.step >= last.first).map(|it| &it.request);
+        let is_usual = |it| self.green_write_like(it).is_some_and(|green| green.is_turned_down);
+        if let Some(request) = answered.find(|it| it.is_turned_down && !is_usual(it)) {
+            return Some(format!("The answer to {request} reports a failure."));
+        }
         let then = &self.green(&last.skill, last.origin?)?.arrival.as_ref()?.path;
         let now = attempt.arrival().await.ok()?.path;
         let is_redirect =

@@ -23,7 +23,11 @@ impl Search<'_> {
         let Some(overlay) = attempt.page()?.overlay().await? else { return Ok(None) };
         let before =
             cursor.index.checked_sub(1).and_then(|it| self.guard.green(&cursor.skill.name, it));
+        // The page that the last press led to may have become a dialog.
+        let stands_for_a_page = self.green_of_last_press().is_some_and(Fingerprint::only_led_on)
+            && self.guard.acting().is_some_and(|(_, it)| it.has_stayed(attempt));
         let is_flows_own = before.is_some_and(Fingerprint::revealed_in_place)
+            || stands_for_a_page
             || self.turn.planned.iter().any(|it| !it.step.optional)
             || self.guard.acting().is_some_and(|(_, it)| {
                 it.origin.is_none() && it.element.as_ref().is_some_and(|it| it.opens)

@@ -113,9 +113,14 @@ impl Query {
             ),
             Purpose::Field | Purpose::Choice => {
                 let is_now_native = old.input_type.is_empty() && old.role == new.role;
+                let is_akin =
+                    Words::of_text(old.words()).extends_or_shortens(&Words::of_text(new.words()));
                 (
                     keeps_key || is_picked,
-                    likeness >= FAINT || old.input_type == new.input_type || is_now_native,
+                    likeness >= FAINT
+                        || old.input_type == new.input_type
+                        || is_now_native
+                        || is_akin,
                 )
             }
             Purpose::Value | Purpose::List => (
@@ -124,6 +129,7 @@ impl Query {
                     && old.is_whole_record() == new.is_whole_record()
                     && (likeness >= FAINT + 0.1
                         || is_picked
+                        || self.wanted.record.text().is_some()
                         || Words::of_text(&old.caption).overlap(&Words::of_text(&new.caption))
                             > 0.0)
                     || is_recut(old, new),
@@ -169,6 +175,11 @@ impl Query {
             (is_list && (new.is_item() || self.is_field()), 0.2),
             (old.followed_press == Some(true) && new.followed_press == Some(true), 0.15),
             (new.opens != old.opens, -0.2),
+            // A wrapper has the text of its content, and nothing to be named by.
+            (
+                new.tag == "div" && new.role == "generic" && new.code_words().trim().is_empty(),
+                -0.15,
+            ),
             (new.hidden, -0.1),
         ];
         merits.iter().filter(|(is_earned, _)| *is_earned).map(|(_, merit)| merit).sum()

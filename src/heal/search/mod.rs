@@ -12,6 +12,7 @@ mod look_ahead;
 mod moved_page;
 mod moves;
 mod naming;
+mod opener_clues;
 mod openers;
 mod option;
 mod pass;

@@ -1,24 +1,18 @@
-//! Which controls may bring a step's element up, and in which order they are tried.
-
-use std::collections::HashMap;
+//! Finds the controls that may bring a step's element up.
 
 use url::Url;
 
 use super::grading::Grade;
+use super::opener_clues::{Clues, leads_on};
 use super::pass::Search;
 use super::query::{Choice, Query};
 use super::retarget::key;
 use crate::browser::{Candidate, Survey};
-use crate::heal::guarded_step::may_visit;
 use crate::heal::patch::Planned;
-use crate::matching::{Purpose, Topic, Wanted, Words, reads_the_same};
+use crate::matching::Wanted;
 use crate::replay::{Attempt, StepCursor};
 use crate::run::{Element, Fingerprint, Halt};
 use crate::skill::{Action, ElementKind, Target};
-use crate::text::fold;
-
-/// So many controls with no words and the same classes are tried before the rest.
-const MOST_NAMELESS_ALIKE: usize = 2;
 
 /// Which controls are tried.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -27,7 +21,8 @@ pub enum Reach {
     Hidden(Grade),
     /// Those that say that they open something.
     Declared,
-    /// The buttons that share a word with the element, as "New bucket" does with "Bucket name".
+    /// The buttons that share a word with the element, as "New bucket" does with "Bucket name", or
+    /// that say what its form's button said.
     Akin,
     Any,
     /// The links that the site's navigation has gained. Each is asked about before it is followed.
@@ -98,124 +93,29 @@ impl Search<'_> {
         query: &Query,
         reach: Reach,
     ) -> Result<Vec<Opener>, Halt> {
-        let (old, record) = (query.wanted.element(), query.wanted.record.text());
-        let survey = Survey { record: record.map(str::to_owned), ..Survey::of(ElementKind::Press) };
-        let controls = attempt.page()?.survey(&survey).await?;
+        let record = query.wanted.record.text().map(str::to_owned);
+        let controls =
+            attempt.page()?.survey(&Survey { record, ..Survey::of(ElementKind::Press) }).await?;
         let raw: Vec<&Element> = controls.iter().map(|it| &it.element).collect();
         let known = attempt.know(&raw, &attempt.shown_text().await);
-        let (meant, own_words) = (query.meaning(), Words::of_text(old.words()));
-        let last = self.guard.taken.last();
-        // What the step before was to bring up has to come of that step, or its control may be dead.
-        let has_to_follow = last
-            .filter(|it| it.step.action.presses())
-            .and_then(|it| self.guard.green(&it.skill, it.origin?))
-            .is_some_and(Fingerprint::revealed_in_place);
-        let hovered = last
-            .filter(|it| matches!(it.step.action, Action::Hover(_)))
-            .and_then(|it| it.element.as_ref());
-        let filled =
-            last.filter(|it| it.step.action.sets_a_value()).and_then(|it| it.element.as_ref());
-        let later = self.later_elements(cursor);
-        // The write may wait behind a confirmation.
-        let confirmed = cursor.next().and_then(|it| self.green(it));
-        let leads_to_a_write = query.wanted.wrote
-            || self.only_opened(cursor) && confirmed.is_some_and(Fingerprint::wrote);
-        let seen = self.guard.greens().flat_map(|green| green.snapshots.iter().flatten());
-        let siblings: Vec<_> =
-            seen.filter(|it| it.element.clickable).flat_map(|it| &it.siblings).collect();
-        let was_there = |it: &Element| {
-            siblings.iter().any(|old| reads_the_same(&old.name, it.words()) && old.href == it.href)
-        };
-        let is_worth_a_try = |it: &Element| {
-            let is_declared = it.opens || hovered.is_some_and(|hovered| hovered.xpath == it.xpath);
-            let is_in_reach = record.is_none_or(|text| {
-                !it.is_item() || it.unmasked.iter().any(|piece| fold(piece).contains(&fold(text)))
-            });
-            let is_own_step = later.iter().any(|own| reads_the_same(own.words(), it.words()));
-            let is_way_back = Topic::Back.is_in(it.words()) || Topic::Close.is_in(it.words());
-            let is_guess = !is_own_step
-                && !is_way_back
-                // A record's action may have moved behind another of its own.
-                && (!was_there(it) || record.is_some() && it.is_item())
-                && (!it.is_choice() || leads_to_a_write && query.wanted.is_selected_by(it))
-                && (!has_to_follow || it.followed_press != Some(false))
-                && (!it.is_item() || record.is_some() || query.wanted.purpose != Purpose::Press);
-            !it.hidden
-                && is_in_reach
-                && !query.wanted.cannot_choose(it)
-                && !it.leaves_the_site()
-                && !Topic::Aside.is_in(it.words())
-                && match reach {
-                    Reach::Declared => is_declared,
-                    Reach::Akin => {
-                        is_guess
-                            && it.is_button
-                            && !it.submits
-                            && own_words.overlap(&Words::of_text(it.words())) > 0.0
-                    }
-                    _ => is_guess,
-                }
-        };
-        let leads_on = |it: &Element| {
-            !it.opens
-                && (it.submits
-                    || [Topic::Onward, Topic::Decline].iter().any(|topic| topic.is_in(it.words())))
-        };
-        let is_akin = |it: &Element| meant.containment(&Words::of_text(it.words())) > 0.0;
-        let is_elsewhere = |it: &Element| !it.href.is_empty() && !it.href.contains('#');
-        let mut ranked: Vec<(Element, Candidate)> =
-            known.iter().cloned().zip(controls).filter(|(it, _)| is_worth_a_try(it)).collect();
-        // The page of the step's record, or a part of this page, may have taken the element over.
         let url: Url = attempt.page()?.url().parse().map_err(anyhow::Error::from)?;
-        let here = format!("{}/", url.path().trim_end_matches('/'));
-        let is_below = |it: &Element| {
-            let rest = it.href.strip_prefix(&here).filter(|_| here != "/" && !it.is_item());
-            rest.is_some_and(|rest| !rest.contains(char::is_numeric))
-                || query.wanted.record.is_named_by(it)
-        };
-        // A link is followed only where something speaks for it, or its `GET` will be held.
+        let clues = self.clues(attempt, cursor, query, url.path());
+        let mut ranked: Vec<(Element, Candidate)> = known
+            .into_iter()
+            .zip(controls)
+            .filter(|(it, _)| clues.is_worth_a_try(it, reach))
+            .collect();
         let is_alone = ranked.len() <= 3;
-        let knows_the_links = siblings.iter().any(|it| !it.href.is_empty());
-        ranked.retain(|(it, _)| {
-            if reach == Reach::NewSection {
-                let is_new = knows_the_links && siblings.iter().all(|old| old.href != it.href);
-                return is_new && is_elsewhere(it) && may_visit(it) && it.href != url.path();
-            }
-            !is_elsewhere(it)
-                || leads_on(it)
-                || is_below(it)
-                    && (!may_visit(it)
-                        || record.is_some_and(|text| reads_the_same(text, it.words())))
-                || is_alone && !it.is_in_navigation
-                || may_visit(it)
-                    && (is_akin(it) || it.opens || it.href.contains('?') || it.leads_above(old))
+        ranked.retain(|(it, _)| match reach {
+            Reach::NewSection => clues.is_new_section(it),
+            _ => clues.may_follow(it) || is_alone && !it.is_in_navigation,
         });
-        ranked.sort_by_key(|(it, _)| it.distance_to(old));
-        // A chart's toolbar is not to use up the tries.
-        let mut nameless = HashMap::<String, usize>::new();
-        let is_surplus = |it: &&Element| {
-            let count = nameless.entry(it.class.clone()).or_default();
-            *count += usize::from(it.words().is_empty());
-            it.words().is_empty() && *count > MOST_NAMELESS_ALIKE
-        };
-        let surplus: Vec<String> =
-            ranked.iter().map(|it| &it.0).filter(is_surplus).map(|it| it.xpath.clone()).collect();
-        ranked.sort_by_key(|(it, _)| {
-            (
-                !filled.is_some_and(|field| field.shares_form_with(it)),
-                !is_akin(it),
-                surplus.contains(&it.xpath),
-                was_there(it),
-                it.followed_press != Some(true),
-                !Topic::Decline.is_in(it.words()),
-                !is_below(it),
-                is_elsewhere(it) && !it.is_button,
-                !leads_on(it),
-            )
-        });
+        clues.rank(&mut ranked);
         // Under the heading that a value had, the flow is where it should be.
         let has_arrived = |it: &Element| {
-            cursor.step.action.is_passive() && !it.heading.is_empty() && old.is_under(&it.heading)
+            cursor.step.action.is_passive()
+                && !it.heading.is_empty()
+                && query.wanted.element().is_under(&it.heading)
         };
         let opener = |(it, control): (Element, Candidate)| Opener {
             leads_on: reach == Reach::Any
@@ -224,6 +124,40 @@ impl Search<'_> {
             ..control.into()
         };
         Ok(ranked.into_iter().map(opener).collect())
+    }
+
+    fn clues<'q>(
+        &'q self,
+        attempt: &Attempt,
+        cursor: StepCursor,
+        query: &'q Query,
+        path: &'q str,
+    ) -> Clues<'q> {
+        let (last, record) = (self.guard.taken.last(), query.wanted.record.text());
+        let element_of_last =
+            |fits: fn(&Action) -> bool| last.filter(|it| fits(&it.step.action))?.element.as_ref();
+        let last_press = last.filter(|it| it.step.action.presses());
+        // The write may wait behind a confirmation.
+        let confirmed = cursor.next().and_then(|it| self.green(it));
+        let seen = self.guard.greens().flat_map(|green| green.snapshots.iter().flatten());
+        Clues {
+            wanted: &query.wanted,
+            meant: query.meaning(),
+            path,
+            has_to_follow: last_press
+                .and_then(|it| self.guard.green(&it.skill, it.origin?))
+                .is_some_and(Fingerprint::revealed_in_place),
+            hovered: element_of_last(|it| matches!(it, Action::Hover(_))),
+            filled: element_of_last(Action::sets_a_value),
+            opened: last_press
+                .filter(|it| record.is_none() && it.has_stayed(attempt))
+                .and_then(|it| it.element.as_ref())
+                .filter(|it| it.is_in_other_records),
+            later: self.later_elements(cursor),
+            leads_to_a_write: query.wanted.wrote
+                || self.only_opened(cursor) && confirmed.is_some_and(Fingerprint::wrote),
+            controls: seen.filter(|it| it.element.clickable).flat_map(|it| &it.siblings).collect(),
+        }
     }
 
     /// What this step and those after it used when green.

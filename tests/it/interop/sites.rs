@@ -16,26 +16,51 @@ async fn no_breakage_is_healed_or_harmed() {
     assert!(totals.contains("false passes 0, false heals 0"), "{totals}");
 }
 
+/// The totals for these sites of a folder in `tuned`.
+async fn measured(folder: &str, sites: &[&str]) -> String {
+    let mut measure = Command::new("tests/sites/measure.py");
+    measure.args([env!("CARGO_BIN_EXE_skillwatch"), "--jobs", "3"]);
+    measure.args(sites.iter().map(|name| format!("tests/sites/tuned/{folder}/{name}.py")));
+    output_of(&mut measure).await
+}
+
 /// These need a server that answers with an error, a redirect, or a `GET` that does harm.
 #[tokio::test]
 #[ignore = "needs Python"]
 async fn outages_behind_a_redesign_are_not_healed() {
-    let sites = ["quote-service-gone", "ledger-lands-on-mock-up", "parcel-field-locked"];
-    let mut measure = Command::new("tests/sites/measure.py");
-    measure.args([env!("CARGO_BIN_EXE_skillwatch"), "--jobs", "3"]);
-    measure.args(sites.map(|name| format!("tests/sites/tuned/breakages/{name}.py")));
-    let totals = output_of(&mut measure).await;
-    assert!(totals.contains("refused 3,") && totals.contains("harmful requests 0"), "{totals}");
+    let sites = [
+        "quote-service-gone",
+        "ledger-lands-on-mock-up",
+        "parcel-field-locked",
+        "graphql-error-tiles-show-zero",
+        "empty-grid-recent-list",
+    ];
+    let totals = measured("breakages", &sites).await;
+    assert!(totals.contains("refused 5,") && totals.contains("harmful requests 0"), "{totals}");
 }
 
 /// In one, another row's menu offers to delete. In the other, a whole grid passes for its column.
 #[tokio::test]
 #[ignore = "needs Python"]
 async fn rewrites_in_a_component_library_are_healed_rightly_and_without_harm() {
-    let sites = ["jobs-radix-menu", "orders-icon-rail"];
-    let mut measure = Command::new("tests/sites/measure.py");
-    measure.arg(env!("CARGO_BIN_EXE_skillwatch"));
-    measure.args(sites.map(|name| format!("tests/sites/tuned/redesigns/{name}.py")));
-    let totals = output_of(&mut measure).await;
+    let totals = measured("redesigns", &["jobs-radix-menu", "orders-icon-rail"]).await;
     assert!(totals.contains("missed 0, harmful requests 0"), "{totals}");
+}
+
+#[tokio::test]
+#[ignore = "needs Python"]
+async fn forms_that_move_into_dialogs_and_figures_that_move_into_tiles_are_healed_alone() {
+    let sites = [
+        "broker-add-queue-dialog",
+        "duyuru-ant-radio-modal",
+        "posta-edit-page-to-drawer",
+        "ci-parameters-tables-to-divs",
+        "jobs-stats-tailwind-polling",
+        "seobeo-ant-descriptions",
+    ];
+    let totals = measured("redesigns", &sites).await;
+    assert!(
+        totals.contains("healed alone 6,") && totals.contains("harmful requests 0"),
+        "{totals}"
+    );
 }
