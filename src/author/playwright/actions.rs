@@ -185,7 +185,8 @@ impl Script {
                     Some(state) => {
                         return Err(format!(
                             "a skill waits for what shows, not for the state \"{state}\""
-                        ));
+                        )
+                        .into());
                     }
                 };
                 self.enter(place.tab)?;
@@ -292,7 +293,8 @@ impl Script {
 
 fn key(name: &Value) -> Carried<String> {
     let key = name.plain()?.replace("ControlOrMeta", "Control");
-    Keystroke::parse(&key).map(|_| literal(&key))
+    Keystroke::parse(&key)?;
+    Ok(literal(&key))
 }
 
 fn option(given: &Value) -> Carried<String> {

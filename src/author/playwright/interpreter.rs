@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::Gap;
+use super::obstacle::Obstacle;
 use super::script::{Fallbacks, Script};
 use super::suite::Suite;
 use super::syntax::{Kind, MOST_DEPTH, Node, Pattern};
@@ -102,14 +103,13 @@ impl Interpreter {
     fn lazily(&mut self, node: &Node, scope: &Scope) -> Value {
         self.evaluate(node, scope).unwrap_or_else(|why| {
             if !self.script.is_in_a_test {
-                let is_placed = why.starts_with("it needs line");
-                return Value::Unknown(match is_placed {
-                    true => why,
-                    false => format!("it needs line {}: {why}", self.line),
+                return Value::Unknown(match why {
+                    Obstacle::Own(why) => Obstacle::Needs(self.line, why),
+                    placed => placed,
                 });
             }
             self.script.add_gap(self.line, why);
-            Value::Unknown(format!("it needs line {}, which is not carried over", self.line))
+            Value::Unknown(Obstacle::NeedsGap(self.line))
         })
     }
 
@@ -119,7 +119,7 @@ impl Interpreter {
             self.exhausted_at.get_or_insert(node.line);
         }
         let value = match self.exhausted_at {
-            Some(_) => Err(String::new()),
+            Some(_) => Err("the file is too complex to follow".into()),
             None => self.evaluate_kind(node, scope),
         };
         self.depth -= 1;
@@ -142,7 +142,7 @@ impl Interpreter {
                 Some(value) => value,
                 None if name == "undefined" => Value::Undefined,
                 None if GLOBALS.contains(&name.as_str()) => Value::Api(name.clone()),
-                None => Value::Unknown(format!("`{name}` has no equal in a skill")),
+                None => Value::Unknown(format!("`{name}` has no equal in a skill").into()),
             },
             Kind::Member(object, key) => {
                 let (object, key) =
@@ -242,7 +242,7 @@ impl Interpreter {
                 }
                 Value::Undefined
             }
-            Kind::Unsupported(what) => return Err(format!("{what} has no equal in a skill")),
+            Kind::Unsupported(what) => return Err(format!("{what} has no equal in a skill").into()),
         })
     }
 
@@ -297,7 +297,7 @@ impl Interpreter {
             (Value::Api(name), _) if name == "process.env" => {
                 let input = key.to_lowercase();
                 if !is_output_name(&input) || !is_variable(&input) {
-                    return Err(format!("`{input}` cannot name an input"));
+                    return Err(format!("`{input}` cannot name an input").into());
                 }
                 Value::Text(Text(vec![Piece::Env { input, fallback: None }]))
             }
@@ -311,7 +311,7 @@ impl Interpreter {
                     Value::Api(key.into())
                 }
                 Some(module) => {
-                    Value::Unknown(format!("`{key}` comes from {module}, which is not read"))
+                    Value::Unknown(format!("`{key}` comes from {module}, which is not read").into())
                 }
                 None => Value::Api(format!("{name}.{key}")),
             },
@@ -396,8 +396,8 @@ impl Interpreter {
             "String" => first.text().map(Value::Text),
             "RegExp" => {
                 let flags = given.get(1).plain().unwrap_or_default();
-                pattern(&first.text()?.written(|it| it.replace("\\{", r"\x7b")), &flags)
-                    .map(Value::Pattern)
+                let source = first.text()?.written(|it| it.replace("\\{", r"\x7b"));
+                Ok(Value::Pattern(pattern(&source, &flags)?))
             }
             "Date.now" => {
                 self.script.note(self.line, "`Date.now()` becomes `unique`, which has letters too");
@@ -427,7 +427,9 @@ impl Interpreter {
 fn joined(left: &Value, right: &Value) -> Carried {
     let text = Text::default().then(left.text()?).then(right.text()?);
     match text.size() > MOST_TEXT_BYTES {
-        true => Err(format!("this text is longer than the limit of {MOST_TEXT_BYTES} bytes")),
+        true => {
+            Err(format!("this text is longer than the limit of {MOST_TEXT_BYTES} bytes").into())
+        }
         false => Ok(Value::Text(text)),
     }
 }

@@ -143,7 +143,8 @@ impl Place {
             ("getByAltText" | "getByTitle" | "getByTestId", Value::Pattern(_)) => {
                 return Err(format!(
                     "`{method}` can be carried over only with a text, not a pattern"
-                ));
+                )
+                .into());
             }
             ("getByAltText", _) => by_attribute("alt", is_exact()?)?,
             ("getByTitle", _) => by_attribute("title", is_exact()?)?,
@@ -184,7 +185,7 @@ impl Place {
             [&["name", "description", "exact", "level"][..], &STATES.map(|state| state.0)].concat();
         let (options, role) = (given.options(1, &known)?, role.to_lowercase());
         if !is_role(&role) {
-            return Err(format!("a target has no role \"{role}\""));
+            return Err(format!("a target has no role \"{role}\"").into());
         }
         let name = options.get("name").map(|name| text_match(name, is_set(&options, "exact")?));
         let mut target = Target::new(Locator::Role { role, name: name.transpose()? });

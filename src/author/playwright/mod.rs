@@ -4,6 +4,7 @@ mod actions;
 mod assertions;
 mod interpreter;
 mod locator;
+mod obstacle;
 mod script;
 mod secrets;
 mod selector;
@@ -64,8 +65,8 @@ struct Gap {
 }
 
 impl Gap {
-    fn new(line: usize, message: impl Into<String>) -> Self {
-        Self { line, message: message.into() }
+    fn new(line: usize, message: impl ToString) -> Self {
+        Self { line, message: message.to_string() }
     }
 }
 

@@ -9,6 +9,7 @@ use url::{Origin, Position, Url};
 
 use super::Gap;
 use super::locator::Place;
+use super::obstacle::Obstacle;
 use super::text::{Piece, Text};
 use super::value::{Arguments, Carried, Fields, Value, no_equal};
 use crate::author::{Draft, DraftInput};
@@ -60,8 +61,8 @@ impl Script {
         self.notes.push(Gap::new(line, text));
     }
 
-    pub fn add_gap(&mut self, line: usize, why: String) {
-        if why != format!("it needs line {line}, which is not carried over") {
+    pub fn add_gap(&mut self, line: usize, why: Obstacle) {
+        if why != Obstacle::NeedsGap(line) {
             self.gaps.push(Gap::new(line, why));
         }
     }
@@ -69,7 +70,7 @@ impl Script {
     /// `options` may have a `timeout`.
     pub fn push(&mut self, action: Action, options: &Fields) -> Carried {
         if self.draft.steps.len() >= MOST_STEPS {
-            return Err(format!("the test has more than the limit of {MOST_STEPS} steps"));
+            return Err(format!("the test has more than the limit of {MOST_STEPS} steps").into());
         }
         let millis = options.get("timeout").map(Value::number).transpose()?;
         let timeout =
@@ -127,7 +128,7 @@ impl Script {
                     Action::Download { target: action.targets().remove(0), into: into.clone() };
                 Ok(Value::Download(into))
             }
-            _ => Err(format!("a {event} is carried over only if a click brings it")),
+            _ => Err(format!("a {event} is carried over only if a click brings it").into()),
         }
     }
 
@@ -137,7 +138,7 @@ impl Script {
             event @ ("popup" | "page" | "download" | "filechooser") => {
                 Ok(Value::Event(event.into(), self.draft.steps.len()))
             }
-            event => Err(format!("a skill cannot wait for the event \"{event}\"")),
+            event => Err(format!("a skill cannot wait for the event \"{event}\"").into()),
         }
     }
 

@@ -120,7 +120,7 @@ impl Selector<'_> {
             "nth" => place.nth(body.parse().map_err(|_| "`nth=` needs a number")?),
             "visible" if body == "true" => Ok(place.visible()),
             "role" => self.role(place, body),
-            _ => Err(format!("the selector `{engine}=` has no equal in a target")),
+            _ => Err(format!("the selector `{engine}=` has no equal in a target").into()),
         }
     }
 
@@ -165,7 +165,7 @@ impl Selector<'_> {
             return Ok(place.inside(one_of(each.collect::<Carried<_>>()?)));
         }
         let (start, name) = (found.get_match().start(), &found[1]);
-        let no_equal = || Err(format!("`:{name}` in this place has no equal in a target"));
+        let no_equal = || Err(format!("`:{name}` in this place has no equal in a target").into());
         if !places.contains(&start) {
             return no_equal();
         }

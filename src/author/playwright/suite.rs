@@ -107,7 +107,9 @@ impl Interpreter {
                 self.suite.tests.push(Test { title, line, body, groups });
             }
             ([], Some(_)) => {
-                return Err(format!("the file has more than the limit of {MOST_TESTS} tests"));
+                return Err(
+                    format!("the file has more than the limit of {MOST_TESTS} tests").into()
+                );
             }
             (["describe"] | ["describe", "serial"], Some(body)) => {
                 if words.len() > 1 {
@@ -128,7 +130,7 @@ impl Interpreter {
             }
             _ => {
                 let why = given.0.iter().find_map(|it| it.clone().known().err());
-                let why = why.unwrap_or(format!("`{name}` has no equal in a skill"));
+                let why = why.unwrap_or(format!("`{name}` has no equal in a skill").into());
                 self.suite.add_gap(Gap::new(line, why));
             }
         }
@@ -185,7 +187,7 @@ impl Interpreter {
                         &why,
                     ));
                 }
-                fixtures.entry(name.clone()).or_insert(Value::Unknown(why));
+                fixtures.entry(name.clone()).or_insert(Value::Unknown(why.into()));
             }
         }
         let info = Value::Unknown("`testInfo` has no equal in a skill".into());
@@ -211,7 +213,10 @@ impl Script {
                     self.note(line, &format!("`{name}` belongs to a monitor: give it `{key}`"))
                 }
                 ("offline" | "javaScriptEnabled", _) if value.truth() != Ok(name != "offline") => {
-                    self.add_gap(line, format!("the option `{name}` has no equal in a skill"))
+                    self.add_gap(
+                        line,
+                        format!("the option `{name}` has no equal in a skill").into(),
+                    )
                 }
                 ("...", _) => self.note(line, "the options that `...` brings in are left out"),
                 _ => self.note(line, &format!("the option `{name}` is left out")),

@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::locator::Place;
+use super::obstacle::Obstacle;
 use super::syntax::Function;
 use super::text::Text;
 
-/// The error says why something cannot be carried over.
-pub type Carried<T = Value> = Result<T, String>;
+pub type Carried<T = Value> = Result<T, Obstacle>;
 
 pub type Fields = BTreeMap<String, Value>;
 
@@ -44,7 +44,7 @@ pub enum Value {
     /// With whether it is turned round.
     Expect(Rc<Value>, bool),
     /// It does no harm until it is used.
-    Unknown(String),
+    Unknown(Obstacle),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -157,7 +157,7 @@ impl Arguments {
         let mut options = self.get(place).fields()?;
         options.retain(|_, value| !matches!(value, Value::Undefined));
         match options.keys().find(|key| !known.contains(&key.as_str())) {
-            Some(key) => Err(format!("the option `{key}` has no equal in a skill")),
+            Some(key) => Err(format!("the option `{key}` has no equal in a skill").into()),
             None => Ok(options),
         }
     }
@@ -168,5 +168,5 @@ pub fn is_set(options: &Fields, name: &str) -> Carried<bool> {
 }
 
 pub fn no_equal<T>(name: &str) -> Carried<T> {
-    Err(format!("`{name}` has no equal in a skill"))
+    Err(format!("`{name}` has no equal in a skill").into())
 }
