@@ -7,7 +7,7 @@ use super::context::Context;
 use super::input::{keystroke, last_moment};
 use super::page::{Found, Patience, Purpose};
 use crate::run::{Halt, Trouble};
-use crate::skill::{Key, Keystroke, Target};
+use crate::skill::{Clicking, Key, Keystroke, Target};
 
 /// The longest timers that are waited for between keys, in ms: at first, and if that was too fast.
 /// A search box's delay must not slow every key.
@@ -24,7 +24,7 @@ impl Context {
         if self.on_chosen::<bool>(&found, "isChecked", Value::Null).await? == wanted {
             return Ok(());
         }
-        self.click(target, patience).await?;
+        self.click_for(Purpose::Toggle, target, &Clicking::default(), patience).await?;
         let request = json!({ "target": target, "wanted": wanted });
         self.persist::<()>(Some(target), "expectChecked", &request, patience).await.map(drop)
     }

@@ -32,9 +32,19 @@ impl Context {
         how: &Clicking,
         patience: Patience,
     ) -> Result<(), Halt> {
+        self.click_for(Purpose::Click, target, how, patience).await
+    }
+
+    pub(super) async fn click_for(
+        &self,
+        purpose: Purpose,
+        target: &Target,
+        how: &Clicking,
+        patience: Patience,
+    ) -> Result<(), Halt> {
         let button = Some(how.button.unwrap_or(Button::Left));
         loop {
-            let found = self.find_wired(target, Purpose::Click, patience).await?;
+            let found = self.find_wired(target, purpose, patience).await?;
             let mut point = found.point;
             if let Some(at) = how.at {
                 let Point { x, y } = self.on_chosen(&found, "offsetInChosen", json!(at)).await?;

@@ -64,6 +64,7 @@ pub struct Patience {
 #[serde(rename_all = "snake_case")]
 pub enum Purpose {
     Click,
+    Toggle,
     Hover,
     Fill,
     Select,

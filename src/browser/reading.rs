@@ -74,9 +74,9 @@ impl Context {
         Ok(self.persist(Some(next), "hasNextPage", &request, patience).await?.0)
     }
 
-    /// False if it is on the screen already.
-    pub async fn scroll_if_unseen(&self, target: &Target) -> Result<bool, Halt> {
-        let has_scrolled = self.look("scrollIfUnseen", target, Patience::none()).await?;
+    /// False if it is on the screen already, or no counter.
+    pub async fn scroll_to_counter(&self, target: &Target) -> Result<bool, Halt> {
+        let has_scrolled = self.look("scrollToCounter", target, Patience::none()).await?;
         if has_scrolled {
             self.shared.state().unsettle();
         }

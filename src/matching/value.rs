@@ -28,7 +28,8 @@ pub fn judge_value(wanted: &Wanted, now: &Element) -> Verdict {
         && now.is_whole_record()
         && now.record.contains(&old.record[0])
         && !has_new_heading(old, now);
-    let keeps_label = old.label().or(tile_title(old)).is_some_and(|label| now.is_labelled(label));
+    let keeps_label =
+        old.label().is_some_and(|label| now.is_labelled(label)) || keeps_tile_title(old, now);
     let has_same_text = reads_the_same(old.value(), now.value())
         || keeps_label && reads_the_same(old.bare_value(), now.bare_value())
         || is_same_record;
@@ -127,20 +128,33 @@ pub fn has_same_shape(old: &str, new: &str) -> bool {
     shape(old) == shape(new)
 }
 
-/// For a figure that has no label: the only other text of its box.
-fn tile_title(figure: &Element) -> Option<&str> {
-    let [one, other] = &figure.record[..] else { return None };
-    let title = if *one == figure.text { other } else { one };
-    let is_tile = figure.record.contains(&figure.text) && !figure.xpath.contains("/tr[");
+/// For a figure that has no label, and shares its box with one other text. A badge or another
+/// section may have that title too.
+fn keeps_tile_title(old: &Element, now: &Element) -> bool {
+    let [one, other] = &old.record[..] else { return false };
+    let title = if *one == old.text { other } else { one };
+    let is_tile = old.record.contains(&old.text) && !old.xpath.contains("/tr[");
     let is_title = !title.contains(char::is_numeric) && !title.contains("{{");
-    (is_tile && is_title && is_figure(&figure.text)).then_some(title)
+    let keeps_section = reads_the_same(&old.heading, &now.heading)
+        || old.heading.is_empty() && now.outer_headings.is_empty();
+    is_tile
+        && is_title
+        && is_figure(&old.text)
+        && now.is_labelled(title)
+        && keeps_section
+        && (old.is_in_navigation, is_signed(&old.text))
+            == (now.is_in_navigation, is_signed(&now.text))
+}
+
+fn is_signed(text: &str) -> bool {
+    text.starts_with(['+', '-', '−', '↑', '↓', '▲', '▼'])
 }
 
 /// Words that have come to stand beside a figure, such as "a month", may make it another. Those of
 /// its record are data, and a trend is a figure of its own.
 fn has_new_qualifier(wanted: &Wanted, now: &Element) -> bool {
     let old = wanted.element();
-    let trends = now.record.iter().filter(|it| it.contains('%'));
+    let trends = now.record.iter().filter(|it| is_signed(it) && it.contains('%'));
     let before =
         [&old.neighbor_text, &old.text, &old.caption, &old.heading].into_iter().chain(trends);
     let before: Vec<&str> = before.map(String::as_str).collect();

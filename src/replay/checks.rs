@@ -62,7 +62,9 @@ impl Attempt<'_> {
             }
             let Some(first) = verdicts.iter().find(|verdict| !verdict.held) else {
                 self.verdicts.extend(verdicts);
-                return self.refuse_error_page(contract).and_then(|()| self.refuse_lost_form());
+                return self
+                    .refuse_error_page(contract)
+                    .and_then(|()| self.refuse_lost_form(contract));
             };
             if self.finds_outcome(contract).await? {
                 return Ok(());
@@ -92,10 +94,9 @@ impl Attempt<'_> {
             return false;
         }
         let (requests, known) = (self.traffic.lock().requests(), self.harmless_failures());
-        let was_green = !self.mode.baseline.is_empty();
         requests.iter().any(|it| {
             let ended = Duration::from_millis(it.start_ms + it.duration_ms.unwrap_or_default());
-            (it.is_server_failure() || was_green && it.status >= Some(400))
+            it.is_server_failure()
                 && it.matters
                 && it.kind == RequestKind::Fetch
                 && self.started.1.elapsed() < ended + LONGEST_BACK_OFF
@@ -119,14 +120,17 @@ impl Attempt<'_> {
 
     /// A flow may walk on from the error page of a form, to a page that passes the checks. One that
     /// looks at that page, or ends on it, has judged it.
-    fn refuse_lost_form(&self) -> Result<(), Halt> {
+    fn refuse_lost_form(&self, contract: &Contract) -> Result<(), Halt> {
         let sent = self.traffic.lock().sent();
         let forms = || sent.iter().filter(|it| it.is_deed() && it.kind == RequestKind::Page);
         let is_lost = |form: &&Sent| {
             let green =
                 self.performed.get(form.step).and_then(|it| self.mode.baseline.get(&it.key));
             let worked = |other: &RequestPrint| other.goes_as(&form.request) && other.succeeded();
+            // The flow may expect these, as in "already subscribed".
+            let is_about_the_values = matches!(form.request.status, Some(400 | 409 | 422));
             form.request.status >= Some(400)
+                && (!is_about_the_values || contract.checks_status())
                 && green.is_some_and(|it| it.writes.iter().any(worked))
                 && self.performed.get(form.step + 1).is_some_and(|next| !next.is_passive)
                 && !forms().any(|later| later.step > form.step && worked(&later.request))

@@ -84,7 +84,7 @@ impl Attempt<'_> {
             let text = items.first()?.value.as_str().filter(|_| read.value.gives_text())?;
             read_number(text, &self.job.setup.locale).ok()?.as_f64()
         };
-        if figure(&shown) == Some(0.0) && page.scroll_if_unseen(&read.value.target).await? {
+        if figure(&shown) == Some(0.0) && page.scroll_to_counter(&read.value.target).await? {
             shown = self.settled_items(read, patience).await?;
         }
         let end = patience.deadline.min(Instant::now() + LONGEST_COUNT);

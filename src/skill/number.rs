@@ -83,10 +83,12 @@ pub fn read_number(text: &str, locale: &str) -> Result<Number, String> {
     }
 }
 
-/// Whether it has several digits, each by itself, and no word or sign but a point between them.
+/// Whether each of its digits stands by itself. The second of two may belong to a word, as in `3 2 new`.
 fn is_spelt_out(text: &str) -> bool {
-    static APART: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"^\D*\d(?:\s+(?:[.,]\s+)?\d)+\D*$").expect("it is valid"));
+    static APART: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"^\D*\d(?:\s+(?:[.,]\s+)?\d){2,}\D*$|^\D*\d\s+\d[^\d\p{L}]*$")
+            .expect("it is valid")
+    });
     APART.is_match(text)
 }
 

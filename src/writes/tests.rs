@@ -165,6 +165,9 @@ fn answer_may_report_a_failure_in_spite_of_its_status() {
         (r#"{"ok":true,"error":null,"errors":[]}"#, false),
         (r#"{"error":false,"errors":0,"status":"draft"}"#, false),
         (r#"{"last_job":{"status":"failed"}}"#, false),
+        (r#"{"error":{"code":"0","message":""}}"#, false),
+        (r#"{"data":{"save":{"id":1}},"errors":[{"message":"no avatar"}]}"#, false),
+        (r#"{"data":{"save":null},"errors":[{"message":"denied"}]}"#, true),
         ("error", false),
     ] {
         assert_eq!(reports_failure(answer), is_failure, "{answer}");

@@ -2,12 +2,14 @@
 
 /**
  * @typedef {{ x: number, y: number }} Point
- * @typedef {"click" | "hover" | "fill" | "select" | "focus" | "see" | "upload"} Purpose
+ * @typedef {"click" | "toggle" | "hover" | "fill" | "select" | "focus" | "see" | "upload"} Purpose
  * @typedef {{ until: number, isPointer: boolean, verdict?: "landed" | "missed", survivedPress?: boolean, objection?: string }} Watch
  */
 
 /** The element that the last `prepare` found. @type {Element} */
 let chosen = document.createElement("html");
+/** Its state is checked after the click. */
+let isToggled = false;
 /** @type {Watch | null} */
 let watch = null;
 
@@ -63,7 +65,7 @@ function receives(element, hit) {
 
 /** Whether it is a label that stands for a transparent box, though the markup does not tie them. @param {Element} box @param {Element} hit */
 function isDrawnFor(box, hit) {
-  return hit instanceof HTMLLabelElement && !hit.control && box.nextElementSibling === hit && isOfKind(box, "toggle") && getComputedStyle(box).opacity === "0";
+  return isToggled && hit instanceof HTMLLabelElement && !hit.control && box.nextElementSibling === hit && getComputedStyle(box).opacity === "0";
 }
 
 /** Whether it is drawn over a text field as a placeholder is. @param {Element} field @param {Element} hit */
@@ -167,7 +169,7 @@ async function prepare({ target, purpose }) {
   const found = only(someOf(target, purpose === "upload" && !matchesOf(target).length));
   const element = ["fill", "select", "upload"].includes(purpose) ? controlOf(found) : found;
   const replaces_the_last = !chosen.isConnected;
-  chosen = element;
+  [chosen, isToggled] = [element, purpose === "toggle"];
   const ready = { replaces_the_last, origin: self.origin, summary: summarize(element), point: { x: 0, y: 0 }, is_custom_list: isCustomList(element), is_plain_link: isPlainLink(element), listeners: listenersOf(element, purpose === "hover") };
   // It would load only once it is scrolled to.
   if (element instanceof HTMLIFrameElement && element.loading === "lazy") element.loading = "eager";
@@ -185,7 +187,7 @@ async function prepare({ target, purpose }) {
   const clipped = purpose === "focus" ? line.slice(0, 2).findLast((at) => at.getBoundingClientRect().width <= 1 && at.checkVisibility()) : undefined;
   ready.point = reach(clipped?.parentElement ?? element);
   // Keys go to the element wherever it is; only a pointer can miss one that a script moves.
-  if (purpose === "hover" || (purpose === "click" && !leavesAStillPage(element, ready.listeners))) await holdStill(element);
+  if (purpose === "hover" || isToggled || (purpose === "click" && !leavesAStillPage(element, ready.listeners))) await holdStill(element);
   return ready;
 }
 

@@ -1,5 +1,7 @@
 // Finds the options of a list that the page draws itself, and sees whether it took one.
 
+const CLOSING_MS = 800;
+
 /** The list, and how it and the page were before an option was picked. @type {{ list: Element, state: string } | undefined} */
 let lastPick;
 
@@ -26,7 +28,7 @@ function beginPick() {
 }
 
 /** A list may show an option in short, or as a picture, so only one that has changed nothing fails. @param {string} value */
-function expectPicked(value) {
+async function expectPicked(value) {
   const list = lastPick?.list;
   if (!list?.isConnected) return;
   const floats = (/** @type {Element} */ at) => !at.contains(list) && /absolute|fixed/.test(getComputedStyle(at).position);
@@ -37,6 +39,8 @@ function expectPicked(value) {
   if (shown && ` ${wanted}`.includes(` ${shown}`)) return;
   if (boxes.some((at) => fold(valueIn(at, undefined, (box) => textBeside(box, popup)) ?? "").includes(wanted))) return;
   if (descendants(document).some((at) => at.matches("[role=option][aria-selected=true]") && fold(markupText(at)) === wanted)) return;
+  // A list for several choices stays open, and shows them in its own way.
+  for (const end = performance.now() + CLOSING_MS; popup && isVisible(popup) && isSeen(popup); await nextFrame()) if (performance.now() > end) return;
   throw new NotReady("bad_value", "the list did not take the option");
 }
 

@@ -39,7 +39,7 @@ function lostFilling() {
   for (const [field, { value, changedTo }] of button ? fillings : []) {
     if (changedTo !== field.value || !isVisible(field) || field.matches("[role=combobox], [type=search]")) continue;
     // Any other change may be a matter of format, and an emptied field may have become a tag.
-    const isClamped = /^\d+$/.test(value) && /^\D{0,3}\d[\d.,\s]*\D{0,3}$/.test(changedTo);
+    const isClamped = /^\d{1,6}$/.test(value) && /^\d+([.,]0+)?$/.test(changedTo);
     const form = button?.matches(SUBMIT) && field.name && field.form?.contains(button) ? field.form : null;
     const isDropped = !changedTo && form && ![...[...form.querySelectorAll("input")].map((at) => at.value), textOf(form)].some((text) => bare(text).includes(bare(value)));
     if (isClamped || isDropped) return `${summarize(field)} ${isDropped ? "dropped" : "changed"} its text when it was left, so nothing was pressed`;

@@ -7,7 +7,7 @@
   const VALUE = ["input", "beforeinput", "change", "keydown", "keypress", "keyup"];
   const HOVER = ["mouseenter", "mouseover", "pointerenter", "pointerover"];
   const ENDING = ["transitionend", "webkitTransitionEnd", "animationend", "webkitAnimationEnd"];
-  const counted = new Set([...PRESS, ...VALUE, ...HOVER, ...ENDING]);
+  const counted = new Set([...PRESS, ...VALUE, ...HOVER, ...ENDING, "paste"]);
   /** @type {WeakMap<object, Record<string, number>>} */
   const heard = new WeakMap();
 
@@ -18,7 +18,7 @@
 
   /** Such a field keeps a value of its own, which misses text that is put in whole. @param {EventTarget} field */
   function hearsOnlyKeys(field) {
-    return count(field, ["keypress"]) > 0 && count(field, ["keyup"]) > 0 && !count(field, ["input", "beforeinput"]);
+    return ["keydown", "keypress", "keyup", "paste"].every((type) => count(field, [type])) && !count(field, ["input", "beforeinput"]);
   }
 
   /** @param {Event} question */

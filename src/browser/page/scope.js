@@ -54,9 +54,12 @@ const columnsOf = remembered((row) => [...row.children].filter((at) => at.matche
 /** The last of the rows at its top that have only headers. @type {(table: Element) => Element | undefined} */
 const headerRowOf = remembered((table) => {
   const isHeader = (/** @type {Element} */ row) => row.parentElement?.matches("thead") || columnsOf(row).every((cell) => cell.matches("th, [role=columnheader], :empty"));
-  const top = [...table.querySelectorAll("tr, [role=row]")].slice(0, 4);
+  const head = table instanceof HTMLTableElement && table.tHead?.rows.length ? table.tHead : table;
+  const top = [...head.querySelectorAll("tr, [role=row]")].slice(0, 4);
   const end = top.findIndex((row) => !isHeader(row));
-  return top.slice(0, end < 0 ? undefined : end).findLast((row) => squash(textOf(row)));
+  const worded = top.slice(0, end < 0 ? undefined : end).filter((row) => squash(textOf(row)));
+  // One cell across the table names a group of rows.
+  return worded.findLast((row) => row.childElementCount > 1) ?? worded.at(-1);
 });
 
 /** The headers' own table, where they stay put while the rows scroll. @type {(table: Element) => Element | undefined} */
@@ -67,12 +70,11 @@ const headerRowAbove = remembered((table) => {
   return head && !other?.querySelector("tbody td") ? head : undefined;
 });
 
-/** In a table of facts, rows of labels and rows of values take turns. @param {Element} row */
-function labelRowAbove(row) {
-  const above = row.previousElementSibling;
-  const isOf = (/** @type {Element} */ at, /** @type {string} */ tag) => at.childElementCount > 1 && [...at.children].every((cell) => cell.localName === tag);
-  return above && isOf(above, "th") && isOf(row, "td") && !row.nextElementSibling?.querySelector("td") && !above.querySelector("[colspan]:not([colspan='1'])") ? above : undefined;
-}
+/** Whether it is a table of facts, in which rows of labels and rows of values take turns. @type {(table: Element) => boolean} */
+const hasLabelRows = remembered((table) => {
+  const rows = table instanceof HTMLTableElement && !table.tHead ? [...table.rows] : [];
+  return rows.length > 2 && rows.every((row, place) => row.cells.length > 1 && [...row.cells].every((cell) => cell.localName === (place % 2 ? "td" : "th")));
+});
 
 /** The row of words over a list of plain boxes that are laid out as a table. @type {(list: Element) => Element[]} */
 const drawnHeadersOf = remembered((list) => {
@@ -101,8 +103,8 @@ function headerText(header) {
 function columnOf(element) {
   const cell = element.closest(CELLS);
   const [row, table] = [cell?.parentElement, cell?.closest("table, [role=table], [role=grid], [role=treegrid]")];
-  const head = (row && labelRowAbove(row)) ?? (table && (headerRowOf(table) ?? headerRowAbove(table)));
-  if (!cell || !row || !head || row === head || row.closest("thead, tfoot")) return "";
+  const head = table && (hasLabelRows(table) ? row?.previousElementSibling : (headerRowOf(table) ?? headerRowAbove(table)));
+  if (!cell || !row || !head || row === head || (hasLabelRows(table) && cell.matches("th")) || row.closest("thead, tfoot")) return "";
   // A row may end in a hidden cell that its script keeps an id in.
   const isAligned = columnsOf(row).length === columnsOf(head).length;
   const [cells, headers] = [row, head].map((at) => columnsOf(at).filter((own) => isAligned || getComputedStyle(own).display !== "none"));

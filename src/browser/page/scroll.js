@@ -46,10 +46,11 @@ async function scrollOn(target) {
   return pane.scrollTop > before;
 }
 
-/** False if it is on the screen already. @param {Target} target */
-async function scrollIfUnseen(target) {
+/** False unless it is off the screen, and marked as a counter or with the figure to count to. @param {Target} target */
+async function scrollToCounter(target) {
   const [element] = matchesOf(target);
-  if (!element || !isOffScreen(element)) return false;
+  const marksIt = (/** @type {Attr} */ { name, value }) => /counter|count-?up|odometer/i.test(`${name} ${value}`) || (/^data-(count|target|to|end|stop|number)$/.test(name) && Number(value) > 0);
+  if (!element || !isOffScreen(element) || ![...element.attributes].some(marksIt)) return false;
   element.scrollIntoView({ block: "center", behavior: "instant" });
   await nextFrame();
   await nextFrame();

@@ -32,38 +32,29 @@ function isParked(element) {
   return width * height > 0 && isOutside && !isAnimated(element) && element instanceof HTMLElement && !element.offsetParent;
 }
 
-/** The closest box around it, or itself, that cuts off its content. @type {(element: Element) => Element | undefined} */
-const clipperOf = remembered((element) => {
-  const [parent, { overflowX, position }] = [parentOf(element), getComputedStyle(element)];
-  if (element.matches("html, body")) return undefined;
-  return overflowX !== "visible" ? element : parent && position !== "fixed" ? clipperOf(parent) : undefined;
-});
-
-/** Whether it is a drawer or a slide that waits outside a box with no scrollbar. @param {Element} element @param {CSSStyleDeclaration} style */
+/** Whether it is a drawer or a toast that is shifted out of a box with no scrollbar. @param {Element} element @param {CSSStyleDeclaration} style */
 function isSlidAway(element, { position, transform, translate }) {
-  const parent = parentOf(element);
-  const clipper = parent && clipperOf(parent);
-  if (!clipper || !(element instanceof HTMLElement)) return false;
-  const isShifted = (transform !== "none" && !new DOMMatrix(transform).isIdentity) || translate !== "none";
-  // What is shifted in the flow may be waiting to be scrolled to.
-  const mayBeAway = isShifted ? position === "absolute" && clipper.contains(element.offsetParent) : element.offsetWidth > clipper.clientWidth * 0.9;
-  if (!mayBeAway || !/hidden|clip/.test(getComputedStyle(clipper).overflowX)) return false;
-  const [box, frame] = [element.getBoundingClientRect(), clipper.getBoundingClientRect()];
-  const isBeside = box.right <= frame.left + 1 || box.left >= frame.right - 1;
-  // A script may scroll a long list up and down in such a box.
-  const isBeyond = isShifted && clipper.scrollHeight < frame.height * 2 && (box.bottom <= frame.top || box.top >= frame.bottom) && /hidden|clip/.test(getComputedStyle(clipper).overflowY);
-  return box.width > 1 && box.height > 1 && (isBeside || isBeyond);
+  const holder = position === "absolute" && (transform !== "none" || translate !== "none") && element instanceof HTMLElement ? element.offsetParent : null;
+  if (!holder || holder === document.body || !/^(hidden|clip)$/.test(getComputedStyle(holder).overflow)) return false;
+  const [box, frame] = [element.getBoundingClientRect(), holder.getBoundingClientRect()];
+  const isOutside = box.right <= frame.left || box.left >= frame.right || box.bottom <= frame.top || box.top >= frame.bottom;
+  // A carousel's slides and a list's rows get their turn, and what is further down may slide in once it is scrolled to.
+  const isOneOfMany = [element.previousElementSibling, element.nextElementSibling].some((at) => at && patternOf(at) === patternOf(element) && getComputedStyle(at).position === position);
+  return box.width * box.height > 0 && isOutside && !isOneOfMany && !isOffScreen(holder);
 }
 
-/** An opaque box with no controls that fills the screen, and lies over the page's text. */
+/** An opaque box with no controls that fills the screen, and lies over all other text. */
 function loadingScreen() {
   const fillsTheScreen = (/** @type {Element} */ at) => {
-    const [{ position, backgroundColor, opacity, zIndex }, { width, height }] = [getComputedStyle(at), at.getBoundingClientRect()];
-    return position === "fixed" && Number(zIndex) > 0 && backgroundColor.startsWith("rgb(") && opacity === "1" && width >= innerWidth * 0.98 && height >= innerHeight * 0.98;
+    const [{ position, backgroundColor, opacity }, { width, height }] = [getComputedStyle(at), at.getBoundingClientRect()];
+    return position === "fixed" && backgroundColor.startsWith("rgb(") && opacity === "1" && width >= innerWidth * 0.98 && height >= innerHeight * 0.98;
   };
   const screen = lineage(elementAt({ x: innerWidth / 2, y: innerHeight / 2 })).find(fillsTheScreen);
-  const isBare = screen && squash(textOf(screen)).length < 100 && !descendants(screen).some((at) => at.matches("iframe, a[href], button, input"));
-  return isBare && !lineage(screen).some((at) => getComputedStyle(at).opacity !== "1") ? screen : undefined;
+  if (!screen || squash(textOf(screen)).length > 100 || descendants(screen).some((at) => at.matches("iframe, a[href], button, input"))) return undefined;
+  const holders = new Set(textNodesOf(document.body).flatMap((text) => (text.data.trim() && parentOf(text)) || []));
+  const others = [...holders].filter((at) => !screen.contains(at) && isVisible(at) && middleOf(at));
+  const isBehind = (/** @type {Element} */ at) => getComputedStyle(at).pointerEvents !== "none" && screen.contains(elementAt(/** @type {Point} */ (middleOf(at))));
+  return others.length && others.every(isBehind) ? screen : undefined;
 }
 
 /** Whether it hides all that is in it, though that is laid out. @param {Element} element */

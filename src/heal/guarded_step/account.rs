@@ -103,10 +103,11 @@ impl Guard<'_> {
                 && (taken.is_changed || Some(*place) == last)
         });
         let silent = unsent.map(|(_, (taken, green))| {
-            format!(
-                "`{}` sends no request that succeeds, where the last passing run sent {green}",
-                taken.step.action
-            )
+            let action = &taken.step.action;
+            match sent.iter().find(|it| it.step == taken.first && it.request.is_turned_down) {
+                Some(Sent { request, .. }) => format!("`{action}` sends {request}, whose answer reports a failure"),
+                None => format!("`{action}` sends no request that succeeds, where the last passing run sent {green}"),
+            }
         });
         let mut dropped =
             self.dropped.iter().flat_map(|(skill, index)| self.expected.of(skill, *index));

@@ -26,7 +26,11 @@ async fn form_that_is_newly_refused_fails_the_run_unless_its_answer_is_looked_at
     let (stage, status) = site("<form method=post action=/api><button>Save</button></form>").await;
     stage.run(&[send, home]).await.passed();
     status.store(422, Ordering::Relaxed);
-    stage.again(&[]).await.failed("wrong_result").says("POST /api answered 422");
+    stage.again(&[]).await.passed();
+    let with_status = "expect: [{ page: status, equals: 200 }]";
+    stage.run_with(with_status, &[send, home]).await.failed("wrong_result").says("answered 422");
+    status.store(405, Ordering::Relaxed);
+    stage.run(&[send, home]).await.failed("wrong_result").says("POST /api answered 405");
     stage.run(&[send, "wait: { text: Answer }", home]).await.passed();
 }
 

@@ -390,7 +390,7 @@ async fn select_scrolls_a_list_that_draws_only_the_options_in_view() {
 
 #[tokio::test]
 async fn field_that_hears_only_keys_is_typed_into() {
-    let page = "<input onkeypress='this.own = (this.own ?? ``) + event.key' onkeyup='document.title = this.own'>";
+    let page = "<input onkeydown=1 onpaste=1 onkeypress='this.own = (this.own ?? ``) + event.key' onkeyup='document.title = this.own'>";
     Stage::page(page).await.titled(&["fill: { css: input, value: '2500' }"], "2500").await;
 }
 
@@ -417,4 +417,13 @@ async fn form_is_not_sent_if_leaving_a_field_has_dropped_or_clamped_its_text() {
     }
     let stepper = "<input id=n><button onmousedown='n.value++'>+</button><button>Send</button>";
     Stage::page(stepper).await.run(&[steps[0], "click: { text: + }", steps[1]]).await.passed();
+}
+
+#[tokio::test]
+async fn untied_label_over_a_box_is_pressed_only_where_the_result_is_checked() {
+    let page = "<input type=checkbox style='position: absolute; opacity: 0'><label style='position: relative; padding: 2em'
+        onclick='previousSibling.click()'>Dry run</label>";
+    let stage = Stage::page(page).await.impatient();
+    stage.run(&["check: { css: input }"]).await.passed();
+    stage.run(&["click: { css: input }"]).await.failed("drift");
 }

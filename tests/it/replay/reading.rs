@@ -140,7 +140,7 @@ async fn eval_keeps_every_digit_of_a_long_whole_number() {
 
 #[tokio::test]
 async fn counter_is_scrolled_to_and_read_at_its_end() {
-    let page = "<p id=users style='margin-top: 300vh'>0</p><script>
+    let page = "<p id=users data-count=2600 style='margin-top: 300vh'>0</p><script>
         const count = (began) => requestAnimationFrame((now) => {
             users.textContent = Math.min(2600, now - began | 0);
             if (now - began < 2600) count(began);

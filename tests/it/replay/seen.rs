@@ -140,24 +140,6 @@ async fn lazy_frame_is_loaded_for_a_step_that_needs_it() {
 }
 
 #[tokio::test]
-async fn drawer_or_slide_that_waits_outside_its_box_is_not_on_the_page() {
-    let page = "<div style='position: relative; overflow: hidden; display: flex; height: 5em'>
-        <p style='flex: none; width: 100%'>Address</p><p style='flex: none; width: 100%'>Thank you</p>
-        <aside style='position: absolute; right: 0; transform: translateX(100%)'>Try later</aside></div>
-        <div style='overflow: hidden; display: flex; width: 9em'><b style='flex: none; width: 5em'>Name</b>
-        <b style='flex: none; width: 5em'>Price</b><b style='flex: none; width: 5em'>Stock</b></div>
-        <div style='overflow: auto; display: flex'><p style='flex: none; width: 100%'>Plans<p style='flex: none; width: 100%'>Prices</div>";
-    let checks = [
-        "contains: Address",
-        "lacks: Thank you",
-        "lacks: Try later",
-        "contains: Stock",
-        "contains: Prices",
-    ];
-    Stage::page(page).await.run_with(&text(&checks), &[]).await.passed();
-}
-
-#[tokio::test]
 async fn text_behind_a_loading_screen_can_only_fail_a_check() {
     let page = |style: &str| {
         format!("<h1>Welcome</h1><div style='position: fixed; inset: 0; {style}'></div>")
@@ -166,7 +148,23 @@ async fn text_behind_a_loading_screen_can_only_fail_a_check() {
     for check in ["contains: Welcome", "lacks: Welcome"] {
         stuck.run_with(&text(&[check]), &[]).await.failed("wrong_result");
     }
-    for style in ["z-index: -1; background: white", "z-index: 9; background: #0008"] {
-        Stage::page(&page(style)).await.run_with(&text(&["contains: Welcome"]), &[]).await.passed();
+    let above = page("z-index: 9; background: white")
+        .replace("<h1>", "<h1 style='position: relative; z-index: 10'>");
+    for page in
+        [above, page("z-index: -1; background: white"), page("z-index: 9; background: #0008")]
+    {
+        Stage::page(&page).await.run_with(&text(&["contains: Welcome"]), &[]).await.passed();
     }
+}
+
+#[tokio::test]
+async fn drawer_that_waits_outside_its_box_is_not_on_the_page_and_a_slide_is() {
+    let shifted = "style='position: absolute; right: 0; transform: translateX(110%)'";
+    let boxed = |inner: String| {
+        format!("<div style='position: relative; overflow: hidden; height: 5em'>{inner}</div>")
+    };
+    let drawer = boxed(format!("<h1>Cart</h1><aside {shifted}>Try later</aside>"));
+    let slides = boxed(format!("<p {shifted}>Plans</p><p {shifted}>Prices</p>"));
+    let checks = ["contains: Cart", "lacks: Try later", "contains: Prices"];
+    Stage::page(&(drawer + &slides)).await.run_with(&text(&checks), &[]).await.passed();
 }

@@ -162,3 +162,19 @@ async fn any_is_the_first_target_that_matches() {
     ];
     finds(page, &cases).await;
 }
+
+#[tokio::test]
+async fn column_is_found_past_a_group_row_and_under_each_row_of_labels() {
+    let read = ["read: { css: td, column: Price, all: true, into: prices }"];
+    for table in [
+        "<tr><th>Item<th>Price<tr><th colspan=2>Cups<tr><td>Mug<td>5<tr><th>Subtotal<th>5<tr><td>Tax<td>3",
+        "<thead><tr><th>Item<th>Price<tbody><tr><th>Cups<th><tr><td>Mug<td>5<tr><td>Cup<td>3",
+        "<tr><th>Item<th>Price<tr><td>Mug<td>5<tr><th>Price<th>Stock<tr><td>3<td>9",
+    ] {
+        Stage::page(&format!("<table>{table}</table>"))
+            .await
+            .run(&read)
+            .await
+            .gave("prices", ["5", "3"].to_vec());
+    }
+}
