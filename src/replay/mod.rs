@@ -7,6 +7,7 @@ mod checks;
 mod conclude;
 mod download;
 mod driver;
+mod failed_requests;
 mod film;
 mod http;
 mod identity;

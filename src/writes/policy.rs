@@ -120,8 +120,8 @@ impl WritePolicy {
 fn is_as_safe(green: &RequestPrint, held: &RequestPrint) -> bool {
     let whole = format!("{}/", held.path.trim_end_matches('/'));
     let is_wider = green.path.strip_prefix(&whole).is_some_and(|part| !part.is_empty());
-    green.does_as(held)
-        && !(held.method == "DELETE" && is_wider)
-        && !green.is_emptied_by(held)
-        && !green.is_misdirected_by(held)
+    let may_do_more = held.method == "DELETE" && is_wider
+        || green.is_emptied_by(held)
+        || green.is_misdirected_by(held);
+    green.does_as(held) && !may_do_more
 }

@@ -20,7 +20,7 @@ function watchLeaving(field, filling) {
 /** A date picker takes a press elsewhere for leaving. Another button may be the field's own stepper. @param {Event} event */
 function onFieldLeft(event) {
   const [hit] = event.composedPath();
-  const isAway = hit instanceof Element && hit.closest(`input, ${SUBMIT}`);
+  const isAway = hit instanceof Element && hit.closest(`input:not([type=button]), ${SUBMIT}`);
   const [field, filling] = [...fillings].find(([at]) => (event.type === "blur" ? at === hit : isAway && at !== hit && at.matches(":focus"))) ?? [];
   if (!field || !filling || !holds(field.value, filling.value, filling.before)) return;
   const look = () => {

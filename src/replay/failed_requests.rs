@@ -1,0 +1,88 @@
+//! Keeps a run from passing on checks that hold though one of its requests has failed.
+
+use std::time::Duration;
+
+use super::attempt::Attempt;
+use super::checks::StandsFor;
+use super::driver::StepCursor;
+use crate::browser::{Context, Sent};
+use crate::run::{Halt, RequestKind, Trouble};
+use crate::skill::{Contract, Subject, Test};
+use crate::writes::RequestPrint;
+
+const LONGEST_BACK_OFF: Duration = Duration::from_secs(5);
+
+impl Attempt<'_> {
+    /// A page whose data has failed may try again, and show its error only when it gives up.
+    pub(super) fn may_yet_show_an_error(&self, contract: &Contract) -> bool {
+        if !contract
+            .expect
+            .iter()
+            .any(|it| matches!((&it.subject, &it.test), (Subject::Page(_), Test::Lacks(_))))
+        {
+            return false;
+        }
+        let (requests, known) = (self.traffic.lock().requests(), self.harmless_failures());
+        requests.iter().any(|it| {
+            let ended = Duration::from_millis(it.start_ms + it.duration_ms.unwrap_or_default());
+            it.is_server_failure()
+                && it.matters
+                && it.kind == RequestKind::Fetch
+                && self.started.1.elapsed() < ended + LONGEST_BACK_OFF
+                && !known.contains(&it.signature())
+                && !it.was_made_good(&requests)
+        })
+    }
+
+    /// An error page lacks whatever it is told to lack, and may have the site's own header.
+    pub(super) fn refuse_error_page(&self, contract: &Contract) -> Result<(), Halt> {
+        let is_answer_checked = contract.checks_status()
+            && self.last_answer.as_ref().is_some_and(|it| it.stands_for == StandsFor::Status);
+        match self.browser.as_ref().and_then(Context::status) {
+            Some(status @ 400..500) if is_answer_checked => Err(Trouble::Status(status).into()),
+            Some(status @ (429 | 500..)) if is_answer_checked || !contract.checks_status() => {
+                Err(Trouble::Unreachable(format!("the final page answered {status}")).into())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// A flow may walk on from the error page of a form, to a page that passes the checks. One that
+    /// looks at that page, or ends on it, has judged it.
+    pub(super) fn refuse_lost_form(&self, contract: &Contract) -> Result<(), Halt> {
+        let sent = self.traffic.lock().sent();
+        let forms = || sent.iter().filter(|it| it.is_deed() && it.kind == RequestKind::Page);
+        let is_lost = |form: &&Sent| {
+            let green =
+                self.performed.get(form.step).and_then(|it| self.mode.baseline.get(&it.key));
+            let worked = |other: &RequestPrint| other.goes_as(&form.request) && other.succeeded();
+            // The flow may expect these, as in "already subscribed".
+            let is_about_the_values = matches!(form.request.status, Some(400 | 409 | 422));
+            form.request.status >= Some(400)
+                && (!is_about_the_values || contract.checks_status())
+                && green.is_some_and(|it| it.writes.iter().any(worked))
+                && self.performed.get(form.step + 1).is_some_and(|next| !next.is_passive)
+                && !forms().any(|later| later.step > form.step && worked(&later.request))
+        };
+        let Some(Sent { request, .. }) = forms().find(is_lost) else { return Ok(()) };
+        let status = request.status.unwrap_or_default();
+        Err(Trouble::BadValue(format!(
+            "{request} answered {status}, and succeeded in the last passing run"
+        ))
+        .into())
+    }
+
+    /// An error page also lacks the draft that an optional step of the clean-up would remove.
+    pub(super) fn refuse_skip_on_error_page(&mut self, cursor: StepCursor) -> Result<(), Halt> {
+        let was_skipped = self.performed.last().is_some_and(|it| it.record.result == "skipped");
+        match self.browser.as_ref().and_then(Context::status) {
+            Some(status @ (429 | 500..))
+                if was_skipped && !cursor.skill.contract.checks_status() =>
+            {
+                self.end_record("failed");
+                Err(Trouble::Unreachable(format!("the page answered {status}")).into())
+            }
+            _ => Ok(()),
+        }
+    }
+}
