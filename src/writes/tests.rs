@@ -136,7 +136,7 @@ fn control_that_says_the_same_keeps_its_method_and_operation() {
         ("POST /ban user=Ann", "POST /ban user=root", false),
         ("POST /ban user=Ann", "POST /ban user=17", true),
         ("POST /ban user=Ann", "POST /ban user=guest&name=Ann", true),
-        ("POST /users/Ann/ban", "POST /users/root/ban", false),
+        ("POST /users/Ann/ban", "POST /users/admin/ban", false),
         ("POST /users/Ann/ban", "POST /users/17/ban", true),
         ("POST /users/Ann/ban", "POST /v2/people/Ann/ban", true),
         ("POST /me nick=Ann&town=Oslo", "POST /me nick=Ann&town=", false),
