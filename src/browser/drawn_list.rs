@@ -28,18 +28,17 @@ impl Context {
             return self.click(&own, patience).await;
         }
         self.click(list, patience).await?;
-        let settled = || Patience::until_settled(patience.deadline);
-        if self.expect_any_seen(&option, settled()).await.is_ok() {
+        if self.expect_any_seen(&option, Patience::until_settled(patience.deadline)).await.is_ok() {
             return self.click(&option, patience).await;
         }
-        let (popup, can_type): (Option<String>, bool) =
+        let (popup, mut may_type): (Option<String>, bool) =
             self.on_chosen(found, "popupOfChosen", Value::Null).await?;
         // Some lists keep their roles on a copy for screen readers, and draw plain rows beside it.
         let row = popup.map(|css| Target {
             within: Some(Box::new(Target { frame, ..Target::new(Locator::Css { css }) })),
             ..Target::new(Locator::Text { text: TextMatch::Whole(value.into()) })
         });
-        let (mut may_type, mut is_scrolling, mut is_last_round) = (can_type, false, false);
+        let (mut is_scrolling, mut is_last_round) = (false, false);
         while Instant::now() < patience.deadline {
             if self.expect_any_seen(&option, Patience::none()).await.is_ok() {
                 return self.click(&option, patience).await;

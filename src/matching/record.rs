@@ -133,7 +133,6 @@ fn has_words(piece: &str, text: &str) -> bool {
 }
 
 fn is_retitled_tile(wanted: &Wanted, title: &str, now: &Element) -> bool {
-    let is_tile = |it: &Element| it.record.len() == 2 && !it.xpath.contains("/tr[");
     let is_akin = |it: &String| Words::of_text(title).extends_or_shortens(&Words::of_text(it));
     let was_there = |it: &String| {
         let mut titles = wanted.green.siblings.iter().flat_map(|it| [&it.caption, &it.heading]);
@@ -141,8 +140,8 @@ fn is_retitled_tile(wanted: &Wanted, title: &str, now: &Element) -> bool {
     };
     wanted.purpose == Purpose::Value
         && !title.contains("{{")
-        && is_tile(wanted.element())
-        && is_tile(now)
+        && wanted.element().is_in_tile()
+        && now.is_in_tile()
         && now.record.iter().any(|it| is_akin(it) && !was_there(it))
 }
 

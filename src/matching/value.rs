@@ -133,11 +133,11 @@ pub fn has_same_shape(old: &str, new: &str) -> bool {
 fn keeps_tile_title(old: &Element, now: &Element) -> bool {
     let [one, other] = &old.record[..] else { return false };
     let title = if *one == old.text { other } else { one };
-    let is_tile = old.record.contains(&old.text) && !old.xpath.contains("/tr[");
     let is_title = !title.contains(char::is_numeric) && !title.contains("{{");
     let keeps_section = reads_the_same(&old.heading, &now.heading)
         || old.heading.is_empty() && now.outer_headings.is_empty();
-    is_tile
+    old.is_in_tile()
+        && old.record.contains(&old.text)
         && is_title
         && is_figure(&old.text)
         && now.is_labelled(title)

@@ -84,7 +84,13 @@ impl Attempt<'_> {
             let text = items.first()?.value.as_str().filter(|_| read.value.gives_text())?;
             read_number(text, &self.job.setup.locale).ok()?.as_f64()
         };
-        if figure(&shown) == Some(0.0) && page.scroll_to_counter(&read.value.target).await? {
+        // Most texts need not be parsed to tell that they are no zero.
+        let text = shown.first().and_then(|it| it.value.as_str()).unwrap_or_default();
+        let may_be_zero = text.chars().find(char::is_ascii_digit) == Some('0');
+        if may_be_zero
+            && figure(&shown) == Some(0.0)
+            && page.scroll_to_counter(&read.value.target).await?
+        {
             shown = self.settled_items(read, patience).await?;
         }
         let end = patience.deadline.min(Instant::now() + LONGEST_COUNT);

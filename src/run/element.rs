@@ -213,6 +213,11 @@ impl Element {
         (self.caption.contains(char::is_alphabetic) && !is_data).then_some(&self.caption)
     }
 
+    /// Its record has just two texts, as a figure and its title, and is no row of a table.
+    pub fn is_in_tile(&self) -> bool {
+        self.record.len() == 2 && !self.xpath.contains("/tr[")
+    }
+
     /// It is in a row or an item of a list that holds data.
     pub fn is_item(&self) -> bool {
         !self.record.is_empty() && !self.is_in_navigation

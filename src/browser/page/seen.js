@@ -33,8 +33,9 @@ function isParked(element) {
 }
 
 /** Whether it is a drawer or a toast that is shifted out of a box with no scrollbar. @param {Element} element @param {CSSStyleDeclaration} style */
-function isSlidAway(element, { position, transform, translate }) {
-  const holder = position === "absolute" && (transform !== "none" || translate !== "none") && element instanceof HTMLElement ? element.offsetParent : null;
+function isSlidAway(element, style) {
+  const { position } = style;
+  const holder = position === "absolute" && (style.transform !== "none" || style.translate !== "none") && element instanceof HTMLElement ? element.offsetParent : null;
   if (!holder || holder === document.body || !/^(hidden|clip)$/.test(getComputedStyle(holder).overflow)) return false;
   const [box, frame] = [element.getBoundingClientRect(), holder.getBoundingClientRect()];
   const isOutside = box.right <= frame.left || box.left >= frame.right || box.bottom <= frame.top || box.top >= frame.bottom;
