@@ -39,7 +39,7 @@ impl Context {
             ..Target::new(Locator::Text { text: TextMatch::Whole(value.into()) })
         });
         let (mut is_scrolling, mut is_last_round) = (false, false);
-        while Instant::now() < patience.deadline {
+        loop {
             if self.expect_any_seen(&option, Patience::none()).await.is_ok() {
                 return self.click(&option, patience).await;
             }
@@ -47,6 +47,9 @@ impl Context {
                 && self.expect_one_seen(row, Patience::none()).await.is_ok()
             {
                 return self.click(row, patience).await;
+            }
+            if Instant::now() >= patience.deadline {
+                break;
             }
             if std::mem::take(&mut may_type) {
                 self.fill(list, value, true, patience).await?;

@@ -2,12 +2,14 @@
 
 use std::time::Duration;
 
+use tokio::time::Instant;
+
 use super::attempt::Attempt;
 use super::checks::StandsFor;
 use super::driver::StepCursor;
 use crate::browser::{Context, Sent};
-use crate::run::{Halt, RequestKind, Trouble};
-use crate::skill::{Contract, Subject, Test};
+use crate::run::{Halt, Request, RequestKind, Trouble};
+use crate::skill::{Check, Contract, Subject, Test};
 use crate::writes::RequestPrint;
 
 const LONGEST_BACK_OFF: Duration = Duration::from_secs(5);
@@ -15,23 +17,15 @@ const LONGEST_BACK_OFF: Duration = Duration::from_secs(5);
 impl Attempt<'_> {
     /// A page whose data has failed may try again, and show its error only when it gives up.
     pub(super) fn may_yet_show_an_error(&self, contract: &Contract) -> bool {
-        if !contract
-            .expect
-            .iter()
-            .any(|it| matches!((&it.subject, &it.test), (Subject::Page(_), Test::Lacks(_))))
-        {
-            return false;
-        }
-        let (requests, known) = (self.traffic.lock().requests(), self.harmless_failures());
-        requests.iter().any(|it| {
-            let ended = Duration::from_millis(it.start_ms + it.duration_ms.unwrap_or_default());
-            it.is_server_failure()
-                && it.matters
-                && it.kind == RequestKind::Fetch
-                && self.started.1.elapsed() < ended + LONGEST_BACK_OFF
-                && !known.contains(&it.signature())
-                && !it.was_made_good(&requests)
-        })
+        let lacks_text =
+            |it: &Check| matches!((&it.subject, &it.test), (Subject::Page(_), Test::Lacks(_)));
+        // Many healthy pages get a 404 or a 401, so one counts only where green runs had none.
+        let is_news = |it: &Request| {
+            (it.is_server_failure() || !self.mode.baseline.is_empty())
+                && !self.harmless_failures().contains(&it.signature())
+        };
+        let failed = || self.traffic.lock().data_failed_since(Instant::now() - LONGEST_BACK_OFF);
+        contract.expect.iter().any(lacks_text) && failed().iter().any(is_news)
     }
 
     /// An error page lacks whatever it is told to lack, and may have the site's own header.

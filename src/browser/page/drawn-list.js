@@ -31,6 +31,7 @@ function beginPick() {
 async function expectPicked(value) {
   const list = lastPick?.list;
   if (!list?.isConnected) return;
+  if (list instanceof HTMLInputElement) watchLeaving(list, { value, before: "", isPicked: true });
   const floats = (/** @type {Element} */ at) => !at.contains(list) && /absolute|fixed/.test(getComputedStyle(at).position);
   const popup = lineage(chosen).findLast(floats);
   if (stateAround(list, popup) !== lastPick?.state) return;

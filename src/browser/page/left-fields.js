@@ -1,8 +1,8 @@
 // A field may drop or clamp its text only once it is left. The press that would send it is then kept back.
 
 /**
- * `changedTo` is what leaving it has made of the text.
- * @typedef {{ value: string, before: string, changedTo?: string }} Filling
+ * `changedTo` is what leaving it has made of the text. `isPicked` if that came from an option of its list.
+ * @typedef {{ value: string, before: string, changedTo?: string, isPicked?: boolean }} Filling
  * @type {Map<HTMLInputElement, Filling>}
  */
 const fillings = new Map();
@@ -36,12 +36,13 @@ function onFieldLeft(event) {
 function lostFilling() {
   lookAtLeftField?.();
   const button = chosen.closest("button, input[type=submit], [role=button]");
-  for (const [field, { value, changedTo }] of button ? fillings : []) {
-    if (changedTo !== field.value || !isVisible(field) || field.matches("[role=combobox], [type=search]")) continue;
+  for (const [field, { value, changedTo, isPicked }] of button ? fillings : []) {
+    if (changedTo !== field.value || !isVisible(field) || (!isPicked && field.matches("[role=combobox], [type=search]"))) continue;
     // Any other change may be a matter of format, and an emptied field may have become a tag.
     const isClamped = /^\d{1,6}$/.test(value) && /^\d+([.,]0+)?$/.test(changedTo);
     const form = button?.matches(SUBMIT) && field.name && field.form?.contains(button) ? field.form : null;
-    const isDropped = !changedTo && form && ![...[...form.querySelectorAll("input")].map((at) => at.value), textOf(form)].some((text) => bare(text).includes(bare(value)));
+    const holder = isPicked ? document.body : form;
+    const isDropped = !changedTo && holder && ![...[...holder.querySelectorAll("input")].map((at) => at.value), textOf(holder)].some((text) => bare(text).includes(bare(value)));
     if (isClamped || isDropped) return `${summarize(field)} ${isDropped ? "dropped" : "changed"} its text when it was left, so nothing was pressed`;
   }
 }

@@ -44,6 +44,16 @@ function isSlidAway(element, style) {
   return box.width * box.height > 0 && isOutside && !isOneOfMany && !isOffScreen(holder);
 }
 
+/** Whether it is a wizard's page that lies out of view. Unlike in a carousel, the flow has worked on one of its pages. @param {Element} element */
+function isOtherPage(element) {
+  const track = element.parentElement;
+  if (!track || ![lastEdited, chosen].some((used) => used instanceof Element && used !== track && track.contains(used))) return false;
+  const frame = lineage(track).slice(0, 2).find((at) => !at.matches("html, body") && /^(hidden|clip)$/.test(getComputedStyle(at).overflowX));
+  if (!frame) return false;
+  const [box, view] = [element.getBoundingClientRect(), frame.getBoundingClientRect()];
+  return box.width > view.width / 2 && (box.right <= view.left + 1 || box.left >= view.right - 1) && !isAnimated(track) && !isAnimated(element);
+}
+
 /** An opaque box with no controls that fills the screen, and lies over all other text. */
 function loadingScreen() {
   const fillsTheScreen = (/** @type {Element} */ at) => {
@@ -62,7 +72,7 @@ function loadingScreen() {
 function conceals(element) {
   const style = getComputedStyle(element);
   if (isFadedOut(element, style)) return !(showsWhenReached.get(element) && isOffScreen(element));
-  if (style.position === "fixed" ? isParked(element) : isSlidAway(element, style)) return true;
+  if (style.position === "fixed" ? isParked(element) : isSlidAway(element, style) || isOtherPage(element)) return true;
   if (!/hidden|clip/.test(style.overflowY) || /^(inline|contents|none)$/.test(style.display) || element.matches("html, body")) return false;
   return element.clientHeight === 0 && !descendants(element).some((at) => /fixed|absolute/.test(getComputedStyle(at).position));
 }

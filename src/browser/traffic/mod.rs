@@ -1,6 +1,7 @@
-//! Every request of one run, from the browser or from an `http` step: decides whether it may go
-//! out, and records how it fared.
+//! The log of every request of one run, from the browser or from an `http` step.
 
+mod admission;
+mod answers;
 mod awaited;
 mod certificates;
 mod site_time;
@@ -18,9 +19,7 @@ use crate::run::{Certificate, InputMasker, Request, RequestKind};
 use crate::secret::Secrets;
 use crate::skill::{Network, Rules};
 use crate::text::clip;
-use crate::writes::{
-    Diff, Observer, RequestPrint, WritePolicy, ids_in, is_collector, is_write, reports_failure,
-};
+use crate::writes::{Diff, RequestPrint, WritePolicy};
 
 const MOST_REQUESTS: usize = 2000;
 
@@ -138,111 +137,6 @@ impl SharedTraffic {
 }
 
 impl Traffic {
-    /// Why the request may not be sent.
-    pub fn refuse(
-        &mut self,
-        outgoing: &Outgoing,
-        headers: &[(&str, &str)],
-        body: &str,
-    ) -> Option<String> {
-        let Outgoing { method, url, kind, .. } = *outgoing;
-        let values: Vec<&str> = headers.iter().map(|(_, value)| *value).collect();
-        let content = format!("{url}\n{body}\n{}", values.join("\n"));
-        let is_document = matches!(kind, RequestKind::Page | RequestKind::Frame);
-        let off_limits = (is_document && self.set_aside.is_none())
-            .then(|| self.rules.refuse_visit(url))
-            .flatten()
-            .or_else(|| self.rules.refuse_host(url.host_str()?, url.port_or_known_default()?))
-            .or_else(|| self.refuse_literal_address(url))
-            .or_else(|| self.secrets.refuse(&content, url, &self.rules.hosts));
-        let refusal = off_limits.clone().or_else(|| self.rules.refuse_forbidden(method, url));
-        let mut sent = refusal.is_none().then(|| self.note(outgoing, headers, body)).flatten();
-        if let Some((sent, policy)) = sent.as_mut().zip(self.policy.as_mut()) {
-            sent.held = policy.admit(&sent.request).err();
-        }
-        let held = sent.as_ref().and_then(|sent| sent.held.as_ref());
-        let refusal = refusal.or(held.map(|diff| format!("it was held back, as {diff}")));
-        let is_repeat = |sent: &Sent| self.refuses_repeats && self.was_sent_by_hand(&sent.request);
-        let repeat = sent.as_ref().filter(|it| is_repeat(it));
-        let refusal = refusal.or(repeat.map(|_| "a person has sent it already".into()));
-        let carried_secret = self.secrets.appear_in(&content);
-
-        let entry = self.entry(outgoing);
-        entry.request.matters |=
-            kind != RequestKind::Other && sent.as_ref().is_some_and(|it| !it.request.is_read);
-        (entry.sent, entry.is_off_limits) = (sent, off_limits.is_some());
-        entry.request.carried_secret |= carried_secret && refusal.is_none();
-        entry.request.refused = refusal.is_some();
-        entry.request.error.clone_from(&refusal);
-        refusal
-    }
-
-    /// Whether this holds a secret that may not go on a socket to that address. The trace then says so.
-    pub(super) fn refuses_on_socket(&mut self, url: &Url, content: &str) -> bool {
-        let Some(refusal) = self.secrets.refuse(content, url, &self.rules.hosts) else {
-            return false;
-        };
-        let entry = self.entry(&Outgoing { id: "", method: "SEND", url, kind: RequestKind::Other });
-        (entry.request.refused, entry.request.error) = (true, Some(refusal));
-        true
-    }
-
-    /// Nothing for a request that says nothing about what a step does.
-    fn note(&mut self, outgoing: &Outgoing, headers: &[(&str, &str)], body: &str) -> Option<Sent> {
-        let Outgoing { id, method, url, kind } = *outgoing;
-        let earlier_hop = self
-            .entries
-            .iter()
-            .find(|it| it.id == id && (it.url != *url || it.request.method != method));
-        let earlier_hop = earlier_hop.map(|it| it.sent.as_ref().is_some_and(Sent::is_deed));
-        if earlier_hop == Some(true) {
-            self.given.extend(ids_in(url.as_str()));
-        }
-        let is_repeat = kind == RequestKind::Fetch
-            && self
-                .entries
-                .iter()
-                .any(|it| it.id != id && it.url == *url && it.request.succeeded());
-        let is_telling_read = (self.is_thorough || self.policy.is_some())
-            && matches!(kind, RequestKind::Page | RequestKind::Fetch)
-            && self.rules.hosts.is_first_party(url)
-            && earlier_hop.is_none()
-            && !(is_repeat && body.is_empty());
-        if self.is_background(outgoing) || !is_write(method, body) && !is_telling_read {
-            return None;
-        }
-        let host = &url[url::Position::BeforeHost..url::Position::AfterPort];
-        let host = if self.home == Some(url.origin()) { "" } else { host };
-        let observer = Observer {
-            mask: &|text| self.masker.value(text),
-            path: self.masker.path(url),
-            given: &self.given,
-            now: chrono::Utc::now(),
-            key: hex::encode(rand::random::<[u8; 16]>()),
-        };
-        // Redacted whole, as a secret may hold the signs that part one field from the next.
-        let mut redacted = url.clone();
-        redacted.set_path(&self.secrets.redact(url.path()));
-        redacted.set_query(url.query().map(|query| self.secrets.redact(query)).as_deref());
-        // The monitor's own headers are the same for every step.
-        let is_the_steps = |(name, _): &&(&str, &str)| {
-            !self.access.headers.iter().any(|(own, _)| own.eq_ignore_ascii_case(name))
-        };
-        let redact = |(name, value): &(&str, &str)| (name.to_string(), self.secrets.redact(value));
-        let headers: Vec<_> = headers.iter().filter(is_the_steps).map(redact).collect();
-        let mut request =
-            RequestPrint::new(method, &redacted, &headers, &self.secrets.redact(body), observer);
-        request.path.insert_str(0, host);
-        request.is_unasked = self.is_untouched;
-        Some(Sent {
-            step: self.cause,
-            request,
-            kind,
-            held: None,
-            posted_secret: self.secrets.appear_in(body),
-        })
-    }
-
     /// Notes that the step under way does something.
     pub fn touched(&mut self) {
         (self.cause, self.is_untouched) = (self.step, false);
@@ -253,26 +147,6 @@ impl Traffic {
     pub(super) fn loaded(&mut self) {
         (self.is_untouched, self.last_news) = (true, Some(Instant::now()));
         self.last_touch = self.last_news;
-    }
-
-    /// Whether the answer to this request may report a failure, or give an id that a later one uses.
-    pub(super) fn wants_answer(&self, id: &str) -> bool {
-        let entry = self.entries.iter().rfind(|entry| entry.id == id);
-        self.is_thorough
-            && entry.is_some_and(|it| {
-                it.request.kind == RequestKind::Fetch
-                    && it.request.method != "GET"
-                    && it.sent.is_some()
-            })
-    }
-
-    pub(super) fn note_answer(&mut self, id: &str, answer: &str) {
-        let entry = self.entries.iter_mut().rfind(|entry| entry.id == id);
-        let Some(sent) = entry.and_then(|it| it.sent.as_mut()) else { return };
-        sent.request.is_turned_down = reports_failure(answer);
-        if sent.is_deed() {
-            self.given.extend(ids_in(answer));
-        }
     }
 
     /// For a time, requests went unseen. True if one of them may have had to be stopped.
@@ -299,19 +173,6 @@ impl Traffic {
         self.sent_by_hand.iter().any(|sent| sent.goes_as(write))
     }
 
-    /// A page is never that, and the site that is watched may itself be a collector.
-    fn is_background(&self, &Outgoing { method, url, kind, .. }: &Outgoing) -> bool {
-        let is_declared = self.rules.background.iter().any(|it| it.matches(method, url));
-        kind != RequestKind::Page
-            && (is_declared || is_collector(url) && !self.rules.hosts.is_first_party(url))
-    }
-
-    /// Our proxy checks addresses too, but plain HTTP to a monitor's own proxy does not pass it.
-    fn refuse_literal_address(&self, url: &Url) -> Option<String> {
-        let host = url.host_str()?.trim_matches(['[', ']']);
-        self.rules.refuse_address(host, url.port_or_known_default()?, host.parse().ok()?)
-    }
-
     /// Notes that credentials went out with the latest request to this address.
     pub fn authenticated(&mut self, url: &Url) {
         if let Some(entry) = self.entries.iter_mut().rfind(|entry| entry.url == *url) {
@@ -319,93 +180,9 @@ impl Traffic {
         }
     }
 
-    pub fn answered(&mut self, id: &str, status: u16, content_type: &str, challenged: bool) {
-        let Some(entry) =
-            self.entries.iter_mut().find(|entry| entry.id == id && entry.request.status.is_none())
-        else {
-            return;
-        };
-        (entry.request.status, entry.request.challenged) = (Some(status), challenged);
-        content_type.clone_into(&mut entry.content_type);
-        entry.ended = Some(Instant::now());
-        entry.awaited = entry.awaited.take().and_then(|it| it.answered(content_type));
-        if entry.request.matters {
-            self.last_news = Some(Instant::now());
-        }
-    }
-
-    /// `error` is nothing if the request finished.
-    pub fn ended(&mut self, id: &str, error: Option<&str>) {
-        self.entries
-            .iter_mut()
-            .filter(|entry| entry.id == id)
-            .for_each(|entry| entry.awaited = None);
-        let Some(entry) = self.entries.iter_mut().rfind(|entry| entry.id == id) else { return };
-        if !entry.content_type.contains("event-stream") {
-            entry.ended = Some(Instant::now());
-        }
-        if let Some(error) =
-            error.filter(|_| entry.request.error.is_none() && entry.request.status.is_none())
-        {
-            // The browser knows only that its proxy failed.
-            let dead_end = self.dead_ends.iter().find(|(host, ..)| *host == authority(&entry.url));
-            entry.request.error = Some(dead_end.map_or(error, |(_, reason, _)| reason).to_owned());
-            entry.request.refused = dead_end.is_some_and(|(.., refused)| *refused);
-        }
-    }
-
-    /// One whose body the page never read has taken the site only until its answer began.
-    pub fn called_off(&mut self, id: &str) {
-        let last = self.entries.iter().rposition(|entry| entry.id == id);
-        let answered = last.and_then(|place| Some((place, self.entries[place].ended?)));
-        self.ended(id, None);
-        if let Some((place, at)) = answered {
-            self.entries[place].ended = Some(at);
-        }
-    }
-
-    /// The step expects this very answer, so it is no sign of an outage or a wall.
-    pub fn expected(&mut self, id: &str) {
-        for entry in self.entries.iter_mut().filter(|entry| entry.id == id) {
-            entry.request.matters = false;
-            self.waits.extend(entry.ended.map(|ended| entry.began..ended));
-        }
-    }
-
-    /// The browser reports them twice, and only once with the cookies.
-    pub(super) fn saw_headers(
-        &mut self,
-        id: &str,
-        headers: impl Iterator<Item = (String, String)>,
-    ) {
-        let entry = self.entries.iter_mut().rfind(|entry| entry.id == id);
-        if let Some(entry) = entry.filter(|entry| entry.request.kind == RequestKind::Page) {
-            let is_new = |(name, _): &(_, _)| entry.headers.iter().all(|(known, _)| known != name);
-            let new: Headers = headers.filter(is_new).collect();
-            entry.headers.extend(new);
-        }
-    }
-
-    pub(super) fn headers_of(&self, id: &str) -> Option<Headers> {
-        Some(self.entries.iter().rfind(|entry| entry.id == id)?.headers.clone())
-    }
-
-    /// Notes how our proxy fared with a host: why it failed, and whether that was our own refusal.
-    pub(super) fn connected(&mut self, host: &str, port: u16, failure: Option<(String, bool)>) {
-        let key = format!("{host}:{port}");
-        self.dead_ends.retain(|(known, ..)| *known != key);
-        self.dead_ends.extend(failure.map(|(reason, refused)| (key, reason, refused)));
-    }
-
     pub(super) fn has_written_in_step(&self) -> bool {
         let mut sent = self.entries.iter().filter_map(|entry| entry.sent.as_ref());
         sent.any(|sent| sent.step == self.step && !sent.request.is_read && !sent.request.is_unasked)
-    }
-
-    /// The last address, status and headers of a request.
-    pub(super) fn answer_to(&self, id: &str) -> Option<(String, u16, Headers)> {
-        let entry = self.entries.iter().rfind(|entry| entry.id == id)?;
-        Some((entry.url.to_string(), entry.request.status?, entry.headers.clone()))
     }
 
     pub(super) fn find(&self, id: &str) -> Option<&Request> {
@@ -429,21 +206,35 @@ impl Traffic {
         barred.request.error.clone().filter(|_| barred.request.step == self.step)
     }
 
-    pub(super) fn content_type(&self, url: &str) -> Option<String> {
-        let entry = self.entries.iter().rfind(|entry| entry.url.as_str() == url)?;
-        Some(entry.content_type.clone()).filter(|known| !known.is_empty())
-    }
-
     /// Redacted, for the trace.
     pub fn requests(&self) -> Vec<Request> {
-        let redacted = |entry: &Entry| Request {
+        self.entries.iter().map(|entry| self.redacted(entry)).collect()
+    }
+
+    /// The site's own requests for data that have failed since `then`, and were not retried with success.
+    pub fn data_failed_since(&self, then: Instant) -> Vec<Request> {
+        let has_failed = |Entry { request, began, ended, .. }: &Entry| {
+            request.matters
+                && request.kind == RequestKind::Fetch
+                && (request.is_server_failure() || request.status >= Some(400))
+                && ended.unwrap_or(*began) > then
+        };
+        let is_made_good = |failed: &Entry| {
+            let last = self.entries.iter().rfind(|it| it.url == failed.url);
+            failed.request.method == "GET" && last.is_some_and(|it| it.request.succeeded())
+        };
+        let failed = self.entries.iter().filter(|it| has_failed(it) && !is_made_good(it));
+        failed.map(|entry| self.redacted(entry)).collect()
+    }
+
+    fn redacted(&self, entry: &Entry) -> Request {
+        Request {
             url: clip(&self.secrets.redact(entry.url.as_str()), 500),
             error: entry.request.error.as_deref().map(|error| self.secrets.redact(error)),
             start_ms: self.began.map_or(0, |began| (entry.began - began).as_millis() as u64),
             duration_ms: entry.ended.map(|ended| (ended - entry.began).as_millis() as u64),
             ..entry.request.clone()
-        };
-        self.entries.iter().map(redacted).collect()
+        }
     }
 
     /// Its writes, and in a thorough run its reads.
@@ -501,9 +292,4 @@ impl Traffic {
         });
         &mut self.entries[index]
     }
-}
-
-fn authority(url: &Url) -> String {
-    let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
-    format!("{host}:{}", url.port_or_known_default().unwrap_or_default())
 }

@@ -48,4 +48,6 @@ async fn lacks_waits_for_a_page_that_is_still_trying_to_get_its_data() {
     stage.run_with(&text(&["lacks: went wrong"]), &[]).await.passed();
     status.store(500, Ordering::Relaxed);
     stage.again(&[]).await.failed("outage");
+    status.store(404, Ordering::Relaxed);
+    stage.again(&[]).await.failed("wrong_result").says("went wrong");
 }

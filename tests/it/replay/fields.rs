@@ -427,3 +427,25 @@ async fn untied_label_over_a_box_is_pressed_only_where_the_result_is_checked() {
     stage.run(&["check: { css: input }"]).await.passed();
     stage.run(&["click: { css: input }"]).await.failed("drift");
 }
+
+#[tokio::test]
+async fn button_is_not_pressed_if_a_list_has_dropped_its_option_when_left() {
+    let steps = ["select: { css: input, value: Green }", "click: { text: Send }"];
+    for (leaving, is_lost) in
+        [("value = ``", true), ("after(value); value = ``", false), ("title = ``", false)]
+    {
+        let page = format!(
+            "<button onclick='fetch(`/`, {{ method: `POST` }})'>Send</button>
+            <input id=colour role=combobox onclick='colours.hidden = false' onblur='this.{leaving}'>
+            <ul id=colours role=listbox hidden onmousedown='return false'>
+            <li role=option onclick='colour.value = `Green`; colours.hidden = true'>Green</ul>"
+        );
+        let stage = Stage::page(&page).await;
+        let run = stage.run(&steps).await;
+        match is_lost {
+            true => run.failed("wrong_result").says("dropped its text"),
+            false => run.passed(),
+        };
+        assert_eq!(stage.count("POST /"), usize::from(!is_lost), "{leaving}");
+    }
+}

@@ -168,3 +168,25 @@ async fn drawer_that_waits_outside_its_box_is_not_on_the_page_and_a_slide_is() {
     let checks = ["contains: Cart", "lacks: Try later", "contains: Prices"];
     Stage::page(&(drawer + &slides)).await.run_with(&text(&checks), &[]).await.passed();
 }
+
+#[tokio::test]
+async fn page_of_a_wizard_counts_only_once_it_is_reached() {
+    let wizard = |on_order: &str| {
+        format!(
+            "<style>section {{ flex: 0 0 100% }}</style><div style='overflow: hidden'>
+            <div id=track style='display: flex; transition: .3s'>
+            <section><input><button onclick='{on_order}'>Order</button></section>
+            <section>Thank you</section></div></div>"
+        )
+    };
+    let (steps, thanks) = (
+        ["fill: { css: input, value: Ann }", "click: { text: Order }"],
+        text(&["contains: Thank"]),
+    );
+    let healthy = Stage::page(&wizard("track.style.translate = `-100%`")).await;
+    healthy.run_with(&thanks, &steps).await.passed();
+    let broken = Stage::page(&wizard("")).await.impatient();
+    broken.run_with(&thanks, &steps).await.failed("wrong_result");
+    // Nothing tells it from a carousel then.
+    broken.run_with(&thanks, &[]).await.passed();
+}
