@@ -3,11 +3,13 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
+use serde::Deserialize;
 
 use super::words::phrase;
 use crate::run::Element;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Topic {
     /// It deletes, pays, signs out, ends or resets something.
     Harm,
@@ -25,10 +27,13 @@ pub enum Topic {
 }
 
 /// Each line's topic, and its phrases.
-static MEANINGS: LazyLock<Vec<(&str, Vec<String>)>> = LazyLock::new(|| {
+static MEANINGS: LazyLock<Vec<(Topic, Vec<String>)>> = LazyLock::new(|| {
     let lines = include_str!("lexicon.txt").lines().filter(|line| !line.starts_with('#'));
     let entries = lines.filter_map(|line| line.split_once(": "));
-    entries.map(|(topic, phrases)| (topic, phrases.split(", ").map(spaced).collect())).collect()
+    let topic = |name: &str| serde_json::from_value(name.into()).expect("a known topic");
+    entries
+        .map(|(name, phrases)| (topic(name), phrases.split(", ").map(spaced).collect()))
+        .collect()
 });
 
 /// Its words in the singular, with a space around each. A sign counts only where it stands alone.
@@ -68,23 +73,7 @@ impl Topic {
     pub fn is_added(self, old: &str, new: &str) -> bool {
         let (old, new) = (spaced(old), spaced(new));
         let has = |text: &str, phrases: &[String]| phrases.iter().any(|it| text.contains(it));
-        let mut meanings = MEANINGS.iter().filter(|(topic, _)| *topic == self.key());
+        let mut meanings = MEANINGS.iter().filter(|(topic, _)| *topic == self);
         meanings.any(|(_, phrases)| has(&new, phrases) && !has(&old, phrases))
-    }
-
-    fn key(self) -> &'static str {
-        match self {
-            Self::Harm => "harm",
-            Self::Aside => "aside",
-            Self::Failure => "failure",
-            Self::Negation => "negation",
-            Self::Everything => "everything",
-            Self::NothingFound => "nothing_found",
-            Self::Decline => "decline",
-            Self::Close => "close",
-            Self::Consent => "consent",
-            Self::Onward => "onward",
-            Self::Back => "back",
-        }
     }
 }

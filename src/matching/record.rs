@@ -77,8 +77,11 @@ impl Record {
                 Self::With { text: fill(&template), template, is_whole, is_meant }
             }
             (None, _) if is_last => Self::Last,
-            (None, Some(place)) if is_about_record && !is_label(&old.caption) => Self::At(place),
-            (None, Some(place)) if is_about_record && old.xpath.contains("/tr[") => Self::At(place),
+            (None, Some(place))
+                if is_about_record && (!is_label(&old.caption) || old.xpath.contains("/tr[")) =>
+            {
+                Self::At(place)
+            }
             _ => Self::Any,
         }
     }

@@ -28,22 +28,16 @@ pub fn judge_value(wanted: &Wanted, now: &Element) -> Verdict {
         && now.is_whole_record()
         && now.record.contains(&old.record[0])
         && !has_new_heading(old, now);
-    let keeps_label =
-        old.label().is_some_and(|label| now.is_labelled(label)) || keeps_tile_title(old, now);
+    let keeps_label = now.keeps_label_of(old) || keeps_tile_title(old, now);
     let has_same_text = reads_the_same(old.value(), now.value())
         || keeps_label && reads_the_same(old.bare_value(), now.bare_value())
         || is_same_record;
-    // A label that only one value had says which it is, unless another section shows another value
-    // by it. But any page can repeat an input, and only its heading says what became of that.
+    // Any page can repeat an input, and only its heading says what became of that.
     let is_label_enough = keeps_label
-        && (now.keeps_section_of(old) || has_its_telling_text(old, now))
+        && is_label_telling(wanted, now)
         && !old.text.contains("{{")
         && (!old.heading.contains("{{")
-            || now.outer_headings.iter().chain([&now.heading]).any(|it| it.contains("{{")))
-        && wanted.purpose == Purpose::Value
-        && !wanted.green.siblings.iter().any(|other| {
-            reads_the_same(&other.caption, &old.caption) && other.heading != old.heading
-        });
+            || now.outer_headings.iter().chain([&now.heading]).any(|it| it.contains("{{")));
     let keeps_heading = old.heading == now.heading
         || reads_the_same(&old.heading, &now.heading)
         || has_same_text && (old.heading.is_empty() || now.heading.is_empty());
@@ -52,9 +46,11 @@ pub fn judge_value(wanted: &Wanted, now: &Element) -> Verdict {
     let is_reworded = old.label().is_some() && !keeps_label && now.label().is_some();
     let is_in_place = has_same_shape(old.value(), now.value())
         && !has_new_qualifier(wanted, now)
-        && (old.is_in_navigation || !now.is_in_navigation || keeps_label)
         && (keeps_label
-            || old.label().is_none() && now.label().is_none() && has_its_place(wanted, now));
+            || (old.is_in_navigation || !now.is_in_navigation)
+                && old.label().is_none()
+                && now.label().is_none()
+                && has_its_place(wanted, now));
     // A column may have the label of a total, and its only row the same figure.
     let is_in_row = |it: &Element| {
         let is_labelled = |pair: &[String]| {
@@ -111,6 +107,16 @@ pub fn judge_message(wanted: &Wanted, now: &Element) -> Verdict {
         false if is_container && wanted.target.is_blind_to_words() => judge_value(wanted, now),
         false => Verdict::Unsure(Doubt::OtherMessage),
     }
+}
+
+/// A label that only one value had says which it is, unless another section shows another value by it.
+fn is_label_telling(wanted: &Wanted, now: &Element) -> bool {
+    let old = wanted.element();
+    let shares_it =
+        |it: &Sibling| reads_the_same(&it.caption, &old.caption) && it.heading != old.heading;
+    wanted.purpose == Purpose::Value
+        && (now.keeps_section_of(old) || has_its_telling_text(old, now))
+        && !wanted.green.siblings.iter().any(shares_it)
 }
 
 /// A legend, a scale or a row of filters shows the old words whatever the state is.
@@ -201,7 +207,7 @@ fn other_kind_of_value(wanted: &Wanted, now: &Element, _: &[Sibling]) -> Option<
     let old = wanted.element();
     let is_title = |it: &Element| matches!(&*it.role, "columnheader" | "term");
     // A page may show what was typed in a field that takes no typing, too.
-    let is_result = now.is_output && old.label().is_some_and(|label| now.is_labelled(label));
+    let is_result = now.is_output && now.keeps_label_of(old);
     let has_no_figure = is_figure(old.value()) && !now.value().contains(char::is_numeric);
     match wanted.is_seen {
         _ if now.struck && !old.struck && is_figure(&now.text) => Some(Reason::StruckThrough),
@@ -259,16 +265,7 @@ pub fn other_label(wanted: &Wanted, now: &Element, page: &[Sibling]) -> Option<R
 fn other_list(wanted: &Wanted, now: &Element, page: &[Sibling]) -> Option<Reason> {
     let old = wanted.element();
     let shows = |page: &[Sibling], title| page.iter().any(|it| reads_the_same(&it.heading, title));
-    let has_own_label = wanted.purpose == Purpose::Value
-        && (now.keeps_section_of(old) || has_its_telling_text(old, now))
-        && old.label().is_some_and(|label| {
-            now.is_labelled(label)
-                && !wanted
-                    .green
-                    .siblings
-                    .iter()
-                    .any(|it| reads_the_same(&it.caption, label) && it.heading != old.heading)
-        });
+    let has_own_label = now.keeps_label_of(old) && is_label_telling(wanted, now);
     let was_another = shows(&wanted.green.siblings, &now.heading) && !old.is_under(&now.heading);
     (!old.heading.is_empty()
         && !now.heading.is_empty()
@@ -304,7 +301,7 @@ fn neighbour(wanted: &Wanted, now: &Element, _: &[Sibling]) -> Option<Reason> {
     let is_it = |other: &Sibling| is_figure(&now.text) && other.name == now.text;
     (wanted.purpose == Purpose::Value
         && old.bare_value() != now.bare_value()
-        && !old.label().is_some_and(|label| now.is_labelled(label))
+        && !now.keeps_label_of(old)
         && wanted.green.siblings.iter().any(is_it))
     .then_some(Reason::Neighbour)
 }

@@ -21,7 +21,7 @@ use super::measures::Timed;
 use super::observe::Shown;
 use super::pace::ChecksAhead;
 use super::services::{Job, Mode, Services};
-use crate::browser::{Context, SavedSession, SharedTraffic};
+use crate::browser::{Context, Patience, SavedSession, Sent, SharedTraffic};
 use crate::run::{Fingerprint, Halt, StepKey, StepRecord, Timings, Trouble, Vitals};
 use crate::skill::{Flow, Part, Scope, Skill, Step, Verdict};
 use crate::telemetry::RunTrace;
@@ -186,6 +186,16 @@ impl<'r> Attempt<'r> {
             traffic: &self.traffic,
             unique: &self.unique,
         }
+    }
+
+    /// Its writes, and in a thorough run its reads.
+    pub fn sent(&self) -> Vec<Sent> {
+        self.traffic.lock().sent()
+    }
+
+    /// For a step whose element counts as missing once the page has settled.
+    pub fn until_settled(&self, step: &Step) -> Patience {
+        Patience::until_settled(self.deadline(step))
     }
 
     pub fn deadline(&self, step: &Step) -> Instant {

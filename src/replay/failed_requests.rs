@@ -44,7 +44,7 @@ impl Attempt<'_> {
     /// A flow may walk on from the error page of a form, to a page that passes the checks. One that
     /// looks at that page, or ends on it, has judged it.
     pub(super) fn refuse_lost_form(&self, contract: &Contract) -> Result<(), Halt> {
-        let sent = self.traffic.lock().sent();
+        let sent = self.sent();
         let forms = || sent.iter().filter(|it| it.is_deed() && it.kind == RequestKind::Page);
         let is_lost = |form: &&Sent| {
             let green =

@@ -7,7 +7,7 @@ use tokio::time::Instant;
 
 use super::attempt::Attempt;
 use super::driver::StepCursor;
-use crate::browser::{Depth, Patience};
+use crate::browser::{Candidate, Depth, Patience};
 use crate::run::{Arrival, Element, ElementSnapshot, Fingerprint, Halt, Sibling, Trouble};
 use crate::skill::Action;
 use crate::text::fold;
@@ -131,10 +131,16 @@ impl Attempt<'_> {
         Ok(ElementSnapshot { element, ..self.masker().apply(&raw) })
     }
 
-    /// The elements as a comparison needs them. `shown` is the page's text as it is now.
-    pub fn know(&self, raw: &[&Element], shown: &str) -> Vec<Element> {
+    /// The elements of a survey, as a comparison needs them.
+    pub async fn know_all(&self, candidates: &[Candidate]) -> Vec<Element> {
+        let raw: Vec<&Element> = candidates.iter().map(|it| &it.element).collect();
+        self.know(&raw, &self.shown_text().await)
+    }
+
+    /// `shown` is the page's text as it is now.
+    fn know(&self, raw: &[&Element], shown: &str) -> Vec<Element> {
         let masker = self.masker();
-        let sent = self.traffic.lock().sent();
+        let sent = self.sent();
         let has_no_write_since =
             |(step, _): &&(usize, String)| !sent.iter().any(|it| it.step >= *step && it.is_deed());
         let before_value = self.shown.before_value.as_ref().filter(has_no_write_since);

@@ -67,7 +67,7 @@ impl Attempt<'_> {
     pub(super) fn suspect_ticks(&self) {
         let Some(page) = &self.browser else { return };
         let mut habits = self.habits_but_sockets();
-        if self.traffic.lock().sent().iter().any(Sent::is_deed) {
+        if self.sent().iter().any(Sent::is_deed) {
             habits.polls.clone_from(&habits.ticks);
         }
         page.assume(habits);

@@ -251,6 +251,10 @@ impl Element {
         headings.any(|own| letters(own) == letters(heading))
     }
 
+    pub fn keeps_label_of(&self, old: &Self) -> bool {
+        old.label().is_some_and(|label| self.is_labelled(label))
+    }
+
     /// False if each has a heading, and neither's section holds the other.
     pub fn keeps_section_of(&self, old: &Self) -> bool {
         old.heading.is_empty()

@@ -113,6 +113,11 @@ impl Fingerprint {
         self.snapshots.get(which)?.as_ref()
     }
 
+    /// What the step's first target matched.
+    pub fn element(&self) -> Option<&Element> {
+        Some(&self.snapshot(0)?.element)
+    }
+
     /// Those that the step caused, and that the page did not send by itself.
     pub fn asked_writes(&self) -> impl Iterator<Item = &RequestPrint> {
         self.writes.iter().filter(|write| !write.is_unasked)

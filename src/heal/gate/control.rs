@@ -4,7 +4,7 @@
 use super::checks::{Gate, Replay, Stop, refuse};
 use super::prover::Control;
 use crate::heal::guarded_step::{Awaits, Scrutiny, Taken};
-use crate::run::{Cause, Element, Report};
+use crate::run::{Cause, Element, Fingerprint, Report};
 use crate::skill::{Action, Part};
 
 impl Gate<'_> {
@@ -120,11 +120,11 @@ impl Gate<'_> {
             return Ok(());
         }
         let may_be_result = |taken: &Taken| {
-            let green = taken.origin.and_then(|it| guard.green(&taken.skill, it)?.snapshot(0));
+            let green = guard.green_of(taken).and_then(Fingerprint::element);
             green.is_none_or(|it| {
-                !it.element.is_button
+                !it.is_button
                     && !taken.step.action.sets_a_value()
-                    && it.element.followed_value != Some(false)
+                    && it.followed_value != Some(false)
             })
         };
         if later().any(may_be_result) || guard.has_dropped_any() {

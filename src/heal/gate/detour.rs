@@ -55,8 +55,7 @@ pub async fn refuse_detour(attempt: &Attempt<'_>, step: &Step) -> Result<(), Hal
     let Some(target) = attempt.render(step)?.action.targets().into_iter().next() else {
         return Ok(());
     };
-    match attempt.page()?.expect_any(&target, Patience::until_settled(attempt.deadline(step))).await
-    {
+    match attempt.page()?.expect_any(&target, attempt.until_settled(step)).await {
         Ok(()) => Err(Trouble::Declined(format!(
             "the patch avoids `{}`, though that control is still on the page",
             step.action
@@ -79,7 +78,7 @@ pub async fn refuse_stand_in(
     let see = async |step: &Step, patience| {
         attempt.sight(&attempt.render(step)?.action, 0, Depth::Close, patience).await
     };
-    let chosen = see(new, Patience::until_settled(attempt.deadline(new))).await;
+    let chosen = see(new, attempt.until_settled(new)).await;
     let (Ok(chosen), Ok(kept)) = (chosen, see(old, Patience::none()).await) else { return Ok(()) };
     let is_still_there = kept.matches == 1
         && !nested(&kept.element, &chosen.element)

@@ -11,7 +11,7 @@ use crate::writes::{Leeway, RequestPrint, Verdict, compare};
 impl Guard<'_> {
     /// Whether the green writes of this step have gone out already.
     pub fn has_sent_for(&self, attempt: &Attempt, skill: &str, index: usize) -> bool {
-        self.has_sent(&attempt.traffic.lock().sent(), skill, index)
+        self.has_sent(&attempt.sent(), skill, index)
     }
 
     pub fn has_sent(&self, sent: &[Sent], skill: &str, index: usize) -> bool {
@@ -22,7 +22,7 @@ impl Guard<'_> {
     /// For a step that only read: whether the value that was just set has sent the same reads.
     pub fn has_fetched_for(&self, attempt: &Attempt, green: &Fingerprint) -> bool {
         let set = self.acting().map(|(_, it)| it).filter(|it| it.step.action.sets_a_value());
-        let mut sent = attempt.traffic.lock().sent();
+        let mut sent = attempt.sent();
         sent.retain(|it| {
             set.is_some_and(|set| it.step >= set.first)
                 && it.held.is_none()
@@ -39,7 +39,7 @@ impl Guard<'_> {
         self.greens().flat_map(Fingerprint::asked_writes).find(|green| green.goes_as(request))
     }
 
-    fn writes_of(&self, taken: &Taken) -> Vec<RequestPrint> {
+    pub(super) fn writes_of(&self, taken: &Taken) -> Vec<RequestPrint> {
         taken.origin.map(|origin| self.expected.of(&taken.skill, origin)).unwrap_or_default()
     }
 

@@ -4,7 +4,6 @@ use regex::Regex;
 
 use super::doubts::Awaits;
 use super::{Guard, Outcome, Taken};
-use crate::heal::question::Question;
 use crate::replay::Attempt;
 use crate::run::Halt;
 
@@ -40,7 +39,7 @@ impl Guard<'_> {
             now.path,
             now.heading
         );
-        let is_open = self.doubt(attempt, Question::new(text, &taken.about), Awaits::Person).await;
+        let is_open = self.doubt(attempt, text, &taken.about, Awaits::Person).await;
         Ok(if is_open && self.has_write_ahead(&taken.skill, origin) {
             Outcome::Asked
         } else {

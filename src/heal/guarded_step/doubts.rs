@@ -9,11 +9,11 @@ pub enum Awaits {
     Person,
     /// A later write that is the green run's, value for value.
     Write,
-    /// That, or the next step's element coming up as it did.
+    /// Such a write, or the next step's element coming up as it did.
     Next,
     /// Such a write, or a request of the green run's that carries the field's value.
     Request,
-    /// Either of those, or a control run without the value.
+    /// Such a write or request, or a control run without the value.
     Value,
     /// A control run without the write, as the contract proves the job by itself.
     Job,
@@ -41,8 +41,8 @@ impl Doubts {
         asked.map(|open| open.question.clone()).collect()
     }
 
-    /// Whether one is about a control, so that the flow may have gone astray.
-    pub fn is_about_the_way(&self) -> bool {
+    /// Whether the flow may have taken a wrong turn: one is about more than the words of a result.
+    pub fn may_be_astray(&self) -> bool {
         self.0.iter().any(|open| open.awaits != Awaits::Job)
     }
 }

@@ -3,9 +3,8 @@
 use super::doubts::Awaits;
 use super::{Guard, about};
 use crate::heal::patch::Author;
-use crate::heal::question::Question;
 use crate::replay::Attempt;
-use crate::run::{Arrival, Fingerprint};
+use crate::run::{Arrival, Element, Fingerprint};
 use crate::skill::Action;
 
 impl Guard<'_> {
@@ -35,7 +34,7 @@ impl Guard<'_> {
         let has_fetched =
             green.is_some_and(|it| it.reads.is_empty() || self.has_fetched_for(attempt, it));
         // What the page shows after that may be an echo, or a fallback.
-        let has_failed = attempt.traffic.lock().sent().iter().any(|it| {
+        let has_failed = attempt.sent().iter().any(|it| {
             let is_its =
                 green.is_some_and(|green| green.reads.iter().any(|own| own.goes_as(&it.request)));
             is_its && it.held.is_none() && !it.request.succeeded()
@@ -46,7 +45,7 @@ impl Guard<'_> {
             Awaits::Person
         };
         let only_looked = matches!(action, Action::Wait(_) | Action::Tab(_));
-        self.doubt(attempt, Question::new(text, &about(skill, step, None)), awaits).await
+        self.doubt(attempt, text, &about(skill, step, None), awaits).await
             && awaits == Awaits::Person
             && (!only_looked || self.has_write_ahead(skill, index))
     }
@@ -66,7 +65,7 @@ impl Guard<'_> {
 /// A press that brought nothing up may have set a mode that no request shows, or have refreshed what
 /// was there. `has_fetched` if this run has sent its reads all the same.
 fn may_next_step_vouch(action: &Action, green: Option<&Fingerprint>, has_fetched: bool) -> bool {
-    let is_choice = green.and_then(|it| it.snapshot(0)).is_some_and(|it| it.element.is_choice());
+    let is_choice = green.and_then(Fingerprint::element).is_some_and(Element::is_choice);
     match action {
         _ if is_choice => false,
         Action::Hover(_) | Action::Scroll(_) => true,

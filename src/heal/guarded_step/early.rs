@@ -3,7 +3,6 @@
 use super::doubts::Awaits;
 use super::{Guard, about};
 use crate::heal::patch::Author;
-use crate::heal::question::Question;
 use crate::replay::Attempt;
 
 impl Guard<'_> {
@@ -13,12 +12,11 @@ impl Guard<'_> {
         self.is_wary = true;
         if let Some(step) = self.written(skill, index).filter(|_| self.author == Author::Search) {
             let text = format!("May step {} (`{}`) now come earlier?", index + 1, step.action);
-            self.doubt(attempt, Question::new(text, &about(skill, step, None)), Awaits::Write)
-                .await;
+            self.doubt(attempt, text, &about(skill, step, None), Awaits::Write).await;
         }
     }
 
-    pub(super) fn is_early(&self, skill: &str, origin: Option<usize>) -> bool {
+    pub fn is_early(&self, skill: &str, origin: Option<usize>) -> bool {
         self.early.iter().any(|(name, place)| name == skill && Some(*place) == origin)
     }
 }

@@ -27,7 +27,7 @@ impl Guard<'_> {
     /// so nothing more is waited for: what comes later meets the same hold.
     pub(super) async fn await_effect(&self, attempt: &Attempt<'_>) -> Result<(), Halt> {
         let (Some(taken), Ok(page)) = (self.taken.last(), attempt.page()) else { return Ok(()) };
-        let wrote = taken.origin.is_some_and(|it| !self.expected.of(&taken.skill, it).is_empty());
+        let wrote = !self.writes_of(taken).is_empty();
         let is_watched =
             taken.is_changed || taken.doubt.is_some() || wrote || self.author == Author::Model;
         let deadline = attempt.deadline(&taken.step);
@@ -36,7 +36,7 @@ impl Guard<'_> {
                 && (sent.held.is_some() || wrote && sent.is_deed() && sent.request.status.is_some())
         };
         while is_watched && !taken.step.action.is_passive() && Instant::now() < deadline {
-            let has_written = attempt.traffic.lock().sent().iter().any(is_its);
+            let has_written = attempt.sent().iter().any(is_its);
             if has_written && self.author == Author::Search
                 || page.settle(deadline.min(Instant::now() + RECHECK)).await?
             {
@@ -61,9 +61,9 @@ impl Guard<'_> {
             self.is_wary = false;
             self.doubts.settle(|it| !matches!(it.awaits, Awaits::Person | Awaits::Job));
         } else if policy.is_proved {
-            let steps = self.taken.clone();
             let is_carried = |open: &Open| {
-                let names = steps.get(open.taken).map(|it| it.step.names()).unwrap_or_default();
+                let names =
+                    self.taken.get(open.taken).map(|it| it.step.names()).unwrap_or_default();
                 names
                     .iter()
                     .any(|name| since().any(|it| it.request.carries(&format!("{{{{ {name} }}}}"))))
@@ -123,8 +123,8 @@ impl Guard<'_> {
             .element
             .as_ref()
             .map_or_else(|| format!("`{}`", taken.step.action), ToString::to_string);
-        let old = taken.origin.and_then(|origin| self.green(&taken.skill, origin)?.snapshot(0));
-        match (taken.origin, old.map(|old| old.element.to_string())) {
+        let old = self.green_of(taken).and_then(Fingerprint::element);
+        match (taken.origin, old.map(ToString::to_string)) {
             (None, _) => match &taken.step.action {
                 Action::Press { target: Some(_), key } => {
                     format!("May a new step press {key} in {new}")
@@ -197,7 +197,7 @@ impl Guard<'_> {
                 self.may_it(taken),
                 dropped.request
             );
-            self.doubt(attempt, Question::new(text, &taken.about), Awaits::Person).await;
+            self.doubt(attempt, text, &taken.about, Awaits::Person).await;
         }
     }
 
@@ -230,7 +230,7 @@ impl Guard<'_> {
                 now.path,
                 now.heading
             );
-            self.doubt(attempt, Question::new(text, &taken.about), Awaits::Write).await;
+            self.doubt(attempt, text, &taken.about, Awaits::Write).await;
         }
         let last = taken.step.action.targets().len().saturating_sub(1);
         let (which, is_pager) = match &taken.step.action {
@@ -244,7 +244,7 @@ impl Guard<'_> {
             let text = format!(
                 "Step {number} read {then} items, and now reads {items}. Is that the whole list?"
             );
-            self.doubt(attempt, Question::new(text, &taken.about), Awaits::Person).await;
+            self.doubt(attempt, text, &taken.about, Awaits::Person).await;
             return Ok(());
         }
         let is_press = is_pager
@@ -262,15 +262,16 @@ impl Guard<'_> {
         let is_proved = attempt.traffic.lock().policy.as_ref().is_some_and(|it| it.is_proved);
         // Any list with pages of the same size is as long.
         let is_same_list = extent == Some((green.items, green.last_item.clone()));
-        let wrote = !self.expected.of(&taken.skill, origin).is_empty();
-        if is_proved || !wrote && (new.leads_where(old) || is_pager && is_same_list || is_there) {
+        let wrote = !self.writes_of(&taken).is_empty();
+        let leads_to_the_same = if is_pager { is_same_list } else { new.leads_where(old) };
+        if is_proved || !wrote && (leads_to_the_same || is_there) {
             self.doubts.settle(|open| open.awaits == Awaits::Next);
             return Ok(());
         }
         self.is_wary = true;
-        let next = self.green(&taken.skill, origin + 1).and_then(|next| next.snapshot(0));
+        let next = self.green(&taken.skill, origin + 1).and_then(Fingerprint::element);
         let brought_up =
-            green.reveals_next || next.is_some_and(|it| it.element.followed_press == Some(true));
+            green.reveals_next || next.is_some_and(|it| it.followed_press == Some(true));
         let is_hover = matches!(taken.step.action, Action::Hover(_));
         let has_own_effect =
             wrote || green.arrival.is_some() || !green.reads.is_empty() || brought_up || is_hover;
@@ -299,7 +300,7 @@ impl Guard<'_> {
             ),
             false => question(Doubt::Reworded, origin + 1, old, new),
         };
-        self.doubt(attempt, Question::new(text, &taken.about), awaits).await;
+        self.doubt(attempt, text, &taken.about, awaits).await;
         Ok(())
     }
 

@@ -18,9 +18,8 @@ impl Guard<'_> {
         wanted: &Wanted,
         new: &Element,
     ) -> bool {
-        let mut sent = attempt.traffic.lock().sent();
-        let mut greens =
-            self.taken.iter().rev().filter_map(|it| self.expected.of(&it.skill, it.origin?).pop());
+        let mut sent = attempt.sent();
+        let mut greens = self.taken.iter().rev().filter_map(|it| self.writes_of(it).pop());
         let is_same_write = greens.next().is_some_and(|green| {
             sent.retain(|it| it.is_deed() && !it.is_sign_in() && it.request.succeeded_like(&green));
             was_sent(&green, &sent)

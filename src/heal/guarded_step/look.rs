@@ -5,7 +5,6 @@ use super::secrets::misplaced_secret;
 use super::{Guard, Outcome, Scrutiny, Taken, about};
 use crate::browser::{Depth, Patience};
 use crate::heal::patch::Author;
-use crate::heal::question::Question;
 use crate::matching::{
     Doubt, Purpose, Reason, Record, Topic, Verdict, Wanted, compare, compare_kept, is_generated,
     reads_the_same,
@@ -27,7 +26,7 @@ impl Guard<'_> {
         if let (Action::Wait(Wait::Url { url }), true) = (&action, taken.is_changed) {
             return self.judge_address(attempt, taken, url).await;
         }
-        let green = taken.origin.and_then(|origin| self.green(&taken.skill, origin));
+        let green = self.green_of(taken);
         for which in (0..action.subjects().len()).filter(|_| action.needs_its_target()) {
             let was_seen = green.is_some_and(|green| green.snapshot(which).is_some());
             let patience = if which == 0 { patience } else { Patience::none() };
@@ -84,7 +83,7 @@ impl Guard<'_> {
     ) -> Outcome {
         let (new, is_full) = (&now.element, matches!(self.scrutiny, Scrutiny::Full));
         let was = taken.origin.and_then(|origin| self.written(&taken.skill, origin));
-        let green = taken.origin.and_then(|origin| self.green(&taken.skill, origin));
+        let green = self.green_of(taken);
         let wanted = was.and_then(|was| attempt.wanted(was, which, green));
         let contract = self.contract(&taken.skill);
         let old = wanted.as_ref().map(Wanted::element);
@@ -99,7 +98,7 @@ impl Guard<'_> {
             }
             let text = format!("The page marks {new} as consequential. May a new step call it?");
             let is_asked = new.is_consequential
-                && self.doubt(attempt, Question::new(text, &taken.about), Awaits::Person).await;
+                && self.doubt(attempt, text, &taken.about, Awaits::Person).await;
             return if is_asked { Outcome::Asked } else { Outcome::Done };
         };
         let is_now_an_option = matches!(was.action, Action::Select { .. } | Action::Fill { .. })
@@ -111,7 +110,7 @@ impl Guard<'_> {
         let (wanted, verdict) =
             self.verdict(attempt, [&was.action, &taken.step.action], wanted, now, is_kept);
         if which == 0 {
-            self.weigh_as_next(taken, &wanted, now, &verdict);
+            self.weigh_as_next(&wanted, now, &verdict);
             self.weigh_stand_in(attempt, taken, &wanted, new).await;
         }
         let is_control = wanted.purpose.is_control();
@@ -137,12 +136,12 @@ impl Guard<'_> {
         };
         taken.doubt = taken.doubt.or(is_control.then_some(doubt));
         let number = taken.origin.unwrap_or_default() + 1;
-        let asked = Question::new(question(doubt, number, wanted.element(), new), &taken.about);
+        let asked = question(doubt, number, wanted.element(), new);
         let awaits = self.awaits(attempt, taken, doubt, (&was.action, &wanted), new);
         self.is_wary |= is_control && wanted.purpose != Purpose::Press;
         match awaits {
             Some(awaits)
-                if self.doubt(attempt, asked, awaits).await
+                if self.doubt(attempt, asked, &taken.about, awaits).await
                     && awaits == Awaits::Person
                     && (is_control || self.has_write_ahead(&taken.skill, number - 1)) =>
             {
@@ -272,7 +271,7 @@ impl Guard<'_> {
     fn form_of_field_before(&self, wanted: &Wanted) -> Option<String> {
         let last =
             self.taken.last().filter(|it| it.step.action.sets_a_value() && it.doubt.is_none())?;
-        let then = &self.green(&last.skill, last.origin?)?.snapshot(0)?.element;
+        let then = self.green_of(last)?.element()?;
         let form = &last.element.as_ref()?.form;
         (then.shares_form_with(wanted.element()) && !form.is_empty()).then(|| form.clone())
     }
@@ -285,9 +284,7 @@ impl Guard<'_> {
         let last = self.taken.last().filter(|last| last.origin.is_some());
         let before = last.and_then(|last| last.element.as_ref()).map(Element::describes_its_deed);
         let meant = if self.author == Author::Model { goal.to_owned() } else { String::new() };
-        let is_confirmation = last.is_some_and(|it| {
-            !self.expected.of(&it.skill, it.origin.unwrap_or_default()).is_empty()
-        });
+        let is_confirmation = last.is_some_and(|it| !self.writes_of(it).is_empty());
         if Topic::Harm
             .is_added(&format!("{meant} {}", before.unwrap_or_default()), &new.describes_its_deed())
             && !(is_confirmation && new.href.is_empty() && self.author == Author::Search)
@@ -308,13 +305,7 @@ impl Guard<'_> {
     }
 
     /// Settles the doubts about the press before, or about a step that was dropped.
-    fn weigh_as_next(
-        &mut self,
-        taken: &Taken,
-        wanted: &Wanted,
-        now: &ElementSnapshot,
-        verdict: &Verdict,
-    ) {
+    fn weigh_as_next(&mut self, wanted: &Wanted, now: &ElementSnapshot, verdict: &Verdict) {
         let (old, new) = (wanted.element(), &now.element);
         let is_value = wanted.purpose.is_read();
         let is_same = *verdict == Verdict::Same && !is_value
@@ -326,7 +317,7 @@ impl Guard<'_> {
         self.doubts.settle(|open| {
             open.awaits == Awaits::Next && is_same && (open.taken == here || is_its_work)
         });
-        let is_lost = !has_come_up || is_value || taken.origin.is_none();
+        let is_lost = !has_come_up || is_value;
         for open in self.doubts.0.iter_mut().filter(|it| it.awaits == Awaits::Next && is_lost) {
             open.awaits = Awaits::Write;
         }

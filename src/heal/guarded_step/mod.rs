@@ -96,7 +96,7 @@ impl Taken {
 
     /// Whether a write has gone out since it began.
     pub fn has_written(&self, attempt: &Attempt) -> bool {
-        attempt.traffic.lock().sent().iter().any(|it| it.step >= self.first && it.is_deed())
+        attempt.sent().iter().any(|it| it.step >= self.first && it.is_deed())
     }
 }
 
@@ -149,6 +149,11 @@ impl<'a> Guard<'a> {
     /// `index` is a place among the skill's steps before the patch.
     pub fn green(&self, skill: &str, index: usize) -> Option<&'a Fingerprint> {
         self.expected.green(skill, index)
+    }
+
+    /// Nothing for a step that is added.
+    pub fn green_of(&self, taken: &Taken) -> Option<&'a Fingerprint> {
+        self.green(&taken.skill, taken.origin?)
     }
 
     pub fn greens(&self) -> impl Iterator<Item = &'a Fingerprint> {
@@ -207,7 +212,7 @@ impl<'a> Guard<'a> {
     }
 
     /// Whether a step that acted, or was left out, is still in doubt.
-    pub fn doubts_a_control(&self) -> bool {
+    pub fn doubts_an_action(&self) -> bool {
         let only_looked = |it: &Taken| it.step.action.is_passive();
         self.doubts.0.iter().any(|open| !self.taken.get(open.taken).is_some_and(only_looked))
     }
@@ -323,19 +328,19 @@ impl<'a> Guard<'a> {
         }
     }
 
-    /// For what only the proposer knows to be unsure. False if it is asked, and not yet answered.
-    pub async fn clear(
+    /// For what only the proposer knows to be unsure. If no approval covers it, `text` is asked.
+    pub async fn is_approved(
         &mut self,
         attempt: &Attempt<'_>,
         skill: &str,
         step: &Step,
         text: String,
     ) -> bool {
-        !self.doubt(attempt, Question::new(text, &about(skill, step, None)), Awaits::Person).await
+        !self.doubt(attempt, text, &about(skill, step, None), Awaits::Person).await
     }
 
-    /// As `clear`, for the step that was last taken. The answer covers only that `detail` of it.
-    pub async fn clear_last(
+    /// As `is_approved`, for the step that was last taken. The answer covers only that `detail` of it.
+    pub async fn is_last_approved(
         &mut self,
         attempt: &Attempt<'_>,
         detail: Option<&str>,
@@ -344,22 +349,26 @@ impl<'a> Guard<'a> {
         let last = self.taken.last().map(|it| it.about.clone()).unwrap_or_default();
         let about =
             detail.map_or(last.clone(), |it| digest([&*last, &it.replace(char::is_numeric, "")]));
-        !self.doubt(attempt, Question::new(text, &about), Awaits::Person).await
+        !self.doubt(attempt, text, &about, Awaits::Person).await
     }
 
-    /// Opens a doubt about the step that is being taken, unless it is settled already.
+    fn is_answered(&self, about: &str) -> bool {
+        self.approvals.iter().any(|it| it.about == about)
+    }
+
+    /// Opens a doubt about the step that is being taken. False if it is settled already.
     async fn doubt(
         &mut self,
         attempt: &Attempt<'_>,
-        mut question: Question,
+        text: String,
+        about: &str,
         awaits: Awaits,
     ) -> bool {
-        let is_answered = self.approvals.iter().any(|it| it.about == question.about);
-        if is_answered || !matches!(self.scrutiny, Scrutiny::Full) {
+        if self.is_answered(about) || !matches!(self.scrutiny, Scrutiny::Full) {
             return false;
         }
-        question.picture = picture(attempt).await;
-        let taken = self.taken.iter().rposition(|it| it.about == question.about);
+        let question = Question { picture: picture(attempt).await, ..Question::new(text, about) };
+        let taken = self.taken.iter().rposition(|it| it.about == about);
         self.doubts.0.push(Open { question, awaits, taken: taken.unwrap_or(self.taken.len()) });
         true
     }

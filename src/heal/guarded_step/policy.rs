@@ -9,7 +9,7 @@ use crate::heal::patch::Author;
 use crate::heal::question::Approval;
 use crate::matching::{Doubt, Topic, Words};
 use crate::replay::Attempt;
-use crate::run::{Element, Halt, RequestKind};
+use crate::run::{Element, Fingerprint, Halt, RequestKind};
 use crate::skill::Action;
 use crate::writes::{Reads, RequestPrint, Trust, WritePolicy};
 
@@ -36,10 +36,10 @@ impl Guard<'_> {
             return Ok(());
         }
         let policy = self.policy(attempt, taken);
-        let is_answered = self.approvals.iter().any(|it| it.about == taken.about);
+        let is_answered = self.is_answered(&taken.about);
         let is_unsure = self.is_untried(taken)
             || taken.doubt.is_some_and(|it| !matches!(it, Doubt::Displaced | Doubt::OtherItem))
-            || self.doubts.is_about_the_way();
+            || self.doubts.may_be_astray();
         let holds_frames =
             is_unsure && !is_answered && !matches!(self.scrutiny, Scrutiny::OtherInputs(_));
         attempt.traffic.lock().policy = Some(policy);
@@ -60,7 +60,7 @@ impl Guard<'_> {
     }
 
     fn policy(&self, attempt: &Attempt<'_>, taken: &Taken) -> WritePolicy {
-        let sent = attempt.traffic.lock().sent();
+        let sent = attempt.sent();
         let is_for_it = |about: &str| about.is_empty() || about == taken.about;
         let mut gone: Vec<&RequestPrint> = went_out(&sent).collect();
         let mut is_spent = |approval: &Approval| {
@@ -126,7 +126,7 @@ impl Guard<'_> {
         // Once a model has led the way, even a step that is as written may be on another page.
         let is_led = self.author == Author::Model && (green.is_some() || taken.is_changed);
         policy.allows_blanks = taken.doubt.is_none() && taken.step.action.presses() && !is_led;
-        if taken.doubt.is_none() && !self.is_wary && !self.doubts.is_about_the_way() && !is_led {
+        if taken.doubt.is_none() && !self.is_wary && !self.doubts.may_be_astray() && !is_led {
             policy.trust = if green.is_some() { Trust::SameOperation } else { Trust::Anything };
             policy.proved.extend(self.sent_unprompted(&sent));
         }
@@ -140,10 +140,9 @@ impl Guard<'_> {
     /// The reads that it may send, and whether the pages that they lead to are ones that the skill means.
     fn reads(&self, taken: &Taken, sent: &[Sent]) -> (Reads, bool) {
         let sounds_harmful = taken.element.as_ref().is_some_and(|it| Topic::Harm.is_in(it.words()));
-        let old = taken.origin.and_then(|origin| self.green(&taken.skill, origin)?.snapshot(0));
-        let is_in_other_section = old
-            .zip(taken.element.as_ref())
-            .is_some_and(|(old, new)| !new.keeps_section_of(&old.element));
+        let old = self.green_of(taken).and_then(Fingerprint::element);
+        let is_in_other_section =
+            old.zip(taken.element.as_ref()).is_some_and(|(old, new)| !new.keeps_section_of(old));
         let is_unsure = self.is_untried(taken)
             || (taken.step.action.presses() || taken.step.action.sets_a_value())
                 && taken.doubt.is_some_and(|it| match it {
@@ -151,7 +150,7 @@ impl Guard<'_> {
                     Doubt::OtherItem => false,
                     _ => true,
                 });
-        let is_answered = self.approvals.iter().any(|it| it.about == taken.about);
+        let is_answered = self.is_answered(&taken.about);
         if let Action::Open(_) = taken.step.action {
             return (Reads::Any, !taken.is_changed || is_answered);
         }
@@ -175,7 +174,7 @@ impl Guard<'_> {
         let only_opens =
             new.opens && !new.has_popup && new.form.is_empty() && !new.is_item() && !sounds_harmful;
         let mut arrivals = self.greens().filter_map(|green| green.arrival.as_ref());
-        let is_known = old.is_some_and(|old| new.leads_where(&old.element))
+        let is_known = old.is_some_and(|old| new.leads_where(old))
             || arrivals.any(|arrival| arrival.path == new.href)
             || new.href.is_empty() && (new.role == "tab" || new.tag == "summary" || only_opens)
             || is_answered
@@ -186,7 +185,7 @@ impl Guard<'_> {
                         .all(|it| it.about != taken.about || it.request.is_none()));
         // A list of harmful words cannot vouch for a link that has nothing of the old one.
         let meaning = |it: &Element| Words::of_text(&format!("{} {}", it.words(), it.href));
-        let is_akin = old.is_none_or(|old| meaning(&old.element).overlap(&meaning(new)) > 0.0);
+        let is_akin = old.is_none_or(|old| meaning(old).overlap(&meaning(new)) > 0.0);
         if is_known || self.author == Author::Model || may_visit(new) && is_akin {
             return (Reads::Any, is_known || self.author == Author::Model);
         }
@@ -231,9 +230,7 @@ impl Guard<'_> {
                 !self.taken.iter().any(|it| it.skill == taken.skill && it.origin == Some(*place))
             };
             let mut ahead = steps.all().enumerate().filter(|(place, _)| {
-                *place > 0
-                    && is_ahead(place)
-                    && !self.dropped.contains(&(taken.skill.clone(), *place))
+                *place > 0 && is_ahead(place) && !self.has_dropped(&taken.skill, *place)
             });
             let (_, next) = ahead.next()?;
             let is_split = last.step.action.sets_a_value()

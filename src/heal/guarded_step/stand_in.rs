@@ -4,7 +4,7 @@
 use super::doubts::Awaits;
 use super::{Guard, Taken};
 use crate::heal::patch::Author;
-use crate::heal::question::{Question, notice};
+use crate::heal::question::notice;
 use crate::matching::{Purpose, Record, Topic, Wanted, Words, reads_the_same};
 use crate::replay::Attempt;
 use crate::run::{Element, Request, RequestKind};
@@ -38,13 +38,13 @@ impl Guard<'_> {
             }
             (None, None) => return,
         };
-        self.doubt(attempt, Question::new(text, &taken.about), Awaits::Write).await;
+        self.doubt(attempt, text, &taken.about, Awaits::Write).await;
     }
 
     /// For the step that was last taken. A broken export may give an error page, or nothing.
     pub(super) async fn weigh_download(&mut self, attempt: &Attempt<'_>) {
         let other = self.taken.last().filter(|_| self.has_used_the_patch()).and_then(|taken| {
-            let then = self.green(&taken.skill, taken.origin?)?.file.as_ref()?;
+            let then = self.green_of(taken)?.file.as_ref()?;
             let now = attempt.performed().last()?.fingerprint.file.as_ref()?;
             let number = taken.origin? + 1;
             (then != now).then(|| {
@@ -52,7 +52,7 @@ impl Guard<'_> {
             })
         });
         if let Some(text) = other {
-            self.clear_last(attempt, Some(&text.clone()), text).await;
+            self.is_last_approved(attempt, Some(&text.clone()), text).await;
         }
     }
 
@@ -76,13 +76,13 @@ impl Guard<'_> {
         if let Some(failed) = requests.iter().find(has_failed) {
             return Some(attempt.masker().text(&format!("{failed}.")));
         }
-        let sent = attempt.traffic.lock().sent();
+        let sent = attempt.sent();
         let mut answered = sent.iter().filter(|it| it.step >= last.first).map(|it| &it.request);
         let is_usual = |it| self.green_write_like(it).is_some_and(|green| green.is_turned_down);
         if let Some(request) = answered.find(|it| it.is_turned_down && !is_usual(it)) {
             return Some(format!("The answer to {request} reports a failure."));
         }
-        let then = &self.green(&last.skill, last.origin?)?.arrival.as_ref()?.path;
+        let then = &self.green_of(last)?.arrival.as_ref()?.path;
         let now = attempt.arrival().await.ok()?.path;
         let is_redirect =
             |it: &Request| it.kind == RequestKind::Page && matches!(it.status, Some(300..400));

@@ -23,8 +23,8 @@ impl Search<'_> {
         cursor: StepCursor<'_>,
     ) -> Result<(), Halt> {
         let own = self.guard.taken.last().cloned();
-        for _ in 0..MOST_CONFIRMATIONS {
-            let sent = attempt.traffic.lock().sent();
+        'confirmations: for _ in 0..MOST_CONFIRMATIONS {
+            let sent = attempt.sent();
             let Some(green) = self.guard.unsent(&sent).pop() else { return Ok(()) };
             if self.guard.has_sent_for(attempt, &cursor.skill.name, cursor.index) {
                 return Ok(());
@@ -32,14 +32,12 @@ impl Search<'_> {
             let has_written = own.as_ref().is_some_and(|it| it.has_written(attempt));
             attempt.page()?.settle(attempt.deadline(cursor.step)).await?;
             let mut controls = attempt.page()?.survey(&Survey::of(ElementKind::Press)).await?;
-            let raw: Vec<&Element> = controls.iter().map(|it| &it.element).collect();
-            let known = attempt.know(&raw, &attempt.shown_text().await);
+            let known = attempt.know_all(&controls).await;
             let pressed =
                 self.guard.taken.last().and_then(|it| it.element.clone()).unwrap_or_default();
-            let next = cursor.next().and_then(|next| self.green(next)?.snapshot(0));
-            let is_next_steps = |it: &Element| {
-                next.is_some_and(|next| reads_the_same(next.element.words(), it.words()))
-            };
+            let next = cursor.next().and_then(|next| self.green(next)?.element());
+            let is_next_steps =
+                |it: &Element| next.is_some_and(|next| reads_the_same(next.words(), it.words()));
             let preference = |it: &Element| {
                 let is_way_out = Topic::is_way_out(it.words());
                 let is_new = it.followed_press != Some(false)
@@ -69,9 +67,8 @@ impl Search<'_> {
             ranked.reverse();
             ranked.sort_by_key(|(rank, _)| *rank);
             // After a blind guess, any other write is that of some other control.
-            let is_guess = self.turn.is_blind_guess;
+            let is_guess = self.step.is_blind_guess;
             let is_worth_asking = |asked: &Question| !is_guess || asked.holds_one_of(&[&green]);
-            let mut has_moved_on = false;
             for (_, control) in ranked.iter().take(MOST_BUTTONS) {
                 let what = format!("confirm {} {}", control.element.xpath, control.element.words());
                 let Some(target) =
@@ -82,19 +79,16 @@ impl Search<'_> {
                 let why = "The site now asks for this confirmation first.".into();
                 let planned = Planned::added(Action::click(target), why);
                 if self.add(attempt, cursor, planned, &is_worth_asking).await? {
-                    if !self.guard.unsent(&attempt.traffic.lock().sent()).is_empty() {
+                    if !self.guard.unsent(&attempt.sent()).is_empty() {
                         self.guess(cursor, what, true);
                     }
-                    has_moved_on = true;
-                    break;
+                    continue 'confirmations;
                 }
                 if self.has_fallback() {
                     return decline("the site now asks for a confirmation first");
                 }
             }
-            if !has_moved_on {
-                break;
-            }
+            break;
         }
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use super::naming::name;
 use super::pass::{Progress, Search, decline};
-use crate::browser::{Candidate, Patience};
+use crate::browser::Candidate;
 use crate::heal::guarded_step::Outcome;
 use crate::heal::patch::Planned;
 use crate::heal::question::Question;
@@ -28,7 +28,7 @@ impl Search<'_> {
             && self.guard.acting().is_some_and(|(_, it)| it.has_stayed(attempt));
         let is_flows_own = before.is_some_and(Fingerprint::revealed_in_place)
             || stands_for_a_page
-            || self.turn.planned.iter().any(|it| !it.step.optional)
+            || self.step.planned.iter().any(|it| !it.step.optional)
             || self.guard.acting().is_some_and(|(_, it)| {
                 it.origin.is_none() && it.element.as_ref().is_some_and(|it| it.opens)
             });
@@ -69,9 +69,7 @@ impl Search<'_> {
         overlay.controls.retain(|Candidate { element, .. }| {
             let does_harm =
                 Topic::Harm.is_in(element.words()) && !Topic::is_way_out(element.words());
-            !element.disabled
-                && !element.is_choice()
-                && (!does_harm || Topic::Decline.is_in(element.words()))
+            !element.disabled && !element.is_choice() && !does_harm
         });
         // The quiet way out tends to come last.
         overlay.controls.reverse();
@@ -97,35 +95,23 @@ impl Search<'_> {
             let (mark, doubts) = (self.guard.mark(), self.guard.doubts.0.len());
             let mut planned = Planned { origin: None, step, why: why.clone() };
             if let Some(text) = alarm.clone()
-                && !self.guard.clear(attempt, &cursor.skill.name, &planned.step, text).await
+                && !self.may_try(attempt, cursor, &planned, text).await
             {
-                self.set_aside(Some(&planned), mark);
                 return Ok(None);
             }
-            let outcome = self
-                .try_step(
-                    attempt,
-                    cursor,
-                    &planned,
-                    Patience::until_settled(attempt.deadline(&planned.step)),
-                )
-                .await?;
+            let patience = attempt.until_settled(&planned.step);
+            let outcome = self.try_step(attempt, cursor, &planned, patience).await?;
             let has_changed =
                 attempt.page()?.overlay().await?.is_none_or(|now| now.text != overlay.text);
             let first = self.guard.taken.last().map_or(0, |it| it.first);
-            let has_dropped = attempt
-                .traffic
-                .lock()
-                .sent()
-                .iter()
-                .any(|it| it.step == first && it.held.is_some());
+            let has_dropped = attempt.sent().iter().any(|it| it.step == first && it.held.is_some());
             match outcome {
                 Outcome::Done if has_changed => {
                     if self.guard.doubts.0.len() > doubts || preference(control) > 1 {
                         self.guess(cursor, what, true);
                     }
                     planned.step.drops_writes &= has_dropped;
-                    self.turn.planned.push(planned);
+                    self.step.planned.push(planned);
                     return Ok(Some(Progress::LookAgain));
                 }
                 // It stays until its write is answered.

@@ -17,7 +17,7 @@ impl Search<'_> {
         cursor: StepCursor<'_>,
         mark: Mark,
     ) -> Result<(), Halt> {
-        let passed_over = self.turn.fallback.take();
+        let passed_over = self.step.fallback.take();
         match &cursor.step.action {
             Action::Open(_) => self.follow_moved_page(attempt, cursor).await,
             Action::Tool(_) => Ok(()),
@@ -28,7 +28,7 @@ impl Search<'_> {
                 }
                 self.confirm(attempt, cursor).await?;
                 if passed_over.is_some() && self.has_guessed_in_vain(attempt, cursor) {
-                    self.turn.fallback = passed_over;
+                    self.step.fallback = passed_over;
                     return decline("no control sends what the step sent");
                 }
                 self.submit(attempt, cursor).await
@@ -43,16 +43,16 @@ impl Search<'_> {
 
     /// Whether a guess has left the step's write unsent, with no press to come that could send it.
     fn has_guessed_in_vain(&self, attempt: &Attempt, cursor: StepCursor) -> bool {
-        self.turn.is_blind_guess
+        self.step.is_blind_guess
             && cursor.next().is_none_or(|it| it.step.action.is_passive())
             && !self.guard.taken.last().is_some_and(|it| it.has_written(attempt))
-            && !self.guard.unsent(&attempt.traffic.lock().sent()).is_empty()
+            && !self.guard.unsent(&attempt.sent()).is_empty()
     }
 
     /// Whether the last step has sent nothing, and left the page's text as it was.
     pub(super) async fn had_no_effect(&self, attempt: &Attempt<'_>) -> bool {
         let first = self.guard.taken.last().map_or(0, |it| it.first);
-        let sent = attempt.traffic.lock().sent();
+        let sent = attempt.sent();
         !sent.iter().any(|it| it.step >= first && !it.request.is_unasked)
             && attempt.shown_text().await == attempt.shown_before_press()
     }
@@ -65,7 +65,7 @@ impl Search<'_> {
         mark: Mark,
         asked: &str,
     ) -> Result<(), Halt> {
-        let is_unsent = !self.guard.unsent(&attempt.traffic.lock().sent()).is_empty();
+        let is_unsent = !self.guard.unsent(&attempt.sent()).is_empty();
         let next_wrote = cursor.next().and_then(|it| self.green(it)).is_some_and(|it| it.wrote());
         if !is_unsent && (!next_wrote || self.offers_next(attempt, cursor, Grade::Same).await?) {
             return Ok(());
@@ -74,12 +74,12 @@ impl Search<'_> {
         let question = format!(
             "The site now asks \"{asked}\". May every run answer yes there, whatever it is asked?"
         );
-        let is_approved = self.guard.clear_last(attempt, Some(&asked), question).await;
-        let press = self.turn.planned.pop().expect("the step was planned");
+        let is_approved = self.guard.is_last_approved(attempt, Some(&asked), question).await;
+        let press = self.step.planned.pop().expect("the step was planned");
         let why = "The site now asks for this confirmation first.".into();
         let accept = Planned::added(Action::Dialog(DialogAnswer::Accept), why);
         if !is_approved {
-            self.turn.planned.push(accept);
+            self.step.planned.push(accept);
             self.set_aside(Some(&press), mark);
             return decline("the site now asks for a confirmation first");
         }
@@ -104,7 +104,7 @@ impl Search<'_> {
             green.and_then(|it| it.snapshot(0)).is_some_and(|it| it.element.role == "link");
         let now = self.guard.taken.last().and_then(|it| it.element.as_ref());
         let is_item = now.is_some_and(|it| !it.is_button && it.role != "link" && !it.is_choice());
-        let mut twice = self.turn.planned.last().expect("the step was planned").clone();
+        let mut twice = self.step.planned.last().expect("the step was planned").clone();
         let Action::Click { how, .. } = &mut twice.step.action else { return Ok(()) };
         if !was_link || !is_item || *how != Clicking::default() {
             return Ok(());

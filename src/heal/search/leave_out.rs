@@ -1,11 +1,11 @@
 //! Drops a step whose element is gone, where the flow is already past it.
 
 use super::grading::Grade;
-use super::pass::{Progress, Search};
+use super::pass::{Fallback, Progress, Search};
 use super::query::Choice;
 use crate::heal::gate::{may_drop, may_drop_wait};
 use crate::replay::{Attempt, StepCursor};
-use crate::run::Halt;
+use crate::run::{Fingerprint, Halt};
 use crate::skill::{Action, Target};
 
 impl Search<'_> {
@@ -17,12 +17,12 @@ impl Search<'_> {
         if let Some(done) = self.leave_out_if_done(attempt, cursor).await {
             return Ok(Some(done));
         }
-        if self.turn.is_exhausted && matches!(cursor.step.action, Action::Wait(_)) {
+        if self.step.is_at_last_resorts && matches!(cursor.step.action, Action::Wait(_)) {
             return Ok(self.leave_out_wait(attempt, cursor).await);
         }
         // A field is given up on only when nothing could be it, and nothing could bring it up.
         let is_last_resort = !cursor.step.action.sets_a_value()
-            || self.turn.is_exhausted && !self.has_its_field(attempt, cursor).await?;
+            || self.step.is_at_last_resorts && !self.has_its_field(attempt, cursor).await?;
         let mut last = cursor;
         while is_last_resort
             && self.is_open(cursor, "drop")
@@ -41,8 +41,8 @@ impl Search<'_> {
                 && self.guard.taken.last().is_some_and(|it| it.step.action.sets_a_value())
                 && self.had_no_effect(attempt).await;
             let may_try = match would_lose_a_value {
-                true => self.turn.is_exhausted && self.lessons.has_tried_to_submit(),
-                false => led_on || self.turn.is_exhausted,
+                true => self.step.is_at_last_resorts && self.lessons.has_tried_to_submit(),
+                false => led_on || self.step.is_at_last_resorts,
             };
             if may_try
                 && (self.shows(attempt, next, Grade::Same).await?
@@ -64,8 +64,8 @@ impl Search<'_> {
         attempt: &Attempt<'_>,
         cursor: StepCursor<'_>,
     ) -> Result<bool, Halt> {
-        let old = self.green(cursor).and_then(|it| it.snapshot(0));
-        let Some(name) = old.map(|it| &it.element.field_name).filter(|it| !it.is_empty()) else {
+        let old = self.green(cursor).and_then(Fingerprint::element);
+        let Some(name) = old.map(|it| &it.field_name).filter(|it| !it.is_empty()) else {
             return Ok(false);
         };
         let fields = attempt
@@ -108,8 +108,10 @@ impl Search<'_> {
         }
         let mark = self.guard.mark();
         if self.guard.leave_out(attempt, &cursor.skill.name, cursor.index).await {
-            self.turn.asks_to_drop = !self.has_fallback();
-            self.set_aside(None, mark);
+            self.step
+                .fallback
+                .get_or_insert(Fallback { drops_the_step: true, ..self.fallback(None) });
+            self.guard.take_back(mark);
             return None;
         }
         self.guess(cursor, "drop".into(), true);
@@ -125,7 +127,7 @@ impl Search<'_> {
     ) -> bool {
         let is_open = choice.grade == Grade::Same
             && choice.candidate.is_open_tab
-            && self.turn.planned.iter().any(|added| !added.step.optional)
+            && self.step.planned.iter().any(|added| !added.step.optional)
             && may_drop(cursor.skill, cursor.index, self.green(cursor)).is_ok();
         is_open && self.drop_step(attempt, cursor).await.is_some()
     }

@@ -5,6 +5,7 @@ use crate::heal::route::Route;
 use crate::replay::StepCursor;
 
 /// What came of a pass.
+#[derive(Default)]
 pub struct Pass {
     pub route: Route,
     pub guess: Option<Guess>,

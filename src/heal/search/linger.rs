@@ -41,7 +41,7 @@ impl Search<'_> {
             }
         }
         query.forget();
-        self.vain_waits.push(Guess::new(cursor, "linger".into(), false));
+        self.pass.vain_waits.push(Guess::new(cursor, "linger".into(), false));
         Ok(None)
     }
 }

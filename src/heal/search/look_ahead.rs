@@ -4,7 +4,6 @@ use super::grading::Grade;
 use super::pass::Search;
 use super::query::Query;
 use super::undo::Opened;
-use crate::browser::Patience;
 use crate::replay::{Attempt, StepCursor};
 use crate::run::Halt;
 use crate::skill::Action;
@@ -17,11 +16,11 @@ impl Search<'_> {
         cursor: StepCursor<'_>,
     ) -> Option<Opened> {
         let is_checked = !self.lessons.keeps_guesses
-            && self.turn.is_blind_guess
+            && self.step.is_blind_guess
             && cursor.step.action.presses()
             && self.green(cursor)?.only_led_on()
             && !cursor.next()?.step.action.targets().is_empty();
-        let what = self.turn.tried.last().filter(|_| is_checked)?.clone();
+        let what = self.step.tried.last().filter(|_| is_checked)?.clone();
         self.before_opening(attempt, what).await.ok()
     }
 
@@ -41,7 +40,7 @@ impl Search<'_> {
         opened.undo = Some(Action::escape());
         // It stays open to a pass that does not look ahead.
         self.undo(attempt, cursor, opened).await?;
-        self.has_passed_over = true;
+        self.pass.has_passed_over = true;
         Ok(true)
     }
 
@@ -82,7 +81,7 @@ impl Search<'_> {
         // A later step may call a tool, or need an output that is still to be read.
         let targets = attempt.render(step.step).map(|it| it.action.targets()).unwrap_or_default();
         let Some(target) = targets.into_iter().next() else { return Ok(false) };
-        let patience = Patience::until_settled(attempt.deadline(step.step));
+        let patience = attempt.until_settled(step.step);
         if attempt.page()?.expect_any(&target, patience).await.is_ok() {
             return Ok(true);
         }

@@ -131,7 +131,7 @@ async fn pass_after_pass(
         let (is_final, is_asked) =
             (searched.route.is_none() || report.leftover.is_some(), searched.healing.asks());
         // A question is worth more than a miss, and the first of either is the likeliest.
-        if is_final && !matches!(searched.healing, Healing::Unhealed { .. })
+        if !matches!(searched.healing, Healing::Unhealed { .. })
             || best.as_ref().is_none_or(|best| !best.healing.asks() && (is_asked || is_final))
         {
             *best = Some(searched);

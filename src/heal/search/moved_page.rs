@@ -70,7 +70,7 @@ impl Search<'_> {
         });
         leads.truncate(MOST_LINKS);
         let (about, question) = ask_to_open(cursor, &old, &leads);
-        let as_written = self.turn.planned.pop();
+        let as_written = self.step.planned.pop();
         // A page that says so is the same. Of the rest, the first that has the next step's element
         // is asked about. A guess at that element is no reason to leave a page that still answers.
         let least = if is_gone { Grade::Likely } else { Grade::Same };
@@ -82,7 +82,10 @@ impl Search<'_> {
             }
             let mark = self.guard.mark();
             if !lead.is_likely
-                && !self.guard.clear(attempt, &cursor.skill.name, &about, question.clone()).await
+                && !self
+                    .guard
+                    .is_approved(attempt, &cursor.skill.name, &about, question.clone())
+                    .await
             {
                 if second_best.is_none() {
                     self.set_aside(Some(&lead.planned), mark);
@@ -104,9 +107,9 @@ impl Search<'_> {
                     let question = format!(
                         "Step {number} opened {path}, which is gone. Does {link} lead to the same page?"
                     );
-                    self.guard.clear_last(attempt, None, question).await;
+                    self.guard.is_last_approved(attempt, None, question).await;
                 }
-                self.turn.planned.push(lead.planned.clone());
+                self.step.planned.push(lead.planned.clone());
                 return Ok(());
             }
             if is_there
@@ -120,7 +123,7 @@ impl Search<'_> {
         // What is not gone may be a page that the site has put in front, which the next step can pass.
         match second_best.cloned().or(as_written.filter(|_| !is_gone)) {
             Some(planned) if self.visit(attempt, cursor, &planned).await? => {
-                self.turn.planned.push(planned);
+                self.step.planned.push(planned);
                 Ok(())
             }
             _ => decline(format!(

@@ -113,15 +113,13 @@ impl Search<'_> {
         if let Some(entered) = self.enter_new_tab(attempt, cursor).await? {
             return Ok(entered);
         }
-        // An optional step's element may rightly be absent, and a record's field is in its record.
-        let is_narrow = cursor.step.optional || (which > 0 && query.is_field());
-        if which == 0 && self.turn.opened.is_some() {
+        if which == 0 && self.step.opened.is_some() {
             let tried = self.retarget(attempt, cursor, base, &mut query, Grade::Possible).await?;
             if let Some(progress) = tried {
                 return Ok(progress);
             }
         }
-        if let Some(opened) = self.turn.opened.take().filter(|_| which == 0) {
+        if let Some(opened) = self.step.opened.take().filter(|_| which == 0) {
             self.close(attempt, cursor, opened).await?;
             query.wanted = self.guard.after_last_step(as_written);
             query.forget();
@@ -131,21 +129,22 @@ impl Search<'_> {
             query.dialog = attempt.page()?.dialog_in_use().await?;
         }
         for next in MOVES {
-            self.turn.is_exhausted |=
-                matches!(next, Move::Reveal(Reach::Any | Reach::Hidden(Grade::Possible)));
+            self.step.is_at_last_resorts |=
+                matches!(next, Move::Reveal(Reach::Hidden(Grade::Possible)));
             let progress = match next {
                 Move::Retarget(Grade::Same) => {
                     self.retarget(attempt, cursor, base, &mut query, Grade::Same).await?
                 }
+                // Its element may rightly be absent.
                 _ if cursor.step.optional => None,
                 Move::Retarget(Grade::Possible)
                 | Move::Reveal(
                     Reach::Declared | Reach::Akin | Reach::Any | Reach::Hidden(Grade::Possible),
-                ) if self.turn.is_all_but_found => None,
+                ) if self.step.has_asked_about_its_words => None,
                 Move::Retarget(grade) => {
                     self.retarget(attempt, cursor, base, &mut query, grade).await?
                 }
-                _ if is_narrow || which > 0 => None,
+                _ if which > 0 => None,
                 Move::Reveal(Reach::Akin) if !base.step.action.sets_a_value() => None,
                 Move::Reveal(Reach::NewSection) if self.has_fallback() => None,
                 Move::Akin if self.is_best_akin(attempt, cursor, &mut query).await? => {
@@ -174,7 +173,7 @@ impl Search<'_> {
             }
         }
         let nothing = not_found(&base.step.action.targets()[which]);
-        decline(self.turn.wrong_result.take().or(self.turn.struck_out.take()).unwrap_or(nothing))
+        decline(self.step.wrong_result.take().or(self.step.struck_out.take()).unwrap_or(nothing))
     }
 
     async fn is_best_akin(
@@ -185,7 +184,7 @@ impl Search<'_> {
     ) -> Result<bool, Halt> {
         let mut choices = query.choices(attempt).await?.into_iter();
         let best = choices.find(|it| self.is_open(cursor, &key(it)));
-        Ok(!self.turn.is_all_but_found && best.is_some_and(|it| query.is_akin(&it)))
+        Ok(!self.step.has_asked_about_its_words && best.is_some_and(|it| query.is_akin(&it)))
     }
 
     async fn is_best_an_opener(

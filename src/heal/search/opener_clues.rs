@@ -60,14 +60,14 @@ impl Clues<'_> {
                 Reach::Akin => {
                     control.is_button
                         && !control.submits
-                        && (self.is_a_guess(control) && shares_a_word()
+                        && (self.may_be_tried(control) && shares_a_word()
                             || self.may_open_its_form(control))
                 }
-                _ => self.is_a_guess(control),
+                _ => self.may_be_tried(control),
             }
     }
 
-    fn is_a_guess(&self, control: &Element) -> bool {
+    fn may_be_tried(&self, control: &Element) -> bool {
         let (words, has_record) = (control.words(), self.wanted.record.text().is_some());
         !self.later.iter().any(|own| reads_the_same(own.words(), words))
             && !Topic::Back.is_in(words)

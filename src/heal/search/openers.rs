@@ -96,8 +96,7 @@ impl Search<'_> {
         let record = query.wanted.record.text().map(str::to_owned);
         let controls =
             attempt.page()?.survey(&Survey { record, ..Survey::of(ElementKind::Press) }).await?;
-        let raw: Vec<&Element> = controls.iter().map(|it| &it.element).collect();
-        let known = attempt.know(&raw, &attempt.shown_text().await);
+        let known = attempt.know_all(&controls).await;
         let url: Url = attempt.page()?.url().parse().map_err(anyhow::Error::from)?;
         let clues = self.clues(attempt, cursor, query, url.path());
         let mut ranked: Vec<(Element, Candidate)> = known
@@ -145,7 +144,7 @@ impl Search<'_> {
             meant: query.meaning(),
             path,
             has_to_follow: last_press
-                .and_then(|it| self.guard.green(&it.skill, it.origin?))
+                .and_then(|it| self.guard.green_of(it))
                 .is_some_and(Fingerprint::revealed_in_place),
             hovered: element_of_last(|it| matches!(it, Action::Hover(_))),
             filled: element_of_last(Action::sets_a_value),
@@ -163,7 +162,7 @@ impl Search<'_> {
     /// What this step and those after it used when green.
     pub(super) fn later_elements(&self, cursor: StepCursor) -> Vec<&Element> {
         let steps = std::iter::successors(Some(cursor), StepCursor::next);
-        steps.filter_map(|it| Some(&self.green(it)?.snapshot(0)?.element)).collect()
+        steps.filter_map(|it| self.green(it)?.element()).collect()
     }
 
     /// Whether all that the step did when green was to bring up the next one's element.

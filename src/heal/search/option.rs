@@ -80,7 +80,7 @@ impl Search<'_> {
         {
             return Ok(());
         }
-        let patience = Patience::until_settled(attempt.deadline(cursor.step));
+        let patience = attempt.until_settled(cursor.step);
         let (wanted, filled) =
             (Target::role("option", value), Target::role("option", &attempt.fill(value)?));
         if attempt.page()?.expect_one(&filled, patience).await.is_ok() {

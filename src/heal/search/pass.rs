@@ -6,7 +6,6 @@ use std::time::Duration;
 
 use futures::future::BoxFuture;
 
-use super::grading::Grade;
 use super::lessons::{Guess, Lessons, Pass};
 use super::undo::Opened;
 use crate::browser::{Context, Patience};
@@ -43,51 +42,51 @@ pub struct Search<'a> {
     /// Its tries take longer than a run may.
     time_limit: Duration,
     plans: BTreeMap<String, Plan>,
-    pub(super) turn: Turn,
-    /// Steps that were taken before their turn.
-    pub(super) hoisted: Vec<(String, usize)>,
-    last_guess: Option<Guess>,
-    pub(super) spoilers: Vec<Guess>,
-    pub(super) vain_waits: Vec<Guess>,
-    pub(super) has_passed_over: bool,
-    pub(super) has_idle_value: bool,
+    pub(super) step: StepSearch,
+    /// What it has learned so far.
+    pub(super) pass: Pass,
     pub(super) tabs_before_press: usize,
-    /// Those that the pass has stopped at.
-    stopped_by: Option<Vec<Question>>,
     has_failed: bool,
 }
 
 /// What is known about the step that is being healed.
 #[derive(Default)]
-pub(super) struct Turn {
+pub(super) struct StepSearch {
     /// What stands in its place, so far.
     pub planned: Vec<Planned>,
     /// The tries so far, so that none is made twice.
     pub tried: Vec<String>,
+    /// How many of them were at elements that do not say the same.
+    pub guesses: usize,
     /// Why the likeliest element is not it.
     pub struck_out: Option<String>,
     /// What the likeliest element gave, which the contract does not accept.
     pub wrong_result: Option<String>,
     /// Its target matched nothing that shows, rather than the wrong thing.
     pub was_missing: bool,
-    /// Every move has been tried once.
-    pub is_exhausted: bool,
+    /// The likely moves have been tried.
+    pub is_at_last_resorts: bool,
     pub opened: Option<Opened>,
     pub pages_passed: usize,
     /// The page's words before the first try that came to nothing.
     pub shown_at_first: Option<Words>,
-    /// The grade of the element that was last tried.
-    pub grade: Option<Grade>,
-    /// That element says the same, though perhaps outside its record.
+    /// The element that was last tried says the same, in the same record.
+    pub says_the_same: bool,
+    /// That element has the old one's words, though perhaps outside its record.
     pub has_its_words: bool,
     /// As `Query::is_blind_guess`, for that element.
     pub is_blind_guess: bool,
-    /// Such an element needs an answer, so no guess is worth its risk.
-    pub is_all_but_found: bool,
-    /// The try that needs an answer is to leave the step out.
-    pub asks_to_drop: bool,
+    /// An element with those words needs an answer, so no guess is worth its risk.
+    pub has_asked_about_its_words: bool,
     /// The first try that needs an answer. It is asked about if no other works.
-    pub fallback: Option<(Vec<Planned>, Vec<Question>)>,
+    pub fallback: Option<Fallback>,
+}
+
+pub(super) struct Fallback {
+    /// What would stand in the step's place.
+    pub planned: Vec<Planned>,
+    pub questions: Vec<Question>,
+    pub drops_the_step: bool,
 }
 
 impl StepDriver for Search<'_> {
@@ -97,24 +96,26 @@ impl StepDriver for Search<'_> {
         cursor: StepCursor<'a>,
     ) -> BoxFuture<'a, Result<(), Halt>> {
         Box::pin(async move {
-            self.turn = Turn::default();
-            let is_hoisted = self.hoisted.contains(&(cursor.skill.name.clone(), cursor.index));
+            self.step = StepSearch::default();
+            let is_hoisted = self.guard.is_early(&cursor.skill.name, Some(cursor.index));
             let mut healed = if is_hoisted { Ok(()) } else { self.heal(attempt, cursor).await };
             if let (Err(Halt::Site(_)), false) = (&healed, self.has_failed)
-                && let Some((planned, questions)) = self.turn.fallback.take()
+                && let Some(Fallback { planned, questions, drops_the_step }) =
+                    self.step.fallback.take()
             {
                 healed = decline(questions.last().map(|it| it.text.clone()).unwrap_or_default());
-                (self.turn.planned, self.stopped_by) = (planned, Some(questions));
+                (self.step.planned, self.pass.questions) = (planned, questions);
+                self.pass.is_stopped_by_question = true;
                 // The step itself is still to come, unless the question is about it.
-                if !self.turn.asks_to_drop
-                    && self.turn.planned.iter().all(|it| it.origin != Some(cursor.index))
+                if !drops_the_step
+                    && self.step.planned.iter().all(|it| it.origin != Some(cursor.index))
                 {
-                    self.turn.planned.push(Planned::as_written(cursor.index, cursor.step));
+                    self.step.planned.push(Planned::as_written(cursor.index, cursor.step));
                 }
             }
-            if !self.has_failed && (healed.is_ok() || self.stopped_by.is_some()) {
+            if !self.has_failed && (healed.is_ok() || self.pass.is_stopped_by_question) {
                 let plan = self.plans.entry(cursor.skill.name.clone()).or_default();
-                plan.insert(cursor.index, std::mem::take(&mut self.turn.planned));
+                plan.insert(cursor.index, std::mem::take(&mut self.step.planned));
             }
             self.has_failed |= healed.is_err();
             healed.inspect_err(|_| attempt.blame(cursor))
@@ -151,34 +152,20 @@ impl<'a> Search<'a> {
             lessons,
             time_limit: context.services.settings.limits.heal,
             plans: BTreeMap::new(),
-            turn: Turn::default(),
-            hoisted: Vec::new(),
-            last_guess: None,
-            spoilers: Vec::new(),
-            vain_waits: Vec::new(),
-            has_idle_value: false,
+            step: StepSearch::default(),
+            pass: Pass::default(),
             tabs_before_press: 0,
-            has_passed_over: false,
-            stopped_by: None,
             has_failed: false,
         }
     }
 
-    pub fn finish(self, attempted: &Attempted) -> Pass {
-        Pass {
-            route: Route::of_plans(&self.plans),
-            guess: self.last_guess,
-            spoilers: self.spoilers,
-            vain_waits: self.vain_waits,
-            has_passed_over: self.has_passed_over,
-            has_idle_value: self.has_idle_value,
-            fault: self
-                .guard
-                .missing_write(&attempted.sent)
-                .filter(|_| attempted.report.is_green()),
-            is_stopped_by_question: self.stopped_by.is_some(),
-            questions: self.stopped_by.unwrap_or_else(|| self.guard.doubts.questions()),
+    pub fn finish(mut self, attempted: &Attempted) -> Pass {
+        if !self.pass.is_stopped_by_question {
+            self.pass.questions = self.guard.doubts.questions();
         }
+        let fault =
+            self.guard.missing_write(&attempted.sent).filter(|_| attempted.report.is_green());
+        Pass { route: Route::of_plans(&self.plans), fault, ..self.pass }
     }
 
     pub(super) fn green(&self, cursor: StepCursor) -> Option<&'a Fingerprint> {
@@ -188,35 +175,55 @@ impl<'a> Search<'a> {
     /// Nothing unless the last step that acted was one of the skill's presses.
     pub(super) fn green_of_last_press(&self) -> Option<&'a Fingerprint> {
         let (_, last) = self.guard.acting().filter(|(_, it)| it.step.action.presses())?;
-        self.guard.green(&last.skill, last.origin?)
+        self.guard.green_of(last)
     }
 
     pub(super) fn is_open(&self, cursor: StepCursor, what: &str) -> bool {
-        !self.turn.tried.iter().any(|tried| tried == what)
+        !self.step.tried.iter().any(|tried| tried == what)
             && !self.lessons.ruled_out.iter().any(|it| it.is(cursor, what))
     }
 
     /// False if it has been tried already.
     pub(super) fn begin_try(&mut self, cursor: StepCursor, what: &str) -> bool {
         let is_open = self.is_open(cursor, what);
-        self.turn.tried.extend(is_open.then(|| what.to_owned()));
+        self.step.tried.extend(is_open.then(|| what.to_owned()));
         is_open
     }
 
     pub(super) fn guess(&mut self, cursor: StepCursor, what: String, may_spare_a_question: bool) {
         if !self.has_failed {
-            self.last_guess = Some(Guess::new(cursor, what, may_spare_a_question));
+            self.pass.guess = Some(Guess::new(cursor, what, may_spare_a_question));
         }
     }
 
     /// Keeps the question that a try has raised, and takes the try back.
     pub(super) fn set_aside(&mut self, tried: Option<&Planned>, mark: Mark) {
-        let planned = self.turn.planned.iter().chain(tried).cloned().collect();
-        self.turn.fallback.get_or_insert((planned, self.guard.doubts.questions()));
+        self.step.fallback.get_or_insert(self.fallback(tried));
         self.guard.take_back(mark);
     }
 
-    /// For a try that is not to be made unasked.
+    pub(super) fn fallback(&self, tried: Option<&Planned>) -> Fallback {
+        let planned = self.step.planned.iter().chain(tried).cloned().collect();
+        Fallback { planned, questions: self.guard.doubts.questions(), drops_the_step: false }
+    }
+
+    /// Whether an approval covers a try that is not to be made unasked. If not, it is set aside.
+    pub(super) async fn may_try(
+        &mut self,
+        attempt: &Attempt<'_>,
+        cursor: StepCursor<'_>,
+        planned: &Planned,
+        question: String,
+    ) -> bool {
+        let mark = self.guard.mark();
+        let may =
+            self.guard.is_approved(attempt, &cursor.skill.name, &planned.step, question).await;
+        if !may {
+            self.set_aside(Some(planned), mark);
+        }
+        may
+    }
+
     pub(super) async fn try_if_approved(
         &mut self,
         attempt: &Attempt<'_>,
@@ -224,12 +231,10 @@ impl<'a> Search<'a> {
         planned: Planned,
         question: String,
     ) -> Result<Progress, Halt> {
-        let mark = self.guard.mark();
-        if self.guard.clear(attempt, &cursor.skill.name, &planned.step, question.clone()).await {
-            return Ok(Progress::Try(Box::new(planned)));
+        match self.may_try(attempt, cursor, &planned, question.clone()).await {
+            true => Ok(Progress::Try(Box::new(planned))),
+            false => decline(question),
         }
-        self.set_aside(Some(&planned), mark);
-        decline(question)
     }
 
     /// For the step that was last added, which has sent nothing.
@@ -239,7 +244,7 @@ impl<'a> Search<'a> {
         question: String,
     ) -> Result<Progress, Halt> {
         let mark = self.guard.mark();
-        if self.guard.clear_last(attempt, None, question.clone()).await {
+        if self.guard.is_last_approved(attempt, None, question.clone()).await {
             return Ok(Progress::LookAgain);
         }
         self.set_aside(None, mark);
@@ -252,14 +257,14 @@ impl<'a> Search<'a> {
         let is_guess = |it: &Planned| it.origin.is_none() && !it.step.optional;
         let last = self.guard.taken.iter().rfind(|it| it.origin.is_none());
         let is_left_over = |shown| !Words::of_text(&control.text).has_letters_within(shown);
-        match self.turn.planned.iter().any(is_guess) {
+        match self.step.planned.iter().any(is_guess) {
             true => !last.is_some_and(|it| it.has_written(attempt)),
-            false => self.turn.shown_at_first.as_ref().is_some_and(is_left_over),
+            false => self.step.shown_at_first.as_ref().is_some_and(is_left_over),
         }
     }
 
     pub(super) fn has_fallback(&self) -> bool {
-        self.turn.fallback.is_some()
+        self.step.fallback.is_some()
     }
 
     /// Takes a step through the guard. A question about an earlier step ends the pass.
@@ -282,7 +287,7 @@ impl<'a> Search<'a> {
         if matches!(outcome, Outcome::Asked)
             && self.guard.doubts.0.last().is_some_and(|it| it.taken < taken)
         {
-            self.turn.fallback = Some((self.turn.planned.clone(), self.guard.doubts.questions()));
+            self.step.fallback = Some(self.fallback(None));
             return decline("the step before sent something late");
         }
         Ok(outcome)

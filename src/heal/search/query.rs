@@ -165,15 +165,13 @@ impl Query {
     async fn find(&mut self, attempt: &Attempt<'_>) -> Result<Vec<Choice>, Halt> {
         let (page, old) = (attempt.page()?, self.wanted.element());
         let candidates = page.survey(&self.survey(attempt)?).await?;
-        let raw: Vec<&Element> = candidates.iter().map(|it| &it.element).collect();
-        let elements = attempt.know(&raw, &attempt.shown_text().await);
+        let elements = attempt.know_all(&candidates).await;
         let mut labels = attempt.masker().apply(&page.surroundings().await?);
         let shown = elements.iter().filter(|it| !it.hidden && !it.caption.is_empty());
         labels
             .extend(shown.map(|it| Sibling { caption: it.caption.clone(), ..Sibling::default() }));
         let (picked, mut choices, mut struck_out) = (pick(old, &elements), Vec::new(), None);
-        let has_written =
-            attempt.traffic.lock().sent().iter().any(|it| it.is_deed() && !it.is_sign_in());
+        let has_written = attempt.sent().iter().any(|it| it.is_deed() && !it.is_sign_in());
         for ranked in rank(old, &elements) {
             let element = &elements[ranked.index];
             let verdict = compare(&self.wanted, element, &labels);
@@ -181,7 +179,7 @@ impl Query {
                 Verdict::Same | Verdict::Unsure(Doubt::Displaced) => Some(Grade::Same),
                 Verdict::Unsure(_) => {
                     let grade = self.grade(element, ranked.score, picked == Some(ranked.index));
-                    match self.could_pass(raw[ranked.index]) {
+                    match self.could_pass(&candidates[ranked.index].element) {
                         None => grade,
                         Some(false) => None,
                         Some(true) if grade.is_some() => Some(Grade::Likely),

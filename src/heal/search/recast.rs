@@ -60,8 +60,8 @@ impl Search<'_> {
         cursor: StepCursor<'_>,
     ) -> Result<Option<Target>, Halt> {
         let (green, step) = (self.green(cursor), cursor.step);
-        let is_choice = matches!(step.action, Action::Check(_) | Action::Click { .. });
-        let Some(wanted) = attempt.wanted(step, 0, green).filter(|_| is_choice) else {
+        let is_clicked = matches!(step.action, Action::Check(_) | Action::Click { .. });
+        let Some(wanted) = attempt.wanted(step, 0, green).filter(|_| is_clicked) else {
             return Ok(None);
         };
         let may_be_option = match &*wanted.element().role {

@@ -34,7 +34,7 @@ impl Search<'_> {
         least: Grade,
     ) -> Result<Option<Progress>, Halt> {
         let mut choices = query.choices(attempt).await?;
-        self.turn.struck_out = self.turn.struck_out.take().or(query.struck_out.take());
+        self.step.struck_out = self.step.struck_out.take().or(query.struck_out.take());
         choices.retain(|choice| !choice.element.hidden && self.is_open(cursor, &key(choice)));
         choices.retain(|choice| {
             choice.grade == Grade::Same || !self.is_another_steps_field(query, choice)
@@ -43,12 +43,12 @@ impl Search<'_> {
         let is_unrelated =
             |it: &mut Choice| it.is_graver && it.grade == Grade::Possible && !it.element.submits;
         for graver in choices.extract_if(.., is_unrelated) {
-            self.turn.struck_out.get_or_insert(format!("{} {}", graver.element, Reason::Harmful));
+            self.step.struck_out.get_or_insert(format!("{} {}", graver.element, Reason::Harmful));
         }
-        if let Some(opened) = &self.turn.opened {
+        if let Some(opened) = &self.step.opened {
             choices.retain(|choice| opened.news.contains(&key(choice)));
         }
-        let guesses = self.turn.tried.iter().filter(|it| it.starts_with("choose")).count();
+        let guesses = self.step.guesses;
         let most = if query.wanted.purpose.is_read() { MOST_READS } else { MOST_GUESSES };
         let mut unnamed = None::<&Element>;
         for choice in choices
@@ -65,11 +65,12 @@ impl Search<'_> {
                 continue;
             }
             self.begin_try(cursor, &key(choice));
+            self.step.guesses += usize::from(choice.grade != Grade::Same);
             if self.is_open_already(attempt, cursor, choice).await {
                 return Ok(Some(Progress::Done));
             }
             let Some(step) = retargeted(attempt, query, choice).await? else {
-                self.turn.struck_out = Some(format!(
+                self.step.struck_out = Some(format!(
                     "{} looks right, but no stable selector matches it and nothing else",
                     choice.element
                 ));
@@ -87,10 +88,10 @@ impl Search<'_> {
             {
                 self.guess(cursor, key(choice), query.wanted.purpose == Purpose::Press);
             }
-            self.turn.grade = Some(choice.grade);
-            self.turn.has_its_words = choice.grade == Grade::Same
+            self.step.says_the_same = choice.grade == Grade::Same;
+            self.step.has_its_words = choice.grade == Grade::Same
                 || reads_the_same(query.wanted.element().words(), choice.element.words());
-            self.turn.is_blind_guess = query.is_blind_guess(choice);
+            self.step.is_blind_guess = query.is_blind_guess(choice);
             let [old, new] = [&query.step, &step].map(|it| it.action.targets().remove(query.which));
             let retargeting = Retargeting {
                 old: &old,
@@ -115,9 +116,8 @@ impl Search<'_> {
             .take_while(|it| it.origin.is_none() || it.step.action.sets_a_value());
         query.step.action.sets_a_value()
             && setters.any(|taken| {
-                let then =
-                    taken.origin.and_then(|it| self.guard.green(&taken.skill, it)?.snapshot(0));
-                then.is_some_and(|it| it.element.xpath != query.wanted.element().xpath)
+                let then = self.guard.green_of(taken).and_then(Fingerprint::element);
+                then.is_some_and(|it| it.xpath != query.wanted.element().xpath)
                     && taken.element.as_ref().is_some_and(|it| {
                         it.xpath == choice.element.xpath
                             && (&it.name, &it.field_name)
@@ -152,7 +152,7 @@ impl Search<'_> {
     }
 
     pub(super) fn is_a_guessed_read(&self, planned: &Planned) -> bool {
-        self.turn.grade != Some(Grade::Same)
+        !self.step.says_the_same
             && matches!(&planned.step.action, Action::Read(read) if read.more.is_none() && read.fields.is_empty())
     }
 
@@ -179,7 +179,7 @@ impl Search<'_> {
         attempt.abandon();
         self.guard.take_back(mark);
         let said = format!("with the closest match, the result is still wrong ({fault})");
-        self.turn.wrong_result.get_or_insert(said);
+        self.step.wrong_result.get_or_insert(said);
         Ok(Outcome::Broken(which, Trouble::Missing))
     }
 
@@ -198,7 +198,7 @@ impl Search<'_> {
         };
         let is_inert = self.guard.was_unsure() && self.had_no_effect(attempt).await;
         if let Some(element) = taken.element.as_ref().filter(|_| is_inert) {
-            self.turn.struck_out =
+            self.step.struck_out =
                 Some(format!("the closest match, {element}, does nothing when it is pressed"));
         }
         is_inert

@@ -9,7 +9,7 @@ use super::pass::{Progress, Search, decline};
 use super::query::{Choice, Query};
 use super::recast::press_option;
 use super::retarget::key;
-use crate::browser::{Candidate, Patience};
+use crate::browser::Candidate;
 use crate::heal::guarded_step::{Mark, Outcome};
 use crate::heal::patch::Planned;
 use crate::heal::question::Question;
@@ -35,11 +35,10 @@ impl Search<'_> {
         planned: Planned,
         is_worth_asking: &(dyn Fn(&Question) -> bool + Sync),
     ) -> Result<bool, Halt> {
-        let (mark, patience) =
-            (self.guard.mark(), Patience::until_settled(attempt.deadline(&planned.step)));
+        let (mark, patience) = (self.guard.mark(), attempt.until_settled(&planned.step));
         match self.try_step(attempt, cursor, &planned, patience).await? {
             Outcome::Done => {
-                self.turn.planned.push(planned);
+                self.step.planned.push(planned);
                 return Ok(true);
             }
             Outcome::Asked
@@ -61,7 +60,7 @@ impl Search<'_> {
 
     /// For the step that was last added.
     pub(super) fn take_back_last(&mut self, mark: Mark) {
-        self.turn.planned.pop();
+        self.step.planned.pop();
         self.guard.take_back(mark);
     }
 
@@ -130,9 +129,7 @@ impl Search<'_> {
             let question = format!(
                 "Step {number} used {old}, which is gone. May a new step look for it behind the new {element}?"
             );
-            let mark = self.guard.mark();
-            if !self.guard.clear(attempt, &cursor.skill.name, &planned.step, question).await {
-                self.set_aside(Some(&planned), mark);
+            if !self.may_try(attempt, cursor, &planned, question).await {
                 return Ok(false);
             }
         }
@@ -146,14 +143,14 @@ impl Search<'_> {
         let (matches, news) = self.look_for_news(attempt, cursor, query, (before, shown)).await?;
         let best = news.first().map(|it| it.grade);
         let has_led_on = opener.leads_on
-            && self.turn.pages_passed < MOST_PAGES
+            && self.step.pages_passed < MOST_PAGES
             && attempt.shown_text().await != attempt.shown_before_press();
         let is_worth_a_try = news.first().is_some_and(|best| {
             best.grade < Grade::Possible
-                || self.turn.is_exhausted
+                || self.step.is_at_last_resorts
                 || !self.has_better_place(query, best, before)
         });
-        let is_found = matches && self.turn.was_missing
+        let is_found = matches && self.step.was_missing
             || best.is_none_or(|it| it == Grade::Possible)
                 && (self.has_got_past(attempt, cursor).await?
                     || self.offers_option(attempt, cursor, query, &element).await?
@@ -175,8 +172,8 @@ impl Search<'_> {
         if !matches && best != Some(Grade::Same) {
             self.guess(cursor, opened.what.clone(), true);
         }
-        self.turn.pages_passed += usize::from(has_led_on);
-        self.turn.opened = (!is_found && !has_led_on).then_some(opened);
+        self.step.pages_passed += usize::from(has_led_on);
+        self.step.opened = (!is_found && !has_led_on).then_some(opened);
         Ok(true)
     }
 
@@ -191,7 +188,7 @@ impl Search<'_> {
     ) -> Result<bool, Halt> {
         // What a guess has brought up may be anything, so it is not put before a person.
         let is_on_course =
-            !self.guard.doubts_a_control() && !self.is_behind_a_guess(attempt, element);
+            !self.guard.doubts_an_action() && !self.is_behind_a_guess(attempt, element);
         let (meant, is_likely) =
             (query.meaning(), opener.leads_on || query.wanted.record.is_named_by(element));
         let is_worth_asking = |asked: &Question| {
@@ -202,19 +199,20 @@ impl Search<'_> {
                 && !deletes
                 && (is_likely || said.is_some_and(|it| meant.containment(&it) > 0.0))
         };
-        let earlier = self.turn.fallback.take();
-        let is_pressed = self.add(attempt, cursor, planned, &|_| true).await?;
-        let own = self.turn.fallback.take();
-        let asked = own.as_ref().and_then(|(_, questions)| questions.last());
+        let earlier = self.step.fallback.take();
+        let is_pressed = self.add(attempt, cursor, planned, &|_| true).await;
+        let own = std::mem::replace(&mut self.step.fallback, earlier);
+        let asked = own.as_ref().and_then(|it| it.questions.last());
         // A dialog opens though its data is held. Later tries would build on that unseen.
         let only_reads = asked.and_then(|it| it.request.as_ref()).is_some_and(|it| it.is_read);
         if only_reads && is_on_course && self.has_brought_it_up(attempt, cursor).await? {
-            self.turn.fallback = own;
+            self.step.fallback = own;
             return decline("what shows its element sends a request of its own");
         }
-        let is_kept = asked.is_some_and(is_worth_asking);
-        self.turn.fallback = earlier.or(own.filter(|_| is_kept));
-        Ok(is_pressed)
+        if !self.has_fallback() && asked.is_some_and(is_worth_asking) {
+            self.step.fallback = own;
+        }
+        is_pressed
     }
 
     /// Whether the step's element shows now, where none that says the same did.
@@ -223,8 +221,8 @@ impl Search<'_> {
         attempt: &Attempt<'_>,
         cursor: StepCursor<'_>,
     ) -> Result<bool, Halt> {
-        Ok(self.turn.was_missing
-            && !self.turn.is_all_but_found
+        Ok(self.step.was_missing
+            && !self.step.has_asked_about_its_words
             && self.shows(attempt, cursor, Grade::Same).await?)
     }
 
@@ -240,7 +238,7 @@ impl Search<'_> {
         let as_it_was = query.wanted.clone();
         query.wanted = self.guard.after_last_step(as_it_was.clone());
         let target = attempt.render(&query.step)?.action.targets().remove(0);
-        let patience = Patience::until_settled(attempt.deadline(&query.step));
+        let patience = attempt.until_settled(&query.step);
         let matches = attempt.page()?.expect_any(&target, patience).await.is_ok();
         let mut news = query.choices(attempt).await?;
         news.retain(|now| self.is_news(cursor, query, now, earlier));
@@ -297,7 +295,7 @@ impl Search<'_> {
             !it.element.hidden
                 && (it.score >= news.score || query.wanted.purpose != Purpose::Press)
                 && (!it.element.opens || query.wanted.element().opens)
-                && !self.turn.tried.contains(&key(it))
+                && !self.step.tried.contains(&key(it))
                 && !self.is_another_steps_field(query, it)
         })
     }

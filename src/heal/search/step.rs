@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-use super::grading::Grade;
 use super::pass::{Progress, Search, decline};
 use crate::browser::Patience;
 use crate::heal::guarded_step::{Mark, Outcome};
@@ -53,7 +52,7 @@ impl Search<'_> {
     ) -> Result<(), Halt> {
         let as_written = Planned::as_written(cursor.index, cursor.step);
         if attempt.is_excused(cursor.step).await? {
-            self.turn.planned.push(as_written);
+            self.step.planned.push(as_written);
             return Ok(());
         }
         let mut draft = Draft { base: as_written.clone(), current: as_written.clone(), which: 0 };
@@ -66,15 +65,15 @@ impl Search<'_> {
                 None => self.try_draft(attempt, cursor, &mut draft).await?,
             };
             let Some(trouble) = trouble else {
-                self.turn.planned.push(draft.current);
+                self.step.planned.push(draft.current);
                 return self.follow_up(attempt, cursor, mark).await;
             };
             if attempt.cause_of(&trouble).await != Some(Cause::Drift) {
-                self.turn.fallback = None;
+                self.step.fallback = None;
                 return Err(trouble.into());
             }
             let expected = first_trouble.get_or_insert_with(|| trouble.clone()).clone();
-            self.turn.was_missing = matches!(expected, Trouble::Missing | Trouble::Hidden);
+            self.step.was_missing = matches!(expected, Trouble::Missing | Trouble::Hidden);
             let moved = self.next_move(attempt, cursor, &draft.base, draft.which, &trouble).await;
             attempt.ignored_ticks.clear();
             draft.current = match moved {
@@ -82,7 +81,7 @@ impl Search<'_> {
                 Ok(Progress::LookAgain) => draft.base.clone(),
                 Ok(Progress::Try(planned)) => *planned,
                 Err(Halt::Site(_)) if cursor.step.optional => {
-                    self.turn.planned.push(as_written);
+                    self.step.planned.push(as_written);
                     attempt.blame(cursor);
                     attempt.skip(cursor.step);
                     return Ok(());
@@ -140,7 +139,7 @@ impl Search<'_> {
                 return decline("it sends something else");
             }
             Outcome::Refused(reason) => {
-                self.turn.struck_out.get_or_insert(reason);
+                self.step.struck_out.get_or_insert(reason);
                 Trouble::Missing
             }
             Outcome::Broken(_, Trouble::Covered(_))
@@ -165,9 +164,9 @@ impl Search<'_> {
         if held.as_ref().is_some_and(|it| self.is_stray_write(attempt, cursor, it)) {
             return self.guard.take_back(mark);
         }
-        self.turn.is_all_but_found |= self.turn.has_its_words;
+        self.step.has_asked_about_its_words |= self.step.has_its_words;
         // This control sends the value, so no other way to send it is needed.
-        self.has_idle_value &= held.is_none() || !tried.step.action.presses();
+        self.pass.has_idle_value &= held.is_none() || !tried.step.action.presses();
         self.set_aside(Some(tried), mark);
     }
 
@@ -177,31 +176,29 @@ impl Search<'_> {
         let Some(green) = self.green(cursor).filter(|_| !held.is_read) else { return false };
         let mut controls = self.guard.taken.iter().rev().map(|it| it.element.as_ref());
         let (control, opener) = (controls.next().flatten(), controls.next().flatten());
-        let is_second_guess = self.turn.grade != Some(Grade::Same)
+        let is_second_guess = !self.step.says_the_same
             && control.is_some_and(|it| self.is_behind_a_guess(attempt, it));
         // A menu or an icon only opens. A button with words has a purpose of its own.
         let is_another_deed = opener.is_some_and(|it| !it.opens && !it.words().is_empty())
             && !green.asked_writes().any(|it| it.goes_as(held));
         let deletes_anew = held.method == "DELETE"
-            && !green
-                .snapshot(0)
-                .is_some_and(|it| Topic::Harm.is_in(&it.element.describes_its_deed()))
+            && !green.element().is_some_and(|it| Topic::Harm.is_in(&it.describes_its_deed()))
             && green.asked_writes().all(|it| it.method != held.method);
         is_second_guess && !green.wrote()
-            || self.turn.is_blind_guess && (deletes_anew || is_second_guess && is_another_deed)
+            || self.step.is_blind_guess && (deletes_anew || is_second_guess && is_another_deed)
     }
 
     /// For a try that is covered. A guess is no reason to close what the flow has opened.
     async fn is_behind_own_dialog(&self, attempt: &Attempt<'_>) -> Result<bool, Halt> {
         let has_opened = self.green_of_last_press().is_some_and(Fingerprint::revealed_in_place);
-        Ok(self.turn.grade != Some(Grade::Same)
-            && (self.turn.is_blind_guess && has_opened
+        Ok(!self.step.says_the_same
+            && (self.step.is_blind_guess && has_opened
                 || attempt.page()?.dialog_in_use().await?.is_some()))
     }
 
     /// A step that the failed run got through is waited for in full.
     fn patience(&self, attempt: &Attempt, cursor: StepCursor) -> Patience {
-        let (deadline, is_first_try) = (attempt.deadline(cursor.step), self.turn.tried.is_empty());
+        let (deadline, is_first_try) = (attempt.deadline(cursor.step), self.step.tried.is_empty());
         let mut worked = self.failed.trace.steps.iter().take_while(|step| step.result != "failed");
         if is_first_try
             && !cursor.step.optional

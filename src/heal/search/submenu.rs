@@ -20,10 +20,9 @@ impl Search<'_> {
         cursor: StepCursor<'_>,
         query: &Query,
     ) -> Result<bool, Halt> {
-        let menu = self.turn.planned.last().filter(|_| query.wanted.purpose == Purpose::Press);
+        let menu = self.step.planned.last().filter(|_| query.wanted.purpose == Purpose::Press);
         let Some(menu) = menu.cloned() else { return Ok(false) };
-        let raw: Vec<&Element> = query.shown.iter().map(|it| &it.element).collect();
-        let known = attempt.know(&raw, &attempt.shown_text().await);
+        let known = attempt.know_all(&query.shown).await;
         let leads_deeper = |it: &Element| {
             let is_submenu = it.opens && it.role != "tab" && !it.is_item();
             it.followed_press == Some(true)

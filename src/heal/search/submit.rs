@@ -26,7 +26,7 @@ impl Search<'_> {
         let Some((field, target)) = self.unsent_field(attempt, cursor).await? else {
             return Ok(());
         };
-        self.has_idle_value = true;
+        self.pass.has_idle_value = true;
         if !self.lessons.submits_values() {
             return Ok(());
         }
@@ -44,7 +44,7 @@ impl Search<'_> {
             let is_worth_asking = |asked: &Question| is_likely || asked.holds_one_of(&writes);
             if self.add(attempt, cursor, planned, &is_worth_asking).await? {
                 if !self.had_no_effect(attempt).await {
-                    self.guard.clear_last(attempt, None, question).await;
+                    self.guard.is_last_approved(attempt, None, question).await;
                     return Ok(());
                 }
                 self.take_back_last(mark);
@@ -101,8 +101,10 @@ impl Search<'_> {
                 .then(|| (Action::Press { target: Some(target.clone()), key: key.into() }, true))
         };
         let mut ways = Vec::from_iter(key("Enter").filter(|_| field.tag == "input"));
-        for button in &self.buttons_beside(attempt, cursor, field).await? {
-            let is_likely = button.element.shares_form_with(field);
+        let later = self.later_elements(cursor);
+        let is_needed = |it: &Element| has_words_of_one(it, &later);
+        for (button, known) in &buttons_beside(attempt, field, &is_needed).await? {
+            let is_likely = known.shares_form_with(field);
             ways.extend(
                 name(attempt, button, None).await?.map(|it| (Action::click(it), is_likely)),
             );
@@ -110,26 +112,29 @@ impl Search<'_> {
         ways.extend(key("Tab"));
         Ok(ways)
     }
+}
 
-    /// The closest in its form that no step uses.
-    pub(super) async fn buttons_beside(
-        &self,
-        attempt: &Attempt<'_>,
-        cursor: StepCursor<'_>,
-        field: &Element,
-    ) -> Result<Vec<Candidate>, Halt> {
-        let later = self.later_elements(cursor);
-        let mut buttons = attempt.page()?.survey(&Survey::of(ElementKind::Press)).await?;
-        buttons.retain(|it| {
-            let button = &it.element;
-            button.is_button
-                && !(button.hidden || button.disabled || button.opens)
-                && button.form == field.form
-                && !Topic::is_way_out(button.words())
-                && !later.iter().any(|own| reads_the_same(own.words(), button.words()))
-        });
-        buttons.sort_by_key(|it| it.element.distance_to(field));
-        buttons.truncate(MOST_BUTTONS);
-        Ok(buttons)
-    }
+/// The closest in its form that no later step needs, each also with its inputs masked.
+pub(super) async fn buttons_beside(
+    attempt: &Attempt<'_>,
+    field: &Element,
+    is_needed: &(dyn Fn(&Element) -> bool + Sync),
+) -> Result<Vec<(Candidate, Element)>, Halt> {
+    let controls = attempt.page()?.survey(&Survey::of(ElementKind::Press)).await?;
+    let known = attempt.know_all(&controls).await;
+    let mut buttons: Vec<_> = controls.into_iter().zip(known).collect();
+    buttons.retain(|(_, button)| {
+        button.is_button
+            && !(button.hidden || button.disabled || button.opens)
+            && button.form == field.form
+            && !Topic::is_way_out(button.words())
+            && !is_needed(button)
+    });
+    buttons.sort_by_key(|(_, it)| it.distance_to(field));
+    buttons.truncate(MOST_BUTTONS);
+    Ok(buttons)
+}
+
+pub(super) fn has_words_of_one(button: &Element, others: &[&Element]) -> bool {
+    others.iter().any(|other| reads_the_same(other.words(), button.words()))
 }

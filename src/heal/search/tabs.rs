@@ -21,7 +21,7 @@ impl Search<'_> {
         let green = self.green_of_last_press();
         let has_moved =
             green.is_some_and(|it| it.arrival.is_some()) && self.has_opened_tab(attempt);
-        if !has_moved || !self.turn.tried.is_empty() || !self.begin_try(cursor, "tab") {
+        if !has_moved || !self.step.tried.is_empty() || !self.begin_try(cursor, "tab") {
             return Ok(None);
         }
         self.guess(cursor, "tab".into(), false);

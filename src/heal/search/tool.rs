@@ -33,7 +33,7 @@ impl Search<'_> {
             let (tool, element) = (&tools[ranked.index], &elements[ranked.index]);
             match compare(&wanted, element, &[]) {
                 Verdict::Different(reason) => {
-                    self.turn.struck_out.get_or_insert(format!("{element} {reason}"));
+                    self.step.struck_out.get_or_insert(format!("{element} {reason}"));
                 }
                 verdict => choices.push((verdict != Verdict::Same, tool)),
             }
@@ -44,7 +44,7 @@ impl Search<'_> {
             choices.into_iter().find(|(_, it)| self.begin_try(cursor, &key(&it.name)))
         else {
             return decline(
-                self.turn.struck_out.take().unwrap_or("no other tool takes its arguments".into()),
+                self.step.struck_out.take().unwrap_or("no other tool takes its arguments".into()),
             );
         };
         if is_unsure {

@@ -3,7 +3,6 @@
 use super::lessons::Guess;
 use super::moved_page::is_route;
 use super::pass::Search;
-use crate::browser::Patience;
 use crate::heal::guarded_step::{Mark, Outcome};
 use crate::heal::patch::Planned;
 use crate::matching::Words;
@@ -17,7 +16,7 @@ pub(super) struct Opened {
     pub news: Vec<String>,
     /// Unless it has left the page.
     pub undo: Option<Action>,
-    /// As in `Turn::tried`.
+    /// As in `StepSearch::tried`.
     pub what: String,
     /// The rest is from before it was tried.
     mark: Mark,
@@ -39,7 +38,7 @@ impl Search<'_> {
             undo: None,
             what,
             mark: self.guard.mark(),
-            planned: self.turn.planned.len(),
+            planned: self.step.planned.len(),
             shown: Words::of_text(&attempt.shown_text().await),
             url: page.url(),
             was_clear: page.overlay().await?.is_none(),
@@ -56,7 +55,7 @@ impl Search<'_> {
         let what = opened.what.clone();
         if !self.undo(attempt, cursor, opened).await? {
             tracing::debug!(what, "spoiled the page");
-            self.spoilers.push(Guess::new(cursor, what, false));
+            self.pass.spoilers.push(Guess::new(cursor, what, false));
         }
         Ok(())
     }
@@ -80,7 +79,7 @@ impl Search<'_> {
         // An open list may cover its own button.
         for undo in undo.into_iter().flat_map(|undo| [undo, Action::escape()]) {
             let planned = Planned::added(undo, String::new());
-            let patience = Patience::until_settled(attempt.deadline(&planned.step));
+            let patience = attempt.until_settled(&planned.step);
             let outcome = self.try_step(attempt, cursor, &planned, patience).await?;
             if !matches!(outcome, Outcome::Broken(_, Trouble::Covered(_))) {
                 break;
@@ -89,8 +88,8 @@ impl Search<'_> {
         let shown = Words::of_text(&attempt.shown_text().await);
         let is_as_it_was =
             opened.shown.has_letters_within(&shown) && !is_left_open(attempt).await?;
-        self.turn.shown_at_first.get_or_insert(opened.shown);
-        self.turn.planned.truncate(opened.planned);
+        self.step.shown_at_first.get_or_insert(opened.shown);
+        self.step.planned.truncate(opened.planned);
         self.guard.take_back(opened.mark);
         Ok(is_as_it_was)
     }

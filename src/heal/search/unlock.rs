@@ -4,11 +4,12 @@ use super::grading::Grade;
 use super::naming::{name, retargeted};
 use super::pass::{Progress, Search};
 use super::query::Query;
+use super::submit::{buttons_beside, has_words_of_one};
 use crate::browser::{Depth, Patience, Purpose};
 use crate::heal::patch::Planned;
 use crate::heal::question::notice_beside;
 use crate::replay::{Attempt, StepCursor};
-use crate::run::Halt;
+use crate::run::{Element, Halt};
 use crate::skill::Action;
 
 impl Search<'_> {
@@ -29,21 +30,23 @@ impl Search<'_> {
         let action = attempt.render(&base.step)?.action;
         let field = attempt.sight(&action, 0, Depth::Glance, Patience::none()).await?.element;
         let purpose = if field.is_editable() { Purpose::Fill } else { Purpose::Select };
-        for button in self.buttons_beside(attempt, cursor, &field).await? {
+        // The words that sent the form may now be those that unlock it.
+        let later = self.later_elements(cursor);
+        let is_needed = |it: &Element| it.submits && has_words_of_one(it, &later);
+        for (button, known) in buttons_beside(attempt, &field, &is_needed).await? {
             let what = format!("unlock {}", button.element.xpath);
             let target = name(attempt, &button, None).await?;
             let Some(target) = target.filter(|_| self.begin_try(cursor, &what)) else { continue };
             let why = "The field now takes input only after this.".into();
             let question = format!(
-                "{}The {field} is now locked. May a new step use {} to unlock it?",
-                notice_beside(&button.element),
-                button.element
+                "{}The {field} is now locked. May a new step use {known} to unlock it?",
+                notice_beside(&known),
             );
             let (opened, planned) = (
                 self.before_opening(attempt, what).await?,
                 Planned::added(Action::click(target), why),
             );
-            let patience = Patience::until_settled(attempt.deadline(cursor.step));
+            let patience = attempt.until_settled(cursor.step);
             if self.add(attempt, cursor, planned, &|_| false).await?
                 && attempt.page()?.find(&action.targets()[0], purpose, patience).await.is_ok()
             {
@@ -60,14 +63,14 @@ impl Search<'_> {
         attempt: &mut Attempt<'_>,
         cursor: StepCursor<'_>,
     ) -> Result<bool, Halt> {
-        let hoisted = self.hoisted.len();
+        let mut has_set_any = false;
         let later = std::iter::successors(cursor.next(), StepCursor::next).take_while(|later| {
             later.step.action.sets_a_value() && cursor.step.action.sets_a_value()
         });
         for later in later.collect::<Vec<_>>() {
-            let place = (later.skill.name.clone(), later.index);
+            let is_set = self.guard.is_early(&later.skill.name, Some(later.index));
             let query = Query::new(attempt, later, later.step, 0, self.green(later));
-            let Some(mut query) = query.filter(|_| !self.hoisted.contains(&place)) else {
+            let Some(mut query) = query.filter(|_| !is_set) else {
                 continue;
             };
             let choices = query.choices(attempt).await?;
@@ -87,11 +90,11 @@ impl Search<'_> {
             let mark = self.guard.mark();
             self.guard.bring_forward(attempt, &later.skill.name, later.index).await;
             match self.add(attempt, later, planned, &|_| false).await? {
-                true => self.hoisted.push(place),
+                true => has_set_any = true,
                 false => self.guard.take_back(mark),
             }
         }
-        Ok(self.hoisted.len() > hoisted)
+        Ok(has_set_any)
     }
 
     /// For a field that does not show. The later ones stay ahead of it only if that brings it up.
@@ -101,8 +104,7 @@ impl Search<'_> {
         cursor: StepCursor<'_>,
         query: &mut Query,
     ) -> Result<Option<Progress>, Halt> {
-        let (mark, planned, hoisted) =
-            (self.guard.mark(), self.turn.planned.len(), self.hoisted.len());
+        let (mark, planned) = (self.guard.mark(), self.step.planned.len());
         if !self.begin_try(cursor, "reorder") || !self.fill_ahead(attempt, cursor).await? {
             return Ok(None);
         }
@@ -110,8 +112,7 @@ impl Search<'_> {
             return Ok(Some(Progress::LookAgain));
         }
         self.guard.take_back(mark);
-        self.turn.planned.truncate(planned);
-        self.hoisted.truncate(hoisted);
+        self.step.planned.truncate(planned);
         query.forget();
         Ok(None)
     }
