@@ -33,6 +33,7 @@ pub const SCRIPTS: &str = concat!(
     include_str!("page/drawn-list.js"),
     include_str!("page/scroll.js"),
     include_str!("page/properties.js"),
+    include_str!("page/figures.js"),
     include_str!("page/read.js"),
     include_str!("page/messages.js"),
     include_str!("page/facts.js"),
@@ -80,6 +81,8 @@ pub struct Found {
     pub summary: String,
     pub(super) is_custom_list: bool,
     pub(super) is_plain_link: bool,
+    /// Its page's `load` event is still to come, and is not overdue.
+    pub(super) is_loading: bool,
     /// The element that was found before it is gone.
     pub(super) replaces_the_last: bool,
     pub(super) listeners: Listeners,

@@ -106,6 +106,9 @@ pub fn on_frame_event(
             // To stay on a page that asks "leave?" would undo the step that is leaving it.
             let accept =
                 params["type"] == "beforeunload" || std::mem::take(&mut state.accepts_next_dialog);
+            if params["type"] == "alert" {
+                state.messages_left_behind.messages.push(text(&params["message"]).to_owned());
+            }
             if !accept && params["type"] == "confirm" {
                 state.declined_question = Some(text(&params["message"]).to_owned());
             }

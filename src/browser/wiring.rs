@@ -64,7 +64,9 @@ impl Context {
             }
             None => {
                 found.listeners.own > 0
-                    || found.is_plain_link && !self.traffic().lock().awaits_a_script()
+                    || found.is_plain_link
+                        && !found.is_loading
+                        && !self.traffic().lock().awaits_a_script()
             }
         }
     }

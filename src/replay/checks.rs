@@ -59,9 +59,9 @@ impl Attempt<'_> {
             }
             let Some(first) = verdicts.iter().find(|verdict| !verdict.held) else {
                 self.verdicts.extend(verdicts);
-                return self
-                    .refuse_error_page(contract)
-                    .and_then(|()| self.refuse_lost_form(contract));
+                self.refuse_error_page(contract)?;
+                self.refuse_lost_form(contract)?;
+                return self.refuse_lost_page();
             };
             if self.finds_outcome(contract).await? {
                 return Ok(());

@@ -66,6 +66,27 @@ impl Attempt<'_> {
         .into())
     }
 
+    /// As `refuse_lost_form`, for a page that was opened. A 401 or 403 may be a page to sign in on.
+    pub(super) fn refuse_lost_page(&self) -> Result<(), Halt> {
+        let requests = self.traffic.lock().requests();
+        let is_lost = |page: &&Request| {
+            let Some(status @ (404 | 410 | 500..)) = page.status else { return false };
+            let green =
+                self.performed.get(page.step).and_then(|it| self.mode.baseline.get(&it.key));
+            // Its path may differ from run to run.
+            let ending = format!(" {}", status.min(500));
+            page.kind == RequestKind::Page
+                && page.method == "GET"
+                && page.matters
+                && green
+                    .is_some_and(|it| !it.harmless_failures.iter().any(|it| it.ends_with(&ending)))
+                && self.performed.get(page.step + 1).is_some_and(|next| !next.is_passive)
+                && !page.was_made_good(&requests)
+        };
+        let Some(page) = requests.iter().find(is_lost) else { return Ok(()) };
+        Err(Trouble::BadValue(format!("{page}, and opened in the last passing run")).into())
+    }
+
     /// An error page also lacks the draft that an optional step of the clean-up would remove.
     pub(super) fn refuse_skip_on_error_page(&mut self, cursor: StepCursor) -> Result<(), Halt> {
         let was_skipped = self.performed.last().is_some_and(|it| it.record.result == "skipped");

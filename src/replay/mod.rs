@@ -20,6 +20,7 @@ mod near;
 mod observe;
 mod outline;
 mod pace;
+mod paging;
 mod perform;
 mod read;
 mod sequence;

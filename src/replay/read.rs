@@ -1,12 +1,12 @@
 //! The `read` step: a value, a list, or a list that goes on over pages.
 
-use std::collections::HashSet;
 use std::time::Duration;
 
 use serde_json::Value;
 use tokio::time::Instant;
 
 use super::attempt::Attempt;
+use super::paging::{distinct, extend, values};
 use crate::browser::{Item, Patience};
 use crate::run::{Halt, Request, Trouble};
 use crate::skill::{More, Read, ReadField, Target, read_number};
@@ -112,11 +112,10 @@ impl Attempt<'_> {
         step_time: Duration,
     ) -> Result<Vec<Value>, Halt> {
         let page = self.page()?;
-        let mut list = List::default();
-        list.add(&values(&shown), read.key.as_deref());
-        let mut is_first = true;
-        while list.items.len() < read.max.unwrap_or(usize::MAX) {
-            if list.items.len() > MOST_ITEMS {
+        let (mut items, mut is_first) = (values(&shown), true);
+        let key = read.key.as_deref();
+        while distinct(&items, key).count() < read.max.unwrap_or(usize::MAX) {
+            if distinct(&items, key).count() > MOST_ITEMS {
                 return Err(Trouble::BadValue(format!(
                     "the list passes the limit of {MOST_ITEMS} items; give it a `max`"
                 ))
@@ -149,7 +148,7 @@ impl Attempt<'_> {
             if values(&now_shown) == values(&shown) && !has_moved {
                 break;
             }
-            list.add(&fresh(&shown, &now_shown, more), read.key.as_deref());
+            extend(&mut items, &shown, &now_shown, more);
             (shown, is_first) = (now_shown, false);
         }
         // A page that the server did not give is not the end of the list.
@@ -164,51 +163,10 @@ impl Attempt<'_> {
                 && (request.is_server_failure() || request.is_turned_away() || is_denied)
                 && !request.was_made_good(&requests)
         });
-        failed
-            .map_or(Ok(list.items), |request| Err(Trouble::Unreachable(request.to_string()).into()))
-    }
-}
-
-fn values(items: &[Item]) -> Vec<Value> {
-    items.iter().map(|item| item.value.clone()).collect()
-}
-
-/// The values that were not there before. A list that grows, or slides, shows again what it showed.
-/// A new page does not.
-fn fresh(before: &[Item], now: &[Item], more: &More) -> Vec<Value> {
-    let has_grown = now.len() > before.len() && values(now).starts_with(&values(before));
-    if has_grown || matches!(more, More::Click(_)) {
-        return values(&now[if has_grown { before.len() } else { 0 }..]);
-    }
-    // A list that moves a few rows about has them in any order in the document.
-    let [before, now] = [before, now].map(|items| {
-        let mut sorted = items.to_vec();
-        sorted.sort_by_key(|item| item.depth);
-        sorted
-    });
-    let is_last = |it: &Item| {
-        before.last().is_some_and(|last| (last.depth, &last.value) == (it.depth, &it.value))
-    };
-    let by_place = now.iter().rposition(is_last).map(|place| place + 1);
-    let (before, now) = (values(&before), values(&now));
-    let by_value =
-        || (1..=before.len().min(now.len())).rfind(|count| before.ends_with(&now[..*count]));
-    now[by_place.or_else(by_value).unwrap_or(0)..].to_vec()
-}
-
-#[derive(Default)]
-struct List {
-    items: Vec<Value>,
-    keys: HashSet<String>,
-}
-
-impl List {
-    fn add(&mut self, shown: &[Value], key: Option<&str>) {
-        let is_new = |item: &&Value| {
-            key.map(|key| &item[key])
-                .is_none_or(|key| key.is_null() || self.keys.insert(key.to_string()))
-        };
-        self.items.extend(shown.iter().filter(is_new).cloned());
+        match failed {
+            Some(request) => Err(Trouble::Unreachable(request.to_string()).into()),
+            None => Ok(distinct(&items, key).cloned().collect()),
+        }
     }
 }
 

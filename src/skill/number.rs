@@ -1,5 +1,7 @@
 //! Reads a number out of text such as `1.234,50 €`, by a locale's rules.
 
+mod scale;
+
 use std::cmp::Ordering;
 use std::sync::LazyLock;
 
@@ -12,21 +14,11 @@ const CURRENCY: &str = r"(?:[A-Z]{0,3}\p{Sc}|\b[A-Z]{3}\b|\b[A-Z]{3}|kr\.?|zł)"
 /// Above this, a float no longer holds every whole number.
 const MOST_EXACT: f64 = 9_007_199_254_740_992.0;
 
-/// The powers of ten that follow a figure, in lower case.
-const SCALES: [(&str, i32); 6] = [
-    ("k thousand tsd tys тыс 千 천", 3),
-    ("万 萬 만", 4),
-    ("lakh lakhs", 5),
-    ("million millions millionen millones milhões milioni mio mln mn млн", 6),
-    ("crore crores", 7),
-    ("bn milliard milliards milliarde milliarden mrd mld млрд", 9),
-];
-
 /// A space separates thousands only before exactly three digits, so `2 45.00` starts with 2.
 static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
     let digits = r"[0-9]+(?:[.,'’][0-9]+|[ \u{a0}\u{202f}][0-9]{3}\b)*|[.,][0-9]+";
     // After a word, a dash that stands apart only separates, as in `Mug - 5.00`.
-    let minus = r"[^\w][-−]|[^\d\s]\s–|\(–|(?:^|:)\s*[-−–]\s?";
+    let minus = r"[^\w][-−]|[^\d\s]\s–|[(\p{Sc}]–|(?:^|:)\s*(?:\p{Sc}\s?)?[-−–]\s?";
     let raised = r"[.,\p{Sc}]?(?<raised>[⁰¹²³⁴-⁹]+)";
     let exponent = r"[eE](?<exponent>[-+]?[0-9]{1,3})\b";
     let sign = format!(r"(?<minus>(?:{minus})(?:{CURRENCY}\s?)?)?");
@@ -42,7 +34,7 @@ pub fn is_known_locale(locale: &str) -> bool {
 pub fn read_number(text: &str, locale: &str) -> Result<Number, String> {
     // Marks of direction stand between a sign and its figure.
     static UNSEEN: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\p{Cf}").expect("it is valid"));
-    let text = &*UNSEEN.replace_all(text, "");
+    let text = &UNSEEN.replace_all(text, "").replace(['‐', '‑', '‒', '﹣', '－'], "-");
     let found = NUMBER.captures(text).ok_or_else(|| format!("\"{text}\" holds no number"))?;
     let digits = found.name("digits").expect("that group is not optional");
     let (before, after) = (&text[..digits.start()], &text[found.get_match().end()..]);
@@ -136,7 +128,7 @@ struct Figure<'a> {
     is_grouped: bool,
 }
 
-impl<'a> Figure<'a> {
+impl Figure<'_> {
     fn is_money(&self) -> bool {
         static SIGN: LazyLock<[Regex; 2]> = LazyLock::new(|| {
             [
@@ -148,64 +140,19 @@ impl<'a> Figure<'a> {
         SIGN[0].is_match(self.before) || SIGN[1].is_match(self.after)
     }
 
-    /// The power of ten that a suffix stands for, and the text after it.
-    fn scale(&self, locale: &str) -> Result<(i32, &'a str), &'static str> {
-        let spaced = self.after.trim_start_matches([' ', '\u{a0}', '\u{202f}']);
-        let is_attached = spaced.len() == self.after.len();
-        let end = match spaced.chars().next() {
-            // These scripts have no spaces between words.
-            Some(first) if first > '\u{3000}' => first.len_utf8(),
-            _ => spaced.find(|c: char| !c.is_alphabetic()).unwrap_or(spaced.len()),
-        };
-        let (word, rest) = spaced.split_at(end);
-        let (lower, is_english) = (word.to_lowercase(), locale.starts_with("en"));
-        let listed = SCALES.iter().find(|(words, _)| words.split(' ').any(|it| it == lower));
-        let power = match (word, listed) {
-            _ if rest.starts_with(['²', '³']) => return Ok((0, self.after)),
-            ("K" | "M", _) if !is_attached && !self.is_money() => {
-                return Err("its suffix may be a unit or a scale");
-            }
-            (_, Some((_, power))) => *power,
-            ("億" | "亿" | "억", _) => 8,
-            ("M", _) => 6,
-            ("m" | "MM", _) if self.is_money() => 6,
-            ("B" | "b", _) if self.is_money() => 9,
-            ("B", _) if is_attached && !self.fraction.is_empty() => 9,
-            ("T" | "tn", _) if self.is_money() => 12,
-            ("billion" | "Billion", _) if is_english => 9,
-            ("trillion" | "Trillion", _) if is_english => 12,
-            ("m" | "B" | "T", _) if is_attached => {
-                return Err("its suffix may be a unit or a scale");
-            }
-            ("L", _) if is_attached && self.is_money() => {
-                return Err("its suffix may be a unit or a scale");
-            }
-            (
-                "mil" | "mi" | "Md" | "Cr" | "bi" | "Bio" | "billion" | "Billion" | "Billionen",
-                _,
-            ) if !is_english || self.is_money() => {
-                return Err("its suffix differs from language to language");
-            }
-            _ => return Ok((0, self.after)),
-        };
-        if rest.starts_with(|c: char| c.is_ascii_digit()) {
-            return Err("more digits follow its suffix");
-        }
-        Ok((power, rest))
-    }
-
     /// As in a statement: `($5.00)`, `5.00-` or `5.00 DR`.
     fn is_marked_negative(&self) -> Result<bool, &'static str> {
-        static MARK: LazyLock<[Regex; 3]> = LazyLock::new(|| {
+        static MARK: LazyLock<[Regex; 4]> = LazyLock::new(|| {
             let unit = format!(r"\s?(?:{CURRENCY}|%)?\s?");
             [
                 format!(r"\({unit}$"),
                 format!(r"^{unit}\)"),
                 format!(r"^[-−]{unit}(?:$|\s\D|\)|[.,;](?:\s|$))|^\s?{CURRENCY}[-−]$|^\s?D[Rr]\b"),
+                format!(r"(?:^|[:：])\s*{CURRENCY}?$|\p{{Sc}}$"),
             ]
             .map(|pattern| Regex::new(&pattern).expect("it is valid"))
         });
-        let [opening, closing, trailing] = &*MARK;
+        let [opening, closing, trailing, bare_lead] = &*MARK;
         let Some(bracket) = opening.find(self.before).filter(|_| closing.is_match(self.after))
         else {
             return match trailing.is_match(self.after) {
@@ -215,7 +162,7 @@ impl<'a> Figure<'a> {
         };
         let lead = self.before[..bracket.start()].trim_end();
         let is_amount = self.is_money() || self.fraction.len() == 2;
-        let is_after_words = lead.ends_with(char::is_lowercase);
+        let is_after_words = !bare_lead.is_match(lead);
         match (is_amount, is_after_words) {
             (true, false) => Ok(true),
             // A count, as in `Inbox (3)`.
@@ -313,6 +260,13 @@ mod tests {
             ("$19⁹⁹", "en-US", 19.99),
             ("19€⁹⁹", "fr-FR", 19.99),
             ("$19.99¹", "en-US", 19.99),
+            ("$–5.00", "en-US", -5.0),
+            ("€ - 5,00", "nl-NL", -5.0),
+            ("－500円", "ja-JP", -500.0),
+            ("INBOX (1,204)", "en-US", 1204.0),
+            ("12 tn", "sv-SE", 12_000.0),
+            ("1,2 mil. Kč", "cs-CZ", 1_200_000.0),
+            ("12 timer", "da-DK", 12.0),
         ] {
             assert_eq!(read_number(text, locale).map(|it| it.as_f64()), Ok(Some(number)), "{text}");
         }
@@ -329,6 +283,10 @@ mod tests {
         let long = "1".repeat(25);
         for text in [
             "Mug ($5.00)",
+            "CHECKOUT ($5.00)",
+            "★★★★★ (4.75)",
+            "1.2b views",
+            "3千万円",
             "(1,234)",
             "(4%)",
             "5m ago",
@@ -357,6 +315,13 @@ mod tests {
             "4.10 Ft-",
         ] {
             assert!(read_number(text, "en-US").unwrap_err().contains("negative"), "{text}");
+        }
+    }
+
+    #[test]
+    fn suffix_that_a_locale_reads_otherwise_is_refused() {
+        for (text, locale) in [("1,2B", "tr-TR"), ("12 t", "da-DK"), ("1,2M", "id-ID")] {
+            assert!(read_number(text, locale).unwrap_err().contains("suffix"), "{text}");
         }
     }
 

@@ -23,7 +23,9 @@ function screenInput(event) {
   if (event instanceof PointerEvent && event.type === "pointerdown" && watch.verdict === "landed" && hit instanceof Element) followIfPushed(event, hit);
   // Replaced between press and release, and not by the press: no click is going to follow.
   if (event.type === "pointerup" && watch.survivedPress && !chosen.isConnected) watch.verdict = "missed";
-  if (event.type === "pointerup") [watch.survivedPress, watch.objection] = [false, lostFilling()];
+  if (event.type === "pointerup") [watch.survivedPress, watch.objection] = [false, lostFilling(chosen)];
+  // Enter in a field presses its form's button.
+  if (event.type === "click" && !watch.isPointer && hit instanceof Element) watch.objection = lostFilling(hit);
   if (watch.verdict === "missed" || watch.objection) {
     event.preventDefault();
     event.stopImmediatePropagation();
@@ -168,7 +170,7 @@ async function prepare({ target, purpose }) {
   const element = ["fill", "select", "upload"].includes(purpose) ? controlOf(found) : found;
   const replaces_the_last = !chosen.isConnected;
   chosen = element;
-  const ready = { replaces_the_last, origin: self.origin, summary: summarize(element), point: { x: 0, y: 0 }, is_custom_list: isCustomList(element), is_plain_link: isPlainLink(element), listeners: listenersOf(element, purpose === "hover") };
+  const ready = { replaces_the_last, origin: self.origin, summary: summarize(element), point: { x: 0, y: 0 }, is_custom_list: isCustomList(element), is_plain_link: isPlainLink(element), is_loading: isLoading(), listeners: listenersOf(element, purpose === "hover") };
   // It would load only once it is scrolled to.
   if (element instanceof HTMLIFrameElement && element.loading === "lazy") element.loading = "eager";
   if (purpose === "see" || purpose === "upload") return ready;

@@ -121,6 +121,13 @@ function isInputButton(element) {
   return element instanceof HTMLInputElement && ["button", "submit", "reset"].includes(element.type);
 }
 
+/** @param {Element} element @param {string} text */
+function inCaseOf(element, text) {
+  const { textTransform } = getComputedStyle(element);
+  if (textTransform === "capitalize") return text.replace(/(?<=^|\s)\p{Ll}/gu, (letter) => letter.toUpperCase());
+  return textTransform === "uppercase" ? text.toUpperCase() : textTransform === "lowercase" ? text.toLowerCase() : text;
+}
+
 /**
  * Its rendered text.
  * @param {Element} element @param {Set<Element>} [omitted] @param {Set<Element>} [holders] the ancestors of those
@@ -129,11 +136,16 @@ function isInputButton(element) {
 function textOf(element, omitted, holders) {
   if (isInputButton(element)) return element.value;
   const isComposed = (/** @type {Element} */ at) => at.shadowRoot || at instanceof HTMLSlotElement;
-  if (!holders?.has(element) && !isComposed(element) && ![...element.querySelectorAll("*")].some(isComposed)) {
-    return element instanceof HTMLElement ? element.innerText : (element.textContent ?? "");
+  const isPlain = !isComposed(element) && ![...element.querySelectorAll("*")].some(isComposed);
+  if (isPlain && !holders?.has(element)) {
+    if (element instanceof HTMLElement) return element.innerText;
+    // A drawing's title is not drawn.
+    if (!holders) return element.textContent ?? "";
   }
+  const isFolded = element.matches("details:not([open])");
   const parts = childrenOf(element).map((child) => {
-    if (!(child instanceof Element)) return child instanceof Text ? child.data.replace(/\s+/g, " ") : "";
+    if (child instanceof Text && !isFolded) return (isPlain ? inCaseOf(element, child.data) : child.data).replace(/\s+/g, " ");
+    if (!(child instanceof Element)) return "";
     if (child.localName === "br") return "\n";
     if (omitted?.has(child) || !isVisible(child)) return "";
     const text = textOf(child, omitted, holders);

@@ -20,7 +20,8 @@ function textBeside(root, popup) {
 function stateAround(list, popup) {
   const values = descendants(document).flatMap((at) => (at instanceof HTMLInputElement && !popup?.contains(at) && at.value) || []);
   const theme = [...document.documentElement.attributes].map(({ value }) => value);
-  return JSON.stringify([list.innerHTML, values, theme, location.href, document.title, textBeside(document.body, popup).replace(/\s/g, "")]);
+  const withoutClocks = textBeside(document.body, popup).replace(/\d+(:\d\d)+|\s/g, "");
+  return JSON.stringify([list.innerHTML, values, theme, location.href, document.title, withoutClocks]);
 }
 
 function beginPick() {

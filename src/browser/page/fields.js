@@ -4,8 +4,8 @@ const SET_BY_VALUE = ["date", "time", "datetime-local", "month", "week", "color"
 
 /** What the chosen field held before it was filled. */
 let heldBefore = "";
-/** The labels around it, which do not show that it took a value. */
-let shownAround = "";
+/** The labels and other text around it, which do not show that it took a value. */
+let [labelledAs, writtenAround] = ["", ""];
 /** @type {{ option: HTMLOptionElement, changesPage: Promise<boolean> } | undefined} */
 let lastChoice;
 
@@ -31,7 +31,9 @@ function beginFill({ value, until }) {
     return ["chosen", null];
   }
   heldBefore = valueIn(field) ?? "";
-  shownAround = labelsOf(field).map((label) => textOf(label)).join(" ");
+  labelledAs = labelsOf(field).map((label) => textOf(label)).join(" ");
+  // An editor's text area may be given the text that the editor shows already.
+  writtenAround = field instanceof HTMLInputElement ? (wrappersOf(field).at(-1)?.textContent ?? "") : "";
   if (field instanceof HTMLInputElement && SET_BY_VALUE.includes(field.type)) {
     field.value = value.trim();
     if (field.value.toLowerCase() !== value.trim().toLowerCase()) throw new NotReady("bad_value", `a ${field.type} field does not take "${value}"`);
@@ -43,6 +45,11 @@ function beginFill({ value, until }) {
   startWatch({ until, isPointer: false });
   if (field instanceof HTMLInputElement) watchLeaving(field, { value, before: heldBefore });
   return [field instanceof HTMLInputElement && askPage("keys", field) ? "spell" : "type", field.matches("input[type=password]") ? fieldKey(field) : null];
+}
+
+/** @param {Element} field */
+function wrappersOf(field) {
+  return lineage(field).slice(1, 4).filter((at) => !at.matches("body, html"));
 }
 
 /** Its letters and digits, which a mask leaves alone. @param {string} text */
@@ -80,16 +87,18 @@ async function expectFilled({ target, value, hasSent, habits }) {
   const [redrawn] = chosen.isConnected ? [chosen] : takesText(chosen) ? matchesOf(target) : [];
   const field = redrawn && controlOf(redrawn);
   const held = (field && valueIn(field)) ?? "";
-  if (!field || holds(held, value, heldBefore)) return;
+  const isTruncated = field instanceof HTMLInputElement && held.length === field.maxLength && value.trim().length > held.length && value.startsWith(held);
+  if (!field || (holds(held, value, heldBefore) && !isTruncated)) return;
   // It may have gone on into the next boxes of a code, into the tags or the editor around the field, or to the server.
   const boxes = lineage(field).map((at) => [...at.querySelectorAll("input")].filter(isVisible)).find((all) => all.length > 1) ?? [];
-  const isCut = held !== "" && bare(held) !== bare(value) && bare(value).startsWith(bare(held));
-  if (isCut && bare(boxes.map((box) => box.value).join("")).includes(bare(value))) return;
-  const around = hasSent ? [document.body] : lineage(field).slice(1, 4).filter((at) => !at.matches("body, html"));
-  if (!held && around.some((at) => bare(textOf(at)).includes(bare(value)) && !bare(shownAround).includes(bare(value)))) return;
+  const isShort = held !== "" && bare(held) !== bare(value) && bare(value).startsWith(bare(held));
+  if (isShort && bare(boxes.map((box) => box.value).join("")).includes(bare(value))) return;
+  const around = hasSent ? document.body : wrappersOf(field).at(-1);
+  const count = (/** @type {string | null} */ text) => bare(text ?? "").split(bare(value)).length - 1;
+  if (!held && around && count(textOf(around)) && !count(labelledAs) && (hasSent || !count(writtenAround) || count(around.textContent) !== count(writtenAround))) return;
   // A mask's own signs are no part of what it kept.
   const [kept, given] = (held.length < value.length ? [held, value] : [bare(held), bare(value)]).map((text) => [...text].length);
-  throw new NotReady("bad_value", isCut ? `the field kept only ${kept} of ${given} characters` : `the field did not take the text, and ${held ? "holds something else" : "is empty"}`);
+  throw new NotReady("bad_value", isShort || isTruncated ? `the field kept only ${kept} of ${given} characters` : `the field did not take the text, and ${held ? "holds something else" : "is empty"}`);
 }
 
 /** @param {{ target: Target, value: string, until: number }} request */
@@ -112,7 +121,9 @@ function choose(list, value, until) {
   if (Date.now() > until) throw new NotReady("moving");
   list.focus();
   list.selectedIndex = option.index;
-  lastChoice = { option, changesPage: changesBefore(pause(RESTLESS_MS)) };
+  const now = performance.now();
+  const isNoTick = () => !(askPage("running")?.began < now);
+  lastChoice = { option, changesPage: changesBefore(pause(RESTLESS_MS), isNoTick) };
   announceChange(list);
 }
 

@@ -15,14 +15,21 @@ const SUBMIT = "[type=submit], form button:not([type])";
 function watchLeaving(field, filling) {
   fillings.set(field, filling);
   for (const type of ["pointerdown", "blur"]) addEventListener(type, onFieldLeft, true);
+  addEventListener("keydown", onEnter, true);
 }
 
 /** A date picker takes a press elsewhere for leaving. Another button may be the field's own stepper. @param {Event} event */
 function onFieldLeft(event) {
   const [hit] = event.composedPath();
   const isAway = hit instanceof Element && hit.closest(`input:not([type=button]), ${SUBMIT}`);
-  const [field, filling] = [...fillings].find(([at]) => (event.type === "blur" ? at === hit : isAway && at !== hit && at.matches(":focus"))) ?? [];
-  if (!field || !filling || !holds(field.value, filling.value, filling.before)) return;
+  watchField([...fillings.keys()].find((at) => (event.type === "blur" ? at === hit : isAway && at !== hit && at.matches(":focus"))));
+}
+
+/** Notes what the event under way makes of its text. @param {EventTarget} [field] */
+function watchField(field) {
+  if (!(field instanceof HTMLInputElement)) return;
+  const filling = fillings.get(field);
+  if (!filling || !holds(field.value, filling.value, filling.before)) return;
   const look = () => {
     if (lookAtLeftField !== look) return;
     lookAtLeftField = undefined;
@@ -32,10 +39,15 @@ function onFieldLeft(event) {
   setTimeout(look);
 }
 
-/** Why a press on the chosen element would send something else than was filled in. */
-function lostFilling() {
+/** Enter has a field announce its change, and then presses its form's button. @param {Event} event */
+function onEnter(event) {
+  if (event instanceof KeyboardEvent && event.key === "Enter") watchField(event.composedPath()[0]);
+}
+
+/** Why a press on it would send something else than was filled in. @param {Element} pressed */
+function lostFilling(pressed) {
   lookAtLeftField?.();
-  const button = chosen.closest("button, input[type=submit], [role=button]");
+  const button = pressed.closest("button, input[type=submit], [role=button]");
   for (const [field, { value, changedTo, isPicked }] of button ? fillings : []) {
     if (changedTo !== field.value || !isVisible(field) || (!isPicked && field.matches("[role=combobox], [type=search]"))) continue;
     // Any other change may be a matter of format, and an emptied field may have become a tag.

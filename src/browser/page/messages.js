@@ -7,13 +7,14 @@ const SOON_MS = 300;
 const MOST_LINES = 200;
 /** More lines than this that go together are content. */
 const MOST_IN_A_MESSAGE = 3;
+const LIST_ITEM = "li, tr, article + article, article:has(+ article)";
 const ALERT = "[role=alert], [role=alertdialog], [aria-live=assertive]";
 const NAMED_NOTICE = ["toast", "snack", "flash", "alert", "notif"].map((word) => `[class*=${word} i], [id*=${word} i]`).join();
 const MARKED_NOTICE = `${ALERT}, ${NAMED_NOTICE}, [role=status], [aria-live=polite], output, [popover]`;
 
 /**
- * A line of text while it showed. `notice` is the box for messages that it was in.
- * @typedef {{ line: string, since: number, notice?: Element, isContent: boolean, isEarlier?: boolean }} Stay
+ * A line of text while it showed. `notice` is the box for messages that it was in, and `isCover` says that it was on a loading screen.
+ * @typedef {{ line: string, since: number, notice?: Element, isContent: boolean, isCover?: boolean, isEarlier?: boolean }} Stay
  * @typedef {Stay & { until: number }} PastStay
  */
 
@@ -97,11 +98,12 @@ function noteLines(look) {
   const fresh = [...lines].filter((line) => !before.has(line) && !shown.has(line));
   const all = fresh.length ? descendants(document).filter((element) => element.firstChild) : [];
   const notices = all.filter(isNotice).map((notice) => ({ notice, text: squash(textOf(notice)) }));
-  const items = fresh.length > MOST_IN_A_MESSAGE ? null : all.filter((at) => at.matches("li, tr, article")).map((at) => squash(at.textContent));
+  const items = fresh.length > MOST_IN_A_MESSAGE ? null : all.filter((at) => at.matches(LIST_ITEM)).map((at) => squash(at.textContent));
+  const cover = fresh.length && !lastInput ? loadingScreen() : undefined;
   for (const line of fresh) {
     const holders = notices.filter(({ text }) => text.includes(line)).map(({ notice }) => notice);
     const notice = holders.find((at) => at.matches(ALERT)) ?? holders[0];
-    shown.set(line, { line, since: now, notice, isContent: !notice && (!lastInput || !items || items.some((text) => text.includes(line))) });
+    shown.set(line, { line, since: now, notice, isCover: Boolean(cover), isContent: !notice && (!lastInput || !items || items.some((text) => text.includes(line))) });
   }
   for (const [line, stay] of shown) if (!lines.has(line) && shown.delete(line)) gone.push({ ...stay, until: now });
   // A clock's figures would crowd the rest out.
@@ -116,7 +118,7 @@ function noteValue(read, seen) {
   const text = JSON.stringify(seen.value);
   if (text === known?.before || (!known?.until && text === JSON.stringify(known?.value))) return;
   const isInNotice = lineage(seen.element).some(isNotice);
-  const isMessage = isInNotice || (lastInput > 0 && !seen.element.closest("li, tr, article"));
+  const isMessage = isInNotice || (lastInput > 0 && !seen.element.closest(LIST_ITEM));
   lookout.values.set(key, { before: known?.before, value: isMessage ? seen.value : undefined, since: now, holder: isInNotice ? null : parentOf(seen.element) });
 }
 
@@ -136,10 +138,10 @@ function stoodInForAnAnswer(text, since, until) {
 }
 
 /** A "warning" counts only against a `lacks` check. @param {PastStay} stay @returns {"message" | "warning" | "nothing"} */
-function weigh({ line, since, until, notice, isContent, isEarlier }) {
+function weigh({ line, since, until, notice, isContent, isCover, isEarlier }) {
   if (isEarlier) return until - lastInput > SOON_MS && !stoodInForAnAnswer("", lastInput + SOON_MS, until) ? "warning" : "nothing";
   const isAlert = Boolean(notice?.matches(ALERT));
-  if (isContent || stoodInForAnAnswer(line, since, until)) return isAlert ? "warning" : "nothing";
+  if (stoodInForAnAnswer(line, since, until)) return isAlert ? "warning" : "nothing";
   const isThen = (/** @type {number} */ at) => at > since && Math.abs(at - until) <= SOON_MS;
   const isNew = (/** @type {Stay} */ stay) => isThen(stay.since) && !lookout.gone.some((earlier) => earlier.line === stay.line && earlier.since <= since);
   const came = [...lookout.shown.values(), ...lookout.gone].filter(isNew);
@@ -147,7 +149,9 @@ function weigh({ line, since, until, notice, isContent, isEarlier }) {
   if (notice) return !came.some((stay) => stay.notice === notice) ? "message" : isAlert || line.includes(" ") ? "warning" : "nothing";
   // A clock or a carousel brings as many lines as it takes.
   const lost = lookout.gone.filter((one) => isThen(one.until)).length - came.length;
-  return lost > 0 && lost <= MOST_IN_A_MESSAGE ? "message" : "nothing";
+  if (lost <= 0 || lost > MOST_IN_A_MESSAGE) return "nothing";
+  // Wherever it stood, a sentence that its own timer takes away was told, not listed.
+  return !isContent ? "message" : !isCover && line.includes(" ") && ranOut(since, until) ? "warning" : "nothing";
 }
 
 /** The fields of `PastMessages` in Rust. @param {PastStay[]} stays */

@@ -48,8 +48,7 @@ function matcher(wanted) {
 
 /** Whether an element's rendered or written text passes a test. @param {Element} element @param {(text: string) => boolean} test */
 function reads(element, test) {
-  const isSkipped = !element.checkVisibility({ contentVisibilityAuto: true }) && element.checkVisibility();
-  return test(withAllRendered(isSkipped ? lineage(element) : [], () => textOf(element))) || (!element.children.length && test(element.textContent ?? ""));
+  return test(renderedText(element)) || (!element.children.length && test(element.textContent ?? ""));
 }
 
 /** @type {(root: Root) => Element[]} */

@@ -1,77 +1,33 @@
 // Reads values and lists.
 
 /**
- * @typedef {Target & { attribute?: string, property?: string }} Field
+ * @typedef {Target & { attribute?: string, property?: string, as?: "number" }} Field
  * @typedef {Field & { all?: boolean, assert?: boolean, fields?: Record<string, Field> }} Read
  */
 
 const MOST_VALUE_CHARACTERS = 1 << 20;
 
-/** Writes the digits that are drawn raised or small after a figure, as cents are, as superscripts, and a link to a footnote in brackets. @param {Element} element @param {string} text */
-function withRaisedDigits(element, text) {
-  if (!element.firstElementChild || !/\d[\s.,\p{Sc}]*\d/u.test(text)) return text;
-  const look = (/** @type {Text} */ piece) => {
-    const range = document.createRange();
-    range.selectNode(piece);
-    return range.getBoundingClientRect();
-  };
-  const all = textNodesOf(element).filter(({ data }) => data.trim());
-  return all.reduce((written, piece, place) => {
-    const [, point, digits] = /^\s*\p{Sc}?\s*([.,]?)(\d+)\s*\p{Sc}?\s*$/u.exec(piece.data) ?? [];
-    const figure = digits && all.slice(Math.max(0, place - 2), place).findLast(({ data }) => !/^[\s.,\p{Sc}]*$/u.test(data));
-    const [, whole] = (figure && /(\d+)[\s.,\p{Sc}]*$/u.exec(figure.data)) || [];
-    if (!figure || !whole) return written;
-    const [large, small] = [look(figure), look(piece)];
-    const isBeside = small.width > 0 && small.top < large.bottom && small.bottom > large.top && small.left - large.right < large.height;
-    const isRaised = large.bottom - small.bottom > large.height / 4 || (small.height < large.height * 0.9 && !/\s$/.test(figure.data) && !/^\s/.test(piece.data) && small.left - large.right < 2);
-    const isCents = point && digits.length === 2 && small.left - large.right < 2;
-    if (!isBeside || !(isRaised || isCents)) return written;
-    const link = piece.parentElement?.closest("a[href]");
-    if (link && !link.contains(figure)) return written.replace(new RegExp(`(${whole}\\s*\\p{Sc}?)\\s*${digits}(?!\\d)`, "u"), `$1[${digits}]`);
-    const raised = digits.replace(/\d/g, (digit) => "⁰¹²³⁴⁵⁶⁷⁸⁹"[Number(digit)]);
-    return written.replace(new RegExp(`(${whole})\\s*(\\p{Sc}?)\\s*${digits}(?!\\d)`, "u"), `$1$2${raised}`).replace(new RegExp(`(${whole})\\s*([.,])\\s*${digits}(?!\\d)`), `$1$2${digits}`);
-  }, text);
-}
-
-/** The sign that a style draws right against an element's text. @param {Element} element @param {string} part */
-function drawnSign(element, part) {
-  const { content, display, visibility, margin, padding } = getComputedStyle(element, part);
-  const isAgainstIt = display === "inline" && visibility === "visible" && margin === "0px" && padding === "0px";
-  return (isAgainstIt && /^"([-−–()]\p{Sc}?)"$/u.exec(content)?.[1]) || "";
-}
-
-/** Adds the minus or the brackets that a style draws at an amount. @param {Element} element @param {string} text */
-function withDrawnSign(element, text) {
-  const isAmount = text.length < 80 && /\p{Sc}\s?\d|\d\s?\p{Sc}|\d[.,]\d\d?\b/u.test(text);
-  const figure = isAmount ? textNodesOf(element).find(({ data }) => /\d/.test(data)) : undefined;
-  const line = figure ? lineage(parentOf(figure)) : [];
-  return line.slice(0, line.indexOf(element) + 1).reduce((written, at) => {
-    const [before, after] = [drawnSign(at, "::before"), drawnSign(at, "::after")];
-    const own = before || after ? squash(textOf(at)) : "";
-    // A dash may also be a bullet, or stand between the ends of a range.
-    const isInRange = getComputedStyle(at).display === "inline" && /\d/.test((before ? at.previousSibling : at.nextSibling)?.textContent ?? "");
-    return own && !/\p{L}{4}/u.test(own) && !at.matches("li") && !isInRange ? written.replace(own, () => before + own + after) : written;
-  }, text);
-}
-
-/** @param {Element} element @param {string} [name] of an attribute @param {(element: Element) => string} [textIn] @returns {string | null} */
-function valueIn(element, name, textIn = textOf) {
+/** @param {Element} element @param {Field} [field] @param {(element: Element) => string} [textIn] @returns {string | null} */
+function valueIn(element, { attribute: name, as } = {}, textIn = textOf) {
   const isField = element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement;
   if (isField && (name ?? "value") === "value") return element.value;
   if (name !== undefined) return element.getAttribute(name);
   if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map(({ label }) => label).join(", ");
-  return withRaisedDigits(element, withDrawnSign(element, squash(textIn(element))));
+  return asDrawn(element, squash(textIn(element)), as === "number");
 }
 
 /** @param {Element[]} found @param {Read} read */
 function valuesIn(found, read) {
   const fields = Object.entries(read.fields ?? {});
+  // An item that shows nothing is waiting for its turn to fade in.
+  const textIn = read.count_hidden || (read.all && read.assert) ? textOf : read.all ? (/** @type {Element} */ at) => seenText(at).trim() || textOf(at) : seenText;
   const valueOf = (/** @type {Element} */ element) => {
-    if (!fields.length) return read.property ? PROPERTIES[read.property](element) : valueIn(element, read.attribute, read.all || read.count_hidden ? textOf : seenText);
+    if (!fields.length) return read.property ? PROPERTIES[read.property](element) : valueIn(element, read, textIn);
     const record = fields.map(([name, field]) => {
-      const matches = matchesOf(field, element);
+      const isText = field.attribute === undefined && !field.property && !field.count_hidden;
+      const matches = matchesOf(field, element).filter((at) => read.all || !isText || isControl(at) || isSeen(at));
       if (!matches.length) return [name, null];
-      return [name, field.property ? PROPERTIES[field.property](only(matches)) : valueIn(only(matches), field.attribute)];
+      return [name, field.property ? PROPERTIES[field.property](only(matches)) : valueIn(only(matches), field, textIn)];
     });
     return Object.fromEntries(record);
   };

@@ -35,7 +35,7 @@ function introducedBy(label) {
 const scopeUnder = remembered((text) => {
   const [wanted, all] = [bareLabel(text), descendants(document)];
   const mayHold = (/** @type {Element} */ at) => textLengthOf(at) >= wanted.length && textLengthOf(at) <= wanted.length + 40 && fold(at.textContent ?? "").includes(wanted.split(" ")[0]);
-  const labels = all.filter((at) => mayHold(at) && isVisible(at) && bareLabel(textOf(at)) === wanted);
+  const labels = all.filter((at) => mayHold(at) && isVisible(at) && bareLabel(renderedText(at)) === wanted);
   const outer = new Set(labels.flatMap((at) => lineage(parentOf(at))));
   const named = all.filter((at) => bareLabel(attribute(at, "aria-label") || attribute(at, "data-label")) === wanted);
   return new Set([...labels.filter((at) => !outer.has(at)).flatMap(introducedBy), ...named]);
@@ -51,13 +51,27 @@ const CELLS = "td, th, [role=cell], [role=gridcell], [role=rowheader], [role=col
 /** Each of a row's cells, once for each column that it spans. @type {(row: Element) => Element[]} */
 const columnsOf = remembered((row) => [...row.children].filter((at) => at.matches(CELLS)).flatMap((cell) => Array(Math.min(Number(attribute(cell, "colspan")) || 1, 100)).fill(cell)));
 
+/** Whether its plain cells are all bold words, unlike those of the row below. @param {Element} row */
+function isBoldFirstRow(row) {
+  const isBold = (/** @type {Element} */ at) => textNodesOf(at).every((text) => !text.data.trim() || Number(getComputedStyle(parentOf(text) ?? at).fontWeight) >= 600);
+  const next = row.nextElementSibling;
+  return row instanceof HTMLTableRowElement && row.rowIndex === 0 && row.cells.length > 1 && !/\d/.test(row.textContent ?? "") && next !== null && isBold(row) && !isBold(next);
+}
+
+/** The header right above a cell, where cells that span rows make counting fail. @param {Element} cell @param {Element} head the last row of headers */
+function headerOver(cell, head) {
+  const own = cell.getBoundingClientRect();
+  const isOver = (/** @type {DOMRect} */ { left, right }) => right > left && Math.abs(left - own.left) < 2 && Math.abs(right - own.right) < 2;
+  return [head, head.previousElementSibling ?? []].flat().flatMap(columnsOf).find((at) => isOver(at.getBoundingClientRect()));
+}
+
 /** The last of the rows at its top that have only headers. @type {(table: Element) => Element | undefined} */
 const headerRowOf = remembered((table) => {
-  const isHeader = (/** @type {Element} */ row) => row.parentElement?.matches("thead") || columnsOf(row).every((cell) => cell.matches("th, [role=columnheader], :empty"));
+  const isHeader = (/** @type {Element} */ row) => row.parentElement?.matches("thead") || columnsOf(row).every((cell) => cell.matches("th, [role=columnheader], :empty")) || isBoldFirstRow(row);
   const head = table instanceof HTMLTableElement && table.tHead?.rows.length ? table.tHead : table;
   const top = [...head.querySelectorAll("tr, [role=row]")].slice(0, 4);
   const end = top.findIndex((row) => !isHeader(row));
-  const worded = top.slice(0, end < 0 ? undefined : end).filter((row) => squash(textOf(row)));
+  const worded = top.slice(0, end < 0 ? undefined : end).filter((row) => squash(renderedText(row)));
   // One cell across the table names a group of rows.
   return worded.findLast((row) => row.childElementCount > 1) ?? worded.at(-1);
 });
@@ -96,7 +110,7 @@ function drawnColumnOf(cell) {
 
 /** An arrow says only how it is sorted. @param {Element} header */
 function headerText(header) {
-  return squash(textOf(header).replace(/[▲▼△▽▴▾↑↓↕⇅]/g, ""));
+  return squash(renderedText(header).replace(/[▲▼△▽▴▾↑↓↕⇅]/g, ""));
 }
 
 /** The header of the column that it is in, or nothing. @param {Element} element */
@@ -108,6 +122,6 @@ function columnOf(element) {
   // A row may end in a hidden cell that its script keeps an id in.
   const isAligned = columnsOf(row).length === columnsOf(head).length;
   const [cells, headers] = [row, head].map((at) => columnsOf(at).filter((own) => isAligned || getComputedStyle(own).display !== "none"));
-  if (cells.length !== headers.length || !cells.includes(cell)) return "";
-  return headerText(headers[cells.indexOf(cell)]);
+  const header = cells.length === headers.length ? headers[cells.indexOf(cell)] : headerOver(cell, head);
+  return header ? headerText(header) : "";
 }

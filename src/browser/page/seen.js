@@ -11,17 +11,19 @@ function isAnimated(element) {
   return element.getAnimations().some(({ playState }) => playState === "running");
 }
 
-/** Whether it is transparent, or scaled to nothing. @param {Element} element */
-function isFadedOut(element, { opacity, transform, scale, display } = getComputedStyle(element)) {
+/** Whether it is transparent, or scaled or clipped to nothing. @param {Element} element */
+function isFadedOut(element, { opacity, transform, scale, display, clipPath } = getComputedStyle(element)) {
   const isFlat = () => display !== "inline" && (scale.split(" ", 2).includes("0") || (transform.startsWith("matrix(") && Number.isNaN(new DOMMatrix(transform).inverse().a)));
-  return (opacity === "0" || isFlat()) && !isAnimated(element);
+  return (opacity === "0" || isFlat() || /^inset\([^)r]*100%|^circle\(0(px|%)/.test(clipPath)) && !isAnimated(element);
 }
 
 /** @param {Element} element */
 function isOffScreen(element) {
   const box = element.getBoundingClientRect();
+  const isPane = (/** @type {Element} */ at) => at !== element && scrolls(at);
+  const anchor = () => lineage(element).find((at) => isPane(at) || getComputedStyle(at).position === "fixed") ?? [];
   // Pages wait until it is well inside.
-  return (box.top > innerHeight * 0.7 || box.bottom < 0) && !lineage(element).some((at) => getComputedStyle(at).position === "fixed");
+  return (box.top > innerHeight * 0.7 || box.bottom < 0) && [anchor()].flat().every(isPane);
 }
 
 /** Whether a box that no scrolling moves lies beyond the screen's edge. @param {Element} element */
@@ -30,6 +32,12 @@ function isParked(element) {
   const isOutside = right <= 0 || bottom <= 0 || left >= innerWidth || top >= innerHeight;
   // Under a transformed ancestor it scrolls like any other.
   return width * height > 0 && isOutside && !isAnimated(element) && element instanceof HTMLElement && !element.offsetParent;
+}
+
+/** Whether it waits above the top of the page, as a toast that slides in does. @param {Element} element */
+function isAboveThePage(element) {
+  const { bottom, height } = element.getBoundingClientRect();
+  return height > 1 && bottom + scrollY + document.body.scrollTop <= 0 && !isAnimated(element) && element instanceof HTMLElement && element.offsetParent === document.body;
 }
 
 /** Whether it is a drawer or a toast that is shifted out of a box with no scrollbar. @param {Element} element @param {CSSStyleDeclaration} style */
@@ -73,8 +81,18 @@ function conceals(element) {
   const style = getComputedStyle(element);
   if (isFadedOut(element, style)) return !(showsWhenReached.get(element) && isOffScreen(element));
   if (style.position === "fixed" ? isParked(element) : isSlidAway(element, style) || isOtherPage(element)) return true;
-  if (!/hidden|clip/.test(style.overflowY) || /^(inline|contents|none)$/.test(style.display) || element.matches("html, body")) return false;
-  return element.clientHeight === 0 && !descendants(element).some((at) => /fixed|absolute/.test(getComputedStyle(at).position));
+  return (style.position === "absolute" && isAboveThePage(element)) || isCollapsed(element, style);
+}
+
+/** Whether it has no height or no width, and clips all that is in it. @param {Element} element @param {CSSStyleDeclaration} style */
+function isCollapsed(element, { overflow, overflowX, overflowY, display }) {
+  if (overflow === "visible" || /^(inline|contents|none)$/.test(display) || !(element instanceof HTMLElement) || element.matches("html, body")) return false;
+  const escapes = (/** @type {Element} */ at) => {
+    const { position } = getComputedStyle(at);
+    return position === "fixed" || (position === "absolute" && at instanceof HTMLElement && at.offsetParent !== null && !lineage(at.offsetParent).includes(element));
+  };
+  const hasNoRoom = (overflowY !== "visible" && element.clientHeight === 0) || (overflowX !== "visible" && element.clientWidth === 0);
+  return hasNoRoom && !descendants(element).some(escapes);
 }
 
 /** @param {Element} element */
@@ -102,11 +120,20 @@ async function seenAmong(found) {
   return found.filter((element) => isSeen((isControl(element) && parentOf(element)) || element));
 }
 
+/** Those in which the target's `has_text` shows. @param {Element[]} found @param {Target} target */
+async function showingText(found, { has_text }) {
+  if (has_text === undefined) return found;
+  const has = (/** @type {string} */ text) => fold(text).includes(fold(has_text));
+  const shows = (/** @type {Element} */ at) => has(seenText(at)) || !has(renderedText(at));
+  if (!found.some(shows)) await reachFading(found.flatMap((at) => descendants(at)));
+  return found.filter(shows);
+}
+
 /** @param {Target} target */
 async function someSeen(target) {
   const found = matchesOf(target);
   if (!found.length) await reachFading(matchesOf(target, document, true).flatMap(lineage));
-  const seen = await seenAmong(found.length ? found : someOf(target));
+  const seen = await showingText(await seenAmong(found.length ? found : someOf(target)), target);
   if (!seen.length) throw new NotReady("hidden");
   return seen;
 }
@@ -124,6 +151,12 @@ function withAllRendered(elements, look) {
   } finally {
     for (const animation of animations) animation.cancel();
   }
+}
+
+/** Its text, even where the browser has skipped drawing it. @param {Element} element */
+function renderedText(element) {
+  const isSkipped = !element.checkVisibility({ contentVisibilityAuto: true }) && element.checkVisibility();
+  return withAllRendered(isSkipped ? lineage(element) : [], () => textOf(element));
 }
 
 /** @param {Element} root */
@@ -148,6 +181,6 @@ async function expectAnySeen(target) {
 
 /** @param {Target} target */
 async function expectGone(target) {
-  const [found] = await seenAmong(matchesOf(target));
+  const [found] = await showingText(await seenAmong(matchesOf(target)), target);
   if (found) throw new NotReady("still_there", summarize(found));
 }

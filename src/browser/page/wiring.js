@@ -15,11 +15,16 @@ function isPlainLink(element) {
   return /^(?!#|javascript:)./i.test(attribute(element.closest("a[href]") ?? element, "href"));
 }
 
+function isLoading() {
+  const [load] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
+  return document.readyState !== "complete" && performance.now() - (load?.domInteractive ?? 0) < LOAD_MS;
+}
+
 /** Whether anything is still to come that could wire up the chosen element. @param {Habits} habits */
 async function mayGetWired(habits) {
   await nextFrame();
-  const [now, [load]] = [performance.now(), /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"))];
-  if (document.readyState !== "complete" && now - (load?.domInteractive ?? 0) < LOAD_MS) return true;
+  if (isLoading()) return true;
+  const now = performance.now();
   const mayWorkAsItIs = listenersOf(chosen).delegated > 0 || Boolean(chosen.closest("form, label, summary, input, select, textarea"));
   const longest = lastInput && mayWorkAsItIs ? FRAGMENT_MS : RESTLESS_MS;
   const isComing = (/** @type {Task} */ task) => (task.kind === "frame" ? task.runs.length < 3 : task.delay <= longest && (!task.runs.length || now - task.began < longest));

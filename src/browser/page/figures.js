@@ -1,0 +1,87 @@
+// Puts into a figure's text what only its layout says: raised cents, a drawn sign, and where it ends.
+
+/** Text that is drawn in one style, without a break. @typedef {{ text: string, holder: Element, first: DOMRect, last: DOMRect }} Run */
+
+/** @param {Element} element @returns {Run[]} */
+function runsOf(element) {
+  const isPiece = (/** @type {Node | null} */ at) => at instanceof Text || at instanceof Comment;
+  const joined = new Set();
+  return textNodesOf(element).flatMap((start) => {
+    if (joined.has(start)) return [];
+    const range = document.createRange();
+    range.selectNode(start);
+    for (let at = start.nextSibling; at && isPiece(at); at = at.nextSibling) {
+      range.setEndAfter(at);
+      joined.add(at);
+    }
+    const [text, holder, boxes] = [String(range), parentOf(start), [...range.getClientRects()].filter(({ width }) => width > 0)];
+    return text.trim() && holder && boxes.length ? { text, holder, first: boxes[0], last: boxes[boxes.length - 1] } : [];
+  });
+}
+
+/** How far the second begins after the first. Infinite if it is on another line. @param {Run} before @param {Run} after */
+function gapBetween({ last }, { first }) {
+  return first.top < last.bottom && first.bottom > last.top ? first.left - last.right : Infinity;
+}
+
+/** Writes the digits that are drawn raised or small after a figure, as cents are, as superscripts, and a link to a footnote in brackets. @param {Run[]} runs @param {string} text */
+function withRaisedDigits(runs, text) {
+  return runs.reduce((written, run, place) => {
+    const [, point, digits] = /^\s*\p{Sc}?\s*([.,]?)(\d+)\s*\p{Sc}?\s*(?:$|[/*])/u.exec(run.text) ?? [];
+    const figure = digits && runs.slice(Math.max(0, place - 2), place).findLast((it) => !/^[\s.,\p{Sc}]*$/u.test(it.text));
+    const [, whole] = (figure && /(\d+)[\s.,\p{Sc}]*$/u.exec(figure.text)) || [];
+    if (!figure || !whole) return written;
+    const [large, small, gap] = [figure.last, run.first, gapBetween(figure, run)];
+    const isAgainstIt = !/\s$/.test(figure.text) && !/^\s/.test(run.text) && gap < Math.max(2, large.height / 8);
+    const isRaised = large.bottom - small.bottom > large.height / 4 || (small.height < large.height * 0.9 && isAgainstIt);
+    const isCents = point && digits.length === 2 && gap < 2;
+    if (gap >= large.height || !(isRaised || isCents)) return written;
+    const link = run.holder.closest("a[href]");
+    if (link && !link.contains(figure.holder)) return written.replace(new RegExp(`(${whole}\\s*\\p{Sc}?)\\s*${digits}(?!\\d)`, "u"), `$1[${digits}]`);
+    const raised = digits.replace(/\d/g, (digit) => "⁰¹²³⁴⁵⁶⁷⁸⁹"[Number(digit)]);
+    return written.replace(new RegExp(`(${whole})\\s*(\\p{Sc}?)\\s*${digits}(?!\\d)`, "u"), `$1$2${raised}`).replace(new RegExp(`(${whole})\\s*([.,])\\s*${digits}(?!\\d)`), `$1$2${digits}`);
+  }, text);
+}
+
+/** Parts a figure from one that is drawn apart from it, and a minus from the word before it. @param {Run[]} runs @param {string} text */
+function withBreaks(runs, text) {
+  const styleOf = (/** @type {Run} */ { holder }) => ["font-size", "font-weight", "color", "text-decoration-line"].map((name) => getComputedStyle(holder).getPropertyValue(name)).join();
+  return runs.slice(1).reduce((written, after, place) => {
+    const [before, gap] = [runs[place], gapBetween(runs[place], after)];
+    const [end, start] = [/\d+(?=\s*$)/.exec(before.text)?.[0], /(?<=^\s*)\d+/.exec(after.text)?.[0]];
+    const signed = /(?<=^\s*)[-−]\p{Sc}?\d/u.exec(after.text)?.[0];
+    if (signed && gap >= 2 && /\p{L}$/u.test(before.text)) return written.replace(new RegExp(`(?<=\\p{L})(?=${signed.replace("$", "\\$")})`, "u"), " ");
+    // A counter may draw each digit, or each group of three, in a box of its own.
+    const isOneFigure = styleOf(before) === styleOf(after) && (squash(before.text + after.text).replace(" ", "").length === 2 || (gap < Infinity && !/[\p{L}%]/u.test(after.text)));
+    return end && start && gap >= 2 && !isOneFigure ? written.replace(new RegExp(`(?<=${end})\\s*(?=${start})`), "; ") : written;
+  }, text);
+}
+
+/** The sign that a style draws right against an element's text. @param {Element} element @param {string} part */
+function drawnSign(element, part) {
+  const { content, display, visibility, margin, padding } = getComputedStyle(element, part);
+  const isAgainstIt = display === "inline" && visibility === "visible" && margin === "0px" && padding === "0px";
+  return (isAgainstIt && /^"([-−–()]\p{Sc}?)"$/u.exec(content)?.[1]) || "";
+}
+
+/** Adds the minus or the brackets that a style draws at an amount. @param {Element} element @param {string} text */
+function withDrawnSign(element, text) {
+  const isAmount = text.length < 80 && /\p{Sc}\s?\d|\d\s?\p{Sc}|\d[.,]\d\d?\b/u.test(text);
+  const figure = isAmount ? textNodesOf(element).find(({ data }) => /\d/.test(data)) : undefined;
+  const line = figure ? lineage(parentOf(figure)) : [];
+  return line.slice(0, line.indexOf(element) + 1).reduce((written, at) => {
+    const [before, after] = [drawnSign(at, "::before"), drawnSign(at, "::after")];
+    const own = before || after ? squash(textOf(at)) : "";
+    // A dash may also be a bullet, or stand between the ends of a range.
+    const isInRange = getComputedStyle(at).display === "inline" && /\d/.test((before ? at.previousSibling : at.nextSibling)?.textContent ?? "");
+    return own && !/\p{L}{4}/u.test(own) && !at.matches("li") && !isInRange ? written.replace(own, () => before + own + after) : written;
+  }, text);
+}
+
+/** @param {Element} element @param {string} text its own @param {boolean} isNumber whether it is read as one */
+function asDrawn(element, text, isNumber) {
+  const signed = withDrawnSign(element, text);
+  if (!element.firstElementChild || !(isNumber ? /\d/ : /\d[\s.,\p{Sc}]*\d/u).test(text)) return signed;
+  const runs = runsOf(element);
+  return isNumber ? withBreaks(runs, withRaisedDigits(runs, signed)) : withRaisedDigits(runs, signed);
+}
