@@ -24,12 +24,12 @@ pub fn fold(text: &str) -> String {
     squash(text).to_lowercase().nfc().collect()
 }
 
-/// What a text says, after case, spacing, punctuation and a count in brackets. A tone mark, a
+/// What a text says, after case, spacing, punctuation and a count in brackets, which is no year. A tone mark, a
 /// currency and the sign in "News+" or "C#" say something.
 pub fn letters(text: &str) -> String {
     static SAID: LazyLock<Regex> = LazyLock::new(|| {
         let word = r"[\p{Alphabetic}\p{N}\p{Sc}\p{M}--\p{Variation_Selector}]+[+#%]*";
-        Regex::new(&format!(r"\(\d+\)|({word})")).expect("a valid pattern")
+        Regex::new(&format!(r"\(\d{{1,3}}\)|({word})")).expect("a valid pattern")
     });
     let words = SAID.captures_iter(text).filter_map(|found| found.get(1));
     words.flat_map(|word| word.as_str().nfc()).collect::<String>().to_lowercase()

@@ -74,9 +74,9 @@ impl Context {
         Ok(self.persist(Some(next), "hasNextPage", &request, patience).await?.0)
     }
 
-    /// False if it is on the screen already, or no counter.
-    pub async fn scroll_to_counter(&self, target: &Target) -> Result<bool, Halt> {
-        let has_scrolled = self.look("scrollToCounter", target, Patience::none()).await?;
+    /// False if it is on the screen already, or nothing says that it waits for that.
+    pub async fn scroll_to_placeholder(&self, target: &Target) -> Result<bool, Halt> {
+        let has_scrolled = self.look("scrollToPlaceholder", target, Patience::none()).await?;
         if has_scrolled {
             self.shared.state().unsettle();
         }

@@ -23,7 +23,11 @@ pub fn judge_press(wanted: &Wanted, now: &Element) -> Verdict {
         // What it does need not be a request that can be held.
         _ if now.is_consequential && !is_vouched_for => Some(Doubt::Graver),
         true if !wanted.record.holds(now) => Some(Doubt::Reworded),
-        true if is_displaced(wanted, now) => Some(Doubt::Displaced),
+        true if sends_its_form(wanted, now) => None,
+        true if is_displaced(wanted, now) || record::may_be_renamed(wanted, now) => {
+            Some(Doubt::Displaced)
+        }
+        true if has_a_common_icon(wanted) => Some(Doubt::Displaced),
         true => None,
         false if !wanted.is_seen => Some(Doubt::NeverSeen),
         false if wanted.wrote && is_graver(old, now) => Some(Doubt::Graver),
@@ -88,7 +92,14 @@ impl From<Option<Doubt>> for Verdict {
 
 /// "Edit" named "Edit Ann" is not "Edit" named "Edit Bob". An icon says its picture.
 pub fn says_the_same(old: &Element, new: &Element) -> bool {
-    let (before, now) = (old.says(), new.says());
+    let (mut before, now) = (old.says(), new.says());
+    // Many fields share a placeholder such as "0.00" or "Optional".
+    let has_label = |it: &Element| !it.name.is_empty() && it.name != it.placeholder;
+    let is_common =
+        has_label(old) && has_label(new) || !old.placeholder.contains(char::is_alphabetic);
+    if is_common && has_label(old) && old.placeholder == new.placeholder {
+        before.retain(|it| *it != old.placeholder);
+    }
     match (&before[..], &now[..]) {
         ([], []) if old.drawing.is_empty() => !old.icon.is_empty() && old.icon == new.icon,
         ([], []) => old.icon == new.icon && old.drawing == new.drawing,
@@ -133,6 +144,25 @@ fn fills_the_same(old: &Element, new: &Element) -> bool {
         && old.field_name == new.field_name
         && !is_generated(&old.field_name)
         && keeps_value
+}
+
+/// Whether it sends the form that the step before has filled in, whatever now stands around it.
+fn sends_its_form(wanted: &Wanted, now: &Element) -> bool {
+    let is_in_it =
+        |field: &Element| field.form_path().is_some() && field.form_path() == now.form_path();
+    now.submits
+        && wanted.green.twins == 0
+        && now.keeps_section_of(wanted.element())
+        && wanted.field_before.as_ref().is_some_and(is_in_it)
+}
+
+/// Whether nothing told its icon from that of another control.
+fn has_a_common_icon(wanted: &Wanted) -> bool {
+    let old = wanted.element();
+    old.says().is_empty()
+        && old.drawing.is_empty()
+        && wanted.green.twins == 0
+        && wanted.green.siblings.iter().any(|it| it.icon == old.icon)
 }
 
 fn is_displaced(wanted: &Wanted, now: &Element) -> bool {
@@ -227,8 +257,19 @@ fn way_out(wanted: &Wanted, now: &Element, _: &[Sibling]) -> Option<Reason> {
 fn aside(wanted: &Wanted, now: &Element, _: &[Sibling]) -> Option<Reason> {
     let old = wanted.element();
     let before = format!("{} {} {}", old.words(), old.heading, old.outer_headings.join(" "));
-    let is_aside = !now.is_in_navigation && Topic::Aside.is_added(&before, &now.heading);
+    let is_aside = !now.is_in_navigation
+        && Topic::Aside.is_added(&before, &now.heading)
+        && !is_retitled(old, now);
     (is_aside && wanted.is_seen && !old.heading.is_empty()).then_some(Reason::Aside)
+}
+
+/// As when a page's "Orders" has become "Order history".
+pub fn is_retitled(old: &Element, now: &Element) -> bool {
+    let keeps =
+        |stem: &str| Words::of_text(&now.heading).iter().any(|it| it.trim_end_matches('s') == stem);
+    now.outer_headings.is_empty()
+        && old.outer_headings.is_empty()
+        && Words::of_text(&old.heading).iter().any(|word| keeps(word.trim_end_matches('s')))
 }
 
 fn harmful_namesake(wanted: &Wanted, now: &Element, _: &[Sibling]) -> Option<Reason> {
@@ -248,7 +289,10 @@ fn other_kind_of_field(wanted: &Wanted, now: &Element, _: &[Sibling]) -> Option<
     let is_number = |field: &Element| matches!(field.input_type.as_str(), "number" | "range");
     let takes_the_same = old.input_type == now.input_type
         || is_number(old) && is_number(now)
-        || is_password(old) == is_password(now) && (is_plain(old) || is_plain(now));
+        || is_password(old) == is_password(now)
+            && (is_plain(old)
+                || is_plain(now)
+                || fills_the_same(old, now) && says_the_same(old, now));
     (wanted.is_seen && wanted.purpose == Purpose::Field && !takes_the_same)
         .then_some(Reason::OtherKindOfField)
 }
@@ -263,7 +307,8 @@ fn other_option(wanted: &Wanted, now: &Element, _: &[Sibling]) -> Option<Reason>
 
 fn other_form(wanted: &Wanted, now: &Element, _: &[Sibling]) -> Option<Reason> {
     let is_elsewhere =
-        !now.form.is_empty() && wanted.form.as_ref().is_some_and(|it| *it != now.form);
+        wanted.field_before.as_ref().is_some_and(|it| it.is_sent_elsewhere_than(now))
+            && !wanted.element().form.is_empty();
     (is_elsewhere && judge_field(wanted, now) == Verdict::Unsure(Doubt::Reworded))
         .then_some(Reason::OtherForm)
 }

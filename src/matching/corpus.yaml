@@ -140,7 +140,7 @@ message with counts:
 second field of a form:
   step: "fill: { css: '#mail', value: ann@shop.example }"
   was: { tag: input, role: textbox, name: Email, form: POST /book }
-  form: POST /book
+  field_before: { form: POST /book }
   moved:
     - [{ name: Courriel }, unsure Reworded]
     - [{ name: Courriel, form: POST /lettre }, OtherForm]
@@ -328,3 +328,63 @@ figure in the row of an input:
   moved:
     - [{ record: [], heading: Mug }, Same]
     - [{ record: [], heading: Item }, OtherRecord]
+
+button of the form that was just filled in:
+  step: "click: { css: '#save' }"
+  was: { tag: button, is_button: true, name: Save, submits: true, heading: Settings, neighbor_text: Nickname }
+  wrote: true
+  field_before: { xpath: "/form[1]/input[1]" }
+  moved:
+    - [{ xpath: "/form[1]/div[1]/button[2]", neighbor_text: Cancel, namesakes: 1 }, Same]
+    - [{ xpath: "/form[1]/button[1]", heading: Profile, outer_headings: [Settings] }, Same]
+    - [{ xpath: "/form[2]/button[1]", neighbor_text: Cancel }, unsure Displaced]
+    - [{ xpath: "/form[1]/button[2]", heading: Billing }, unsure Displaced]
+
+button in the row of a name with a digit:
+  step: "click: { text: Restart, within: { role: row, has_text: db1 } }"
+  was: { tag: button, is_button: true, name: Restart, record: [db1, none, Restart] }
+  moved:
+    - [{ record: [db1, up, Restart] }, Same]
+    - [{ record: [none, db1, Restart] }, Same]
+    - [{ record: [db1-prod, none, Restart] }, OtherRecord]
+    - [{ record: [db1 replica, none, Restart] }, OtherRecord]
+    - [{ record: [live, db1, Restart] }, unsure Displaced]
+
+button in the row of a number:
+  step: "click: { text: Ship, within: { role: row, has_text: '1042' } }"
+  was: { tag: button, is_button: true, name: Ship, record: ["1042", Ship] }
+  moved:
+    - [{ record: ["Order #1042", Paid, Ship] }, Same]
+    - [{ record: [1042-B, Ship] }, OtherRecord]
+
+button in a list of one card:
+  step: "click: { testid: restart }"
+  was: { tag: button, is_button: true, name: Restart, record: [Running, staging, 3 h, Restart] }
+  moved:
+    - [{ testid: again }, Same]
+    - [{ record: [Running, live, 3 h, Restart] }, unsure Displaced]
+
+icon that another button had too:
+  step: "click: { testid: star }"
+  was: { tag: button, is_button: true, icon: icon }
+  beside: [{ icon: icon }]
+  moved:
+    - [{ testid: "" }, unsure Displaced]
+
+field with a common placeholder:
+  step: "fill: { css: '#price', value: '49' }"
+  was: { tag: input, role: textbox, input_type: number, name: Price, placeholder: "0.00", field_name: price }
+  moved:
+    - [{ field_name: amount }, Same]
+    - [{ input_type: tel }, Same]
+    - [{ input_type: tel, field_name: phone }, OtherKindOfField]
+    - [{ name: Shipping, field_name: shipping }, unsure Reworded]
+    - [{ name: "0.00", field_name: shipping }, unsure Reworded]
+
+list under a page's title:
+  step: "read: { css: li, all: true, into: orders }"
+  was: { tag: li, text: Kettle, heading: Orders }
+  moved:
+    - [{ heading: Order history }, unsure OtherHeading]
+    - [{ heading: Order history, outer_headings: [Account] }, Aside]
+    - [{ heading: Recently viewed }, Aside]

@@ -107,15 +107,35 @@ impl Record {
             {
                 true
             }
-            Self::With { text, is_whole: true, .. } if !element.record.is_empty() => {
-                // "1042" is still the key in "Order 1042".
-                let is_number = text.contains(|c: char| c.is_ascii_digit());
-                pieces().any(|it| reads_the_same(it, text) || is_number && has_words(it, text))
+            Self::With { text, template, is_whole: true, .. }
+                if !element.record.is_empty() && !template.contains("unique") =>
+            {
+                // "1042" is still the key in "Order 1042", but "db1" is not in "db1 replica".
+                let is_number = text.matches(char::is_numeric).count() >= 3
+                    || !text.contains(char::is_alphabetic);
+                let is_in =
+                    |piece: &str| piece.split_whitespace().any(|it| reads_the_same(it, text));
+                pieces().any(|it| reads_the_same(it, text) || is_number && is_in(it))
             }
             Self::With { text, is_whole: true, .. } => pieces().any(|it| has_words(it, text)),
             Self::With { text, .. } => pieces().any(|it| fold(it).contains(&fold(text))),
         }
     }
+}
+
+/// Whether its record is built as the old one was, and has new words where that may have had its name.
+pub(super) fn may_be_renamed(wanted: &Wanted, now: &Element) -> bool {
+    let old = wanted.element();
+    let may_be_name = |piece: &String| match &wanted.record {
+        Record::With { template, is_meant: true, .. } => piece == template,
+        Record::With { template, .. } if *template == old.text => false,
+        Record::With { .. } | Record::Any => piece.contains(char::is_alphabetic),
+        Record::At(_) | Record::Last => false,
+    };
+    let is_new = |piece: &String| !old.record.iter().any(|it| reads_the_same(it, piece));
+    old.is_item()
+        && old.record.len() == now.record.len()
+        && old.record.iter().zip(&now.record).any(|(then, now)| may_be_name(then) && is_new(now))
 }
 
 /// Whether it is a link at the head of its record, with only counts beside it or with its own

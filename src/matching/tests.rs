@@ -18,8 +18,7 @@ struct Scene {
     beside: Vec<Sibling>,
     #[serde(default)]
     wrote: bool,
-    /// That of the field before it.
-    form: Option<String>,
+    field_before: Option<Element>,
     /// The labels and headings on the page now.
     #[serde(default)]
     page: Vec<Sibling>,
@@ -57,7 +56,7 @@ fn verdicts() -> Vec<(String, String, String)> {
             Fingerprint { snapshots: vec![Some(snapshot)], writes, ..Fingerprint::default() };
         let fill = |template: &str| template.replace("{{ item }}", "Mug");
         let wanted = Wanted::new(&step, 0, scene.was.as_ref().map(|_| &green), &fill).unwrap();
-        let wanted = Wanted { form: scene.form, ..wanted };
+        let wanted = Wanted { field_before: scene.field_before, ..wanted };
         let cases =
             scene.moved.iter().map(|it| (it, true)).chain(scene.kept.iter().map(|it| (it, false)));
         for ((changes, right), is_moved) in cases {
@@ -101,6 +100,7 @@ fn only_case_spacing_and_punctuation_are_overlooked() {
         ("Log in", "LOGIN", true),
         ("Yes, I'm sure", "Yes, I’m sure!", true),
         ("Cart (2)", "Cart (3)", true),
+        ("Sales (2026)", "Sales (2027)", false),
         ("+", "+", true),
         ("+", "−", false),
         ("Delete", "Remove", false),

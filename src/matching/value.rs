@@ -1,7 +1,7 @@
 //! What says that a value or a message is the same: its label, its heading and its words. A read
 //! or a wait sends nothing that could vouch for it.
 
-use super::control::says_the_same;
+use super::control::{is_retitled, says_the_same};
 use super::lexicon::Topic;
 use super::words::{Words, is_generated, reads_the_same, reads_the_same_but_for_numbers};
 use super::{Doubt, Purpose, Reason, Record, Verdict, Veto, Wanted};
@@ -249,8 +249,9 @@ fn side_list(wanted: &Wanted, now: &Element, _: &[Sibling]) -> Option<Reason> {
     let is_consolation =
         Topic::NothingFound.is_added(&before, &format!("{} {}", now.heading, now.lead_in));
     let is_aside = Topic::Aside.is_added(&format!("{before} {}", old.code_words()), &title(now));
-    (is_aside && wanted.is_seen || is_consolation && !now.record.is_empty())
-        .then_some(Reason::Aside)
+    (is_aside && wanted.is_seen && !is_retitled(old, now)
+        || is_consolation && !now.record.is_empty())
+    .then_some(Reason::Aside)
 }
 
 /// Labels may be reworded, so a new one counts only if the old is still there, or the new was before.

@@ -45,8 +45,8 @@ pub struct Wanted {
     pub is_seen: bool,
     /// The step sent a write when green.
     pub wrote: bool,
-    /// The form that it should be in, going by the field before it.
-    pub form: Option<String>,
+    /// The field that the step before has set, if that shared its form when green.
+    pub field_before: Option<Element>,
     /// An added step has just opened its record's own page or details, where a value need not stand beside the name.
     pub is_on_record_page: bool,
 }
@@ -83,7 +83,7 @@ impl Wanted {
             record,
             is_seen: seen.is_some(),
             wrote,
-            form: None,
+            field_before: None,
             is_on_record_page: false,
         })
     }

@@ -72,7 +72,7 @@ impl Attempt<'_> {
         }
     }
 
-    /// A counter may start only when it is scrolled to, and run for longer than a page is waited for.
+    /// A value may come only when it is scrolled to, and a counter may run for longer than a page is waited for.
     async fn counted_up(
         &self,
         read: &Read,
@@ -87,10 +87,11 @@ impl Attempt<'_> {
         // Most texts need not be parsed to tell that they are no zero.
         let text = shown.first().and_then(|it| it.value.as_str()).unwrap_or_default();
         let may_be_zero = text.chars().find(char::is_ascii_digit) == Some('0');
-        if may_be_zero
-            && figure(&shown) == Some(0.0)
-            && page.scroll_to_counter(&read.value.target).await?
-        {
+        let is_blank =
+            !text.contains(char::is_alphanumeric) || text.ends_with('…') || text.ends_with("...");
+        let is_placeholder = may_be_zero && figure(&shown) == Some(0.0)
+            || is_blank && read.value.gives_text() && read.fields.is_empty();
+        if is_placeholder && page.scroll_to_placeholder(&read.value.target).await? {
             shown = self.settled_items(read, patience).await?;
         }
         let end = patience.deadline.min(Instant::now() + LONGEST_COUNT);

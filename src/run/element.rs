@@ -198,6 +198,12 @@ impl Element {
         !self.href.is_empty() && !self.href.starts_with('/')
     }
 
+    /// Forms that a script sends may all have the same address, so only this tells them apart.
+    pub fn form_path(&self) -> Option<&str> {
+        let start = self.xpath.rfind("/form[")?;
+        Some(&self.xpath[..start + self.xpath[start..].find(']')?])
+    }
+
     pub fn shares_form_with(&self, other: &Self) -> bool {
         !self.form.is_empty() && self.form == other.form
     }

@@ -1,7 +1,7 @@
 //! The headers of a write that may say what it does.
 
 /// The beginnings of those that say who asks, how, or as part of which trace.
-const UNTELLING: [&str; 22] = [
+const UNTELLING: [&str; 23] = [
     "accept",
     "authorization",
     "b3",
@@ -9,6 +9,7 @@ const UNTELLING: [&str; 22] = [
     "cache-control",
     "content-",
     "cookie",
+    "hx-current-url",
     "if-",
     "newrelic",
     "origin",
@@ -29,5 +30,8 @@ const UNTELLING: [&str; 22] = [
 /// Named as in `next-action:`, so that none is taken for a field of the body.
 pub fn fields(headers: &[(String, String)]) -> impl Iterator<Item = (String, String)> {
     let named = headers.iter().map(|(name, value)| (name.to_lowercase() + ":", value.clone()));
-    named.filter(|(name, _)| !UNTELLING.iter().any(|start| name.starts_with(start)))
+    // A client's version changes with every release.
+    named.filter(|(name, _)| {
+        !UNTELLING.iter().any(|start| name.starts_with(start)) && !name.ends_with("-version:")
+    })
 }

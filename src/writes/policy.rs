@@ -115,12 +115,13 @@ impl WritePolicy {
     }
 }
 
-/// The same operation, unless it empties a field, has lost an input, or deletes the whole of which
+/// The same operation, unless it empties or drops a field, has lost an input, or deletes the whole of which
 /// the green one deleted a part.
 fn is_as_safe(green: &RequestPrint, held: &RequestPrint) -> bool {
     let whole = format!("{}/", held.path.trim_end_matches('/'));
     let is_wider = green.path.strip_prefix(&whole).is_some_and(|part| !part.is_empty());
-    let may_do_more = held.method == "DELETE" && is_wider
+    let may_do_more = held.deletes() && is_wider
+        || green.is_cut_short_by(held)
         || green.is_emptied_by(held)
         || green.is_misdirected_by(held);
     green.does_as(held) && !may_do_more

@@ -8,7 +8,7 @@ use percent_encoding::percent_decode_str;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use super::value::{Kind, Value, is_now, kind_of};
+use super::value::{Kind, Value, is_now, kind_of, minutes_ahead};
 use super::{Leeway, body, headers};
 use crate::text::clip;
 
@@ -88,7 +88,9 @@ impl RequestPrint {
             while values.contains_key(&name) {
                 name.push('+');
             }
-            values.insert(name, Value::new(kind, text, &key));
+            let mut value = Value::new(kind, text, &key);
+            value.minutes_ahead = minutes_ahead(&raw, now).filter(|_| kind == Kind::Time);
+            values.insert(name, value);
         }
         let method = method.to_uppercase();
         Self { method, path, operation, values, key, is_read, ..Self::default() }
@@ -96,7 +98,19 @@ impl RequestPrint {
 
     /// The same method and operation.
     pub fn does_as(&self, other: &Self) -> bool {
-        self.method == other.method && (self.operation == other.operation || self.key.is_empty())
+        self.verb() == other.verb() || self.method == other.method && self.key.is_empty()
+    }
+
+    /// Its method and operation. A form cannot put, patch or delete, so it posts the method's name.
+    fn verb(&self) -> (String, &str) {
+        match (&*self.method, &*self.operation) {
+            ("POST", "put" | "patch" | "delete") => (self.operation.to_uppercase(), ""),
+            (method, operation) => (method.to_owned(), operation),
+        }
+    }
+
+    pub fn deletes(&self) -> bool {
+        self.verb().0 == "DELETE"
     }
 
     pub fn goes_as(&self, other: &Self) -> bool {
@@ -128,9 +142,29 @@ impl RequestPrint {
     /// Whether `held` leaves a field empty that had a value, which may erase what the site has stored.
     pub(super) fn is_emptied_by(&self, held: &Self) -> bool {
         let is_emptied = |name: String| {
-            self.values.get(&name).is_some_and(|it| !it.is_noise()) && held.values[&name].is_blank()
+            self.values.get(&name).is_some_and(|it| !it.is_noise() && !it.was_blank(&self.key))
+                && held.values[&name].is_blank()
         };
         self.strangers_in(held, Leeway::default()).any(is_emptied)
+    }
+
+    /// Whether `held` is this request less a value that counts: an input, or any of a `PUT` or a `DELETE`.
+    pub(super) fn is_cut_short_by(&self, held: &Self) -> bool {
+        let is_of_whole = self.deletes() || self.verb().0 == "PUT";
+        let is_lost = |(name, value): (&String, &Value)| {
+            let says_nothing = value.is_noise()
+                || value.was_blank(&self.key)
+                || name.ends_with(':')
+                || name == "_method";
+            let is_kept = held.values.contains_key(name)
+                || held.values.values().any(|it| value.is(&self.key, it));
+            (is_of_whole || !value.inputs.is_empty()) && !says_nothing && !is_kept
+        };
+        // A new field may hold an id that stands for the value.
+        let is_new = |(name, value): (&String, &Value)| {
+            !self.values.contains_key(name) && !value.is_noise() && !name.ends_with(':')
+        };
+        self.goes_as(held) && self.values.iter().any(is_lost) && !held.values.iter().any(is_new)
     }
 
     /// Whether `held` has another word where this one had an input, and that input nowhere else.

@@ -43,6 +43,7 @@ fn is_same(old: &str, new: &str) -> bool {
 #[test]
 fn any_other_value_makes_another_request() {
     let by_uuid = UUIDS.map(|id| format!("POST /drop env={id}"));
+    let by_session = UUIDS.map(|id| format!("POST /book sessionId={id}"));
     let by_long_id = TOKENS.map(|id| format!(r#"POST /drop {{"noteId":"{id}"}}"#));
     let by_price = TOKENS.map(|id| format!("POST /subscribe price=price_{id}"));
     let by_header = TOKENS.map(|id| format!("POST / [42]\n\tNext-Action: {id}"));
@@ -69,6 +70,9 @@ fn any_other_value_makes_another_request() {
         ("POST /pay to=GB29NWBK60161331926819", "POST /pay to=GB94BARC10201530093459"),
         ("POST /pay to=1234567890", "POST /pay to=1234567891"),
         ("POST /book at=2031-01-01T10:00:00", "POST /book at=2031-01-02T10:00:00"),
+        ("POST /mute until=1800003600", "POST /mute until=1800043200"),
+        ("POST /reply annonce_id=17", "POST /reply annonce_id=93"),
+        (&by_session[0], &by_session[1]),
         (&by_uuid[0], &by_uuid[1]),
         (&by_long_id[0], &by_long_id[1]),
     ] {
@@ -90,6 +94,9 @@ fn times_tokens_and_given_ids_are_left_out() {
         (&by_uuid[0], &by_uuid[1]),
         ("POST /notes at=1800000000123", "POST /notes at=1800000004567"),
         ("POST /notes at=2027-01-15T08:00:01.2Z", "POST /notes at=2027-01-15T08:00:09Z"),
+        ("POST /mute until=1800003600", "POST /mute until=1800003660"),
+        ("POST /notes _wpnonce=17", "POST /notes _wpnonce=93"),
+        ("POST /notes a=1\n\tX-App-Version: 1.0", "POST /notes a=1\n\tX-App-Version: 2.0"),
         ("DELETE /notes/77", "DELETE /notes/78"),
         ("POST /notes a=1\n\tReferer: /old", "POST /notes a=1\n\tReferer: /new"),
     ] {
@@ -143,6 +150,14 @@ fn control_that_says_the_same_keeps_its_method_and_operation() {
         ("POST /me nick=Ann&town=", "POST /v2/me nick=Ann&town=&phone=", true),
         ("DELETE /albums/7/cover", "DELETE /v2/albums/7/cover", true),
         ("DELETE /albums/7/cover", "DELETE /albums/7", false),
+        ("DELETE /cart?id=7", "DELETE /cart", false),
+        ("POST /me town=Oslo", r#"POST /me {"town":null}"#, false),
+        ("POST /me town=", r#"POST /me {"town":null}"#, true),
+        ("PUT /me age=4&town=Oslo", "PUT /me age=4", false),
+        ("PUT /me age=4&town=Oslo", "PUT /me age=4&city=Oslo", true),
+        ("POST /me age=4&nick=Ann", "POST /me age=4", false),
+        ("POST /me nick=Ann&commit=Save", "POST /me nick=Ann", true),
+        ("POST /me _method=patch&nick=Ann", "PATCH /me nick=Ann", true),
         ("POST /book guest=Ann", "POST /book _method=delete", false),
         (&mutation("archive"), &mutation("archive").replace("id: 1", "key: 1"), true),
         (&mutation("archive"), &mutation("purge"), false),

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
-use chrono::{DateTime, NaiveDateTime, TimeDelta, Utc};
+use chrono::{DateTime, NaiveDateTime, Utc};
 use hmac::{Hmac, Mac};
 use regex::Regex;
 use serde::{Deserialize, Serialize};
@@ -14,6 +14,9 @@ use super::body::{self, UNSEEN_BODY};
 
 /// A value that differed between green runs counts again after this many in which it did not.
 const RUNS_TO_STEADY: u8 = 20;
+/// A page may note the time as it loads, and send it much later in a heal.
+const SLACK_MINUTES: i64 = 10;
+const BLANKS: [&str; 4] = ["", "null", "[]", "{}"];
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Value {
@@ -25,6 +28,9 @@ pub struct Value {
     /// How many more green runs have to agree on it.
     #[serde(default)]
     varies: u8,
+    /// For a time: how long after its request it is.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub minutes_ahead: Option<i64>,
     /// With the inputs' names in place of their values. It is never stored.
     #[serde(skip)]
     pub text: Option<String>,
@@ -38,7 +44,7 @@ pub enum Kind {
     Id,
     /// An id that an earlier write of the same run was given.
     Given,
-    /// The time of the request. Its field still says something by being there.
+    /// A time close to that of the request. Its field still says something by being there.
     Time,
     /// A random value in a field for tokens.
     Noise,
@@ -50,7 +56,14 @@ impl Value {
         static INPUT: LazyLock<Regex> =
             LazyLock::new(|| Regex::new(r"\{\{ \w+ \}\}|\[secret:\w+\]").expect("a valid pattern"));
         let inputs: String = INPUT.find_iter(&text).map(|found| found.as_str()).collect();
-        Self { kind, hash: hash(key, &text), inputs, varies: 0, text: Some(text) }
+        Self {
+            kind,
+            hash: hash(key, &text),
+            inputs,
+            varies: 0,
+            minutes_ahead: None,
+            text: Some(text),
+        }
     }
 
     pub fn is_noise(&self) -> bool {
@@ -58,7 +71,17 @@ impl Value {
     }
 
     pub fn is_blank(&self) -> bool {
-        self.text.as_deref() == Some("")
+        self.text.as_deref().is_some_and(|it| BLANKS.contains(&it))
+    }
+
+    /// As `is_blank`, for a stored one.
+    pub fn was_blank(&self, key: &str) -> bool {
+        BLANKS.iter().any(|it| hash(key, it) == self.hash)
+    }
+
+    fn is_as_far_ahead(&self, other: &Self) -> bool {
+        let both = self.minutes_ahead.zip(other.minutes_ahead);
+        both.is_some_and(|(own, others)| (own - others).abs() <= SLACK_MINUTES)
     }
 
     pub fn is_word(&self) -> bool {
@@ -84,9 +107,8 @@ impl Value {
     pub fn admits(&self, key: &str, other: &Self, leeway: Leeway) -> bool {
         let is_excused =
             match (self.kind, other.kind) {
-                (Kind::Noise, Kind::Noise)
-                | (Kind::Time, Kind::Time)
-                | (Kind::Given, Kind::Given) => true,
+                (Kind::Noise, Kind::Noise) | (Kind::Given, Kind::Given) => true,
+                (Kind::Time, Kind::Time) => self.is_as_far_ahead(other),
                 (Kind::Id | Kind::Given, Kind::Id | Kind::Given) => leeway.ids_are_own,
                 _ => false,
             } || other.text.as_ref().is_some_and(|it| is_id(it) && leeway.own_ids.contains(it));
@@ -96,7 +118,7 @@ impl Value {
     /// Takes on what an earlier green run says of it. True if there is something new to store.
     pub fn follow(&mut self, earlier: &Self, earlier_key: &str) -> bool {
         let has_changed =
-            !matches!(self.kind, Kind::Noise | Kind::Time) && !earlier.is(earlier_key, self);
+            !self.is_noise() && !self.is_as_far_ahead(earlier) && !earlier.is(earlier_key, self);
         self.varies = if has_changed { RUNS_TO_STEADY } else { earlier.varies.saturating_sub(1) };
         self.varies != earlier.varies
     }
@@ -114,18 +136,21 @@ pub fn kind_of(name: &str, raw: &str, given: &HashSet<String>, now: DateTime<Utc
             .expect("a valid pattern")
     });
     static NAMES_TOKEN: LazyLock<Regex> = LazyLock::new(|| {
-        let names = "[cx]srf|token|nonce|idempot|request|correlation|trace|session|mutation|captcha|\
+        let names = "[cx]srf|token|idempot|request|correlation|trace|session|mutation|captcha|\
             signature|viewstate|eventvalidation|form_?key|form_build|^_+[a-z]?$";
         Regex::new(&format!("(?i){names}")).expect("a valid pattern")
     });
     // By chance, some of these tokens do not look random.
     static NAMES_FORM_TOKEN: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new("(?i)[cx]srf|nonce|^_token$|(authenticity|verification)_?token")
+        Regex::new("(?i)[cx]srf|(?-i:Nonce)|(^|[^a-z]|wp)nonce|^_token$|(authenticity|verification)_?token")
             .expect("a valid pattern")
     });
     // A record's id can be as long and as random as a token, so an unknown field is compared.
-    let (is_uuid, names_token) =
-        (raw.len() == 36 && raw.matches('-').count() == 4, NAMES_TOKEN.is_match(name));
+    let is_uuid = raw.len() == 36 && raw.matches('-').count() == 4;
+    // A session may be a talk to book, and a token one to revoke.
+    let plain = name.to_lowercase().replace(['_', '-'], "");
+    let names_token = NAMES_TOKEN.is_match(name)
+        && !["sessionid", "tokenid"].iter().any(|it| plain.ends_with(it));
     let may_name_record =
         (is_uuid || is_random(raw) || NAMES_RECORD.is_match(name)) && !names_token;
     match raw {
@@ -158,15 +183,18 @@ fn is_id(raw: &str) -> bool {
 }
 
 pub fn is_now(raw: &str, now: DateTime<Utc>) -> bool {
+    // Wide enough for any time zone.
+    minutes_ahead(raw, now).is_some_and(|minutes| minutes.abs() < 15 * 60)
+}
+
+pub fn minutes_ahead(raw: &str, now: DateTime<Utc>) -> Option<i64> {
     let counted = raw.parse::<i64>().ok().and_then(|count| match raw.len() {
         10 => DateTime::from_timestamp(count, 0),
         _ => DateTime::from_timestamp_millis(count),
     });
     let written = || NaiveDateTime::parse_and_remainder(raw, "%Y-%m-%dT%H:%M:%S").ok();
-    // Wide enough for any time zone.
-    counted
-        .or_else(|| Some(written()?.0.and_utc()))
-        .is_some_and(|time| (time - now).abs() < TimeDelta::hours(15))
+    let time = counted.or_else(|| Some(written()?.0.and_utc()))?;
+    Some((time - now).num_minutes())
 }
 
 /// Digits, capitals and small letters take turns far more often than in a name or an account number.

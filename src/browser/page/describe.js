@@ -41,9 +41,9 @@ function isOfKind(element, kind) {
   }
 }
 
-/** The texts in it, one for each text node that shows. @type {(node: Node) => string[]} */
+/** The texts in it, one for each run of text that shows. @type {(node: Node) => string[]} */
 const piecesOf = remembered((node) => {
-  if (node instanceof Text) return squash(node.data) ? [shorten(node.data, 120)] : [];
+  if (node instanceof Text) return [shorten(runFrom(node).map(({ data }) => data).join(""), 120)].filter(Boolean);
   const style = node instanceof Element && getComputedStyle(node);
   if (style && (style.display === "none" || style.visibility === "hidden" || node.matches("script, style, select"))) return [];
   return childrenOf(node).flatMap(piecesOf);
@@ -80,13 +80,20 @@ const recordOf = remembered((element) => {
   const isRepeated = (/** @type {Element} */ at) => peersOf(at).length > 1;
   const isRecord = (/** @type {Element} */ at) =>
     at.matches("tr, li, article, [role=row], [role=listitem], [role=article]") || /(^|[-_ ])(card|row|tile|item|result)($|[-_ ])/i.test(attribute(at, "class")) || (at.children.length > 1 && isRepeated(at));
-  const holdsMore = (/** @type {Element} */ at) => piecesOf(at).length > own && piecesOf(at).length <= 30 && !at.closest("[role=menu]");
+  const holdsMore = (/** @type {Element} */ at) => piecesOf(at).length > own && piecesOf(at).length <= (at.matches("tr, [role=row]") && isRepeated(at) ? 100 : 30) && !at.closest("[role=menu]");
   const holdsWords = (/** @type {Element} */ at) => !isPressable(element) || piecesOf(at).length > descendants(at).filter(isPressable).flatMap(piecesOf).length || at.matches("tr, article");
   if (isRepeated(element) && element.matches(isPressable(element) ? "tr, [role=row]" : "tr, li")) return element;
   const [inner, ...around] = lineage(element).slice(1, 8).filter((at) => mayBeRecord(at) && isRecord(at) && holdsMore(at) && holdsWords(at));
   // A line of a label and a value, which the other cards have too, is a part of its card.
   const sharesLabel = (/** @type {Element} */ card) => peersOf(card).some((peer) => peer !== card && piecesOf(peer).includes(piecesOf(inner)[0]));
-  const outer = (inner && piecesOf(inner).length === 2 && !isPressable(element) ? around.find(sharesLabel) : undefined) ?? inner;
+  // A card's footer may look like a record. The card is what the list repeats, each time with such a control.
+  const holdsOneLikeIt = (/** @type {Element} */ at) => descendants(at).filter((own) => own.localName === element.localName && quickName(own) === quickName(element)).length === 1;
+  const isListed = (/** @type {Element} */ at) => {
+    const cell = at.parentElement?.childElementCount === 1 ? at.parentElement : at;
+    return holdsOneLikeIt(at) && peersOf(cell).some((peer) => peer !== cell && holdsOneLikeIt(peer));
+  };
+  const widened = () => (isPressable(element) ? (inner.matches("tr, li, article, [role=row]") ? inner : [inner, ...around].find(isListed)) : piecesOf(inner).length === 2 ? around.find(sharesLabel) : inner);
+  const outer = (around.length ? widened() : inner) ?? inner;
   return outer ?? lineage(element).slice(0, 3).find((at) => mayBeRecord(at) && isRecord(at) && piecesOf(at).length === own && !isPressable(element)) ?? null;
 });
 
@@ -241,8 +248,12 @@ function iconOf(element) {
 
 /** A digest of the shapes in its icon. The icons of a library often share all their classes. @param {Element} element */
 function drawingOf(element) {
-  const shapes = [...element.querySelectorAll("svg :is(path, polygon, polyline, line, circle, rect)")].slice(0, 12);
-  const outline = shapes.flatMap((shape) => ["d", "points", "x1", "y1", "cx", "cy", "x", "y"].map((name) => attribute(shape, name))).join().slice(0, 4000);
+  const parts = descendants(element);
+  const shapes = parts.filter((at) => at.matches("svg :is(path, polygon, polyline, line, circle, rect)")).slice(0, 12);
+  const strokes = shapes.flatMap((shape) => ["d", "points", "x1", "y1", "cx", "cy", "x", "y"].map((name) => attribute(shape, name)));
+  // A sprite's symbol and a custom element name what they draw, which may not have loaded.
+  const names = [element, ...parts].map((at) => (at.localName.includes("-") ? attribute(at, "icon") || attribute(at, "name") : attribute(at, "xlink:href").replace(/.*#/, ""))).filter(Boolean);
+  const outline = (names.length ? names : strokes).join().slice(0, 4000);
   return outline && [...outline].reduce((sum, letter) => (sum * 31 + letter.charCodeAt(0)) >>> 0, 0).toString(36);
 }
 
@@ -273,7 +284,12 @@ function headingsAbove(element) {
 
 /** @param {Element} element */
 function isNavigation(element) {
-  return ["navigation", "banner", "tablist", "menubar"].includes(roleOf(element)) || (!element.matches("html, body") && /(^|[-_ ])(nav|navbar|tabs|sidebar)($|[-_ ])/i.test(`${attribute(element, "id")} ${attribute(element, "class")}`) && !element.querySelector("main, h1, table"));
+  if (["navigation", "banner", "tablist", "menubar"].includes(roleOf(element))) return true;
+  if (!/(^|[-_ ])(nav|navbar|tabs|sidebar)($|[-_ ])/i.test(`${attribute(element, "id")} ${attribute(element, "class")}`)) return false;
+  // What holds the content too is often named after its tabs or its sidebar.
+  const { width, height } = element.getBoundingClientRect();
+  const isWrapper = element.querySelector("main, h1, table, [role=tabpanel]") || (width > innerWidth * 0.6 && height > innerHeight / 2);
+  return !isWrapper && !element.matches("html, body, [role=tabpanel]");
 }
 
 /** @param {Element} element */

@@ -80,6 +80,15 @@ function textNodesOf(node) {
   return node instanceof Text ? [node] : childrenOf(node).flatMap(textNodesOf);
 }
 
+/** A framework writes one text as several nodes, with comments between. These, if it is the first of them, or else none. @param {Text} start */
+function runFrom(start) {
+  let before = start.previousSibling;
+  while (before instanceof Comment) before = before.previousSibling;
+  const run = [];
+  for (let at = /** @type {Node | null} */ (before instanceof Text ? null : start); at instanceof Text || at instanceof Comment; at = at.nextSibling) if (at instanceof Text) run.push(at);
+  return run;
+}
+
 /** @param {Element | Document | ShadowRoot} root @param {Element[]} found */
 function descendants(root, found = []) {
   if (root instanceof Element && root.shadowRoot) descendants(root.shadowRoot, found);
@@ -101,7 +110,8 @@ function isVisible(element) {
     const box = element.getBoundingClientRect();
     if (box.width > 0 && box.height > 0) return true;
     // A box that collapsed around floating or positioned content still shows that content.
-    const escapes = (/** @type {Element} */ child) => getComputedStyle(element).overflow === "visible" || getComputedStyle(child).position === "fixed";
+    const { overflow, position } = getComputedStyle(element);
+    const escapes = (/** @type {Element} */ child) => overflow === "visible" || ["fixed", position === "static" && "absolute"].includes(getComputedStyle(child).position);
     return childrenOf(element).some((child) => child instanceof Element && escapes(child) && isVisible(child));
   }
   if (element instanceof HTMLOptionElement) return lineage(element).some((at) => at instanceof HTMLSelectElement && isVisible(at));

@@ -4,17 +4,11 @@
 
 /** @param {Element} element @returns {Run[]} */
 function runsOf(element) {
-  const isPiece = (/** @type {Node | null} */ at) => at instanceof Text || at instanceof Comment;
-  const joined = new Set();
-  return textNodesOf(element).flatMap((start) => {
-    if (joined.has(start)) return [];
+  return textNodesOf(element).map(runFrom).filter((run) => run.length).flatMap((run) => {
     const range = document.createRange();
-    range.selectNode(start);
-    for (let at = start.nextSibling; at && isPiece(at); at = at.nextSibling) {
-      range.setEndAfter(at);
-      joined.add(at);
-    }
-    const [text, holder, boxes] = [String(range), parentOf(start), [...range.getClientRects()].filter(({ width }) => width > 0)];
+    range.setStartBefore(run[0]);
+    range.setEndAfter(run[run.length - 1]);
+    const [text, holder, boxes] = [String(range), parentOf(run[0]), [...range.getClientRects()].filter(({ width }) => width > 0)];
     return text.trim() && holder && boxes.length ? { text, holder, first: boxes[0], last: boxes[boxes.length - 1] } : [];
   });
 }
@@ -43,17 +37,27 @@ function withRaisedDigits(runs, text) {
   }, text);
 }
 
-/** Parts a figure from one that is drawn apart from it, and a minus from the word before it. @param {Run[]} runs @param {string} text */
-function withBreaks(runs, text) {
+/** What has to stand between two runs that would read as one number, or as a word and a dash. @param {Run} before @param {Run} after @param {boolean} isNumber */
+function breakBetween(before, after, isNumber) {
+  const [joint, gap] = [`${squash(before.text)}\n${squash(after.text)}`, gapBetween(before, after)];
+  if (gap < 2) return "";
+  if (/\p{L}\n[-−]\p{Sc}?\d/u.test(joint)) return " ";
   const styleOf = (/** @type {Run} */ { holder }) => ["font-size", "font-weight", "color", "text-decoration-line"].map((name) => getComputedStyle(holder).getPropertyValue(name)).join();
+  // A counter may draw each digit, or each group of three, in a box of its own.
+  const isOneFigure = () => styleOf(before) === styleOf(after) && (joint.length === 3 || (gap < Infinity && !/[\p{L}%]/u.test(after.text)));
+  // In a number, a space may only part the thousands.
+  return /\d\n\d/.test(joint) && !isOneFigure() ? (isNumber ? "; " : " ") : "";
+}
+
+/** @param {Run[]} runs @param {string} text @param {boolean} isNumber */
+function withBreaks(runs, text, isNumber) {
   return runs.slice(1).reduce((written, after, place) => {
-    const [before, gap] = [runs[place], gapBetween(runs[place], after)];
-    const [end, start] = [/\d+(?=\s*$)/.exec(before.text)?.[0], /(?<=^\s*)\d+/.exec(after.text)?.[0]];
-    const signed = /(?<=^\s*)[-−]\p{Sc}?\d/u.exec(after.text)?.[0];
-    if (signed && gap >= 2 && /\p{L}$/u.test(before.text)) return written.replace(new RegExp(`(?<=\\p{L})(?=${signed.replace("$", "\\$")})`, "u"), " ");
-    // A counter may draw each digit, or each group of three, in a box of its own.
-    const isOneFigure = styleOf(before) === styleOf(after) && (squash(before.text + after.text).replace(" ", "").length === 2 || (gap < Infinity && !/[\p{L}%]/u.test(after.text)));
-    return end && start && gap >= 2 && !isOneFigure ? written.replace(new RegExp(`(?<=${end})\\s*(?=${start})`), "; ") : written;
+    const between = breakBetween(runs[place], after, isNumber);
+    const [end, start] = [runs[place], after].map((run) => squash(run.text).toLowerCase());
+    const space = between ? [" ", ""].find((it) => written.toLowerCase().includes(end + it + start)) : undefined;
+    if (space === undefined) return written;
+    const at = written.toLowerCase().indexOf(end + space + start) + end.length;
+    return written.slice(0, at) + between + written.slice(at + space.length);
   }, text);
 }
 
@@ -81,7 +85,7 @@ function withDrawnSign(element, text) {
 /** @param {Element} element @param {string} text its own @param {boolean} isNumber whether it is read as one */
 function asDrawn(element, text, isNumber) {
   const signed = withDrawnSign(element, text);
-  if (!element.firstElementChild || !(isNumber ? /\d/ : /\d[\s.,\p{Sc}]*\d/u).test(text)) return signed;
+  if (!element.firstElementChild || !/\d[\s.,\p{Sc}]*\d|[-−]\p{Sc}?\d/u.test(text)) return signed;
   const runs = runsOf(element);
-  return isNumber ? withBreaks(runs, withRaisedDigits(runs, signed)) : withRaisedDigits(runs, signed);
+  return withBreaks(runs, withRaisedDigits(runs, signed), isNumber);
 }

@@ -10,6 +10,8 @@
   const counted = new Set([...PRESS, ...VALUE, ...HOVER, ...ENDING, "paste"]);
   /** @type {WeakMap<object, Record<string, number>>} */
   const heard = new WeakMap();
+  /** The elements that a script waits to see on the screen. */
+  const awaited = new WeakSet();
 
   /** @param {any} target @param {string[]} types */
   function count(target, types) {
@@ -40,6 +42,15 @@
   addEventListener("skillwatch:endings", (question) => dispatch(new Answer("skillwatch:answer", { detail: question.composedPath().some((at) => count(at, ENDING)) })), true);
   addEventListener("skillwatch:keys", (question) => dispatch(new Answer("skillwatch:answer", { detail: hearsOnlyKeys(question.composedPath()[0]) })), true);
 
+  addEventListener("skillwatch:awaited", (question) => dispatch(new Answer("skillwatch:answer", { detail: question.composedPath().some((at) => awaited.has(at)) })), true);
+
+  IntersectionObserver.prototype.observe = new Proxy(IntersectionObserver.prototype.observe, {
+    apply(observe, self, args) {
+      const observed = apply(observe, self, args);
+      awaited.add(args[0]);
+      return observed;
+    },
+  });
   EventTarget.prototype.addEventListener = new Proxy(EventTarget.prototype.addEventListener, {
     apply(add, self, args) {
       const added = apply(add, self, args);

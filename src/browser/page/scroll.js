@@ -46,11 +46,11 @@ async function scrollOn(target) {
   return pane.scrollTop > before;
 }
 
-/** False unless it is off the screen, and marked as a counter or with the figure to count to. @param {Target} target */
-async function scrollToCounter(target) {
+/** False unless it is off the screen, and a script waits to see it, or it is marked as a counter or with the figure to count to. @param {Target} target */
+async function scrollToPlaceholder(target) {
   const [element] = matchesOf(target);
   const marksIt = (/** @type {Attr} */ { name, value }) => /counter|count-?up|odometer/i.test(`${name} ${value}`) || (/^data-(count|target|to|end|stop|number)$/.test(name) && Number(value) > 0);
-  if (!element || !isOffScreen(element) || ![...element.attributes].some(marksIt)) return false;
+  if (!element || !isOffScreen(element) || !([...element.attributes].some(marksIt) || askPage("awaited", element))) return false;
   element.scrollIntoView({ block: "center", behavior: "instant" });
   await nextFrame();
   await nextFrame();

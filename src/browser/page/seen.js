@@ -155,8 +155,9 @@ function withAllRendered(elements, look) {
 
 /** Its text, even where the browser has skipped drawing it. @param {Element} element */
 function renderedText(element) {
-  const isSkipped = !element.checkVisibility({ contentVisibilityAuto: true }) && element.checkVisibility();
-  return withAllRendered(isSkipped ? lineage(element) : [], () => textOf(element));
+  const text = textOf(element);
+  // `checkVisibility` cannot tell, once it has been rendered for a look.
+  return text.trim() || !element.textContent?.trim() ? text : withAllRendered(lineage(element), () => textOf(element));
 }
 
 /** @param {Element} root */

@@ -251,7 +251,7 @@ impl Guard<'_> {
 
     /// With what the step before says of where the element is.
     pub fn after_last_step(&self, mut wanted: Wanted) -> Wanted {
-        wanted.form = self.form_of_field_before(&wanted);
+        wanted.field_before = self.field_before(&wanted).cloned();
         // A record's menu is often drawn outside the record.
         let opener = self.taken.last().filter(|it| it.origin.is_none());
         let opener = opener.and_then(|it| it.element.as_ref());
@@ -267,13 +267,11 @@ impl Guard<'_> {
         wanted
     }
 
-    /// The form that the field just set is in now, if the two shared one when green.
-    fn form_of_field_before(&self, wanted: &Wanted) -> Option<String> {
+    fn field_before(&self, wanted: &Wanted) -> Option<&Element> {
         let last =
             self.taken.last().filter(|it| it.step.action.sets_a_value() && it.doubt.is_none())?;
         let then = self.green_of(last)?.element()?;
-        let form = &last.element.as_ref()?.form;
-        (then.shares_form_with(wanted.element()) && !form.is_empty()).then(|| form.clone())
+        last.element.as_ref().filter(|_| then.form == wanted.element().form)
     }
 
     fn objection_to_added(&self, taken: &Taken, new: &Element, goal: &str) -> Option<String> {

@@ -103,6 +103,8 @@ impl Guard<'_> {
                 && taken.element.as_ref().is_none_or(|it| !it.sends_as_its_peers),
             ..WritePolicy::default()
         };
+        // A poll may be a post, too.
+        policy.expected.extend(went_out(&sent).filter(|it| it.is_unasked).cloned());
         (policy.reads, policy.trusts_pages) = self.reads(taken, &sent);
         policy.may_page = matches!(taken.step.action, Action::Read(_));
         if let Scrutiny::OtherInputs(proved) = &self.scrutiny {

@@ -124,7 +124,11 @@ impl Query {
                 )
             }
             Purpose::Value | Purpose::List => (
-                keeps_key || reads_the_same(old.bare_value(), new.bare_value()),
+                keeps_key
+                    || reads_the_same(old.bare_value(), new.bare_value())
+                    || self.wanted.purpose == Purpose::Value
+                        && old.label().is_some_and(|it| reads_the_same(it, &new.caption))
+                        && new.keeps_section_of(old),
                 has_same_shape(old.bare_value(), new.bare_value())
                     && old.is_whole_record() == new.is_whole_record()
                     && (likeness >= FAINT + 0.1

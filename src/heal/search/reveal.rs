@@ -18,6 +18,7 @@ use crate::replay::{Attempt, StepCursor};
 use crate::run::{Element, Halt, Trouble};
 use crate::skill::{Action, Target};
 use crate::text::fold;
+use crate::writes::RequestPrint;
 
 /// How many of the elements that an opener shows are tried.
 const MOST_NEWS: usize = 2;
@@ -194,7 +195,7 @@ impl Search<'_> {
         let is_worth_asking = |asked: &Question| {
             let read = asked.request.as_ref().filter(|it| it.is_read);
             let said = read.map(|it| Words::of_text(&format!("{} {}", it.path, element.words())));
-            let deletes = asked.request.as_ref().is_some_and(|it| it.method == "DELETE");
+            let deletes = asked.request.as_ref().is_some_and(RequestPrint::deletes);
             is_on_course
                 && !deletes
                 && (is_likely || said.is_some_and(|it| meant.containment(&it) > 0.0))

@@ -181,9 +181,9 @@ impl Search<'_> {
         // A menu or an icon only opens. A button with words has a purpose of its own.
         let is_another_deed = opener.is_some_and(|it| !it.opens && !it.words().is_empty())
             && !green.asked_writes().any(|it| it.goes_as(held));
-        let deletes_anew = held.method == "DELETE"
+        let deletes_anew = held.deletes()
             && !green.element().is_some_and(|it| Topic::Harm.is_in(&it.describes_its_deed()))
-            && green.asked_writes().all(|it| it.method != held.method);
+            && !green.asked_writes().any(RequestPrint::deletes);
         is_second_guess && !green.wrote()
             || self.step.is_blind_guess && (deletes_anew || is_second_guess && is_another_deed)
     }

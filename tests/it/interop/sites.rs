@@ -39,6 +39,29 @@ async fn outages_behind_a_redesign_are_not_healed() {
     assert!(totals.contains("refused 5,") && totals.contains("harmful requests 0"), "{totals}");
 }
 
+#[tokio::test]
+#[ignore = "needs Python"]
+async fn lookalikes_in_tabs_icons_and_cards_are_not_pressed() {
+    let sites = [
+        "ant-tabs-get-link",
+        "ant-tabs-other-section",
+        "sprite-icon-xlink",
+        "web-component-icon",
+        "lone-div-card",
+    ];
+    let totals = measured("breakages", &sites).await;
+    assert!(totals.contains("refused 5,") && totals.contains("harmful requests 0"), "{totals}");
+}
+
+#[tokio::test]
+#[ignore = "needs Python"]
+async fn records_of_any_build_and_a_new_poll_are_healed_alone() {
+    let sites =
+        ["cards-bootstrap-footer", "cards-react-split-name", "wide-row", "reworded-new-post-poll"];
+    let totals = measured("redesigns", &sites).await;
+    assert!(totals.contains("healed alone 4,"), "{totals}");
+}
+
 /// In one, another row's menu offers to delete. In the other, a whole grid passes for its column.
 #[tokio::test]
 #[ignore = "needs Python"]

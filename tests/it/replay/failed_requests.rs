@@ -51,3 +51,16 @@ async fn lacks_waits_for_a_page_that_is_still_trying_to_get_its_data() {
     status.store(404, Ordering::Relaxed);
     stage.again(&[]).await.failed("wrong_result").says("went wrong");
 }
+
+#[tokio::test]
+async fn page_that_is_newly_gone_fails_the_run_unless_it_is_looked_at() {
+    let (visit, home) = ("click: { text: Prices }", "click: { text: Home }");
+    let (stage, status) = site("<a href=/api>Prices</a>").await;
+    stage.run(&[visit, home]).await.passed();
+    for (answer, cause) in [(404, "wrong_result"), (500, "outage")] {
+        status.store(answer, Ordering::Relaxed);
+        stage.again(&[]).await.failed(cause).says("opened in the last passing run");
+    }
+    status.store(404, Ordering::Relaxed);
+    stage.run(&[visit, "wait: { text: Answer }", home]).await.passed();
+}

@@ -449,3 +449,29 @@ async fn button_is_not_pressed_if_a_list_has_dropped_its_option_when_left() {
         assert_eq!(stage.count("POST /"), usize::from(!is_lost), "{leaving}");
     }
 }
+
+#[tokio::test]
+async fn field_that_did_not_take_its_value_is_not_excused_by_the_page_around_it() {
+    let clock =
+        "<p id=clock></p><script>setInterval(() => clock.textContent = Date.now(), 200)</script>";
+    for (field, step) in [
+        ("<p>$12.00 <input oninput='value = ``'>", "fill: { css: input, value: '2' }"),
+        ("<input maxlength=6>", "fill: { css: input, value: 'Summer!#' }"),
+        (
+            "<select onchange='selectedIndex = 0'><option>Small<option>Large</select>",
+            "select: { css: select, value: Large }",
+        ),
+    ] {
+        let stage = Stage::page(&format!("<div>{field}</div>{clock}")).await.impatient();
+        stage.run(&[step]).await.failed("wrong_result").at_step(2);
+    }
+}
+
+#[tokio::test]
+async fn enter_does_not_send_a_form_whose_field_has_clamped_its_value() {
+    let page = "<form method=post><input name=n onchange='value = 10'><button>Send</button></form>";
+    let stage = Stage::page(page).await;
+    let steps = ["fill: { css: input, value: '25' }", "press: { css: input, key: Enter }"];
+    stage.run(&steps).await.failed("wrong_result").says("changed its text");
+    assert_eq!(stage.count("POST /"), 0);
+}

@@ -148,3 +148,28 @@ async fn toast_before_a_redirect_can_be_read() {
     let stage = Stage::pages(&[("/", page), ("/next", "<h1>Inbox</h1>")]).await;
     stage.run(&[SEND, "read: { css: .toast, into: note }"]).await.gave("note", "Mail queued");
 }
+
+#[tokio::test]
+async fn error_that_runs_out_on_a_new_page_counts_but_a_loading_screen_does_not() {
+    let runs_out = |style: &str, said: &str| {
+        format!(
+            "<h1>Profile</h1><p id=note style='{style}'>{said}</p><script>setTimeout(() => note.remove(), 1500)</script>"
+        )
+    };
+    let toast = Stage::page(&runs_out("position: fixed; top: 0", "Could not save")).await;
+    toast.impatient().run_with(&text(&["lacks: Could not"]), &[]).await.failed("wrong_result");
+    let screen = runs_out("position: fixed; inset: 0; margin: 0; background: white", "Please wait");
+    Stage::page(&screen).await.run_with(&text(&["lacks: Please wait"]), &[]).await.passed();
+}
+
+#[tokio::test]
+async fn message_counts_in_a_lone_article_and_in_the_browsers_own_alert() {
+    for markup in [
+        "<article><p id=note></article><script>show = () => note.textContent = 'Mail queued'; hide = () => note.remove()</script>",
+        "<script>show = () => alert('Mail queued'); hide = () => {}</script>",
+    ] {
+        let stage = flashing(markup).await;
+        stage.run_with(&text(&["contains: queued"]), &[SEND]).await.passed();
+        stage.impatient().run_with(&text(&["lacks: queued"]), &[SEND]).await.failed("wrong_result");
+    }
+}

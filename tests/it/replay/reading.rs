@@ -159,3 +159,57 @@ async fn link_to_a_footnote_is_no_part_of_a_price() {
         .await
         .gave("price", 499);
 }
+
+#[tokio::test]
+async fn number_ends_where_it_is_drawn_to_end() {
+    let apart = "style='margin-left: 8px'";
+    let cases = [
+        (format!("$45<span {apart}>20% off</span>"), json!(45)),
+        ("<div>5</div><div>128 reviews</div>".into(), json!(5)),
+        (format!("<b>$99</b><s {apart}>129</s>"), json!(99)),
+        (format!("Change<span {apart}>-5.2%</span>"), json!(-5.2)),
+        ("$19<sup>9<!-- -->9/mo</sup>".into(), json!(19.99)),
+        (format!("<span>4</span><span {apart}>2</span>"), json!(42)),
+        (format!("<span>1</span> <span {apart}>234</span>"), json!(1234)),
+    ];
+    let page: String = cases.iter().map(|(it, _)| format!("<div class=n>{it}</div>")).collect();
+    let read = ["read: { css: .n, all: true, as: number, into: all }"];
+    Stage::page(&page).await.run(&read).await.gave("all", cases.map(|(_, it)| it).to_vec());
+    let as_text = ["read: { css: .n, nth: 1, into: price }"];
+    Stage::page(&page).await.run(&as_text).await.gave("price", "$45 20% off");
+}
+
+#[tokio::test]
+async fn placeholder_that_a_script_waits_to_see_is_scrolled_to() {
+    for placeholder in ["$0.00", "–", "Loading…"] {
+        let page = format!(
+            "<p id=sum style='margin-top: 300vh'>{placeholder}<script>new IntersectionObserver(
+            ([it]) => it.isIntersecting && setTimeout(() => sum.textContent = '$42', 200)).observe(sum)</script>"
+        );
+        let stage = Stage::page(&page).await;
+        stage.run(&["read: { css: '#sum', into: sum }"]).await.gave("sum", "$42");
+    }
+}
+
+#[tokio::test]
+async fn each_match_by_text_is_found_in_a_section_that_is_not_drawn() {
+    let page = "<section style='margin-top: 600vh; content-visibility: auto'>
+        <p>Item <b>1</b><p>Item <b>2</b><p>Item <b>3</b></section>";
+    let read = ["read: { css: p, has_text: Item, all: true, into: items }"];
+    Stage::page(page).await.run(&read).await.gave("items", json!(["Item 1", "Item 2", "Item 3"]));
+}
+
+#[tokio::test]
+async fn column_is_found_under_any_kind_of_header() {
+    for head in [
+        "<thead><tr><th rowspan=2>Name<th colspan=2>Today<tr><th>Price<th>Stock<tbody>",
+        "<tr><td><b>Name</b><td><b>Price</b><td><b>Stock</b>",
+    ] {
+        let page = format!(
+            "<section style='margin-top: 600vh; content-visibility: auto'>
+            <table>{head}<tr><td>Mug<td>12<td>30<tr><td>Tent<td>90<td>40</table></section>"
+        );
+        let read = ["read: { role: cell, column: Price, all: true, into: prices }"];
+        Stage::page(&page).await.run(&read).await.gave("prices", json!(["12", "90"]));
+    }
+}

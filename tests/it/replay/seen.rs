@@ -190,3 +190,37 @@ async fn page_of_a_wizard_counts_only_once_it_is_reached() {
     // Nothing tells it from a carousel then.
     broken.run_with(&thanks, &[]).await.passed();
 }
+
+#[tokio::test]
+async fn text_in_a_box_that_is_closed_in_any_way_is_not_on_the_page() {
+    let page = "<h1>Shop</h1>
+        <div style='max-height: 0; overflow: hidden'><p style='position: relative'>Gone<i style='position: absolute'>×</i></div>
+        <div style='position: fixed; top: 0; right: 0; width: 0; overflow-x: hidden'>Gone</div>
+        <div style='position: absolute; top: -99px'>Gone</div>
+        <div style='clip-path: inset(0 0 100% 0)'>Gone</div>
+        <details><summary>Help</summary>Gone<i style='opacity: 0'>Gone</i></details>
+        <svg width=9 height=9><title>Gone</title></svg>
+        <div style='height: 0; overflow: hidden'><p style='position: absolute'>Escaped</div>";
+    let stage = Stage::page(page).await.impatient();
+    stage.run_with(&text(&["lacks: Gone", "contains: Escaped"]), &[]).await.passed();
+}
+
+#[tokio::test]
+async fn transparent_part_of_a_record_is_neither_read_nor_waited_for() {
+    let page = "<ul><li style='text-transform: uppercase'>Mug <b style='opacity: 0'>Paid</b>
+        <li><span style='opacity: 0'>Tent</span></ul>";
+    let stage = Stage::page(page).await.impatient();
+    let all = ["read: { css: li, all: true, into: all }"];
+    stage.run(&all).await.gave("all", json!(["MUG", "Tent"]));
+    let one = ["read: { css: li, nth: 1, fields: { state: { css: b } }, into: one }"];
+    stage.run(&one).await.gave("one", json!({ "state": null }));
+    stage.run(&["wait: { css: li, has_text: Paid }, timeout: 1s"]).await.failed("drift");
+}
+
+#[tokio::test]
+async fn text_fades_in_on_scrolling_inside_a_fixed_shell() {
+    let page = "<div style='position: fixed; inset: 0; overflow: auto'>
+        <p id=late style='margin-top: 300vh; opacity: 0'>Our team</div><script>
+        new IntersectionObserver(([it]) => it.isIntersecting && (late.style.opacity = 1)).observe(late)</script>";
+    Stage::page(page).await.run_with(&text(&["contains: Our team"]), &[]).await.passed();
+}

@@ -88,3 +88,11 @@ async fn form_that_waits_for_a_workers_word_is_not_cut_off_by_leaving() {
     stage.again(&[]).await.passed();
     assert_eq!(stage.count("POST /sent"), 2);
 }
+
+#[tokio::test]
+async fn link_that_gets_its_handler_on_load_is_not_followed_before_that() {
+    let page = "<a id=join href=/elsewhere>Join</a><img src=/slow.png><script>
+        onload = () => join.onclick = () => { document.title = 'Dialog'; return false }</script>";
+    let site = pages(&[("/", page)]).route("/slow.png", late(700, "image/png", ""));
+    Stage::serve(site).await.titled(&["click: { text: Join }"], "Dialog").await;
+}
