@@ -30,7 +30,7 @@ pub fn judge_press(wanted: &Wanted, now: &Element) -> Verdict {
         true if has_a_common_icon(wanted) => Some(Doubt::Displaced),
         true => None,
         false if !wanted.is_seen => Some(Doubt::NeverSeen),
-        false if wanted.wrote && is_graver(old, now) => Some(Doubt::Graver),
+        false if wanted.wrote && is_graver(wanted, now) => Some(Doubt::Graver),
         false => Some(Doubt::Reworded),
     })
 }
@@ -177,14 +177,14 @@ fn is_displaced(wanted: &Wanted, now: &Element) -> bool {
     wanted.is_seen && (!keeps_section || has_twins || now.namesakes + old.namesakes > 0)
 }
 
-fn is_graver(old: &Element, new: &Element) -> bool {
-    let (before, now) = (old.words(), new.words());
+fn is_graver(wanted: &Wanted, new: &Element) -> bool {
+    let (before, now) = (wanted.element().words(), new.words());
     let (old_words, new_words) = (Words::of_text(before), Words::of_text(now));
     // "Delete Production" for "Delete Scratch".
     let keeps_verb = old_words.iter().any(|word| Topic::Harm.is_in(word) && new_words.has(word));
     let swaps_subject =
         keeps_verb && !old_words.is_within(&new_words) && !new_words.is_within(&old_words);
-    Topic::Harm.is_added(before, now)
+    Topic::Harm.is_added(&format!("{before} {}", wanted.deed), now)
         || Topic::Aside.is_added(before, now)
         || swaps_subject
         || Topic::Harm.is_in(now) && Topic::Everything.is_added(before, now)
@@ -219,6 +219,7 @@ fn neighbour(wanted: &Wanted, now: &Element, _: &[Sibling]) -> Option<Reason> {
             }
             // A dialog may now confirm with the word of the button that opened it.
             (true, false) if is_shortened && is_in_own_section(other) => false,
+            (true, false) if wanted.may_be_sent_by(now) && !other.is_in_dialog => false,
             // A link has not become the button of the step's own form.
             (true, false) => other.href.is_empty() || !now.is_button || !now.shares_form_with(old),
             (false, true) => false,

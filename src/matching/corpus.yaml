@@ -388,3 +388,36 @@ list under a page's title:
     - [{ heading: Order history }, unsure OtherHeading]
     - [{ heading: Order history, outer_headings: [Account] }, Aside]
     - [{ heading: Recently viewed }, Aside]
+
+message that is named by a part:
+  step: "wait: { css: .alert, has_text: was queued }"
+  was: { tag: p, text: Well done! Job 12 was queued for tonight }
+  moved:
+    - [{ text: Job 43 was queued for tonight }, Same]
+    - [{ text: was queued }, unsure OtherMessage]
+    - [{ text: "Job 43 was queued for tonight, then dropped" }, unsure OtherMessage]
+    - [{ text: "Job 43 was queued, with errors" }, BadNews]
+    - [{ text: "Job 43 was queued, with 0 errors" }, unsure OtherMessage]
+
+row that is waited for:
+  step: "wait: { css: '#list tr', has_text: '{{ item }}' }"
+  was: { tag: tr, role: row, text: Mug Paid, record: [Mug, Paid] }
+  moved:
+    - [{ text: Mug Paid Lima, record: [Mug, Paid, Lima] }, Same]
+    - [{ text: Mug Offen Lima, record: [Mug, Offen, Lima] }, unsure OtherMessage]
+
+result under a heading:
+  step: "read: { css: pre, into: result }"
+  was: { tag: pre, text: "42 rows", heading: Result }
+  moved:
+    - [{ tag: textarea, role: textbox, is_output: true }, Same]
+    - [{ tag: textarea, role: textbox, is_output: true, caption: Result, heading: Convert }, Same]
+    - [{ tag: textarea, role: textbox, is_output: true, caption: Query }, Typed]
+
+figure beside another tile:
+  step: "read: { css: '#errors', into: errors }"
+  was: { tag: div, text: "12", caption: Errors, record: [Errors, "12"] }
+  beside: [{ caption: Requests }]
+  moved:
+    - [{ text: "70", caption: "", record: [Requests, "70", Last hour] }, OtherLabel]
+    - [{ text: "Errors: 12", record: [] }, Same]

@@ -1,6 +1,10 @@
 //! What says that a value or a message is the same: its label, its heading and its words. A read
 //! or a wait sends nothing that could vouch for it.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use super::control::{is_retitled, says_the_same};
 use super::lexicon::Topic;
 use super::words::{Words, is_generated, reads_the_same, reads_the_same_but_for_numbers};
@@ -28,7 +32,8 @@ pub fn judge_value(wanted: &Wanted, now: &Element) -> Verdict {
         && now.is_whole_record()
         && now.record.contains(&old.record[0])
         && !has_new_heading(old, now);
-    let keeps_label = now.keeps_label_of(old) || keeps_tile_title(old, now);
+    let keeps_label =
+        now.keeps_label_of(old) || keeps_tile_title(old, now) || is_labelled_by_heading(old, now);
     let has_same_text = reads_the_same(old.value(), now.value())
         || keeps_label && reads_the_same(old.bare_value(), now.bare_value())
         || is_same_record;
@@ -97,7 +102,7 @@ pub fn judge_message(wanted: &Wanted, now: &Element) -> Verdict {
         || old.words().contains(char::is_alphabetic)
         || has_its_telling_text(old, now)
         || old.label().map_or_else(|| has_its_place(wanted, now), |label| now.is_labelled(label));
-    match (says_the_same(old, now) || has_other_count)
+    match (says_the_same(old, now) || has_other_count || keeps_held_text(wanted, now))
         && keeps_zeros
         && is_known
         && !(wanted.is_seen && is_by_chance(old, now))
@@ -107,6 +112,17 @@ pub fn judge_message(wanted: &Wanted, now: &Element) -> Verdict {
         false if is_container && wanted.target.is_blind_to_words() => judge_value(wanted, now),
         false => Verdict::Unsure(Doubt::OtherMessage),
     }
+}
+
+/// Whether it has the words that the author waited for, and has only lost a few others, or is a row that has gained cells.
+fn keeps_held_text(wanted: &Wanted, now: &Element) -> bool {
+    let (old, Some(held)) = (wanted.element(), wanted.target.held_text()) else { return false };
+    let [before, after] = [old, now].map(|it| Words::of_text(&it.text));
+    let is_wider_row = held.contains("{{")
+        && [old, now].iter().all(|it| it.role == "row")
+        && old.record.iter().all(|cell| now.record.contains(cell));
+    fold(&now.text).contains(&fold(held))
+        && (is_wider_row || after.has_letters_within(&before) && after.overlap(&before) >= 0.5)
 }
 
 /// A label that only one value had says which it is, unless another section shows another value by it.
@@ -132,6 +148,13 @@ pub fn has_same_shape(old: &str, new: &str) -> bool {
         is_figure(text).then(|| text.chars().filter(is_mark).collect::<String>().to_lowercase())
     };
     shape(old) == shape(new)
+}
+
+/// Whether the heading of a value that had no label has become its label.
+fn is_labelled_by_heading(old: &Element, now: &Element) -> bool {
+    old.label().is_none()
+        && !old.is_item()
+        && now.label().is_some_and(|it| reads_the_same(it, &old.heading))
 }
 
 /// For a figure that has no label, and shares its box with one other text. A badge or another
@@ -207,7 +230,10 @@ fn other_kind_of_value(wanted: &Wanted, now: &Element, _: &[Sibling]) -> Option<
     let old = wanted.element();
     let is_title = |it: &Element| matches!(&*it.role, "columnheader" | "term");
     // A page may show what was typed in a field that takes no typing, too.
-    let is_result = now.is_output && now.keeps_label_of(old);
+    let is_result = now.is_output
+        && (now.keeps_label_of(old)
+            || is_labelled_by_heading(old, now)
+            || old.label().or(now.label()).is_none() && reads_the_same(&old.heading, &now.heading));
     let has_no_figure = is_figure(old.value()) && !now.value().contains(char::is_numeric);
     match wanted.is_seen {
         _ if now.struck && !old.struck && is_figure(&now.text) => Some(Reason::StruckThrough),
@@ -234,8 +260,13 @@ fn whole_section(wanted: &Wanted, now: &Element, _: &[Sibling]) -> Option<Reason
 
 fn bad_news(wanted: &Wanted, now: &Element, _: &[Sibling]) -> Option<Reason> {
     let old = wanted.element();
-    let adds =
-        |topic: Topic| topic.is_added(&format!("{} {}", old.words(), old.value()), now.value());
+    static NONE_OF: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?:^|\s)0 \p{L}+").expect("a valid pattern"));
+    let (before, said) = (
+        format!("{} {} {}", old.words(), old.value(), old.caption),
+        NONE_OF.replace_all(now.value(), " "),
+    );
+    let adds = |topic: Topic| topic.is_added(&before, &said);
     let is_denial =
         wanted.purpose == Purpose::Message && (adds(Topic::Negation) || adds(Topic::Aside));
     // A list's records are data, and may say anything.
@@ -256,9 +287,18 @@ fn side_list(wanted: &Wanted, now: &Element, _: &[Sibling]) -> Option<Reason> {
 
 /// Labels may be reworded, so a new one counts only if the old is still there, or the new was before.
 pub fn other_label(wanted: &Wanted, now: &Element, page: &[Sibling]) -> Option<Reason> {
-    let (old, new) = (wanted.element().label()?, now.label()?);
-    let shows = |page: &[Sibling], label| page.iter().any(|it| reads_the_same(&it.caption, label));
-    (!now.is_labelled(old) && (shows(page, old) || shows(&wanted.green.siblings, new)))
+    let old = wanted.element().label()?;
+    let is_still_there =
+        now.label().is_some() && page.iter().any(|it| reads_the_same(&it.caption, old));
+    let is_anothers = |other: &Sibling| match now.label() {
+        Some(new) => reads_the_same(&other.caption, new),
+        None => {
+            wanted.purpose == Purpose::Value
+                && !other.caption.is_empty()
+                && now.is_labelled(&other.caption)
+        }
+    };
+    (!now.is_labelled(old) && (is_still_there || wanted.green.siblings.iter().any(is_anothers)))
         .then(|| Reason::OtherLabel(old.into()))
 }
 

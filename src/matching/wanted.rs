@@ -45,6 +45,8 @@ pub struct Wanted {
     pub is_seen: bool,
     /// The step sent a write when green.
     pub wrote: bool,
+    /// The methods and addresses of those writes, which may name what it did better than its words.
+    pub deed: String,
     /// The field that the step before has set, if that shared its form when green.
     pub field_before: Option<Element>,
     /// An added step has just opened its record's own page or details, where a value need not stand beside the name.
@@ -76,7 +78,9 @@ impl Wanted {
         let record =
             if which == 0 { Record::of(&target, &green, purpose, fill) } else { Record::Any };
         let wrote = fingerprint.is_some_and(Fingerprint::wrote);
+        let writes = fingerprint.into_iter().flat_map(Fingerprint::asked_writes);
         Some(Self {
+            deed: writes.map(|write| format!("{write} ")).collect(),
             target,
             green,
             purpose,
@@ -90,6 +94,11 @@ impl Wanted {
 
     pub fn element(&self) -> &Element {
         &self.green.element
+    }
+
+    /// Whether the old button sent its write from a dialog, and this one is in a dialog too.
+    pub fn may_be_sent_by(&self, control: &Element) -> bool {
+        self.wrote && self.element().is_in_dialog && control.is_in_dialog && control.is_button
     }
 
     /// Whether each record of a list has this control, and the step is about none of them.

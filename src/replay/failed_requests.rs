@@ -71,8 +71,8 @@ impl Attempt<'_> {
         let requests = self.traffic.lock().requests();
         let is_lost = |page: &&Request| {
             let Some(status @ (404 | 410 | 500..)) = page.status else { return false };
-            let green =
-                self.performed.get(page.step).and_then(|it| self.mode.baseline.get(&it.key));
+            let Some([step, later @ ..]) = self.performed.get(page.step..) else { return false };
+            let green = self.mode.baseline.get(&step.key);
             // Its path may differ from run to run.
             let ending = format!(" {}", status.min(500));
             page.kind == RequestKind::Page
@@ -80,7 +80,9 @@ impl Attempt<'_> {
                 && page.matters
                 && green
                     .is_some_and(|it| !it.harmless_failures.iter().any(|it| it.ends_with(&ending)))
-                && self.performed.get(page.step + 1).is_some_and(|next| !next.is_passive)
+                && later.first().is_some_and(|next| !next.is_passive)
+                // A heal tries one step in several ways.
+                && later.iter().all(|it| it.key != step.key)
                 && !page.was_made_good(&requests)
         };
         let Some(page) = requests.iter().find(is_lost) else { return Ok(()) };

@@ -82,6 +82,8 @@ pub struct Element {
     pub outer_headings: Vec<String>,
     /// It is in a navigation bar, a menu or a row of tabs.
     pub is_in_navigation: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_in_dialog: bool,
     /// The ids, classes and test ids of its closest ancestors.
     pub ancestry: String,
     /// Where its form is sent, as in `POST /cart`.
@@ -97,7 +99,7 @@ pub struct Element {
     pub sends_as_its_peers: bool,
     /// Its like in another record says the same.
     pub is_in_other_records: bool,
-    /// How many other controls of its record, or of no record, say the same.
+    /// How many other enabled controls of its record, or of no record, say the same, on its side of any dialog.
     pub namesakes: usize,
     /// Whether it came up with the last press. Nothing where that cannot be told.
     pub followed_press: Option<bool>,

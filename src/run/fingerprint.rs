@@ -86,6 +86,8 @@ pub struct Sibling {
     pub icon: String,
     pub caption: String,
     pub heading: String,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_in_dialog: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

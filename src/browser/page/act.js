@@ -185,7 +185,8 @@ async function prepare({ target, purpose }) {
   }
   // Keys reach a field that is clipped away, and drawn by its wrapper, as by a slider's thumb.
   const clipped = purpose === "focus" ? line.slice(0, 2).findLast((at) => at.getBoundingClientRect().width <= 1 && at.checkVisibility()) : undefined;
-  ready.point = reach(clipped?.parentElement ?? element, purpose);
+  const slider = purpose === "fill" && element.matches("input[type=range]") ? element : undefined;
+  ready.point = reach((clipped ?? slider)?.parentElement ?? element, purpose);
   // Keys go to the element wherever it is; only a pointer can miss one that a script moves.
   if (purpose === "hover" || purpose === "toggle" || (purpose === "click" && !leavesAStillPage(element, ready.listeners))) await holdStill(element);
   return ready;

@@ -78,8 +78,9 @@ const recordOf = remembered((element) => {
   const mayBeRecord = (/** @type {Element} */ at) => !at.matches("html, body, main, ul, ol, td, th, tbody, thead, table, section, fieldset, dl, [role=cell], [role=gridcell], [role=tabpanel]");
   const peersOf = (/** @type {Element} */ at) => (at.parentNode && childrenByBuild(at.parentNode).get(buildOf(at))?.slice(0, 3)) ?? [];
   const isRepeated = (/** @type {Element} */ at) => peersOf(at).length > 1;
+  const isWrappedTile = (/** @type {Element} */ at) => piecesOf(at).length <= 4 && lineage(at).slice(1, 3).some((outer) => piecesOf(outer).length === piecesOf(at).length && isRepeated(outer));
   const isRecord = (/** @type {Element} */ at) =>
-    at.matches("tr, li, article, [role=row], [role=listitem], [role=article]") || /(^|[-_ ])(card|row|tile|item|result)($|[-_ ])/i.test(attribute(at, "class")) || (at.children.length > 1 && isRepeated(at));
+    at.matches("tr, li, article, [role=row], [role=listitem], [role=article]") || /(^|[-_ ])(card|row|tile|item|result)($|[-_ ])/i.test(attribute(at, "class")) || (at.children.length > 1 && (isRepeated(at) || (!isPressable(element) && isWrappedTile(at))));
   const holdsMore = (/** @type {Element} */ at) => piecesOf(at).length > own && piecesOf(at).length <= (at.matches("tr, [role=row]") && isRepeated(at) ? 100 : 30) && !at.closest("[role=menu]");
   const holdsWords = (/** @type {Element} */ at) => !isPressable(element) || piecesOf(at).length > descendants(at).filter(isPressable).flatMap(piecesOf).length || at.matches("tr, article");
   if (isRepeated(element) && element.matches(isPressable(element) ? "tr, [role=row]" : "tr, li")) return element;
@@ -169,6 +170,9 @@ function innerHeadingOf(element) {
 function captionOf(element) {
   if (element.matches("input, select, textarea") && nameOf(element)) return nameOf(element);
   const pieces = piecesOf(element);
+  // A toggle's words may stand on either side of it.
+  const line = !pieces.length && element.matches("[role=switch], [role=checkbox], [type=checkbox]") ? lineage(element).slice(1, 4).find((at) => piecesOf(at).length) : undefined;
+  if (line && piecesOf(line).length === 1 && !element.closest(CELLS) && line.querySelectorAll("input, [role=switch], [role=checkbox]").length === 1) return piecesOf(line)[0];
   const lead = /^([^\d:]{2,30}):(?!\/\/)\s*\S|^(\p{L}[\p{L} ]{1,24}?)\s+\p{Sc}\s?\d/u.exec(squash(textOf(element)));
   // As in `acme/web:2.8`.
   const isPath = pieces.length === 1 && /^\S+\/\S+:\S+$/.test(pieces[0]);
@@ -293,6 +297,11 @@ function isNavigation(element) {
 }
 
 /** @param {Element} element */
+function dialogOf(element) {
+  return lineage(element).find((at) => at.matches(DIALOGS));
+}
+
+/** @param {Element} element */
 function isOneOfSeveral(element) {
   const isShort = (/** @type {Element} */ at) => textLengthOf(at) <= 40 && piecesOf(at).length === 1;
   const item = lineage(element).slice(0, 3).findLast(isShort);
@@ -361,6 +370,7 @@ function describe(element) {
     submits: form !== null && /** @type {HTMLInputElement} */ (element).type === "submit",
     outer_headings: [...new Set([...headingsAbove(record ?? element), shorten(headingOf(element), 80)])].filter((outer) => outer && outer !== heading),
     is_in_navigation: lineage(element).some(isNavigation),
+    is_in_dialog: dialogOf(element) !== undefined,
     ancestry: shorten(lineage(element).slice(1, 5).map((at) => `${attribute(at, "id")} ${attribute(at, "class")} ${testidOf(at)}`).join(" "), 200),
     form: form ? `${(stated("method") || "get").toUpperCase()} ${shortAddress(stated("action") || location.pathname)}` : "",
     record: record ? piecesOf(record) : [],

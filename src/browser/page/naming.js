@@ -23,6 +23,9 @@ function escapePattern(text) {
 /** Targets for the element by itself, the most lasting first. @param {Element} element @param {boolean} byWords @returns {Target[]} */
 function namesFor(element, byWords, byAddress = false) {
   const [role, name, id, tag] = [roleOf(element), nameOf(element), attribute(element, "id"), element.localName];
+  // A list that the page draws may be named by its label and its present choice.
+  const choice = isCustomList(element) && element.matches(":not([role=listbox])") ? squash(textOf(element)) : "";
+  const label = choice && name.endsWith(` ${choice}`) ? name.slice(0, -choice.length - 1) : "";
   const hasRole = role !== "" && role !== "generic";
   const isField = (element.matches("input, select, [role=listbox]") || takesText(element)) && !isInputButton(element);
   // A count or a price in a name changes from run to run. Any other number says which one it is.
@@ -40,9 +43,9 @@ function namesFor(element, byWords, byAddress = false) {
     (byAddress || (byWords && isCount)) && !/\d/.test(attribute(element, "href")) ? withValue("href") : [],
     byWords && name !== "" && !/[\p{L}\p{N}]/u.test(name) ? withValue("title") : [],
     isField && labelsOf(element).length && says(name) ? [{ label: steady(name) }] : [],
-    hasRole && says(name) ? [{ role, name: steady(name) }] : [],
+    hasRole && says(name) ? [{ role, name: label ? { matches: `^${escapePattern(label)}( |$)` } : steady(name) }] : [],
     says(attribute(element, "placeholder")) ? [{ placeholder: attribute(element, "placeholder") }] : [],
-    !isField && says(squash(textOf(element))) ? [{ text: steady(squash(textOf(element))) }] : [],
+    !isField && !choice && says(squash(textOf(element))) ? [{ text: steady(squash(textOf(element))) }] : [],
     isLasting(id) ? [{ css: `#${id}` }] : [],
     isLasting(attribute(element, "name")) ? withValue("name") : [],
     element.matches("iframe, [data-label]") ? ["title", "data-label", "src"].flatMap(withValue) : [],
@@ -195,15 +198,19 @@ function freeTargets(element, brief, root, own, renamed) {
   const pinned = places.filter((place) => isSpecific(place) ?? place.has_text);
   const [heading, text] = [root === document ? lastingHeadingOf(element) : "", squash(textOf(element))];
   const headed = (/** @type {Target[]} */ names) => (heading ? names.map((name) => ({ ...name, under: heading })) : []);
+  const tile = brief.label && !brief.all ? recordOf(element) : null;
+  const byTile = tile ? eachWithin(loose, namesFor(tile, false).map((name) => ({ ...name, has_text: brief.label ?? "" }))) : [];
   const byLabel = brief.all && !columnOf(element) ? [] : labelled(element, loose, brief.label);
-  const byText = brief.by_words && !brief.by_place && /\D/.test(text) && text.length <= 80 ? loose.map((name) => ({ ...name, has_text: text })) : [];
+  // The rest of a message may vary, which is why its author named only a part.
+  const held = brief.by_words && !isControl(element) && fold(text).includes(fold(brief.old?.has_text ?? "\0")) ? namesFor(element, false).map((name) => ({ ...name, has_text: brief.old?.has_text })) : [];
+  const byText = brief.by_words && !brief.by_place && !takesText(element) && !isCustomList(element) && /\D/.test(text) && text.length <= 80 ? loose.map((name) => ({ ...name, has_text: text })) : [];
   const nested = [1, 2].map((levels) => ({ css: lineage(element).slice(0, levels + 1).reverse().map((at) => at.localName).join(" > ") }));
   const classes = root === document ? [] : loose.filter((name) => name.css?.startsWith("."));
   const kept = brief.by_place ? [] : [...inAuthorsWords(element, brief.old), ...eachWithin(own, authorsPlaces(element, brief.old))];
   const reframed = brief.old?.frame ? [{ ...brief.old, frame: undefined }] : [];
   // The author's pattern leaves out what varies.
   const patterned = brief.by_words && typeof brief.old?.name === "object" ? kept.filter((name) => name.name === brief.old?.name) : [];
-  const lasting = [...reframed, ...patterned, ...specific, ...kept, ...eachWithin(specific, pinned), ...headed(specific), ...eachWithin(specific, places), ...renamed, ...byText, ...classes, ...byLabel];
+  const lasting = [...reframed, ...held, ...patterned, ...specific, ...kept, ...eachWithin(specific, pinned), ...headed(specific), ...eachWithin(specific, places), ...renamed, ...byText, ...classes, ...byLabel, ...byTile];
   return [...lasting, ...eachWithin([...loose, ...route], pinned), ...headed(loose), ...loose, ...headed(byLabel.filter((name) => !name.under)), ...eachWithin([...byLabel, ...nested], pinned), ...headed([...nested, ...route]), ...route, ...eachWithin([...loose, ...route], places)];
 }
 

@@ -112,7 +112,7 @@ addEventListener("input", (event) => edited.add((lastEdited = event.composedPath
 
 function dialogInUse() {
   if (!(lastEdited instanceof Element) || !isShown(lastEdited)) return null;
-  const dialog = lineage(lastEdited).find((at) => at.matches(DIALOGS));
+  const dialog = dialogOf(lastEdited);
   const middle = dialog && middleOf(dialog);
   return middle && lineage(elementAt(middle)).includes(dialog) ? pathOf(dialog, false) : null;
 }

@@ -167,6 +167,7 @@ impl Policy<'_> {
             (Fill { .. } | Select { .. } | Check(_), Click { .. } | Check(_))
                 | (Click { .. } | Check(_), Select { .. })
                 | (Select { .. }, Fill { .. })
+                | (Fill { .. }, Select { .. })
         );
         if let (Action::Wait(Wait::Url { .. }), Action::Wait(Wait::Url { .. })) = (was, now) {
             // The guard asks about it.

@@ -96,7 +96,9 @@ impl Query {
                     || self.takes_over_record(new)
                         && new.text != "0"
                         && old.record.contains(&new.text)
-                    || self.wanted.wrote && new.is_button && !new.opens && is_in_dialog
+                    || !new.opens
+                        && (self.wanted.wrote && new.is_button && is_in_dialog
+                            || self.wanted.may_be_sent_by(new))
                     || new.is_button
                         && old.is_button
                         && new.shares_form_with(old)
@@ -127,7 +129,8 @@ impl Query {
                 keeps_key
                     || reads_the_same(old.bare_value(), new.bare_value())
                     || self.wanted.purpose == Purpose::Value
-                        && old.label().is_some_and(|it| reads_the_same(it, &new.caption))
+                        && new.keeps_label_of(old)
+                        && !new.is_whole_record()
                         && new.keeps_section_of(old),
                 has_same_shape(old.bare_value(), new.bare_value())
                     && old.is_whole_record() == new.is_whole_record()
@@ -149,6 +152,7 @@ impl Query {
                     && old.tag == new.tag
                     && likeness >= FAINT
                     || !new.text.is_empty()
+                        && !["svg", "canvas", "img"].contains(&&*old.tag)
                         && (is_picked
                             || old.role == new.role
                                 && !matches!(&*new.role, "" | "generic" | "paragraph")

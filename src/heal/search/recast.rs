@@ -24,8 +24,15 @@ impl Search<'_> {
         let is_of_the_field = |it: &Element| it.is_choice() && it.is_option_of(old);
         let recast = match action {
             _ if !self.is_open(cursor, "recast") => None,
-            Action::Fill { value, .. } => press_option(attempt, value, is_of_the_field).await?,
-            Action::Select { value, .. } => match same_text_field(attempt, query).await? {
+            Action::Fill { value, .. } => {
+                match same_field(attempt, query, ElementKind::Select).await? {
+                    Some(target) => Some(Action::Select { target, value: value.clone() }),
+                    None => press_option(attempt, value, is_of_the_field).await?,
+                }
+            }
+            Action::Select { value, .. } => match same_field(attempt, query, ElementKind::Field)
+                .await?
+            {
                 Some(target) => Some(Action::Fill { target, value: value.clone(), typed: false }),
                 None => press_option(attempt, value, |_| true).await?,
             },
@@ -92,9 +99,13 @@ impl Search<'_> {
     }
 }
 
-/// One that has the name or the label of the step's drop-down list.
-async fn same_text_field(attempt: &Attempt<'_>, query: &Query) -> Result<Option<Target>, Halt> {
-    for field in attempt.page()?.survey(&Survey::of(ElementKind::Field)).await? {
+/// One of that kind that has the name or the label of the step's field.
+async fn same_field(
+    attempt: &Attempt<'_>,
+    query: &Query,
+    kind: ElementKind,
+) -> Result<Option<Target>, Halt> {
+    for field in attempt.page()?.survey(&Survey::of(kind)).await? {
         let element = attempt.masker().element(&field.element);
         if !element.hidden && compare(&query.wanted, &element, &[]) == Verdict::Same {
             return name(attempt, &field, None).await;

@@ -101,9 +101,7 @@ impl Search<'_> {
                 .then(|| (Action::Press { target: Some(target.clone()), key: key.into() }, true))
         };
         let mut ways = Vec::from_iter(key("Enter").filter(|_| field.tag == "input"));
-        let later = self.later_elements(cursor);
-        let is_needed = |it: &Element| has_words_of_one(it, &later);
-        for (button, known) in &buttons_beside(attempt, field, &is_needed).await? {
+        for (button, known) in &self.buttons_beside(attempt, cursor, field).await? {
             let is_likely = known.shares_form_with(field);
             ways.extend(
                 name(attempt, button, None).await?.map(|it| (Action::click(it), is_likely)),
@@ -112,29 +110,27 @@ impl Search<'_> {
         ways.extend(key("Tab"));
         Ok(ways)
     }
-}
 
-/// The closest in its form that no later step needs, each also with its inputs masked.
-pub(super) async fn buttons_beside(
-    attempt: &Attempt<'_>,
-    field: &Element,
-    is_needed: &(dyn Fn(&Element) -> bool + Sync),
-) -> Result<Vec<(Candidate, Element)>, Halt> {
-    let controls = attempt.page()?.survey(&Survey::of(ElementKind::Press)).await?;
-    let known = attempt.know_all(&controls).await;
-    let mut buttons: Vec<_> = controls.into_iter().zip(known).collect();
-    buttons.retain(|(_, button)| {
-        button.is_button
-            && !(button.hidden || button.disabled || button.opens)
-            && button.form == field.form
-            && !Topic::is_way_out(button.words())
-            && !is_needed(button)
-    });
-    buttons.sort_by_key(|(_, it)| it.distance_to(field));
-    buttons.truncate(MOST_BUTTONS);
-    Ok(buttons)
-}
-
-pub(super) fn has_words_of_one(button: &Element, others: &[&Element]) -> bool {
-    others.iter().any(|other| reads_the_same(other.words(), button.words()))
+    /// The closest in its form that no step uses, each also with its inputs masked.
+    pub(super) async fn buttons_beside(
+        &self,
+        attempt: &Attempt<'_>,
+        cursor: StepCursor<'_>,
+        field: &Element,
+    ) -> Result<Vec<(Candidate, Element)>, Halt> {
+        let later = self.later_elements(cursor);
+        let controls = attempt.page()?.survey(&Survey::of(ElementKind::Press)).await?;
+        let known = attempt.know_all(&controls).await;
+        let mut buttons: Vec<_> = controls.into_iter().zip(known).collect();
+        buttons.retain(|(_, button)| {
+            button.is_button
+                && !(button.hidden || button.disabled || button.opens)
+                && button.form == field.form
+                && !Topic::is_way_out(button.words())
+                && !later.iter().any(|own| reads_the_same(own.words(), button.words()))
+        });
+        buttons.sort_by_key(|(_, it)| it.distance_to(field));
+        buttons.truncate(MOST_BUTTONS);
+        Ok(buttons)
+    }
 }

@@ -4,12 +4,11 @@ use super::grading::Grade;
 use super::naming::{name, retargeted};
 use super::pass::{Progress, Search};
 use super::query::Query;
-use super::submit::{buttons_beside, has_words_of_one};
 use crate::browser::{Depth, Patience, Purpose};
 use crate::heal::patch::Planned;
 use crate::heal::question::notice_beside;
 use crate::replay::{Attempt, StepCursor};
-use crate::run::{Element, Halt};
+use crate::run::Halt;
 use crate::skill::Action;
 
 impl Search<'_> {
@@ -30,10 +29,7 @@ impl Search<'_> {
         let action = attempt.render(&base.step)?.action;
         let field = attempt.sight(&action, 0, Depth::Glance, Patience::none()).await?.element;
         let purpose = if field.is_editable() { Purpose::Fill } else { Purpose::Select };
-        // The words that sent the form may now be those that unlock it.
-        let later = self.later_elements(cursor);
-        let is_needed = |it: &Element| it.submits && has_words_of_one(it, &later);
-        for (button, known) in buttons_beside(attempt, &field, &is_needed).await? {
+        for (button, known) in self.buttons_beside(attempt, cursor, &field).await? {
             let what = format!("unlock {}", button.element.xpath);
             let target = name(attempt, &button, None).await?;
             let Some(target) = target.filter(|_| self.begin_try(cursor, &what)) else { continue };

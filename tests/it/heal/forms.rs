@@ -239,3 +239,53 @@ async fn list_may_become_restyled_radio_buttons() {
     let steps = steps(&["select: { label: Level, value: Error }", SEND]);
     assert_has(&patched(CONTRACT, &steps, &old, &new).await, "check: { label: Error }");
 }
+
+#[tokio::test]
+async fn text_field_may_become_a_list_and_a_checkbox_a_switch_with_no_name() {
+    let form = |city: &str, news: &str| {
+        format!(
+            "<form method=post action=/orders><p><label>City {city}</label><p>{news}<p><button>Order</button></form>"
+        )
+    };
+    let old =
+        form("<input id=city name=city>", "<label><input type=checkbox name=news> News</label>");
+    let new = form(
+        "<select name=city><option>Oslo<option>Lima</select>",
+        "<input type=checkbox role=switch name=news> <span>News</span>",
+    );
+    let steps = steps(&[
+        "fill: { css: '#city', value: Lima }",
+        "check: { label: News }",
+        "click: { text: Order }",
+    ]);
+    assert_has(&patched(CONTRACT, &steps, &old, &new).await, "select:");
+}
+
+#[tokio::test]
+async fn dialogs_button_may_take_the_words_of_a_control_behind_it() {
+    let page = |toolbar: &str, yes: &str| {
+        format!(
+            "{toolbar}<button id=ask onclick='sure.showModal()'>Delete</button><dialog id=sure><h2>Sure?</h2>
+            <button>Cancel</button><button onclick='fetch(`/orders/4`, {{ method: `DELETE` }})
+            .then(() => document.body.append(`Thank you`))'>{yes}</button></dialog>"
+        )
+    };
+    let steps = steps(&["click: { css: '#ask' }", "click: { text: OK }"]);
+    for yes in ["Delete", "Yes, delete"] {
+        let new = page("<button disabled>Delete</button>", yes);
+        assert_has(&patched(CONTRACT, &steps, &page("", "OK"), &new).await, yes);
+    }
+}
+
+#[tokio::test]
+async fn button_that_was_late_in_coming_is_waited_for() {
+    let page = |id: &str| {
+        format!(
+            "<button onclick='setTimeout(() => box.hidden = false, 4000)'>Prepare</button>
+            <form id=box hidden method=post action=/orders><button id={id}>Order</button></form>"
+        )
+    };
+    let steps = steps(&["click: { text: Prepare }", "{ click: { css: '#send' }, timeout: 20s }"]);
+    let healed = patched(CONTRACT, &steps, &page("send"), &page("go")).await;
+    assert_eq!(healed.matches("click").count(), 2, "{healed}");
+}

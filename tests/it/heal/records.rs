@@ -110,3 +110,15 @@ async fn list_is_healed_with_a_field_whose_column_has_moved() {
     let contract = checking("output: parts, count: { min: 2 }");
     assert_has(&patched(&contract, &steps(&[read]), old, new).await, "column: Code");
 }
+
+#[tokio::test]
+async fn figure_is_found_by_its_title_in_a_wrapped_tile() {
+    let old = "<div class=box><p>Requests</p><p>70</p></div><div class=box><p>Users</p><p id=users>10</p></div>";
+    let tile = |title, figure| {
+        format!("<div class=Paper><div class=Content><h6>{title}</h6><h4>{figure}</h4></div></div>")
+    };
+    let (read, contract) =
+        (steps(&["read: { css: '#users', into: users }"]), checking("output: users, max: 50"));
+    let healed = patched(&contract, &read, old, &(tile("Requests", 49) + &tile("Users", 12))).await;
+    assert!(healed.contains("Users") && !healed.contains("nth"), "{healed}");
+}

@@ -79,3 +79,15 @@ async fn list_with_only_utility_classes_is_named_by_the_way_down_to_it() {
     let healed = patched(&contract, &read, &mail("subject"), &mail("")).await;
     assert_has(&healed, "within: { testid: mail }");
 }
+
+#[tokio::test]
+async fn new_target_leaves_out_what_varies() {
+    let message = |class: &str| {
+        format!(
+            "<p class={class}></p><script>document.querySelector('p').append(`Job ${{Date.now()}} was queued. Thank you`)</script>"
+        )
+    };
+    let wait = steps(&["wait: { css: .alert, has_text: was queued }"]);
+    let healed = patched(CONTRACT, &wait, &message("alert"), &message("toast")).await;
+    assert_has(&healed, "has_text: was queued");
+}
