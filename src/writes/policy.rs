@@ -108,10 +108,11 @@ impl WritePolicy {
         })
     }
 
-    /// The green request that a held one is best shown beside.
+    /// The green request that a held one is best shown beside. A write that comes on top of the step's own has none.
     pub fn nearest(&self, held: &RequestPrint) -> Option<&RequestPrint> {
         let mut all = self.own.iter().chain(&self.expected);
-        all.find(|green| green.goes_as(held)).or(self.own.last())
+        all.find(|green| green.goes_as(held))
+            .or(self.own.last().filter(|_| !self.is_proved || held.is_read))
     }
 }
 

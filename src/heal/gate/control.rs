@@ -23,7 +23,17 @@ impl Gate<'_> {
         };
         // Signing in is the job only where nothing is typed after it.
         let signed_in = main.iter().rfind(|(_, it)| wrote(it, true));
-        let write = main.iter().rfind(|(_, it)| wrote(it, false) && !it.step.optional);
+        // What a kept step has only now begun to send, such as the choice of a tab, is not the job.
+        let is_job = |it: &Taken| {
+            let wrote_then = guard.green_of(it).is_none_or(|_| !guard.writes_of(it).is_empty());
+            wrote(it, false)
+                && !it.step.optional
+                && (it.is_changed || wrote_then || guard.has_dropped_any())
+        };
+        let last_that_counts = self.last_that_counts(replay);
+        let writes = || main.iter().filter(|(_, it)| is_job(it));
+        let write =
+            writes().rfind(|(place, _)| *place <= last_that_counts).or(writes().next_back());
         let value = main
             .iter()
             .rfind(|(place, it)| chooses(it) && signed_in.is_none_or(|(after, _)| place > after));
@@ -46,12 +56,32 @@ impl Gate<'_> {
         let fields: Vec<_> = (guard.doubts.0.iter())
             .filter(|it| it.awaits == Awaits::Value && (is_vague || !is_controlled(it.taken)))
             .collect();
+        let mut questions = Vec::new();
         for open in fields {
             if is_vague || self.holds_without(&guard.taken[open.taken], Vec::new(), replay).await? {
-                return Err(Stop::Unsure(vec![open.question.clone()]));
+                questions.push(open.question.clone());
             }
         }
-        Ok(())
+        if questions.is_empty() { Ok(()) } else { Err(Stop::Unsure(questions)) }
+    }
+
+    /// The place of the last step that the contract or the patch is about. A write after it only
+    /// tidies up, as "Stop" does after "Start", and to leave it out would leave the site busy.
+    fn last_that_counts(&self, replay: &Replay) -> usize {
+        let taken = &replay.guard.taken;
+        let read = taken.iter().rposition(|it| self.is_checked(it));
+        let changed = taken.iter().rposition(|it| it.is_changed && it.part == Part::Main);
+        let mut checks = self.job.flow.root().contract.expect.iter();
+        match read.filter(|_| checks.all(|it| it.output().is_some())) {
+            Some(read) => read,
+            None if replay.guard.has_dropped_any() => taken.len(),
+            None => read.max(changed).unwrap_or(taken.len()),
+        }
+    }
+
+    fn is_checked(&self, taken: &Taken) -> bool {
+        let contract = &self.job.flow.root().contract;
+        taken.step.action.output().is_some_and(|name| contract.checks_on(name).next().is_some())
     }
 
     async fn control_write(&mut self, replay: &Replay<'_>, decisive: &Taken) -> Result<(), Stop> {
@@ -74,10 +104,7 @@ impl Gate<'_> {
         if !is_touched || !self.holds_without(decisive, skipped, replay).await? {
             return Ok(());
         }
-        let contract = &self.job.flow.root().contract;
-        let is_checked = |it: &Taken| {
-            it.step.action.output().is_some_and(|name| contract.checks_on(name).next().is_some())
-        };
+        let is_checked = |it: &Taken| self.is_checked(it);
         let is_same_write = decisive
             .origin
             .is_some_and(|it| guard.has_sent(&replay.attempted.sent, &decisive.skill, it));
@@ -88,15 +115,21 @@ impl Gate<'_> {
         };
         let is_read = guard.taken.iter().any(is_checked) && !guard.taken.iter().any(is_nameless);
         // What another run left cannot hold this run's `unique`.
-        if !is_same_write || !is_read || contract.checks_unique() {
+        let has_written = !guard.writes_of(decisive).is_empty();
+        if !has_written || !is_read || self.job.flow.root().contract.checks_unique() {
             return proves_nothing(decisive, "with `unique` or a read of the right list");
         }
-        if !doubted.is_empty() {
-            return Err(Stop::Unsure(doubted.iter().map(|it| it.question.clone()).collect()));
+        let mut questions: Vec<_> = doubted.iter().map(|it| it.question.clone()).collect();
+        if !is_same_write {
+            questions.extend(guard.about_unproved_write(decisive, &replay.attempted.sent));
+        }
+        if !questions.is_empty() {
+            return Err(Stop::Unsure(questions));
         }
         self.proof.push(format!(
-            "Control: the contract also passes with `{}` left out, because data from earlier runs is still on the site. The patch still reads the same value and sends the same successful write. Use `unique` in the contract, so that it can tell runs apart.",
-            decisive.step.action
+            "Control: the contract also passes with `{}` left out, because data from earlier runs is still on the site. The patch still reads the same value and sends {} successful write. Use `unique` in the contract, so that it can tell runs apart.",
+            decisive.step.action,
+            if is_same_write { "the same" } else { "an approved," },
         ));
         Ok(())
     }

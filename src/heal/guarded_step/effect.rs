@@ -13,7 +13,7 @@ use crate::matching::{Doubt, Topic, is_same_page};
 use crate::replay::Attempt;
 use crate::run::{Arrival, Fingerprint, Halt};
 use crate::skill::Action;
-use crate::writes::{Leeway, RequestPrint, Verdict, compare};
+use crate::writes::{Diff, Leeway, RequestPrint, Verdict, compare};
 
 const RECHECK: Duration = Duration::from_millis(100);
 
@@ -164,6 +164,7 @@ impl Guard<'_> {
             (Some(green), _) if green.to_string() != request.to_string() => {
                 format!(" in place of {green}")
             }
+            (None, _) => format!(", though {}", Diff::Unexpected),
             (_, Some(diff)) => format!(", though {diff}"),
             _ => String::new(),
         };
@@ -310,6 +311,8 @@ impl Guard<'_> {
         {
             page.settle(attempt.deadline(&last.step)).await?;
         }
-        self.take_stock(attempt).await
+        let has_asked = self.take_stock(attempt).await?;
+        self.weigh_silent_steps(attempt).await;
+        Ok(has_asked)
     }
 }

@@ -143,7 +143,7 @@ impl Guard<'_> {
             Some(awaits)
                 if self.doubt(attempt, asked, &taken.about, awaits).await
                     && awaits == Awaits::Person
-                    && (is_control || self.has_write_ahead(&taken.skill, number - 1)) =>
+                    && is_control =>
             {
                 Outcome::Asked
             }

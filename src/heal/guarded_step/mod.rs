@@ -211,6 +211,15 @@ impl<'a> Guard<'a> {
         })
     }
 
+    /// Whether a wait or a read is in doubt that may be there to stop a later write.
+    fn doubts_a_safeguard(&self) -> bool {
+        let open = self.doubts.0.iter().filter(|it| it.awaits == Awaits::Person);
+        open.filter_map(|it| self.taken.get(it.taken)).any(|it| {
+            it.step.action.is_passive()
+                && it.origin.is_some_and(|origin| self.has_write_ahead(&it.skill, origin))
+        })
+    }
+
     /// Whether a step that acted, or was left out, is still in doubt.
     pub fn doubts_an_action(&self) -> bool {
         let only_looked = |it: &Taken| it.step.action.is_passive();
@@ -238,6 +247,10 @@ impl<'a> Guard<'a> {
         patience: Patience,
     ) -> Result<Outcome, Halt> {
         let (skill, step) = (&cursor.skill.name, &planned.step);
+        // The reads that follow one in doubt go on, so that all are asked about at once.
+        if !step.action.is_passive() && cursor.part == Part::Main && self.doubts_a_safeguard() {
+            return Ok(Outcome::Asked);
+        }
         attempt.traffic.lock().is_thorough = true;
         let mut taken = Taken {
             skill: skill.clone(),
@@ -378,11 +391,11 @@ fn about(skill: &str, step: &Step, element: Option<&Element>) -> String {
     // A value changes from run to run, and what it is called does not.
     let said = element.map(|it| match step.action {
         Action::Read(_) => format!("{} {}", it.caption, it.heading),
-        _ => it.words().replace(char::is_numeric, ""),
+        _ => it.words().into(),
     });
     // An answer holds when the step is made optional, to serve another design too.
     let step = Step { optional: false, ..step.clone() };
-    digest([skill, &write_step(&step), &said.unwrap_or_default()])
+    digest([skill, &write_step(&step), &said.unwrap_or_default().replace(char::is_numeric, "")])
 }
 
 async fn picture(attempt: &Attempt<'_>) -> Option<Vec<u8>> {

@@ -125,6 +125,17 @@ impl Guard<'_> {
             policy.own = green.map(|green| green.reads.clone()).unwrap_or_default();
         }
         policy.expected.extend(self.unsent(&sent));
+        if taken.doubt.is_none() {
+            // A page may report every input, or post by its own clock.
+            let approved = self
+                .approvals
+                .iter()
+                .filter(|it| !it.is_single)
+                .filter_map(|it| it.request.as_ref());
+            let is_chatter =
+                |it: &&RequestPrint| !it.carries_an_input() && self.green_write_like(it).is_none();
+            policy.expected.extend(approved.filter(is_chatter).cloned());
+        }
         // Once a model has led the way, even a step that is as written may be on another page.
         let is_led = self.author == Author::Model && (green.is_some() || taken.is_changed);
         policy.allows_blanks = taken.doubt.is_none() && taken.step.action.presses() && !is_led;
