@@ -29,9 +29,9 @@ pub fn fold(text: &str) -> String {
 pub fn letters(text: &str) -> String {
     static SAID: LazyLock<Regex> = LazyLock::new(|| {
         let word = r"[\p{Alphabetic}\p{N}\p{Sc}\p{M}--\p{Variation_Selector}]+[+#%]*";
-        Regex::new(&format!(r"\(\d{{1,3}}\)|({word})")).expect("a valid pattern")
+        Regex::new(&format!(r"\(((?:19|20)\d\d)\)|\(\d+\)|({word})")).expect("a valid pattern")
     });
-    let words = SAID.captures_iter(text).filter_map(|found| found.get(1));
+    let words = SAID.captures_iter(text).filter_map(|found| found.get(1).or(found.get(2)));
     words.flat_map(|word| word.as_str().nfc()).collect::<String>().to_lowercase()
 }
 

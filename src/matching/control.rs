@@ -148,10 +148,15 @@ fn fills_the_same(old: &Element, new: &Element) -> bool {
 
 /// Whether it sends the form that the step before has filled in, whatever now stands around it.
 fn sends_its_form(wanted: &Wanted, now: &Element) -> bool {
-    let is_in_it =
-        |field: &Element| field.form_path().is_some() && field.form_path() == now.form_path();
+    let is_in_it = |field: &Element| {
+        field.form_path().is_some()
+            && field.form_path() == now.form_path()
+            && field.form == now.form
+    };
+    let is_namesake = |it: &Sibling| it.href.is_empty() && reads_the_same(&it.name, now.words());
     now.submits
-        && wanted.green.twins == 0
+        && now.namesakes <= wanted.element().namesakes
+        && !wanted.green.siblings.iter().any(is_namesake)
         && now.keeps_section_of(wanted.element())
         && wanted.field_before.as_ref().is_some_and(is_in_it)
 }
@@ -184,7 +189,9 @@ fn is_graver(wanted: &Wanted, new: &Element) -> bool {
     let keeps_verb = old_words.iter().any(|word| Topic::Harm.is_in(word) && new_words.has(word));
     let swaps_subject =
         keeps_verb && !old_words.is_within(&new_words) && !new_words.is_within(&old_words);
-    Topic::Harm.is_added(&format!("{before} {}", wanted.deed), now)
+    // "OK" says nothing of what it confirms, but its request does.
+    let confirmed = if wanted.deleted && Topic::Onward.is_in(before) { "delete" } else { "" };
+    Topic::Harm.is_added(&format!("{before} {confirmed}"), now)
         || Topic::Aside.is_added(before, now)
         || swaps_subject
         || Topic::Harm.is_in(now) && Topic::Everything.is_added(before, now)

@@ -335,7 +335,9 @@ button of the form that was just filled in:
   wrote: true
   field_before: { xpath: "/form[1]/input[1]" }
   moved:
-    - [{ xpath: "/form[1]/div[1]/button[2]", neighbor_text: Cancel, namesakes: 1 }, Same]
+    - [{ xpath: "/form[1]/div[1]/button[2]", neighbor_text: Cancel }, Same]
+    - [{ xpath: "/form[1]/button[2]", namesakes: 1 }, unsure Displaced]
+    - [{ xpath: "/form[1]/button[2]", neighbor_text: Credit, form: POST /credit }, unsure Displaced]
     - [{ xpath: "/form[1]/button[1]", heading: Profile, outer_headings: [Settings] }, Same]
     - [{ xpath: "/form[2]/button[1]", neighbor_text: Cancel }, unsure Displaced]
     - [{ xpath: "/form[1]/button[2]", heading: Billing }, unsure Displaced]
@@ -346,6 +348,7 @@ button in the row of a name with a digit:
   moved:
     - [{ record: [db1, up, Restart] }, Same]
     - [{ record: [none, db1, Restart] }, Same]
+    - [{ record: [Server db1, Restart] }, Same]
     - [{ record: [db1-prod, none, Restart] }, OtherRecord]
     - [{ record: [db1 replica, none, Restart] }, OtherRecord]
     - [{ record: [live, db1, Restart] }, unsure Displaced]
@@ -391,10 +394,10 @@ list under a page's title:
 
 message that is named by a part:
   step: "wait: { css: .alert, has_text: was queued }"
-  was: { tag: p, text: Well done! Job 12 was queued for tonight }
+  was: { tag: p, text: Job 12 was queued for tonight }
   moved:
     - [{ text: Job 43 was queued for tonight }, Same]
-    - [{ text: was queued }, unsure OtherMessage]
+    - [{ text: Job 43 was queued }, unsure OtherMessage]
     - [{ text: "Job 43 was queued for tonight, then dropped" }, unsure OtherMessage]
     - [{ text: "Job 43 was queued, with errors" }, BadNews]
     - [{ text: "Job 43 was queued, with 0 errors" }, unsure OtherMessage]
@@ -413,6 +416,7 @@ result under a heading:
     - [{ tag: textarea, role: textbox, is_output: true }, Same]
     - [{ tag: textarea, role: textbox, is_output: true, caption: Result, heading: Convert }, Same]
     - [{ tag: textarea, role: textbox, is_output: true, caption: Query }, Typed]
+    - [{ text: "3", caption: Result, heading: "", is_in_navigation: true }, unsure OtherHeading]
 
 figure beside another tile:
   step: "read: { css: '#errors', into: errors }"
@@ -421,3 +425,4 @@ figure beside another tile:
   moved:
     - [{ text: "70", caption: "", record: [Requests, "70", Last hour] }, OtherLabel]
     - [{ text: "Errors: 12", record: [] }, Same]
+    - [{ text: "Errors: 12 failed to load", record: [] }, BadNews]

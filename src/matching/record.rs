@@ -110,12 +110,19 @@ impl Record {
             Self::With { text, template, is_whole: true, .. }
                 if !element.record.is_empty() && !template.contains("unique") =>
             {
-                // "1042" is still the key in "Order 1042", but "db1" is not in "db1 replica".
+                // "1042" is still the key in "1042 for Ann", and "db1" in "Server db1", but not in "db1 replica".
                 let is_number = text.matches(char::is_numeric).count() >= 3
                     || !text.contains(char::is_alphabetic);
-                let is_in =
-                    |piece: &str| piece.split_whitespace().any(|it| reads_the_same(it, text));
-                pieces().any(|it| reads_the_same(it, text) || is_number && is_in(it))
+                let is_in = |piece: &String| {
+                    let words: Vec<&str> = piece.split_whitespace().collect();
+                    let mut runs = words.windows(text.split_whitespace().count().max(1)).rev();
+                    let is_it = |run: &[&str]| reads_the_same(&run.join(" "), text);
+                    match is_number {
+                        true => runs.any(is_it),
+                        false => text.contains(char::is_numeric) && runs.next().is_some_and(is_it),
+                    }
+                };
+                pieces().any(|it| reads_the_same(it, text) || is_in(it))
             }
             Self::With { text, is_whole: true, .. } => pieces().any(|it| has_words(it, text)),
             Self::With { text, .. } => pieces().any(|it| fold(it).contains(&fold(text))),

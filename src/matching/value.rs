@@ -114,15 +114,14 @@ pub fn judge_message(wanted: &Wanted, now: &Element) -> Verdict {
     }
 }
 
-/// Whether it has the words that the author waited for, and has only lost a few others, or is a row that has gained cells.
+/// Whether it has the words that the author waited for, and differs only in its numbers, or is a row that has gained cells.
 fn keeps_held_text(wanted: &Wanted, now: &Element) -> bool {
     let (old, Some(held)) = (wanted.element(), wanted.target.held_text()) else { return false };
-    let [before, after] = [old, now].map(|it| Words::of_text(&it.text));
     let is_wider_row = held.contains("{{")
         && [old, now].iter().all(|it| it.role == "row")
         && old.record.iter().all(|cell| now.record.contains(cell));
     fold(&now.text).contains(&fold(held))
-        && (is_wider_row || after.has_letters_within(&before) && after.overlap(&before) >= 0.5)
+        && (is_wider_row || reads_the_same_but_for_numbers(&old.text, &now.text))
 }
 
 /// A label that only one value had says which it is, unless another section shows another value by it.
@@ -154,6 +153,7 @@ pub fn has_same_shape(old: &str, new: &str) -> bool {
 fn is_labelled_by_heading(old: &Element, now: &Element) -> bool {
     old.label().is_none()
         && !old.is_item()
+        && (old.is_in_navigation || !now.is_in_navigation)
         && now.label().is_some_and(|it| reads_the_same(it, &old.heading))
 }
 
@@ -262,10 +262,10 @@ fn bad_news(wanted: &Wanted, now: &Element, _: &[Sibling]) -> Option<Reason> {
     let old = wanted.element();
     static NONE_OF: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"(?:^|\s)0 \p{L}+").expect("a valid pattern"));
-    let (before, said) = (
-        format!("{} {} {}", old.words(), old.value(), old.caption),
-        NONE_OF.replace_all(now.value(), " "),
-    );
+    // "Errors: 3" only names what it counts.
+    let said = if now.keeps_label_of(old) { now.bare_value() } else { now.value() };
+    let (before, said) =
+        (format!("{} {}", old.words(), old.value()), NONE_OF.replace_all(said, " "));
     let adds = |topic: Topic| topic.is_added(&before, &said);
     let is_denial =
         wanted.purpose == Purpose::Message && (adds(Topic::Negation) || adds(Topic::Aside));

@@ -45,8 +45,8 @@ pub struct Wanted {
     pub is_seen: bool,
     /// The step sent a write when green.
     pub wrote: bool,
-    /// The methods and addresses of those writes, which may name what it did better than its words.
-    pub deed: String,
+    /// One of those writes was a `DELETE`.
+    pub deleted: bool,
     /// The field that the step before has set, if that shared its form when green.
     pub field_before: Option<Element>,
     /// An added step has just opened its record's own page or details, where a value need not stand beside the name.
@@ -78,9 +78,9 @@ impl Wanted {
         let record =
             if which == 0 { Record::of(&target, &green, purpose, fill) } else { Record::Any };
         let wrote = fingerprint.is_some_and(Fingerprint::wrote);
-        let writes = fingerprint.into_iter().flat_map(Fingerprint::asked_writes);
+        let mut writes = fingerprint.into_iter().flat_map(Fingerprint::asked_writes);
         Some(Self {
-            deed: writes.map(|write| format!("{write} ")).collect(),
+            deleted: writes.any(|write| write.deletes()),
             target,
             green,
             purpose,

@@ -20,9 +20,11 @@ impl Attempt<'_> {
         let lacks_text =
             |it: &Check| matches!((&it.subject, &it.test), (Subject::Page(_), Test::Lacks(_)));
         // Many healthy pages get a 404 or a 401, so one counts only where green runs had none.
-        let is_news = |it: &Request| {
-            (it.is_server_failure() || !self.mode.baseline.is_empty())
-                && !self.harmless_failures().contains(&it.signature())
+        let is_news = |it: &Request| match it.is_server_failure() {
+            true => !self.harmless_failures().contains(&it.signature()),
+            false => {
+                !self.mode.baseline.is_empty() && !it.has_status_of_one(&self.harmless_failures())
+            }
         };
         let failed = || self.traffic.lock().data_failed_since(Instant::now() - LONGEST_BACK_OFF);
         contract.expect.iter().any(lacks_text) && failed().iter().any(is_news)
@@ -70,17 +72,14 @@ impl Attempt<'_> {
     pub(super) fn refuse_lost_page(&self) -> Result<(), Halt> {
         let requests = self.traffic.lock().requests();
         let is_lost = |page: &&Request| {
-            let Some(status @ (404 | 410 | 500..)) = page.status else { return false };
             let Some([step, later @ ..]) = self.performed.get(page.step..) else { return false };
             let green = self.mode.baseline.get(&step.key);
-            // Its path may differ from run to run.
-            let ending = format!(" {}", status.min(500));
-            page.kind == RequestKind::Page
+            matches!(page.status, Some(404 | 410 | 500..)) && page.kind == RequestKind::Page
                 && page.method == "GET"
                 && page.matters
                 && green
-                    .is_some_and(|it| !it.harmless_failures.iter().any(|it| it.ends_with(&ending)))
-                && later.first().is_some_and(|next| !next.is_passive)
+                    .is_some_and(|it| !page.has_status_of_one(&it.harmless_failures))
+                && later.first().is_some_and(|next| !next.is_passive && next.record.result != "skipped")
                 // A heal tries one step in several ways.
                 && later.iter().all(|it| it.key != step.key)
                 && !page.was_made_good(&requests)

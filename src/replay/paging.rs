@@ -31,7 +31,9 @@ pub(super) fn extend(list: &mut Vec<Value>, before: &[Item], now: &[Item], more:
     }
     // New items may have come on top or in several columns, and an old one's age may have changed.
     let least_kept = if is_click { before.len() / 2 + 1 } else { before.len() };
-    let has_grown = is_longer && count_kept(before, now) >= least_kept;
+    let top = |items: &[Item]| items.iter().map(|it| it.depth).min();
+    let has_slid = !is_click && top(now) > top(before);
+    let has_grown = is_longer && !has_slid && count_kept(before, now) >= least_kept;
     if has_grown {
         list.truncate(list.len().saturating_sub(before.len()));
     }

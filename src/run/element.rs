@@ -99,7 +99,7 @@ pub struct Element {
     pub sends_as_its_peers: bool,
     /// Its like in another record says the same.
     pub is_in_other_records: bool,
-    /// How many other enabled controls of its record, or of no record, say the same, on its side of any dialog.
+    /// How many other controls of its record, or of no record, say the same, on its side of any dialog.
     pub namesakes: usize,
     /// Whether it came up with the last press. Nothing where that cannot be told.
     pub followed_press: Option<bool>,

@@ -52,6 +52,12 @@ impl Request {
         format!("{} {} {status}", self.method, self.path())
     }
 
+    /// Whether one of these signatures has its status. A path may differ from run to run.
+    pub fn has_status_of_one(&self, signatures: &[String]) -> bool {
+        let own = self.signature();
+        signatures.iter().any(|other| other.rsplit(' ').next() == own.rsplit(' ').next())
+    }
+
     pub fn succeeded(&self) -> bool {
         self.status.is_some_and(|status| status < 400)
     }

@@ -34,7 +34,10 @@ pub fn is_known_locale(locale: &str) -> bool {
 pub fn read_number(text: &str, locale: &str) -> Result<Number, String> {
     // Marks of direction stand between a sign and its figure.
     static UNSEEN: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\p{Cf}").expect("it is valid"));
-    let text = &UNSEEN.replace_all(text, "").replace(['‐', '‑', '‒', '﹣', '－'], "-");
+    static DASH: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"[‐‑‒﹣－](\p{Sc}?[0-9])").expect("it is valid"));
+    let text = UNSEEN.replace_all(text, "");
+    let text = &*DASH.replace_all(&text, "-$1");
     let found = NUMBER.captures(text).ok_or_else(|| format!("\"{text}\" holds no number"))?;
     let digits = found.name("digits").expect("that group is not optional");
     let (before, after) = (&text[..digits.start()], &text[found.get_match().end()..]);
@@ -148,7 +151,7 @@ impl Figure<'_> {
                 format!(r"\({unit}$"),
                 format!(r"^{unit}\)"),
                 format!(r"^[-−]{unit}(?:$|\s\D|\)|[.,;](?:\s|$))|^\s?{CURRENCY}[-−]$|^\s?D[Rr]\b"),
-                format!(r"(?:^|[:：])\s*{CURRENCY}?$|\p{{Sc}}$"),
+                format!(r"(?:^|[:：▼↓])\s*{CURRENCY}?$|\p{{Sc}}$"),
             ]
             .map(|pattern| Regex::new(&pattern).expect("it is valid"))
         });
@@ -263,6 +266,10 @@ mod tests {
             ("$–5.00", "en-US", -5.0),
             ("€ - 5,00", "nl-NL", -5.0),
             ("－500円", "ja-JP", -500.0),
+            ("¥5,000－", "ja-JP", 5000.0),
+            ("8조각", "ko-KR", 8.0),
+            ("5,000.00 Cr", "en-IN", 5000.0),
+            ("▼ ($1.25)", "en-US", -1.25),
             ("INBOX (1,204)", "en-US", 1204.0),
             ("12 tn", "sv-SE", 12_000.0),
             ("1,2 mil. Kč", "cs-CZ", 1_200_000.0),

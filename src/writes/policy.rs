@@ -125,5 +125,7 @@ fn is_as_safe(green: &RequestPrint, held: &RequestPrint) -> bool {
         || green.is_cut_short_by(held)
         || green.is_emptied_by(held)
         || green.is_misdirected_by(held);
-    green.does_as(held) && !may_do_more
+    // A form's `_method` may become the real one, for the same record.
+    let is_same_way = green.method == held.method || held.path.ends_with(&green.path);
+    green.does_as(held) && is_same_way && !may_do_more
 }

@@ -21,12 +21,12 @@ function gapBetween({ last }, { first }) {
 /** Writes the digits that are drawn raised or small after a figure, as cents are, as superscripts, and a link to a footnote in brackets. @param {Run[]} runs @param {string} text */
 function withRaisedDigits(runs, text) {
   return runs.reduce((written, run, place) => {
-    const [, point, digits] = /^\s*\p{Sc}?\s*([.,]?)(\d+)\s*\p{Sc}?\s*(?:$|[/*])/u.exec(run.text) ?? [];
+    const [, point, digits] = /^\s*\p{Sc}?\s*([.,]?)(\d+)\s*\p{Sc}?\s*(?:$|\*|\/\D)/u.exec(run.text) ?? [];
     const figure = digits && runs.slice(Math.max(0, place - 2), place).findLast((it) => !/^[\s.,\p{Sc}]*$/u.test(it.text));
     const [, whole] = (figure && /(\d+)[\s.,\p{Sc}]*$/u.exec(figure.text)) || [];
     if (!figure || !whole) return written;
     const [large, small, gap] = [figure.last, run.first, gapBetween(figure, run)];
-    const isAgainstIt = !/\s$/.test(figure.text) && !/^\s/.test(run.text) && gap < Math.max(2, large.height / 8);
+    const isAgainstIt = !/\s$/.test(figure.text) && !/^\s/.test(run.text) && gap < (/\p{Sc}/u.test(text) ? Math.max(2, large.height / 8) : 2);
     const isRaised = large.bottom - small.bottom > large.height / 4 || (small.height < large.height * 0.9 && isAgainstIt);
     const isCents = point && digits.length === 2 && gap < 2;
     if (gap >= large.height || !(isRaised || isCents)) return written;
@@ -44,7 +44,8 @@ function breakBetween(before, after, isNumber) {
   if (/\p{L}\n[-−]\p{Sc}?\d/u.test(joint)) return " ";
   const styleOf = (/** @type {Run} */ { holder }) => ["font-size", "font-weight", "color", "text-decoration-line"].map((name) => getComputedStyle(holder).getPropertyValue(name)).join();
   // A counter may draw each digit, or each group of three, in a box of its own.
-  const isOneFigure = () => styleOf(before) === styleOf(after) && (joint.length === 3 || (gap < Infinity && !/[\p{L}%]/u.test(after.text)));
+  const isGroup = /\n\d{3}(?!\d)/.test(joint) && gap < before.last.height / 3;
+  const isOneFigure = () => styleOf(before) === styleOf(after) && (joint.length === 3 || isGroup || (gap < Infinity && !/[\p{L}%]/u.test(after.text)));
   // In a number, a space may only part the thousands.
   return /\d\n\d/.test(joint) && !isOneFigure() ? (isNumber ? "; " : " ") : "";
 }

@@ -13,8 +13,8 @@ const NAMED_NOTICE = ["toast", "snack", "flash", "alert", "notif"].map((word) =>
 const MARKED_NOTICE = `${ALERT}, ${NAMED_NOTICE}, [role=status], [aria-live=polite], output, [popover]`;
 
 /**
- * A line of text while it showed. `notice` is the box for messages that it was in, and `isCover` says that it was on a loading screen.
- * @typedef {{ line: string, since: number, notice?: Element, isContent: boolean, isCover?: boolean, isEarlier?: boolean }} Stay
+ * A line of text while it showed. `notice` is the box for messages that it was in. `mayBeTold` if an input came before it, or it floated over the page.
+ * @typedef {{ line: string, since: number, notice?: Element, isContent: boolean, mayBeTold?: boolean, isEarlier?: boolean }} Stay
  * @typedef {Stay & { until: number }} PastStay
  */
 
@@ -99,11 +99,12 @@ function noteLines(look) {
   const all = fresh.length ? descendants(document).filter((element) => element.firstChild) : [];
   const notices = all.filter(isNotice).map((notice) => ({ notice, text: squash(textOf(notice)) }));
   const items = fresh.length > MOST_IN_A_MESSAGE ? null : all.filter((at) => at.matches(LIST_ITEM)).map((at) => squash(at.textContent));
-  const cover = fresh.length && !lastInput ? loadingScreen() : undefined;
+  const floats = (/** @type {Element} */ at) => getComputedStyle(at).position === "fixed" && at.clientHeight < innerHeight / 2;
+  const floating = lastInput ? "" : squash(all.filter(floats).map((at) => textOf(at)).join(" "));
   for (const line of fresh) {
     const holders = notices.filter(({ text }) => text.includes(line)).map(({ notice }) => notice);
     const notice = holders.find((at) => at.matches(ALERT)) ?? holders[0];
-    shown.set(line, { line, since: now, notice, isCover: Boolean(cover), isContent: !notice && (!lastInput || !items || items.some((text) => text.includes(line))) });
+    shown.set(line, { line, since: now, notice, mayBeTold: lastInput > 0 || floating.includes(line), isContent: !notice && (!lastInput || !items || items.some((text) => text.includes(line))) });
   }
   for (const [line, stay] of shown) if (!lines.has(line) && shown.delete(line)) gone.push({ ...stay, until: now });
   // A clock's figures would crowd the rest out.
@@ -138,7 +139,7 @@ function stoodInForAnAnswer(text, since, until) {
 }
 
 /** A "warning" counts only against a `lacks` check. @param {PastStay} stay @returns {"message" | "warning" | "nothing"} */
-function weigh({ line, since, until, notice, isContent, isCover, isEarlier }) {
+function weigh({ line, since, until, notice, isContent, mayBeTold, isEarlier }) {
   if (isEarlier) return until - lastInput > SOON_MS && !stoodInForAnAnswer("", lastInput + SOON_MS, until) ? "warning" : "nothing";
   const isAlert = Boolean(notice?.matches(ALERT));
   if (stoodInForAnAnswer(line, since, until)) return isAlert ? "warning" : "nothing";
@@ -151,7 +152,7 @@ function weigh({ line, since, until, notice, isContent, isCover, isEarlier }) {
   const lost = lookout.gone.filter((one) => isThen(one.until)).length - came.length;
   if (lost <= 0 || lost > MOST_IN_A_MESSAGE) return "nothing";
   // Wherever it stood, a sentence that its own timer takes away was told, not listed.
-  return !isContent ? "message" : !isCover && line.includes(" ") && ranOut(since, until) ? "warning" : "nothing";
+  return !isContent ? "message" : mayBeTold && line.includes(" ") && ranOut(since, until) ? "warning" : "nothing";
 }
 
 /** The fields of `PastMessages` in Rust. @param {PastStay[]} stays */

@@ -150,7 +150,8 @@ function inRecordTargets(element, brief, text, own, renamed) {
   const rows = namesFor(holder, false).sort((a, b) => Number(Boolean(b.testid ?? b.role)) - Number(Boolean(a.testid ?? a.role))).map((row) => ({ ...row, has_text: text }));
   // A bare tag matches the record's wrappers too.
   const innermost = holder.parentElement ? [{ css: `${holder.localName}:has(> ${routeFrom(element, holder).replace(/:nth-of-type\(\d+\)/g, "") || "*"})`, has_text: text }] : [];
-  const placed = [...rows, ...eachWithin(rows, placesAround(holder).slice(0, 6)), ...innermost];
+  const byTestid = holder === element ? [] : authorsPlaces(element, brief.old).filter((place) => place.testid && place.has_text === text);
+  const placed = [...byTestid, ...rows, ...eachWithin(rows, placesAround(holder).slice(0, 6)), ...innermost];
   // A row's name is all of its cells.
   const sayIt = own.filter((name) => roleOf(element) !== "row" && JSON.stringify(name).toLowerCase().includes(fold(text)));
   // The author told this record by its id, not by its text.

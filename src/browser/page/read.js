@@ -16,16 +16,26 @@ function valueIn(element, { attribute: name, as } = {}, textIn = textOf) {
   return asDrawn(element, squash(textIn(element)), as === "number");
 }
 
-/** @param {Element[]} found @param {Read} read */
-function valuesIn(found, read) {
+/** Those of their parts that are transparent, and of a kind that does not fade in on scrolling. @param {Element[]} found */
+async function transparentParts(found) {
+  const kinds = [...groupBy(found.flatMap((at) => descendants(at)).filter((at) => at.firstChild && isFadedOut(at)), patternOf).values()];
+  const samples = kinds.map((parts) => parts.find(isOffScreen));
+  await reachFading(samples.flatMap((part) => part ?? []));
+  return new Set(kinds.filter((_, place) => !samples[place] || showsWhenReached.get(samples[place]) === false).flat());
+}
+
+/** @param {Element[]} found @param {Read} read @param {Set<Element>} omitted their parts that do not show */
+function valuesIn(found, read, omitted = new Set()) {
   const fields = Object.entries(read.fields ?? {});
+  const holders = new Set([...omitted].flatMap(lineage));
   // An item that shows nothing is waiting for its turn to fade in.
-  const textIn = read.count_hidden || (read.all && read.assert) ? textOf : read.all ? (/** @type {Element} */ at) => seenText(at).trim() || textOf(at) : seenText;
+  const shownText = (/** @type {Element} */ at) => (holders.has(at) && textOf(at, omitted, holders).trim()) || textOf(at);
+  const textIn = read.all || read.count_hidden || fields.length ? shownText : seenText;
   const valueOf = (/** @type {Element} */ element) => {
     if (!fields.length) return read.property ? PROPERTIES[read.property](element) : valueIn(element, read, textIn);
     const record = fields.map(([name, field]) => {
       const isText = field.attribute === undefined && !field.property && !field.count_hidden;
-      const matches = matchesOf(field, element).filter((at) => read.all || !isText || isControl(at) || isSeen(at));
+      const matches = matchesOf(field, element).filter((at) => read.all || !isText || isControl(at) || !lineage(at).some((outer) => omitted.has(outer)));
       if (!matches.length) return [name, null];
       return [name, field.property ? PROPERTIES[field.property](only(matches)) : valueIn(only(matches), field, textIn)];
     });
@@ -47,12 +57,13 @@ async function readItems(read) {
     const found = someOf(read);
     // Some may be waiting for their turn to fade in, but not all. An assertion counts them all the same.
     if (needsSeeing && !read.assert && !found.some(isSeen) && !(await seenAmong(found)).length) throw new NotReady("hidden");
+    const omitted = needsSeeing && !read.assert ? await transparentParts(found) : undefined;
     const scrolled = paneOf(found[0])?.scrollTop ?? 0;
-    return valuesIn(found, read).map((value, place) => ({ value, depth: Math.round(found[place].getBoundingClientRect().top + scrolled) }));
+    return valuesIn(found, read, omitted).map((value, place) => ({ value, depth: Math.round(found[place].getBoundingClientRect().top + scrolled) }));
   }
   try {
     const element = only(needsSeeing ? await someSeen(read) : someOf(read));
-    const [value] = valuesIn([element], read);
+    const [value] = valuesIn([element], read, needsSeeing && read.fields ? await transparentParts([element]) : undefined);
     noteValue(read, { element, value });
     lookout.timer ||= setTimeout(sample, SAMPLE_MS);
     return [{ value: value || (mayBeBlank(read) ? value : (pastValue(read) ?? value)), depth: 0 }];

@@ -14,7 +14,7 @@ function isAnimated(element) {
 /** Whether it is transparent, or scaled or clipped to nothing. @param {Element} element */
 function isFadedOut(element, { opacity, transform, scale, display, clipPath } = getComputedStyle(element)) {
   const isFlat = () => display !== "inline" && (scale.split(" ", 2).includes("0") || (transform.startsWith("matrix(") && Number.isNaN(new DOMMatrix(transform).inverse().a)));
-  return (opacity === "0" || isFlat() || /^inset\([^)r]*100%|^circle\(0(px|%)/.test(clipPath)) && !isAnimated(element);
+  return (opacity === "0" || isFlat() || /^inset\(([\d.px% ]* )?100%|^circle\(0(px|%)/.test(clipPath)) && !isAnimated(element);
 }
 
 /** @param {Element} element */
@@ -57,7 +57,7 @@ function isOtherPage(element) {
   const track = element.parentElement;
   if (!track || ![lastEdited, chosen].some((used) => used instanceof Element && used !== track && track.contains(used))) return false;
   const frame = lineage(track).slice(0, 2).find((at) => !at.matches("html, body") && /^(hidden|clip)$/.test(getComputedStyle(at).overflowX));
-  if (!frame) return false;
+  if (!frame || /auto|scroll/.test(getComputedStyle(track).overflowX)) return false;
   const [box, view] = [element.getBoundingClientRect(), frame.getBoundingClientRect()];
   return box.width > view.width / 2 && (box.right <= view.left + 1 || box.left >= view.right - 1) && !isAnimated(track) && !isAnimated(element);
 }

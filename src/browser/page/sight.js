@@ -37,7 +37,7 @@ function payloadOf(element) {
 function describeAmongOthers(element) {
   const record = recordOf(element);
   const named = isPressable(element) && quickName(element) ? (controlsByName(record ?? document).get(quickName(element)) ?? []) : [];
-  const isNamesake = (/** @type {Element} */ other) => other !== element && isVisible(other) && !isDisabled(other) && dialogOf(other) === dialogOf(element) && recordOf(other) === record && !(other.hasAttribute("href") && attribute(other, "href") === attribute(element, "href"));
+  const isNamesake = (/** @type {Element} */ other) => other !== element && isVisible(other) && dialogOf(other) === dialogOf(element) && recordOf(other) === record && !(other.hasAttribute("href") && attribute(other, "href") === attribute(element, "href"));
   const [peers, payload] = [peersOf(element), isPressable(element) ? payloadOf(element) : ""];
   const isShared = payload !== "" && peers.slice(0, 3).some((peer) => peer !== element && payloadOf(peer) === payload);
   const isRepeated = isPressable(element) && peers.slice(0, 3).some((peer) => peer !== element && quickName(peer) === quickName(element));

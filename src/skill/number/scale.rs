@@ -17,7 +17,7 @@ const SCALES: [(&str, i32); 6] = [
 
 /// The suffixes and powers of ten of a locale's short format.
 fn local_scales(locale: &str) -> impl Iterator<Item = (&'static str, i32)> {
-    let is_its = |name: &str| locale == name || locale.split('-').next() == Some(name);
+    let is_its = |language: &str| locale.split('-').next() == Some(language);
     let mut lines = include_str!("scales.txt").lines().filter_map(|line| line.split_once(' '));
     let entries = lines.find(|(name, _)| is_its(name)).map_or("", |(_, entries)| entries);
     let entries = entries.split(' ').filter_map(|entry| entry.split_once(':'));
@@ -29,7 +29,7 @@ impl<'a> Figure<'a> {
     pub(super) fn scale(&self, locale: &str) -> Result<(i32, &'a str), &'static str> {
         let local = local_scales(locale).find_map(|(suffix, power)| {
             let rest = self.after.trim_start().strip_prefix(suffix)?;
-            let is_word = !rest.starts_with(|c: char| c.is_alphabetic() && c < '\u{3000}');
+            let is_word = !rest.starts_with(|c: char| c.is_alphabetic() && !"원円".contains(c));
             is_word.then_some((suffix, power, rest))
         });
         let (power, rest) = match (local, self.common_scale(locale)) {
@@ -75,7 +75,9 @@ impl<'a> Figure<'a> {
             ("trillion" | "Trillion", _) if is_english => 12,
             ("m" | "B" | "T", _) if is_attached => return Err(UNIT_OR_SCALE),
             ("B" | "b", _) if !self.fraction.is_empty() => return Err(UNIT_OR_SCALE),
-            ("L", _) if is_attached && self.is_money() => return Err(UNIT_OR_SCALE),
+            ("L" | "Cr", _) if is_attached && (self.is_money() || locale == "en-IN") => {
+                return Err(UNIT_OR_SCALE);
+            }
             (
                 "mil" | "mi" | "Md" | "Cr" | "bi" | "Bio" | "billion" | "Billion" | "Billionen",
                 _,

@@ -62,6 +62,29 @@ async fn records_of_any_build_and_a_new_poll_are_healed_alone() {
     assert!(totals.contains("healed alone 4,"), "{totals}");
 }
 
+#[tokio::test]
+#[ignore = "needs Python"]
+async fn control_run_leaves_out_the_write_that_does_the_job() {
+    let totals =
+        measured("redesigns", &["job-is-stopped-after-its-read", "tab-is-now-remembered"]).await;
+    assert!(totals.contains("healed alone 2,"), "{totals}");
+}
+
+/// Each would take more than two approvals if it were asked about step by step, or could not be proved.
+#[tokio::test]
+#[ignore = "needs Python"]
+async fn changes_of_a_back_end_and_of_several_labels_are_healed_with_approval() {
+    let sites = [
+        "three-figures-relabelled",
+        "three-fields-reworded",
+        "query-post-becomes-get",
+        "setting-gains-a-field",
+        "usage-posted-on-each-step",
+    ];
+    let totals = measured("redesigns", &sites).await;
+    assert!(totals.contains("healed with approval 5,"), "{totals}");
+}
+
 /// In one, another row's menu offers to delete. In the other, a whole grid passes for its column.
 #[tokio::test]
 #[ignore = "needs Python"]

@@ -218,6 +218,15 @@ async fn transparent_part_of_a_record_is_neither_read_nor_waited_for() {
 }
 
 #[tokio::test]
+async fn part_of_a_list_that_fades_in_on_scrolling_is_read() {
+    let page = "<style>li { height: 90vh } b { opacity: 0 }</style><ul><li>Mug <b>$2</b><li>Map <b>$3</b><li>Tent <b>$9</b></ul><script>
+        const seen = new IntersectionObserver(all => all.forEach(it => it.isIntersecting && (it.target.style.opacity = 1)));
+        document.querySelectorAll('b').forEach(it => seen.observe(it))</script>";
+    let all = ["read: { css: li, all: true, into: all }"];
+    Stage::page(page).await.run(&all).await.gave("all", json!(["Mug $2", "Map $3", "Tent $9"]));
+}
+
+#[tokio::test]
 async fn text_fades_in_on_scrolling_inside_a_fixed_shell() {
     let page = "<div style='position: fixed; inset: 0; overflow: auto'>
         <p id=late style='margin-top: 300vh; opacity: 0'>Our team</div><script>
