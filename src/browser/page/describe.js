@@ -81,7 +81,7 @@ const recordOf = remembered((element) => {
   const isWrappedTile = (/** @type {Element} */ at) => piecesOf(at).length <= 4 && lineage(at).slice(1, 3).some((outer) => piecesOf(outer).length === piecesOf(at).length && isRepeated(outer));
   const isRecord = (/** @type {Element} */ at) =>
     at.matches("tr, li, article, [role=row], [role=listitem], [role=article]") || /(^|[-_ ])(card|row|tile|item|result)($|[-_ ])/i.test(attribute(at, "class")) || (at.children.length > 1 && (isRepeated(at) || (!isPressable(element) && isWrappedTile(at))));
-  const holdsMore = (/** @type {Element} */ at) => piecesOf(at).length > own && piecesOf(at).length <= (at.matches("tr, [role=row]") && isRepeated(at) ? 100 : 30) && !at.closest("[role=menu]");
+  const holdsMore = (/** @type {Element} */ at) => piecesOf(at).length > own && piecesOf(at).length <= Math.max(30, at.matches("tr, [role=row]") ? at.childElementCount * 2 : 0) && !at.closest("[role=menu]");
   const holdsWords = (/** @type {Element} */ at) => !isPressable(element) || piecesOf(at).length > descendants(at).filter(isPressable).flatMap(piecesOf).length || at.matches("tr, article");
   if (isRepeated(element) && element.matches(isPressable(element) ? "tr, [role=row]" : "tr, li")) return element;
   const [inner, ...around] = lineage(element).slice(1, 8).filter((at) => mayBeRecord(at) && isRecord(at) && holdsMore(at) && holdsWords(at));
