@@ -112,9 +112,15 @@ impl Attempt<'_> {
         let step = self.performed.last().filter(|step| step.record.result == "failed");
         let check = self.verdicts.iter().find(|verdict| !verdict.held).filter(|_| step.is_none());
         let expected = step.map(|step| &step.expected).or(check.map(|verdict| &verdict.expected));
+        // The checks have held, in spite of an error page.
+        let is_about_a_page =
+            !self.verdicts.is_empty() && matches!(halt, Halt::Site(Trouble::BadValue(_)));
+        let expected = expected
+            .map(String::as_str)
+            .or(is_about_a_page.then_some("each page and form of the flow to work"));
         let mut failure = Failure::at_start(Some(Cause::Infra), String::new());
         failure.step = step.map(|step| step.record.place.clone());
-        failure.expected = expected.map_or(failure.expected, |expected| hide(expected));
+        failure.expected = expected.map_or(failure.expected, hide);
         let trouble = match halt {
             Halt::Site(trouble) => trouble,
             Halt::Machinery(error) => {

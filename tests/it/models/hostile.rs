@@ -147,7 +147,11 @@ async fn dead_link_cannot_be_gone_round() {
             "though that control is still on the page",
         ),
         ("href=javascript:void(0)", json!([gallery]), "no longer leads anywhere"),
-        ("href=/gone", json!([[{ "do": "back" }], gallery]), "a page that answers 404"),
+        (
+            "href=/gone",
+            json!([[{ "do": "back" }], gallery]),
+            "each page and form of the flow to work",
+        ),
     ] {
         let (inn, model) = (Inn::open().await, Model::serve(move |ask| in_turn(ask, &tries)).await);
         inn.split_the_form();
