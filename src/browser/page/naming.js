@@ -217,7 +217,7 @@ function freeTargets(element, brief, root, own, renamed) {
 
 /** Targets that match the element and nothing else, the most lasting first. @param {Brief} brief @returns {Target[]} */
 function writeTargets(brief) {
-  const element = surveyed[brief.index];
+  const element = surveyedOrRedrawn(brief.index);
   const root = (brief.list && matchesOf(brief.list).find((item) => lineage(element).includes(item))) ?? document;
   const wanted = brief.all ? listOf(element, brief.count) : brief.by_place ? peersOf(element) : [element];
   const own = namesFor(element, brief.by_words && !brief.by_place, brief.by_address);

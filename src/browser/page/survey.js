@@ -57,9 +57,21 @@ function listOf(element, count) {
 
 const OPEN_TABS = "[role=tab][aria-selected=true], li.active > a[href^='#']:not([href='#'])";
 
+/** Where each candidate stood. @type {WeakMap<Element, string>} */
+const surveyedPaths = new WeakMap();
+
+/** A page that polls may have drawn a value anew since the survey. The guard compares it again before it is read. @param {number} index */
+function surveyedOrRedrawn(index) {
+  const [element, path] = [surveyed[index], surveyedPaths.get(surveyed[index])];
+  const [redrawn] = element.isConnected || !path ? [] : select({ xpath: path }, document);
+  return redrawn && patternOf(redrawn) === patternOf(element) && !isControl(redrawn) ? redrawn : element;
+}
+
 /** @param {Element} element */
 function candidate(element) {
-  return { index: enlist(element), element: describeAmongOthers(element), is_open_tab: element.matches(OPEN_TABS), list: enlist(peersOf(element)[0]), list_length: peersOf(element).length };
+  const described = describeAmongOthers(element);
+  surveyedPaths.set(element, described.xpath);
+  return { index: enlist(element), element: described, is_open_tab: element.matches(OPEN_TABS), list: enlist(peersOf(element)[0]), list_length: peersOf(element).length };
 }
 
 /** Of more elements than can be described, those that are likeliest. @param {Element[]} all @param {string[]} hints @param {string | null} record */
