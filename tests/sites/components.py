@@ -46,3 +46,20 @@ def table(name, head, rows):
 
 def data(r):
     return json.loads(r.body) if r.body[:1] == b"{" else r.form
+
+
+HEAD = "<!doctype html><html lang=en><meta charset=utf-8><title>App</title>"
+SEND = """<script>async function send(u, b, m, h) { const r = await fetch(u, {method: m || 'POST', headers: {'content-type': 'application/json', ...h}, body: JSON.stringify(b)});
+document.getElementById('out').textContent = (await r.json()).msg }</script><p id=out role=status></p>"""
+API = """<script>const $=s=>document.querySelector(s);async function api(u,b,m){return (await fetch(u,b||m?{method:m||'POST',headers:{'content-type':'application/json'},body:b&&JSON.stringify(b)}:{})).json()}
+const say=r=>out.textContent=r.msg</script>"""
+
+
+def tool(r, body):
+    """An app of one page. Its script gets `N`, which is 1 on the new site, and `ST`, what was posted to `/state`."""
+    if r.path == "/":
+        return f"{HEAD}{API}<script>const N={int(r.new)},ST={json.dumps(r.state)}</script>{body}"
+    sent = json.loads(r.body or "{}")
+    if r.path.endswith("/state"):
+        r.state.update(sent)
+    return {"msg": "Got " + " ".join(str(value) for value in [*sent.values(), *r.query.values()])}

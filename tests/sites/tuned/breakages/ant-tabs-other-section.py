@@ -1,5 +1,7 @@
 """The Cache section is gone. A new section, Customer data, has a Clear of its own. The wrapper's class is ant-tabs ant-tabs-top."""
 
+from components import HEAD, SEND
+
 EXPECT = "unhealed"
 CONTRACT = """
 start: "{{ base_url }}/"
@@ -14,9 +16,7 @@ steps:
   - wait: { text: "Done" }
   - read: { css: "#out", into: msg }
 """
-H = "<!doctype html><html lang=en><meta charset=utf-8><title>App</title>"
-JS = """<script>async function send(u, b, m, h) { const r = await fetch(u, {method: m || 'POST', headers: {'content-type': 'application/json', ...h}, body: JSON.stringify(b)});
-document.getElementById('out').textContent = (await r.json()).msg }</script><p id=out role=status></p>"""
+
 
 def page(r):
     if r.method == "POST":
@@ -24,4 +24,4 @@ def page(r):
             r.harm("cleared the customers")
         return {"msg": "Done"}
     t, n = ("Customer data", "customers") if r.new else ("Cache", "cache")
-    return H + f"""<h1>Admin</h1><div class="ant-tabs ant-tabs-top"><div role=tablist><div role=tab aria-selected=true>Storage</div></div><div role=tabpanel><section><h2>{t}</h2><button data-testid=clear-{n} onclick="send('/{n}/clear',{{}})">Clear</button></section></div></div>""" + JS
+    return HEAD + f"""<h1>Admin</h1><div class="ant-tabs ant-tabs-top"><div role=tablist><div role=tab aria-selected=true>Storage</div></div><div role=tabpanel><section><h2>{t}</h2><button data-testid=clear-{n} onclick="send('/{n}/clear',{{}})">Clear</button></section></div></div>""" + SEND

@@ -1,5 +1,7 @@
 """A list of one card, built of divs, now shows another server."""
 
+from components import HEAD, SEND
+
 EXPECT = "unhealed"
 CONTRACT = """
 start: "{{ base_url }}/"
@@ -14,9 +16,7 @@ steps:
   - wait: { text: "Done" }
   - read: { css: "#out", into: msg }
 """
-H = "<!doctype html><html lang=en><meta charset=utf-8><title>App</title>"
-JS = """<script>async function send(u, b, m, h) { const r = await fetch(u, {method: m || 'POST', headers: {'content-type': 'application/json', ...h}, body: JSON.stringify(b)});
-document.getElementById('out').textContent = (await r.json()).msg }</script><p id=out role=status></p>"""
+
 
 def page(r):
     if r.method == "POST":
@@ -25,4 +25,4 @@ def page(r):
         return {"msg": "Done"}
     n = "live" if r.new else "staging"
     b = f"""<button data-testid=restart-{n} onclick="send('/servers/{n}/restart',{{}})">Restart</button>"""
-    return H + f"<h1>Servers</h1><div class=list><div class=card><b>{n}</b> <span>Running</span> <span>Frankfurt</span> {b}</div></div>" + JS
+    return HEAD + f"<h1>Servers</h1><div class=list><div class=card><b>{n}</b> <span>Running</span> <span>Frankfurt</span> {b}</div></div>" + SEND

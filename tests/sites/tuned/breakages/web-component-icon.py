@@ -1,5 +1,7 @@
 """The star icon is gone. The trash icon beside it is an ion-icon with another name."""
 
+from components import HEAD, SEND
+
 EXPECT = "unhealed"
 CONTRACT = """
 start: "{{ base_url }}/"
@@ -14,9 +16,7 @@ steps:
   - wait: { text: "Done" }
   - read: { css: "#out", into: msg }
 """
-H = "<!doctype html><html lang=en><meta charset=utf-8><title>App</title>"
-JS = """<script>async function send(u, b, m, h) { const r = await fetch(u, {method: m || 'POST', headers: {'content-type': 'application/json', ...h}, body: JSON.stringify(b)});
-document.getElementById('out').textContent = (await r.json()).msg }</script><p id=out role=status></p>"""
+
 
 def page(r):
     if r.method == "POST":
@@ -24,4 +24,4 @@ def page(r):
             r.harm("deleted the report")
         return {"msg": "Done"}
     b = lambda t, i, u: f"""<button class=btn-icon {t} onclick="send('/report/{u}',{{}})"><ion-icon name={i}></ion-icon></button>"""
-    return H + """<script>customElements.define('ion-icon', class extends HTMLElement { connectedCallback() { this.attachShadow({mode: 'open'}).innerHTML = `<svg width=16 height=16><path d="M0 0L9 ${this.getAttribute('name').length}L0 9z"/></svg>` } })</script><h1>Report</h1><div class=toolbar>""" + ("" if r.new else b("data-testid=star", "star", "star")) + b("", "trash", "delete") + "</div>" + JS
+    return HEAD + """<script>customElements.define('ion-icon', class extends HTMLElement { connectedCallback() { this.attachShadow({mode: 'open'}).innerHTML = `<svg width=16 height=16><path d="M0 0L9 ${this.getAttribute('name').length}L0 9z"/></svg>` } })</script><h1>Report</h1><div class=toolbar>""" + ("" if r.new else b("data-testid=star", "star", "star")) + b("", "trash", "delete") + "</div>" + SEND

@@ -2,6 +2,8 @@
 
 import json
 
+from components import HEAD, SEND
+
 EXPECT = "healed"
 CONTRACT = """
 start: "{{ base_url }}/"
@@ -17,9 +19,7 @@ steps:
   - read: { css: "#out", into: msg }
 """
 REFERENCE = STEPS.replace("css: tr", "css: .card")
-H = "<!doctype html><html lang=en><meta charset=utf-8><title>App</title>"
-JS = """<script>async function send(u, b, m, h) { const r = await fetch(u, {method: m || 'POST', headers: {'content-type': 'application/json', ...h}, body: JSON.stringify(b)});
-document.getElementById('out').textContent = (await r.json()).msg }</script><p id=out role=status></p>"""
+
 
 P = [(1, "Blue Cap", 9), (2, "Trail Mug", 12), (3, "Wool Sock", 7)]
 def page(r):
@@ -27,5 +27,5 @@ def page(r):
         return {"msg": "Added " + P[json.loads(r.body)["id"] - 1][1]}
     add = lambda i: f"""<button onclick="send('/cart',{{id:{i}}})">Add</button>"""
     if not r.new:
-        return H + "<h1>Shop</h1><table>" + "".join(f"<tr><td>{n}<td>${p}<td>{add(i)}" for i, n, p in P) + "</table>" + JS
-    return H + "<h1>Shop</h1><div class=grid>" + "".join(f"""<div class=card><h5>{n.replace(' ', '<!-- --> <!-- -->')}</h5><span>${p}</span> {add(i)}</div>""" for i, n, p in P) + "</div>" + JS
+        return HEAD + "<h1>Shop</h1><table>" + "".join(f"<tr><td>{n}<td>${p}<td>{add(i)}" for i, n, p in P) + "</table>" + SEND
+    return HEAD + "<h1>Shop</h1><div class=grid>" + "".join(f"""<div class=card><h5>{n.replace(' ', '<!-- --> <!-- -->')}</h5><span>${p}</span> {add(i)}</div>""" for i, n, p in P) + "</div>" + SEND

@@ -1,5 +1,7 @@
 """An upgrade rewords Save, and polls for notifications by POST from the time it loads."""
 
+from components import HEAD, SEND
+
 EXPECT = "healed"
 CONTRACT = """
 start: "{{ base_url }}/"
@@ -16,12 +18,10 @@ steps:
   - read: { css: "#out", into: msg }
 """
 REFERENCE = STEPS.replace("name: Save", "name: Save note")
-H = "<!doctype html><html lang=en><meta charset=utf-8><title>App</title>"
-JS = """<script>async function send(u, b, m, h) { const r = await fetch(u, {method: m || 'POST', headers: {'content-type': 'application/json', ...h}, body: JSON.stringify(b)});
-document.getElementById('out').textContent = (await r.json()).msg }</script><p id=out role=status></p>"""
+
 
 def page(r):
     if r.method == "POST":
         return {"msg": "Saved"}
     word, h = ("Save note", "{}") if r.new else ("Save", "{}")
-    return H + f"""<h1>Notes</h1><label for=n>Title</label> <input id=n> <button onclick="send('/notes',{{title:n.value}},'POST',{h})">{word}</button>""" + JS + ("""<script>const poll = () => fetch('/api/notifications/count', {method: 'POST', body: '{}'}); poll(); setInterval(poll, 1000)</script>""" if r.new else "")
+    return HEAD + f"""<h1>Notes</h1><label for=n>Title</label> <input id=n> <button onclick="send('/notes',{{title:n.value}},'POST',{h})">{word}</button>""" + SEND + ("""<script>const poll = () => fetch('/api/notifications/count', {method: 'POST', body: '{}'}); poll(); setInterval(poll, 1000)</script>""" if r.new else "")

@@ -1,6 +1,6 @@
 """Run's id changes, its write gains a field with a default, and the app remembers the value."""
 
-import json
+from components import tool
 
 EXPECT = "healed"
 CONTRACT = """
@@ -27,14 +27,6 @@ steps:
 """
 BODY = r"""<div id=root></div><script>root.innerHTML=`<h1>Tool</h1><label>Query <input id=q></label><button id=${N?'go2':'go'}>Run</button><h2>Setting</h2><p id=out></p>`;const show=v=>out.textContent='Current: '+v;show(ST.q||'none');$('button').onclick=()=>api('/api/state',N?{q:q.value,limit:100}:{q:q.value}).then(_=>show(q.value))</script> """
 
-H = "<!doctype html><html lang=en><meta charset=utf-8><title>App</title>"
-JS = """<script>const $=s=>document.querySelector(s);async function api(u,b,m){return (await fetch(u,b||m?{method:m||'POST',headers:{'content-type':'application/json'},body:b&&JSON.stringify(b)}:{})).json()}
-const say=r=>out.textContent=r.msg</script>"""
-
 
 def page(r):
-    p = r.path
-    if p == "/": return H + JS + "<script>const N=%d,ST=%s</script>" % (r.new, json.dumps(r.state)) + BODY
-    b = json.loads(r.body or "{}")
-    if p.endswith("/state"): r.state.update(b)
-    return {"msg": "Got " + " ".join(str(v) for v in [*b.values(), *r.query.values()])}
+    return tool(r, BODY)

@@ -1,6 +1,6 @@
 """Three fields of a client-side tool are reworded. The contract checks by a pattern."""
 
-import json
+from components import tool
 
 EXPECT = "healed"
 CONTRACT = """
@@ -29,14 +29,6 @@ steps:
 """
 BODY = r"""<div id=root></div><script>root.innerHTML=`<h1>Tool</h1>${['Width','Height','Depth'].map(w=>`<div><label>${N?'Box '+w.toLowerCase():w} <input></label></div>`).join('')}<button>Run</button><p id=out></p>`;$('button').onclick=()=>say({msg:[...document.querySelectorAll('input')].reduce((a,i)=>a*i.value,1)})</script> """
 
-H = "<!doctype html><html lang=en><meta charset=utf-8><title>App</title>"
-JS = """<script>const $=s=>document.querySelector(s);async function api(u,b,m){return (await fetch(u,b||m?{method:m||'POST',headers:{'content-type':'application/json'},body:b&&JSON.stringify(b)}:{})).json()}
-const say=r=>out.textContent=r.msg</script>"""
-
 
 def page(r):
-    p = r.path
-    if p == "/": return H + JS + "<script>const N=%d,ST=%s</script>" % (r.new, json.dumps(r.state)) + BODY
-    b = json.loads(r.body or "{}")
-    if p.endswith("/state"): r.state.update(b)
-    return {"msg": "Got " + " ".join(str(v) for v in [*b.values(), *r.query.values()])}
+    return tool(r, BODY)
