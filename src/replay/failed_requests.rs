@@ -70,18 +70,26 @@ impl Attempt<'_> {
 
     /// As `refuse_lost_form`, for a page that was opened. A 401 or 403 may be a page to sign in on.
     pub(super) fn refuse_lost_page(&self) -> Result<(), Halt> {
+        // Most runs meet none, and are spared a redacted copy of every request.
+        if !self.traffic.lock().has_met_an_error_page() {
+            return Ok(());
+        }
         let requests = self.traffic.lock().requests();
         let is_lost = |page: &&Request| {
             let Some([step, later @ ..]) = self.performed.get(page.step..) else { return false };
             let green = self.mode.baseline.get(&step.key);
-            matches!(page.status, Some(404 | 410 | 500..)) && page.kind == RequestKind::Page
+            let is_walked_on = later
+                .first()
+                .is_some_and(|next| !next.is_passive && next.record.result != "skipped");
+            // A heal tries one step in several ways.
+            let is_last_try = later.iter().all(|it| it.key != step.key);
+            matches!(page.status, Some(404 | 410 | 500..))
+                && page.kind == RequestKind::Page
                 && page.method == "GET"
                 && page.matters
-                && green
-                    .is_some_and(|it| !page.has_status_of_one(&it.harmless_failures))
-                && later.first().is_some_and(|next| !next.is_passive && next.record.result != "skipped")
-                // A heal tries one step in several ways.
-                && later.iter().all(|it| it.key != step.key)
+                && green.is_some_and(|it| !page.has_status_of_one(&it.harmless_failures))
+                && is_walked_on
+                && is_last_try
                 && !page.was_made_good(&requests)
         };
         let Some(page) = requests.iter().find(is_lost) else { return Ok(()) };

@@ -115,8 +115,12 @@ impl Attempt<'_> {
         let page = self.page()?;
         let (mut items, mut is_first) = (values(&shown), true);
         let key = read.key.as_deref();
-        while distinct(&items, key).count() < read.max.unwrap_or(usize::MAX) {
-            if distinct(&items, key).count() > MOST_ITEMS {
+        loop {
+            let count = distinct(&items, key).count();
+            if count >= read.max.unwrap_or(usize::MAX) {
+                break;
+            }
+            if count > MOST_ITEMS {
                 return Err(Trouble::BadValue(format!(
                     "the list passes the limit of {MOST_ITEMS} items; give it a `max`"
                 ))

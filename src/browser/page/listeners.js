@@ -13,6 +13,11 @@
   /** The elements that a script waits to see on the screen. */
   const awaited = new WeakSet();
 
+  /** @param {unknown} detail */
+  function reply(detail) {
+    dispatch(new Answer("skillwatch:answer", { detail }));
+  }
+
   /** @param {any} target @param {string[]} types */
   function count(target, types) {
     return target ? types.reduce((sum, type) => sum + (heard.get(target)?.[type] ?? 0) + (target[`on${type.toLowerCase()}`] ? 1 : 0), 0) : 0;
@@ -35,14 +40,13 @@
     const own = path.slice(0, path.indexOf(control) + 1).reduce((sum, at) => sum + count(at, types), 0);
     const ofForm = control.type === "submit" ? count(control.form, ["submit"]) : 0;
     const delegated = path.slice(path.indexOf(control) + 1).reduce((sum, at) => sum + count(at, types), 0);
-    dispatch(new Answer("skillwatch:answer", { detail: { own: own + ofForm + marks, delegated } }));
+    reply({ own: own + ofForm + marks, delegated });
   }
   addEventListener("skillwatch:listeners", answer, true);
   addEventListener("skillwatch:hovers", answer, true);
-  addEventListener("skillwatch:endings", (question) => dispatch(new Answer("skillwatch:answer", { detail: question.composedPath().some((at) => count(at, ENDING)) })), true);
-  addEventListener("skillwatch:keys", (question) => dispatch(new Answer("skillwatch:answer", { detail: hearsOnlyKeys(question.composedPath()[0]) })), true);
-
-  addEventListener("skillwatch:awaited", (question) => dispatch(new Answer("skillwatch:answer", { detail: question.composedPath().some((at) => awaited.has(at)) })), true);
+  addEventListener("skillwatch:endings", (question) => reply(question.composedPath().some((at) => count(at, ENDING))), true);
+  addEventListener("skillwatch:keys", (question) => reply(hearsOnlyKeys(question.composedPath()[0])), true);
+  addEventListener("skillwatch:awaited", (question) => reply(question.composedPath().some((at) => awaited.has(at))), true);
 
   IntersectionObserver.prototype.observe = new Proxy(IntersectionObserver.prototype.observe, {
     apply(observe, self, args) {

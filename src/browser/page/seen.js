@@ -20,10 +20,11 @@ function isFadedOut(element, { opacity, transform, scale, display, clipPath } = 
 /** @param {Element} element */
 function isOffScreen(element) {
   const box = element.getBoundingClientRect();
-  const isPane = (/** @type {Element} */ at) => at !== element && scrolls(at);
-  const anchor = () => lineage(element).find((at) => isPane(at) || getComputedStyle(at).position === "fixed") ?? [];
   // Pages wait until it is well inside.
-  return (box.top > innerHeight * 0.7 || box.bottom < 0) && [anchor()].flat().every(isPane);
+  if (box.top <= innerHeight * 0.7 && box.bottom >= 0) return false;
+  const isPane = (/** @type {Element} */ at) => at !== element && scrolls(at);
+  const anchor = lineage(element).find((at) => isPane(at) || getComputedStyle(at).position === "fixed");
+  return !anchor || isPane(anchor);
 }
 
 /** Whether a box that no scrolling moves lies beyond the screen's edge. @param {Element} element */

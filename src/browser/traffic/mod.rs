@@ -211,6 +211,11 @@ impl Traffic {
         self.entries.iter().map(|entry| self.redacted(entry)).collect()
     }
 
+    pub fn has_met_an_error_page(&self) -> bool {
+        let mut requests = self.entries.iter().map(|entry| &entry.request);
+        requests.any(|it| it.kind == RequestKind::Page && it.status >= Some(400))
+    }
+
     /// The site's own requests for data that have failed since `then`, and were not retried with success.
     pub fn data_failed_since(&self, then: Instant) -> Vec<Request> {
         let has_failed = |Entry { request, began, ended, .. }: &Entry| {

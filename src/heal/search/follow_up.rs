@@ -5,7 +5,7 @@ use super::pass::{Search, decline};
 use crate::heal::guarded_step::Mark;
 use crate::heal::patch::Planned;
 use crate::replay::{Attempt, StepCursor};
-use crate::run::Halt;
+use crate::run::{Fingerprint, Halt};
 use crate::skill::{Action, Clicking, DialogAnswer};
 use crate::text::clip;
 
@@ -100,8 +100,7 @@ impl Search<'_> {
         mark: Mark,
     ) -> Result<(), Halt> {
         let green = self.green(cursor).filter(|it| it.only_led_on());
-        let was_link =
-            green.and_then(|it| it.snapshot(0)).is_some_and(|it| it.element.role == "link");
+        let was_link = green.and_then(Fingerprint::element).is_some_and(|it| it.role == "link");
         let now = self.guard.taken.last().and_then(|it| it.element.as_ref());
         let is_item = now.is_some_and(|it| !it.is_button && it.role != "link" && !it.is_choice());
         let mut twice = self.step.planned.last().expect("the step was planned").clone();

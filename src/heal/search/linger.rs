@@ -16,7 +16,8 @@ const LATE_MS: u64 = 2500;
 
 impl Search<'_> {
     /// For a wait or a read of what a press brought up, if the step has a `timeout` of its own or
-    /// the page polls, and for any step whose element was long in coming when green. To look through menus first could take the result off the page.
+    /// the page polls, and for any step whose element was long in coming when green.
+    /// To look through menus first could take the result off the page.
     pub(super) async fn linger(
         &mut self,
         attempt: &Attempt<'_>,
