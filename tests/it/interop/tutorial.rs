@@ -26,9 +26,14 @@ fn blocks<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
 #[tokio::test]
 #[ignore = "needs Python: make interop"]
 async fn commands_lead_from_a_first_skill_to_a_merged_pull_request() {
+    let site_port = free_port().to_string();
     let page = include_str!("../../../docs/tutorial.md")
-        .replace("8000", &free_port().to_string())
+        .replace("8000", &site_port)
         .replace("7700", &free_port().to_string());
+    let mut commands = blocks(&page, "sh");
+    // The site starts in the background, while a reader is busy with the next step.
+    let pause = format!("until (: </dev/tcp/127.0.0.1/{site_port}) 2>&-; do sleep 0.1; done\n");
+    commands.insert(1, &pause);
     let home = Workspace::new();
     let github = Github::start(home.write("README.md", "")).await;
     github.git(&["update-ref", "-d", "refs/heads/main"]);
@@ -38,7 +43,7 @@ async fn commands_lead_from_a_first_skill_to_a_merged_pull_request() {
     let folder = Path::new(env!("CARGO_BIN_EXE_skillwatch")).parent().unwrap();
     let output = std::fs::File::create(home.path("output")).unwrap();
     let mut shell = Command::new("bash");
-    shell.args(["-ec", &blocks(&page, "sh").concat()]).current_dir(home.root()).process_group(0);
+    shell.args(["-ec", &commands.concat()]).current_dir(home.root()).process_group(0);
     shell.env("PATH", format!("{}:{}", folder.display(), std::env::var("PATH").unwrap()));
     shell.env("GIT_CONFIG_GLOBAL", home.path("gitconfig"));
     shell.env("REPO_URL", github.clone_url()).env("GITHUB_TOKEN", Github::TOKEN);
