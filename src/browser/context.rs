@@ -230,6 +230,8 @@ pub(super) fn equip(connection: &Connection, session: &str, shared: &Shared, is_
     let send = |method, params| connection.send(session, method, params);
     send("Page.enable", json!({}));
     send("Runtime.enable", json!({}));
+    // That has the page record a long stack for every error and message, which nothing here reads.
+    send("Runtime.setMaxCallStackSizeToCapture", json!({ "size": 0 }));
     send(
         "Network.enable",
         json!({ "maxTotalBufferSize": 0, "maxResourceBufferSize": 0, "maxPostDataSize": 1 }),

@@ -62,7 +62,7 @@ async fn serve(mut client: TcpStream, traffic: SharedTraffic, relay: Arc<Relay>)
         traffic.lock().connected(&host, port, Some((format!("{error:#}"), error.is::<Refusal>())))
     };
     let connected = tokio::time::timeout(CONNECT_DEADLINE, connect(&host, port, &traffic)).await;
-    let mut server = match connected.context("the connection timed out").flatten() {
+    let server = match connected.context("the connection timed out").flatten() {
         Ok(server) => server,
         Err(error) => {
             note(&error);
@@ -84,8 +84,29 @@ async fn serve(mut client: TcpStream, traffic: SharedTraffic, relay: Arc<Relay>)
         let keep = |certificate: &[u8]| traffic.lock().saw_certificate(&host, port, certificate);
         return relay.carry(client, server, &host, authorities, note, keep).await;
     }
-    tokio::io::copy_bidirectional(&mut client, &mut server).await?;
-    Ok(())
+    Ok(carry(client, server).await?)
+}
+
+/// Copies both ways until both sides have closed.
+async fn carry(mut client: TcpStream, mut server: TcpStream) -> std::io::Result<()> {
+    let (mut from_client, mut to_client) = client.split();
+    let (mut from_server, mut to_server) = server.split();
+    let requests = async {
+        tokio::io::copy(&mut from_client, &mut to_server).await?;
+        to_server.shutdown().await
+    };
+    let answers = async {
+        let mut bytes = Vec::with_capacity(64 << 10);
+        while from_server.read_buf(&mut bytes).await? > 0 {
+            // A server may hold a body back until its headers are acknowledged, which Linux puts off for 40 ms.
+            #[cfg(target_os = "linux")]
+            from_server.as_ref().set_quickack(true)?;
+            to_client.write_all(&bytes).await?;
+            bytes.clear();
+        }
+        to_client.shutdown().await
+    };
+    tokio::try_join!(requests, answers).map(drop)
 }
 
 /// The SOCKS5 greeting and request.

@@ -20,9 +20,11 @@ function enterDocument() {
   for (const setUp of documentSetUps) setUp();
 }
 
+const INVISIBLE = /[\u200b\u00ad]/g;
+
 /** @param {string | null | undefined} text */
 function squash(text) {
-  return (text ?? "").replace(/[\u200b\u00ad]/g, "").replace(/\s+/g, " ").trim();
+  return (text ?? "").replace(INVISIBLE, "").replace(/\s+/g, " ").trim();
 }
 
 /** @param {string} text */

@@ -85,16 +85,29 @@ function select(target, root) {
   }
   if (label !== undefined) return all.filter((element) => labelTextsOf(element).some(test) || writtenLabelsOf(element).some(test));
   if (placeholder !== undefined) return all.filter((element) => element.hasAttribute("placeholder") && test(attribute(element, "placeholder")));
-  // Rendered text is costly, so only elements whose source holds the first word are asked for it.
-  const word = typeof text === "string" ? fold(text).split(" ")[0] : "";
+  return selectByText(text ?? "", root);
+}
+
+/** Rendered text is costly, so few elements are asked for it. @param {TextMatch} wanted @param {Root} root */
+function selectByText(wanted, root) {
+  const [all, test] = [everythingIn(root), matcher(wanted)];
+  const [word, length] = typeof wanted === "string" ? [fold(wanted).split(" ")[0], fold(wanted).length] : ["", Infinity];
+  const holdsWord = (/** @type {Element} */ { textContent }) => (textContent ?? "").replace(INVISIBLE, "").normalize().toLowerCase().includes(word);
   const holders = new Set();
   for (const element of all) {
     const parent = element.parentElement;
     const isWorthALook = !parent || parent === root || holders.has(parent);
-    if (isWorthALook && !element.matches("head, script, style, noscript") && fold(element.textContent ?? "").includes(word)) holders.add(element);
+    if (isWorthALook && !element.matches("head, script, style, noscript") && holdsWord(element)) holders.add(element);
   }
   const mayHold = (/** @type {Element} */ element) => holders.has(element) || isInputButton(element) || (element.getRootNode() !== document && element.querySelector("slot"));
-  return all.filter((element) => mayHold(element) && reads(element, test));
+  // From the inside out: what shows too long a text makes that of its parent too long.
+  const isTooLong = (/** @type {Element} */ element) => length < Infinity && fold(renderedText(element)).length > length;
+  const [found, tooLong] = [/** @type {Element[]} */ ([]), new Set()];
+  for (const element of all.filter(mayHold).reverse()) {
+    if (!tooLong.has(element) && reads(element, test)) found.push(element);
+    else if (holders.has(element) && element instanceof HTMLElement && (tooLong.has(element) || isTooLong(element)) && isVisible(element)) tooLong.add(element.parentElement);
+  }
+  return found.reverse();
 }
 
 /** A target that fails is tried again with what is hidden. */

@@ -133,7 +133,7 @@ async function showingText(found, { has_text }) {
 /** @param {Target} target */
 async function someSeen(target) {
   const found = matchesOf(target);
-  if (!found.length) await reachFading(matchesOf(target, document, true).flatMap(lineage));
+  if (!found.length) await reachFading(someOf(target, true).flatMap(lineage));
   const seen = await showingText(await seenAmong(found.length ? found : someOf(target)), target);
   if (!seen.length) throw new NotReady("hidden");
   return seen;
