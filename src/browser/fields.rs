@@ -65,19 +65,19 @@ impl Context {
                     None => vec![("Input.insertText", json!({ "text": value }))],
                 },
             };
-            if !self.landed(&found, commands, patience).await? {
+            if !self.landed(&found.frame, commands, patience).await? {
                 continue;
             }
             if next == "chosen" {
                 return self.expect_taken(&found, "expectChosen", value).await.map(|()| None);
             }
-            if value.is_empty() {
-                return Ok(password_key);
-            }
             match self.expect_filled(&found, target, value, patience).await {
                 // A mask, or the boxes of a code, may take only keys.
                 Err(Halt::Site(Trouble::BadValue(_)))
-                    if next != "set" && paces.len() > 0 && !self.has_written() =>
+                    if next != "set"
+                        && !value.is_empty()
+                        && paces.len() > 0
+                        && !self.has_written() =>
                 {
                     pace = paces.next()
                 }

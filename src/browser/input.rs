@@ -80,9 +80,9 @@ impl Context {
     ) -> Result<(), Halt> {
         let Some(target) = target else {
             self.check_page()?;
-            self.dispatch(keystroke(stroke), patience).await?;
-            self.invoke(&self.tab(), "whenParsed", &[], patience.deadline).await?;
-            return self.follow(&self.tab(), patience.deadline).await;
+            let tab = self.tab();
+            self.invoke(&tab, "watchAnyKey", &[], patience.deadline).await?;
+            return self.landed(&tab, keystroke(stroke), patience).await.map(drop);
         };
         loop {
             let found = self.find_wired(target, Purpose::Focus, patience).await?;
@@ -189,7 +189,7 @@ impl Context {
     ) -> Result<bool, Halt> {
         let watch = json!({ "until": last_moment(patience), "isPointer": is_pointer });
         match self.on_chosen::<()>(found, "startWatch", watch).await {
-            Ok(()) => self.landed(found, commands, patience).await,
+            Ok(()) => self.landed(&found.frame, commands, patience).await,
             Err(Halt::Site(Trouble::Missing | Trouble::Moving)) => {
                 self.check_time(patience).map(|()| false)
             }
@@ -200,30 +200,28 @@ impl Context {
     /// False if the page turned the input away, and there is time to try again.
     pub(super) async fn landed(
         &self,
-        found: &Found,
+        frame: &str,
         commands: Vec<Command>,
         patience: Patience,
     ) -> Result<bool, Halt> {
         let left = patience.deadline.saturating_duration_since(Instant::now());
-        let document =
-            || self.shared.state().frames.get(&found.frame).map(|it| it.document.clone());
+        let document = || self.shared.state().frames.get(frame).map(|it| it.document.clone());
         let before = document();
         self.dispatch(commands, patience).await?;
         // The time that a handler blocked for is not taken from the navigation that follows it.
         let deadline = Instant::now() + left.max(Duration::from_secs(1));
-        let is_leaving =
-            self.shared.state().frames.get(&found.frame).is_none_or(|frame| frame.is_navigating());
+        let is_leaving = self.shared.state().frames.get(frame).is_none_or(|it| it.is_navigating());
         if !is_leaving {
-            match self.invoke(&found.frame, "endWatch", &[], deadline).await? {
+            match self.invoke(frame, "endWatch", &[], deadline).await? {
                 Some(Value::Bool(false)) => return self.check_time(patience).map(|()| false),
                 Some(Value::String(objection)) => return Err(Trouble::BadValue(objection).into()),
                 _ => {}
             }
         }
-        self.follow(&found.frame, deadline).await?;
+        self.follow(frame, deadline).await?;
         if is_leaving && document() == before {
             // A download or a 204 leaves the document, and its watch, in place.
-            self.invoke(&found.frame, "endWatch", &[], Instant::now()).await?;
+            self.invoke(frame, "endWatch", &[], Instant::now()).await?;
         }
         Ok(true)
     }

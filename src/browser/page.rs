@@ -39,6 +39,7 @@ pub const SCRIPTS: &str = concat!(
     include_str!("page/facts.js"),
     include_str!("page/storage.js"),
     include_str!("page/mask.js"),
+    include_str!("page/lists.js"),
     include_str!("page/describe.js"),
     include_str!("page/scope.js"),
     include_str!("page/sight.js"),

@@ -26,8 +26,14 @@ impl Attempt<'_> {
                 !self.mode.baseline.is_empty() && !it.has_status_of_one(&self.harmless_failures())
             }
         };
-        let failed = || self.traffic.lock().data_failed_since(Instant::now() - LONGEST_BACK_OFF);
-        contract.expect.iter().any(lacks_text) && failed().iter().any(is_news)
+        let began = self.traffic.lock().began.unwrap_or_else(Instant::now);
+        let may_be_retried = |it: &&Request| {
+            let ended = Duration::from_millis(it.start_ms + it.duration_ms.unwrap_or_default());
+            it.kind == RequestKind::Fetch && began.elapsed() < ended + LONGEST_BACK_OFF
+        };
+        let failures = self.traffic.lock().failures();
+        contract.expect.iter().any(lacks_text)
+            && failures.iter().filter(may_be_retried).any(is_news)
     }
 
     /// An error page lacks whatever it is told to lack, and may have the site's own header.
@@ -70,11 +76,7 @@ impl Attempt<'_> {
 
     /// As `refuse_lost_form`, for a page that was opened. A 401 or 403 may be a page to sign in on.
     pub(super) fn refuse_lost_page(&self) -> Result<(), Halt> {
-        // Most runs meet none, and are spared a redacted copy of every request.
-        if !self.traffic.lock().has_met_an_error_page() {
-            return Ok(());
-        }
-        let requests = self.traffic.lock().requests();
+        let failures = self.traffic.lock().failures();
         let is_lost = |page: &&Request| {
             let Some([step, later @ ..]) = self.performed.get(page.step..) else { return false };
             let green = self.mode.baseline.get(&step.key);
@@ -86,13 +88,11 @@ impl Attempt<'_> {
             matches!(page.status, Some(404 | 410 | 500..))
                 && page.kind == RequestKind::Page
                 && page.method == "GET"
-                && page.matters
                 && green.is_some_and(|it| !page.has_status_of_one(&it.harmless_failures))
                 && is_walked_on
                 && is_last_try
-                && !page.was_made_good(&requests)
         };
-        let Some(page) = requests.iter().find(is_lost) else { return Ok(()) };
+        let Some(page) = failures.iter().find(is_lost) else { return Ok(()) };
         Err(Trouble::BadValue(format!("{page}, and opened in the last passing run")).into())
     }
 

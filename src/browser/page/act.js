@@ -8,6 +8,8 @@
 
 /** The element that the last `prepare` found. @type {Element} */
 let chosen = document.createElement("html");
+/** @type {Purpose} */
+let chosenFor = "see";
 /** @type {Watch | null} */
 let watch = null;
 
@@ -18,7 +20,7 @@ const KEY_EVENTS = ["keydown", "keypress", "beforeinput", "keyup"];
 function screenInput(event) {
   if (!watch || !event.isTrusted) return;
   const hit = event.composedPath()[0];
-  const isOnTarget = watch.isPointer ? hit instanceof Element && (receives(chosen, hit) || isDrawnFor(chosen, hit)) : chosen.isConnected;
+  const isOnTarget = watch.isPointer ? hit instanceof Element && receives(chosen, hit) : chosen.isConnected;
   watch.verdict ??= isOnTarget && Date.now() <= watch.until ? "landed" : "missed";
   if (event instanceof PointerEvent && event.type === "pointerdown" && watch.verdict === "landed" && hit instanceof Element) followIfPushed(event, hit);
   // Replaced between press and release, and not by the press: no click is going to follow.
@@ -60,7 +62,7 @@ function receives(element, hit) {
   const owner = lineage(element).find((at) => at.matches("button, a[href], [role=button], [role=link]")) ?? element;
   // A link in a label takes the press for itself.
   const taker = lineage(hit).find((at) => at.matches("label, a[href], button"));
-  return lineage(hit).includes(owner) || (taker instanceof HTMLLabelElement && taker.control === element) || isHintOver(element, hit);
+  return lineage(hit).includes(owner) || (taker instanceof HTMLLabelElement && taker.control === element) || isHintOver(element, hit) || (chosenFor === "toggle" && isDrawnFor(element, hit));
 }
 
 /** Whether it is a label that stands for a transparent box, though the markup does not tie them. Only `check` sees whether that works. @param {Element} box @param {Element} hit */
@@ -109,11 +111,11 @@ function endsOf(label) {
 /** What lay over the element when it was last found covered. @type {Element | null} */
 let cover = null;
 
-/** Scrolls until the element can be hit, trying other places in case a sticky bar is over it. @param {Element} element @param {Purpose} [purpose] */
-function reach(element, purpose) {
+/** Scrolls until the element can be hit, trying other places in case a sticky bar is over it. @param {Element} element */
+function reach(element) {
   cover = null;
   const drawn = standInFor(element);
-  const takes = (/** @type {Element} */ hit) => receives(element, hit) || (purpose === "toggle" && isDrawnFor(element, hit)) || (element instanceof HTMLSelectElement && Boolean(drawn?.contains(hit)));
+  const takes = (/** @type {Element} */ hit) => receives(element, hit) || (element instanceof HTMLSelectElement && Boolean(drawn?.contains(hit)));
   for (const block of /** @type {const} */ ([null, "center", "end", "start"])) {
     if (block) (drawn ?? element).scrollIntoView({ block, inline: "center", behavior: "instant" });
     for (const point of [middleOf(element), ...(drawn ? [middleOf(drawn), ...endsOf(drawn)] : [])]) {
@@ -169,7 +171,7 @@ async function prepare({ target, purpose }) {
   const found = only(someOf(target, purpose === "upload" && !matchesOf(target).length));
   const element = ["fill", "select", "upload"].includes(purpose) ? controlOf(found) : found;
   const replaces_the_last = !chosen.isConnected;
-  chosen = element;
+  [chosen, chosenFor] = [element, purpose];
   const ready = { replaces_the_last, origin: self.origin, summary: summarize(element), point: { x: 0, y: 0 }, is_custom_list: isCustomList(element), is_plain_link: isPlainLink(element), is_loading: isLoading(), listeners: listenersOf(element, purpose === "hover") };
   // It would load only once it is scrolled to.
   if (element instanceof HTMLIFrameElement && element.loading === "lazy") element.loading = "eager";
@@ -186,7 +188,7 @@ async function prepare({ target, purpose }) {
   // Keys reach a field that is clipped away, and drawn by its wrapper, as by a slider's thumb.
   const clipped = purpose === "focus" ? line.slice(0, 2).findLast((at) => at.getBoundingClientRect().width <= 1 && at.checkVisibility()) : undefined;
   const slider = purpose === "fill" && element.matches("input[type=range]") ? element : undefined;
-  ready.point = reach((clipped ?? slider)?.parentElement ?? element, purpose);
+  ready.point = reach((clipped ?? slider)?.parentElement ?? element);
   // Keys go to the element wherever it is; only a pointer can miss one that a script moves.
   if (purpose === "hover" || purpose === "toggle" || (purpose === "click" && !leavesAStillPage(element, ready.listeners))) await holdStill(element);
   return ready;
@@ -203,6 +205,12 @@ function startWatch(next) {
   if (!chosen.isConnected) throw new NotReady("moving");
   listen();
   watch = next;
+}
+
+/** For a key with no target, which lands wherever the focus is. */
+function watchAnyKey() {
+  listen();
+  watch = { until: Infinity, isPointer: false, verdict: "landed" };
 }
 
 function chosenElement() {

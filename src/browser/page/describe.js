@@ -60,44 +60,6 @@ function lastingClasses(element) {
   return [...element.classList].filter((name) => isLasting(name) && !isState(name));
 }
 
-/** Equal for the items of one list. @type {(element: Element) => string} */
-const patternOf = remembered((element) => {
-  const classes = [...element.classList].filter((name) => !/\d$|^(active|selected|odd|even|first|last)$/.test(name));
-  return element.matches("tr, li") ? element.localName : `${element.localName}.${classes[0] ?? ""}`;
-});
-
-/** @type {(element: Element) => string} */
-const buildOf = remembered((element) => patternOf(element) + (element.className ? "" : [...element.children].map((child) => child.localName).join()));
-
-/** Its children, by how they are built. @type {(parent: ParentNode) => Map<string, Element[]>} */
-const childrenByBuild = remembered((parent) => groupBy([...parent.children], buildOf));
-
-/** The row, item or card that it belongs to. @type {(element: Element) => Element | null} */
-const recordOf = remembered((element) => {
-  const own = piecesOf(element).length;
-  const mayBeRecord = (/** @type {Element} */ at) => !at.matches("html, body, main, ul, ol, td, th, tbody, thead, table, section, fieldset, dl, [role=cell], [role=gridcell], [role=tabpanel]");
-  const peersOf = (/** @type {Element} */ at) => (at.parentNode && childrenByBuild(at.parentNode).get(buildOf(at))?.slice(0, 3)) ?? [];
-  const isRepeated = (/** @type {Element} */ at) => peersOf(at).length > 1;
-  const isWrappedTile = (/** @type {Element} */ at) => piecesOf(at).length <= 4 && lineage(at).slice(1, 3).some((outer) => piecesOf(outer).length === piecesOf(at).length && isRepeated(outer));
-  const isRecord = (/** @type {Element} */ at) =>
-    at.matches("tr, li, article, [role=row], [role=listitem], [role=article]") || /(^|[-_ ])(card|row|tile|item|result)($|[-_ ])/i.test(attribute(at, "class")) || (at.children.length > 1 && (isRepeated(at) || (!isPressable(element) && isWrappedTile(at))));
-  const holdsMore = (/** @type {Element} */ at) => piecesOf(at).length > own && piecesOf(at).length <= Math.max(30, at.matches("tr, [role=row]") ? at.childElementCount * 2 : 0) && !at.closest("[role=menu]");
-  const holdsWords = (/** @type {Element} */ at) => !isPressable(element) || piecesOf(at).length > descendants(at).filter(isPressable).flatMap(piecesOf).length || at.matches("tr, article");
-  if (isRepeated(element) && element.matches(isPressable(element) ? "tr, [role=row]" : "tr, li")) return element;
-  const [inner, ...around] = lineage(element).slice(1, 8).filter((at) => mayBeRecord(at) && isRecord(at) && holdsMore(at) && holdsWords(at));
-  // A line of a label and a value, which the other cards have too, is a part of its card.
-  const sharesLabel = (/** @type {Element} */ card) => peersOf(card).some((peer) => peer !== card && piecesOf(peer).includes(piecesOf(inner)[0]));
-  // A card's footer may look like a record. The card is what the list repeats, each time with such a control.
-  const holdsOneLikeIt = (/** @type {Element} */ at) => descendants(at).filter((own) => own.localName === element.localName && quickName(own) === quickName(element)).length === 1;
-  const isListed = (/** @type {Element} */ at) => {
-    const cell = at.parentElement?.childElementCount === 1 ? at.parentElement : at;
-    return holdsOneLikeIt(at) && peersOf(cell).some((peer) => peer !== cell && holdsOneLikeIt(peer));
-  };
-  const widened = () => (isPressable(element) ? (inner.matches("tr, li, article, [role=row]") ? inner : [inner, ...around].find(isListed)) : piecesOf(inner).length === 2 ? around.find(sharesLabel) : inner);
-  const outer = (around.length ? widened() : inner) ?? inner;
-  return outer ?? lineage(element).slice(0, 3).find((at) => mayBeRecord(at) && isRecord(at) && piecesOf(at).length === own && !isPressable(element)) ?? null;
-});
-
 /** The closest first. @param {Element} element @param {number} most */
 function earlierSiblings(element, most) {
   const siblings = [];

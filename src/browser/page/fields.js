@@ -87,6 +87,9 @@ async function expectFilled({ target, value, hasSent, habits }) {
   const [redrawn] = chosen.isConnected ? [chosen] : takesText(chosen) ? matchesOf(target) : [];
   const field = redrawn && controlOf(redrawn);
   const held = (field && valueIn(field)) ?? "";
+  // An emptied mask keeps its own signs, zeros and dialling code.
+  if (!value && field?.matches("input, textarea") && held === heldBefore && /[\p{L}1-9]/u.test(held.replace(/^\+\d{1,3}/, "")) && held !== field.getAttribute("placeholder")) throw new NotReady("bad_value", "the field kept its old text");
+  if (!value) return;
   const isTruncated = field instanceof HTMLInputElement && held.length === field.maxLength && value.trim().length > held.length && value.startsWith(held);
   if (!field || (holds(held, value, heldBefore) && !isTruncated)) return;
   // It may have gone on into the next boxes of a code, into the tags or the editor around the field, or to the server.

@@ -40,8 +40,8 @@ function describeAmongOthers(element) {
   const isNamesake = (/** @type {Element} */ other) => other !== element && isVisible(other) && dialogOf(other) === dialogOf(element) && recordOf(other) === record && !(other.hasAttribute("href") && attribute(other, "href") === attribute(element, "href"));
   const [peers, payload] = [peersOf(element), isPressable(element) ? payloadOf(element) : ""];
   const isShared = payload !== "" && peers.slice(0, 3).some((peer) => peer !== element && payloadOf(peer) === payload);
-  const isRepeated = isPressable(element) && peers.slice(0, 3).some((peer) => peer !== element && quickName(peer) === quickName(element));
-  return { ...describe(element), sends_as_its_peers: isShared, is_in_other_records: isRepeated, place: peers.indexOf(element) + 1, has_later_peers: peers.at(-1) !== element, namesakes: named.slice(0, 20).filter(isNamesake).length };
+  const isInOthers = isPressable(element) && peers.slice(0, 3).some((peer) => peer !== element && quickName(peer) === quickName(element));
+  return { ...describe(element), sends_as_its_peers: isShared, is_in_other_records: isInOthers, place: peers.indexOf(element) + 1, has_later_peers: peers.at(-1) !== element, namesakes: named.slice(0, 20).filter(isNamesake).length };
 }
 
 /** The text that shows, with a word for each control that has none. Rust tells from it what is new. */

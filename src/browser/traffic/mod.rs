@@ -208,38 +208,26 @@ impl Traffic {
 
     /// Redacted, for the trace.
     pub fn requests(&self) -> Vec<Request> {
-        self.entries.iter().map(|entry| self.redacted(entry)).collect()
-    }
-
-    pub fn has_met_an_error_page(&self) -> bool {
-        let mut requests = self.entries.iter().map(|entry| &entry.request);
-        requests.any(|it| it.kind == RequestKind::Page && it.status >= Some(400))
-    }
-
-    /// The site's own requests for data that have failed since `then`, and were not retried with success.
-    pub fn data_failed_since(&self, then: Instant) -> Vec<Request> {
-        let has_failed = |Entry { request, began, ended, .. }: &Entry| {
-            request.matters
-                && request.kind == RequestKind::Fetch
-                && (request.is_server_failure() || request.status >= Some(400))
-                && ended.unwrap_or(*began) > then
-        };
-        let is_made_good = |failed: &Entry| {
-            let last = self.entries.iter().rfind(|it| it.url == failed.url);
-            failed.request.method == "GET" && last.is_some_and(|it| it.request.succeeded())
-        };
-        let failed = self.entries.iter().filter(|it| has_failed(it) && !is_made_good(it));
-        failed.map(|entry| self.redacted(entry)).collect()
-    }
-
-    fn redacted(&self, entry: &Entry) -> Request {
-        Request {
+        let redacted = |entry: &Entry| Request {
             url: clip(&self.secrets.redact(entry.url.as_str()), 500),
             error: entry.request.error.as_deref().map(|error| self.secrets.redact(error)),
             start_ms: self.began.map_or(0, |began| (entry.began - began).as_millis() as u64),
             duration_ms: entry.ended.map(|ended| (ended - entry.began).as_millis() as u64),
             ..entry.request.clone()
+        };
+        self.entries.iter().map(redacted).collect()
+    }
+
+    /// The site's own requests that have failed, and were not retried with success.
+    pub fn failures(&self) -> Vec<Request> {
+        let has_failed =
+            |it: &Request| it.matters && (it.is_server_failure() || it.status >= Some(400));
+        // Most runs have none, and are spared a redacted copy of every request.
+        if !self.entries.iter().any(|entry| has_failed(&entry.request)) {
+            return Vec::new();
         }
+        let all = self.requests();
+        all.iter().filter(|it| has_failed(it) && !it.was_made_good(&all)).cloned().collect()
     }
 
     /// Its writes, and in a thorough run its reads.

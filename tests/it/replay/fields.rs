@@ -471,7 +471,21 @@ async fn field_that_did_not_take_its_value_is_not_excused_by_the_page_around_it(
 async fn enter_does_not_send_a_form_whose_field_has_clamped_its_value() {
     let page = "<form method=post><input name=n onchange='value = 10'><button>Send</button></form>";
     let stage = Stage::page(page).await;
-    let steps = ["fill: { css: input, value: '25' }", "press: { css: input, key: Enter }"];
-    stage.run(&steps).await.failed("wrong_result").says("changed its text");
+    for enter in ["press: { css: input, key: Enter }", "press: Enter"] {
+        let run = stage.run(&["fill: { css: input, value: '25' }", enter]).await;
+        run.failed("wrong_result").says("changed its text");
+    }
     assert_eq!(stage.count("POST /"), 0);
+}
+
+#[tokio::test]
+async fn field_that_keeps_its_old_text_is_not_taken_for_emptied() {
+    for (old, is_empty) in [("Oslo", false), ("25", false), ("$0.00", true), ("+47 ___", true)] {
+        let page = format!("<input value='{old}' oninput='value = defaultValue'>");
+        let run = Stage::page(&page).await.run(&["fill: { css: input, value: '' }"]).await;
+        match is_empty {
+            true => run.passed(),
+            false => run.failed("wrong_result").says("kept its old text"),
+        };
+    }
 }
