@@ -9,9 +9,9 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use unicode_normalization::UnicodeNormalization;
 
-/// One space for each run of white space, and none at the ends.
+/// One space for each run of white space, and none at the ends. Soft hyphens and spaces of no width go.
 pub fn squash(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
+    text.replace(['\u{ad}', '\u{200b}'], "").split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// Whether what a person typed can be looked for in a page. Shorter text turns up by chance.

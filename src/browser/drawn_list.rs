@@ -28,20 +28,25 @@ impl Context {
             return self.click(&own, patience).await;
         }
         self.click(list, patience).await?;
-        if self.expect_any_seen(&option, Patience::until_settled(patience.deadline)).await.is_ok() {
-            return self.click(&option, patience).await;
-        }
-        let (popup, mut may_type): (Option<String>, bool) =
+        let _ = self.expect_any_seen(&option, Patience::until_settled(patience.deadline)).await;
+        let (holder, popup, mut may_type): (Option<String>, Option<String>, bool) =
             self.on_chosen(found, "popupOfChosen", Value::Null).await?;
+        let within = |css| {
+            Some(Box::new(Target { frame: frame.clone(), ..Target::new(Locator::Css { css }) }))
+        };
+        // Another list, which is closed only by being transparent, may have the same options.
+        let own = holder.map(|css| Target { within: within(css), ..Target::role("option", value) });
         // Some lists keep their roles on a copy for screen readers, and draw plain rows beside it.
         let row = popup.map(|css| Target {
-            within: Some(Box::new(Target { frame, ..Target::new(Locator::Css { css }) })),
+            within: within(css),
             ..Target::new(Locator::Text { text: TextMatch::Whole(value.into()) })
         });
         let (mut is_scrolling, mut is_last_round) = (false, false);
         loop {
-            if self.expect_any_seen(&option, Patience::none()).await.is_ok() {
-                return self.click(&option, patience).await;
+            for option in own.iter().chain([&option]) {
+                if self.expect_any_seen(option, Patience::none()).await.is_ok() {
+                    return self.click(option, patience).await;
+                }
             }
             if let Some(row) = &row
                 && self.expect_one_seen(row, Patience::none()).await.is_ok()

@@ -86,7 +86,7 @@ impl Context {
         }
     }
 
-    fn has_written(&self) -> bool {
+    pub(super) fn has_written(&self) -> bool {
         self.traffic().lock().has_written_in_step()
     }
 

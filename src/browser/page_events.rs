@@ -217,6 +217,7 @@ pub fn on_run_event(state: &mut State, traffic: &SharedTraffic, event: &Message)
             saw_headers(&params["headers"])
         }
         "Runtime.bindingCalled" if params["name"] == vitals::BINDING => vitals::note(state, event),
+        "Network.dataReceived" => traffic.lock().await_rest_of_body(id),
         "Network.loadingFinished" => traffic.lock().ended(id, None),
         "Network.loadingFailed" => {
             // One that the page called off, or that the browser's own rules stopped, is no outage.

@@ -27,7 +27,10 @@ pub struct Item {
 #[serde(rename_all = "camelCase")]
 pub struct Lookout {
     pub wants_text: bool,
-    pub reads: Vec<Read>,
+    /// The action is an input, and no `open`.
+    pub follows_input: bool,
+    /// Reads, and the targets of waits.
+    pub reads: Vec<Value>,
     /// What those reads would have given in the notices of documents that have been left since.
     pub carried: Map<String, Value>,
 }
@@ -61,6 +64,11 @@ impl Context {
         // The page keeps an eye on a value from its first read on.
         self.shared.state().lookout.get_or_insert_default();
         Ok(self.persist(Some(&read.value.target), "readItems", &json!(read), patience).await?.0)
+    }
+
+    /// As `expect_one_seen`, or a notification that has come and gone since the last action.
+    pub async fn expect_shown_once(&self, target: &Target, patience: Patience) -> Result<(), Halt> {
+        self.look("expectShownOnce", target, patience).await
     }
 
     pub async fn has_next_page(

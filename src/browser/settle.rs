@@ -183,8 +183,7 @@ impl Context {
         let (tab, left, began) = (self.tab(), self.url(), Instant::now());
         let request =
             [json!({ "ms": longest.as_millis() as u64, "habits": self.shared.state().habits })];
-        let has_written = || self.traffic().lock().has_written_in_step();
-        while Instant::now() < deadline && self.url() == left && !has_written() {
+        while Instant::now() < deadline && self.url() == left && !self.has_written() {
             // The write may first need a token from elsewhere.
             let is_fetching = || self.traffic().lock().is_fetching_in_step();
             let was_fetching = is_fetching();
@@ -193,7 +192,7 @@ impl Context {
             if has_timers == Some(true.into()) || was_fetching {
                 continue;
             }
-            let stirs = |_: &mut State| (has_written() || is_fetching()).then_some(());
+            let stirs = |_: &mut State| (self.has_written() || is_fetching()).then_some(());
             let soon = deadline.min(Instant::now() + UNSEEN_RELAY);
             if !may_write
                 || began.elapsed() > longest

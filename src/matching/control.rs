@@ -23,6 +23,10 @@ pub fn judge_press(wanted: &Wanted, now: &Element) -> Verdict {
         // What it does need not be a request that can be held.
         _ if now.is_consequential && !is_vouched_for => Some(Doubt::Graver),
         true if !wanted.record.holds(now) => Some(Doubt::Reworded),
+        // A number in brackets may be no count, as in "Pay with Visa (4242)".
+        true if wanted.wrote && has_other_figure(old.words(), now.words()) && !has_other_count => {
+            Some(Doubt::Displaced)
+        }
         true if sends_its_form(wanted, now) => None,
         true if is_displaced(wanted, now) || record::may_be_renamed(wanted, now) => {
             Some(Doubt::Displaced)
@@ -108,6 +112,11 @@ pub fn says_the_same(old: &Element, new: &Element) -> bool {
         }
         _ => before.iter().any(|before| now.iter().any(|now| reads_the_same(before, now))),
     }
+}
+
+fn has_other_figure(old: &str, new: &str) -> bool {
+    let [old, new] = [old, new].map(|text| text.matches(char::is_numeric).collect::<String>());
+    !old.is_empty() && !new.is_empty() && old != new
 }
 
 /// As "Add Mug" and "Add Map" do, each in its own card.

@@ -426,3 +426,11 @@ figure beside another tile:
     - [{ text: "70", caption: "", record: [Requests, "70", Last hour] }, OtherLabel]
     - [{ text: "Errors: 12", record: [] }, Same]
     - [{ text: "Errors: 12 failed to load", record: [] }, BadNews]
+
+button with a number in brackets:
+  step: "click: { css: '#pay' }"
+  was: { tag: button, role: button, name: Pay with Visa (4242), is_button: true, clickable: true }
+  wrote: true
+  moved:
+    - [{ id: go }, Same]
+    - [{ name: Pay with Visa (1881) }, unsure Displaced]

@@ -130,7 +130,8 @@ impl Record {
     }
 }
 
-/// Whether its record is built as the old one was, and has new words where that may have had its name.
+/// Whether its record has the old one's name only inside a longer text, or is built as the old one
+/// was and has new words where that may have had its name.
 pub(super) fn may_be_renamed(wanted: &Wanted, now: &Element) -> bool {
     let old = wanted.element();
     let may_be_name = |piece: &String| match &wanted.record {
@@ -140,9 +141,11 @@ pub(super) fn may_be_renamed(wanted: &Wanted, now: &Element) -> bool {
         Record::At(_) | Record::Last => false,
     };
     let is_new = |piece: &String| !old.record.iter().any(|it| reads_the_same(it, piece));
-    old.is_item()
-        && old.record.len() == now.record.len()
-        && old.record.iter().zip(&now.record).any(|(then, now)| may_be_name(then) && is_new(now))
+    let is_only_mentioned = matches!(&wanted.record, Record::With { template, is_whole: true, is_meant: true, .. }
+        if now.is_item() && !template.contains("unique") && !now.record.iter().chain([&now.text]).any(|it| reads_the_same(it, template)));
+    let has_new_name = old.record.len() == now.record.len()
+        && old.record.iter().zip(&now.record).any(|(then, now)| may_be_name(then) && is_new(now));
+    old.is_item() && (is_only_mentioned || has_new_name)
 }
 
 /// Whether it is a link at the head of its record, with only counts beside it or with its own

@@ -9,7 +9,7 @@ use super::attempt::Attempt;
 use super::driver::StepCursor;
 use crate::browser::{Candidate, Depth, Patience};
 use crate::run::{Arrival, Element, ElementSnapshot, Fingerprint, Halt, Sibling, Trouble};
-use crate::skill::Action;
+use crate::skill::{Action, Wait};
 use crate::text::fold;
 
 const MOST_NEW_WORDS: usize = 200;
@@ -38,12 +38,17 @@ impl Attempt<'_> {
             return self.act(cursor, action, patience).await;
         }
         let (began, mut snapshots) = (Instant::now(), Vec::new());
-        // A value that has come and gone is read, and leaves no element to look at.
+        // A message that has come and gone counts, and leaves no element to look at.
         let is_gone = match action {
             Action::Read(read) if !read.all => {
                 let page = self.page()?;
                 page.read(read, patience).await.is_ok()
                     && page.expect_any(&read.value.target, Patience::none()).await.is_err()
+            }
+            Action::Wait(Wait::Visible(target)) => {
+                let page = self.page()?;
+                page.expect_shown_once(target, patience).await.is_ok()
+                    && page.expect_any(target, Patience::none()).await.is_err()
             }
             _ => false,
         };

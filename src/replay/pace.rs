@@ -3,11 +3,13 @@
 
 use std::time::Duration;
 
+use serde_json::json;
+
 use super::attempt::Attempt;
 use super::driver::StepCursor;
 use crate::browser::{Lookout, Patience, Sent};
 use crate::run::{Fingerprint, Habits, Halt};
-use crate::skill::{Action, Contract, Part, Step};
+use crate::skill::{Action, Contract, Part, Step, Wait};
 
 /// How long the timers that an input set get to send a write or leave the page, if no green run
 /// has shown whether they do.
@@ -90,12 +92,15 @@ impl Attempt<'_> {
         });
         if surely_acts(step) && !matches!(step.action, Action::Http(_)) {
             let passive = following(cursor).take_while(|step| !surely_acts(step));
+            let follows_input = step.action.presses() || step.action.sets_a_value();
             let reads = passive.filter_map(|step| match self.render(step).ok()?.action {
-                Action::Read(read) if !read.all => Some(read),
+                Action::Read(read) if !read.all => Some(json!(read)),
+                Action::Wait(Wait::Visible(target)) if follows_input => Some(json!(target)),
                 _ => None,
             });
             page.look_out(Lookout {
                 wants_text: self.checks_ahead.text,
+                follows_input,
                 reads: reads.collect(),
                 ..Lookout::default()
             });

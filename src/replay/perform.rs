@@ -228,7 +228,7 @@ impl Attempt<'_> {
                 let download = page.download(target, patience).await?;
                 self.keep_download(download, into)
             }
-            Action::Wait(Wait::Visible(target)) => page.expect_one_seen(target, patience).await,
+            Action::Wait(Wait::Visible(target)) => page.expect_shown_once(target, patience).await,
             Action::Wait(Wait::Hidden(target)) => page.expect_gone(target, patience).await,
             Action::Wait(Wait::Url { url }) => {
                 page.expect_url(

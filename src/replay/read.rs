@@ -183,12 +183,19 @@ fn convert(
     locale: &str,
 ) -> Result<(), Trouble> {
     let Some(text) = value.as_str().filter(|_| field.number) else { return Ok(()) };
-    if may_lack && !text.contains(|c: char| c.is_ascii_digit()) {
+    // What a script writes for a number that it has lost.
+    let is_lost = |word: &str| matches!(word, "NaN" | "Infinity" | "undefined" | "null");
+    if may_lack
+        && !text.contains(|c: char| c.is_ascii_digit())
+        && !text.split(|c: char| !c.is_alphabetic()).any(is_lost)
+    {
         *value = Value::Null;
         return Ok(());
     }
-    // Attributes are written for machines.
-    let is_plain = field.attribute.is_some() && text.trim().parse::<f64>().is_ok();
+    let is_for_machines =
+        |name: &str| !matches!(name, "title" | "alt" | "aria-label" | "aria-valuetext");
+    let is_plain = field.attribute.as_deref().is_some_and(is_for_machines)
+        && text.trim().parse::<f64>().is_ok();
     let number = read_number(text, if is_plain { "en" } else { locale });
     *value = number.map_err(Trouble::BadValue)?.into();
     Ok(())

@@ -50,6 +50,9 @@ pub fn read_number(text: &str, locale: &str) -> Result<Number, String> {
     if is_spelt_out(text) {
         return Err(doubt("its digits stand apart, as on a rolling counter"));
     }
+    if may_be_two(before, digits, after) {
+        return Err(doubt("a space may part two numbers"));
+    }
     // After a fraction, it is a footnote.
     if let Some(raised) = found.name("raised").filter(|_| fraction.is_empty()) {
         fraction = raised.as_str().nfkc().collect();
@@ -76,6 +79,13 @@ pub fn read_number(text: &str, locale: &str) -> Result<Number, String> {
             .filter(|_| float.abs() < MOST_EXACT || power != 0)
             .ok_or_else(|| doubt("it has too many digits; read it as text")),
     }
+}
+
+/// As `$45 100% cotton` and `$4 120 sold` may. A price that is grouped by spaces has its sign behind.
+fn may_be_two(before: &str, digits: &str, after: &str) -> bool {
+    let is_grouped_by_space = digits.rsplit_once(' ').is_some_and(|(_, last)| last.len() == 3);
+    let has_own_unit = after.trim_start().starts_with(|c: char| c == '%' || c.is_lowercase());
+    before.ends_with(['$', '£']) && is_grouped_by_space && has_own_unit
 }
 
 /// Whether each of its digits stands by itself. The second of two may belong to a word, as in `3 2 new`.
@@ -314,6 +324,8 @@ mod tests {
         for text in [
             "-RM 42",
             "-Rs. 500",
+            "$45 100% cotton",
+            "$4 120 sold",
             "(RM 1,242.10)",
             "(42.10 Kč)",
             "CHF-42.10",

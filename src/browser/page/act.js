@@ -65,9 +65,10 @@ function receives(element, hit) {
   return lineage(hit).includes(owner) || (taker instanceof HTMLLabelElement && taker.control === element) || isHintOver(element, hit) || (chosenFor === "toggle" && isDrawnFor(element, hit));
 }
 
-/** Whether it is a label that stands for a transparent box, though the markup does not tie them. Only `check` sees whether that works. @param {Element} box @param {Element} hit */
+/** Whether it is drawn for a transparent box, though the markup does not tie them. Only `check` sees whether that works. @param {Element} box @param {Element} hit */
 function isDrawnFor(box, hit) {
-  return hit instanceof HTMLLabelElement && !hit.control && box.nextElementSibling === hit && getComputedStyle(box).opacity === "0";
+  const isUntiedLabel = hit instanceof HTMLLabelElement && !hit.control && box.nextElementSibling === hit;
+  return (isUntiedLabel && getComputedStyle(box).opacity === "0") || Boolean(skinOf(box)?.contains(hit));
 }
 
 /** Whether it is drawn over a text field as a placeholder is. @param {Element} field @param {Element} hit */
@@ -135,6 +136,12 @@ function overlayAround(element) {
   return dialog ?? line.findLast((at) => getComputedStyle(at).position === "fixed") ?? document.querySelector(":modal") ?? element;
 }
 
+/** An element has come in by this age. One that goes on pulsing or drifting is left to `holdStill`. @param {KeyframeEffect} effect */
+function isYoung(effect) {
+  const { localTime, delay = 0 } = effect.getComputedTiming();
+  return Number(localTime) - delay < 700;
+}
+
 /** @param {Element} element */
 async function holdStill(element) {
   const before = element.getBoundingClientRect();
@@ -151,7 +158,7 @@ async function holdStill(element) {
  * @param {Element} element @param {{ own: number, delegated: number }} listeners
  */
 function leavesAStillPage(element, { own, delegated }) {
-  const leaves = (isPlainLink(element) || element.matches("form [type=submit], form button:not([type])")) && own + delegated === 0;
+  const leaves = Boolean(isPlainLink(element) || (element.matches(SUBMIT) && element.closest("form"))) && own + delegated === 0;
   return leaves && window === top && document.readyState === "complete" && !scrollY && !document.getAnimations().length && !pageTasks().some((task) => task.pending);
 }
 
@@ -180,9 +187,11 @@ async function prepare({ target, purpose }) {
     throw new NotReady("wrong_kind", ready.summary);
   }
   if (purpose !== "hover" && isDisabled(controlOf(element))) throw new NotReady("disabled");
+  // To keep autofill away, a field may be read-only until it has the focus.
+  if (purpose === "fill" && element.matches("[readonly][onfocus]")) focusChosen();
   if (purpose === "fill" && element.matches("[readonly]")) throw new NotReady("disabled");
   const line = lineage(element);
-  if (passingAnimations().some((effect) => effect.target && line.includes(effect.target) && movesThings(effect))) {
+  if (passingAnimations().some((effect) => effect.target && line.includes(effect.target) && movesThings(effect) && isYoung(effect))) {
     throw new NotReady("moving");
   }
   // Keys reach a field that is clipped away, and drawn by its wrapper, as by a slider's thumb.

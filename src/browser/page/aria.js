@@ -107,7 +107,7 @@ function labelTextsOf(element) {
 function writtenLabelsOf(element) {
   const isMarked = (/** @type {Element} */ label) => [label, ...label.children].some((at) => /^[^\p{L}\p{N}]+$|\(.*\)/u.test(generated(at, "::before") + generated(at, "::after")));
   const written = (/** @type {Element} */ label) => textNodesOf(label).flatMap((text) => (element.contains(text) ? [] : text.data)).join("");
-  return labelsOf(element).filter(isMarked).map(written);
+  return [...labelsOf(element), ...(element.hasAttribute("aria-labelledby") ? referenced(element, "aria-labelledby") : [])].filter(isMarked).map(written);
 }
 
 /** @typedef {{ root: Element, seen: Set<Element>, isReferenced: boolean, withHidden: boolean }} NameWalk */

@@ -78,7 +78,9 @@ async function isCalm({ habits, waited, isLearning }) {
     return !running || !isAmong(running, habits.ticks);
   };
   const changed = await changesBefore(nextFrame(), isNews);
-  const moving = () => passingAnimations().filter((effect) => movesThings(effect) && (!habits.ticks.includes(MOTION) || mayBeHeard(effect)));
+  // A script may swap the content once that has faded out.
+  const matters = (/** @type {KeyframeEffect} */ effect) => (movesThings(effect) ? !habits.ticks.includes(MOTION) || mayBeHeard(effect) : effect.getKeyframes().at(-1)?.opacity === "0" && mayBeHeard(effect));
+  const moving = () => passingAnimations().filter(matters);
   if (isLearning) for (const { target } of moving()) movedAt.set(target, performance.now());
   if (pageTasks().some((task) => task.pending && !merelyTicks(task, habits) && isAwaited(task, waited, isLearning))) return false;
   return waited >= RESTLESS_MS || (!changed && !moving().length && !document.querySelector("[aria-busy=true]"));

@@ -185,9 +185,18 @@ function controlOf(element) {
   return element.closest("label")?.control ?? element;
 }
 
+/** The small, wordless wrapper that is drawn in place of a transparent checkbox. @param {Element} box */
+function skinOf(box) {
+  const [wrapper, { opacity, position }] = [box.parentElement, getComputedStyle(box)];
+  if (!wrapper || opacity !== "0" || position !== "absolute" || !box.checkVisibility()) return undefined;
+  const { width, height } = wrapper.getBoundingClientRect();
+  const holdsOnlyIt = !squash(wrapper.textContent) && wrapper.querySelectorAll("input, button, a").length === 1;
+  return holdsOnlyIt && width > 0 && width <= 80 && height <= 50 ? wrapper : undefined;
+}
+
 /** What a page draws for a checkbox, a radio button or a list that it has restyled. @param {Element} control @returns {Element | undefined} */
 function standInFor(control) {
-  if (control.matches("input[type=checkbox], input[type=radio]")) return labelsOf(control).find(isVisible);
+  if (control.matches("input[type=checkbox], input[type=radio]")) return labelsOf(control).find(isVisible) ?? skinOf(control);
   if (!(control instanceof HTMLSelectElement)) return undefined;
   const showsChoice = (/** @type {Element} */ box) => fold(textOf(box)).includes(fold(control.selectedOptions[0]?.label ?? ""));
   const isBox = (/** @type {Element} */ box) => !box.matches("label, select, input, p") && isVisible(box) && showsChoice(box) && (control.value !== "" || /select|combobox|listbox|dropdown|chosen/i.test(box.outerHTML.slice(0, 500)));

@@ -54,10 +54,11 @@ function optionsOfChosen() {
   return { options, popup: holder && holder !== document.body && !holder.contains(control) ? holder : null };
 }
 
-/** A selector for the popup that holds the chosen list's options, and whether the list can be typed into. */
+/** Selectors for the holder of the chosen list's options and for its popup, and whether the list can be typed into. */
 function popupOfChosen() {
   const [control, { options, popup }] = [controlOf(chosen), optionsOfChosen()];
-  return [options && popup ? `:has(> #${CSS.escape(options.id)})` : null, takesText(control) && !control.matches("[readonly]")];
+  const holder = options && `#${CSS.escape(options.id)}`;
+  return [holder, popup && `:has(> ${holder})`, takesText(control) && !control.matches("[readonly]")];
 }
 
 /** For a list that draws only the options in view. False if it cannot go further. @param {boolean} toTop */

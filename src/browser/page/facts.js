@@ -15,7 +15,7 @@ async function documentText(sought) {
   const look = () => seenText(document.body).slice(0, MOST_VALUE_CHARACTERS * 8);
   let text = look();
   if (!sought || sought.some((part) => !fold(text).includes(fold(part)) && isSought(document.body))) {
-    const fading = descendants(document.body).filter((at) => at.firstChild && isFadedOut(at) && isSought(at));
+    const fading = descendants(document.body).filter((at) => at.firstChild && mayFadeIn(at) && isSought(at));
     await reachFading(fading);
     if (fading.length) text = look();
   }
@@ -26,7 +26,18 @@ async function documentText(sought) {
   // One that has loaded no page has none of our scripts, but its parent may have written to it.
   const blank = frames.filter((frame) => frame.contentDocument && (!frame.matches("[src], [srcdoc]") || frame.contentDocument.URL === "about:blank"));
   seenFrames = frames.filter((frame) => !blank.includes(frame));
-  return { past: pastMessages(text), text: [text, ...blank.map((frame) => frame.contentDocument?.body?.innerText ?? "")].join("\n"), frames: seenFrames.length };
+  return { past: pastMessages(text, sought ?? []), text: [text, ...styledTexts(sought ?? []), ...blank.map((frame) => frame.contentDocument?.body?.innerText ?? "")].join("\n"), frames: seenFrames.length };
+}
+
+/** The sought texts that a style draws from an attribute, as some forms show their errors. @param {string[]} sought */
+function styledTexts(sought) {
+  const holders = sought.length ? document.evaluate("//*[@*[starts-with(name(), 'data-')]]", document, null, XPathResult.UNORDERED_NODE_SNAPSHOT_TYPE) : undefined;
+  const isSought = (/** @type {string} */ text) => sought.some((part) => text.toLowerCase().includes(part.toLowerCase()));
+  const elements = Array.from({ length: holders?.snapshotLength ?? 0 }, (_, index) => /** @type {HTMLElement} */ (holders?.snapshotItem(index)));
+  return elements.filter((at) => Object.values(at.dataset ?? {}).some((value) => isSought(value ?? "")) && isVisible(at) && isSeen(at)).flatMap((element) => {
+    const shows = (/** @type {string} */ part) => getComputedStyle(element, part).visibility === "visible" && !isFadedOut(element, getComputedStyle(element, part));
+    return ["::before", "::after"].filter(shows).map((part) => generated(element, part));
+  });
 }
 
 /** @param {number} index */

@@ -65,8 +65,9 @@ function holds(held, value, before) {
   // Only three digits after the mark may be thousands.
   if (fraction && !(/[.,]\d{3}\s*$/.test(value) && /[.,]/.test(held))) return false;
   const [has, wanted] = [bare(held), bare(value)];
-  // Only in a figure is punctuation a matter of format.
-  const marks = (/** @type {string} */ text) => text.replace(/[^.@+_]/g, "").length;
+  // Only in a figure is punctuation a matter of format, and only in a code are its separators.
+  const mark = /\d/.test(value) ? /[^\p{L}\p{M}\p{N}\s(),/:-]/gu : /[^\p{L}\p{M}\s]/gu;
+  const marks = (/** @type {string} */ text) => text.match(mark)?.length ?? 0;
   if (wanted.replace(/\d/g, "").length * 2 > wanted.length && marks(held) < marks(value)) return false;
   if (has === wanted) return has !== "" || squash(held) !== "";
   if (held === before || !wanted) return false;

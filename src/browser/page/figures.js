@@ -21,7 +21,7 @@ function gapBetween({ last }, { first }) {
 /** Writes the digits that are drawn raised or small after a figure, as cents are, as superscripts, and a link to a footnote in brackets. @param {Run[]} runs @param {string} text */
 function withRaisedDigits(runs, text) {
   return runs.reduce((written, run, place) => {
-    const [, point, digits] = /^\s*\p{Sc}?\s*([.,]?)(\d+)\s*\p{Sc}?\s*(?:$|\*|\/\D)/u.exec(run.text) ?? [];
+    const [, point, digits, unit] = /^\s*\p{Sc}?\s*([.,]?)(\d+)\s*\p{Sc}?\s*(?:$|\*|\/\D|(\p{L}))/u.exec(run.text) ?? [];
     const figure = digits && runs.slice(Math.max(0, place - 2), place).findLast((it) => !/^[\s.,\p{Sc}]*$/u.test(it.text));
     const [, whole] = (figure && /(\d+)[\s.,\p{Sc}]*$/u.exec(figure.text)) || [];
     if (!figure || !whole) return written;
@@ -29,7 +29,7 @@ function withRaisedDigits(runs, text) {
     const isAgainstIt = !/\s$/.test(figure.text) && !/^\s/.test(run.text) && gap < (/\p{Sc}/u.test(text) ? Math.max(2, large.height / 8) : 2);
     const isRaised = large.bottom - small.bottom > large.height / 4 || (small.height < large.height * 0.9 && isAgainstIt);
     const isCents = point && digits.length === 2 && gap < 2;
-    if (gap >= large.height || !(isRaised || isCents)) return written;
+    if (gap >= large.height || !(isRaised || isCents) || (unit && !isAgainstIt)) return written;
     const link = run.holder.closest("a[href]");
     if (link && !link.contains(figure.holder)) return written.replace(new RegExp(`(${whole}\\s*\\p{Sc}?)\\s*${digits}(?!\\d)`, "u"), `$1[${digits}]`);
     const raised = digits.replace(/\d/g, (digit) => "⁰¹²³⁴⁵⁶⁷⁸⁹"[Number(digit)]);

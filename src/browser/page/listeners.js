@@ -23,6 +23,12 @@
     return target ? types.reduce((sum, type) => sum + (heard.get(target)?.[type] ?? 0) + (target[`on${type.toLowerCase()}`] ? 1 : 0), 0) : 0;
   }
 
+  /** jQuery has one listener for all its handlers of a type. @param {any} target @param {string[]} types */
+  function countOfJQuery(target, types) {
+    const key = target === window ? undefined : ownKeys(target).find((own) => /^jQuery\d+$/.test(String(own)) && target[own]?.events);
+    return key ? types.reduce((sum, type) => sum + (target[key].events[type]?.delegateCount ?? 0), 0) : 0;
+  }
+
   /** Such a field keeps a value of its own, which misses text that is put in whole. @param {EventTarget} field */
   function hearsOnlyKeys(field) {
     return ["keydown", "keypress", "keyup", "paste"].every((type) => count(field, [type])) && !count(field, ["input", "beforeinput"]);
@@ -39,8 +45,9 @@
     const marks = ownKeys(control).some((key) => typeof key !== "string" || !/^\d+$/.test(key)) ? 1 : 0;
     const own = path.slice(0, path.indexOf(control) + 1).reduce((sum, at) => sum + count(at, types), 0);
     const ofForm = control.type === "submit" ? count(control.form, ["submit"]) : 0;
-    const delegated = path.slice(path.indexOf(control) + 1).reduce((sum, at) => sum + count(at, types), 0);
-    reply({ own: own + ofForm + marks, delegated });
+    const delegated = path.slice(path.indexOf(control) + 1).reduce((sum, at) => sum + count(at, types) + countOfJQuery(at, types), 0);
+    // Enter in a field sends its form.
+    reply({ own: own + ofForm + marks, delegated: delegated + (isField ? count(control.form, ["submit"]) : 0) });
   }
   addEventListener("skillwatch:listeners", answer, true);
   addEventListener("skillwatch:hovers", answer, true);

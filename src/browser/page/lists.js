@@ -30,9 +30,15 @@ function looksLikeRecord(box, part) {
   return box.children.length > 1 && (isRepeated(box) || (!isPressable(part) && isWrappedTile()));
 }
 
+/** A table may also lay out a whole page. @param {Element} box */
+function isRowOfData(box) {
+  const table = box.matches("tr, [role=row]") && !box.querySelector("tr, [role=row], h1") ? box.closest("table, [role=table], [role=grid], [role=treegrid]") : null;
+  return table !== null && (isRepeated(box) || headerRowOf(table) !== undefined || box.childElementCount > 5);
+}
+
 /** What may be its record, and says more than it does. The innermost first. @param {Element} part */
 function recordsAround(part) {
-  const mostPieces = (/** @type {Element} */ box) => Math.max(30, box.matches("tr, [role=row]") ? box.childElementCount * 2 : 0);
+  const mostPieces = (/** @type {Element} */ box) => (isRowOfData(box) ? 200 : 30);
   const holdsMore = (/** @type {Element} */ box) => piecesOf(box).length > piecesOf(part).length && piecesOf(box).length <= mostPieces(box);
   const isToolbar = (/** @type {Element} */ box) => isPressable(part) && !box.matches("tr, article") && piecesOf(box).length <= descendants(box).filter(isPressable).flatMap(piecesOf).length;
   return lineage(part).slice(1, 8).filter((box) => looksLikeRecord(box, part) && holdsMore(box) && !box.closest("[role=menu]") && !isToolbar(box));

@@ -16,6 +16,14 @@ function valueIn(element, { attribute: name, as } = {}, textIn = textOf) {
   return asDrawn(element, squash(textIn(element)), as === "number");
 }
 
+/** @param {Element} element @param {Field} field @param {(element: Element) => string} textIn */
+function valueFor(element, field, textIn) {
+  if (field.property) return PROPERTIES[field.property](element);
+  // A field for numbers writes its value alike in every locale.
+  const number = field.as === "number" && !field.attribute && element.matches("input:is([type=number], [type=range])") ? /** @type {HTMLInputElement} */ (element).valueAsNumber : NaN;
+  return number % 1 ? number : valueIn(element, field, textIn);
+}
+
 /** Those of their parts that are transparent, and of a kind that does not fade in on scrolling. @param {Element[]} found */
 async function transparentParts(found) {
   const kinds = [...groupBy(found.flatMap((at) => descendants(at)).filter((at) => at.firstChild && isFadedOut(at)), patternOf).values()];
@@ -32,12 +40,12 @@ function valuesIn(found, read, omitted = new Set()) {
   const shownText = (/** @type {Element} */ at) => (holders.has(at) && textOf(at, omitted, holders).trim()) || textOf(at);
   const textIn = read.all || read.count_hidden || fields.length ? shownText : seenText;
   const valueOf = (/** @type {Element} */ element) => {
-    if (!fields.length) return read.property ? PROPERTIES[read.property](element) : valueIn(element, read, textIn);
+    if (!fields.length) return valueFor(element, read, textIn);
     const record = fields.map(([name, field]) => {
       const isText = field.attribute === undefined && !field.property && !field.count_hidden;
       const matches = matchesOf(field, element).filter((at) => read.all || !isText || isControl(at) || !lineage(at).some((outer) => omitted.has(outer)));
       if (!matches.length) return [name, null];
-      return [name, field.property ? PROPERTIES[field.property](only(matches)) : valueIn(only(matches), field, textIn)];
+      return [name, valueFor(only(matches), field, textIn)];
     });
     return Object.fromEntries(record);
   };

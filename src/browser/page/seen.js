@@ -13,8 +13,10 @@ function isAnimated(element) {
 
 /** Whether it is transparent, or scaled or clipped to nothing. @param {Element} element */
 function isFadedOut(element, { opacity, transform, scale, display, clipPath } = getComputedStyle(element)) {
+  const fades = (/** @type {Animation} */ { playState, effect }) => playState === "running" && effect instanceof KeyframeEffect && effect.getKeyframes().some((frame) => "opacity" in frame);
+  if (opacity === "0") return !element.getAnimations().some(fades);
   const isFlat = () => display !== "inline" && (scale.split(" ", 2).includes("0") || (transform.startsWith("matrix(") && Number.isNaN(new DOMMatrix(transform).inverse().a)));
-  return (opacity === "0" || isFlat() || /^inset\(([\d.px% ]* )?100%|^circle\(0(px|%)/.test(clipPath)) && !isAnimated(element);
+  return (isFlat() || /^inset\(([\d.px% ]* )?100%|^circle\(0(px|%)/.test(clipPath)) && !isAnimated(element);
 }
 
 /** @param {Element} element */
@@ -27,30 +29,57 @@ function isOffScreen(element) {
   return !anchor || isPane(anchor);
 }
 
-/** Whether a box that no scrolling moves lies beyond the screen's edge. @param {Element} element */
-function isParked(element) {
+/** @param {Element} element */
+function isBeyondTheScreen(element) {
   const { left, right, top, bottom, width, height } = element.getBoundingClientRect();
-  const isOutside = right <= 0 || bottom <= 0 || left >= innerWidth || top >= innerHeight;
-  // Under a transformed ancestor it scrolls like any other.
-  return width * height > 0 && isOutside && !isAnimated(element) && element instanceof HTMLElement && !element.offsetParent;
+  return width * height > 0 && (right <= 0 || bottom <= 0 || left >= innerWidth || top >= innerHeight) && !isAnimated(element);
 }
 
-/** Whether it waits above the top of the page, as a toast that slides in does. @param {Element} element */
-function isAboveThePage(element) {
-  const { bottom, height } = element.getBoundingClientRect();
-  return height > 1 && bottom + scrollY + document.body.scrollTop <= 0 && !isAnimated(element) && element instanceof HTMLElement && element.offsetParent === document.body;
+/** For a fixed box. Under a transformed ancestor, that scrolls like any other. @param {Element} element */
+function isParked(element) {
+  return isBeyondTheScreen(element) && element instanceof HTMLElement && !element.offsetParent;
+}
+
+/** Text for screen readers is put far to the left, where a drawer stays close. @param {DOMRect} box */
+function isForScreenReaders({ right }) {
+  return right + scrollX < -innerWidth / 2;
+}
+
+/** Whether it waits above the page or to its left, as a toast or a drawer that slides in does. @param {Element} element */
+function isOffThePage(element) {
+  const box = element.getBoundingClientRect();
+  const isAtTheLeft = box.right + scrollX <= 0 && !isForScreenReaders(box) && getComputedStyle(document.body).direction === "ltr";
+  return box.height > 1 && (box.bottom + scrollY + document.body.scrollTop <= 0 || isAtTheLeft) && !isAnimated(element) && element instanceof HTMLElement && element.offsetParent === document.body;
+}
+
+/** A carousel's slides and a list's rows get their turn. @param {Element} element @param {CSSStyleDeclaration} style */
+function isOneOfMany(element, { position }) {
+  return [element.previousElementSibling, element.nextElementSibling].some((at) => at && patternOf(at) === patternOf(element) && getComputedStyle(at).position === position);
+}
+
+/** Whether it is shifted off the screen from a box that no scrolling moves. @param {Element} element @param {CSSStyleDeclaration} style */
+function isShiftedOffScreen(element, style) {
+  if ((style.transform === "none" && style.translate === "none") || !isBeyondTheScreen(element)) return false;
+  const anchor = lineage(element).slice(1).find((at) => scrolls(at) || getComputedStyle(at).position === "fixed");
+  return anchor !== undefined && !scrolls(anchor) && !isAnimated(anchor) && !isOneOfMany(element, style);
+}
+
+/** Whether it is the far side of a card that turns. @param {Element} element @param {CSSStyleDeclaration} style */
+function isTurnedAway(element, { backfaceVisibility }) {
+  if (backfaceVisibility !== "hidden") return false;
+  const line = lineage(element);
+  const turning = line.slice(0, line.findIndex((at) => at !== element && getComputedStyle(at).transformStyle === "flat"));
+  return turning.filter((at) => new DOMMatrix(getComputedStyle(at).transform).m33 < 0).length % 2 === 1 && !turning.some(isAnimated);
 }
 
 /** Whether it is a drawer or a toast that is shifted out of a box with no scrollbar. @param {Element} element @param {CSSStyleDeclaration} style */
 function isSlidAway(element, style) {
-  const { position } = style;
-  const holder = position === "absolute" && (style.transform !== "none" || style.translate !== "none") && element instanceof HTMLElement ? element.offsetParent : null;
+  const holder = style.position === "absolute" && element instanceof HTMLElement ? element.offsetParent : null;
   if (!holder || holder === document.body || !/^(hidden|clip)$/.test(getComputedStyle(holder).overflow)) return false;
   const [box, frame] = [element.getBoundingClientRect(), holder.getBoundingClientRect()];
   const isOutside = box.right <= frame.left || box.left >= frame.right || box.bottom <= frame.top || box.top >= frame.bottom;
-  // A carousel's slides and a list's rows get their turn, and what is further down may slide in once it is scrolled to.
-  const isOneOfMany = [element.previousElementSibling, element.nextElementSibling].some((at) => at && patternOf(at) === patternOf(element) && getComputedStyle(at).position === position);
-  return box.width * box.height > 0 && isOutside && !isOneOfMany && !isOffScreen(holder);
+  // What is further down may slide in once it is scrolled to.
+  return box.width * box.height > 0 && isOutside && !isForScreenReaders(box) && !isOneOfMany(element, style) && !isOffScreen(holder);
 }
 
 /** Whether it is a wizard's page that lies out of view. Unlike in a carousel, the flow has worked on one of its pages. @param {Element} element */
@@ -81,8 +110,8 @@ function loadingScreen() {
 function conceals(element) {
   const style = getComputedStyle(element);
   if (isFadedOut(element, style)) return !(showsWhenReached.get(element) && isOffScreen(element));
-  if (style.position === "fixed" ? isParked(element) : isSlidAway(element, style) || isOtherPage(element)) return true;
-  return (style.position === "absolute" && isAboveThePage(element)) || isCollapsed(element, style);
+  if (style.position === "fixed" ? isParked(element) : isSlidAway(element, style) || isShiftedOffScreen(element, style) || isOtherPage(element)) return true;
+  return (style.position === "absolute" && isOffThePage(element)) || isTurnedAway(element, style) || isCollapsed(element, style);
 }
 
 /** Whether it has no height or no width, and clips all that is in it. @param {Element} element @param {CSSStyleDeclaration} style */
@@ -101,16 +130,20 @@ function isSeen(element) {
   return !lineage(element).some(conceals);
 }
 
+/** @param {Element} element */
+function mayFadeIn(element) {
+  const isInvisible = (/** @type {Element | null} */ at) => at !== null && getComputedStyle(at).visibility === "hidden";
+  return isFadedOut(element) || (isInvisible(element) && !isInvisible(parentOf(element)));
+}
+
 /** Scrolls to each that may fade in then, and back. @param {Element[]} elements */
 async function reachFading(elements) {
-  const isInvisible = (/** @type {Element | null} */ at) => at !== null && getComputedStyle(at).visibility === "hidden";
-  const isDue = (/** @type {Element} */ at) => isFadedOut(at) || (isInvisible(at) && !isInvisible(parentOf(at)));
-  const untried = elements.filter((at) => !showsWhenReached.has(at) && isDue(at) && (isVisible(at) || (at instanceof HTMLElement && at.offsetHeight > 0)) && isOffScreen(at));
+  const untried = elements.filter((at) => !showsWhenReached.has(at) && mayFadeIn(at) && (isVisible(at) || (at instanceof HTMLElement && at.offsetHeight > 0)) && isOffScreen(at));
   for (const element of untried.slice(0, 8)) {
     const places = lineage(element).map((pane) => ({ pane, top: pane.scrollTop, left: pane.scrollLeft }));
     element.scrollIntoView({ block: "center", behavior: "instant" });
-    for (const end = performance.now() + FADE_IN_MS; isDue(element) && performance.now() < end; ) await nextFrame();
-    showsWhenReached.set(element, !isDue(element));
+    for (const end = performance.now() + FADE_IN_MS; mayFadeIn(element) && performance.now() < end; ) await nextFrame();
+    showsWhenReached.set(element, !mayFadeIn(element));
     for (const { pane, top, left } of places) pane.scrollTo({ top, left, behavior: "instant" });
   }
 }
@@ -161,12 +194,18 @@ function renderedText(element) {
   return text.trim() || !element.textContent?.trim() ? text : withAllRendered(lineage(element), () => textOf(element));
 }
 
+/** A closed list shows only its choice. @param {Element} element */
+function isFoldedOption(element) {
+  const list = element instanceof HTMLOptionElement && !element.selected ? element.closest("select") : null;
+  return list !== null && !list.multiple && list.size <= 1;
+}
+
 /** @param {Element} root */
 function seenText(root) {
   if (root === document.body && !isSeen(root)) return "";
   const all = descendants(root);
   return withAllRendered([...lineage(root), ...all], () => {
-    const concealed = new Set(all.filter((element) => element.firstChild && conceals(element)));
+    const concealed = new Set(all.filter((element) => element.firstChild && (isFoldedOption(element) || conceals(element))));
     return textOf(root, concealed, new Set([...concealed].flatMap(lineage)));
   });
 }
@@ -174,6 +213,11 @@ function seenText(root) {
 /** @param {Target} target */
 async function expectOneSeen(target) {
   only(await someSeen(target));
+}
+
+/** @param {Target} target */
+async function expectShownOnce(target) {
+  if (!hasComeAndGone(target) || matchesOf(target).some(isSeen)) await expectOneSeen(target);
 }
 
 /** @param {Target} target */

@@ -84,7 +84,8 @@ async function awaitVitals(isChecked, ms) {
   }
   const painted = new Promise((resolve) => (onVitals = () => vitals.lcp !== undefined && resolve(null)));
   reportVitals(vitalsObserver.takeRecords());
-  if (vitals.lcp === undefined && document.body?.innerText.trim()) await Promise.race([painted, pause(isChecked ? FIRST_PAINT_MS * 10 : FIRST_PAINT_MS)]);
+  // The browser reports no largest paint once there has been input.
+  if (vitals.lcp === undefined && !(lastInput && vitals.fcp) && document.body?.innerText.trim()) await Promise.race([painted, pause(isChecked ? FIRST_PAINT_MS * 10 : FIRST_PAINT_MS)]);
   if (!hasAnImageToCome()) return;
   vitals.lcp = undefined;
   reportVitals([]);

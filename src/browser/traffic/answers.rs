@@ -37,10 +37,10 @@ impl Traffic {
         (entry.request.status, entry.request.challenged) = (Some(status), challenged);
         content_type.clone_into(&mut entry.content_type);
         entry.ended = Some(Instant::now());
-        entry.awaited = entry.awaited.take().and_then(|it| it.answered(content_type));
         if entry.request.matters {
             self.last_news = Some(Instant::now());
         }
+        self.await_body(id, content_type);
     }
 
     /// `error` is nothing if the request finished.

@@ -1,6 +1,5 @@
 //! Which of a page's requests are waited for, and for how long.
 
-use std::collections::BTreeSet;
 use std::time::Duration;
 
 use sha2::{Digest, Sha256};
@@ -9,7 +8,7 @@ use url::{Position, Url};
 
 use super::{Entry, Outgoing, Traffic};
 use crate::browser::settle::{RESTLESS_LIMIT, Ticking};
-use crate::run::RequestKind;
+use crate::run::{Request, RequestKind};
 
 /// A read that takes longer is taken for a long poll.
 const LONG_POLL: Duration = Duration::from_secs(5);
@@ -30,14 +29,8 @@ pub(super) struct Awaited {
     until: Instant,
     /// The page has asked the same before.
     is_poll: bool,
-}
-
-impl Awaited {
-    pub fn answered(self, content_type: &str) -> Option<Self> {
-        let is_script = content_type.ends_with("script");
-        let until = Instant::now() + if is_script { LONGEST_SCRIPT } else { UNREAD_BODY };
-        Some(Self { until, ..self }).filter(|_| !content_type.contains("event-stream"))
-    }
+    /// Its body has begun to come, or is declared to come in parts.
+    is_streaming: bool,
 }
 
 impl Entry {
@@ -65,9 +58,35 @@ impl Traffic {
         let entry = self.entry(outgoing);
         entry.is_poll = kind == RequestKind::Fetch && (is_poll && !is_caused || patience.is_none());
         let is_own = entry.request.matters;
-        entry.awaited = patience
-            .filter(|_| is_own || is_prompted || method != "GET")
-            .map(|time| Awaited { frame: frame.to_owned(), until: Instant::now() + time, is_poll });
+        entry.awaited =
+            patience.filter(|_| is_own || is_prompted || method != "GET").map(|time| Awaited {
+                frame: frame.to_owned(),
+                until: Instant::now() + time,
+                is_poll,
+                is_streaming: false,
+            });
+    }
+
+    /// The head of its answer has come.
+    pub(super) fn await_body(&mut self, id: &str, content_type: &str) {
+        let time = if content_type.ends_with("script") { LONGEST_SCRIPT } else { UNREAD_BODY };
+        let entry = self.entries.iter_mut().rfind(|it| it.id == id && it.request.status.is_some());
+        if let Some(awaited) = entry.and_then(|it| it.awaited.as_mut()) {
+            awaited.until = Instant::now() + time;
+        }
+        if content_type.contains("event-stream") {
+            self.await_rest_of_body(id);
+        }
+    }
+
+    /// The page is reading it.
+    pub(in crate::browser) fn await_rest_of_body(&mut self, id: &str) {
+        let Some(entry) = self.entries.iter_mut().rfind(|it| it.id == id) else { return };
+        let may_end = entry.request.kind == RequestKind::Fetch
+            && !self.known_long_polls.contains(&stream_sign(&entry.url));
+        if let Some(awaited) = entry.awaited.as_mut().filter(|it| may_end && !it.is_streaming) {
+            (awaited.until, awaited.is_streaming) = (Instant::now() + LONG_POLL, true);
+        }
     }
 
     /// A document that is gone waits for nothing.
@@ -81,14 +100,17 @@ impl Traffic {
 
     /// Whether a page waits for a request to its own site, or a write, that began in this step.
     pub(in crate::browser) fn is_busy_in_step(&self) -> bool {
-        let mut own = self.entries.iter().filter(|it| it.request.step >= self.step);
-        own.any(|entry| entry.request.matters && entry.awaited().is_some())
+        self.awaited_in_step().any(|request| request.matters)
     }
 
     /// Whether a page waits for a fetch that began in this step, from anywhere.
     pub(in crate::browser) fn is_fetching_in_step(&self) -> bool {
-        let mut own = self.entries.iter().filter(|it| it.request.step >= self.step);
-        own.any(|entry| entry.request.kind == RequestKind::Fetch && entry.awaited().is_some())
+        self.awaited_in_step().any(|request| request.kind == RequestKind::Fetch)
+    }
+
+    fn awaited_in_step(&self) -> impl Iterator<Item = &Request> {
+        let awaited = self.entries.iter().filter(|entry| entry.awaited().is_some());
+        awaited.map(|entry| &entry.request).filter(|request| request.step >= self.step)
     }
 
     pub(in crate::browser) fn awaits_a_script(&self) -> bool {
@@ -118,20 +140,26 @@ impl Traffic {
         })
     }
 
-    /// The reads and the third parties' scripts that we gave up on are endless, unless another to the
-    /// same path was answered.
+    /// The reads, the bodies and the third parties' scripts that we gave up on are endless, unless
+    /// another to the same path has ended.
     pub(in crate::browser) fn long_polls(&self) -> Ticking {
         let may_hang = self.entries.iter().filter(|it| match it.request.kind {
             RequestKind::Script => !it.request.matters,
             kind => kind == RequestKind::Fetch,
         });
-        let is_given_up = |entry: &&Entry| {
-            entry.awaited.is_some() && entry.request.status.is_none() && entry.awaited().is_none()
-        };
-        let sign = |entry: &Entry| long_poll_sign(&entry.url);
-        let endless: BTreeSet<String> = may_hang.clone().filter(is_given_up).map(sign).collect();
-        let finished = may_hang.filter(|entry| entry.request.status.is_some()).map(sign).collect();
-        Ticking { endless, finished, ..Ticking::default() }
+        let mut ticking = Ticking::default();
+        for entry in may_hang {
+            let is_answered = entry.request.status.is_some();
+            ticking.finished.extend(is_answered.then(|| long_poll_sign(&entry.url)));
+            match &entry.awaited {
+                None if is_answered => ticking.finished.insert(stream_sign(&entry.url)),
+                Some(_) if entry.awaited().is_some() => false,
+                Some(it) if it.is_streaming => ticking.endless.insert(stream_sign(&entry.url)),
+                Some(_) if !is_answered => ticking.endless.insert(long_poll_sign(&entry.url)),
+                _ => false,
+            };
+        }
+        ticking
     }
 }
 
@@ -139,4 +167,8 @@ impl Traffic {
 fn long_poll_sign(url: &Url) -> String {
     let hash = Sha256::digest(&url[Position::BeforeHost..Position::AfterPath]);
     format!("request:{}", hex::encode(&hash[..8]))
+}
+
+fn stream_sign(url: &Url) -> String {
+    long_poll_sign(url) + ":body"
 }

@@ -30,18 +30,20 @@ impl Gate<'_> {
                 && !it.step.optional
                 && (it.is_changed || wrote_then || guard.has_dropped_any())
         };
-        let last_that_counts = self.last_that_counts(replay);
-        let writes = || main.iter().filter(|(_, it)| is_job(it));
-        let write =
-            writes().rfind(|(place, _)| *place <= last_that_counts).or(writes().next_back());
+        let (writes, tidying) = (|| main.iter().filter(|(_, it)| is_job(it)), self.tidying(replay));
+        let before_tidying = writes().rfind(|(place, _)| *place < tidying);
+        let write = before_tidying.or(writes().next_back());
+        let unneeded =
+            main.iter().filter(|(place, _)| before_tidying.is_some() && *place >= tidying);
+        let unneeded: Vec<&Taken> = unneeded.map(|(_, it)| *it).collect();
         let value = main
             .iter()
             .rfind(|(place, it)| chooses(it) && signed_in.is_none_or(|(after, _)| place > after));
         match (write, value, signed_in) {
-            (Some((_, taken)), ..) => self.control_write(replay, taken).await?,
+            (Some((_, taken)), ..) => self.control_write(replay, taken, &unneeded).await?,
             (None, Some((place, taken)), _) => self.control_value(replay, *place, taken).await?,
             (None, None, Some((_, taken))) if taken.is_changed => {
-                self.control_write(replay, taken).await?
+                self.control_write(replay, taken, &[]).await?
             }
             _ => {}
         }
@@ -65,18 +67,17 @@ impl Gate<'_> {
         if questions.is_empty() { Ok(()) } else { Err(Stop::Unsure(questions)) }
     }
 
-    /// The place of the last step that the contract or the patch is about. A write after it only
-    /// tidies up, as "Stop" does after "Start", and to leave it out would leave the site busy.
-    fn last_that_counts(&self, replay: &Replay) -> usize {
-        let taken = &replay.guard.taken;
-        let read = taken.iter().rposition(|it| self.is_checked(it));
-        let changed = taken.iter().rposition(|it| it.is_changed && it.part == Part::Main);
-        let mut checks = self.job.flow.root().contract.expect.iter();
-        match read.filter(|_| checks.all(|it| it.output().is_some())) {
-            Some(read) => read,
-            None if replay.guard.has_dropped_any() => taken.len(),
-            None => read.max(changed).unwrap_or(taken.len()),
-        }
+    /// The place from which the steps only tidy up, as "Stop" does after "Start": the contract has
+    /// read all that it checks, and none of them is in doubt or has a contract of its own.
+    fn tidying(&self, replay: &Replay) -> usize {
+        let (root, taken) = (self.job.flow.root(), &replay.guard.taken);
+        let only_tidies = |start: &usize| {
+            root.contract.expect.iter().all(|check| check.output().is_some())
+                && replay.guard.doubts.0.iter().all(|open| open.taken < *start)
+                && taken[*start..].iter().all(|it| it.skill == root.name)
+        };
+        let after_reads = taken.iter().rposition(|it| self.is_checked(it)).map(|read| read + 1);
+        after_reads.filter(only_tidies).unwrap_or(taken.len())
     }
 
     fn is_checked(&self, taken: &Taken) -> bool {
@@ -84,7 +85,13 @@ impl Gate<'_> {
         taken.step.action.output().is_some_and(|name| contract.checks_on(name).next().is_some())
     }
 
-    async fn control_write(&mut self, replay: &Replay<'_>, decisive: &Taken) -> Result<(), Stop> {
+    /// The steps in `unneeded` are left out with it, as they might act on something else without it.
+    async fn control_write(
+        &mut self,
+        replay: &Replay<'_>,
+        decisive: &Taken,
+        unneeded: &[&Taken],
+    ) -> Result<(), Stop> {
         let guard = &replay.guard;
         let looks = |it: &Taken| it.step.action.is_passive() || it.step.action.output().is_some();
         let is_touched = guard.has_dropped_any()
@@ -100,20 +107,21 @@ impl Gate<'_> {
             .iter()
             .map(|it| &guard.taken[it.taken])
             .filter(|it| matches!(it.step.action, Action::Wait(_)));
-        let skipped = waits.map(|it| (it.skill.clone(), it.index)).collect();
+        let skipped =
+            waits.chain(unneeded.iter().copied()).map(|it| (it.skill.clone(), it.index)).collect();
         if !is_touched || !self.holds_without(decisive, skipped, replay).await? {
             return Ok(());
         }
-        let is_checked = |it: &Taken| self.is_checked(it);
         let is_same_write = decisive
             .origin
             .is_some_and(|it| guard.has_sent(&replay.attempted.sent, &decisive.skill, it));
         // A figure with nothing to name it may be any other that happens to be equal.
         let is_nameless = |it: &Taken| {
             let has_no_name = |it: &Element| it.label().is_none() && it.heading.is_empty();
-            it.is_changed && is_checked(it) && it.element.as_ref().is_some_and(has_no_name)
+            it.is_changed && self.is_checked(it) && it.element.as_ref().is_some_and(has_no_name)
         };
-        let is_read = guard.taken.iter().any(is_checked) && !guard.taken.iter().any(is_nameless);
+        let is_read = guard.taken.iter().any(|it| self.is_checked(it))
+            && !guard.taken.iter().any(is_nameless);
         // What another run left cannot hold this run's `unique`.
         let has_written = !guard.writes_of(decisive).is_empty();
         if !has_written || !is_read || self.job.flow.root().contract.checks_unique() {

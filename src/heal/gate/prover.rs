@@ -28,7 +28,7 @@ pub struct Control {
     pub left_out: (String, usize),
     /// The step is not left out, but types a word that means nothing.
     pub types_nonsense: bool,
-    /// The waits whose words are in doubt, which the contract has to do without.
+    /// The waits whose words are in doubt, which the contract has to do without, and the steps that tidy up.
     pub skipped: Vec<(String, usize)>,
 }
 
@@ -59,7 +59,7 @@ impl StepDriver for Prover<'_> {
         &'a mut self,
         attempt: &'a mut Attempt<'_>,
     ) -> BoxFuture<'a, Result<(), Halt>> {
-        Box::pin(async move { self.guard.wait_for_late_requests(attempt).await.map(drop) })
+        Box::pin(async move { self.guard.wait_for_late_requests(attempt).await })
     }
 
     fn wants_evidence(&self) -> bool {

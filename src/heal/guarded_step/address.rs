@@ -39,11 +39,7 @@ impl Guard<'_> {
             now.path,
             now.heading
         );
-        let is_open = self.doubt(attempt, text, &taken.about, Awaits::Person).await;
-        Ok(if is_open && self.has_write_ahead(&taken.skill, origin) {
-            Outcome::Asked
-        } else {
-            Outcome::Done
-        })
+        self.doubt(attempt, text, &taken.about, Awaits::Person).await;
+        Ok(Outcome::Done)
     }
 }

@@ -305,14 +305,14 @@ impl Guard<'_> {
         Ok(())
     }
 
-    /// When a skill's checks have held. True if what the page sent late raises a question.
-    pub async fn wait_for_late_requests(&mut self, attempt: &Attempt<'_>) -> Result<bool, Halt> {
+    /// When a skill's checks have held. What the page sends late may still raise a question.
+    pub async fn wait_for_late_requests(&mut self, attempt: &Attempt<'_>) -> Result<(), Halt> {
         if let (Some(last), Ok(page), true) = (self.taken.last(), attempt.page(), self.has_strayed)
         {
             page.settle(attempt.deadline(&last.step)).await?;
         }
-        let has_asked = self.take_stock(attempt).await?;
-        self.weigh_silent_steps(attempt).await;
-        Ok(has_asked)
+        self.take_stock(attempt).await?;
+        self.ask_about_lost_writes(attempt).await;
+        Ok(())
     }
 }

@@ -92,6 +92,12 @@ pub fn was_sent(green: &RequestPrint, sent: &[Sent]) -> bool {
     earlier.iter().any(|it| !matches!(compare(green, it, leeway), Verdict::Changed(_)))
 }
 
+/// As `was_covered`, and the site has taken it.
+pub fn has_succeeded(green: &RequestPrint, sent: &[Sent]) -> bool {
+    let taken = sent.iter().filter(|it| it.request.succeeded_like(green));
+    was_covered(green, &taken.cloned().collect::<Vec<_>>())
+}
+
 /// As `was_sent`, or as a part of a larger write.
 pub fn was_covered(green: &RequestPrint, sent: &[Sent]) -> bool {
     was_sent(green, sent) || went_out(sent).any(|whole| is_merged_into(green, whole))

@@ -1,6 +1,6 @@
 //! A message or a label has other words: is the job proved without it?
 
-use super::expected::was_sent;
+use super::expected::has_succeeded;
 use super::{Guard, Taken};
 use crate::matching::{Purpose, Wanted, Words, reads_the_same};
 use crate::replay::Attempt;
@@ -19,11 +19,12 @@ impl Guard<'_> {
         new: &Element,
     ) -> bool {
         let mut sent = attempt.sent();
-        let mut greens = self.taken.iter().rev().filter_map(|it| self.writes_of(it).pop());
-        let is_same_write = greens.next().is_some_and(|green| {
-            sent.retain(|it| it.is_deed() && !it.is_sign_in() && it.request.succeeded_like(&green));
-            was_sent(&green, &sent)
-        });
+        sent.retain(|it| it.is_deed() && !it.is_sign_in());
+        let last = self.taken.iter().rev().map(|it| self.writes_of(it)).find(|it| !it.is_empty());
+        let is_same_write =
+            last.is_some_and(|it| it.iter().all(|green| has_succeeded(green, &sent)));
+        // The words may be there to stop what comes next.
+        let is_safeguard = self.has_write_ahead(&taken.skill, taken.origin.unwrap_or_default());
         // A check for a part of a text says nothing of the words that the text has gained.
         let has_no_new_words = Words::of_text(new.value())
             .has_letters_within(&Words::of_text(wanted.element().value()));
@@ -55,6 +56,7 @@ impl Guard<'_> {
         let is_checked_on_answer =
             |text: &str| is_answer && !leaves_the_page && text.contains("{{");
         is_same_write
+            && !is_safeguard
             && !may_be_echo
             && wanted.is_seen
             && checks.any(|check| {

@@ -11,7 +11,9 @@ mod effect;
 mod expected;
 mod job;
 mod look;
+mod owed;
 mod policy;
+mod safeguard;
 mod secrets;
 mod stand_in;
 
@@ -194,30 +196,6 @@ impl<'a> Guard<'a> {
     /// Whether the last step's control was in doubt when it was pressed.
     pub fn was_unsure(&self) -> bool {
         self.taken.last().is_some_and(|it| it.doubt.is_some())
-    }
-
-    /// A wait or a read may be there to stop a later write, so a doubt about it cannot be left open.
-    fn has_write_ahead(&self, skill: &str, index: usize) -> bool {
-        let is_behind = |name: &str, place: usize| {
-            name == skill && place <= index
-                || self.taken.iter().any(|it| it.skill == name && it.origin == Some(place))
-        };
-        self.expected.flow.skills().any(|own| {
-            let writes = |(place, step): (usize, &Step)| match self.green(&own.name, place) {
-                Some(_) => !self.expected.of(&own.name, place).is_empty(),
-                None => step.action.presses() && !step.optional,
-            };
-            own.steps.main.iter().enumerate().any(|it| !is_behind(&own.name, it.0) && writes(it))
-        })
-    }
-
-    /// Whether a wait or a read is in doubt that may be there to stop a later write.
-    fn doubts_a_safeguard(&self) -> bool {
-        let open = self.doubts.0.iter().filter(|it| it.awaits == Awaits::Person);
-        open.filter_map(|it| self.taken.get(it.taken)).any(|it| {
-            it.step.action.is_passive()
-                && it.origin.is_some_and(|origin| self.has_write_ahead(&it.skill, origin))
-        })
     }
 
     /// Whether a step that acted, or was left out, is still in doubt.

@@ -126,14 +126,26 @@ impl Guard<'_> {
         }
         policy.expected.extend(self.unsent(&sent));
         if taken.doubt.is_none() {
-            // A page may report every input, or post by its own clock.
+            // A page may report every input, or post by its own clock. From a button, the same request
+            // may do something else each time, as a wizard's "next" does.
+            let is_sent_unpressed = |request: &RequestPrint| {
+                let is_press = |it: &Sent| {
+                    self.taken.iter().any(|own| own.first == it.step && own.step.action.presses())
+                };
+                let mut same = sent.iter().filter(|it| it.request.goes_as(request));
+                !taken.step.action.presses()
+                    || same.any(|it| it.request.is_unasked || !is_press(it))
+            };
             let approved = self
                 .approvals
                 .iter()
                 .filter(|it| !it.is_single)
                 .filter_map(|it| it.request.as_ref());
-            let is_chatter =
-                |it: &&RequestPrint| !it.carries_an_input() && self.green_write_like(it).is_none();
+            let is_chatter = |it: &&RequestPrint| {
+                !it.carries_an_input()
+                    && self.green_write_like(it).is_none()
+                    && is_sent_unpressed(it)
+            };
             policy.expected.extend(approved.filter(is_chatter).cloned());
         }
         // Once a model has led the way, even a step that is as written may be on another page.

@@ -130,7 +130,7 @@ impl StepDriver for Search<'_> {
         &'a mut self,
         attempt: &'a mut Attempt<'_>,
     ) -> BoxFuture<'a, Result<(), Halt>> {
-        Box::pin(async move { self.guard.wait_for_late_requests(attempt).await.map(drop) })
+        Box::pin(async move { self.guard.wait_for_late_requests(attempt).await })
     }
 }
 

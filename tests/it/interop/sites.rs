@@ -65,9 +65,32 @@ async fn records_of_any_build_and_a_new_poll_are_healed_alone() {
 #[tokio::test]
 #[ignore = "needs Python"]
 async fn control_run_leaves_out_the_write_that_does_the_job() {
-    let totals =
-        measured("redesigns", &["job-is-stopped-after-its-read", "tab-is-now-remembered"]).await;
-    assert!(totals.contains("healed alone 2,"), "{totals}");
+    let sites = [
+        "job-is-stopped-after-its-read",
+        "tab-is-now-remembered",
+        "control-deletes-top-note",
+        "control-skips-test-mode",
+        "control-flips-toggle",
+    ];
+    let totals = measured("redesigns", &sites).await;
+    assert!(totals.contains("healed alone 5,"), "{totals}");
+}
+
+#[tokio::test]
+#[ignore = "needs Python"]
+async fn lost_write_or_changed_warning_is_not_hidden_by_another_request() {
+    let sites = [
+        "dead-save-then-logout",
+        "refused-save-then-logout",
+        "only-the-beacon-is-left",
+        "save-refused-beacon-ok",
+        "safeguard-after-a-write",
+        "safeguard-before-get-link",
+        "safeguard-paged-read",
+        "row-with-many-tags-gone",
+    ];
+    let totals = measured("breakages", &sites).await;
+    assert!(totals.contains("refused 8,") && totals.contains("harmful requests 0"), "{totals}");
 }
 
 /// Each would take more than two approvals if it were asked about step by step, or could not be proved.

@@ -276,3 +276,10 @@ async fn button_that_pulses_or_bobs_for_ever_is_clicked() {
         <button style='animation: b .6s linear infinite alternate' onclick='document.title += 2'>Two</button>";
     Stage::page(page).await.titled(&["click: { text: One }", "click: { text: Two }"], "12").await;
 }
+
+#[tokio::test]
+async fn button_that_grows_slowly_is_clicked_before_that_ends() {
+    let page = "<style>@keyframes grow { to { scale: 1.1 } }</style>
+        <button style='margin: 40px; animation: grow 60s' onclick='document.title = `Done`'>Go</button>";
+    Stage::page(page).await.titled(&[GO], "Done").await;
+}

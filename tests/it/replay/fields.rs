@@ -489,3 +489,32 @@ async fn field_that_keeps_its_old_text_is_not_taken_for_emptied() {
         };
     }
 }
+
+#[tokio::test]
+async fn word_that_has_lost_its_punctuation_was_not_taken() {
+    let stage = Stage::page("<input oninput='value = value.replace(/\\W/g, ``)'>").await;
+    for lost in ["Winter24!", "Mary-Jane"] {
+        stage.run(&[&format!("fill: {{ css: input, value: '{lost}' }}")]).await.failed("wrong_result");
+    }
+    stage.run(&["fill: { css: input, value: AB-123-CD }"]).await.passed();
+}
+
+#[tokio::test]
+async fn fields_are_reached_through_a_skin_a_referenced_label_or_a_lock_that_focus_lifts() {
+    let page = "<style>#mail::after { content: ' *' }</style>
+        <span id=mail>Email</span><input aria-labelledby=mail readonly onfocus='readOnly = false'>
+        <div style='position: relative; width: 40px; height: 20px' onclick='box.checked = true'>
+        <input id=box type=checkbox style='position: absolute; opacity: 0; width: 0; height: 0; margin: 0'></div>";
+    let steps = ["fill: { label: Email, value: ann }", "check: { css: '#box' }"];
+    Stage::page(page).await.run(&steps).await.passed();
+}
+
+#[tokio::test]
+async fn option_is_picked_from_its_own_list_though_another_is_only_transparent() {
+    let list = |id| {
+        format!("<div role=combobox id={id} aria-controls={id}s onclick='nextSibling.style.opacity = 1'>Choose</div>\
+            <ul role=listbox id={id}s style='opacity: 0' onclick='document.title = {id}.textContent = id'><li role=option>Rome</ul>")
+    };
+    let stage = Stage::page(&(list("origin") + &list("goal"))).await;
+    stage.titled(&["select: { css: '#goal', value: Rome }"], "goals").await;
+}

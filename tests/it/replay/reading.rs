@@ -213,3 +213,23 @@ async fn column_is_found_under_any_kind_of_header() {
         Stage::page(&page).await.run(&read).await.gave("prices", json!(["12", "90"]));
     }
 }
+
+#[tokio::test]
+async fn number_that_a_script_has_lost_is_no_missing_field() {
+    let read = ["read: { css: li, all: true, fields: { price: { css: b, as: number } }, into: all }"];
+    let stage = Stage::page("<li><b>$5</b><li><b>$NaN</b>").await;
+    stage.run(&read).await.failed("wrong_result").says("holds no number");
+}
+
+#[tokio::test]
+async fn number_is_read_in_the_format_that_its_place_has() {
+    let page = "<input type=number value=1.125><b title=1.234 data-n=1.234>1 Tsd.</b><p>19<sup>99 zł</sup></p>";
+    let steps = [
+        "read: { css: input, as: number, into: field }",
+        "read: { css: b, attribute: title, as: number, into: title }",
+        "read: { css: b, attribute: data-n, as: number, into: data }",
+        "read: { css: p, as: number, into: price }",
+    ];
+    let run = Stage::page(page).await.monitor("locale: de-DE").run(&steps).await;
+    run.gave("field", 1.125).gave("title", 1234).gave("data", 1.234).gave("price", 19.99);
+}

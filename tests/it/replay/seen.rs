@@ -233,3 +233,29 @@ async fn text_fades_in_on_scrolling_inside_a_fixed_shell() {
         new IntersectionObserver(([it]) => it.isIntersecting && (late.style.opacity = 1)).observe(late)</script>";
     Stage::page(page).await.run_with(&text(&["contains: Our team"]), &[]).await.passed();
 }
+
+#[tokio::test]
+async fn text_that_is_parked_turned_away_or_in_a_closed_list_is_not_on_the_page() {
+    let page = "<style>@keyframes pulse { to { scale: 1.1 } }</style><h1>Orders</h1>
+        <div style='position: fixed; top: 0; right: 0'><p style='width: 200px; translate: 150%'>Toast</div>
+        <p style='position: absolute; left: -300px; width: 300px'>Drawer</p>
+        <main style='position: relative; overflow: hidden; height: 50px'><p style='position: absolute; right: -200px; width: 200px'>Panel</main>
+        <div style='transform-style: preserve-3d'><p style='backface-visibility: hidden; transform: rotateY(180deg)'>Reverse</div>
+        <p style='opacity: 0; animation: pulse 1s infinite'>Badge</p>
+        <select><option>Pending<option>Shipped</select>
+        <p style='position: absolute; left: -9999px'>For readers</p>";
+    let hidden = ["Toast", "Drawer", "Panel", "Reverse", "Badge", "Shipped"].map(|it| format!("lacks: {it}"));
+    let mut checks = vec!["contains: Pending", "contains: For readers"];
+    checks.extend(hidden.iter().map(String::as_str));
+    Stage::page(page).await.impatient().run_with(&text(&checks), &[]).await.passed();
+}
+
+#[tokio::test]
+async fn text_counts_though_it_is_hyphenated_drawn_by_a_style_or_shown_on_scrolling() {
+    let page = "<style>.invalid::after { content: attr(data-error) }</style><h1>Con&shy;firmation</h1>
+        <span class=invalid data-error='Card declined'></span><p data-error='Card expired'>Pay</p>
+        <p id=late style='margin-top: 300vh; visibility: hidden'>Our prices</p><script>
+        new IntersectionObserver(([it]) => it.isIntersecting && (late.style.visibility = 'visible')).observe(late)</script>";
+    let checks = ["contains: Confirmation", "contains: Card declined", "lacks: Card expired", "contains: Our prices"];
+    Stage::page(page).await.run_with(&text(&checks), &[]).await.passed();
+}

@@ -4,8 +4,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use axum::body::Body;
 use axum::extract::ws::{WebSocket, WebSocketUpgrade};
 use axum::routing::{any, get};
+use futures::StreamExt;
 use serde_json::Value;
 
 use super::stage::{Stage, late, pages, text};
@@ -235,4 +237,32 @@ async fn socket_that_is_known_is_still_listened_to_for_an_error() {
     stage.run_with(&text(&["lacks: is down"]), &[]).await.passed();
     is_down.store(true, Ordering::SeqCst);
     stage.again(&[]).await.failed("wrong_result");
+}
+
+#[tokio::test]
+async fn read_waits_for_a_body_that_comes_in_parts() {
+    for content_type in ["text/plain", "text/event-stream"] {
+        let parts = async move || {
+            let late = async |(pause, part): (u64, &'static str)| {
+                tokio::time::sleep(Duration::from_millis(pause)).await;
+                Ok::<_, std::io::Error>(part)
+            };
+            let parts = futures::stream::iter([(0, "It "), (1500, "is 42")]).then(late);
+            let headers = [("content-type", content_type), ("x-content-type-options", "nosniff")];
+            (headers, Body::from_stream(parts))
+        };
+        let page = "<p id=answer>None</p><button onclick='fetch(`/ask`).then(it => it.text()).then(it => answer.textContent = it)'>Ask</button>";
+        let stage = Stage::serve(pages(&[("/", page)]).route("/ask", get(parts))).await;
+        let steps = ["click: { text: Ask }", "read: { css: p, into: answer }"];
+        stage.run(&steps).await.gave("answer", "It is 42");
+        stage.again(&[]).await.gave("answer", "It is 42");
+    }
+}
+
+#[tokio::test]
+async fn read_waits_for_content_that_is_swapped_after_fading_out() {
+    let page = "<p id=count>0</p><button onclick='count.animate({ opacity: [1, 0] }, 400).onfinish = () => count.textContent = 3'>Go</button>";
+    let stage = Stage::page(page).await;
+    stage.run(&["click: { text: Go }", "read: { css: p, into: count }"]).await.gave("count", "3");
+    stage.again(&[]).await.gave("count", "3");
 }
