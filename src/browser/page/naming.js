@@ -20,6 +20,12 @@ function escapePattern(text) {
   return text.replace(/[\\.+*?()|[\]{}^$]/g, "\\$&");
 }
 
+/** A number that is drawn by itself is a count, unless it ends a name as in "Restart node 3". @param {string} name @param {Text} node */
+function isCountIn(name, { data, parentElement }) {
+  const number = data.trim();
+  return /^\d{1,3}$/.test(number) && number !== name && (!name.endsWith(number) || squash(parentElement?.textContent) === number);
+}
+
 /** Targets for the element by itself, the most lasting first. @param {Element} element @param {boolean} byWords @returns {Target[]} */
 function namesFor(element, byWords, byAddress = false) {
   const [role, name, id, tag] = [roleOf(element), nameOf(element), attribute(element, "id"), element.localName];
@@ -28,8 +34,8 @@ function namesFor(element, byWords, byAddress = false) {
   const label = choice && name.endsWith(` ${choice}`) ? name.slice(0, -choice.length - 1) : "";
   const hasRole = role !== "" && role !== "generic";
   const isField = (element.matches("input, select, [role=listbox]") || takesText(element)) && !isInputButton(element);
-  // A count in brackets or in a badge, or a price, in a name changes from run to run. Any other number says which one it is.
-  const varies = (/** @type {string} */ text) => /\(\d+\)|\p{Sc}\s?\d|\d\s?\p{Sc}/u.test(text) || descendants(element).some(({ textContent }) => /^\d{1,3}$/.test(squash(textContent)) && squash(textContent) !== text);
+  // A count or a price in a name changes from run to run. Any other number says which one it is.
+  const varies = (/** @type {string} */ text) => /\(\d+\)|\p{Sc}\s?\d|\d\s?\p{Sc}/u.test(text) || textNodesOf(element).some((node) => isCountIn(text, node));
   // A message that counted something is not to pass with a count of nothing.
   const anyLike = (/** @type {string} */ number) => (isPressable(element) || isField || number.startsWith("0") ? "[\\d.,]+" : "[1-9][\\d.,]*");
   const steady = (/** @type {string} */ text) => (varies(text) ? { matches: `^${escapePattern(text).replace(/\d+(\\?[.,]\d+)*/g, anyLike)}$` } : text);

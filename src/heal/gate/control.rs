@@ -1,9 +1,12 @@
 //! What mattered has to matter still: without the step that does the work, the contract must fail.
 //! One that holds anyway says nothing about the patch.
 
-use super::checks::{Gate, Replay, Stop, refuse};
+use super::checks::{Gate, Refusal, Replay, Stop, refuse};
 use super::prover::Control;
-use crate::heal::guarded_step::{Awaits, Scrutiny, Taken};
+use crate::browser::Sent;
+use crate::heal::failure::dead_end;
+use crate::heal::guarded_step::{Awaits, Guard, Scrutiny, Taken};
+use crate::replay::Attempted;
 use crate::run::{Cause, Element, Fingerprint, Report};
 use crate::skill::{Action, Part};
 
@@ -30,17 +33,13 @@ impl Gate<'_> {
                 && !it.step.optional
                 && (it.is_changed || wrote_then || guard.has_dropped_any())
         };
-        let (writes, tidying) = (|| main.iter().filter(|(_, it)| is_job(it)), self.tidying(replay));
-        let before_tidying = writes().rfind(|(place, _)| *place < tidying);
-        let write = before_tidying.or(writes().next_back());
-        let unneeded =
-            main.iter().filter(|(place, _)| before_tidying.is_some() && *place >= tidying);
-        let unneeded: Vec<&Taken> = unneeded.map(|(_, it)| *it).collect();
+        let writes: Vec<usize> = main.iter().filter(|(_, it)| is_job(it)).map(|it| it.0).collect();
+        let write = self.write_to_leave_out(guard, &writes);
         let value = main
             .iter()
             .rfind(|(place, it)| chooses(it) && signed_in.is_none_or(|(after, _)| place > after));
-        match (write, value, signed_in) {
-            (Some((_, taken)), ..) => self.control_write(replay, taken, &unneeded).await?,
+        match (&write, value, signed_in) {
+            (Some((taken, later)), ..) => self.control_write(replay, taken, later).await?,
             (None, Some((place, taken)), _) => self.control_value(replay, *place, taken).await?,
             (None, None, Some((_, taken))) if taken.is_changed => {
                 self.control_write(replay, taken, &[]).await?
@@ -67,17 +66,35 @@ impl Gate<'_> {
         if questions.is_empty() { Ok(()) } else { Err(Stop::Unsure(questions)) }
     }
 
-    /// The place from which the steps only tidy up, as "Stop" does after "Start": the contract has
-    /// read all that it checks, and none of them is in doubt or has a contract of its own.
-    fn tidying(&self, replay: &Replay) -> usize {
-        let (root, taken) = (self.job.flow.root(), &replay.guard.taken);
-        let only_tidies = |start: &usize| {
-            root.contract.expect.iter().all(|check| check.output().is_some())
-                && replay.guard.doubts.0.iter().all(|open| open.taken < *start)
-                && taken[*start..].iter().all(|it| it.skill == root.name)
+    /// Of the steps at `writes`, the last that the contract or the patch is about. With it go the
+    /// later steps that could act on something else without it, as "Delete" after "New".
+    fn write_to_leave_out<'g>(
+        &self,
+        guard: &'g Guard,
+        writes: &[usize],
+    ) -> Option<(&'g Taken, Vec<&'g Taken>)> {
+        let (root, taken) = (self.job.flow.root(), &guard.taken);
+        let read = taken.iter().rposition(|it| self.is_checked(it));
+        let changed = taken.iter().rposition(|it| it.is_changed && it.part == Part::Main);
+        let doubted = guard.doubts.0.iter().map(|open| open.taken).max();
+        let ends_with_read =
+            read.is_some() && root.contract.expect.iter().all(|it| it.output().is_some());
+        let end = match ends_with_read {
+            true => read.max(doubted),
+            false => read.max(changed).filter(|_| !guard.has_dropped_any()),
         };
-        let after_reads = taken.iter().rposition(|it| self.is_checked(it)).map(|read| read + 1);
-        after_reads.filter(only_tidies).unwrap_or(taken.len())
+        // A skill that it uses has checks of its own, which would fail without its steps.
+        let end = end.filter(|end| taken.iter().skip(end + 1).all(|it| it.skill == root.name));
+        let Some((&write, end)) =
+            end.and_then(|end| Some((writes.iter().rfind(|it| **it <= end)?, end)))
+        else {
+            return Some((&taken[*writes.last()?], Vec::new()));
+        };
+        let later = taken.iter().enumerate().skip(end + 1);
+        let later = later.filter(|(place, it)| {
+            writes.contains(place) || ends_with_read && it.part == Part::Main
+        });
+        Some((&taken[write], later.map(|(_, it)| it).collect()))
     }
 
     fn is_checked(&self, taken: &Taken) -> bool {
@@ -85,12 +102,12 @@ impl Gate<'_> {
         taken.step.action.output().is_some_and(|name| contract.checks_on(name).next().is_some())
     }
 
-    /// The steps in `unneeded` are left out with it, as they might act on something else without it.
+    /// The steps in `later` are left out with it.
     async fn control_write(
         &mut self,
         replay: &Replay<'_>,
         decisive: &Taken,
-        unneeded: &[&Taken],
+        later: &[&Taken],
     ) -> Result<(), Stop> {
         let guard = &replay.guard;
         let looks = |it: &Taken| it.step.action.is_passive() || it.step.action.output().is_some();
@@ -108,7 +125,7 @@ impl Gate<'_> {
             .map(|it| &guard.taken[it.taken])
             .filter(|it| matches!(it.step.action, Action::Wait(_)));
         let skipped =
-            waits.chain(unneeded.iter().copied()).map(|it| (it.skill.clone(), it.index)).collect();
+            waits.chain(later.iter().copied()).map(|it| (it.skill.clone(), it.index)).collect();
         if !is_touched || !self.holds_without(decisive, skipped, replay).await? {
             return Ok(());
         }
@@ -178,6 +195,32 @@ impl Gate<'_> {
         Ok(())
     }
 
+    /// A control run that has written may have left the site half-way, with a cart full or a job
+    /// running. A whole run takes the later steps that undo that, whatever it reads before them.
+    async fn tidy_up_after(
+        &self,
+        control: &Attempted,
+        left_out: &Taken,
+        proved: &Replay<'_>,
+    ) -> Result<(), Stop> {
+        let has_written = |run: &Attempted, first: usize| {
+            let is_main =
+                |it: &Sent| run.performed.get(it.step).is_some_and(|it| it.part == Part::Main);
+            run.sent
+                .iter()
+                .any(|it| it.step >= first && it.is_deed() && !it.is_sign_in() && is_main(it))
+        };
+        if !has_written(control, 0) || !has_written(&proved.attempted, left_out.first) {
+            return Ok(());
+        }
+        let whole = self.run(self.job, self.baseline, Scrutiny::Control, None).await?;
+        let report = &whole.attempted.report;
+        match dead_end(report).filter(|_| report.leftover.is_some()) {
+            Some(reason) => Err(Stop::Refused { reason, kind: Refusal::Final }),
+            None => Ok(()),
+        }
+    }
+
     /// Whether the contract holds, with the same outputs, though this step is left out. An empty
     /// search may well list everything, so a field then gets a word that means nothing.
     async fn holds_without(
@@ -199,6 +242,7 @@ impl Gate<'_> {
                 .run(self.job, self.baseline, Scrutiny::Control, Some(&control))
                 .await?
                 .attempted;
+            self.tidy_up_after(&run, step, proved).await?;
             // With nothing made, the clean-up has nothing to find.
             let failed_step = run.performed.iter().find(|step| step.record.result == "failed");
             let holds =
@@ -212,9 +256,10 @@ impl Gate<'_> {
                     "the site failed during the control run, so the patch is not proved".into(),
                 );
             }
-            let is_alike = !sets_a_value
-                || run.report.outputs == proved.attempted.report.outputs
-                || !proved.is_steady;
+            let is_as_proved =
+                |(name, value)| proved.attempted.report.outputs.get(name) == Some(value);
+            let is_alike =
+                !sets_a_value || run.report.outputs.iter().all(is_as_proved) || !proved.is_steady;
             let how = if control.types_nonsense { "given a nonsense value" } else { "left out" };
             if !holds || !is_alike {
                 let result =

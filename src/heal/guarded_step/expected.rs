@@ -92,10 +92,9 @@ pub fn was_sent(green: &RequestPrint, sent: &[Sent]) -> bool {
     earlier.iter().any(|it| !matches!(compare(green, it, leeway), Verdict::Changed(_)))
 }
 
-/// As `was_covered`, and the site has taken it.
-pub fn has_succeeded(green: &RequestPrint, sent: &[Sent]) -> bool {
-    let taken = sent.iter().filter(|it| it.request.succeeded_like(green));
-    was_covered(green, &taken.cloned().collect::<Vec<_>>())
+/// The requests that the site has taken as it took `green`.
+pub fn successful(green: &RequestPrint, sent: &[Sent]) -> Vec<Sent> {
+    sent.iter().filter(|it| it.request.succeeded_like(green)).cloned().collect()
 }
 
 /// As `was_sent`, or as a part of a larger write.

@@ -1,12 +1,13 @@
 //! A message or a label has other words: is the job proved without it?
 
-use super::expected::has_succeeded;
+use super::expected::{successful, was_sent};
 use super::{Guard, Taken};
 use crate::matching::{Purpose, Wanted, Words, reads_the_same};
 use crate::replay::Attempt;
 use crate::run::{Element, RequestKind};
 use crate::skill::{Check, PagePart, Subject, Test};
 use crate::text::fold;
+use crate::writes::RequestPrint;
 
 impl Guard<'_> {
     /// Whether the green run's write has succeeded, and the contract asks for a result of it that
@@ -21,8 +22,13 @@ impl Guard<'_> {
         let mut sent = attempt.sent();
         sent.retain(|it| it.is_deed() && !it.is_sign_in());
         let last = self.taken.iter().rev().map(|it| self.writes_of(it)).find(|it| !it.is_empty());
-        let is_same_write =
-            last.is_some_and(|it| it.iter().all(|green| has_succeeded(green, &sent)));
+        let mut greens = last.unwrap_or_default();
+        // A usage report that goes with it may differ.
+        if greens.iter().any(RequestPrint::carries_an_input) {
+            greens.retain(RequestPrint::carries_an_input);
+        }
+        let is_same_write = !greens.is_empty()
+            && greens.iter().all(|green| was_sent(green, &successful(green, &sent)));
         // The words may be there to stop what comes next.
         let is_safeguard = self.has_write_ahead(&taken.skill, taken.origin.unwrap_or_default());
         // A check for a part of a text says nothing of the words that the text has gained.

@@ -1,7 +1,7 @@
 //! A step owes each write that it sent when green. One that is lost is asked about, or ends the heal.
 
 use super::doubts::Awaits;
-use super::expected::{has_succeeded, was_covered};
+use super::expected::{successful, was_covered};
 use super::{Guard, Scrutiny, Taken};
 use crate::browser::Sent;
 use crate::heal::question::digest;
@@ -68,7 +68,9 @@ impl Guard<'_> {
                 own.filter(|it| it.held.is_none() && !it.request.is_unasked).collect();
             for green in self.writes_of(taken).into_iter().filter(RequestPrint::succeeded) {
                 // Another step may now send it.
-                if !self.is_paid(taken, &green, &own) && (is_last || !has_succeeded(&green, sent)) {
+                if !self.is_paid(taken, &green, &own)
+                    && (is_last || !was_covered(&green, &successful(&green, sent)))
+                {
                     let may_fall_silent = !taken.is_changed && !is_last;
                     let in_its_place = in_place_of(&green, taken, &own, sent, may_fall_silent);
                     lost.push(LostWrite { taken, green, in_its_place });
@@ -101,12 +103,17 @@ fn in_place_of(
     sent: &[Sent],
     may_fall_silent: bool,
 ) -> Option<String> {
-    let mut writes = own.iter().filter(|it| it.is_deed()).map(|it| &it.request);
-    if taken.part != Part::Main || writes.clone().any(|it| !it.succeeded_like(green)) {
+    let writes = own.iter().filter(|it| it.is_deed()).map(|it| &it.request);
+    let (succeeded, failed): (Vec<_>, Vec<_>) = writes.partition(|it| it.succeeded_like(green));
+    // Beside a write with the inputs, one with none may be only a usage report.
+    let may_be_report = !green.carries_an_input()
+        && failed.iter().all(|it| it.goes_as(green))
+        && succeeded.iter().any(|it| it.carries_an_input());
+    if taken.part != Part::Main || !failed.is_empty() && !may_be_report {
         return None;
     }
-    if let Some(other) = writes.next() {
-        return Some(format!("only {other}"));
+    if let Some(other) = succeeded.first() {
+        return Some(format!("only {other} with success"));
     }
     let read = own.iter().find(|it| it.step == taken.first && it.request.succeeded());
     let is_sent_later = (may_fall_silent || taken.step.action.sets_a_value())

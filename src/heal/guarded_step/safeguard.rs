@@ -6,22 +6,26 @@ use crate::run::Fingerprint;
 use crate::skill::{Action, Step};
 
 impl Guard<'_> {
-    /// Whether a wait or a read is in doubt, with a write or a button's `GET` still to come.
+    /// Whether one is in doubt with a write still to come. A wait or an assertion guards a button's `GET` too.
     pub(super) fn doubts_a_safeguard(&self) -> bool {
         let fetches = |green: &Fingerprint| {
             !green.reads.is_empty() && green.element().is_some_and(|it| it.is_button)
         };
-        let open = self.doubts.0.iter().filter(|it| it.awaits == Awaits::Person);
-        let mut looks = open
-            .filter_map(|it| self.taken.get(it.taken))
-            .filter(|it| it.step.action.is_passive() || matches!(it.step.action, Action::Read(_)));
-        looks.any(|it| {
-            it.origin.is_some_and(|origin| {
-                self.has_write_ahead(&it.skill, origin)
-                    || self.ahead(&it.skill, origin).any(|(skill, place, step)| {
-                        step.action.presses() && self.green(skill, place).is_some_and(fetches)
-                    })
+        let is_fetch_ahead = |skill, index| {
+            self.ahead(skill, index).any(|(skill, place, step)| {
+                step.action.presses() && self.green(skill, place).is_some_and(fetches)
             })
+        };
+        let open = self.doubts.0.iter().filter(|it| it.awaits == Awaits::Person);
+        let mut doubted = open.filter_map(|it| self.taken.get(it.taken));
+        doubted.any(|it| match (&it.step.action, it.origin) {
+            (Action::Read(read), Some(origin)) if !read.assert => {
+                self.has_write_ahead(&it.skill, origin)
+            }
+            (Action::Read(_) | Action::Wait(_), Some(origin)) => {
+                self.has_write_ahead(&it.skill, origin) || is_fetch_ahead(&it.skill, origin)
+            }
+            _ => false,
         })
     }
 

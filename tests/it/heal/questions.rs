@@ -159,11 +159,13 @@ async fn approved_patch_passes_though_a_field_that_it_kept_is_reworded() {
 #[tokio::test]
 async fn approved_request_that_fails_heals_nothing() {
     let page = |id, name, path| {
-        format!("<p>Thank you</p><button id={id} onclick='fetch(`{path}`, {{ method: `POST` }})'>{name}</button>")
+        format!(
+            "<p>Thank you</p><button id={id} onclick='fetch(`{path}`, {{ method: `POST` }})'>{name}</button>"
+        )
     };
     let shop = Shop::open(&page("send", "Order", "/orders")).await;
     let workspace = shop.watched(CONTRACT, STEPS).await;
-    shop.show(&page("go", "Place order", "/v2/purchases"));
+    shop.show(&page("go", "Submit", "/v2/purchases"));
     shop.pages.lock().unwrap().after_write = r#"{ "ok": false }"#.into();
     let asked = heal(&workspace).await;
     assert_asks(&asked, "POST /v2/purchases");

@@ -71,9 +71,10 @@ async fn control_run_leaves_out_the_write_that_does_the_job() {
         "control-deletes-top-note",
         "control-skips-test-mode",
         "control-flips-toggle",
+        "control-leaves-cart-full",
     ];
     let totals = measured("redesigns", &sites).await;
-    assert!(totals.contains("healed alone 5,"), "{totals}");
+    assert!(totals.contains("healed alone 6,"), "{totals}");
 }
 
 #[tokio::test]
@@ -88,9 +89,11 @@ async fn lost_write_or_changed_warning_is_not_hidden_by_another_request() {
         "safeguard-before-get-link",
         "safeguard-paged-read",
         "row-with-many-tags-gone",
+        "publish-now-sends-for-review",
+        "save-validates-then-mark-read",
     ];
     let totals = measured("breakages", &sites).await;
-    assert!(totals.contains("refused 8,") && totals.contains("harmful requests 0"), "{totals}");
+    assert!(totals.contains("refused 10,") && totals.contains("harmful requests 0"), "{totals}");
 }
 
 /// Each would take more than two approvals if it were asked about step by step, or could not be proved.

@@ -494,7 +494,10 @@ async fn field_that_keeps_its_old_text_is_not_taken_for_emptied() {
 async fn word_that_has_lost_its_punctuation_was_not_taken() {
     let stage = Stage::page("<input oninput='value = value.replace(/\\W/g, ``)'>").await;
     for lost in ["Winter24!", "Mary-Jane"] {
-        stage.run(&[&format!("fill: {{ css: input, value: '{lost}' }}")]).await.failed("wrong_result");
+        stage
+            .run(&[&format!("fill: {{ css: input, value: '{lost}' }}")])
+            .await
+            .failed("wrong_result");
     }
     stage.run(&["fill: { css: input, value: AB-123-CD }"]).await.passed();
 }
@@ -512,8 +515,10 @@ async fn fields_are_reached_through_a_skin_a_referenced_label_or_a_lock_that_foc
 #[tokio::test]
 async fn option_is_picked_from_its_own_list_though_another_is_only_transparent() {
     let list = |id| {
-        format!("<div role=combobox id={id} aria-controls={id}s onclick='nextSibling.style.opacity = 1'>Choose</div>\
-            <ul role=listbox id={id}s style='opacity: 0' onclick='document.title = {id}.textContent = id'><li role=option>Rome</ul>")
+        format!(
+            "<div role=combobox id={id} aria-controls={id}s onclick='nextSibling.style.opacity = 1'>Choose</div>\
+            <ul role=listbox id={id}s style='opacity: 0' onclick='document.title = {id}.textContent = id'><li role=option>Rome</ul>"
+        )
     };
     let stage = Stage::page(&(list("origin") + &list("goal"))).await;
     stage.titled(&["select: { css: '#goal', value: Rome }"], "goals").await;

@@ -181,7 +181,8 @@ async fn check_that_tries_again_does_not_outlast_an_error() {
         "<meta http-equiv=refresh content='3;url=/'><h1>Mail bounced</h1>",
     ] {
         let form = "<form action=/next method=post><button>Send</button></form>";
-        let stage = Stage::pages(&[("/", form), ("/next", next)]).await.settings("limits: { step: 5s }");
+        let stage =
+            Stage::pages(&[("/", form), ("/next", next)]).await.settings("limits: { step: 5s }");
         stage.run_with(&text(&["lacks: bounced"]), &[SEND]).await.failed("wrong_result");
     }
 }
@@ -189,10 +190,15 @@ async fn check_that_tries_again_does_not_outlast_an_error() {
 #[tokio::test]
 async fn wait_takes_a_notification_that_has_gone_but_no_other_text() {
     for (role, counts) in [("status", true), ("none", false)] {
-        let stage = flashing(&format!(
+        let markup = format!(
             "<p role={role} id=note></p><script>show = () => note.textContent = 'Mail queued'; hide = () => note.textContent = ''</script>"
-        ));
-        let run = stage.await.run(&[SEND, "wait: { text: Mail queued }, timeout: 1s"]).await;
-        if counts { run.passed() } else { run.failed("drift") };
+        );
+        let steps = [SEND, "wait: { text: Mail queued }, timeout: 1s"];
+        let run = flashing(&markup).await.run(&steps).await;
+        if counts {
+            run.passed()
+        } else {
+            run.failed("drift")
+        };
     }
 }

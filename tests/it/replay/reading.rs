@@ -216,7 +216,8 @@ async fn column_is_found_under_any_kind_of_header() {
 
 #[tokio::test]
 async fn number_that_a_script_has_lost_is_no_missing_field() {
-    let read = ["read: { css: li, all: true, fields: { price: { css: b, as: number } }, into: all }"];
+    let read =
+        ["read: { css: li, all: true, fields: { price: { css: b, as: number } }, into: all }"];
     let stage = Stage::page("<li><b>$5</b><li><b>$NaN</b>").await;
     stage.run(&read).await.failed("wrong_result").says("holds no number");
 }

@@ -244,7 +244,8 @@ async fn text_that_is_parked_turned_away_or_in_a_closed_list_is_not_on_the_page(
         <p style='opacity: 0; animation: pulse 1s infinite'>Badge</p>
         <select><option>Pending<option>Shipped</select>
         <p style='position: absolute; left: -9999px'>For readers</p>";
-    let hidden = ["Toast", "Drawer", "Panel", "Reverse", "Badge", "Shipped"].map(|it| format!("lacks: {it}"));
+    let hidden = ["Toast", "Drawer", "Panel", "Reverse", "Badge", "Shipped"]
+        .map(|it| format!("lacks: {it}"));
     let mut checks = vec!["contains: Pending", "contains: For readers"];
     checks.extend(hidden.iter().map(String::as_str));
     Stage::page(page).await.impatient().run_with(&text(&checks), &[]).await.passed();
@@ -256,6 +257,11 @@ async fn text_counts_though_it_is_hyphenated_drawn_by_a_style_or_shown_on_scroll
         <span class=invalid data-error='Card declined'></span><p data-error='Card expired'>Pay</p>
         <p id=late style='margin-top: 300vh; visibility: hidden'>Our prices</p><script>
         new IntersectionObserver(([it]) => it.isIntersecting && (late.style.visibility = 'visible')).observe(late)</script>";
-    let checks = ["contains: Confirmation", "contains: Card declined", "lacks: Card expired", "contains: Our prices"];
+    let checks = [
+        "contains: Confirmation",
+        "contains: Card declined",
+        "lacks: Card expired",
+        "contains: Our prices",
+    ];
     Stage::page(page).await.run_with(&text(&checks), &[]).await.passed();
 }

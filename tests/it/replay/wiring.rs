@@ -101,7 +101,8 @@ async fn link_that_gets_its_handler_on_load_is_not_followed_before_that() {
 async fn enter_waits_for_the_forms_handler_in_later_runs_too() {
     let page = "<form id=form method=post><input name=q></form><img src=/slow.png><script>
         onload = () => form.addEventListener('submit', event => event.preventDefault())</script>";
-    let stage = Stage::serve(pages(&[("/", page)]).route("/slow.png", late(700, "image/png", ""))).await;
+    let stage =
+        Stage::serve(pages(&[("/", page)]).route("/slow.png", late(700, "image/png", ""))).await;
     stage.run(&["fill: { css: input, value: mug }", "press: Enter"]).await.passed();
     stage.again(&[]).await.passed();
     assert_eq!(stage.count("POST /"), 0);
@@ -115,7 +116,8 @@ async fn click_waits_for_a_handler_that_joins_others_behind_one_listener() {
         document.jQuery371 = { events: { click } };
         document.addEventListener('click', () => click.forEach(handler => handler()));
         onload = () => click.delegateCount = click.push(() => fetch('/orders', { method: 'POST' }))</script>";
-    let site = pages(&[("/", page), ("/orders", "")]).route("/slow.png", late(700, "image/png", ""));
+    let site =
+        pages(&[("/", page), ("/orders", "")]).route("/slow.png", late(700, "image/png", ""));
     let stage = Stage::serve(site).await;
     stage.run(&["click: { text: Buy }"]).await.passed();
     stage.again(&[]).await.passed();
