@@ -39,8 +39,10 @@ pub fn on_frame_event(
         ("Runtime.executionContextCreated", _) if params["context"]["name"] == WORLD => {
             let frame = state.frames.entry(id.to_owned()).or_default();
             (frame.session, frame.world) = (session.to_owned(), params["context"]["id"].as_i64());
-            let lookout = state.lookout.as_ref().filter(|lookout| !lookout.is_empty());
-            lookout.inspect(|lookout| lookout.post(connection, frame, true));
+            if let Some(lookout) = state.lookout.as_mut().filter(|lookout| !lookout.is_empty()) {
+                lookout.follows_write |= traffic.is_some_and(|it| it.lock().has_written_in_step());
+                lookout.post(connection, frame, true);
+            }
         }
         ("Runtime.executionContextDestroyed" | "Runtime.executionContextsCleared", _) => {
             let ended = params["executionContextId"].as_i64();
@@ -143,6 +145,7 @@ pub fn on_frame_event(
 
 pub fn on_run_event(state: &mut State, traffic: &SharedTraffic, event: &Message) {
     let (params, id) = (&event.params, text(&event.params["requestId"]));
+    let is_workers = state.workers.contains(&event.session);
     let answered = |response: &Value| {
         let status = response["status"].as_u64().and_then(|status| u16::try_from(status).ok());
         let mut headers = response["headers"].as_object().into_iter().flatten();
@@ -217,6 +220,9 @@ pub fn on_run_event(state: &mut State, traffic: &SharedTraffic, event: &Message)
             saw_headers(&params["headers"])
         }
         "Runtime.bindingCalled" if params["name"] == vitals::BINDING => vitals::note(state, event),
+        method @ ("Network.webSocketCreated" | "Network.webSocketFrameSent") if is_workers => {
+            traffic.lock().worker_used_a_socket(method.ends_with("Created"))
+        }
         "Network.dataReceived" => traffic.lock().await_rest_of_body(id),
         "Network.loadingFinished" => traffic.lock().ended(id, None),
         "Network.loadingFailed" => {

@@ -27,8 +27,8 @@ pub struct Item {
 #[serde(rename_all = "camelCase")]
 pub struct Lookout {
     pub wants_text: bool,
-    /// The action is an input, and no `open`.
-    pub follows_input: bool,
+    /// The action has sent a write, which any new document answers.
+    pub follows_write: bool,
     /// Reads, and the targets of waits.
     pub reads: Vec<Value>,
     /// What those reads would have given in the notices of documents that have been left since.

@@ -92,15 +92,16 @@ impl Attempt<'_> {
         });
         if surely_acts(step) && !matches!(step.action, Action::Http(_)) {
             let passive = following(cursor).take_while(|step| !surely_acts(step));
-            let follows_input = step.action.presses() || step.action.sets_a_value();
+            let is_input = step.action.presses() || step.action.sets_a_value();
             let reads = passive.filter_map(|step| match self.render(step).ok()?.action {
                 Action::Read(read) if !read.all => Some(json!(read)),
-                Action::Wait(Wait::Visible(target)) if follows_input => Some(json!(target)),
+                Action::Wait(Wait::Visible(target)) if is_input && !target.is_blind_to_words() => {
+                    Some(json!(target))
+                }
                 _ => None,
             });
             page.look_out(Lookout {
                 wants_text: self.checks_ahead.text,
-                follows_input,
                 reads: reads.collect(),
                 ..Lookout::default()
             });

@@ -50,7 +50,7 @@ pub fn read_number(text: &str, locale: &str) -> Result<Number, String> {
     if is_spelt_out(text) {
         return Err(doubt("its digits stand apart, as on a rolling counter"));
     }
-    if may_be_two(before, digits, after) {
+    if may_be_two(before, digits, after) && !groups_by_space(locale) {
         return Err(doubt("a space may part two numbers"));
     }
     // After a fraction, it is a footnote.
@@ -81,11 +81,15 @@ pub fn read_number(text: &str, locale: &str) -> Result<Number, String> {
     }
 }
 
-/// As `$45 100% cotton` and `$4 120 sold` may. A price that is grouped by spaces has its sign behind.
+/// As `$45 100% cotton` and `$4 120 sold` may.
 fn may_be_two(before: &str, digits: &str, after: &str) -> bool {
     let is_grouped_by_space = digits.rsplit_once(' ').is_some_and(|(_, last)| last.len() == 3);
     let has_own_unit = after.trim_start().starts_with(|c: char| c == '%' || c.is_lowercase());
     before.ends_with(['$', '£']) && is_grouped_by_space && has_own_unit
+}
+
+fn groups_by_space(locale: &str) -> bool {
+    rules(locale).is_some_and(|rules| rules.separator().contains(char::is_whitespace))
 }
 
 /// Whether each of its digits stands by itself. The second of two may belong to a word, as in `3 2 new`.

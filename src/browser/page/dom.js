@@ -154,6 +154,7 @@ function textOf(element, omitted, holders) {
     // A drawing's title is not drawn.
     if (!holders) return element.textContent ?? "";
   }
+  if (element instanceof HTMLSelectElement) return [...element.options].flatMap((option) => (omitted?.has(option) ? [] : option.label)).join("\n");
   const isFolded = element.matches("details:not([open])");
   const parts = childrenOf(element).map((child) => {
     if (child instanceof Text && !isFolded) return (isPlain ? inCaseOf(element, child.data) : child.data).replace(/\s+/g, " ");
@@ -185,6 +186,11 @@ function controlOf(element) {
   return element.closest("label")?.control ?? element;
 }
 
+/** A label with no words has no size, though its style draws the box. @param {Element} label */
+function drawsABox(label) {
+  return label.checkVisibility({ visibilityProperty: true }) && parseFloat(getComputedStyle(label, "::before").width) > 0;
+}
+
 /** The small, wordless wrapper that is drawn in place of a transparent checkbox. @param {Element} box */
 function skinOf(box) {
   const [wrapper, { opacity, position }] = [box.parentElement, getComputedStyle(box)];
@@ -196,7 +202,7 @@ function skinOf(box) {
 
 /** What a page draws for a checkbox, a radio button or a list that it has restyled. @param {Element} control @returns {Element | undefined} */
 function standInFor(control) {
-  if (control.matches("input[type=checkbox], input[type=radio]")) return labelsOf(control).find(isVisible) ?? skinOf(control);
+  if (control.matches("input[type=checkbox], input[type=radio]")) return labelsOf(control).find((label) => isVisible(label) || drawsABox(label)) ?? skinOf(control);
   if (!(control instanceof HTMLSelectElement)) return undefined;
   const showsChoice = (/** @type {Element} */ box) => fold(textOf(box)).includes(fold(control.selectedOptions[0]?.label ?? ""));
   const isBox = (/** @type {Element} */ box) => !box.matches("label, select, input, p") && isVisible(box) && showsChoice(box) && (control.value !== "" || /select|combobox|listbox|dropdown|chosen/i.test(box.outerHTML.slice(0, 500)));

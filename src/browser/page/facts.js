@@ -26,7 +26,7 @@ async function documentText(sought) {
   // One that has loaded no page has none of our scripts, but its parent may have written to it.
   const blank = frames.filter((frame) => frame.contentDocument && (!frame.matches("[src], [srcdoc]") || frame.contentDocument.URL === "about:blank"));
   seenFrames = frames.filter((frame) => !blank.includes(frame));
-  return { past: pastMessages(text, sought ?? []), text: [text, ...styledTexts(sought ?? []), ...blank.map((frame) => frame.contentDocument?.body?.innerText ?? "")].join("\n"), frames: seenFrames.length };
+  return { past: pastMessages(text), text: [text, ...styledTexts(sought ?? []), ...blank.map((frame) => frame.contentDocument?.body?.innerText ?? "")].join("\n"), frames: seenFrames.length };
 }
 
 /** The sought texts that a style draws from an attribute, as some forms show their errors. @param {string[]} sought */

@@ -57,6 +57,14 @@ function bare(text) {
   return text.normalize("NFKD").toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
 }
 
+/** In a code, or in text that the field has recased, most punctuation is a matter of format. So is a mark in front. @param {string} held @param {string} value */
+function hasLostMarks(held, value) {
+  const isProse = /\p{Ll}/u.test(value) && held.replace(/\P{L}/gu, "") === value.replace(/\P{L}/gu, "");
+  const mark = !isProse ? /[.@+_]/g : /\d/.test(value) ? /[^\p{L}\p{M}\p{N}\s(),/:-]/gu : /[^\p{L}\p{M}\s]/gu;
+  const count = (/** @type {string} */ text) => text.replace(/^[#>*\s-]+/, "").match(mark)?.length ?? 0;
+  return count(held) < count(value);
+}
+
 /** Whether a field that shows `held` has taken `value`, in whatever format. @param {string} held @param {string} value @param {string} before what it held until then */
 function holds(held, value, before) {
   const [, sign, whole, fraction = ""] = /^\s*(-?)0*(\d+)(?:[.,](\d*?)0*)?\s*$/.exec(value) ?? [];
@@ -65,10 +73,7 @@ function holds(held, value, before) {
   // Only three digits after the mark may be thousands.
   if (fraction && !(/[.,]\d{3}\s*$/.test(value) && /[.,]/.test(held))) return false;
   const [has, wanted] = [bare(held), bare(value)];
-  // Only in a figure is punctuation a matter of format, and only in a code are its separators.
-  const mark = /\d/.test(value) ? /[^\p{L}\p{M}\p{N}\s(),/:-]/gu : /[^\p{L}\p{M}\s]/gu;
-  const marks = (/** @type {string} */ text) => text.match(mark)?.length ?? 0;
-  if (wanted.replace(/\d/g, "").length * 2 > wanted.length && marks(held) < marks(value)) return false;
+  if (wanted.replace(/\d/g, "").length * 2 > wanted.length && hasLostMarks(held, value)) return false;
   if (has === wanted) return has !== "" || squash(held) !== "";
   if (held === before || !wanted) return false;
   const parts = (/** @type {string} */ text) => String(text.split(/[^\p{L}\p{N}]+/u).filter(Boolean).map((part) => bare(part).replace(/^(20(?=\d\d$))?0*/, "")).sort());
@@ -88,8 +93,8 @@ async function expectFilled({ target, value, hasSent, habits }) {
   const [redrawn] = chosen.isConnected ? [chosen] : takesText(chosen) ? matchesOf(target) : [];
   const field = redrawn && controlOf(redrawn);
   const held = (field && valueIn(field)) ?? "";
-  // An emptied mask keeps its own signs, zeros and dialling code.
-  if (!value && field?.matches("input, textarea") && held === heldBefore && /[\p{L}1-9]/u.test(held.replace(/^\+\d{1,3}/, "")) && held !== field.getAttribute("placeholder")) throw new NotReady("bad_value", "the field kept its old text");
+  // An emptied field may keep a mask's signs, a prefix, a unit or its least number.
+  if (!value && field?.matches("input, textarea") && held === heldBefore && /^(?=[\p{L}1-9]).*[\p{L}\d]{4}(.*[\p{L}\d.!?])?$/su.test(held) && held !== field.getAttribute("placeholder")) throw new NotReady("bad_value", "the field kept its old text");
   if (!value) return;
   const isTruncated = field instanceof HTMLInputElement && held.length === field.maxLength && value.trim().length > held.length && value.startsWith(held);
   if (!field || (holds(held, value, heldBefore) && !isTruncated)) return;

@@ -14,8 +14,7 @@ const MARKED_NOTICE = `${ALERT}, ${NAMED_NOTICE}, [role=status], [aria-live=poli
 
 /**
  * A line of text while it showed. `notice` is the box for messages that it was in. `mayBeTold` if an input came before it, or it floated over the page.
- * `wasFound` if a check has found its text in it.
- * @typedef {{ line: string, since: number, notice?: Element, isContent: boolean, mayBeTold?: boolean, isEarlier?: boolean, wasFound?: boolean }} Stay
+ * @typedef {{ line: string, since: number, notice?: Element, isContent: boolean, mayBeTold?: boolean, isEarlier?: boolean }} Stay
  * @typedef {Stay & { until: number }} PastStay
  */
 
@@ -29,10 +28,10 @@ function newLookout() {
     shown: new Map(),
     /** @type {PastStay[]} */
     gone: [],
-    /** The last value of each read that could be a message. @type {Map<string, { before?: string, value?: unknown, since: number, until?: number, holder?: Element | null }>} */
+    /** The last value of each read that could be a message. @type {Map<string, { before?: string, value?: unknown, since: number, until?: number, holder?: Element | null, notice?: Element }>} */
     values: new Map(),
-    /** An input has led to this document. */
-    followsInput: false,
+    /** This document came in answer to a write. */
+    followsWrite: false,
     timer: 0,
   };
 }
@@ -56,11 +55,11 @@ function noticeTexts() {
 
 /**
  * Forgets the last action's messages. `carried` are the values of reads that the last document took along.
- * @param {{ wantsText: boolean, followsInput: boolean, reads: Read[], carried: Record<string, unknown> }} wanted @param {boolean} isNewDocument
+ * @param {{ wantsText: boolean, followsWrite: boolean, reads: Read[], carried: Record<string, unknown> }} wanted @param {boolean} isNewDocument
  */
-function lookOut({ wantsText, followsInput, reads, carried }, isNewDocument) {
+function lookOut({ wantsText, followsWrite, reads, carried }, isNewDocument) {
   clearTimeout(lookout.timer);
-  lookout = { ...newLookout(), followsInput };
+  lookout = { ...newLookout(), followsWrite };
   if (wantsText) lookout.before = new Set();
   if (wantsText && !isNewDocument && document.body) {
     const lines = linesOf(seenText(document.body));
@@ -107,7 +106,7 @@ function noteLines(look) {
   for (const line of fresh) {
     const holders = notices.filter(({ text }) => text.includes(line)).map(({ notice }) => notice);
     const notice = holders.find((at) => at.matches(ALERT)) ?? holders[0];
-    shown.set(line, { line, since: now, notice, mayBeTold: lastInput > 0 || lookout.followsInput || floating.includes(line), isContent: !notice && (!lastInput || !items || items.some((text) => text.includes(line))) });
+    shown.set(line, { line, since: now, notice, mayBeTold: lastInput > 0 || lookout.followsWrite || floating.includes(line), isContent: !notice && (!lastInput || !items || items.some((text) => text.includes(line))) });
   }
   for (const [line, stay] of shown) if (!lines.has(line) && shown.delete(line)) gone.push({ ...stay, until: now });
   // A clock's figures would crowd the rest out.
@@ -122,14 +121,17 @@ function noteValue(read, seen) {
   const text = JSON.stringify(seen.value);
   if (text === known?.before || (!known?.until && text === JSON.stringify(known?.value))) return;
   const isInNotice = lineage(seen.element).some(isNotice);
-  const isMessage = isInNotice || ((lastInput > 0 || lookout.followsInput) && !seen.element.closest(LIST_ITEM));
-  lookout.values.set(key, { before: known?.before, value: isMessage ? seen.value : undefined, since: now, holder: isInNotice ? null : parentOf(seen.element) });
+  const notice = lineage(seen.element).findLast((at) => at.matches(MARKED_NOTICE) && isNotice(at));
+  const isMessage = isInNotice || ((lastInput > 0 || lookout.followsWrite) && !seen.element.closest(LIST_ITEM));
+  lookout.values.set(key, { before: known?.before, value: isMessage ? seen.value : undefined, since: now, holder: isInNotice ? null : parentOf(seen.element), notice });
 }
 
 /** Whether a timer that was set as a text came has taken it away. @param {number} since @param {number} until */
 function ranOut(since, until) {
   const isItsEnd = (/** @type {number} */ start, /** @type {number} */ delay) => Math.abs(start - delay - since) < SOON_MS && start <= until && until - start < SOON_MS * 2;
-  return pageTasks().some(({ kind, delay, isLoop, runs }) => kind === "timeout" && !isLoop && delay > SOON_MS * 2 && runs.some(([start]) => isItsEnd(start, delay)));
+  const timers = pageTasks().filter(({ kind, delay, isLoop, runs }) => kind === "timeout" && !isLoop && delay > SOON_MS * 2 && runs.some(([start]) => isItsEnd(start, delay)));
+  // A long one may be a poll's.
+  return timers.some(({ delay }) => delay <= RESTLESS_MS || wentByItself(until));
 }
 
 /** Whether the answer to the last input came just before. @param {number} since */
@@ -144,20 +146,18 @@ function wentByItself(until) {
 }
 
 /** @param {string} text @param {number} since @param {number} until */
-function stoodInForAnAnswer(text, since, until, hasRunOut = ranOut(since, until)) {
+function stoodInForAnAnswer(text, since, until) {
   // It told of an answer, and went in its own time, whatever else the page has fetched meanwhile.
-  if (hasRunOut && cameWithAnAnswer(since)) return false;
+  if (cameWithAnAnswer(since) && ranOut(since, until)) return false;
   const isItsAnswer = (/** @type {PerformanceResourceTiming} */ { startTime, responseEnd }) => startTime <= since && responseEnd > since && responseEnd <= until && until - responseEnd < SOON_MS * 2;
   return /(…|\.\.\.)$/.test(text) || answeredFetches().some(isItsAnswer);
 }
 
 /** A "warning" counts only against a `lacks` check. @param {PastStay} stay @returns {"message" | "warning" | "nothing"} */
-function weigh({ line, since, until, notice, isContent, mayBeTold, isEarlier, wasFound }) {
+function weigh({ line, since, until, notice, isContent, mayBeTold, isEarlier }) {
   if (isEarlier) return until - lastInput > SOON_MS && !stoodInForAnAnswer("", lastInput + SOON_MS, until) ? "warning" : "nothing";
   const isAlert = Boolean(notice?.matches(ALERT));
-  // A check that tries again must not outlast an error, however long that is shown.
-  const hasRunOut = () => ranOut(since, until) || Boolean(wasFound && wentByItself(until));
-  if (stoodInForAnAnswer(line, since, until, hasRunOut())) return isAlert ? "warning" : "nothing";
+  if (stoodInForAnAnswer(line, since, until)) return isAlert ? "warning" : "nothing";
   const isThen = (/** @type {number} */ at) => at > since && Math.abs(at - until) <= SOON_MS;
   const isNew = (/** @type {Stay} */ stay) => isThen(stay.since) && !lookout.gone.some((earlier) => earlier.line === stay.line && earlier.since <= since);
   const came = [...lookout.shown.values(), ...lookout.gone].filter(isNew);
@@ -167,7 +167,7 @@ function weigh({ line, since, until, notice, isContent, mayBeTold, isEarlier, wa
   const lost = lookout.gone.filter((one) => isThen(one.until)).length - came.length;
   if (lost <= 0 || lost > MOST_IN_A_MESSAGE) return "nothing";
   // Wherever it stood, a sentence that its own timer takes away was told, not listed.
-  return !isContent ? "message" : mayBeTold && line.includes(" ") && hasRunOut() ? "warning" : "nothing";
+  return !isContent ? "message" : mayBeTold && line.includes(" ") && ranOut(since, until) ? "warning" : "nothing";
 }
 
 /** The fields of `PastMessages` in Rust. @param {PastStay[]} stays */
@@ -177,10 +177,9 @@ function sortOut(stays) {
   return { messages: linesThatAre("message"), warnings: linesThatAre("warning") };
 }
 
-/** @param {string} text what the page shows now @param {string[]} sought what a check looks for */
-function pastMessages(text, sought) {
+/** @param {string} text what the page shows now */
+function pastMessages(text) {
   noteLines(() => text);
-  for (const stay of lookout.shown.values()) stay.wasFound ||= sought.some((part) => fold(stay.line).includes(fold(part)));
   return sortOut(lookout.gone);
 }
 
@@ -189,22 +188,23 @@ function pastValue(read) {
   noteValue(read, null);
   const { value, holder, since = 0, until = 0 } = lookout.values.get(JSON.stringify(read)) ?? {};
   const wentWithTheRest = holder && !(holder.isConnected && squash(textOf(holder)));
-  const wasContent = holder && !lastInput && !ranOut(since, until);
+  const wasContent = holder && !lastInput && !(/\p{L}+ \p{L}/u.test(String(value)) && ranOut(since, until));
   return value && !wentWithTheRest && !wasContent && !stoodInForAnAnswer(String(value), since, until) ? value : undefined;
 }
 
 /** Whether it was a notification, which has come and gone since the last action. @param {Target} target */
 function hasComeAndGone(target) {
-  return lookout.values.get(JSON.stringify(target))?.holder === null && pastValue(target) !== undefined;
+  const { notice } = lookout.values.get(JSON.stringify(target)) ?? {};
+  const isReplaced = notice?.isConnected && isVisible(notice) && isSeen(notice) && squash(seenText(notice));
+  return Boolean(notice) && !isReplaced && pastValue(target) !== undefined;
 }
 
 // A page that shows a message and then moves on takes it along.
 /** @type {any} */ (window).navigation?.addEventListener("navigate", (/** @type {any} */ event) => {
   if (!lookout.timer || event.destination.sameDocument) return;
   const until = performance.now();
-  const standing = [...lookout.shown.values()].filter(({ notice, wasFound, since }) => (notice || wasFound) && until - since > SOON_MS);
-  lookout.gone.push(...standing.map((stay) => ({ ...stay, until })));
+  const standing = [...lookout.shown.values()].filter(({ notice, since }) => notice && until - since > SOON_MS);
   const told = [...lookout.values].filter(([, { value, holder, since }]) => value && holder === null && until - since > SOON_MS);
   const values = Object.fromEntries(told.map(([read, { value }]) => [read, value]));
-  /** @type {any} */ (window).skillwatchLeaves?.(JSON.stringify([sortOut(lookout.gone), values]));
+  /** @type {any} */ (window).skillwatchLeaves?.(JSON.stringify([sortOut([...lookout.gone, ...standing.map((stay) => ({ ...stay, until }))]), values]));
 });

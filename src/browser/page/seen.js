@@ -60,6 +60,8 @@ function isOneOfMany(element, { position }) {
 /** Whether it is shifted off the screen from a box that no scrolling moves. @param {Element} element @param {CSSStyleDeclaration} style */
 function isShiftedOffScreen(element, style) {
   if ((style.transform === "none" && style.translate === "none") || !isBeyondTheScreen(element)) return false;
+  // A page that a script scrolls is fixed too, and taller than the screen.
+  if ((parentOf(element)?.getBoundingClientRect().bottom ?? 0) > innerHeight + 1) return false;
   const anchor = lineage(element).slice(1).find((at) => scrolls(at) || getComputedStyle(at).position === "fixed");
   return anchor !== undefined && !scrolls(anchor) && !isAnimated(anchor) && !isOneOfMany(element, style);
 }
@@ -77,7 +79,10 @@ function isSlidAway(element, style) {
   const holder = style.position === "absolute" && element instanceof HTMLElement ? element.offsetParent : null;
   if (!holder || holder === document.body || !/^(hidden|clip)$/.test(getComputedStyle(holder).overflow)) return false;
   const [box, frame] = [element.getBoundingClientRect(), holder.getBoundingClientRect()];
-  const isOutside = box.right <= frame.left || box.left >= frame.right || box.bottom <= frame.top || box.top >= frame.bottom;
+  const [isBeside, isAboveOrBelow] = [box.right <= frame.left || box.left >= frame.right, box.bottom <= frame.top || box.top >= frame.bottom];
+  // What is merely placed there may be a slide, or a row of a pane that a script scrolls.
+  const isSlide = () => [element.previousElementSibling, element.nextElementSibling].some((at) => at && patternOf(at) === patternOf(element));
+  const isOutside = style.transform !== "none" || style.translate !== "none" ? isBeside || isAboveOrBelow : isBeside && !isSlide();
   // What is further down may slide in once it is scrolled to.
   return box.width * box.height > 0 && isOutside && !isForScreenReaders(box) && !isOneOfMany(element, style) && !isOffScreen(holder);
 }

@@ -43,6 +43,17 @@
     if (task.runs.push([start, now()]) > MOST_RUNS) task.runs.splice(MOST_RUNS / 2, 1);
   }
 
+  /** A long timer is not waited for, but it may take a message away. @param {Function} callback @param {number} delay */
+  function notedAsItRuns(callback, delay) {
+    /** @this {unknown} */
+    return function () {
+      const task = arm("timeout", `long:${delay}`, `long:${delay}`, delay);
+      task.pending--;
+      noteRun(task, now());
+      return apply(callback, this, arguments);
+    };
+  }
+
   /** @param {Task["kind"]} kind @param {string} startName @param {string} cancelName @param {Map<unknown, Task[]>} armed */
   function track(kind, startName, cancelName, armed) {
     const page = /** @type {any} */ (window);
@@ -53,6 +64,7 @@
     page[startName] = new Proxy(page[startName], {
       apply(start, self, args) {
         const [callback, delay] = [args[0], typeof args[1] === "object" ? 0 : Number(args[1]) || 0];
+        if (typeof callback === "function" && delay > SHORT_MS && kind === "timeout") args[0] = notedAsItRuns(callback, delay);
         if (typeof callback !== "function" || delay > SHORT_MS) return apply(start, self, args);
         const code = `${kind}:${hash(apply(sourceOf, callback, []))}`;
         const own = [arm(kind, code, code, delay), arm(kind, code, `${code}:${delay}`, delay)];

@@ -40,7 +40,7 @@ impl Traffic {
         if entry.request.matters {
             self.last_news = Some(Instant::now());
         }
-        self.await_body(id, content_type);
+        self.await_body(id);
     }
 
     /// `error` is nothing if the request finished.

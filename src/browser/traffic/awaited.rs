@@ -37,6 +37,17 @@ impl Entry {
     fn awaited(&self) -> Option<&Awaited> {
         self.awaited.as_ref().filter(|awaited| Instant::now() < awaited.until)
     }
+
+    /// A stream's path tends to name a session, and may be shared with answers of another type.
+    fn stream_sign(&self) -> String {
+        let parts = self.url.path().split('/').filter(|part| !part.contains(char::is_numeric));
+        sign(&format!(
+            "{} {} {}",
+            self.url.authority(),
+            parts.collect::<String>(),
+            self.content_type
+        ))
+    }
 }
 
 impl Traffic {
@@ -68,13 +79,21 @@ impl Traffic {
     }
 
     /// The head of its answer has come.
-    pub(super) fn await_body(&mut self, id: &str, content_type: &str) {
-        let time = if content_type.ends_with("script") { LONGEST_SCRIPT } else { UNREAD_BODY };
-        let entry = self.entries.iter_mut().rfind(|it| it.id == id && it.request.status.is_some());
-        if let Some(awaited) = entry.and_then(|it| it.awaited.as_mut()) {
-            awaited.until = Instant::now() + time;
-        }
-        if content_type.contains("event-stream") {
+    pub(super) fn await_body(&mut self, id: &str) {
+        let Some(entry) =
+            self.entries.iter_mut().rfind(|it| it.id == id && it.request.status.is_some())
+        else {
+            return;
+        };
+        let is_stream = entry.content_type.contains("event-stream");
+        let time =
+            if entry.content_type.ends_with("script") { LONGEST_SCRIPT } else { UNREAD_BODY };
+        entry.awaited.iter_mut().for_each(|awaited| awaited.until = Instant::now() + time);
+        // One that no input asked for is a subscription.
+        if is_stream && (self.is_untouched || self.known_long_polls.contains(&entry.stream_sign()))
+        {
+            entry.awaited = None;
+        } else if is_stream {
             self.await_rest_of_body(id);
         }
     }
@@ -83,7 +102,7 @@ impl Traffic {
     pub(in crate::browser) fn await_rest_of_body(&mut self, id: &str) {
         let Some(entry) = self.entries.iter_mut().rfind(|it| it.id == id) else { return };
         let may_end = entry.request.kind == RequestKind::Fetch
-            && !self.known_long_polls.contains(&stream_sign(&entry.url));
+            && !self.known_long_polls.contains(&entry.stream_sign());
         if let Some(awaited) = entry.awaited.as_mut().filter(|it| may_end && !it.is_streaming) {
             (awaited.until, awaited.is_streaming) = (Instant::now() + LONG_POLL, true);
         }
@@ -126,8 +145,19 @@ impl Traffic {
         }
     }
 
+    /// The page's scripts cannot see a worker's socket, nor learn what it brings.
+    pub(in crate::browser) fn worker_used_a_socket(&mut self, is_new: bool) {
+        if is_new || self.last_touch.is_some_and(|at| at.elapsed() < AT_ONCE) {
+            self.worker_socket = Some(Instant::now());
+        }
+    }
+
     /// Whether a page waits for any answer that could change it. We have `waited` for that so far.
     pub(in crate::browser) fn is_loading(&self, waited: Duration) -> bool {
+        if waited < LONG_POLL && self.worker_socket.is_some_and(|at| at.elapsed() < RESTLESS_LIMIT)
+        {
+            return true;
+        }
         self.entries.iter().any(|entry| {
             let Some(awaited) = entry.awaited() else { return false };
             match entry.request.kind {
@@ -152,9 +182,9 @@ impl Traffic {
             let is_answered = entry.request.status.is_some();
             ticking.finished.extend(is_answered.then(|| long_poll_sign(&entry.url)));
             match &entry.awaited {
-                None if is_answered => ticking.finished.insert(stream_sign(&entry.url)),
+                None if is_answered => ticking.finished.insert(entry.stream_sign()),
                 Some(_) if entry.awaited().is_some() => false,
-                Some(it) if it.is_streaming => ticking.endless.insert(stream_sign(&entry.url)),
+                Some(it) if it.is_streaming => ticking.endless.insert(entry.stream_sign()),
                 Some(_) if !is_answered => ticking.endless.insert(long_poll_sign(&entry.url)),
                 _ => false,
             };
@@ -163,12 +193,11 @@ impl Traffic {
     }
 }
 
-/// Hashed, as a path may hold a secret.
 fn long_poll_sign(url: &Url) -> String {
-    let hash = Sha256::digest(&url[Position::BeforeHost..Position::AfterPath]);
-    format!("request:{}", hex::encode(&hash[..8]))
+    sign(&url[Position::BeforeHost..Position::AfterPath])
 }
 
-fn stream_sign(url: &Url) -> String {
-    long_poll_sign(url) + ":body"
+/// Hashed, as a path may hold a secret.
+fn sign(address: &str) -> String {
+    format!("request:{}", hex::encode(&Sha256::digest(address)[..8]))
 }

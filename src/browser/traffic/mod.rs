@@ -57,6 +57,8 @@ pub struct Traffic {
     /// When the page was last touched, loaded, or answered by its own site.
     last_news: Option<Instant>,
     last_touch: Option<Instant>,
+    /// When a worker last opened a socket, or passed an input on to one.
+    worker_socket: Option<Instant>,
     /// The signs of the requests that green runs never saw answered.
     pub known_long_polls: BTreeSet<String>,
     /// The ids in the answers to this run's writes.

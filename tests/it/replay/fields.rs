@@ -480,7 +480,14 @@ async fn enter_does_not_send_a_form_whose_field_has_clamped_its_value() {
 
 #[tokio::test]
 async fn field_that_keeps_its_old_text_is_not_taken_for_emptied() {
-    for (old, is_empty) in [("Oslo", false), ("25", false), ("$0.00", true), ("+47 ___", true)] {
+    for (old, is_empty) in [
+        ("Oslo", false),
+        ("2500", false),
+        ("$0.00", true),
+        ("+47 ___", true),
+        ("https://", true),
+        ("1", true),
+    ] {
         let page = format!("<input value='{old}' oninput='value = defaultValue'>");
         let run = Stage::page(&page).await.run(&["fill: { css: input, value: '' }"]).await;
         match is_empty {
@@ -507,8 +514,11 @@ async fn fields_are_reached_through_a_skin_a_referenced_label_or_a_lock_that_foc
     let page = "<style>#mail::after { content: ' *' }</style>
         <span id=mail>Email</span><input aria-labelledby=mail readonly onfocus='readOnly = false'>
         <div style='position: relative; width: 40px; height: 20px' onclick='box.checked = true'>
-        <input id=box type=checkbox style='position: absolute; opacity: 0; width: 0; height: 0; margin: 0'></div>";
-    let steps = ["fill: { label: Email, value: ann }", "check: { css: '#box' }"];
+        <input id=box type=checkbox style='position: absolute; opacity: 0; width: 0; height: 0; margin: 0'></div>
+        <style>label::before { content: ''; position: absolute; width: 18px; height: 18px }</style>
+        <p><input id=news type=checkbox hidden><label for=news></label></p>";
+    let steps =
+        ["fill: { label: Email, value: ann }", "check: { css: '#box' }", "check: { css: '#news' }"];
     Stage::page(page).await.run(&steps).await.passed();
 }
 

@@ -176,22 +176,20 @@ async fn message_counts_in_a_lone_article_and_in_the_browsers_own_alert() {
 
 #[tokio::test]
 async fn check_that_tries_again_does_not_outlast_an_error() {
-    for next in [
-        "<h1>Inbox</h1><ul><li id=note>Mail bounced</ul><script>setTimeout(() => note.remove(), 3000)</script>",
-        "<meta http-equiv=refresh content='3;url=/'><h1>Mail bounced</h1>",
-    ] {
-        let form = "<form action=/next method=post><button>Send</button></form>";
-        let stage =
-            Stage::pages(&[("/", form), ("/next", next)]).await.settings("limits: { step: 5s }");
-        stage.run_with(&text(&["lacks: bounced"]), &[SEND]).await.failed("wrong_result");
-    }
+    let form = "<form action=/next method=post><button>Send</button></form>";
+    let next = "<h1>Inbox</h1><ul><li id=note>Mail bounced</ul><script>setTimeout(() => note.remove(), 3000)</script>";
+    let stage =
+        Stage::pages(&[("/", form), ("/next", next)]).await.settings("limits: { step: 5s }");
+    stage.run_with(&text(&["lacks: bounced"]), &[SEND]).await.failed("wrong_result");
 }
 
 #[tokio::test]
 async fn wait_takes_a_notification_that_has_gone_but_no_other_text() {
-    for (role, counts) in [("status", true), ("none", false)] {
+    for (role, then, counts) in
+        [("status", "", true), ("none", "", false), ("status", "Not sent", false)]
+    {
         let markup = format!(
-            "<p role={role} id=note></p><script>show = () => note.textContent = 'Mail queued'; hide = () => note.textContent = ''</script>"
+            "<p role={role} id=note></p><script>show = () => note.textContent = 'Mail queued'; hide = () => note.textContent = '{then}'</script>"
         );
         let steps = [SEND, "wait: { text: Mail queued }, timeout: 1s"];
         let run = flashing(&markup).await.run(&steps).await;

@@ -242,7 +242,7 @@ async fn text_that_is_parked_turned_away_or_in_a_closed_list_is_not_on_the_page(
         <main style='position: relative; overflow: hidden; height: 50px'><p style='position: absolute; right: -200px; width: 200px'>Panel</main>
         <div style='transform-style: preserve-3d'><p style='backface-visibility: hidden; transform: rotateY(180deg)'>Reverse</div>
         <p style='opacity: 0; animation: pulse 1s infinite'>Badge</p>
-        <select><option>Pending<option>Shipped</select>
+        <select><optgroup label=State><option>Pending<option>Shipped</select>
         <p style='position: absolute; left: -9999px'>For readers</p>";
     let hidden = ["Toast", "Drawer", "Panel", "Reverse", "Badge", "Shipped"]
         .map(|it| format!("lacks: {it}"));

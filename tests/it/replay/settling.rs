@@ -266,3 +266,21 @@ async fn read_waits_for_content_that_is_swapped_after_fading_out() {
     stage.run(&["click: { text: Go }", "read: { css: p, into: count }"]).await.gave("count", "3");
     stage.again(&[]).await.gave("count", "3");
 }
+
+#[tokio::test]
+async fn read_waits_for_what_a_workers_socket_brings() {
+    let feed = async |upgrade: WebSocketUpgrade| {
+        upgrade.on_upgrade(async |mut socket: WebSocket| {
+            tokio::time::sleep(Duration::from_millis(600)).await;
+            let _ = socket.send("42".into()).await;
+            while socket.recv().await.is_some() {}
+        })
+    };
+    let page = "<p id=price>0</p><script>new Worker('/feed.js').onmessage = ({ data }) => price.textContent = data</script>";
+    let worker =
+        "new WebSocket(`ws://${location.host}/live`).onmessage = ({ data }) => postMessage(data)";
+    let site = pages(&[("/", page)]).route("/feed.js", late(0, "text/javascript", worker));
+    let stage = Stage::serve(site.route("/live", any(feed))).await;
+    stage.run(&["read: { css: p, into: price }"]).await.gave("price", "42");
+    stage.again(&[]).await.gave("price", "42");
+}
