@@ -26,7 +26,14 @@ async function documentText(sought) {
   // One that has loaded no page has none of our scripts, but its parent may have written to it.
   const blank = frames.filter((frame) => frame.contentDocument && (!frame.matches("[src], [srcdoc]") || frame.contentDocument.URL === "about:blank"));
   seenFrames = frames.filter((frame) => !blank.includes(frame));
-  return { past: pastMessages(text), text: [text, ...styledTexts(sought ?? []), ...blank.map((frame) => frame.contentDocument?.body?.innerText ?? "")].join("\n"), frames: seenFrames.length };
+  return { past: pastMessages(text), text: [text, ...styledTexts(sought ?? []), ...blank.map(writtenText)].join("\n"), frames: seenFrames.length };
+}
+
+/** What its parent has written to it, less what is transparent. @param {HTMLIFrameElement} frame */
+function writtenText({ contentDocument }) {
+  const parts = /** @type {HTMLElement[]} */ ([...(contentDocument?.querySelectorAll("body *") ?? [])]);
+  const isTransparent = (/** @type {Element} */ at) => at.checkVisibility() && getComputedStyle(at).opacity === "0";
+  return parts.filter(isTransparent).reduce((text, part) => text.replace(part.innerText ?? "", ""), contentDocument?.body?.innerText ?? "");
 }
 
 /** The sought texts that a style draws from an attribute, as some forms show their errors. @param {string[]} sought */

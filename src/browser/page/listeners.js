@@ -18,9 +18,16 @@
     dispatch(new Answer("skillwatch:answer", { detail }));
   }
 
+  /** One in the markup may call a function whose script is still to come. @param {any} target @param {string} name */
+  function hasHandler(target, name) {
+    if (!target[name]) return false;
+    const [, called] = /^\s*(?:return\s+)?(?!(?:if|for|while|switch|void|return)\b)([\w$]+)\(/.exec(target.getAttribute?.(name) ?? "") ?? [];
+    return !called || [target, target.form ?? document, document, window].some((scope) => called in scope);
+  }
+
   /** @param {any} target @param {string[]} types */
   function count(target, types) {
-    return target ? types.reduce((sum, type) => sum + (heard.get(target)?.[type] ?? 0) + (target[`on${type.toLowerCase()}`] ? 1 : 0), 0) : 0;
+    return target ? types.reduce((sum, type) => sum + (heard.get(target)?.[type] ?? 0) + (hasHandler(target, `on${type.toLowerCase()}`) ? 1 : 0), 0) : 0;
   }
 
   /** jQuery has one listener for all its handlers of a type. @param {any} target @param {string[]} types */

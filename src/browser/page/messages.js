@@ -13,8 +13,8 @@ const NAMED_NOTICE = ["toast", "snack", "flash", "alert", "notif"].map((word) =>
 const MARKED_NOTICE = `${ALERT}, ${NAMED_NOTICE}, [role=status], [aria-live=polite], output, [popover]`;
 
 /**
- * A line of text while it showed. `notice` is the box for messages that it was in. `mayBeTold` if an input came before it, or it floated over the page.
- * @typedef {{ line: string, since: number, notice?: Element, isContent: boolean, mayBeTold?: boolean, isEarlier?: boolean }} Stay
+ * A line of text while it showed. `notice` is the box for messages that it was in. `mayBeTold` if an input came before it, and `floated` if it lay over a page that had none.
+ * @typedef {{ line: string, since: number, notice?: Element, isContent: boolean, mayBeTold?: boolean, floated?: boolean, isEarlier?: boolean }} Stay
  * @typedef {Stay & { until: number }} PastStay
  */
 
@@ -106,7 +106,7 @@ function noteLines(look) {
   for (const line of fresh) {
     const holders = notices.filter(({ text }) => text.includes(line)).map(({ notice }) => notice);
     const notice = holders.find((at) => at.matches(ALERT)) ?? holders[0];
-    shown.set(line, { line, since: now, notice, mayBeTold: lastInput > 0 || lookout.followsWrite || floating.includes(line), isContent: !notice && (!lastInput || !items || items.some((text) => text.includes(line))) });
+    shown.set(line, { line, since: now, notice, mayBeTold: lastInput > 0 || lookout.followsWrite, floated: floating.includes(line), isContent: !notice && (!lastInput || !items || items.some((text) => text.includes(line))) });
   }
   for (const [line, stay] of shown) if (!lines.has(line) && shown.delete(line)) gone.push({ ...stay, until: now });
   // A clock's figures would crowd the rest out.
@@ -154,7 +154,7 @@ function stoodInForAnAnswer(text, since, until) {
 }
 
 /** A "warning" counts only against a `lacks` check. @param {PastStay} stay @returns {"message" | "warning" | "nothing"} */
-function weigh({ line, since, until, notice, isContent, mayBeTold, isEarlier }) {
+function weigh({ line, since, until, notice, isContent, mayBeTold, floated, isEarlier }) {
   if (isEarlier) return until - lastInput > SOON_MS && !stoodInForAnAnswer("", lastInput + SOON_MS, until) ? "warning" : "nothing";
   const isAlert = Boolean(notice?.matches(ALERT));
   if (stoodInForAnAnswer(line, since, until)) return isAlert ? "warning" : "nothing";
@@ -167,7 +167,8 @@ function weigh({ line, since, until, notice, isContent, mayBeTold, isEarlier }) 
   const lost = lookout.gone.filter((one) => isThen(one.until)).length - came.length;
   if (lost <= 0 || lost > MOST_IN_A_MESSAGE) return "nothing";
   // Wherever it stood, a sentence that its own timer takes away was told, not listed.
-  return !isContent ? "message" : mayBeTold && line.includes(" ") && ranOut(since, until) ? "warning" : "nothing";
+  const wasTold = () => ((mayBeTold || floated) && ranOut(since, until)) || (floated && until - since > RESTLESS_MS / 2 && wentByItself(until));
+  return !isContent ? "message" : line.includes(" ") && wasTold() ? "warning" : "nothing";
 }
 
 /** The fields of `PastMessages` in Rust. @param {PastStay[]} stays */

@@ -200,3 +200,12 @@ async fn wait_takes_a_notification_that_has_gone_but_no_other_text() {
         };
     }
 }
+
+#[tokio::test]
+async fn toast_of_a_page_that_has_just_loaded_counts_whatever_times_it() {
+    let page = "<h1>Inbox</h1><p id=note style='position: fixed; top: 0'>Mail bounced</p><script>
+        const began = performance.now(), tick = now => now - began < 1500 ? requestAnimationFrame(tick) : note.remove();
+        tick(began)</script>";
+    let stage = Stage::page(page).await.impatient();
+    stage.run_with(&text(&["lacks: bounced"]), &[]).await.failed("wrong_result");
+}

@@ -265,3 +265,10 @@ async fn text_counts_though_it_is_hyphenated_drawn_by_a_style_or_shown_on_scroll
     ];
     Stage::page(page).await.run_with(&text(&checks), &[]).await.passed();
 }
+
+#[tokio::test]
+async fn frame_that_its_parent_wrote_loses_its_transparent_text() {
+    let page = "<iframe id=box></iframe><script>box.contentDocument.body.innerHTML = '<p>Cart<p style=opacity:0>Ordered'</script>";
+    let checks = text(&["contains: Cart", "lacks: Ordered"]);
+    Stage::page(page).await.impatient().run_with(&checks, &[]).await.passed();
+}

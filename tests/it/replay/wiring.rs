@@ -123,3 +123,12 @@ async fn click_waits_for_a_handler_that_joins_others_behind_one_listener() {
     stage.again(&[]).await.passed();
     assert_eq!(stage.count("POST /orders"), 2);
 }
+
+#[tokio::test]
+async fn handler_in_the_markup_waits_for_the_script_that_it_calls() {
+    let page = "<button onclick='buy()'>Buy</button><script>
+        setTimeout(() => document.head.appendChild(document.createElement('script')).src = '/shop.js', 500)</script>";
+    let script = "function buy() { document.title = 'Bought' }";
+    let site = pages(&[("/", page)]).route("/shop.js", late(300, "text/javascript", script));
+    Stage::serve(site).await.titled(&["click: { text: Buy }"], "Bought").await;
+}
