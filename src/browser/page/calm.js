@@ -77,13 +77,18 @@ async function isCalm({ habits, waited, isLearning }) {
     const running = habits.ticks.length && askPage("running");
     return !running || !isAmong(running, habits.ticks);
   };
-  const changed = await changesBefore(nextFrame(), isNews);
+  const changed = await changesBefore(nextFrame().then(queuedTasks), isNews);
   // A script may swap the content once that has faded out.
   const matters = (/** @type {KeyframeEffect} */ effect) => (movesThings(effect) ? !habits.ticks.includes(MOTION) || mayBeHeard(effect) : effect.getKeyframes().at(-1)?.opacity === "0" && mayBeHeard(effect));
   const moving = () => passingAnimations().filter(matters);
   if (isLearning) for (const { target } of moving()) movedAt.set(target, performance.now());
   if (pageTasks().some((task) => task.pending && !merelyTicks(task, habits) && isAwaited(task, waited, isLearning))) return false;
   return waited >= RESTLESS_MS || (!changed && !moving().length && !document.querySelector("[aria-busy=true]"));
+}
+
+/** Lets the tasks run that are due already. A framework may draw in several, with a frame between them. */
+function queuedTasks() {
+  return Promise.race([/** @type {any} */ (window).scheduler.postTask(() => {}, { priority: "background" }), pause(SOON_MS)]);
 }
 
 /** Whether a script may act when it ends. @param {KeyframeEffect} effect */

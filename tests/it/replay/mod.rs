@@ -2,6 +2,7 @@
 
 mod actions;
 mod causes;
+mod choices;
 mod contracts;
 mod failed_requests;
 mod fields;

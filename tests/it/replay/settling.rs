@@ -284,3 +284,16 @@ async fn read_waits_for_what_a_workers_socket_brings() {
     stage.run(&["read: { css: p, into: price }"]).await.gave("price", "42");
     stage.again(&[]).await.gave("price", "42");
 }
+
+#[tokio::test]
+async fn page_that_draws_in_many_tasks_has_not_settled_between_them() {
+    let page = "<h1>Orders</h1><script>
+        const { port1, port2 } = new MessageChannel();
+        port1.onmessage = ({ data: left }) => {
+            for (const end = performance.now() + 5; performance.now() < end; );
+            left ? port2.postMessage(left - 1) : document.body.append('Could not load');
+        };
+        onload = () => port2.postMessage(30)</script>";
+    let stage = Stage::page(page).await.impatient();
+    stage.run_with(&text(&["lacks: Could not"]), &[]).await.failed("wrong_result");
+}
