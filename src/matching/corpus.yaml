@@ -348,7 +348,8 @@ button in the row of a name with a digit:
   moved:
     - [{ record: [db1, up, Restart] }, Same]
     - [{ record: [none, db1, Restart] }, Same]
-    - [{ record: [Server db1, Restart] }, Same]
+    - [{ record: [Server db1, Restart] }, unsure Displaced]
+    - [{ record: [Replica of db1, Restart] }, unsure Displaced]
     - [{ record: [db1-prod, none, Restart] }, OtherRecord]
     - [{ record: [db1 replica, none, Restart] }, OtherRecord]
     - [{ record: [live, db1, Restart] }, unsure Displaced]
@@ -357,7 +358,7 @@ button in the row of a number:
   step: "click: { text: Ship, within: { role: row, has_text: '1042' } }"
   was: { tag: button, is_button: true, name: Ship, record: ["1042", Ship] }
   moved:
-    - [{ record: ["Order #1042", Paid, Ship] }, Same]
+    - [{ record: ["Order #1042", Paid, Ship] }, unsure Displaced]
     - [{ record: [1042-B, Ship] }, OtherRecord]
 
 button in a list of one card:
