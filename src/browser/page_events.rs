@@ -145,7 +145,6 @@ pub fn on_frame_event(
 
 pub fn on_run_event(state: &mut State, traffic: &SharedTraffic, event: &Message) {
     let (params, id) = (&event.params, text(&event.params["requestId"]));
-    let is_workers = state.workers.contains(&event.session);
     let answered = |response: &Value| {
         let status = response["status"].as_u64().and_then(|status| u16::try_from(status).ok());
         let mut headers = response["headers"].as_object().into_iter().flatten();
@@ -220,7 +219,9 @@ pub fn on_run_event(state: &mut State, traffic: &SharedTraffic, event: &Message)
             saw_headers(&params["headers"])
         }
         "Runtime.bindingCalled" if params["name"] == vitals::BINDING => vitals::note(state, event),
-        method @ ("Network.webSocketCreated" | "Network.webSocketFrameSent") if is_workers => {
+        method @ ("Network.webSocketCreated" | "Network.webSocketFrameSent")
+            if state.workers.contains(&event.session) =>
+        {
             traffic.lock().worker_used_a_socket(method.ends_with("Created"))
         }
         "Network.dataReceived" => traffic.lock().await_rest_of_body(id),

@@ -31,9 +31,9 @@ impl Attempt<'_> {
             let ended = Duration::from_millis(it.start_ms + it.duration_ms.unwrap_or_default());
             it.kind == RequestKind::Fetch && began.elapsed() < ended + LONGEST_BACK_OFF
         };
-        let failures = self.traffic.lock().failures();
+        let failures = || self.traffic.lock().failures();
         contract.expect.iter().any(lacks_text)
-            && failures.iter().filter(may_be_retried).any(is_news)
+            && failures().iter().filter(may_be_retried).any(is_news)
     }
 
     /// An error page lacks whatever it is told to lack, and may have the site's own header.
