@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::{Context as _, Result, anyhow, bail};
 use serde_json::{Value, json};
-use tokio::time::Instant;
+use tokio::time::{Instant, timeout};
 use url::Url;
 
 use super::connection::{BROWSER, CallError, Connection, text};
@@ -19,6 +19,9 @@ use super::traffic::{Headers, SharedTraffic};
 use super::vitals;
 use crate::run::Halt;
 use crate::skill::Hosts;
+
+/// For an empty page to open or to answer.
+const PAGE_DEADLINE: Duration = Duration::from_secs(30);
 
 pub struct Context {
     pub(super) browser: Arc<Browser>,
@@ -74,7 +77,7 @@ impl Context {
     async fn with_a_page(context: Self) -> Result<Self> {
         context.browser.router.add(&context.id, &context.shared);
         context.ask("Target.createTarget", json!({ "url": "about:blank" })).await?;
-        let ready = context.shared.until(Instant::now() + Duration::from_secs(30), |state| {
+        let ready = context.shared.until(Instant::now() + PAGE_DEADLINE, |state| {
             state.tab = state.tabs.first()?.clone();
             state.frames.get(&state.tab)?.world.or(state.has_crashed.then_some(0))
         });
@@ -115,6 +118,12 @@ impl Context {
 
     pub(super) fn is_sound(&self) -> bool {
         self.check_alive().is_ok()
+    }
+
+    /// Chromium can be slow to report that a renderer has died, so its page is asked.
+    pub(super) async fn is_responsive(&self) -> bool {
+        let reply = self.tell_tab("Runtime.getIsolateId", json!({}));
+        self.is_sound() && matches!(timeout(PAGE_DEADLINE, reply).await, Ok(Ok(_)))
     }
 
     pub(super) fn check_alive(&self) -> Result<(), Halt> {

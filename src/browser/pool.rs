@@ -150,7 +150,7 @@ impl Pool {
         let context = match &self.attached {
             Some(address) => super::remote::attach(address).await?,
             None => match self.unused_context(upstream.clone()).await {
-                Ok(context) if context.is_sound() => context,
+                Ok(context) if context.is_responsive().await => context,
                 // The browser, or the page that was warmed, may have died while it stood idle.
                 _ => self.unused_context(upstream).await?,
             },

@@ -16,12 +16,18 @@ fn command_line(pid: u32) -> String {
     std::fs::read_to_string(format!("/proc/{pid}/cmdline")).unwrap_or_default()
 }
 
-/// Kills the processes below ours that have `flag`.
-fn kill_below(ours: u32, flag: &str) {
-    for pid in descendants(ours).into_iter().filter(|&pid| command_line(pid).contains(flag)) {
-        // One may have ended with its parent already.
-        let _ = kill_process(Pid::from_raw(pid as i32).unwrap(), Signal::KILL);
-    }
+/// Kills the processes below ours that have `flag`. Ours is frozen until all are dead, or its next
+/// run could begin in one that is still to be killed.
+async fn kill_below(ours: u32, flag: &str) {
+    // One may have ended with its parent already.
+    let send = |pid: u32, signal| _ = kill_process(Pid::from_raw(pid as i32).unwrap(), signal);
+    send(ours, Signal::STOP);
+    let mut doomed = descendants(ours);
+    doomed.retain(|&pid| command_line(pid).contains(flag));
+    doomed.iter().for_each(|&pid| send(pid, Signal::KILL));
+    let is_gone = |&pid: &u32| command_line(pid).is_empty();
+    eventually("them to end", async || doomed.iter().all(is_gone).then_some(())).await;
+    send(ours, Signal::CONT);
 }
 
 /// A site whose first visitor stays until something ends the run, while later ones pass.
@@ -45,7 +51,7 @@ async fn run_ends_and_the_next_passes_after_killing(flag: &str) {
     let mut command = stage.workspace.command(&["run", "test", "--repeat", "2", "--json"]);
     let child = command.stdout(std::process::Stdio::piped()).spawn().unwrap();
     stuck(&stage).await;
-    kill_below(child.id().unwrap(), flag);
+    kill_below(child.id().unwrap(), flag).await;
     let output = child.wait_with_output().await.unwrap();
     let report: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
     assert_eq!(report["runs"][0]["cause"], "infra", "{report:#}");
