@@ -19,9 +19,18 @@ pub fn is_telling(typed: &str) -> bool {
     typed.trim().chars().count() >= 3
 }
 
-/// The form in which texts are compared: squashed, composed, and in lower case.
+/// The form in which texts are compared: squashed, composed, in lower case, and without what
+/// capitals lose, as in `Größe`, `ılık` and `οδός`.
 pub fn fold(text: &str) -> String {
-    squash(text).to_lowercase().nfc().collect()
+    static MARK: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(i)\u0307|([α-ω]\u0308?)\u0301").expect("a valid pattern"));
+    let lower = squash(text).to_lowercase();
+    if lower.is_ascii() {
+        return lower;
+    }
+    let apart: String = lower.nfd().collect();
+    let plain = MARK.replace_all(&apart, "$1$2");
+    plain.replace('ß', "ss").replace('ς', "σ").replace('ı', "i").nfc().collect()
 }
 
 /// What a text says, after case, spacing, punctuation and a count in brackets, which is no year. A tone mark, a

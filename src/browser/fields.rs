@@ -86,6 +86,11 @@ impl Context {
         }
     }
 
+    /// Whether the field that was last filled may bring up a list.
+    pub async fn offers_suggestions(&self, deadline: Instant) -> Result<bool, Halt> {
+        Ok(self.invoke(&self.tab(), "offersSuggestions", &[], deadline).await? == Some(true.into()))
+    }
+
     pub(super) fn has_written(&self) -> bool {
         self.traffic().lock().has_written_in_step()
     }

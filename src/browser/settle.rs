@@ -172,6 +172,25 @@ impl Context {
         tokio::select! { waited = waiting => waited, never = looking => never }
     }
 
+    /// Lets a page move on that does so by itself once it has loaded, as a sign-in's relay does.
+    pub async fn await_relay(&self, deadline: Instant) -> Result<(), Halt> {
+        let (tab, habits) = (self.tab(), [json!(self.shared.state().habits)]);
+        let mut end = Instant::now() + RESTLESS_LIMIT;
+        while Instant::now() < end.min(deadline) {
+            let at = self.url();
+            let stays =
+                self.invoke(&tab, "mayMoveOn", &habits, deadline).await? == Some(false.into());
+            // The next step leaves this page, whatever has become of it.
+            if self.follow(&tab, deadline).await.is_err() || stays && self.url() == at {
+                break;
+            }
+            if self.url() != at {
+                end = Instant::now() + RESTLESS_LIMIT;
+            }
+        }
+        self.check_alive()
+    }
+
     /// Waits up to `longest` for the timers and animations that the last input set, in case one of
     /// them sends a write or leaves the page. One that `may_write` also gets a moment with neither.
     pub async fn await_aftermath(

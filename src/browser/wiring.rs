@@ -7,6 +7,7 @@ use serde_json::json;
 use tokio::time::Instant;
 
 use super::context::Context;
+use super::input::mouse;
 use super::page::{Found, Patience, Purpose};
 use crate::run::{Halt, Listeners};
 use crate::skill::Target;
@@ -35,7 +36,14 @@ impl Context {
         let left = patience.deadline.saturating_duration_since(Instant::now());
         let limit = Instant::now() + LONGEST_WAIT.min(left / 2);
         let (mut may_get_wired, mut was_redrawn) = (true, false);
-        while may_get_wired && !self.is_wired(&found) && Instant::now() < limit {
+        let mut was_approached = false;
+        while !self.is_wired(&found) && Instant::now() < limit {
+            if !may_get_wired
+                && (std::mem::replace(&mut was_approached, true)
+                    || !self.loads_a_script_on_approach(&found, purpose, patience).await?)
+            {
+                break;
+            }
             let habits = json!(self.shared.state().habits);
             let was_idle = self.is_idle(&self.shared.state());
             let answer = self.invoke(&found.frame, "mayGetWired", &[habits], limit).await?;
@@ -50,6 +58,26 @@ impl Context {
             state.found_listeners.get_or_insert(found.listeners);
         }
         Ok(found)
+    }
+
+    /// A page may fetch a handler only once the pointer or the focus comes, as it is about to.
+    async fn loads_a_script_on_approach(
+        &self,
+        found: &Found,
+        purpose: Purpose,
+        patience: Patience,
+    ) -> Result<bool, Halt> {
+        match purpose {
+            Purpose::Click | Purpose::Toggle => {
+                self.dispatch(vec![mouse("mouseMoved", found.point, None, 0)], patience).await?
+            }
+            Purpose::Fill => {
+                _ = self.invoke(&found.frame, "focusChosen", &[], patience.deadline).await?
+            }
+            _ => return Ok(false),
+        }
+        self.invoke(&found.frame, "nextFrame", &[], patience.deadline).await?;
+        Ok(self.traffic().lock().awaits_a_script())
     }
 
     fn is_wired(&self, found: &Found) -> bool {

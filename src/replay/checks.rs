@@ -226,10 +226,13 @@ fn without_cookies<'a>(text: &str, headers: impl Iterator<Item = &'a (String, St
 fn text_for(test: &Test, page: &PageFacts) -> String {
     let has = |line: &&String, part: &str| fold(line).contains(&fold(part));
     let messages = page.past.messages.iter();
+    // A phrase may run from a message's title into its body.
+    let together = page.past.messages.join("\n");
+    let whole = || messages.clone().chain([&together]);
     let past: Vec<&String> = match test {
-        Test::Contains(part) => messages.filter(|line| has(line, part)).collect(),
+        Test::Contains(part) => whole().find(|it| has(it, part)).into_iter().collect(),
         Test::Lacks(part) => {
-            messages.chain(&page.past.warnings).filter(|it| has(it, part)).collect()
+            whole().chain(&page.past.warnings).find(|it| has(it, part)).into_iter().collect()
         }
         Test::Matches(pattern) => {
             let pattern = Regex::new(pattern).ok().filter(|it| !it.is_match(&page.text));

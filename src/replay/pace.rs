@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::attempt::Attempt;
 use super::driver::StepCursor;
-use crate::browser::{Lookout, Patience, Sent};
+use crate::browser::{Context, Lookout, Patience, Sent};
 use crate::run::{Fingerprint, Habits, Halt};
 use crate::skill::{Action, Contract, Part, Step, Wait};
 
@@ -94,7 +94,11 @@ impl Attempt<'_> {
             let passive = following(cursor).take_while(|step| !surely_acts(step));
             let is_input = step.action.presses() || step.action.sets_a_value();
             let reads = passive.filter_map(|step| match self.render(step).ok()?.action {
-                Action::Read(read) if !read.all => Some(json!(read)),
+                Action::Read(read)
+                    if !read.all || is_input && !read.assert && read.more.is_none() =>
+                {
+                    Some(json!(read))
+                }
                 Action::Wait(Wait::Visible(target)) if is_input && !target.is_blind_to_words() => {
                     Some(json!(target))
                 }
@@ -117,8 +121,10 @@ impl Attempt<'_> {
     ) -> Result<(), Halt> {
         let next = cursor.next().map(|next| &next.step.action);
         let leaves_next = matches!(next, Some(Action::Open(_) | Action::Reload | Action::Back));
+        // What one field looks up may overwrite the next.
+        let is_field_next = action.sets_a_value() && next.is_some_and(Action::sets_a_value);
         let may_set_off = match action {
-            Action::Fill { .. } => leaves_next,
+            Action::Fill { .. } => leaves_next || is_field_next,
             _ => action.presses() || action.sets_a_value(),
         };
         let is_action_next = next.is_some_and(|next| !next.is_passive());
@@ -126,12 +132,25 @@ impl Attempt<'_> {
             return Ok(());
         };
         let longest = match self.green(cursor) {
-            _ if page.url().split('#').next() != left.split('#').next() => return Ok(()),
+            green if page.url().split('#').next() != left.split('#').next() => {
+                if leaves_next && !green.is_some_and(|green| self.is_where_it_led(green, page)) {
+                    page.await_relay(patience.deadline).await?;
+                }
+                return Ok(());
+            }
+            None if leaves_next => AFTERMATH * 2,
             None => AFTERMATH,
             Some(green) if green.wrote() => AFTERMATH * 2,
             Some(green) if green.arrival.is_some() && page.url() == left => AFTERMATH * 2,
+            Some(green) if is_field_next && !green.reads.is_empty() => AFTERMATH,
             Some(_) => return Ok(()),
         };
+        if matches!(action, Action::Fill { .. })
+            && !leaves_next
+            && page.offers_suggestions(patience.deadline).await?
+        {
+            return Ok(());
+        }
         let may_write = self.green(cursor).map_or(leaves_next, Fingerprint::wrote);
         let aftermath = page.await_aftermath(longest, may_write, patience.deadline);
         let next =
@@ -140,6 +159,11 @@ impl Attempt<'_> {
             Some(target) => page.timing_the_lack_of(&target, aftermath).await,
             None => aftermath.await,
         }
+    }
+
+    fn is_where_it_led(&self, green: &Fingerprint, page: &Context) -> bool {
+        let path = page.url().parse().ok().map(|url| self.masker().path(&url));
+        green.arrival.as_ref().map(|it| &it.path) == path.as_ref()
     }
 
     /// Lays what has gone on for ever to the latest step.

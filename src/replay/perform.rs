@@ -145,7 +145,7 @@ impl Attempt<'_> {
         let file =
             self.browser.as_ref().and_then(Context::opened_file).filter(|file| match action {
                 Action::Open(_) => true,
-                Action::Click { .. } | Action::Press { .. } => is_shown(file),
+                Action::Click { .. } | Action::Press { .. } | Action::Tab(_) => is_shown(file),
                 _ => false,
             });
         if let Some((url, status, headers)) = file {

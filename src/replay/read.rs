@@ -127,6 +127,7 @@ impl Attempt<'_> {
                 .into());
             }
             let deadline = Instant::now() + step_time;
+            let asked_before = self.traffic.lock().requests().len();
             let has_moved = match more {
                 More::Click(next) if !page.has_next_page(next, is_first, deadline).await? => break,
                 // A pager above the list and another below are the same pager.
@@ -142,6 +143,9 @@ impl Attempt<'_> {
             page.settle(deadline).await?;
             let mut now_shown = self.settled_items(read, Patience::until(deadline)).await?;
             while values(&now_shown) == values(&shown) && matches!(more, More::Click(_)) {
+                if !is_first && self.has_run_out(more, asked_before, deadline).await? {
+                    break;
+                }
                 if Instant::now() >= deadline {
                     return Err(
                         Trouble::NothingCame("the next page shows the same items".into()).into()
@@ -172,6 +176,22 @@ impl Attempt<'_> {
             Some(request) => Err(Trouble::Unreachable(request.to_string()).into()),
             None => Ok(distinct(&items, key).cloned().collect()),
         }
+    }
+
+    /// Whether the site has answered the last click, and the page has then withdrawn its button. A
+    /// list that fills its last page learns only so that it has ended.
+    async fn has_run_out(
+        &self,
+        more: &More,
+        asked_before: usize,
+        deadline: Instant,
+    ) -> Result<bool, Halt> {
+        let More::Click(next) = more else { return Ok(false) };
+        let requests = self.traffic.lock().requests();
+        let asked: Vec<_> = requests.iter().skip(asked_before).filter(|it| it.matters).collect();
+        Ok(!asked.is_empty()
+            && asked.iter().all(|it| it.succeeded())
+            && !self.page()?.has_next_page(next, false, deadline).await?)
     }
 }
 

@@ -7,11 +7,12 @@ use percent_encoding::percent_decode_str;
 use regex::{Captures, Regex};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use unicode_normalization::UnicodeNormalization;
 use url::Url;
 
 use super::Element;
 use crate::secret::Secrets;
-use crate::text::{fold, map_strings};
+use crate::text::{fold, map_strings, squash};
 
 #[derive(Clone, Default)]
 pub struct InputMasker {
@@ -36,10 +37,13 @@ impl InputMasker {
         let usable = |(_, value): &(String, String)| {
             (1..=200).contains(&value.trim().len()) && !secrets.appear_in(value)
         };
-        let template =
-            |(name, value): (String, String)| (fold(&value), format!("{{{{ {name} }}}}"));
+        // Folding respells some letters, which a pattern would then miss on the page.
+        let template = |(name, value): (String, String)| {
+            let spelt = squash(&value).to_lowercase().nfc().collect();
+            [fold(&value), spelt].map(|key| (key, format!("{{{{ {name} }}}}")))
+        };
         let mut templates: BTreeMap<_, _> =
-            values.into_iter().filter(usable).map(template).collect();
+            values.into_iter().filter(usable).flat_map(template).collect();
         // A step often joins `unique` to an input, which makes one word of the two.
         let unique =
             templates.iter().find(|(_, template)| *template == UNIQUE).map(|it| it.0.clone());
@@ -122,5 +126,18 @@ impl InputMasker {
     pub fn element(&self, raw: &Element) -> Element {
         let unmasked = raw.record.iter().chain([&raw.name, &raw.text]).cloned().collect();
         Element { unmasked, ..self.apply(raw) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn input_is_masked_however_its_capitals_are_spelt() {
+        let masker = InputMasker::new([("street".into(), "Hofstraße".into())], Secrets::default());
+        for shown in ["To Hofstraße", "To HOFSTRASSE"] {
+            assert_eq!(masker.text(shown), "To {{ street }}");
+        }
     }
 }

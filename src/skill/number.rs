@@ -53,6 +53,10 @@ pub fn read_number(text: &str, locale: &str) -> Result<Number, String> {
     if may_be_two(before, digits, after) && !groups_by_space(locale) {
         return Err(doubt("a space may part two numbers"));
     }
+    if locale.starts_with("ja") && before.trim_end_matches([' ', '¥', '￥']).ends_with(['▲', '△'])
+    {
+        return Err(doubt("its triangle may mean a rise or a negative"));
+    }
     // After a fraction, it is a footnote.
     if let Some(raised) = found.name("raised").filter(|_| fraction.is_empty()) {
         fraction = raised.as_str().nfkc().collect();
@@ -339,6 +343,12 @@ mod tests {
         ] {
             assert!(read_number(text, "en-US").unwrap_err().contains("negative"), "{text}");
         }
+    }
+
+    #[test]
+    fn triangle_is_a_rise_but_in_japanese_accounts() {
+        assert_eq!(read_number("▲1,234", "en-US"), Ok(1234.into()));
+        assert!(read_number("▲1,234", "ja-JP").unwrap_err().contains("negative"));
     }
 
     #[test]

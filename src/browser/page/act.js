@@ -62,7 +62,7 @@ function receives(element, hit) {
   const owner = lineage(element).find((at) => at.matches("button, a[href], [role=button], [role=link]")) ?? element;
   // A link in a label takes the press for itself.
   const taker = lineage(hit).find((at) => at.matches("label, a[href], button"));
-  return lineage(hit).includes(owner) || (taker instanceof HTMLLabelElement && taker.control === element) || isHintOver(element, hit) || (chosenFor === "toggle" && isDrawnFor(element, hit));
+  return lineage(hit).includes(owner) || (taker instanceof HTMLLabelElement && taker.control === element) || isHintOver(element, hit) || (chosenFor === "toggle" && isDrawnFor(element, hit)) || (isParkedList(element) && hit.closest("a, button") === null && Boolean(standInFor(element)?.contains(hit)));
 }
 
 /** Whether it is drawn for a transparent box, though the markup does not tie them. Only `check` sees whether that works. @param {Element} box @param {Element} hit */

@@ -119,6 +119,13 @@ async function hasAftermathOnceStill(request) {
   return true;
 }
 
+/** Whether a new page has yet to load, or to run a timer for the first time. @param {Habits} habits */
+async function mayMoveOn(habits) {
+  await nextFrame();
+  const isComing = (/** @type {Task} */ task) => task.pending && task.kind === "timeout" && !task.runs.length && !isAmong(task, habits.ticks);
+  return isLoading() || pageTasks().some(isComing) || document.querySelector("meta[http-equiv=refresh i]") !== null;
+}
+
 /** Lets the page finish what it does about one key, as a mask that moves the caret in a timer. @param {{ ms: number, habits: Habits }} request */
 async function afterKey(request) {
   await pause(0);

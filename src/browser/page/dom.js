@@ -27,9 +27,17 @@ function squash(text) {
   return (text ?? "").replace(INVISIBLE, "").replace(/\s+/g, " ").trim();
 }
 
-/** @param {string} text */
+/** As `fold` in Rust. @param {string} text */
 function fold(text) {
-  return squash(text).normalize().toLowerCase();
+  return foldCase(squash(text));
+}
+
+/** @param {string} text */
+function foldCase(text) {
+  const lower = text.normalize().toLowerCase();
+  if (!/[ßıΐ-ώ]|\u0307/.test(lower)) return lower;
+  const plain = lower.normalize("NFD").replace(/(?<=i)\u0307|(?<=[α-ω]\u0308?)\u0301/g, "");
+  return plain.replaceAll("ß", "ss").replaceAll("ς", "σ").replaceAll("ı", "i").normalize();
 }
 
 /**
@@ -200,9 +208,15 @@ function skinOf(box) {
   return holdsOnlyIt && width > 0 && width <= 80 && height <= 50 ? wrapper : undefined;
 }
 
+/** Whether it is a list's search field, which is put off the page while the box around it shows a choice. @param {Element} control */
+function isParkedList(control) {
+  return control.matches("input[role=combobox]") && control.getBoundingClientRect().right < 0;
+}
+
 /** What a page draws for a checkbox, a radio button or a list that it has restyled. @param {Element} control @returns {Element | undefined} */
 function standInFor(control) {
   if (control.matches("input[type=checkbox], input[type=radio]")) return labelsOf(control).find((label) => isVisible(label) || drawsABox(label)) ?? skinOf(control);
+  if (isParkedList(control)) return control.parentElement ?? undefined;
   if (!(control instanceof HTMLSelectElement)) return undefined;
   const showsChoice = (/** @type {Element} */ box) => fold(textOf(box)).includes(fold(control.selectedOptions[0]?.label ?? ""));
   const isBox = (/** @type {Element} */ box) => !box.matches("label, select, input, p") && isVisible(box) && showsChoice(box) && (control.value !== "" || /select|combobox|listbox|dropdown|chosen/i.test(box.outerHTML.slice(0, 500)));

@@ -11,11 +11,15 @@ let seenFrames = [];
 /** The fields of `DocumentText` in Rust. @param {string[] | null} sought what a check looks for; null for any text */
 async function documentText(sought) {
   if (!document.body) return { text: "", frames: 0, past: { messages: [], warnings: [] } };
-  const isSought = (/** @type {Element} */ element) => !sought || sought.some((text) => fold(element.textContent ?? "").includes(fold(text)));
   const look = () => seenText(document.body).slice(0, MOST_VALUE_CHARACTERS * 8);
   let text = look();
-  if (!sought || sought.some((part) => !fold(text).includes(fold(part)) && isSought(document.body))) {
-    const fading = descendants(document.body).filter((at) => at.firstChild && mayFadeIn(at) && isSought(at));
+  const has = (/** @type {Element} */ element, /** @type {string} */ part) => fold(element.textContent ?? "").replaceAll(" ", "").includes(part.replaceAll(" ", ""));
+  // A phrase may fade in word by word.
+  const words = sought?.map(fold).filter((part) => !fold(text).includes(part) && has(document.body, part)).flatMap((part) => part.split(" "));
+  if (words?.length !== 0) {
+    const unseen = descendants(document.body).filter((at) => at.firstChild && mayFadeIn(at));
+    const count = (/** @type {Element} */ at) => words?.filter((word) => has(at, word)).length ?? 1;
+    const fading = unseen.filter(count).sort((a, b) => count(b) - count(a));
     await reachFading(fading);
     if (fading.length) text = look();
   }
@@ -39,7 +43,7 @@ function writtenText({ contentDocument }) {
 /** The sought texts that a style draws from an attribute, as some forms show their errors. @param {string[]} sought */
 function styledTexts(sought) {
   const holders = sought.length ? document.evaluate("//*[@*[starts-with(name(), 'data-')]]", document, null, XPathResult.UNORDERED_NODE_SNAPSHOT_TYPE) : undefined;
-  const isSought = (/** @type {string} */ text) => sought.some((part) => text.toLowerCase().includes(part.toLowerCase()));
+  const isSought = (/** @type {string} */ text) => sought.some((part) => foldCase(text).includes(foldCase(part)));
   const elements = Array.from({ length: holders?.snapshotLength ?? 0 }, (_, index) => /** @type {HTMLElement} */ (holders?.snapshotItem(index)));
   return elements.filter((at) => Object.values(at.dataset ?? {}).some((value) => isSought(value ?? "")) && isVisible(at) && isSeen(at)).flatMap((element) => {
     const shows = (/** @type {string} */ part) => getComputedStyle(element, part).visibility === "visible" && !isFadedOut(element, getComputedStyle(element, part));
@@ -58,7 +62,7 @@ function hasChallenge() {
   // Neither a badge nor a newsletter's CAPTCHA stands in anybody's way.
   const badge = ".grecaptcha-badge, iframe[src*=invisible]";
   const isAside = (/** @type {Element} */ element) => element.closest(`${badge}, footer, aside, [role=contentinfo]`) || element.querySelector(badge);
-  return matchesOf({ css: `${widget}, ${homemade}` }).some((element) => !isAside(element));
+  return matchesOf({ css: `${widget}, ${homemade}` }).some((element) => !isAside(element) && element.getBoundingClientRect().height > 10);
 }
 
 /** @param {string[] | null} sought */

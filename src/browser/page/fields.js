@@ -80,7 +80,8 @@ function holds(held, value, before) {
   // A mask may add to it, drop a dialling code, hide a card's digits, or reorder or shorten a date.
   const digits = (/** @type {string} */ text) => text.replace(/\D/g, "").length;
   const isInOrder = has.split("").reduce((next, letter) => next + Number(letter === wanted[next]), 0) === wanted.length;
-  const isAddedTo = has.includes(wanted) || (isInOrder && digits(has) - digits(wanted) <= 4);
+  const isOtherCount = /^\d{1,6}$/.test(value) && /^\d{1,6}$/.test(held);
+  const isAddedTo = !isOtherCount && (has.includes(wanted) || (isInOrder && digits(has) - digits(wanted) <= 4));
   const isDialled = /^\s*[+0]/.test(value) && has.length >= Math.max(7, wanted.length - 3) && (wanted.endsWith(has) || has.endsWith(wanted.slice(1)));
   const isHidden = /[•●*]{3}/.test(held) && wanted.endsWith(has) && held.length >= wanted.length;
   return isAddedTo || isDialled || isHidden || parts(held) === parts(value);
@@ -156,6 +157,11 @@ function isChecked(element) {
   if (box instanceof HTMLInputElement && ["checkbox", "radio"].includes(box.type)) return box.checked;
   if (!box.matches("[aria-checked], [aria-pressed]")) throw new NotReady("wrong_kind", summarize(box));
   return box.matches("[aria-checked=true], [aria-pressed=true]");
+}
+
+/** Whether what was typed into the chosen field may bring up a list, which could cover the next. */
+function offersSuggestions() {
+  return chosen.matches("[role=combobox], [aria-autocomplete], [autocomplete=off], [type=search]");
 }
 
 function isFileInput() {

@@ -32,9 +32,28 @@ function withRaisedDigits(runs, text) {
     if (gap >= large.height || !(isRaised || isCents) || (unit && !isAgainstIt)) return written;
     const link = run.holder.closest("a[href]");
     if (link && !link.contains(figure.holder)) return written.replace(new RegExp(`(${whole}\\s*\\p{Sc}?)\\s*${digits}(?!\\d)`, "u"), `$1[${digits}]`);
-    const raised = digits.replace(/\d/g, (digit) => "⁰¹²³⁴⁵⁶⁷⁸⁹"[Number(digit)]);
-    return written.replace(new RegExp(`(${whole})\\s*(\\p{Sc}?)\\s*${digits}(?!\\d)`, "u"), `$1$2${raised}`).replace(new RegExp(`(${whole})\\s*([.,])\\s*${digits}(?!\\d)`), `$1$2${digits}`);
+    return written.replace(new RegExp(`(${whole})\\s*(\\p{Sc}?)\\s*${digits}(?!\\d)`, "u"), `$1$2${asRaised(digits)}`).replace(new RegExp(`(${whole})\\s*([.,])\\s*${digits}(?!\\d)`), `$1$2${digits}`);
   }, text);
+}
+
+/** A raised dash stands for no cents, and is no minus. @param {Run[]} runs @param {string} text */
+function withoutRaisedDash(runs, text) {
+  const isRaised = (/** @type {Run} */ { text, first }, /** @type {number} */ place) => place > 0 && /^[-–]$/.test(text.trim()) && runs[place - 1].last.bottom - first.bottom > runs[place - 1].last.height / 4;
+  return runs.some(isRaised) ? text.replace(/(?<=\d)[-–](?!\S)/, "") : text;
+}
+
+/** Adds the cents that a style draws after a whole amount. @param {Element} element @param {string} text */
+function withDrawnCents(element, text) {
+  const last = /\p{Sc}\s?[\d.,]*\d$/u.test(text) ? textNodesOf(element).findLast(({ data }) => data.trim()) : undefined;
+  const line = last ? lineage(parentOf(last)) : [];
+  const drawn = line.slice(0, line.indexOf(element) + 1).map((at) => /^"([.,]?)(\d\d)"$/.exec(getComputedStyle(at, "::after").content));
+  const [, point, cents = ""] = drawn.find(Boolean) ?? [];
+  return text + (point ? point + cents : asRaised(cents));
+}
+
+/** @param {string} digits */
+function asRaised(digits) {
+  return digits.replace(/\d/g, (digit) => "⁰¹²³⁴⁵⁶⁷⁸⁹"[Number(digit)]);
 }
 
 /** What has to stand between two runs that would read as one number, or as a word and a dash. @param {Run} before @param {Run} after @param {boolean} isNumber */
@@ -42,6 +61,8 @@ function breakBetween(before, after, isNumber) {
   const [joint, gap] = [`${squash(before.text)}\n${squash(after.text)}`, gapBetween(before, after)];
   if (gap < 2) return "";
   if (/\p{L}\n[-−]\p{Sc}?\d/u.test(joint)) return " ";
+  // In a box of its own, a dash separates nothing.
+  if (isNumber && gap > before.last.height && /\p{L}\n[-−–] \p{Sc}?\d/u.test(joint)) return ": ";
   const styleOf = (/** @type {Run} */ { holder }) => ["font-size", "font-weight", "color", "text-decoration-line"].map((name) => getComputedStyle(holder).getPropertyValue(name)).join();
   // A counter may draw each digit, or each group of three, in a box of its own.
   const isGroup = /\n\d{3}(?!\d)/.test(joint) && gap < before.last.height / 3;
@@ -85,8 +106,8 @@ function withDrawnSign(element, text) {
 
 /** @param {Element} element @param {string} text its own @param {boolean} isNumber whether it is read as one */
 function asDrawn(element, text, isNumber) {
-  const signed = withDrawnSign(element, text);
-  if (!element.firstElementChild || !/\d[\s.,\p{Sc}]*\d|[-−]\p{Sc}?\d/u.test(text)) return signed;
+  const signed = withDrawnSign(element, withDrawnCents(element, text));
+  if (!element.firstElementChild || !/\d[\s.,\p{Sc}]*\d|[-−–] ?\p{Sc}?\d|\d[-–]/u.test(text)) return signed;
   const runs = runsOf(element);
-  return withBreaks(runs, withRaisedDigits(runs, signed), isNumber);
+  return withBreaks(runs, withRaisedDigits(runs, withoutRaisedDash(runs, signed)), isNumber);
 }

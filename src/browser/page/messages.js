@@ -7,6 +7,7 @@ const SOON_MS = 300;
 const MOST_LINES = 200;
 /** More lines than this that go together are content. */
 const MOST_IN_A_MESSAGE = 3;
+const UNFINISHED = /(…|\.\.\.)$/;
 const LIST_ITEM = "li, tr, article + article, article:has(+ article)";
 const ALERT = "[role=alert], [role=alertdialog], [aria-live=assertive]";
 const NAMED_NOTICE = ["toast", "snack", "flash", "alert", "notif"].map((word) => `[class*=${word} i], [id*=${word} i]`).join();
@@ -74,11 +75,20 @@ function lookOut({ wantsText, followsWrite, reads, carried }, isNewDocument) {
 /** @param {Read} read */
 function glance(read) {
   try {
+    if (read.all) return glanceAtNotices(read);
     const element = only(someOf(read).filter(isSeen));
     return { element, value: valuesIn([element], read)[0] };
   } catch {
     return null;
   }
+}
+
+/** A list is a message only if it is a few notices. @param {Read} read */
+function glanceAtNotices(read) {
+  const found = someOf(read);
+  const isMarked = (/** @type {Element} */ at) => lineage(at).some((outer) => outer.matches(MARKED_NOTICE) && isNotice(outer));
+  if (found.length > MOST_IN_A_MESSAGE || !found.every(isMarked)) return { element: found[0], value: false };
+  return found.every(isSeen) ? { element: found[0], value: valuesIn(found, read) } : null;
 }
 
 function sample() {
@@ -119,7 +129,8 @@ function noteValue(read, seen) {
   const known = lookout.values.get(key);
   if (!seen?.value) return void (known?.value && (known.until ??= now));
   const text = JSON.stringify(seen.value);
-  if (text === known?.before || (!known?.until && text === JSON.stringify(known?.value))) return;
+  // What is left of an earlier list is no news.
+  if (text === known?.before || (read.all && known?.before) || (!known?.until && text === JSON.stringify(known?.value))) return;
   const isInNotice = lineage(seen.element).some(isNotice);
   const notice = lineage(seen.element).findLast((at) => at.matches(MARKED_NOTICE) && isNotice(at));
   const isMessage = isInNotice || ((lastInput > 0 || lookout.followsWrite) && !seen.element.closest(LIST_ITEM));
@@ -150,22 +161,29 @@ function stoodInForAnAnswer(text, since, until) {
   // It told of an answer, and went in its own time, whatever else the page has fetched meanwhile.
   if (cameWithAnAnswer(since) && ranOut(since, until)) return false;
   const isItsAnswer = (/** @type {PerformanceResourceTiming} */ { startTime, responseEnd }) => startTime <= since && responseEnd > since && responseEnd <= until && until - responseEnd < SOON_MS * 2;
-  return /(…|\.\.\.)$/.test(text) || answeredFetches().some(isItsAnswer);
+  return UNFINISHED.test(text) || answeredFetches().some(isItsAnswer);
+}
+
+/** Whether an answer brought it, and it went with no further news. A state would have ended with some. @param {PastStay} stay */
+function wasTheLastWord({ line, since, until }) {
+  const isAnswer = lastInput ? cameWithAnAnswer(since) : lookout.followsWrite;
+  return isAnswer && line.includes(" ") && until - since > SOON_MS * 2 && wentByItself(until) && !UNFINISHED.test(line);
 }
 
 /** A "warning" counts only against a `lacks` check. @param {PastStay} stay @returns {"message" | "warning" | "nothing"} */
-function weigh({ line, since, until, notice, isContent, mayBeTold, floated, isEarlier }) {
+function weigh(stay) {
+  const { line, since, until, notice, isContent, mayBeTold, floated, isEarlier } = stay;
   if (isEarlier) return until - lastInput > SOON_MS && !stoodInForAnAnswer("", lastInput + SOON_MS, until) ? "warning" : "nothing";
   const isAlert = Boolean(notice?.matches(ALERT));
   if (stoodInForAnAnswer(line, since, until)) return isAlert ? "warning" : "nothing";
   const isThen = (/** @type {number} */ at) => at > since && Math.abs(at - until) <= SOON_MS;
-  const isNew = (/** @type {Stay} */ stay) => isThen(stay.since) && !lookout.gone.some((earlier) => earlier.line === stay.line && earlier.since <= since);
+  const isNew = (/** @type {Stay} */ other) => isThen(other.since) && !lookout.gone.some((earlier) => earlier.line === other.line && earlier.since <= since);
   const came = [...lookout.shown.values(), ...lookout.gone].filter(isNew);
   // One word that gives way to others, such as "Loading", names a state.
-  if (notice) return !came.some((stay) => stay.notice === notice) ? "message" : isAlert || line.includes(" ") ? "warning" : "nothing";
+  if (notice) return !came.some((other) => other.notice === notice) ? "message" : isAlert || line.includes(" ") ? "warning" : "nothing";
   // A clock or a carousel brings as many lines as it takes.
   const lost = lookout.gone.filter((one) => isThen(one.until)).length - came.length;
-  if (lost <= 0 || lost > MOST_IN_A_MESSAGE) return "nothing";
+  if (lost <= 0 || lost > MOST_IN_A_MESSAGE) return !isContent && ranOut(since, until) && wasTheLastWord(stay) ? "warning" : "nothing";
   // Wherever it stood, a sentence that its own timer takes away was told, not listed.
   const wasTold = () => ((mayBeTold || floated) && ranOut(since, until)) || (floated && until - since > RESTLESS_MS / 2 && wentByItself(until));
   return !isContent ? "message" : line.includes(" ") && wasTold() ? "warning" : "nothing";
@@ -204,8 +222,11 @@ function hasComeAndGone(target) {
 /** @type {any} */ (window).navigation?.addEventListener("navigate", (/** @type {any} */ event) => {
   if (!lookout.timer || event.destination.sameDocument) return;
   const until = performance.now();
-  const standing = [...lookout.shown.values()].filter(({ notice, since }) => notice && until - since > SOON_MS);
+  const standing = [...lookout.shown.values()].map((stay) => ({ ...stay, until }));
+  const past = sortOut([...lookout.gone, ...standing.filter(({ notice, since }) => notice && until - since > SOON_MS)]);
+  // A page that loads itself again is asking for news.
+  if (event.destination.url !== location.href) past.warnings.push(...standing.filter(wasTheLastWord).map(({ line }) => line));
   const told = [...lookout.values].filter(([, { value, holder, since }]) => value && holder === null && until - since > SOON_MS);
   const values = Object.fromEntries(told.map(([read, { value }]) => [read, value]));
-  /** @type {any} */ (window).skillwatchLeaves?.(JSON.stringify([sortOut([...lookout.gone, ...standing.map((stay) => ({ ...stay, until }))]), values]));
+  /** @type {any} */ (window).skillwatchLeaves?.(JSON.stringify([past, values]));
 });

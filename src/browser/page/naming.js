@@ -159,7 +159,7 @@ function inRecordTargets(element, brief, text, own, renamed) {
   const byTestid = holder === element ? [] : authorsPlaces(element, brief.old).filter((place) => place.testid && place.has_text === text);
   const placed = [...byTestid, ...rows, ...eachWithin(rows, placesAround(holder).slice(0, 6)), ...innermost];
   // A row's name is all of its cells.
-  const sayIt = own.filter((name) => roleOf(element) !== "row" && JSON.stringify(name).toLowerCase().includes(fold(text)));
+  const sayIt = own.filter((name) => roleOf(element) !== "row" && fold(JSON.stringify(name)).includes(fold(text)));
   // The author told this record by its id, not by its text.
   const byId = renamed.filter(({ css }) => css?.startsWith(`#${attribute(holder, "id")} `) && brief.old?.css?.startsWith(css.split(" ")[0]));
   const inner = [...own.filter((name) => isSpecific(name) ?? name.css?.startsWith(".")), ...labelled(element, own, brief.label), ...own, { css: routeFrom(element, holder) }];

@@ -92,7 +92,7 @@ function select(target, root) {
 function selectByText(wanted, root) {
   const [all, test] = [everythingIn(root), matcher(wanted)];
   const [word, length] = typeof wanted === "string" ? [fold(wanted).split(" ")[0], fold(wanted).length] : ["", Infinity];
-  const holdsWord = (/** @type {Element} */ { textContent }) => (textContent ?? "").replace(INVISIBLE, "").normalize().toLowerCase().includes(word);
+  const holdsWord = (/** @type {Element} */ { textContent }) => foldCase((textContent ?? "").replace(INVISIBLE, "")).includes(word);
   const holders = new Set();
   for (const element of all) {
     const parent = element.parentElement;

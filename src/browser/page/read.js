@@ -62,6 +62,8 @@ function valuesIn(found, read, omitted = new Set()) {
 async function readItems(read) {
   const needsSeeing = read.attribute === undefined && !read.count_hidden && !["checked", "url", "title"].includes(read.property ?? "");
   if (read.all) {
+    const past = lookout.values.get(JSON.stringify(read))?.value && !matchesOf(read).some(isSeen) && pastValue(read);
+    if (Array.isArray(past)) return past.map((value) => ({ value, depth: 0 }));
     const found = someOf(read);
     // Some may be waiting for their turn to fade in, but not all. An assertion counts them all the same.
     if (needsSeeing && !read.assert && !found.some(isSeen) && !(await seenAmong(found)).length) throw new NotReady("hidden");
@@ -71,6 +73,7 @@ async function readItems(read) {
   }
   try {
     const element = only(needsSeeing ? await someSeen(read) : someOf(read));
+    if (needsSeeing && !read.fields) await reachFading(descendants(element).filter((at) => at.firstChild));
     const [value] = valuesIn([element], read, needsSeeing && read.fields ? await transparentParts([element]) : undefined);
     noteValue(read, { element, value });
     lookout.timer ||= setTimeout(sample, SAMPLE_MS);

@@ -2,6 +2,9 @@
 
 /** How long a page gets to begin fading in what was scrolled to. */
 const FADE_IN_MS = 400;
+const MOST_SCROLLS = 8;
+/** Some animations begin just above 0, so that the browser draws the element ahead. */
+const FAINTEST = 0.01;
 
 /** Whether each faded element showed once it was scrolled to. @type {WeakMap<Element, boolean>} */
 const showsWhenReached = new WeakMap();
@@ -14,7 +17,7 @@ function isAnimated(element) {
 /** Whether it is transparent, or scaled or clipped to nothing. @param {Element} element */
 function isFadedOut(element, { opacity, transform, scale, display, clipPath } = getComputedStyle(element)) {
   const fades = (/** @type {Animation} */ { playState, effect }) => playState === "running" && effect instanceof KeyframeEffect && effect.getKeyframes().some((frame) => "opacity" in frame);
-  if (opacity === "0") return !element.getAnimations().some(fades);
+  if (Number(opacity || 1) <= FAINTEST) return !element.getAnimations().some(fades);
   const isFlat = () => display !== "inline" && (scale.split(" ", 2).includes("0") || (transform.startsWith("matrix(") && Number.isNaN(new DOMMatrix(transform).inverse().a)));
   return (isFlat() || /^inset\(([\d.px% ]* )?100%|^circle\(0(px|%)/.test(clipPath)) && !isAnimated(element);
 }
@@ -116,7 +119,13 @@ function conceals(element) {
   const style = getComputedStyle(element);
   if (isFadedOut(element, style)) return !(showsWhenReached.get(element) && isOffScreen(element));
   if (style.position === "fixed" ? isParked(element) : isSlidAway(element, style) || isShiftedOffScreen(element, style) || isOtherPage(element)) return true;
-  return (style.position === "absolute" && isOffThePage(element)) || isTurnedAway(element, style) || isCollapsed(element, style);
+  return (style.position === "absolute" && isOffThePage(element)) || isTurnedAway(element, style) || isCollapsed(element, style) || isSkeleton(element, style);
+}
+
+/** Whether it shows a coloured bar in place of its text. @param {Element} element @param {CSSStyleDeclaration} style */
+function isSkeleton(element, style) {
+  const isClear = (/** @type {string} */ colour) => colour === "rgba(0, 0, 0, 0)";
+  return !element.firstElementChild && isClear(style.color) && !isClear(style.backgroundColor) && style.backgroundClip !== "text" && style.textShadow === "none" && !isControl(element);
 }
 
 /** Whether it has no height or no width, and clips all that is in it. @param {Element} element @param {CSSStyleDeclaration} style */
@@ -144,11 +153,12 @@ function mayFadeIn(element) {
 /** Scrolls to each that may fade in then, and back. @param {Element[]} elements */
 async function reachFading(elements) {
   const untried = elements.filter((at) => !showsWhenReached.has(at) && mayFadeIn(at) && (isVisible(at) || (at instanceof HTMLElement && at.offsetHeight > 0)) && isOffScreen(at));
-  for (const element of untried.slice(0, 8)) {
+  for (let left = MOST_SCROLLS, element; left-- && (element = untried.find((at) => !showsWhenReached.has(at))); ) {
     const places = lineage(element).map((pane) => ({ pane, top: pane.scrollTop, left: pane.scrollLeft }));
     element.scrollIntoView({ block: "center", behavior: "instant" });
     for (const end = performance.now() + FADE_IN_MS; mayFadeIn(element) && performance.now() < end; ) await nextFrame();
-    showsWhenReached.set(element, !mayFadeIn(element));
+    const hasHadItsTime = mayFadeIn(element);
+    for (const at of untried) if (at === element || !mayFadeIn(at) || (hasHadItsTime && !isOffScreen(at) && !showsWhenReached.has(at))) showsWhenReached.set(at, !mayFadeIn(at));
     for (const { pane, top, left } of places) pane.scrollTo({ top, left, behavior: "instant" });
   }
 }

@@ -134,6 +134,7 @@ async fn browser_that_cannot_start_is_our_own_failure() {
 #[tokio::test]
 async fn invisible_captcha_is_no_wall() {
     let page = "<div id=captcha-box><div class=grecaptcha-badge><iframe srcdoc=x></iframe></div></div>
-        <p id=captcha-terms>Protected from robots</p><div class=h-captcha data-size=invisible>.</div>";
+        <p id=captcha-terms>Protected from robots</p><div class=h-captcha data-size=invisible>.</div>
+        <div class=cf-turnstile style='height: 1px'></div>";
     Stage::page(page).await.run(&["click: { text: Send }, timeout: 1s"]).await.failed("drift");
 }

@@ -185,3 +185,12 @@ async fn option_is_picked_from_its_own_list_though_another_is_only_transparent()
     let stage = Stage::page(&(list("origin") + &list("goal"))).await;
     stage.titled(&["select: { css: '#goal', value: Rome }"], "goals").await;
 }
+
+#[tokio::test]
+async fn select_opens_a_list_whose_search_field_is_put_off_the_page() {
+    let page = "<div onclick='sizes.hidden = false'><span id=shown>Small</span>
+        <input role=combobox aria-label=Size aria-controls=sizes style='position: absolute; left: -10000px; opacity: 0'></div>
+        <ul id=sizes role=listbox hidden onclick='document.title = shown.textContent = event.target.innerText; hidden = true'>
+        <li role=option>Small<li role=option>Medium</ul>";
+    Stage::page(page).await.titled(&["select: { label: Size, value: Medium }"], "Medium").await;
+}

@@ -132,7 +132,7 @@ async fn press_sends_keys_and_chords_to_the_focus_or_a_target() {
 async fn fill_fails_if_the_field_does_not_keep_the_text() {
     let page = "<input id=short maxlength=5><input id=count type=number><input id=stuck value=10 oninput='value = 10'>
         <input id=mail oninput='value = value.replace(`+`, ``)'><p oninput='innerHTML = innerHTML'><input id=redrawn></p>
-        <input id=whole oninput='value = value.replace(/\\D/g, ``)'>";
+        <input id=whole oninput='value = value.replace(/\\D/g, ``)'><input id=least oninput='value = Math.max(10, value)'>";
     let stage = Stage::page(page).await;
     for (field, value, said) in [
         ("short", "INV-2041", "kept only 5 of 8"),
@@ -141,6 +141,7 @@ async fn fill_fails_if_the_field_does_not_keep_the_text() {
         ("mail", "a+b@example.test", "did not take"),
         ("redrawn", "text", "is empty"),
         ("whole", "'12.5'", "did not take"),
+        ("least", "'1'", "did not take"),
     ] {
         let run = stage.run(&[&format!("fill: {{ css: '#{field}', value: {value} }}")]).await;
         run.failed("wrong_result").at_step(2).says(said);

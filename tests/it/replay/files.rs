@@ -81,12 +81,16 @@ async fn file_that_a_script_opens_in_a_tab_is_downloaded() {
 async fn clicked_pdf_stands_for_the_page_unless_it_is_an_attachment() {
     let pdf =
         |how| get(([("content-type", "application/pdf"), ("content-disposition", how)], "%PDF"));
-    let site = pages(&[("/", "<a href=/shown>Show</a> <a href=/saved>Save</a>")]);
+    let site = pages(&[(
+        "/",
+        "<a href=/shown>Show</a> <a href=/saved>Save</a> <a href=/shown target=_blank>Aside</a>",
+    )]);
     let stage =
         Stage::serve(site.route("/shown", pdf("inline")).route("/saved", pdf("attachment"))).await;
     let is_pdf =
         "expect: [{ header: content-type, contains: pdf }, { page: url, contains: shown }]";
     stage.run_with(is_pdf, &["click: { text: Show }"]).await.passed();
+    stage.run_with(is_pdf, &["click: { text: Aside }", "tab: newest"]).await.passed();
     let is_page = "expect: [{ page: text, contains: Save }]";
     stage.run_with(is_page, &["click: { text: Save }"]).await.passed();
     stage.run_with(is_page, &["click: { text: Show }", "back"]).await.passed();

@@ -209,3 +209,39 @@ async fn toast_of_a_page_that_has_just_loaded_counts_whatever_times_it() {
     let stage = Stage::page(page).await.impatient();
     stage.run_with(&text(&["lacks: bounced"]), &[]).await.failed("wrong_result");
 }
+
+#[tokio::test]
+async fn answer_that_gives_way_with_no_news_fails_a_lacks_check() {
+    let form = "<form action=/next method=post><button>Send</button></form>";
+    let script = |then: &str| {
+        format!(
+            "<p id=note>Draft</p><button onclick='send()'>Send</button><script>
+            const tell = (text) => note.textContent = text;
+            async function send() {{ await fetch('/next', {{ method: 'POST' }}); tell('Mail pending'); setTimeout(async () => {{ {then} }}, 2500) }}</script>"
+        )
+    };
+    let next = "<meta http-equiv=refresh content='2;url=/inbox'><h1>Mail pending</h1>";
+    for (start, is_a_state) in [
+        (form.to_owned(), false),
+        (script("tell('Last saved at noon')"), false),
+        (script("location = '/inbox'"), false),
+        (script("await fetch('/inbox'); tell('Mail sent')"), true),
+    ] {
+        let stage = Stage::pages(&[("/", &start), ("/next", next), ("/inbox", "Inbox")]).await;
+        let run = stage.run_with(&text(&["lacks: pending"]), &[SEND]).await;
+        _ = if is_a_state { run.passed() } else { run.failed("wrong_result").says("Mail pending") };
+    }
+}
+
+#[tokio::test]
+async fn toast_that_has_gone_counts_across_its_lines_and_for_a_list() {
+    let stage = flashing(
+        "<script>show = () => document.body.insertAdjacentHTML('beforeend', '<div class=toast role=alert id=note><h4>Mail</h4><p>not sent</div>');
+        hide = () => note.remove()</script>",
+    )
+    .await
+    .impatient();
+    stage.run_with(&text(&["lacks: Mail not sent"]), &[SEND]).await.failed("wrong_result");
+    let run = stage.run(&[SEND, "read: { css: .toast p, all: true, into: notes }"]).await;
+    run.gave("notes", ["not sent"]);
+}

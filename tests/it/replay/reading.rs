@@ -79,6 +79,25 @@ async fn more_reads_a_list_that_grows_without_doubling_or_dropping_equal_rows() 
 }
 
 #[tokio::test]
+async fn more_ends_where_the_site_answers_with_nothing_and_the_button_goes() {
+    let page = |empty: &str| {
+        format!(
+            "<ul id=list><li>a</ul><button id=more>More</button><script>let page = 1; more.onclick = async () => {{
+            const item = (await (await fetch('/' + ++page)).text()).split('>')[1];
+            if (item) list.innerHTML += '<li>' + item; else {{ {empty} }} }}</script>"
+        )
+    };
+    let steps = ["read: { css: li, all: true, into: rows, more: { click: { text: More } } }"];
+    let run = async |empty: &str, second: &str| {
+        let site = [("/", &*page(empty)), ("/2", second), ("/3", "")];
+        Stage::pages(&site).await.impatient().run(&steps).await
+    };
+    run("more.remove()", "b").await.gave("rows", json!(["a", "b"]));
+    run("", "b").await.failed("drift").says("the same items");
+    run("more.remove()", "").await.failed("drift").says("the same items");
+}
+
+#[tokio::test]
 async fn eval_awaits_its_script_and_gives_json() {
     let steps = [
         "eval: { script: 'document.title', into: title }",
@@ -168,6 +187,8 @@ async fn number_ends_where_it_is_drawn_to_end() {
         ("<div>5</div><div>128 reviews</div>".into(), json!(5)),
         (format!("<b>$99</b><s {apart}>129</s>"), json!(99)),
         (format!("Change<span {apart}>-5.2%</span>"), json!(-5.2)),
+        ("<p style='display: flex; gap: 9em'><i>Coupon</i><i>- $5.00</i></p>".into(), json!(-5)),
+        ("<b>Mug</b> <i>- $5.00</i>".into(), json!(5)),
         ("$19<sup>9<!-- -->9/mo</sup>".into(), json!(19.99)),
         (format!("<span>4</span><span {apart}>2</span>"), json!(42)),
         (format!("<span>1</span> <span {apart}>234</span>"), json!(1234)),

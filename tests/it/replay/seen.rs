@@ -272,3 +272,33 @@ async fn frame_that_its_parent_wrote_loses_its_transparent_text() {
     let checks = text(&["contains: Cart", "lacks: Ordered"]);
     Stage::page(page).await.impatient().run_with(&checks, &[]).await.passed();
 }
+
+#[tokio::test]
+async fn phrase_that_fades_in_word_by_word_is_read_and_checked_whole() {
+    let words = "We make good tea for you and all of your many friends";
+    let spans: String = words.split(' ').map(|word| format!("<span>{word}</span> ")).collect();
+    let page = format!(
+        "<style>p {{ margin-top: 200vh }} span {{ opacity: 0.001 }} .in span {{ opacity: 1 }}</style><h1>Tea</h1><p id=motto>{spans}</p>
+        <script>new IntersectionObserver(([one]) => one.isIntersecting && motto.classList.add('in')).observe(motto)</script>"
+    );
+    let stage = Stage::page(&page).await;
+    stage.run(&["read: { css: p, into: motto }"]).await.gave("motto", words);
+    stage.run_with(&text(&[&format!("contains: {words}")]), &[]).await.passed();
+}
+
+#[tokio::test]
+async fn text_under_a_skeletons_bar_or_at_next_to_no_opacity_is_not_on_the_page() {
+    let page = "<p style='color: transparent; background: #ddd'>Paid</p><p style='opacity: 0.001'>Shipped</p>
+        <p style='color: transparent; background: red; background-clip: text'>Orders</p>";
+    let checks = text(&["lacks: Paid", "lacks: Shipped", "contains: Orders"]);
+    Stage::page(page).await.run_with(&checks, &[]).await.passed();
+}
+
+#[tokio::test]
+async fn raised_dash_is_no_minus_and_cents_that_a_style_draws_are_read() {
+    let page = "<style>b::after { content: '99'; vertical-align: super } i::after { content: '.50' }</style>
+        <p>$49<sup>-</sup><p><b>$19</b><p><i>$7</i><p>49<span>-</span>";
+    let run = Stage::page(page).await;
+    let run = run.run(&["read: { css: p, all: true, as: number, into: prices }"]).await;
+    run.gave("prices", json!([49, 19.99, 7.5, -49]));
+}

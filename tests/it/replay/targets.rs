@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::stage::Stage;
+use super::stage::{Stage, text};
 
 /// Each target finds the element with that `data-is`.
 async fn finds(page: &str, cases: &[(&str, &str)]) {
@@ -177,4 +177,14 @@ async fn column_is_found_past_a_group_row_and_under_each_row_of_labels() {
             .await
             .gave("prices", ["5", "3"].to_vec());
     }
+}
+
+#[tokio::test]
+async fn text_that_a_style_puts_in_capitals_is_found_as_it_is_written() {
+    let page = "<meta charset=utf-8><body style='text-transform: uppercase'>
+        <p data-is=de>Größe<p lang=el data-is=el>Οδός<p lang=tr data-is=tr>Ilık içecek";
+    let cases = [("text: Größe", "de"), ("text: Οδός", "el"), ("text: Ilık içecek", "tr")];
+    finds(page, &cases).await;
+    let checks = text(&["contains: Größe", "contains: οδός", "contains: ılık içecek"]);
+    Stage::page(page).await.run_with(&checks, &[]).await.passed();
 }

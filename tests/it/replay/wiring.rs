@@ -132,3 +132,45 @@ async fn handler_in_the_markup_waits_for_the_script_that_it_calls() {
     let site = pages(&[("/", page)]).route("/shop.js", late(300, "text/javascript", script));
     Stage::serve(site).await.titled(&["click: { text: Buy }"], "Bought").await;
 }
+
+#[tokio::test]
+async fn handler_that_is_fetched_as_the_pointer_comes_gets_the_click() {
+    let page = "<button id=buy>Buy</button><script>
+        buy.addEventListener('pointerover', () => import('/shop.js'), { once: true })</script>";
+    let script = "buy.onclick = () => fetch('/orders', { method: 'POST' })";
+    let site = pages(&[("/", page), ("/orders", "")]);
+    let stage = Stage::serve(site.route("/shop.js", late(300, "text/javascript", script))).await;
+    stage.run(&["click: { text: Buy }"]).await.passed();
+    stage.again(&[]).await.passed();
+    assert_eq!(stage.count("POST /orders"), 2);
+}
+
+#[tokio::test]
+async fn page_that_relays_a_sign_in_is_not_cut_off_by_leaving() {
+    for relay in ["onload = () => form.submit()", "setTimeout(() => form.submit(), 500)"] {
+        let relay =
+            format!("<form id=form method=post action=/session></form><script>{relay}</script>");
+        let start = "<form method=post action=/relay><button>Sign in</button></form>";
+        let site = [("/", start), ("/relay", &relay), ("/session", "Hello"), ("/list", "List")];
+        let stage = Stage::pages(&site).await;
+        stage.run(&["click: { text: Sign in }", "open: $URL/list"]).await.passed();
+        stage.again(&[]).await.passed();
+        assert_eq!(stage.count("POST /session"), 2, "{relay}");
+    }
+}
+
+#[tokio::test]
+async fn field_is_filled_after_what_the_one_before_it_looks_up() {
+    let page = "<input id=zip><input id=city><script>
+        zip.oninput = () => setTimeout(() => fetch('/city').then(() => city.value = 'Leeds'), 200);
+        city.oninput = () => {}</script>";
+    let stage =
+        Stage::serve(pages(&[("/", page)]).route("/city", late(300, "text/plain", ""))).await;
+    let steps = [
+        "fill: { css: '#zip', value: LS21 }",
+        "fill: { css: '#city', value: Otley }",
+        "read: { css: '#city', into: city }",
+    ];
+    stage.run(&steps).await.gave("city", "Otley");
+    stage.again(&[]).await.gave("city", "Otley");
+}
