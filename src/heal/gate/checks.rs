@@ -68,7 +68,6 @@ pub struct Gate<'a> {
     pub follow: Option<&'a dyn ProseFollower>,
     pub proof: Vec<String>,
     pub gain: Option<Gain>,
-    pub has_passed_control: bool,
     /// A replay met the old design, and another the new.
     pub is_split: bool,
     /// Of the last replay's last page.
@@ -79,7 +78,7 @@ pub struct Gate<'a> {
 pub struct Replay<'a> {
     pub attempted: Attempted,
     pub guard: Guard<'a>,
-    has_asked: bool,
+    pub has_asked: bool,
     /// The patch serves several designs, and this run met the old one.
     is_unpatched: bool,
     /// The runs before it read the same values.
@@ -121,7 +120,6 @@ impl<'a> Gate<'a> {
             follow,
             proof: Vec::new(),
             gain: None,
-            has_passed_control: false,
             is_split: false,
             picture: None,
         }

@@ -10,6 +10,16 @@ use crate::replay::Attempted;
 use crate::run::{Cause, Element, Fingerprint, Report};
 use crate::skill::{Action, Part};
 
+/// What a control run shows of the step that it leaves out.
+#[derive(Clone, Copy, PartialEq)]
+enum Finding {
+    Matters,
+    /// The contract holds, with the same outputs.
+    NoEffect,
+    /// The guard stopped a step that is as it was, so the contract was never tried.
+    Stopped,
+}
+
 impl Gate<'_> {
     /// `replay` is one that passed.
     pub(super) async fn check_controls(&mut self, replay: &Replay<'_>) -> Result<(), Stop> {
@@ -38,28 +48,29 @@ impl Gate<'_> {
         let value = main
             .iter()
             .rfind(|(place, it)| chooses(it) && signed_in.is_none_or(|(after, _)| place > after));
+        let mut controlled = None;
         match (&write, value, signed_in) {
             (Some((taken, later)), ..) => self.control_write(replay, taken, later).await?,
-            (None, Some((place, taken)), _) => self.control_value(replay, *place, taken).await?,
+            (None, Some((place, taken)), _) => {
+                controlled = self.control_value(replay, *place, taken).await?.then_some(*place)
+            }
             (None, None, Some((_, taken))) if taken.is_changed => {
                 self.control_write(replay, taken, &[]).await?
             }
             _ => {}
         }
-        let is_controlled = |place: usize| {
-            write.is_none()
-                && value.is_some_and(|(own, _)| *own == place)
-                && self.has_passed_control
-        };
         // That a field has some effect says nothing of which it is.
         let mut checks = self.job.flow.skills().flat_map(|skill| &skill.contract.expect);
         let is_vague = checks.all(|check| check.expected_text().is_none());
         let fields: Vec<_> = (guard.doubts.0.iter())
-            .filter(|it| it.awaits == Awaits::Value && (is_vague || !is_controlled(it.taken)))
+            .filter(|it| it.awaits == Awaits::Value && (is_vague || controlled != Some(it.taken)))
             .collect();
         let mut questions = Vec::new();
         for open in fields {
-            if is_vague || self.holds_without(&guard.taken[open.taken], Vec::new(), replay).await? {
+            if is_vague
+                || self.run_without(&guard.taken[open.taken], Vec::new(), replay).await?
+                    == Finding::NoEffect
+            {
                 questions.push(open.question.clone());
             }
         }
@@ -102,6 +113,18 @@ impl Gate<'_> {
         taken.step.action.output().is_some_and(|name| contract.checks_on(name).next().is_some())
     }
 
+    /// An output with a text that the contract names, which came onto the page with this press. That
+    /// spares a control run which would leave the earlier writes half-way.
+    fn brought_up_by<'g>(&self, guard: &'g Guard, press: &Taken) -> Option<&'g str> {
+        let contract = &self.job.flow.root().contract;
+        let later = guard.taken.iter().filter(|it| it.first > press.first);
+        let looks = later.take_while(|it| it.step.action.is_passive());
+        let is_new =
+            |it: &&Taken| it.element.as_ref().is_some_and(|it| it.followed_press == Some(true));
+        let mut names = looks.filter(is_new).filter_map(|it| it.step.action.output());
+        names.find(|name| contract.checks_on(name).any(|check| check.expected_text().is_some()))
+    }
+
     /// The steps in `later` are left out with it.
     async fn control_write(
         &mut self,
@@ -126,12 +149,35 @@ impl Gate<'_> {
             .filter(|it| matches!(it.step.action, Action::Wait(_)));
         let skipped =
             waits.chain(later.iter().copied()).map(|it| (it.skill.clone(), it.index)).collect();
-        if !is_touched || !self.holds_without(decisive, skipped, replay).await? {
+        if !is_touched {
             return Ok(());
         }
         let is_same_write = decisive
             .origin
             .is_some_and(|it| guard.has_sent(&replay.attempted.sent, &decisive.skill, it));
+        // A check on the page fails for want of the later steps, whatever this one does.
+        let checks_page =
+            self.job.flow.root().contract.expect.iter().any(|it| it.output().is_none());
+        let is_vouched_for = is_same_write || guard.approved_for(decisive).next().is_some();
+        if !later.is_empty() && checks_page && !is_vouched_for {
+            return ask_instead(guard, decisive);
+        }
+        let is_half_way = replay
+            .attempted
+            .sent
+            .iter()
+            .any(|it| it.step < decisive.first && it.is_deed() && !it.is_sign_in());
+        if let Some(name) = self.brought_up_by(guard, decisive).filter(|_| is_half_way) {
+            let action = &decisive.step.action;
+            self.proof
+                .push(format!("Control: the checked value `{name}` showed only after `{action}`."));
+            return Ok(());
+        }
+        match self.run_without(decisive, skipped, replay).await? {
+            Finding::Matters => return Ok(()),
+            Finding::Stopped => return ask_instead(guard, decisive),
+            Finding::NoEffect => {}
+        }
         // A figure with nothing to name it may be any other that happens to be equal.
         let is_nameless = |it: &Taken| {
             let has_no_name = |it: &Element| it.label().is_none() && it.heading.is_empty();
@@ -159,23 +205,26 @@ impl Gate<'_> {
         Ok(())
     }
 
-    /// For a flow with no write. `place` is that of the last step that types or chooses.
+    /// For a flow with no write. `place` is that of the last step that types or chooses. True if
+    /// that has been shown to matter.
     async fn control_value(
         &mut self,
         replay: &Replay<'_>,
         place: usize,
         decisive: &Taken,
-    ) -> Result<(), Stop> {
+    ) -> Result<bool, Stop> {
         let guard = &replay.guard;
         let later = || {
             guard.taken[place..]
                 .iter()
                 .filter(|it| it.is_changed && !it.step.optional && it.part == Part::Main)
         };
-        if later().next().is_none() && !guard.has_dropped_any()
-            || !self.holds_without(decisive, Vec::new(), replay).await?
-        {
-            return Ok(());
+        if later().next().is_none() && !guard.has_dropped_any() {
+            return Ok(false);
+        }
+        let finding = self.run_without(decisive, Vec::new(), replay).await?;
+        if finding == Finding::Matters {
+            return Ok(true);
         }
         let may_be_result = |taken: &Taken| {
             let green = guard.green_of(taken).and_then(Fingerprint::element);
@@ -186,13 +235,19 @@ impl Gate<'_> {
             })
         };
         if later().any(may_be_result) || guard.has_dropped_any() {
-            return proves_nothing(decisive, "so that it checks the result of that value");
+            let verdict = match finding {
+                Finding::Stopped => ask_instead(guard, decisive),
+                _ => proves_nothing(decisive, "so that it checks the result of that value"),
+            };
+            return verdict.map(|()| false);
         }
-        self.proof.push(format!(
-            "Control: the contract also passes with `{}` left out, so it does not check that step. The patch changes no step that depends on that value.",
-            decisive.step.action
-        ));
-        Ok(())
+        if finding == Finding::NoEffect {
+            self.proof.push(format!(
+                "Control: the contract also passes with `{}` left out, so it does not check that step. The patch changes no step that depends on that value.",
+                decisive.step.action
+            ));
+        }
+        Ok(false)
     }
 
     /// A control run that has written may have left the site half-way, with a cart full or a job
@@ -203,32 +258,42 @@ impl Gate<'_> {
         left_out: &Taken,
         proved: &Replay<'_>,
     ) -> Result<(), Stop> {
+        let is_main = |run: &Attempted, it: &Sent| {
+            run.performed.get(it.step).is_some_and(|it| it.part == Part::Main)
+        };
         let has_written = |run: &Attempted, first: usize| {
-            let is_main =
-                |it: &Sent| run.performed.get(it.step).is_some_and(|it| it.part == Part::Main);
             run.sent
                 .iter()
-                .any(|it| it.step >= first && it.is_deed() && !it.is_sign_in() && is_main(it))
+                .any(|it| it.step >= first && it.is_deed() && !it.is_sign_in() && is_main(run, it))
         };
         if !has_written(control, 0) || !has_written(&proved.attempted, left_out.first) {
             return Ok(());
         }
         let whole = self.run(self.job, self.baseline, Scrutiny::Control, None).await?;
         let report = &whole.attempted.report;
-        match dead_end(report).filter(|_| report.leftover.is_some()) {
-            Some(reason) => Err(Stop::Refused { reason, kind: Refusal::Final }),
-            None => Ok(()),
-        }
+        // It may read what the control run left, but each of its actions has to be taken.
+        let failed = whole.attempted.performed.iter().find(|it| it.record.result == "failed");
+        let is_stuck = |first: usize| failed.is_some() && !has_written(&whole.attempted, first);
+        let last_write =
+            proved.attempted.sent.iter().rfind(|it| it.is_deed() && is_main(&proved.attempted, it));
+        let reason = match dead_end(report).filter(|_| report.leftover.is_some()) {
+            None if last_write.is_some_and(|it| is_stuck(it.step)) => format!(
+                "a control run without `{}` has left the site half-way, and the flow cannot start from there: undo its earlier steps by hand, and in `finally` from now on",
+                left_out.step.action
+            ),
+            None => return Ok(()),
+            Some(reason) => reason,
+        };
+        Err(Stop::Refused { reason, kind: Refusal::Final })
     }
 
-    /// Whether the contract holds, with the same outputs, though this step is left out. An empty
-    /// search may well list everything, so a field then gets a word that means nothing.
-    async fn holds_without(
+    /// An empty search may well list everything, so a field then gets a word that means nothing.
+    async fn run_without(
         &mut self,
         step: &Taken,
         skipped: Vec<(String, usize)>,
         proved: &Replay<'_>,
-    ) -> Result<bool, Stop> {
+    ) -> Result<Finding, Stop> {
         let mut control =
             Control { left_out: (step.skill.clone(), step.index), types_nonsense: false, skipped };
         let (action, sets_a_value) = (&step.step.action, step.step.action.sets_a_value());
@@ -238,11 +303,15 @@ impl Gate<'_> {
                 .as_ref()
                 .is_some_and(|it| matches!(&*it.input_type, "" | "text" | "search"));
         loop {
-            let run = self
-                .run(self.job, self.baseline, Scrutiny::Control, Some(&control))
-                .await?
-                .attempted;
+            let Replay { attempted: run, guard, has_asked, .. } =
+                self.run(self.job, self.baseline, Scrutiny::Control, Some(&control)).await?;
             self.tidy_up_after(&run, step, proved).await?;
+            // A changed step that sends something else without the value has shown that it matters.
+            let is_as_it_was =
+                |it: &Taken| it.part == Part::Main && (!it.is_changed || it.index == step.index);
+            if has_asked && guard.taken.last().is_some_and(is_as_it_was) {
+                return Ok(Finding::Stopped);
+            }
             // With nothing made, the clean-up has nothing to find.
             let failed_step = run.performed.iter().find(|step| step.record.result == "failed");
             let holds =
@@ -265,14 +334,18 @@ impl Gate<'_> {
                 let result =
                     if holds { "the values that are read change" } else { "the contract fails" };
                 self.proof.push(format!("Control: with `{action}` {how}, {result}, as it should."));
-                self.has_passed_control = true;
-                return Ok(false);
+                return Ok(Finding::Matters);
             }
             if !takes_words || std::mem::replace(&mut control.types_nonsense, true) {
-                return Ok(true);
+                return Ok(Finding::NoEffect);
             }
         }
     }
+}
+
+/// Where no control run can tell, a person has to.
+fn ask_instead(guard: &Guard, decisive: &Taken) -> Result<(), Stop> {
+    guard.about_missing_control(decisive).map_or(Ok(()), |it| Err(Stop::Unsure(vec![it])))
 }
 
 fn has_held(report: &Report) -> bool {

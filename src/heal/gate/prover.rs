@@ -102,8 +102,11 @@ impl<'a> Prover<'a> {
             self.control.filter(|it| it.left_out == place || it.skipped.contains(&place))
         {
             self.is_past_control = true;
+            self.guard.omit(skill, origin);
             match &mut step.action {
-                Action::Fill { value, .. } if control.types_nonsense => {
+                Action::Fill { value, .. }
+                    if control.types_nonsense && control.left_out == place =>
+                {
                     *value = "{{ unique }}".into()
                 }
                 _ => return Ok(()),

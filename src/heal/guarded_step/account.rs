@@ -98,7 +98,17 @@ impl Guard<'_> {
         Some(Question { held, green, ..Question::new(text, &about) })
     }
 
-    pub(super) fn approved_for(&self, taken: &Taken) -> impl Iterator<Item = &RequestPrint> {
+    /// Nothing if it has been answered.
+    pub fn about_missing_control(&self, taken: &Taken) -> Option<Question> {
+        let about = digest([&*taken.about, "uncontrolled"]);
+        let text = format!(
+            "The flow cannot safely run to its end without `{}`, so nothing shows that the contract checks that step. Does the patched flow still do the job?",
+            taken.step.action
+        );
+        (!self.is_answered(&about)).then(|| Question::new(text, &about))
+    }
+
+    pub fn approved_for(&self, taken: &Taken) -> impl Iterator<Item = &RequestPrint> {
         let own = self.approvals.iter().filter(|it| it.about == taken.about);
         own.filter_map(|it| it.request.as_ref())
     }

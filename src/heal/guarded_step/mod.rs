@@ -46,6 +46,8 @@ pub struct Guard<'a> {
     dropped: Vec<(String, usize)>,
     /// Likewise, those that it takes before their turn.
     early: Vec<(String, usize)>,
+    /// Once a control run has left out a step, the green writes that it has done without.
+    omitted: Option<Vec<RequestPrint>>,
     /// Something was done that a plain run would not have done.
     has_strayed: bool,
     /// A control may not have been the right one, and no write has vouched for it since.
@@ -141,6 +143,7 @@ impl<'a> Guard<'a> {
             taken: Vec::new(),
             dropped: Vec::new(),
             early: Vec::new(),
+            omitted: None,
             has_strayed: false,
             is_wary: false,
             held_seen: 0,
@@ -182,6 +185,13 @@ impl<'a> Guard<'a> {
 
     pub fn has_dropped_any(&self) -> bool {
         !self.dropped.is_empty()
+    }
+
+    /// For a control run. Without this step, later ones may act on something else.
+    pub fn omit(&mut self, skill: &str, origin: Option<usize>) {
+        let writes = origin.map(|origin| self.expected.of(skill, origin)).unwrap_or_default();
+        self.omitted.get_or_insert_default().extend(writes);
+        self.has_strayed = true;
     }
 
     pub fn has_an_approved_request(&self) -> bool {

@@ -21,7 +21,7 @@ impl Guard<'_> {
         let ask = |LostWrite { taken, green, in_its_place }| {
             let (action, now): (_, String) = (&taken.step.action, in_its_place?);
             let text = format!("`{action}` sent {green}, and now sends {now}. Is that right?");
-            Some((text, digest([&*taken.about, "silent"])))
+            Some((text, digest([&*taken.about, "silent", &green.to_string()])))
         };
         let lost = self.lost_writes(&attempt.sent());
         for (text, about) in lost.into_iter().filter_map(ask).collect::<Vec<_>>() {
@@ -53,27 +53,26 @@ impl Guard<'_> {
     }
 
     fn lost_writes(&self, sent: &[Sent]) -> Vec<LostWrite<'_>> {
-        let writers: Vec<&Taken> =
-            self.taken.iter().filter(|it| !self.writes_of(it).is_empty()).collect();
-        let last = writers.iter().rposition(|taken| taken.part == Part::Main);
+        let all = self.taken.iter().map(|taken| (taken, self.writes_of(taken)));
+        let writers: Vec<_> = all.filter(|(_, greens)| !greens.is_empty()).collect();
+        let last = writers.iter().rposition(|(taken, _)| taken.part == Part::Main);
         let mut lost = Vec::new();
-        for (place, &taken) in writers.iter().enumerate() {
+        for (place, &(taken, ref greens)) in writers.iter().enumerate() {
             let is_last = Some(place) == last;
             if !taken.is_changed && !is_last && (taken.part != Part::Main || taken.step.optional) {
                 continue;
             }
-            let until = writers.get(place + 1).map_or(usize::MAX, |next| next.first);
+            let until = writers.get(place + 1).map_or(usize::MAX, |(next, _)| next.first);
             let own = sent.iter().filter(|it| (taken.first..until).contains(&it.step));
             let own: Vec<&Sent> =
                 own.filter(|it| it.held.is_none() && !it.request.is_unasked).collect();
-            for green in self.writes_of(taken).into_iter().filter(RequestPrint::succeeded) {
+            for green in greens.iter().filter(|it| it.succeeded()) {
                 // Another step may now send it.
-                if !self.is_paid(taken, &green, &own)
-                    && (is_last || !was_covered(&green, &successful(&green, sent)))
+                if !self.is_paid(taken, green, greens, &own)
+                    && (is_last || !was_covered(green, &successful(green, sent)))
                 {
-                    let may_fall_silent = !taken.is_changed && !is_last;
-                    let in_its_place = in_place_of(&green, taken, &own, sent, may_fall_silent);
-                    lost.push(LostWrite { taken, green, in_its_place });
+                    let in_its_place = in_place_of(green, taken, &own, is_last);
+                    lost.push(LostWrite { taken, green: green.clone(), in_its_place });
                 }
             }
         }
@@ -81,15 +80,42 @@ impl Guard<'_> {
     }
 
     /// Whether the step has sent it with success, or a request that the guard let take its place.
-    fn is_paid(&self, taken: &Taken, green: &RequestPrint, own: &[&Sent]) -> bool {
-        let (greens, own) = (self.writes_of(taken), || own.iter().map(|it| &it.request));
-        let is_kept = own().any(|it| green.goes_as(it));
-        let replaces_it = |it: &RequestPrint| match it.is_read {
-            true => self.approved_for(taken).any(|approved| approved.goes_as(it)),
-            false => !greens.iter().any(|other| other.goes_as(it)),
+    fn is_paid(
+        &self,
+        taken: &Taken,
+        green: &RequestPrint,
+        greens: &[RequestPrint],
+        own: &[&Sent],
+    ) -> bool {
+        // An error report or a usage report has none of the inputs, and may come from any press.
+        let has_inputs = |it: &RequestPrint| it.carries_an_input() || !green.carries_an_input();
+        let is_approved = |sent: &Sent| {
+            let by = self.taken.iter().filter(|it| it.first == sent.step && it.origin.is_none());
+            by.chain([taken])
+                .flat_map(|it| self.approved_for(it))
+                .any(|it| it.goes_as(&sent.request))
         };
-        own().any(|it| {
-            it.succeeded_like(green) && if is_kept { green.goes_as(it) } else { replaces_it(it) }
+        let is_from_later_press = |sent: &Sent| {
+            let is_its = |it: &&Taken| it.first == sent.step && it.first != taken.first;
+            self.taken
+                .iter()
+                .find(is_its)
+                .is_some_and(|it| !it.is_changed && it.step.action.presses())
+        };
+        let succeeded = || own.iter().filter(|it| it.request.succeeded_like(green));
+        if own.iter().any(|it| green.goes_as(&it.request)) {
+            let is_refused = own
+                .iter()
+                .any(|it| green.goes_as(&it.request) && !it.request.succeeded_like(green));
+            return succeeded()
+                .any(|it| green.goes_as(&it.request) && (has_inputs(&it.request) || !is_refused));
+        }
+        let has_failed = own.iter().any(|it| it.is_deed() && !it.request.succeeded_like(green));
+        succeeded().any(|sent| match &sent.request {
+            _ if is_approved(sent) => true,
+            it if it.is_read || greens.iter().any(|other| other.goes_as(it)) => false,
+            it if green.carries_an_input() => it.carries_an_input(),
+            _ => !has_failed && !is_from_later_press(sent),
         })
     }
 }
@@ -100,8 +126,7 @@ fn in_place_of(
     green: &RequestPrint,
     taken: &Taken,
     own: &[&Sent],
-    sent: &[Sent],
-    may_fall_silent: bool,
+    is_last: bool,
 ) -> Option<String> {
     let writes = own.iter().filter(|it| it.is_deed()).map(|it| &it.request);
     let (succeeded, failed): (Vec<_>, Vec<_>) = writes.partition(|it| it.succeeded_like(green));
@@ -116,8 +141,7 @@ fn in_place_of(
         return Some(format!("only {other} with success"));
     }
     let read = own.iter().find(|it| it.step == taken.first && it.request.succeeded());
-    let is_sent_later = (may_fall_silent || taken.step.action.sets_a_value())
-        && sent.iter().any(|it| it.step > taken.first && !it.request.is_unasked);
+    let is_sent_later = !is_last && (!taken.is_changed || taken.step.action.sets_a_value());
     let now = read.map(|it| it.request.to_string()).or(is_sent_later.then(|| "nothing".into()));
     now.filter(|_| taken.doubt.is_none())
 }

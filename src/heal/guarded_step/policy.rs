@@ -10,7 +10,7 @@ use crate::heal::question::Approval;
 use crate::matching::{Doubt, Topic, Words};
 use crate::replay::Attempt;
 use crate::run::{Element, Fingerprint, Halt, RequestKind};
-use crate::skill::Action;
+use crate::skill::{Action, Part};
 use crate::writes::{Reads, RequestPrint, Trust, WritePolicy};
 
 /// Whether a link's `GET` is taken for harmless without having been seen: it is part of the site's
@@ -35,17 +35,41 @@ impl Guard<'_> {
         {
             return Ok(());
         }
-        let policy = self.policy(attempt, taken);
+        let mut policy = self.policy(attempt, taken);
+        self.tighten_for_control(&mut policy, attempt, taken);
+        let is_button = taken.element.as_ref().is_some_and(|it| it.is_button);
         let is_answered = self.is_answered(&taken.about);
         let is_unsure = self.is_untried(taken)
             || taken.doubt.is_some_and(|it| !matches!(it, Doubt::Displaced | Doubt::OtherItem))
             || self.doubts.may_be_astray();
         let holds_frames =
-            is_unsure && !is_answered && !matches!(self.scrutiny, Scrutiny::OtherInputs(_));
+            is_unsure && !is_answered && !matches!(self.scrutiny, Scrutiny::OtherInputs(_))
+                || is_button && self.omitted.is_some();
         attempt.traffic.lock().policy = Some(policy);
         match attempt.page() {
             Ok(page) => page.hold_frames(holds_frames).await,
             Err(_) => Ok(()),
+        }
+    }
+
+    /// What would undo an omitted write would now change something else, as "Delete" without "New".
+    fn tighten_for_control(&self, policy: &mut WritePolicy, attempt: &Attempt, taken: &Taken) {
+        let Some(omitted) = &self.omitted else { return };
+        let sent = attempt.sent();
+        let has_nothing_to_undo = !omitted.is_empty()
+            && taken.part == Part::Finally
+            && !sent.iter().any(|it| it.is_deed() && !it.is_sign_in());
+        let may_go = |it: &RequestPrint| {
+            it.is_read
+                || it.is_unasked
+                || !has_nothing_to_undo && !omitted.iter().any(|own| own.goes_as(it))
+        };
+        for requests in [&mut policy.own, &mut policy.expected, &mut policy.approved] {
+            requests.retain(may_go);
+        }
+        policy.trust = Trust::SameRequest;
+        if taken.element.as_ref().is_some_and(|it| Topic::Harm.is_in(it.words())) {
+            policy.reads = self.known_reads(&sent);
         }
     }
 
