@@ -65,6 +65,12 @@ impl Topic {
             || !control.words().contains(char::is_alphabetic) && Self::Close.is_in(&code)
     }
 
+    pub fn signs_out(control: &Element) -> bool {
+        let words = spaced(control.words());
+        let line = MEANINGS.iter().find(|(_, phrases)| phrases[0] == " sign out ");
+        line.is_some_and(|(_, phrases)| phrases.contains(&words))
+    }
+
     pub fn is_in(self, text: &str) -> bool {
         self.is_added("", text)
     }

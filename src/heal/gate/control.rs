@@ -167,11 +167,15 @@ impl Gate<'_> {
             .sent
             .iter()
             .any(|it| it.step < decisive.first && it.is_deed() && !it.is_sign_in());
-        if let Some(name) = self.brought_up_by(guard, decisive).filter(|_| is_half_way) {
+        let may_be_spared = is_half_way && is_vouched_for && doubted.is_empty();
+        if let Some(name) = self.brought_up_by(guard, decisive).filter(|_| may_be_spared) {
             let action = &decisive.step.action;
             self.proof
                 .push(format!("Control: the checked value `{name}` showed only after `{action}`."));
             return Ok(());
+        }
+        if is_half_way && cleans_up_blindly(guard) {
+            return ask_instead(guard, decisive);
         }
         match self.run_without(decisive, skipped, replay).await? {
             Finding::Matters => return Ok(()),
@@ -341,6 +345,14 @@ impl Gate<'_> {
             }
         }
     }
+}
+
+/// Whether `finally` writes before it has named any input. That may undo an earlier write, as
+/// "Empty cart" does, or the one that is left out, as "Delete" does.
+fn cleans_up_blindly(guard: &Guard) -> bool {
+    let steps = guard.taken.iter().filter(|it| it.part == Part::Finally && !it.signs_out());
+    let unnamed = steps.take_while(|it| !it.step.action.to_string().contains("{{"));
+    unnamed.flat_map(|it| guard.writes_of(it)).any(|write| !write.carries_an_input())
 }
 
 /// Where no control run can tell, a person has to.

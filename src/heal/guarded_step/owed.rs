@@ -5,6 +5,7 @@ use super::expected::{successful, was_covered};
 use super::{Guard, Scrutiny, Taken};
 use crate::browser::Sent;
 use crate::heal::question::digest;
+use crate::matching::Words;
 use crate::replay::Attempt;
 use crate::skill::Part;
 use crate::writes::RequestPrint;
@@ -102,22 +103,44 @@ impl Guard<'_> {
                 .find(is_its)
                 .is_some_and(|it| !it.is_changed && it.step.action.presses())
         };
-        let succeeded = || own.iter().filter(|it| it.request.succeeded_like(green));
-        if own.iter().any(|it| green.goes_as(&it.request)) {
-            let is_refused = own
-                .iter()
-                .any(|it| green.goes_as(&it.request) && !it.request.succeeded_like(green));
-            return succeeded()
-                .any(|it| green.goes_as(&it.request) && (has_inputs(&it.request) || !is_refused));
+        let same = || own.iter().map(|it| &it.request).filter(|it| green.goes_as(it));
+        // A trial may succeed, and the real thing then be refused.
+        if let Some(last) = same().rfind(|it| has_inputs(it)) {
+            return last.succeeded_like(green)
+                || !green.carries_an_input() && same().any(|it| it.succeeded_like(green));
         }
-        let has_failed = own.iter().any(|it| it.is_deed() && !it.request.succeeded_like(green));
-        succeeded().any(|sent| match &sent.request {
+        if same().next().is_some() {
+            return same().all(|it| it.succeeded_like(green));
+        }
+        let has_failed = self.failed_writes(green, own).into_iter().any(has_inputs);
+        own.iter().filter(|it| it.request.succeeded_like(green)).any(|sent| match &sent.request {
             _ if is_approved(sent) => true,
-            it if it.is_read || greens.iter().any(|other| other.goes_as(it)) => false,
+            it if has_failed || it.is_read || greens.iter().any(|other| other.goes_as(it)) => false,
             it if green.carries_an_input() => it.carries_an_input(),
-            _ => !has_failed && !is_from_later_press(sent),
+            it => has_akin_address(it, green) && !is_from_later_press(sent),
         })
     }
+
+    /// Without those that were retried with success, or that failed when green too.
+    fn failed_writes<'s>(&self, green: &RequestPrint, own: &[&'s Sent]) -> Vec<&'s RequestPrint> {
+        let writes: Vec<_> = own.iter().filter(|it| it.is_deed()).map(|it| &it.request).collect();
+        let stays_failed = |it: &RequestPrint| {
+            let last = writes.iter().rfind(|other| other.goes_as(it));
+            last.is_some_and(|last| !last.succeeded_like(green))
+        };
+        let is_new =
+            |it: &RequestPrint| self.green_write_like(it).is_none_or(RequestPrint::succeeded);
+        writes.iter().copied().filter(|it| stays_failed(it) && is_new(it)).collect()
+    }
+}
+
+/// Whether their paths share a word that says more than "api" or a version does.
+fn has_akin_address(one: &RequestPrint, other: &RequestPrint) -> bool {
+    let others = Words::of_code(&other.path);
+    one.path == other.path
+        || Words::of_code(&one.path)
+            .iter()
+            .any(|word| word != "api" && word.len() > 2 && others.has(word))
 }
 
 /// What a main step sends that has stopped sending `green`, if that may do as well: its other

@@ -26,6 +26,13 @@ pub fn may_visit(link: &Element) -> bool {
         && !Topic::Harm.is_in(&link.describes_its_deed())
 }
 
+impl Taken {
+    /// Such a step of `finally` undoes no write but the sign-in.
+    pub fn signs_out(&self) -> bool {
+        self.part == Part::Finally && self.element.as_ref().is_some_and(Topic::signs_out)
+    }
+}
+
 impl Guard<'_> {
     pub(super) async fn hold(&self, attempt: &Attempt<'_>, taken: &Taken) -> Result<(), Halt> {
         // What a wait or a read sees go out is the doing of the step before.
@@ -37,14 +44,15 @@ impl Guard<'_> {
         }
         let mut policy = self.policy(attempt, taken);
         self.tighten_for_control(&mut policy, attempt, taken);
-        let is_button = taken.element.as_ref().is_some_and(|it| it.is_button);
+        let may_act = taken.element.as_ref().is_some_and(|it| it.is_button)
+            || taken.part == Part::Finally && !taken.signs_out();
         let is_answered = self.is_answered(&taken.about);
         let is_unsure = self.is_untried(taken)
             || taken.doubt.is_some_and(|it| !matches!(it, Doubt::Displaced | Doubt::OtherItem))
             || self.doubts.may_be_astray();
         let holds_frames =
             is_unsure && !is_answered && !matches!(self.scrutiny, Scrutiny::OtherInputs(_))
-                || is_button && self.omitted.is_some();
+                || may_act && self.omitted.is_some();
         attempt.traffic.lock().policy = Some(policy);
         match attempt.page() {
             Ok(page) => page.hold_frames(holds_frames).await,
@@ -54,22 +62,27 @@ impl Guard<'_> {
 
     /// What would undo an omitted write would now change something else, as "Delete" without "New".
     fn tighten_for_control(&self, policy: &mut WritePolicy, attempt: &Attempt, taken: &Taken) {
-        let Some(omitted) = &self.omitted else { return };
+        let Some(omitted) = self.omitted.as_ref().filter(|_| !taken.signs_out()) else { return };
         let sent = attempt.sent();
         let has_nothing_to_undo = !omitted.is_empty()
             && taken.part == Part::Finally
             && !sent.iter().any(|it| it.is_deed() && !it.is_sign_in());
         let may_go = |it: &RequestPrint| {
-            it.is_read
-                || it.is_unasked
-                || !has_nothing_to_undo && !omitted.iter().any(|own| own.goes_as(it))
+            it.is_unasked
+                || !has_nothing_to_undo
+                    && (it.is_read || !omitted.iter().any(|own| own.goes_as(it)))
         };
         for requests in [&mut policy.own, &mut policy.expected, &mut policy.approved] {
             requests.retain(may_go);
         }
         policy.trust = Trust::SameRequest;
-        if taken.element.as_ref().is_some_and(|it| Topic::Harm.is_in(it.words())) {
-            policy.reads = self.known_reads(&sent);
+        match &taken.element {
+            Some(it) if has_nothing_to_undo && !may_visit(it) => {
+                let so_far = sent.iter().filter(|it| it.request.is_read && it.held.is_none());
+                policy.reads = Reads::Only(so_far.map(|it| it.request.clone()).collect());
+            }
+            Some(it) if Topic::Harm.is_in(it.words()) => policy.reads = self.known_reads(&sent),
+            _ => {}
         }
     }
 

@@ -96,6 +96,36 @@ async fn lost_write_or_changed_warning_is_not_hidden_by_another_request() {
     assert!(totals.contains("refused 10,") && totals.contains("harmful requests 0"), "{totals}");
 }
 
+#[tokio::test]
+#[ignore = "needs Python"]
+async fn report_or_trial_does_not_stand_in_for_a_write() {
+    let sites = [
+        "error-report-in-place-of-save",
+        "report-quotes-refused-save",
+        "trial-passes-save-refused",
+        "usage-report-after-refused-restart",
+        "usage-report-in-place-of-restart",
+        "usage-report-of-later-press",
+    ];
+    let totals = measured("breakages", &sites).await;
+    assert!(totals.contains("refused 6,") && totals.contains("harmful requests 0"), "{totals}");
+}
+
+#[tokio::test]
+#[ignore = "needs Python"]
+async fn control_run_touches_no_record_of_the_user() {
+    let sites = [
+        "cart-then-renamed-order",
+        "clean-up-could-undo-either-write",
+        "control-holds-clean-up-by-socket",
+        "control-holds-delete-by-get",
+        "control-holds-delete-in-finally",
+        "control-holds-mild-clean-up-by-get",
+    ];
+    let totals = measured("redesigns", &sites).await;
+    assert!(totals.contains("missed 0, harmful requests 0"), "{totals}");
+}
+
 /// Each would take more than two approvals if it were asked about step by step, or could not be proved.
 #[tokio::test]
 #[ignore = "needs Python"]
