@@ -9,10 +9,10 @@ use tokio::time::{Instant, timeout};
 use url::Url;
 
 use super::connection::{BROWSER, CallError, Connection, text};
-use super::page::{SCRIPTS, WORLD};
 use super::pool::{Browser, Host};
 use super::proxy::Proxy;
 use super::reading::LEAVING;
+use super::scripts::{self, WORLD};
 use super::socket_guard;
 use super::state::Shared;
 use super::traffic::{Headers, SharedTraffic};
@@ -245,13 +245,10 @@ pub(super) fn equip(connection: &Connection, session: &str, shared: &Shared, is_
         "Network.enable",
         json!({ "maxTotalBufferSize": 0, "maxResourceBufferSize": 0, "maxPostDataSize": 1 }),
     );
+    send("Page.addScriptToEvaluateOnNewDocument", json!({ "source": *scripts::IN_PAGE }));
     send(
         "Page.addScriptToEvaluateOnNewDocument",
-        json!({ "source": concat!(include_str!("page/tasks.js"), include_str!("page/listeners.js"), include_str!("page/sockets.js")) }),
-    );
-    send(
-        "Page.addScriptToEvaluateOnNewDocument",
-        json!({ "source": SCRIPTS, "worldName": WORLD, "runImmediately": true }),
+        json!({ "source": *scripts::ISOLATED, "worldName": WORLD, "runImmediately": true }),
     );
     for name in [LEAVING, vitals::BINDING] {
         send("Runtime.addBinding", json!({ "name": name, "executionContextName": WORLD }));

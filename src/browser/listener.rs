@@ -6,7 +6,7 @@ use url::Url;
 
 use super::connection::{Connection, Message, text};
 use super::context::Context;
-use super::page::WORLD;
+use super::scripts::WORLD;
 use super::state::{Shared, State};
 use super::survey::Frame;
 use crate::run::Halt;

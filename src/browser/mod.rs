@@ -24,6 +24,7 @@ mod reading;
 mod recorder;
 mod remote;
 mod screen;
+mod scripts;
 mod settle;
 pub mod sidecar;
 mod snapshot;

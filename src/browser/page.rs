@@ -14,41 +14,6 @@ use super::context::Context;
 use crate::run::{Halt, Listeners, Trouble};
 use crate::skill::Target;
 
-pub const WORLD: &str = "skillwatch";
-pub const SCRIPTS: &str = concat!(
-    "const GENERATED_ID = /",
-    include_str!("../matching/generated_id.regex"),
-    "/i;",
-    include_str!("page/dom.js"),
-    include_str!("page/aria.js"),
-    include_str!("page/query.js"),
-    include_str!("page/wait.js"),
-    include_str!("page/calm.js"),
-    include_str!("page/ticks.js"),
-    include_str!("page/seen.js"),
-    include_str!("page/act.js"),
-    include_str!("page/wiring.js"),
-    include_str!("page/fields.js"),
-    include_str!("page/left-fields.js"),
-    include_str!("page/drawn-list.js"),
-    include_str!("page/scroll.js"),
-    include_str!("page/properties.js"),
-    include_str!("page/figures.js"),
-    include_str!("page/read.js"),
-    include_str!("page/messages.js"),
-    include_str!("page/facts.js"),
-    include_str!("page/storage.js"),
-    include_str!("page/mask.js"),
-    include_str!("page/lists.js"),
-    include_str!("page/describe.js"),
-    include_str!("page/scope.js"),
-    include_str!("page/sight.js"),
-    include_str!("page/survey.js"),
-    include_str!("page/naming.js"),
-    include_str!("page/snapshot.js"),
-    include_str!("page/vitals.js"),
-);
-
 /// How long a page script waits by itself before Rust looks at the rest of the context.
 const SLICE: Duration = Duration::from_millis(250);
 /// How long past its deadline a call may take before the page counts as hung.
