@@ -82,6 +82,11 @@ impl Context {
         Ok(self.persist(Some(next), "hasNextPage", &request, patience).await?.0)
     }
 
+    /// Whether the control that was last clicked has left the page.
+    pub async fn has_withdrawn(&self, clicked: &Target) -> Result<bool, Halt> {
+        self.look("hasWithdrawnChosen", clicked, Patience::none()).await
+    }
+
     /// False if it is on the screen already, or nothing says that it waits for that.
     pub async fn scroll_to_placeholder(&self, target: &Target) -> Result<bool, Halt> {
         let has_scrolled = self.look("scrollToPlaceholder", target, Patience::none()).await?;

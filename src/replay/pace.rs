@@ -4,6 +4,7 @@
 use std::time::Duration;
 
 use serde_json::json;
+use url::Url;
 
 use super::attempt::Attempt;
 use super::driver::StepCursor;
@@ -161,8 +162,12 @@ impl Attempt<'_> {
         }
     }
 
+    /// A relay may have the path of its destination, and carry its token after that.
     fn is_where_it_led(&self, green: &Fingerprint, page: &Context) -> bool {
-        let path = page.url().parse().ok().map(|url| self.masker().path(&url));
+        let carries_a_token =
+            |url: &Url| [url.query(), url.fragment()].iter().flatten().any(|it| it.contains('='));
+        let url = page.url().parse().ok().filter(|url| !carries_a_token(url));
+        let path = url.map(|url| self.masker().path(&url));
         green.arrival.as_ref().map(|it| &it.path) == path.as_ref()
     }
 

@@ -127,7 +127,7 @@ impl Attempt<'_> {
                 .into());
             }
             let deadline = Instant::now() + step_time;
-            let asked_before = self.traffic.lock().requests().len();
+            let before = (self.traffic.lock().requests().len(), page.console_errors().len());
             let has_moved = match more {
                 More::Click(next) if !page.has_next_page(next, is_first, deadline).await? => break,
                 // A pager above the list and another below are the same pager.
@@ -143,7 +143,7 @@ impl Attempt<'_> {
             page.settle(deadline).await?;
             let mut now_shown = self.settled_items(read, Patience::until(deadline)).await?;
             while values(&now_shown) == values(&shown) && matches!(more, More::Click(_)) {
-                if !is_first && self.has_run_out(more, asked_before, deadline).await? {
+                if !is_first && self.has_run_out(more, before, deadline).await? {
                     break;
                 }
                 if Instant::now() >= deadline {
@@ -178,20 +178,23 @@ impl Attempt<'_> {
         }
     }
 
-    /// Whether the site has answered the last click, and the page has then withdrawn its button. A
-    /// list that fills its last page learns only so that it has ended.
+    /// Whether the site has answered the last click, and the page has then withdrawn its button
+    /// without an error. A list that fills its last page learns only so that it has ended.
     async fn has_run_out(
         &self,
         more: &More,
-        asked_before: usize,
+        (asked_before, errors_before): (usize, usize),
         deadline: Instant,
     ) -> Result<bool, Halt> {
         let More::Click(next) = more else { return Ok(false) };
         let requests = self.traffic.lock().requests();
         let asked: Vec<_> = requests.iter().skip(asked_before).filter(|it| it.matters).collect();
+        let page = self.page()?;
         Ok(!asked.is_empty()
             && asked.iter().all(|it| it.succeeded())
-            && !self.page()?.has_next_page(next, false, deadline).await?)
+            && page.console_errors().len() == errors_before
+            && page.has_withdrawn(next).await?
+            && !page.has_next_page(next, false, deadline).await?)
     }
 }
 

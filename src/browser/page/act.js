@@ -197,10 +197,19 @@ async function prepare({ target, purpose }) {
   // Keys reach a field that is clipped away, and drawn by its wrapper, as by a slider's thumb.
   const clipped = purpose === "focus" ? line.slice(0, 2).findLast((at) => at.getBoundingClientRect().width <= 1 && at.checkVisibility()) : undefined;
   const slider = purpose === "fill" && element.matches("input[type=range]") ? element : undefined;
+  if (purpose === "fill") leaveFieldThatCovers(element);
   ready.point = reach((clipped ?? slider)?.parentElement ?? element);
   // Keys go to the element wherever it is; only a pointer can miss one that a script moves.
   if (purpose === "hover" || purpose === "toggle" || (purpose === "click" && !leavesAStillPage(element, ready.listeners))) await holdStill(element);
   return ready;
+}
+
+/** The last field's suggestions close as it is left, which it is about to be. @param {Element} next */
+function leaveFieldThatCovers(next) {
+  if (!(lastEdited instanceof HTMLElement) || lastEdited === next || !lastEdited.matches(":focus")) return;
+  const middle = middleOf(next);
+  const hit = middle && elementAt(middle);
+  if (hit && !receives(next, hit)) lastEdited.blur();
 }
 
 /** A field that loses the focus may show a message, and so push a button away between press and release. @param {PointerEvent} press @param {Element} hit */

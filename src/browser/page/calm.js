@@ -123,7 +123,8 @@ async function hasAftermathOnceStill(request) {
 async function mayMoveOn(habits) {
   await nextFrame();
   const isComing = (/** @type {Task} */ task) => task.pending && task.kind === "timeout" && !task.runs.length && !isAmong(task, habits.ticks);
-  return isLoading() || pageTasks().some(isComing) || document.querySelector("meta[http-equiv=refresh i]") !== null;
+  const refresh = document.querySelector("meta[http-equiv=refresh i]")?.getAttribute("content");
+  return isLoading() || pageTasks().some(isComing) || parseFloat(refresh ?? "") * 1000 <= RESTLESS_MS;
 }
 
 /** Lets the page finish what it does about one key, as a mask that moves the caret in a timer. @param {{ ms: number, habits: Habits }} request */

@@ -13,16 +13,12 @@ async function documentText(sought) {
   if (!document.body) return { text: "", frames: 0, past: { messages: [], warnings: [] } };
   const look = () => seenText(document.body).slice(0, MOST_VALUE_CHARACTERS * 8);
   let text = look();
-  const has = (/** @type {Element} */ element, /** @type {string} */ part) => fold(element.textContent ?? "").replaceAll(" ", "").includes(part.replaceAll(" ", ""));
+  const unseen = sought?.map(fold).filter((part) => !fold(text).includes(part));
+  const holders = unseen?.flatMap((part) => innermostWith(part.replaceAll(" ", ""), document.body)) ?? [document.body];
   // A phrase may fade in word by word.
-  const words = sought?.map(fold).filter((part) => !fold(text).includes(part) && has(document.body, part)).flatMap((part) => part.split(" "));
-  if (words?.length !== 0) {
-    const unseen = descendants(document.body).filter((at) => at.firstChild && mayFadeIn(at));
-    const count = (/** @type {Element} */ at) => words?.filter((word) => has(at, word)).length ?? 1;
-    const fading = unseen.filter(count).sort((a, b) => count(b) - count(a));
-    await reachFading(fading);
-    if (fading.length) text = look();
-  }
+  const fading = holders.flatMap((at) => [...lineage(at), ...descendants(at)]).filter((at) => at.firstChild && mayFadeIn(at));
+  await reachFading([...new Set(fading)]);
+  if (fading.length) text = look();
   const screen = self === top && loadingScreen();
   // What it hides is no result, but may be an error.
   if (screen) return { text: seenText(screen), frames: 0, past: { messages: [], warnings: [...linesOf(text)] } };
@@ -31,6 +27,13 @@ async function documentText(sought) {
   const blank = frames.filter((frame) => frame.contentDocument && (!frame.matches("[src], [srcdoc]") || frame.contentDocument.URL === "about:blank"));
   seenFrames = frames.filter((frame) => !blank.includes(frame));
   return { past: pastMessages(text), text: [text, ...styledTexts(sought ?? []), ...blank.map(writtenText)].join("\n"), frames: seenFrames.length };
+}
+
+/** @param {string} letters folded, and without spaces @param {Element} element @returns {Element[]} */
+function innermostWith(letters, element) {
+  if (!fold(element.textContent ?? "").replaceAll(" ", "").includes(letters)) return [];
+  const inner = [...element.children].flatMap((child) => innermostWith(letters, child));
+  return inner.length ? inner : [element];
 }
 
 /** What its parent has written to it, less what is transparent. @param {HTMLIFrameElement} frame */

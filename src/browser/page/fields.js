@@ -126,7 +126,7 @@ function isOffered(option) {
 /** @param {HTMLSelectElement} list @param {string} value @param {number} until */
 function choose(list, value, until) {
   const options = [...list.options].filter(isOffered);
-  const option = options.find(({ label }) => fold(label) === fold(value)) ?? options.find((it) => it.value === value);
+  const option = options.find(({ label }) => matcher(value)(label)) ?? options.find((it) => it.value === value);
   if (!option) throw new NotReady("no_option", options.slice(0, 12).map(({ label }) => label));
   if (Date.now() > until) throw new NotReady("moving");
   list.focus();

@@ -44,9 +44,12 @@ function withoutRaisedDash(runs, text) {
 
 /** Adds the cents that a style draws after a whole amount. @param {Element} element @param {string} text */
 function withDrawnCents(element, text) {
-  const last = /\p{Sc}\s?[\d.,]*\d$/u.test(text) ? textNodesOf(element).findLast(({ data }) => data.trim()) : undefined;
+  const last = /\p{Sc}\s?\d+([.,]\d{2,3})*(?<![.,]\d\d)$/u.test(text) ? textNodesOf(element).findLast(({ data }) => data.trim()) : undefined;
   const line = last ? lineage(parentOf(last)) : [];
-  const drawn = line.slice(0, line.indexOf(element) + 1).map((at) => /^"([.,]?)(\d\d)"$/.exec(getComputedStyle(at, "::after").content));
+  // With a background of its own, it is a badge.
+  const isPlain = (/** @type {CSSStyleDeclaration} */ style) => style.display !== "none" && style.visibility === "visible" && style.opacity !== "0" && style.backgroundColor === "rgba(0, 0, 0, 0)" && style.backgroundImage === "none";
+  const styles = line.slice(0, line.indexOf(element) + 1).map((at) => getComputedStyle(at, "::after"));
+  const drawn = styles.filter(isPlain).map(({ content }) => /^"([.,]?)(\d\d)"$/.exec(content));
   const [, point, cents = ""] = drawn.find(Boolean) ?? [];
   return text + (point ? point + cents : asRaised(cents));
 }
@@ -62,7 +65,7 @@ function breakBetween(before, after, isNumber) {
   if (gap < 2) return "";
   if (/\p{L}\n[-−]\p{Sc}?\d/u.test(joint)) return " ";
   // In a box of its own, a dash separates nothing.
-  if (isNumber && gap > before.last.height && /\p{L}\n[-−–] \p{Sc}?\d/u.test(joint)) return ": ";
+  if (isNumber && gap > before.last.height && gap < Infinity && /\p{L}\n[-−–] \p{Sc}?\d/u.test(joint)) return ": ";
   const styleOf = (/** @type {Run} */ { holder }) => ["font-size", "font-weight", "color", "text-decoration-line"].map((name) => getComputedStyle(holder).getPropertyValue(name)).join();
   // A counter may draw each digit, or each group of three, in a box of its own.
   const isGroup = /\n\d{3}(?!\d)/.test(joint) && gap < before.last.height / 3;

@@ -156,12 +156,18 @@ function wentByItself(until) {
   return ![...messages, ...answeredFetches().map(({ responseEnd }) => responseEnd)].some((at) => at <= until && until - at < SOON_MS * 2);
 }
 
+/** Whether a timer that was set as a text came has made a request, as a debounce does. @param {number} since */
+function putOffARequest(since) {
+  const runs = pageTasks().flatMap(({ kind, delay, isLoop, runs }) => (kind === "timeout" && !isLoop ? runs.filter(([start]) => Math.abs(start - delay - since) < SOON_MS) : []));
+  return answeredFetches().some(({ startTime }) => runs.some(([start, end]) => startTime >= start && startTime < end + RECHECK_MS));
+}
+
 /** @param {string} text @param {number} since @param {number} until */
 function stoodInForAnAnswer(text, since, until) {
   // It told of an answer, and went in its own time, whatever else the page has fetched meanwhile.
   if (cameWithAnAnswer(since) && ranOut(since, until)) return false;
   const isItsAnswer = (/** @type {PerformanceResourceTiming} */ { startTime, responseEnd }) => startTime <= since && responseEnd > since && responseEnd <= until && until - responseEnd < SOON_MS * 2;
-  return UNFINISHED.test(text) || answeredFetches().some(isItsAnswer);
+  return UNFINISHED.test(text) || answeredFetches().some(isItsAnswer) || (lastInput > 0 && !cameWithAnAnswer(since) && !wentByItself(until) && putOffARequest(since));
 }
 
 /** Whether an answer brought it, and it went with no further news. A state would have ended with some. @param {PastStay} stay */
@@ -208,7 +214,9 @@ function pastValue(read) {
   const { value, holder, since = 0, until = 0 } = lookout.values.get(JSON.stringify(read)) ?? {};
   const wentWithTheRest = holder && !(holder.isConnected && squash(textOf(holder)));
   const wasContent = holder && !lastInput && !(/\p{L}+ \p{L}/u.test(String(value)) && ranOut(since, until));
-  return value && !wentWithTheRest && !wasContent && !stoodInForAnAnswer(String(value), since, until) ? value : undefined;
+  // Rows that an answer takes away were never the result.
+  const wasTakenBack = read.all && !wentByItself(until);
+  return value && !wentWithTheRest && !wasContent && !wasTakenBack && !stoodInForAnAnswer(String(value), since, until) ? value : undefined;
 }
 
 /** Whether it was a notification, which has come and gone since the last action. @param {Target} target */

@@ -39,7 +39,9 @@ const TESTID_ATTRIBUTES = ["data-testid", "data-test-id", "data-test", "data-qa"
 function matcher(wanted) {
   if (typeof wanted === "string") {
     const folded = fold(wanted);
-    return (text) => fold(text) === folded;
+    const lower = (/** @type {string} */ text) => squash(text).normalize().toLowerCase();
+    // Only capitals make `Maße` and `Masse` one word.
+    return (text) => fold(text) === folded && (lower(text) === lower(wanted) || [text, wanted].some((it) => !/\p{Ll}/u.test(it)));
   }
   const [, flags = "", source] = /^(?:\(\?([ims]+)\))?(.*)$/s.exec(wanted.matches) ?? [];
   const pattern = new RegExp(source.normalize(), flags + (/\\p\{/i.test(source) ? "u" : ""));

@@ -90,6 +90,11 @@ function mayBeBlank(read) {
   return read.attribute !== undefined || read.property !== undefined || matchesOf(read).some(isControl);
 }
 
+/** Whether the control that was last pressed has gone. One that is only disabled or renamed may be stuck. */
+function hasWithdrawnChosen() {
+  return !chosen.isConnected || !isVisible(chosen);
+}
+
 /**
  * Whether there is a further page. If the control is gone but something else offers one, this is
  * not the last page.

@@ -122,10 +122,11 @@ function conceals(element) {
   return (style.position === "absolute" && isOffThePage(element)) || isTurnedAway(element, style) || isCollapsed(element, style) || isSkeleton(element, style);
 }
 
-/** Whether it shows a coloured bar in place of its text. @param {Element} element @param {CSSStyleDeclaration} style */
-function isSkeleton(element, style) {
+/** Whether it shows a coloured bar in place of its text. @param {Element} element */
+function isSkeleton(element, style = getComputedStyle(element)) {
   const isClear = (/** @type {string} */ colour) => colour === "rgba(0, 0, 0, 0)";
-  return !element.firstElementChild && isClear(style.color) && !isClear(style.backgroundColor) && style.backgroundClip !== "text" && style.textShadow === "none" && !isControl(element);
+  const drawsNoLetters = () => isClear(style.webkitTextFillColor) && style.backgroundClip !== "text" && style.textShadow === "none" && style.webkitTextStrokeWidth === "0px";
+  return element.firstChild !== null && !element.firstElementChild && drawsNoLetters() && !isClear(style.backgroundColor) && !isControl(element);
 }
 
 /** Whether it has no height or no width, and clips all that is in it. @param {Element} element @param {CSSStyleDeclaration} style */
@@ -153,7 +154,12 @@ function mayFadeIn(element) {
 /** Scrolls to each that may fade in then, and back. @param {Element[]} elements */
 async function reachFading(elements) {
   const untried = elements.filter((at) => !showsWhenReached.has(at) && mayFadeIn(at) && (isVisible(at) || (at instanceof HTMLElement && at.offsetHeight > 0)) && isOffScreen(at));
-  for (let left = MOST_SCROLLS, element; left-- && (element = untried.find((at) => !showsWhenReached.has(at))); ) {
+  // Of a kind that stays hidden, such as each card's overlay, two are enough.
+  const next = () => {
+    const hidden = groupBy(elements.filter((at) => showsWhenReached.get(at) === false), patternOf);
+    return untried.find((at) => !showsWhenReached.has(at) && (hidden.get(patternOf(at))?.length ?? 0) < 2);
+  };
+  for (let left = MOST_SCROLLS, element; left-- && (element = next()); ) {
     const places = lineage(element).map((pane) => ({ pane, top: pane.scrollTop, left: pane.scrollLeft }));
     element.scrollIntoView({ block: "center", behavior: "instant" });
     for (const end = performance.now() + FADE_IN_MS; mayFadeIn(element) && performance.now() < end; ) await nextFrame();
@@ -242,6 +248,9 @@ async function expectAnySeen(target) {
 
 /** @param {Target} target */
 async function expectGone(target) {
-  const [found] = await showingText(await seenAmong(matchesOf(target)), target);
+  const matches = matchesOf(target);
+  // A skeleton hides its text, but is there to be seen.
+  const isABar = (/** @type {Element} */ at) => isSkeleton(at) && !isFadedOut(at) && !lineage(at).slice(1).some(conceals);
+  const found = (await showingText(await seenAmong(matches), target))[0] ?? matches.find(isABar);
   if (found) throw new NotReady("still_there", summarize(found));
 }

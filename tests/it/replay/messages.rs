@@ -245,3 +245,15 @@ async fn toast_that_has_gone_counts_across_its_lines_and_for_a_list() {
     let run = stage.run(&[SEND, "read: { css: .toast p, all: true, into: notes }"]).await;
     run.gave("notes", ["not sent"]);
 }
+
+#[tokio::test]
+async fn row_that_a_debounced_request_takes_back_was_never_the_result() {
+    let page = "<button id=add>Send</button><ul id=cart aria-live=polite></ul><script>add.onclick = () => {
+        cart.innerHTML = '<li>Trail Mug';
+        setTimeout(() => fetch('/cart', { method: 'POST' }).then(() => cart.innerHTML = ''), 700) }</script>";
+    let stage = Stage::pages(&[("/", page), ("/cart", "")]).await.impatient();
+    stage.run(&[SEND, "read: { css: li, all: true, into: rows }"]).await.failed("drift");
+    stage.run(&[SEND, "read: { css: li, into: row }"]).await.failed("drift");
+    let checks = text(&["contains: Trail Mug", "lacks: failed"]);
+    stage.run_with(&checks, &[SEND]).await.failed("wrong_result");
+}

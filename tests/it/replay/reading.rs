@@ -94,6 +94,11 @@ async fn more_ends_where_the_site_answers_with_nothing_and_the_button_goes() {
     };
     run("more.remove()", "b").await.gave("rows", json!(["a", "b"]));
     run("", "b").await.failed("drift").says("the same items");
+    for stuck in
+        ["more.disabled = true", "more.textContent = 'Loading'", "more.remove(); item.id.x"]
+    {
+        run(stuck, "b").await.failed("drift").says("the same items");
+    }
     run("more.remove()", "").await.failed("drift").says("the same items");
 }
 
@@ -189,6 +194,7 @@ async fn number_ends_where_it_is_drawn_to_end() {
         (format!("Change<span {apart}>-5.2%</span>"), json!(-5.2)),
         ("<p style='display: flex; gap: 9em'><i>Coupon</i><i>- $5.00</i></p>".into(), json!(-5)),
         ("<b>Mug</b> <i>- $5.00</i>".into(), json!(5)),
+        ("<b>Your plan has</b><br>- 5 seats".into(), json!(5)),
         ("$19<sup>9<!-- -->9/mo</sup>".into(), json!(19.99)),
         (format!("<span>4</span><span {apart}>2</span>"), json!(42)),
         (format!("<span>1</span> <span {apart}>234</span>"), json!(1234)),

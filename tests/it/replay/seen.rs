@@ -289,16 +289,35 @@ async fn phrase_that_fades_in_word_by_word_is_read_and_checked_whole() {
 #[tokio::test]
 async fn text_under_a_skeletons_bar_or_at_next_to_no_opacity_is_not_on_the_page() {
     let page = "<p style='color: transparent; background: #ddd'>Paid</p><p style='opacity: 0.001'>Shipped</p>
-        <p style='color: transparent; background: red; background-clip: text'>Orders</p>";
-    let checks = text(&["lacks: Paid", "lacks: Shipped", "contains: Orders"]);
-    Stage::page(page).await.run_with(&checks, &[]).await.passed();
+        <p style='color: transparent; background: red; background-clip: text'>Orders</p>
+        <h1 style='color: transparent; background: gold; -webkit-text-stroke: 2px black'>Sale</h1>
+        <img alt=Mug width=90 height=90 style='color: transparent; background: #ddd'>";
+    let checks = text(&["lacks: Paid", "lacks: Shipped", "contains: Orders", "contains: Sale"]);
+    let stage = Stage::page(page).await.impatient();
+    stage.run_with(&checks, &["wait: { role: img, name: Mug }"]).await.passed();
+    stage.run(&["wait: { css: p, nth: 1, state: hidden }"]).await.says("still");
 }
 
 #[tokio::test]
 async fn raised_dash_is_no_minus_and_cents_that_a_style_draws_are_read() {
-    let page = "<style>b::after { content: '99'; vertical-align: super } i::after { content: '.50' }</style>
-        <p>$49<sup>-</sup><p><b>$19</b><p><i>$7</i><p>49<span>-</span>";
+    let page = "<style>b::after { content: '99'; vertical-align: super } i::after { content: '.50' }
+        u::after { content: '12'; background: red } s::after { content: '99'; display: none }</style>
+        <p>$49<sup>-</sup><p><b>$19</b><p><i>$7</i><p>49<span>-</span><p><u>$45</u><p><s>$46</s><p><i>$1.25</i><p><b>$1,200</b>";
     let run = Stage::page(page).await;
     let run = run.run(&["read: { css: p, all: true, as: number, into: prices }"]).await;
-    run.gave("prices", json!([49, 19.99, 7.5, -49]));
+    run.gave("prices", json!([49, 19.99, 7.5, -49, 45, 46, 1.25, 1200.99]));
+}
+
+#[tokio::test]
+async fn overlays_that_stay_hidden_are_not_each_scrolled_to() {
+    let cards = "<div style='height: 90vh'>Mug<p class=overlay>Add to cart</p></div>".repeat(20);
+    let page = format!(
+        "<style>.overlay {{ opacity: 0 }}</style><main>{cards}</main><output id=scrolls>0</output><script>
+        const texts = {{ error: 'Failed to load' }};
+        onscroll = () => scrollY && scrolls.textContent++</script>"
+    );
+    let stage = Stage::page(&page).await;
+    let steps = ["read: { css: main, into: cards }", "read: { css: output, as: number, into: n }"];
+    let checks = "expect: [{ output: n, max: 2 }, { page: text, lacks: Failed to load }]";
+    stage.run_with(checks, &steps).await.passed();
 }

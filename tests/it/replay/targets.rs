@@ -188,3 +188,11 @@ async fn text_that_a_style_puts_in_capitals_is_found_as_it_is_written() {
     let checks = text(&["contains: Größe", "contains: οδός", "contains: ılık içecek"]);
     Stage::page(page).await.run_with(&checks, &[]).await.passed();
 }
+
+#[tokio::test]
+async fn words_that_only_capitals_make_alike_are_told_apart() {
+    let page = "<meta charset=utf-8><p data-is=mass>Masse<p data-is=sizes>Maße</p>
+        <select onchange='document.title = value'><option>-<option>Weiss<option>Weiß</select>";
+    finds(page, &[("text: Maße", "sizes"), ("text: masse", "mass")]).await;
+    Stage::page(page).await.titled(&["select: { css: select, value: Weiß }"], "Weiß").await;
+}

@@ -174,3 +174,25 @@ async fn field_is_filled_after_what_the_one_before_it_looks_up() {
     stage.run(&steps).await.gave("city", "Otley");
     stage.again(&[]).await.gave("city", "Otley");
 }
+
+#[tokio::test]
+async fn relay_on_the_path_of_its_destination_is_awaited_in_every_run() {
+    let start = "<form method=post action='/app?code=1'><button>Sign in</button></form>";
+    let app = "<form id=form method=post action=/app></form>
+        <script>if (location.search) setTimeout(() => form.submit(), 500)</script>";
+    let stage = Stage::pages(&[("/", start), ("/app", app), ("/list", "List")]).await;
+    stage.run(&["click: { text: Sign in }", "open: $URL/list"]).await.passed();
+    stage.again(&[]).await.passed();
+    assert_eq!(stage.count("POST /app"), 4);
+}
+
+#[tokio::test]
+async fn field_is_reached_under_the_suggestions_of_the_one_before_it() {
+    let page = "<input id=from><ul id=towns hidden style='position: absolute; margin: 0; background: white; width: 20em; height: 9em'></ul>
+        <p><input id=to><script>
+        from.oninput = () => setTimeout(() => towns.hidden = false, 200);
+        from.onblur = () => towns.hidden = true;
+        to.oninput = () => document.title = to.value</script>";
+    let steps = ["fill: { css: '#from', value: Bern }", "fill: { css: '#to', value: Paris }"];
+    Stage::page(page).await.titled(&steps, "Paris").await;
+}
