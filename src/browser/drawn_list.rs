@@ -12,6 +12,8 @@ use crate::skill::{Locator, Target, TextMatch};
 
 const RECHECK: Duration = Duration::from_millis(50);
 
+type Selector = Option<String>;
+
 impl Context {
     /// Opens the list, and clicks the option.
     pub(super) async fn pick_option(
@@ -29,11 +31,12 @@ impl Context {
         }
         self.click(list, patience).await?;
         let _ = self.expect_any_seen(&option, Patience::until_settled(patience.deadline)).await;
-        let (holder, popup, mut may_type): (Option<String>, Option<String>, bool) =
+        let (holder, popup, search, takes_text): (Selector, Selector, Selector, bool) =
             self.on_chosen(found, "popupOfChosen", Value::Null).await?;
         let within = |css| {
             Some(Box::new(Target { frame: frame.clone(), ..Target::new(Locator::Css { css }) }))
         };
+        let mut field = takes_text.then(|| Box::new(list.clone())).or(search.and_then(within));
         // Another list, which is closed only by being transparent, may have the same options.
         let own = holder.map(|css| Target { within: within(css), ..Target::role("option", value) });
         // Some lists keep their roles on a copy for screen readers, and draw plain rows beside it.
@@ -56,8 +59,8 @@ impl Context {
             if Instant::now() >= patience.deadline {
                 break;
             }
-            if std::mem::take(&mut may_type) {
-                self.fill(list, value, true, patience).await?;
+            if let Some(field) = field.take() {
+                self.fill(&field, value, true, patience).await?;
                 continue;
             }
             // After its end it begins again at the top, as options may still be on their way.

@@ -44,6 +44,7 @@ pub use guide::{Card, CardButton, Guidance, Signal, Signals, Watch};
 pub use launch::can_sandbox;
 pub use listener::BrowserDeed;
 pub use loan::{DropDown, Loan};
+pub use navigation::shows_as_pdf;
 pub use page::{Patience, Purpose};
 pub use pool::Pool;
 pub use reading::{Item, Lookout};

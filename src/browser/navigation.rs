@@ -10,7 +10,7 @@ use url::Url;
 
 use super::connection::CallError;
 use super::context::Context;
-use super::state::{Navigation, State};
+use super::state::{Frame, Navigation, State};
 use super::traffic::Headers;
 use crate::run::{Halt, Trouble};
 use crate::skill::Tab;
@@ -62,8 +62,17 @@ impl Context {
     /// The address, status and headers of the tab's last answer, if that was a file and no page.
     pub fn opened_file(&self) -> Option<(String, u16, Headers)> {
         let state = self.shared.state();
-        let tab = state.frames.get(&state.tab).filter(|tab| tab.loader != tab.document)?;
-        self.traffic().lock().answer_to(&tab.loader)
+        self.file_in(state.frames.get(&state.tab)?)
+    }
+
+    fn file_in(&self, tab: &Frame) -> Option<(String, u16, Headers)> {
+        self.traffic().lock().answer_to(&tab.loader).filter(|_| tab.loader != tab.document)
+    }
+
+    /// A tab that would show a PDF is at that file's address.
+    fn is_at(&self, tab: &Frame, address: &Regex) -> bool {
+        let pdf = self.file_in(tab).filter(|(_, _, headers)| shows_as_pdf(headers));
+        address.is_match(pdf.as_ref().map_or(&tab.url, |(url, ..)| url))
     }
 
     async fn navigate(
@@ -145,7 +154,7 @@ impl Context {
         let arrived = self
             .shared
             .until(deadline, |state| {
-                pattern.is_match(&state.frames.get(&state.tab)?.url).then_some(())
+                self.is_at(state.frames.get(&state.tab)?, pattern).then_some(())
             })
             .await;
         self.site_was_busy(began);
@@ -177,7 +186,7 @@ impl Context {
                     .frames
                     .get(*tab)
                     .zip(pattern.as_ref())
-                    .is_some_and(|(frame, pattern)| pattern.is_match(&frame.url))
+                    .is_some_and(|(frame, pattern)| self.is_at(frame, pattern))
             };
             let tab = match wanted {
                 Tab::First => state.tabs.first(),
@@ -237,4 +246,12 @@ impl Context {
     pub fn is_open(&self) -> bool {
         self.is_sound() && !self.tab().is_empty()
     }
+}
+
+/// Whether a desktop browser would show it in place of the page, where ours saves it.
+pub fn shows_as_pdf(headers: &Headers) -> bool {
+    let has = |name: &str, start: &str| {
+        headers.iter().any(|(own, value)| own == name && value.to_lowercase().starts_with(start))
+    };
+    has("content-type", "application/pdf") && !has("content-disposition", "attachment")
 }

@@ -69,17 +69,39 @@ impl Context {
                 let waited = state.restless_since.get_or_insert_with(Instant::now).elapsed();
                 json!({ "habits": state.habits, "waited": waited.as_millis() as u64, "isLearning": self.is_learning() })
             };
-            let answers = self.ask_frames("isCalm", &[request], deadline).await?;
-            let is_calm = answers.iter().all(|answer| *answer == Some(true.into()));
+            let answers = self.ask_frames("activity", &[request], deadline).await?;
+            let is_calm = answers.iter().all(|it| it.as_ref().is_some_and(|it| it != "busy"));
             if is_calm && self.is_learning() {
                 self.note_ticking(deadline).await?;
             }
             let mut state = self.shared.state();
+            state.has_overdue_tasks = answers.contains(&Some("overdue".into()));
             state.is_settled = is_calm && self.is_idle(&state);
             if state.is_settled || Instant::now() >= deadline {
                 return Ok(state.is_settled);
             }
         }
+    }
+
+    /// For a page that has settled. Waits on while a poll that the last input began has not ended,
+    /// unless it is among the `endless`.
+    pub async fn await_jobs(
+        &self,
+        mut endless: BTreeSet<String>,
+        deadline: Instant,
+    ) -> Result<(), Halt> {
+        if !self.shared.state().has_overdue_tasks {
+            return Ok(());
+        }
+        endless.extend(self.shared.state().habits.ticks.iter().cloned());
+        let request = [json!(endless)];
+        while Instant::now() < deadline
+            && self.ask_frames("awaitsAJob", &request, deadline).await?.contains(&Some(true.into()))
+        {
+            self.shared.state().unsettle();
+            self.settle(deadline).await?;
+        }
+        Ok(())
     }
 
     pub(super) fn is_idle(&self, state: &State) -> bool {

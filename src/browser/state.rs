@@ -72,6 +72,8 @@ pub struct State {
     /// When its requests had first been answered after that.
     pub restless_since: Option<Instant>,
     pub habits: Habits,
+    /// When it last settled, timers or sockets went on that are not known to merely tick.
+    pub has_overdue_tasks: bool,
     pub ticking: Ticking,
     pub green_listeners: Option<Listeners>,
     pub found_listeners: Option<Listeners>,

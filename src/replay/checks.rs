@@ -142,7 +142,7 @@ impl Attempt<'_> {
         let on_page = || checks.iter().filter(is_on_page);
         if on_page().any(|check| matches!(check.test, Test::Lacks(_) | Test::Not(_))) {
             self.suspect_ticks();
-            self.settle(deadline).await?;
+            self.await_results(deadline).await?;
         }
         let on_text = on_page().filter(|check| check.subject == Subject::Page(PagePart::Text));
         let sought = on_text.map(|check| match &check.test {

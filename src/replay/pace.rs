@@ -4,6 +4,7 @@
 use std::time::Duration;
 
 use serde_json::json;
+use tokio::time::Instant;
 use url::Url;
 
 use super::attempt::Attempt;
@@ -74,6 +75,13 @@ impl Attempt<'_> {
             habits.polls.clone_from(&habits.ticks);
         }
         page.assume(habits);
+    }
+
+    /// Before a read or a check that a result which is still to come would prove wrong.
+    pub(super) async fn await_results(&self, deadline: Instant) -> Result<(), Halt> {
+        let Some(page) = &self.browser else { return Ok(()) };
+        page.settle(deadline).await?;
+        page.await_jobs(self.habits().ticks, deadline).await
     }
 
     /// `step` is the cursor's own, or one that is tried in its place.

@@ -11,7 +11,7 @@ use url::Url;
 use super::attempt::Attempt;
 use super::checks::{Answer, RECHECK, StandsFor};
 use super::driver::StepCursor;
-use crate::browser::{Context, Headers, Patience};
+use crate::browser::{Context, Headers, Patience, shows_as_pdf};
 use crate::run::{Halt, Trouble};
 use crate::skill::{
     Action, DialogAnswer, Http, Keystroke, More, Read, Scroll, Skill, Step, Verdict, Wait,
@@ -348,12 +348,4 @@ fn expectation(action: &Action) -> String {
         (Action::Wait(Wait::Visible(_)), Some(target)) => format!("{target} to show"),
         _ => format!("to {action}"),
     }
-}
-
-/// Whether a desktop browser would show it in place of the page, where ours saves it.
-fn shows_as_pdf(headers: &Headers) -> bool {
-    let has = |name: &str, start: &str| {
-        headers.iter().any(|(own, value)| own == name && value.to_lowercase().starts_with(start))
-    };
-    has("content-type", "application/pdf") && !has("content-disposition", "attachment")
 }

@@ -6,9 +6,10 @@ use serde_json::Value;
 use tokio::time::Instant;
 
 use super::attempt::Attempt;
+use super::checks::RECHECK;
 use super::paging::{distinct, extend, values};
 use crate::browser::{Item, Patience};
-use crate::run::{Halt, Request, Trouble};
+use crate::run::{ElementSnapshot, Halt, Request, Trouble};
 use crate::skill::{More, Read, ReadField, Target, read_number};
 
 const MOST_ITEMS: usize = 10_000;
@@ -16,6 +17,8 @@ const MOST_ITEMS: usize = 10_000;
 const STEADY: Duration = Duration::from_millis(400);
 /// A number that is still changing after this much more time is a live one.
 const LONGEST_COUNT: Duration = Duration::from_secs(3);
+/// A text of more characters that ends in "…" has been cut short.
+const LONGEST_STATUS: usize = 40;
 
 impl Attempt<'_> {
     pub(super) async fn read(
@@ -57,7 +60,7 @@ impl Attempt<'_> {
     async fn settled_items(&self, read: &Read, patience: Patience) -> Result<Vec<Item>, Halt> {
         let page = self.page()?;
         let mut items = page.read(read, patience).await?;
-        page.settle(patience.deadline).await?;
+        self.await_results(patience.deadline).await?;
         loop {
             let earlier = items.len();
             items = page.read(read, if read.all { Patience::none() } else { patience }).await?;
@@ -87,12 +90,18 @@ impl Attempt<'_> {
         // Most texts need not be parsed to tell that they are no zero.
         let text = shown.first().and_then(|it| it.value.as_str()).unwrap_or_default();
         let may_be_zero = text.chars().find(char::is_ascii_digit) == Some('0');
-        let is_blank =
-            !text.contains(char::is_alphanumeric) || text.ends_with('…') || text.ends_with("...");
+        let is_blank = !text.contains(char::is_alphanumeric) || trails_off(text);
         let is_placeholder = may_be_zero && figure(&shown) == Some(0.0)
             || is_blank && read.value.gives_text() && read.fields.is_empty();
         if is_placeholder && page.scroll_to_placeholder(&read.value.target).await? {
             shown = self.settled_items(read, patience).await?;
+        }
+        while self.is_under_way(read, &shown) && Instant::now() < patience.deadline {
+            tokio::time::sleep(RECHECK).await;
+            shown = page.read(read, patience).await?;
+            if !self.is_under_way(read, &shown) {
+                shown = self.settled_items(read, patience).await?;
+            }
         }
         let end = patience.deadline.min(Instant::now() + LONGEST_COUNT);
         while read.value.number && page.is_restless() && Instant::now() < end {
@@ -103,6 +112,19 @@ impl Attempt<'_> {
             }
         }
         Ok(shown)
+    }
+
+    /// Whether it says something like "Calculating…", which the green run's value did not.
+    fn is_under_way(&self, read: &Read, shown: &[Item]) -> bool {
+        let text = shown.first().and_then(|it| it.value.as_str()).unwrap_or_default();
+        let green = self.performed.last().and_then(|step| self.mode.baseline.get(&step.key));
+        let was_so =
+            |it: &ElementSnapshot| trails_off(&it.element.text) || trails_off(&it.element.content);
+        trails_off(text)
+            && text.chars().count() <= LONGEST_STATUS
+            && read.value.gives_text()
+            && !read.assert
+            && !green.and_then(|it| it.snapshot(0)).is_some_and(was_so)
     }
 
     async fn read_on(
@@ -222,4 +244,8 @@ fn convert(
     let number = read_number(text, if is_plain { "en" } else { locale });
     *value = number.map_err(Trouble::BadValue)?.into();
     Ok(())
+}
+
+fn trails_off(text: &str) -> bool {
+    text.ends_with('…') || text.ends_with("...")
 }

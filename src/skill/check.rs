@@ -220,7 +220,7 @@ impl Test {
         };
         match self {
             Self::Judge(_) => Err("only a model can decide it".into()),
-            Self::Equals(expected) => Ok(equal(value, expected)),
+            Self::Equals(expected) => equal(value, expected),
             // An empty input would make the check hold for any page.
             Self::Contains(part) => Ok(!part.trim().is_empty() && mentions(part)),
             Self::Lacks(part) => Ok(!mentions(part)),
@@ -289,18 +289,21 @@ fn number_of(value: &Value, locale: &str) -> Result<Number, String> {
     value.as_number().cloned().map_or_else(|| read_number(&text_of(value), locale), Ok)
 }
 
-fn equal(actual: &Value, expected: &Value) -> bool {
+fn equal(actual: &Value, expected: &Value) -> Result<bool, String> {
     match (actual, expected) {
-        (Value::Array(actual), Value::Array(expected)) => {
-            actual.len() == expected.len() && actual.iter().zip(expected).all(|(a, b)| equal(a, b))
+        (Value::Array(actual), Value::Array(expected)) if actual.len() == expected.len() => {
+            let mut pairs = actual.iter().zip(expected);
+            pairs.try_fold(true, |so_far, (own, wanted)| Ok(so_far && equal(own, wanted)?))
         }
-        (Value::Object(actual), Value::Object(expected)) => {
-            let same = |(name, value)| actual.get(name).is_some_and(|actual| equal(actual, value));
-            actual.len() == expected.len() && expected.iter().all(same)
+        (Value::Object(actual), Value::Object(expected)) if actual.len() == expected.len() => {
+            expected.iter().try_fold(true, |so_far, (name, wanted)| match actual.get(name) {
+                Some(own) if so_far => equal(own, wanted),
+                _ => Ok(false),
+            })
         }
         (Value::Number(number), _) => plain_number(&text_of(expected))
-            .is_some_and(|it| compare_numbers(number, &it) == Ok(Ordering::Equal)),
-        _ => squash(&text_of(actual)) == squash(&text_of(expected)),
+            .map_or(Ok(false), |it| Ok(compare_numbers(number, &it)?.is_eq())),
+        _ => Ok(squash(&text_of(actual)) == squash(&text_of(expected))),
     }
 }
 
@@ -390,7 +393,10 @@ mod tests {
         assert!(holds("id", Test::Equals(json!(id)), json!(id)));
         assert!(!holds("id", Test::Equals(json!(id)), json!(id + 1)));
         assert!(!holds("id", Test::Max(id.to_string()), json!(id + 1)));
-        assert!(!holds("id", Test::Equals(json!(1e25)), json!(1e25)));
+        let rounded = Test::Equals(json!([1e25]));
+        for test in [Test::Not(Box::new(rounded.clone())), rounded] {
+            assert!(test.holds(&json!([1e25]), "en").unwrap_err().contains("too many digits"));
+        }
     }
 
     #[test]

@@ -9,6 +9,8 @@
 const RESTLESS_MS = 2000;
 /** For a socket's first answer, and for telling whether what a step set going ever ends. */
 const PATIENT_MS = 5000;
+/** A poll that an input began, and that green runs did not see go on for ever, gets this long to end. */
+const LONGEST_JOB_MS = 10_000;
 
 let [lastInput, isKeyDown] = [0, false];
 for (const type of ["pointerdown", "keydown", "beforeinput", "keyup"]) {
@@ -70,8 +72,11 @@ function isAwaited(task, waited, isLearning) {
   return waited < limit && !hasHadItsTurn;
 }
 
-/** @param {{ habits: Habits, waited: number, isLearning: boolean }} request `waited` is in ms */
-async function isCalm({ habits, waited, isLearning }) {
+/**
+ * It is "overdue" once its tasks have had their time, though some go on that are not known to merely tick.
+ * @param {{ habits: Habits, waited: number, isLearning: boolean }} request `waited` is in ms @returns {Promise<"busy" | "calm" | "overdue">}
+ */
+async function activity({ habits, waited, isLearning }) {
   await parsed;
   const isNews = () => {
     const running = habits.ticks.length && askPage("running");
@@ -82,8 +87,20 @@ async function isCalm({ habits, waited, isLearning }) {
   const matters = (/** @type {KeyframeEffect} */ effect) => (movesThings(effect) ? !habits.ticks.includes(MOTION) || mayBeHeard(effect) : effect.getKeyframes().at(-1)?.opacity === "0" && mayBeHeard(effect));
   const moving = () => passingAnimations().filter(matters);
   if (isLearning) for (const { target } of moving()) movedAt.set(target, performance.now());
-  if (pageTasks().some((task) => task.pending && !merelyTicks(task, habits) && isAwaited(task, waited, isLearning))) return false;
-  return waited >= RESTLESS_MS || (!changed && !moving().length && !document.querySelector("[aria-busy=true]"));
+  const pending = pageTasks().filter((task) => task.pending && !merelyTicks(task, habits));
+  if (pending.some((task) => isAwaited(task, waited, isLearning))) return "busy";
+  if (waited < RESTLESS_MS && (changed || moving().length || document.querySelector("[aria-busy=true]"))) return "busy";
+  return pending.length ? "overdue" : "calm";
+}
+
+/** Whether the last input has begun a poll, as for the end of an export. @param {string[]} endless the signs of those that never end */
+function awaitsAJob(endless) {
+  if (!lastInput && !lookout.followsWrite) return false;
+  const tasks = pageTasks();
+  const isNew = (/** @type {Task} */ { began }) => began >= lastInput && performance.now() - lastInput < LONGEST_JOB_MS;
+  const begun = tasks.filter((task) => task.pending && task.runs.length && task.kind !== "socket" && isNew(task) && !isAmong(task, endless));
+  const answers = begun.length ? answersTo(tasks) : [];
+  return begun.some((task) => isPoll(task, answers));
 }
 
 /** Lets the tasks run that are due already. A framework may draw in several, with a frame between them. */

@@ -1,8 +1,9 @@
 // Finds the options of a list that the page draws itself, and sees whether it took one.
 
 const CLOSING_MS = 800;
+const SEARCH_FIELD = "input:is([type=search], [type=text], :not([type])):read-write";
 
-/** The list, and how it and the page were before an option was picked. @type {{ list: Element, state: string } | undefined} */
+/** The list, and how it and the page were before an option was picked. @type {{ list: Element, state: string, fields: Element[] } | undefined} */
 let lastPick;
 
 /**
@@ -25,7 +26,7 @@ function stateAround(list, popup) {
 }
 
 function beginPick() {
-  lastPick = { list: chosen, state: stateAround(chosen) };
+  lastPick = { list: chosen, state: stateAround(chosen), fields: [...document.querySelectorAll(SEARCH_FIELD)].filter(isVisible) };
 }
 
 /** A list may show an option in short, or as a picture, so only one that has changed nothing fails. @param {string} value */
@@ -54,11 +55,21 @@ function optionsOfChosen() {
   return { options, popup: holder && holder !== document.body && !holder.contains(control) ? holder : null };
 }
 
-/** Selectors for the holder of the chosen list's options and for its popup, and whether the list can be typed into. */
+/** A selector for the search field that has come up with the options. @param {Element} options @param {Element} control */
+function searchFieldAt(options, control) {
+  const boxes = lineage(options).slice(0, 4).filter((at) => !at.contains(control));
+  const fieldsIn = (/** @type {Element} */ box) => [...box.querySelectorAll(SEARCH_FIELD)].filter(isVisible);
+  const level = boxes.findIndex((box) => fieldsIn(box).length);
+  if (level < 0 || fieldsIn(boxes[level]).length > 1 || lastPick?.fields.includes(fieldsIn(boxes[level])[0])) return null;
+  const id = `#${CSS.escape(options.id)}`;
+  return `${level ? `:has(> ${"* > ".repeat(level - 1)}${id})` : id} ${SEARCH_FIELD}`;
+}
+
+/** Selectors for the holder of the chosen list's options, its popup and the popup's search field, and whether the list itself can be typed into. */
 function popupOfChosen() {
   const [control, { options, popup }] = [controlOf(chosen), optionsOfChosen()];
   const holder = options && `#${CSS.escape(options.id)}`;
-  return [holder, popup && `:has(> ${holder})`, takesText(control) && !control.matches("[readonly]")];
+  return [holder, popup && `:has(> ${holder})`, options && searchFieldAt(options, control), takesText(control) && !control.matches("[readonly]")];
 }
 
 /** For a list that draws only the options in view. False if it cannot go further. @param {boolean} toTop */

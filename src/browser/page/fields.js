@@ -44,7 +44,18 @@ function beginFill({ value, until }) {
   else getSelection()?.selectAllChildren(field);
   startWatch({ until, isPointer: false });
   if (field instanceof HTMLInputElement) watchLeaving(field, { value, before: heldBefore });
-  return [field instanceof HTMLInputElement && askPage("keys", field) ? "spell" : "type", field.matches("input[type=password]") ? fieldKey(field) : null];
+  return [field instanceof HTMLInputElement && (beginsACode(field, value) || askPage("keys", field)) ? "spell" : "type", field.matches("input[type=password]") ? fieldKey(field) : null];
+}
+
+/** The fields that are closest to it, with itself. @param {Element} field */
+function boxesAround(field) {
+  return lineage(field).map((at) => [...at.querySelectorAll("input")].filter(isVisible)).find((all) => all.length > 1) ?? [];
+}
+
+/** Whether it is the first of a row of boxes, one for each character. @param {HTMLInputElement} field @param {string} value */
+function beginsACode(field, value) {
+  const isABox = (/** @type {HTMLInputElement} */ at) => at.maxLength === 1 || at.offsetWidth < at.offsetHeight * 2;
+  return value.length > 1 && isABox(field) && boxesAround(field).length > 2 && boxesAround(field).slice(0, 3).every(isABox);
 }
 
 /** @param {Element} field */
@@ -100,9 +111,8 @@ async function expectFilled({ target, value, hasSent, habits }) {
   const isTruncated = field instanceof HTMLInputElement && held.length === field.maxLength && value.trim().length > held.length && value.startsWith(held);
   if (!field || (holds(held, value, heldBefore) && !isTruncated)) return;
   // It may have gone on into the next boxes of a code, into the tags or the editor around the field, or to the server.
-  const boxes = lineage(field).map((at) => [...at.querySelectorAll("input")].filter(isVisible)).find((all) => all.length > 1) ?? [];
   const isShort = held !== "" && bare(held) !== bare(value) && bare(value).startsWith(bare(held));
-  if (isShort && bare(boxes.map((box) => box.value).join("")).includes(bare(value))) return;
+  if (isShort && bare(boxesAround(field).map((box) => box.value).join("")).includes(bare(value))) return;
   const around = hasSent ? document.body : wrappersOf(field).at(-1);
   const count = (/** @type {string | null} */ text) => bare(text ?? "").split(bare(value)).length - 1;
   if (!held && around && count(textOf(around)) && !count(labelledAs) && (hasSent || !count(writtenAround) || count(around.textContent) !== count(writtenAround))) return;

@@ -92,13 +92,16 @@ const hasLabelRows = remembered((table) => {
 
 /** The row of words over a list of plain boxes that are laid out as a table. @type {(list: Element) => Element[]} */
 const drawnHeadersOf = remembered((list) => {
-  const row = list.lastElementChild;
+  // A heading may stand before the rows, and a pager after them.
+  const isLikeTheLast = (/** @type {Element} */ at) => at.childElementCount > 1 && at.childElementCount === at.previousElementSibling?.childElementCount;
+  const row = [...list.children].slice(-3).findLast(isLikeTheLast) ?? list.lastElementChild;
   const lefts = (/** @type {Element} */ at) => [...at.children].map((cell) => Math.round(cell.getBoundingClientRect().left));
   const columns = row && row.childElementCount > 1 ? lefts(row) : [];
   if (!row || !columns.length || new Set(columns).size < columns.length) return [];
   const isHeader = (/** @type {Element | null} */ at) =>
     at && at.className !== row.className && at.childElementCount === columns.length && !/\d/.test(at.textContent ?? "") && lefts(at).every((left, place) => Math.abs(left - columns[place]) < 20);
-  return [...([list.firstElementChild, list.previousElementSibling].find(isHeader)?.children ?? [])];
+  const first = [...list.children].slice(0, 4).find((at) => at.childElementCount === columns.length) ?? null;
+  return [...([first, list.previousElementSibling].find(isHeader)?.children ?? [])];
 });
 
 /** As `columnOf`, for a cell that has no table's markup. @param {Element} cell */

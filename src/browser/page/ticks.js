@@ -58,14 +58,17 @@ function answersTo(tasks) {
   });
 }
 
+/** A fast clock is bound to be near some request or other. @param {Task} task @param {{ task?: Task }[]} answers */
+function isPoll(task, answers) {
+  return task.kind === "socket" || answers.filter((answer) => answer.task === task).length * 3 >= task.runs.length;
+}
+
 /** The fields of `Ticking` in Rust, for a page that has settled. */
 function ticking() {
   const tasks = pageTasks();
   const [endless, answers] = [tasks.filter((task) => task.pending), answersTo(tasks)];
-  // A fast clock is bound to be near some request or other.
-  const isPoll = (/** @type {Task} */ task) => task.kind === "socket" || answers.filter((answer) => answer.task === task).length * 3 >= task.runs.length;
   const signs = (/** @type {Task[]} */ some) => some.map(({ sign }) => sign);
-  return { endless: signs(endless), polls: signs(endless.filter(isPoll)), finished: signs(tasks.filter((task) => !task.pending && task.runs.length)) };
+  return { endless: signs(endless), polls: signs(endless.filter((task) => isPoll(task, answers))), finished: signs(tasks.filter((task) => !task.pending && task.runs.length)) };
 }
 
 /** The signs of the tasks that have had no part in what a read gives. None if that cannot be told. @param {Read} read */

@@ -40,11 +40,13 @@ impl Traffic {
         if entry.request.matters {
             self.last_news = Some(Instant::now());
         }
+        self.note_outside_news(id);
         self.await_body(id);
     }
 
     /// `error` is nothing if the request finished.
     pub fn ended(&mut self, id: &str, error: Option<&str>) {
+        self.note_outside_news(id);
         self.entries
             .iter_mut()
             .filter(|entry| entry.id == id)

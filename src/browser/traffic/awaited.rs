@@ -29,6 +29,8 @@ pub(super) struct Awaited {
     until: Instant,
     /// The page has asked the same before.
     is_poll: bool,
+    /// It began as soon as an awaited answer from another domain had come.
+    is_chained: bool,
     /// Its body has begun to come, or is declared to come in parts.
     is_streaming: bool,
 }
@@ -62,7 +64,8 @@ impl Traffic {
             RequestKind::Script => Some(LONGEST_SCRIPT),
             _ => None,
         };
-        let is_prompted = self.last_news.is_some_and(|at| at.elapsed() < PROMPTLY);
+        let is_chained = self.last_outside_news.is_some_and(|at| at.elapsed() < AT_ONCE);
+        let is_prompted = is_chained || self.last_news.is_some_and(|at| at.elapsed() < PROMPTLY);
         let is_poll =
             method == "GET" && self.entries.iter().any(|it| it.id != id && it.url == *url);
         let is_caused = self.last_touch.is_some_and(|at| at.elapsed() < AT_ONCE);
@@ -74,8 +77,27 @@ impl Traffic {
                 frame: frame.to_owned(),
                 until: Instant::now() + time,
                 is_poll,
+                is_chained,
                 is_streaming: false,
             });
+    }
+
+    /// An API on another domain may take several calls in turn, such as for a token and then the data.
+    /// An address that has answered before is being polled.
+    pub(super) fn note_outside_news(&mut self, id: &str) {
+        let Some(entry) = self.entries.iter().rfind(|it| it.id == id) else { return };
+        let is_earlier = |other: &Entry| {
+            other.id != id
+                && other.ended.is_some()
+                && other.request.method == entry.request.method
+                && other.url[..Position::AfterPath] == entry.url[..Position::AfterPath]
+        };
+        if !entry.request.matters
+            && entry.awaited().is_some()
+            && !self.entries.iter().any(is_earlier)
+        {
+            self.last_outside_news = Some(Instant::now());
+        }
     }
 
     /// The head of its answer has come.
@@ -163,6 +185,7 @@ impl Traffic {
             match entry.request.kind {
                 _ if awaited.is_poll && waited >= RESTLESS_LIMIT + LONG_POLL => false,
                 _ if entry.request.matters => true,
+                RequestKind::Fetch if awaited.is_chained => waited < LONG_POLL * 2,
                 RequestKind::Fetch => waited < LONG_POLL,
                 RequestKind::Script => waited < LONGEST_SCRIPT,
                 _ => false,

@@ -194,3 +194,16 @@ async fn select_opens_a_list_whose_search_field_is_put_off_the_page() {
         <li role=option>Small<li role=option>Medium</ul>";
     Stage::page(page).await.titled(&["select: { label: Size, value: Medium }"], "Medium").await;
 }
+
+#[tokio::test]
+async fn select_types_into_the_search_field_of_a_popup_and_into_no_other() {
+    let list = "<b role=combobox aria-label=City aria-controls=hits onclick='popup.hidden = false'>Pick</b>";
+    let field = "<p><input oninput='hits.innerHTML = `<li role=option>${value}`'></p>";
+    let hits =
+        "<ul role=listbox id=hits onclick='document.title = textContent'><li>Type a name</ul>";
+    let steps = ["select: { label: City, value: Oslo }"];
+    let page = format!("{list}<div id=popup hidden>{field}<div>{hits}</div></div>");
+    Stage::page(&page).await.titled(&steps, "Oslo").await;
+    let page = format!("{list}<div>{field}<div id=popup hidden>{hits}</div></div>");
+    Stage::page(&page).await.impatient().run(&steps).await.failed("drift").says("no option");
+}

@@ -350,3 +350,11 @@ async fn fields_are_reached_through_a_skin_a_referenced_label_or_a_lock_that_foc
         ["fill: { label: Email, value: ann }", "check: { css: '#box' }", "check: { css: '#news' }"];
     Stage::page(page).await.run(&steps).await.passed();
 }
+
+#[tokio::test]
+async fn boxes_of_a_code_that_count_their_inputs_are_typed_into_from_the_start() {
+    let page = "<script>at = 0</script><form oninput='this[++at]?.focus();
+        document.title = [...this].map(box => box.value).join()'
+        ><input maxlength=1><input maxlength=1><input maxlength=1></form>";
+    Stage::page(page).await.titled(&["fill: { role: textbox, nth: 1, value: 123 }"], "1,2,3").await;
+}

@@ -91,6 +91,8 @@ async fn clicked_pdf_stands_for_the_page_unless_it_is_an_attachment() {
         "expect: [{ header: content-type, contains: pdf }, { page: url, contains: shown }]";
     stage.run_with(is_pdf, &["click: { text: Show }"]).await.passed();
     stage.run_with(is_pdf, &["click: { text: Aside }", "tab: newest"]).await.passed();
+    stage.run_with(is_pdf, &["click: { text: Show }", "wait: { url: shown }"]).await.passed();
+    stage.run_with(is_pdf, &["click: { text: Aside }", "tab: { url: shown }"]).await.passed();
     let is_page = "expect: [{ page: text, contains: Save }]";
     stage.run_with(is_page, &["click: { text: Save }"]).await.passed();
     stage.run_with(is_page, &["click: { text: Show }", "back"]).await.passed();

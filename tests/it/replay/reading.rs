@@ -261,3 +261,25 @@ async fn number_is_read_in_the_format_that_its_place_has() {
     let run = Stage::page(page).await.monitor("locale: de-DE").run(&steps).await;
     run.gave("field", 1.125).gave("title", 1234).gave("data", 1.234).gave("price", 19.99);
 }
+
+#[tokio::test]
+async fn swapped_columns_of_plain_boxes_between_a_heading_and_a_pager_fail_the_read() {
+    let is_swapped = Arc::new(AtomicBool::new(false));
+    let swapped = is_swapped.clone();
+    let page = async move || {
+        let rows = [("head", "Price", "Stock"), ("item", "12", "340"), ("item", "59", "18")];
+        let rows = rows.map(|(kind, one, other)| {
+            let [one, other] =
+                if swapped.load(Ordering::SeqCst) { [other, one] } else { [one, other] };
+            format!("<div class={kind}><p>Name</p><p>{one}</p><p>{other}</p></div>")
+        });
+        let style = "<style>div { display: flex } p { flex: 1 }</style>";
+        Html(format!("{style}<main><h1>Items</h1>{}<a href=/>Next</a></main>", rows.concat()))
+    };
+    let stage = Stage::serve(Router::new().route("/", get(page))).await.impatient();
+    let read =
+        "read: { css: .item, all: true, into: rows, fields: { price: { css: 'p:nth-child(2)' } } }";
+    stage.run(&[read]).await.passed();
+    is_swapped.store(true, Ordering::SeqCst);
+    stage.again(&[]).await.failed("drift").says("Stock");
+}

@@ -297,3 +297,43 @@ async fn page_that_draws_in_many_tasks_has_not_settled_between_them() {
     let stage = Stage::page(page).await.impatient();
     stage.run_with(&text(&["lacks: Could not"]), &[]).await.failed("wrong_result");
 }
+
+#[tokio::test]
+async fn chain_of_calls_to_another_domain_is_waited_for() {
+    let page = "<b id=price>0</b><script>fetch('$OTHER/token').then(() => fetch('$OTHER/price'))
+        .then(answer => answer.text()).then(text => price.textContent = text)</script>";
+    let site = pages(&[("/", page)])
+        .route("/token", late(3300, "text/plain", "token"))
+        .route("/price", late(2000, "text/plain", "42"));
+    Stage::serve(site).await.run(&[PRICE]).await.gave("price", "42");
+}
+
+#[tokio::test]
+async fn job_that_a_click_polls_for_is_waited_for_though_it_was_quick_in_the_green_run() {
+    let page = "<b id=price>0</b><script>let turn = 0;
+        isDone = async () => { const turns = await (await fetch('/turns')).text();
+            return turn++ >= turns && (price.textContent = turns > 0 ? 'Failed' : 42) };
+        poll = async () => await isDone() || setTimeout(poll, 600)</script>
+        <button onclick='poll()'>Run</button>
+        <button onclick='const id = setInterval(async () => await isDone() && clearInterval(id), 600)'>Export</button>";
+    let is_slow = Arc::new(AtomicBool::new(false));
+    let slow = is_slow.clone();
+    let turns = get(async move || if slow.load(Ordering::SeqCst) { "6" } else { "0" });
+    let stage = Stage::serve(pages(&[("/", page)]).route("/turns", turns)).await;
+    stage.run(&["click: { text: Run }", PRICE]).await.gave("price", "42");
+    is_slow.store(true, Ordering::SeqCst);
+    stage.again(&[]).await.gave("price", "Failed");
+    is_slow.store(false, Ordering::SeqCst);
+    stage.run_with(&text(&["lacks: Failed"]), &["click: { text: Export }"]).await.passed();
+    is_slow.store(true, Ordering::SeqCst);
+    stage.again(&[]).await.failed("wrong_result");
+}
+
+#[tokio::test]
+async fn value_that_says_it_is_under_way_is_waited_out_and_kept_if_it_stays() {
+    let page = "<b id=price>Calculating…</b><i>More…</i>
+        <script>setTimeout(() => price.textContent = 42, 2600)</script>";
+    let stage = Stage::page(page).await;
+    stage.run(&[PRICE]).await.gave("price", "42");
+    stage.run(&["read: { css: i, into: more }, timeout: 1s"]).await.gave("more", "More…");
+}
