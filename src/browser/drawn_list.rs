@@ -12,7 +12,13 @@ use crate::skill::{Locator, Target, TextMatch};
 
 const RECHECK: Duration = Duration::from_millis(50);
 
-type Selector = Option<String>;
+/// What has been done with the field that narrows the options.
+#[derive(PartialEq)]
+enum Search {
+    Untried,
+    TypedInPopup,
+    Done,
+}
 
 impl Context {
     /// Opens the list, and clicks the option.
@@ -31,19 +37,21 @@ impl Context {
         }
         self.click(list, patience).await?;
         let _ = self.expect_any_seen(&option, Patience::until_settled(patience.deadline)).await;
-        let (holder, popup, search, takes_text): (Selector, Selector, Selector, bool) =
+        let (holder, popup, takes_text): (Option<String>, Option<String>, bool) =
             self.on_chosen(found, "popupOfChosen", Value::Null).await?;
         let within = |css| {
             Some(Box::new(Target { frame: frame.clone(), ..Target::new(Locator::Css { css }) }))
         };
-        let mut field = takes_text.then(|| Box::new(list.clone())).or(search.and_then(within));
+        let mut search = Search::Untried;
+        let halfway = patience.halfway();
         // Another list, which is closed only by being transparent, may have the same options.
         let own = holder.map(|css| Target { within: within(css), ..Target::role("option", value) });
         // Some lists keep their roles on a copy for screen readers, and draw plain rows beside it.
-        let row = popup.map(|css| Target {
-            within: within(css),
+        // Others add a hint to each option's name by a style.
+        let row = Target {
+            within: within(popup.unwrap_or_else(|| "[role=listbox]".into())),
             ..Target::new(Locator::Text { text: TextMatch::Whole(value.into()) })
-        });
+        };
         let (mut is_scrolling, mut is_last_round) = (false, false);
         loop {
             for option in own.iter().chain([&option]) {
@@ -51,17 +59,25 @@ impl Context {
                     return self.click(option, patience).await;
                 }
             }
-            if let Some(row) = &row
-                && self.expect_one_seen(row, Patience::none()).await.is_ok()
-            {
-                return self.click(row, patience).await;
+            if self.look::<()>("expectWholeRow", &row, Patience::none()).await.is_ok() {
+                return self.click(&row, patience).await;
             }
             if Instant::now() >= patience.deadline {
                 break;
             }
-            if let Some(field) = field.take() {
-                self.fill(&field, value, true, patience).await?;
+            if search == Search::Untried {
+                search = Search::Done;
+                if takes_text {
+                    self.fill(list, value, true, patience).await?;
+                } else if self.search_popup(list, found, value, patience).await? {
+                    search = Search::TypedInPopup;
+                }
                 continue;
+            }
+            // The search may know only a part of an option's text.
+            if search == Search::TypedInPopup && Instant::now() >= halfway {
+                search = Search::Done;
+                self.search_popup(list, found, "", patience).await?;
             }
             // After its end it begins again at the top, as options may still be on their way.
             is_scrolling = self.on_chosen(found, "scrollOptions", (!is_scrolling).into()).await?;
@@ -75,5 +91,21 @@ impl Context {
             }
         }
         Err(Trouble::NothingCame(format!("the list has no option \"{value}\"")).into())
+    }
+
+    /// False if the list's popup has no search field.
+    async fn search_popup(
+        &self,
+        list: &Target,
+        found: &Found,
+        text: &str,
+        patience: Patience,
+    ) -> Result<bool, Halt> {
+        if !self.on_chosen::<bool>(found, "focusSearchField", Value::Null).await? {
+            return Ok(false);
+        }
+        let focused = Target::new(Locator::Css { css: "input:focus".into() });
+        let field = Target { frame: list.frame().cloned().map(Box::new), ..focused };
+        self.fill(&field, text, true, patience).await.map(|_| true)
     }
 }

@@ -138,9 +138,13 @@ impl Context {
         value: &str,
         patience: Patience,
     ) -> Result<(), Halt> {
-        let found = self.find_wired(target, Purpose::Select, patience).await?;
+        let mut found = self.find_wired(target, Purpose::Select, patience).await?;
+        if found.is_hollow_list {
+            self.settle(patience.halfway()).await?;
+            found = self.find(target, Purpose::Select, patience).await?;
+        }
         self.check_destination(value, &found.origin)?;
-        if found.is_custom_list {
+        if found.is_custom_list || found.is_hollow_list {
             self.on_chosen::<()>(&found, "beginPick", Value::Null).await?;
             self.pick_option(target, &found, value, patience).await?;
             let look = || self.expect_taken(&found, "expectPicked", value);
@@ -172,8 +176,7 @@ impl Context {
         if look().await.is_ok() {
             return Ok(());
         }
-        let left = patience.deadline.saturating_duration_since(Instant::now());
-        self.settle(Instant::now() + left / 2).await?;
+        self.settle(patience.halfway()).await?;
         look().await
     }
 }

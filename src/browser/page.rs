@@ -46,6 +46,8 @@ pub struct Found {
     pub origin: String,
     pub summary: String,
     pub(super) is_custom_list: bool,
+    /// A restyled `<select>` with no options to choose from.
+    pub(super) is_hollow_list: bool,
     pub(super) is_plain_link: bool,
     /// Its page's `load` event is still to come, and is not overdue.
     pub(super) is_loading: bool,
@@ -69,6 +71,11 @@ pub(super) struct Point {
 impl Patience {
     pub fn until(deadline: Instant) -> Self {
         Self { deadline, ends_when_settled: None }
+    }
+
+    /// When half of the time that is left will have passed.
+    pub(super) fn halfway(self) -> Instant {
+        Instant::now() + self.deadline.saturating_duration_since(Instant::now()) / 2
     }
 
     pub fn until_settled(deadline: Instant) -> Self {
@@ -328,11 +335,6 @@ impl Context {
 
     pub async fn expect_any(&self, target: &Target, patience: Patience) -> Result<(), Halt> {
         self.look("expectAny", target, patience).await
-    }
-
-    /// As `expect_one`, for an element that a person can see.
-    pub async fn expect_one_seen(&self, target: &Target, patience: Patience) -> Result<(), Halt> {
-        self.look("expectOneSeen", target, patience).await
     }
 
     pub async fn expect_any_seen(&self, target: &Target, patience: Patience) -> Result<(), Halt> {

@@ -66,7 +66,7 @@ impl Context {
         Ok(self.persist(Some(&read.value.target), "readItems", &json!(read), patience).await?.0)
     }
 
-    /// As `expect_one_seen`, or a notification that has come and gone since the last action.
+    /// Waits for one match that shows, or for a notification that has come and gone since the last action.
     pub async fn expect_shown_once(&self, target: &Target, patience: Patience) -> Result<(), Halt> {
         self.look("expectShownOnce", target, patience).await
     }

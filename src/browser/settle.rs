@@ -69,8 +69,11 @@ impl Context {
                 let waited = state.restless_since.get_or_insert_with(Instant::now).elapsed();
                 json!({ "habits": state.habits, "waited": waited.as_millis() as u64, "isLearning": self.is_learning() })
             };
+            let asked = Instant::now();
             let answers = self.ask_frames("activity", &[request], deadline).await?;
-            let is_calm = answers.iter().all(|it| it.as_ref().is_some_and(|it| it != "busy"));
+            // A poll has no timer while its request is under way, however short that is.
+            let is_calm = answers.iter().all(|it| it.as_ref().is_some_and(|it| it != "busy"))
+                && !self.has_just_fetched(asked);
             if is_calm && self.is_learning() {
                 self.note_ticking(deadline).await?;
             }
@@ -83,14 +86,18 @@ impl Context {
         }
     }
 
-    /// For a page that has settled. Waits on while a poll that the last input began has not ended,
+    pub fn has_overdue_tasks(&self) -> bool {
+        self.shared.state().has_overdue_tasks
+    }
+
+    /// For a page that has settled. Waits on while a loop that the last input began has not ended,
     /// unless it is among the `endless`.
     pub async fn await_jobs(
         &self,
         mut endless: BTreeSet<String>,
         deadline: Instant,
     ) -> Result<(), Halt> {
-        if !self.shared.state().has_overdue_tasks {
+        if !self.has_overdue_tasks() {
             return Ok(());
         }
         endless.extend(self.shared.state().habits.ticks.iter().cloned());
@@ -102,6 +109,12 @@ impl Context {
             self.settle(deadline).await?;
         }
         Ok(())
+    }
+
+    fn has_just_fetched(&self, since: Instant) -> bool {
+        let began = self.shared.state().restless_since;
+        began.is_none_or(|began| began.elapsed() < RESTLESS_LIMIT * 2)
+            && self.traffic().lock().has_fetched_since(since)
     }
 
     pub(super) fn is_idle(&self, state: &State) -> bool {

@@ -266,7 +266,7 @@ impl Attempt<'_> {
     ) -> Result<(), Halt> {
         let contract = &skill.contract;
         loop {
-            let value = self.read(read, contract.admits_empty(&read.into), patience).await?;
+            let value = self.read(read, contract, patience).await?;
             self.keep(&read.into, value)?;
             if !read.assert {
                 return Ok(());

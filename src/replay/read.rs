@@ -9,8 +9,8 @@ use super::attempt::Attempt;
 use super::checks::RECHECK;
 use super::paging::{distinct, extend, values};
 use crate::browser::{Item, Patience};
-use crate::run::{ElementSnapshot, Halt, Request, Trouble};
-use crate::skill::{More, Read, ReadField, Target, read_number};
+use crate::run::{Halt, Request, Trouble};
+use crate::skill::{Contract, More, Read, ReadField, Target, Test, read_number};
 
 const MOST_ITEMS: usize = 10_000;
 /// On a page that never rests, a list has settled once it stays the same for this long.
@@ -24,9 +24,10 @@ impl Attempt<'_> {
     pub(super) async fn read(
         &self,
         read: &Read,
-        may_be_empty: bool,
+        contract: &Contract,
         patience: Patience,
     ) -> Result<Value, Halt> {
+        let may_be_empty = contract.admits_empty(&read.into);
         let step_time = patience.deadline.saturating_duration_since(Instant::now());
         let patience = if read.all && may_be_empty {
             Patience::until_settled(patience.deadline)
@@ -41,7 +42,10 @@ impl Attempt<'_> {
         };
         let mut items = match &read.more {
             Some(more) => self.read_on(read, more, shown, step_time).await?,
-            None if !read.all => values(&self.counted_up(read, shown, patience).await?),
+            None if !read.all => {
+                let shown = self.counted_up(read, shown, patience).await?;
+                values(&self.waited_out(read, contract, shown, patience).await?)
+            }
             None => values(&shown),
         };
         items.truncate(read.max.unwrap_or(usize::MAX));
@@ -96,13 +100,6 @@ impl Attempt<'_> {
         if is_placeholder && page.scroll_to_placeholder(&read.value.target).await? {
             shown = self.settled_items(read, patience).await?;
         }
-        while self.is_under_way(read, &shown) && Instant::now() < patience.deadline {
-            tokio::time::sleep(RECHECK).await;
-            shown = page.read(read, patience).await?;
-            if !self.is_under_way(read, &shown) {
-                shown = self.settled_items(read, patience).await?;
-            }
-        }
         let end = patience.deadline.min(Instant::now() + LONGEST_COUNT);
         while read.value.number && page.is_restless() && Instant::now() < end {
             tokio::time::sleep(STEADY).await;
@@ -114,17 +111,43 @@ impl Attempt<'_> {
         Ok(shown)
     }
 
-    /// Whether it says something like "Calculating…", which the green run's value did not.
-    fn is_under_way(&self, read: &Read, shown: &[Item]) -> bool {
-        let text = shown.first().and_then(|it| it.value.as_str()).unwrap_or_default();
+    /// Waits while it says something like "Calculating…". If it goes, it was a message.
+    async fn waited_out(
+        &self,
+        read: &Read,
+        contract: &Contract,
+        mut shown: Vec<Item>,
+        patience: Patience,
+    ) -> Result<Vec<Item>, Halt> {
+        let page = self.page()?;
+        let is_wanted = |text: &str| {
+            contract.checks_on(&read.into).any(|check| match &check.test {
+                Test::Contains(part) | Test::Equals(Value::String(part)) => text.contains(part),
+                _ => false,
+            })
+        };
+        let is_under_way = |items: &[Item]| {
+            items.first().and_then(|it| it.value.as_str()).is_some_and(|text| {
+                trails_off(text) && text.chars().count() <= LONGEST_STATUS && !is_wanted(text)
+            })
+        };
         let green = self.performed.last().and_then(|step| self.mode.baseline.get(&step.key));
-        let was_so =
-            |it: &ElementSnapshot| trails_off(&it.element.text) || trails_off(&it.element.content);
-        trails_off(text)
-            && text.chars().count() <= LONGEST_STATUS
-            && read.value.gives_text()
-            && !read.assert
-            && !green.and_then(|it| it.snapshot(0)).is_some_and(was_so)
+        let may_change = match green.and_then(|it| it.snapshot(0)).map(|it| &it.element) {
+            Some(was) => was.tag != "select" && !trails_off(&was.text) && !trails_off(&was.content),
+            None => page.has_overdue_tasks(),
+        };
+        if !may_change || !read.value.gives_text() || read.assert {
+            return Ok(shown);
+        }
+        while is_under_way(&shown) && Instant::now() < patience.deadline {
+            tokio::time::sleep(RECHECK).await;
+            shown = match page.read(read, Patience::until_settled(patience.deadline)).await {
+                Err(Halt::Site(Trouble::Missing | Trouble::Hidden)) => break,
+                Ok(items) if !is_under_way(&items) => self.settled_items(read, patience).await?,
+                items => items?,
+            };
+        }
+        Ok(shown)
     }
 
     async fn read_on(

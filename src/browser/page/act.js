@@ -62,7 +62,8 @@ function receives(element, hit) {
   const owner = lineage(element).find((at) => at.matches("button, a[href], [role=button], [role=link]")) ?? element;
   // A link in a label takes the press for itself.
   const taker = lineage(hit).find((at) => at.matches("label, a[href], button"));
-  return lineage(hit).includes(owner) || (taker instanceof HTMLLabelElement && taker.control === element) || isHintOver(element, hit) || (chosenFor === "toggle" && isDrawnFor(element, hit)) || (isParkedList(element) && hit.closest("a, button") === null && Boolean(standInFor(element)?.contains(hit)));
+  const opensByItsBox = element instanceof HTMLSelectElement || (isParkedList(element) && hit.closest("a, button") === null);
+  return lineage(hit).includes(owner) || (taker instanceof HTMLLabelElement && taker.control === element) || isHintOver(element, hit) || (chosenFor === "toggle" && isDrawnFor(element, hit)) || (opensByItsBox && Boolean(standInFor(element)?.contains(hit)));
 }
 
 /** Whether it is drawn for a transparent box, though the markup does not tie them. Only `check` sees whether that works. @param {Element} box @param {Element} hit */
@@ -116,12 +117,11 @@ let cover = null;
 function reach(element) {
   cover = null;
   const drawn = standInFor(element);
-  const takes = (/** @type {Element} */ hit) => receives(element, hit) || (element instanceof HTMLSelectElement && Boolean(drawn?.contains(hit)));
   for (const block of /** @type {const} */ ([null, "center", "end", "start"])) {
     if (block) (drawn ?? element).scrollIntoView({ block, inline: "center", behavior: "instant" });
     for (const point of [middleOf(element), ...(drawn ? [middleOf(drawn), ...endsOf(drawn)] : [])]) {
       const hit = point && elementAt(point);
-      if (point && hit && takes(hit)) return point;
+      if (point && hit && receives(element, hit)) return point;
       cover ??= block && hit ? hit : null;
     }
   }
@@ -144,8 +144,10 @@ function isYoung(effect) {
 
 /** @param {Element} element */
 async function holdStill(element) {
-  const before = element.getBoundingClientRect();
+  const [before, began] = [element.getBoundingClientRect(), Number(document.timeline.currentTime)];
   await nextFrame();
+  // Between frames, animations are already at the time of the next.
+  if (Number(document.timeline.currentTime) - began < 8 && lineage(element).some(isAnimated)) await nextFrame();
   const after = element.getBoundingClientRect();
   const shift = Math.hypot(after.left + after.right - before.left - before.right, after.top + after.bottom - before.top - before.bottom) / 2;
   // One that pulses stays where it is. One that bobs for ever is pressed as it passes.
@@ -173,13 +175,18 @@ function isCustomList(element) {
   return !(element instanceof HTMLSelectElement) && element.matches("[role=combobox], [role=listbox], [aria-haspopup=listbox]");
 }
 
+/** It has nothing to choose, so the box that is drawn for it may fetch the options. @param {Element} element */
+function isHollowList(element) {
+  return element instanceof HTMLSelectElement && ![...element.options].some(({ value }) => value) && standInFor(element) !== undefined;
+}
+
 /** @param {{ target: Target, purpose: Purpose }} request */
 async function prepare({ target, purpose }) {
   const found = only(someOf(target, purpose === "upload" && !matchesOf(target).length));
   const element = ["fill", "select", "upload"].includes(purpose) ? controlOf(found) : found;
   const replaces_the_last = !chosen.isConnected;
   [chosen, chosenFor] = [element, purpose];
-  const ready = { replaces_the_last, origin: self.origin, summary: summarize(element), point: { x: 0, y: 0 }, is_custom_list: isCustomList(element), is_plain_link: isPlainLink(element), is_loading: isLoading(), listeners: listenersOf(element, purpose === "hover") };
+  const ready = { replaces_the_last, origin: self.origin, summary: summarize(element), point: { x: 0, y: 0 }, is_custom_list: isCustomList(element), is_hollow_list: isHollowList(element), is_plain_link: isPlainLink(element), is_loading: isLoading(), listeners: listenersOf(element, purpose === "hover") };
   // It would load only once it is scrolled to.
   if (element instanceof HTMLIFrameElement && element.loading === "lazy") element.loading = "eager";
   if (purpose === "see" || purpose === "upload") return ready;

@@ -93,14 +93,15 @@ async function activity({ habits, waited, isLearning }) {
   return pending.length ? "overdue" : "calm";
 }
 
-/** Whether the last input has begun a poll, as for the end of an export. @param {string[]} endless the signs of those that never end */
+/** Whether a loop that the last input began goes on, such as a poll for an export, or an answer that is typed out. @param {string[]} endless the signs of those that never end */
 function awaitsAJob(endless) {
   if (!lastInput && !lookout.followsWrite) return false;
   const tasks = pageTasks();
-  const isNew = (/** @type {Task} */ { began }) => began >= lastInput && performance.now() - lastInput < LONGEST_JOB_MS;
-  const begun = tasks.filter((task) => task.pending && task.runs.length && task.kind !== "socket" && isNew(task) && !isAmong(task, endless));
+  const now = performance.now();
+  const goesOn = (/** @type {Task} */ task) => task.runs.length > 0 && (task.pending > 0 || now - lastRun(task) < RECHECK_MS);
+  const begun = tasks.filter((task) => task.kind !== "socket" && task.began >= lastInput && goesOn(task) && !isAmong(task, endless));
   const answers = begun.length ? answersTo(tasks) : [];
-  return begun.some((task) => isPoll(task, answers));
+  return begun.some((task) => now - lastInput < (isPoll(task, answers) ? LONGEST_JOB_MS : PATIENT_MS));
 }
 
 /** Lets the tasks run that are due already. A framework may draw in several, with a frame between them. */

@@ -49,27 +49,32 @@ async function expectPicked(value) {
 
 /** What the chosen list names as the holder of its options. */
 function optionsOfChosen() {
-  const control = controlOf(chosen);
+  const control = controlOf(lastPick?.list.isConnected ? lastPick.list : chosen);
   const options = document.getElementById(attribute(control, "aria-controls") || attribute(control, "aria-owns"));
   const holder = options?.parentElement;
   return { options, popup: holder && holder !== document.body && !holder.contains(control) ? holder : null };
 }
 
-/** A selector for the search field that has come up with the options. @param {Element} options @param {Element} control */
-function searchFieldAt(options, control) {
-  const boxes = lineage(options).slice(0, 4).filter((at) => !at.contains(control));
-  const fieldsIn = (/** @type {Element} */ box) => [...box.querySelectorAll(SEARCH_FIELD)].filter(isVisible);
-  const level = boxes.findIndex((box) => fieldsIn(box).length);
-  if (level < 0 || fieldsIn(boxes[level]).length > 1 || lastPick?.fields.includes(fieldsIn(boxes[level])[0])) return null;
-  const id = `#${CSS.escape(options.id)}`;
-  return `${level ? `:has(> ${"* > ".repeat(level - 1)}${id})` : id} ${SEARCH_FIELD}`;
+/** Whether one field has come up beside the options, to search them. It gets the focus. */
+function focusSearchField() {
+  const earlier = lastPick?.fields ?? [];
+  const isBesideOptions = (/** @type {Element} */ field) => lineage(field).slice(1, 4).some((box) => !box.matches("html, body") && box.querySelector("[role=listbox]"));
+  const fields = [...document.querySelectorAll(SEARCH_FIELD)].filter((at) => isVisible(at) && !earlier.includes(at) && isBesideOptions(at));
+  if (fields.length === 1) /** @type {HTMLElement} */ (fields[0]).focus();
+  return fields.length === 1;
 }
 
-/** Selectors for the holder of the chosen list's options, its popup and the popup's search field, and whether the list itself can be typed into. */
+/** Selectors for the holder of the chosen list's options and for its popup, and whether the list can be typed into. */
 function popupOfChosen() {
   const [control, { options, popup }] = [controlOf(chosen), optionsOfChosen()];
   const holder = options && `#${CSS.escape(options.id)}`;
-  return [holder, popup && `:has(> ${holder})`, options && searchFieldAt(options, control), takesText(control) && !control.matches("[readonly]")];
+  return [holder, popup && `:has(> ${holder})`, takesText(control) && !control.matches("[readonly]")];
+}
+
+/** A search marks the typed letters in longer options. @param {Target} target */
+async function expectWholeRow(target) {
+  const row = only(await someSeen(target));
+  if ([row.previousSibling, row.nextSibling].some((at) => at instanceof Text && bare(at.data))) throw new NotReady("missing");
 }
 
 /** For a list that draws only the options in view. False if it cannot go further. @param {boolean} toTop */

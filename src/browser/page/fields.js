@@ -54,8 +54,9 @@ function boxesAround(field) {
 
 /** Whether it is the first of a row of boxes, one for each character. @param {HTMLInputElement} field @param {string} value */
 function beginsACode(field, value) {
-  const isABox = (/** @type {HTMLInputElement} */ at) => at.maxLength === 1 || at.offsetWidth < at.offsetHeight * 2;
-  return value.length > 1 && isABox(field) && boxesAround(field).length > 2 && boxesAround(field).slice(0, 3).every(isABox);
+  const isABox = (/** @type {HTMLInputElement} */ at) => !at.value && (at.maxLength === 1 || at.offsetWidth < at.offsetHeight * 2);
+  const isBeside = (/** @type {Element} */ at) => Math.abs(at.getBoundingClientRect().top - field.getBoundingClientRect().top) < field.offsetHeight / 2;
+  return value.length > 2 && isABox(field) && boxesAround(field).filter((at) => isABox(at) && isBeside(at)).length >= value.length;
 }
 
 /** @param {Element} field */

@@ -100,8 +100,9 @@ const drawnHeadersOf = remembered((list) => {
   if (!row || !columns.length || new Set(columns).size < columns.length) return [];
   const isHeader = (/** @type {Element | null} */ at) =>
     at && at.className !== row.className && at.childElementCount === columns.length && !/\d/.test(at.textContent ?? "") && lefts(at).every((left, place) => Math.abs(left - columns[place]) < 20);
-  const first = [...list.children].slice(0, 4).find((at) => at.childElementCount === columns.length) ?? null;
-  return [...([first, list.previousElementSibling].find(isHeader)?.children ?? [])];
+  const top = [...list.children].slice(0, 4);
+  const firstRow = top.findIndex((at) => at.className === row.className);
+  return [...([...top.slice(0, firstRow < 0 ? undefined : firstRow), list.previousElementSibling].find(isHeader)?.children ?? [])];
 });
 
 /** As `columnOf`, for a cell that has no table's markup. @param {Element} cell */

@@ -232,13 +232,8 @@ function seenText(root) {
 }
 
 /** @param {Target} target */
-async function expectOneSeen(target) {
-  only(await someSeen(target));
-}
-
-/** @param {Target} target */
 async function expectShownOnce(target) {
-  if (!hasComeAndGone(target) || matchesOf(target).some(isSeen)) await expectOneSeen(target);
+  if (!hasComeAndGone(target) || matchesOf(target).some(isSeen)) only(await someSeen(target));
 }
 
 /** @param {Target} target */

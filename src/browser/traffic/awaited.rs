@@ -29,8 +29,8 @@ pub(super) struct Awaited {
     until: Instant,
     /// The page has asked the same before.
     is_poll: bool,
-    /// It began as soon as an awaited answer from another domain had come.
-    is_chained: bool,
+    /// How many calls to other domains led up to it, each begun by the answer to the last.
+    links: usize,
     /// Its body has begun to come, or is declared to come in parts.
     is_streaming: bool,
 }
@@ -38,6 +38,10 @@ pub(super) struct Awaited {
 impl Entry {
     fn awaited(&self) -> Option<&Awaited> {
         self.awaited.as_ref().filter(|awaited| Instant::now() < awaited.until)
+    }
+
+    fn is_a_hung_script(&self) -> bool {
+        self.request.kind == RequestKind::Script && self.began.elapsed() >= LONG_POLL
     }
 
     /// A stream's path tends to name a session, and may be shared with answers of another type.
@@ -64,8 +68,10 @@ impl Traffic {
             RequestKind::Script => Some(LONGEST_SCRIPT),
             _ => None,
         };
-        let is_chained = self.last_outside_news.is_some_and(|at| at.elapsed() < AT_ONCE);
-        let is_prompted = is_chained || self.last_news.is_some_and(|at| at.elapsed() < PROMPTLY);
+        let chain = self.last_outside_news.filter(|(at, _)| at.elapsed() < AT_ONCE);
+        let links = chain.map_or(0, |(_, links)| links + 1);
+        let is_prompted =
+            is_chained(links) || self.last_news.is_some_and(|at| at.elapsed() < PROMPTLY);
         let is_poll =
             method == "GET" && self.entries.iter().any(|it| it.id != id && it.url == *url);
         let is_caused = self.last_touch.is_some_and(|at| at.elapsed() < AT_ONCE);
@@ -77,9 +83,12 @@ impl Traffic {
                 frame: frame.to_owned(),
                 until: Instant::now() + time,
                 is_poll,
-                is_chained,
+                links,
                 is_streaming: false,
             });
+        if kind == RequestKind::Fetch && entry.awaited.is_some() {
+            self.last_awaited_fetch = Some(Instant::now());
+        }
     }
 
     /// An API on another domain may take several calls in turn, such as for a token and then the data.
@@ -92,11 +101,10 @@ impl Traffic {
                 && other.request.method == entry.request.method
                 && other.url[..Position::AfterPath] == entry.url[..Position::AfterPath]
         };
-        if !entry.request.matters
-            && entry.awaited().is_some()
+        if let Some(awaited) = entry.awaited().filter(|_| !entry.request.matters)
             && !self.entries.iter().any(is_earlier)
         {
-            self.last_outside_news = Some(Instant::now());
+            self.last_outside_news = Some((Instant::now(), awaited.links));
         }
     }
 
@@ -154,6 +162,11 @@ impl Traffic {
         awaited.map(|entry| &entry.request).filter(|request| request.step >= self.step)
     }
 
+    /// Whether a fetch that is waited for has begun since then, though it may have ended too.
+    pub(in crate::browser) fn has_fetched_since(&self, then: Instant) -> bool {
+        self.last_awaited_fetch.is_some_and(|at| at >= then)
+    }
+
     pub(in crate::browser) fn awaits_a_script(&self) -> bool {
         self.entries
             .iter()
@@ -185,7 +198,7 @@ impl Traffic {
             match entry.request.kind {
                 _ if awaited.is_poll && waited >= RESTLESS_LIMIT + LONG_POLL => false,
                 _ if entry.request.matters => true,
-                RequestKind::Fetch if awaited.is_chained => waited < LONG_POLL * 2,
+                RequestKind::Fetch if is_chained(awaited.links) => waited < LONG_POLL * 2,
                 RequestKind::Fetch => waited < LONG_POLL,
                 RequestKind::Script => waited < LONGEST_SCRIPT,
                 _ => false,
@@ -206,7 +219,8 @@ impl Traffic {
             ticking.finished.extend(is_answered.then(|| long_poll_sign(&entry.url)));
             match &entry.awaited {
                 None if is_answered => ticking.finished.insert(entry.stream_sign()),
-                Some(_) if entry.awaited().is_some() => false,
+                // A short step limit may end the wait for a script before its time is up.
+                Some(_) if entry.awaited().is_some() && !entry.is_a_hung_script() => false,
                 Some(it) if it.is_streaming => ticking.endless.insert(entry.stream_sign()),
                 Some(_) if !is_answered => ticking.endless.insert(long_poll_sign(&entry.url)),
                 _ => false,
@@ -214,6 +228,11 @@ impl Traffic {
         }
         ticking
     }
+}
+
+/// Adverts make longer chains than an API does.
+fn is_chained(links: usize) -> bool {
+    (1..=4).contains(&links)
 }
 
 fn long_poll_sign(url: &Url) -> String {

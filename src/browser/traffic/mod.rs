@@ -56,8 +56,9 @@ pub struct Traffic {
     is_untouched: bool,
     /// When the page was last touched, loaded, or answered by its own site.
     last_news: Option<Instant>,
-    /// When another domain last gave an answer that was waited for.
-    last_outside_news: Option<Instant>,
+    /// When another domain last gave an answer that was waited for, and that call's place in its chain.
+    last_outside_news: Option<(Instant, usize)>,
+    last_awaited_fetch: Option<Instant>,
     last_touch: Option<Instant>,
     /// When a worker last opened a socket, or passed an input on to one.
     worker_socket: Option<Instant>,

@@ -204,6 +204,29 @@ async fn select_types_into_the_search_field_of_a_popup_and_into_no_other() {
     let steps = ["select: { label: City, value: Oslo }"];
     let page = format!("{list}<div id=popup hidden>{field}<div>{hits}</div></div>");
     Stage::page(&page).await.titled(&steps, "Oslo").await;
+    let restyled = "<select aria-label=City hidden></select><b class=select onclick='popup.hidden = false'>Pick</b>";
+    let hint = "<style>li::after { content: ' Press to select' }</style>";
+    let page = format!("{hint}{restyled}<div id=popup hidden>{field}{hits}</div>");
+    Stage::page(&page).await.titled(&steps, "Oslo").await;
     let page = format!("{list}<div>{field}<div id=popup hidden>{hits}</div></div>");
     Stage::page(&page).await.impatient().run(&steps).await.failed("drift").says("no option");
+}
+
+#[tokio::test]
+async fn select_scrolls_if_a_popups_search_does_not_know_the_options_text() {
+    let page = "<b role=combobox aria-label=Code aria-controls=list onclick='popup.hidden = false'>Pick</b>
+        <div id=popup hidden><input id=search oninput=draw()>
+        <div role=listbox id=list style='height: 40px; overflow: auto' onscroll=draw() onclick='document.title = textContent'>
+        <div style='height: 200px'><b role=option id=row style='position: sticky; top: 0'>Chad (+235)</b></div></div></div>
+        <script>draw = () => row.textContent = search.value ? 'No hits' : list.scrollTop > 100 ? 'Peru (+51)' : 'Chad (+235)'</script>";
+    let steps = ["select: { label: Code, value: Peru (+51) }"];
+    Stage::page(page).await.titled(&steps, "Peru (+51)").await;
+}
+
+#[tokio::test]
+async fn marked_part_of_a_longer_option_is_not_picked() {
+    let page = "<input role=combobox aria-label=Place oninput='hits.innerHTML = `<li role=option><b>${value}</b>shire`'>
+        <ul role=listbox id=hits onclick='document.title = textContent'></ul>";
+    let stage = Stage::page(page).await.impatient();
+    stage.run(&["select: { label: Place, value: York }"]).await.failed("drift").says("no option");
 }

@@ -358,3 +358,10 @@ async fn boxes_of_a_code_that_count_their_inputs_are_typed_into_from_the_start()
         ><input maxlength=1><input maxlength=1><input maxlength=1></form>";
     Stage::page(page).await.titled(&["fill: { role: textbox, nth: 1, value: 123 }"], "1,2,3").await;
 }
+
+#[tokio::test]
+async fn narrow_fields_of_several_rows_are_no_boxes_of_a_code() {
+    let page = "<main oninput='document.title = event.target.value; event.target.blur()'>
+        <p><input size=1 style='height: 40px'><p><input size=1 style='height: 40px'><p><input size=1 style='height: 40px'></main>";
+    Stage::page(page).await.titled(&["fill: { role: textbox, nth: 1, value: 120 }"], "120").await;
+}

@@ -274,7 +274,10 @@ async fn swapped_columns_of_plain_boxes_between_a_heading_and_a_pager_fail_the_r
             format!("<div class={kind}><p>Name</p><p>{one}</p><p>{other}</p></div>")
         });
         let style = "<style>div { display: flex } p { flex: 1 }</style>";
-        Html(format!("{style}<main><h1>Items</h1>{}<a href=/>Next</a></main>", rows.concat()))
+        Html(format!(
+            "{style}<main><h1>Items</h1><nav><a>All</a> <a>New</a> <a>Sold</a></nav>{}<a href=/>Next</a></main>",
+            rows.concat()
+        ))
     };
     let stage = Stage::serve(Router::new().route("/", get(page))).await.impatient();
     let read =

@@ -330,10 +330,32 @@ async fn job_that_a_click_polls_for_is_waited_for_though_it_was_quick_in_the_gre
 }
 
 #[tokio::test]
-async fn value_that_says_it_is_under_way_is_waited_out_and_kept_if_it_stays() {
-    let page = "<b id=price>Calculating…</b><i>More…</i>
-        <script>setTimeout(() => price.textContent = 42, 2600)</script>";
+async fn value_that_says_it_is_under_way_is_waited_out_unless_it_is_wanted_or_goes() {
+    let page = format!(
+        "{CLOCK}<b id=price>Calculating…</b><i id=note>Leaving…</i>
+        <script>setTimeout(() => {{ price.textContent = 42; note.remove() }}, 5000)</script>"
+    );
+    let stage = async || Stage::page(&page).await;
+    stage().await.run(&[PRICE]).await.gave("price", "42");
+    stage().await.run(&["read: { css: i, into: note }"]).await.gave("note", "Leaving…");
+    let expect = "expect: [{ output: price, contains: Calculating }]";
+    stage().await.run_with(expect, &[PRICE]).await.passed();
+}
+
+#[tokio::test]
+async fn answer_that_is_typed_out_is_read_whole_in_later_runs_too() {
+    let page = "<b id=price></b><button onclick='const id = setInterval(() =>
+        (price.textContent += `x`).length == 6 && clearInterval(id), 500)'>Ask</button>";
     let stage = Stage::page(page).await;
+    stage.run(&["click: { text: Ask }", PRICE]).await.gave("price", "xxxxxx");
+    stage.again(&[]).await.gave("price", "xxxxxx");
+}
+
+#[tokio::test]
+async fn page_is_not_taken_for_settled_between_the_turns_of_a_quick_poll() {
+    let page = "<b id=price>0</b><script>(async () => { for (let left = 12; left--; ) {
+        await new Promise(resume => setTimeout(resume, 20)); await fetch('/job?' + left) }
+        price.textContent = 42 })()</script>";
+    let stage = Stage::serve(pages(&[("/", page)]).route("/job", get("Running"))).await;
     stage.run(&[PRICE]).await.gave("price", "42");
-    stage.run(&["read: { css: i, into: more }, timeout: 1s"]).await.gave("more", "More…");
 }
