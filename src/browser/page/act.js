@@ -175,9 +175,9 @@ function isCustomList(element) {
   return !(element instanceof HTMLSelectElement) && element.matches("[role=combobox], [role=listbox], [aria-haspopup=listbox]");
 }
 
-/** It has nothing to choose, so the box that is drawn for it may fetch the options. @param {Element} element */
+/** No pointer reaches it and it has nothing to choose, so the box that is drawn for it may fetch the options. @param {Element} element */
 function isHollowList(element) {
-  return element instanceof HTMLSelectElement && ![...element.options].some(({ value }) => value) && standInFor(element) !== undefined;
+  return element instanceof HTMLSelectElement && ![...element.options].some(({ value }) => value) && (element.offsetWidth <= 1 || getComputedStyle(element).pointerEvents === "none") && standInFor(element) !== undefined;
 }
 
 /** @param {{ target: Target, purpose: Purpose }} request */

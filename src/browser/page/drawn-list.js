@@ -3,7 +3,7 @@
 const CLOSING_MS = 800;
 const SEARCH_FIELD = "input:is([type=search], [type=text], :not([type])):read-write";
 
-/** The list, and how it and the page were before an option was picked. @type {{ list: Element, state: string, fields: Element[] } | undefined} */
+/** The list, how it and the page were before an option was picked, and the fields and lists that showed then. @type {{ list: Element, state: string, shown: Element[] } | undefined} */
 let lastPick;
 
 /**
@@ -26,7 +26,7 @@ function stateAround(list, popup) {
 }
 
 function beginPick() {
-  lastPick = { list: chosen, state: stateAround(chosen), fields: [...document.querySelectorAll(SEARCH_FIELD)].filter(isVisible) };
+  lastPick = { list: chosen, state: stateAround(chosen), shown: [...document.querySelectorAll(`${SEARCH_FIELD}, [role=listbox]`)].filter(isVisible) };
 }
 
 /** A list may show an option in short, or as a picture, so only one that has changed nothing fails. @param {string} value */
@@ -57,7 +57,7 @@ function optionsOfChosen() {
 
 /** Whether one field has come up beside the options, to search them. It gets the focus. */
 function focusSearchField() {
-  const earlier = lastPick?.fields ?? [];
+  const earlier = lastPick?.shown ?? [];
   const isBesideOptions = (/** @type {Element} */ field) => lineage(field).slice(1, 4).some((box) => !box.matches("html, body") && box.querySelector("[role=listbox]"));
   const fields = [...document.querySelectorAll(SEARCH_FIELD)].filter((at) => isVisible(at) && !earlier.includes(at) && isBesideOptions(at));
   if (fields.length === 1) /** @type {HTMLElement} */ (fields[0]).focus();
@@ -71,10 +71,13 @@ function popupOfChosen() {
   return [holder, popup && `:has(> ${holder})`, takesText(control) && !control.matches("[readonly]")];
 }
 
-/** A search marks the typed letters in longer options. @param {Target} target */
+/** Not the marked letters of a longer option, another option's second line, or a row of another list. @param {Target} target */
 async function expectWholeRow(target) {
   const row = only(await someSeen(target));
-  if ([row.previousSibling, row.nextSibling].some((at) => at instanceof Text && bare(at.data))) throw new NotReady("missing");
+  const [option, list, text] = [row.closest("[role=option]"), row.closest("[role=listbox]"), squash(textOf(row))];
+  const lines = [...linesOf(textOf(option ?? row.parentElement ?? row))];
+  const isAnothers = list && list !== optionsOfChosen().options && lastPick?.shown.includes(list);
+  if (isAnothers || !(option ? lines[0] === text : lines.includes(text))) throw new NotReady("missing");
 }
 
 /** For a list that draws only the options in view. False if it cannot go further. @param {boolean} toTop */

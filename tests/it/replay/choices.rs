@@ -224,9 +224,27 @@ async fn select_scrolls_if_a_popups_search_does_not_know_the_options_text() {
 }
 
 #[tokio::test]
-async fn marked_part_of_a_longer_option_is_not_picked() {
-    let page = "<input role=combobox aria-label=Place oninput='hits.innerHTML = `<li role=option><b>${value}</b>shire`'>
-        <ul role=listbox id=hits onclick='document.title = textContent'></ul>";
-    let stage = Stage::page(page).await.impatient();
-    stage.run(&["select: { label: Place, value: York }"]).await.failed("drift").says("no option");
+async fn part_of_another_option_or_of_another_list_is_not_picked() {
+    for (hit, recent) in [
+        ("<b>York</b>shire", ""),
+        ("<span>New </span><span>York</span>", ""),
+        ("<p>Minster<p>York", ""),
+        ("Leeds", "<p>York"),
+    ] {
+        let page = format!(
+            "<input role=combobox aria-label=Place oninput='hits.hidden = false'>
+            <ul role=listbox id=hits hidden><li role=option>{hit}</ul><div role=listbox>{recent}</div>
+            <script>onclick = ({{ target }}) => document.title = target.textContent</script>"
+        );
+        let stage = Stage::page(&page).await.impatient();
+        let run = stage.run(&["select: { label: Place, value: York }"]).await;
+        run.failed("drift").says("no option");
+    }
+}
+
+#[tokio::test]
+async fn plain_list_with_a_drawn_arrow_is_waited_for_until_it_has_options() {
+    let page = "<select id=city aria-label=City onchange='document.title = value'></select><i class=select-arrow>▾</i>
+        <script>setTimeout(() => city.innerHTML = '<option><option>Oslo', 2200)</script>";
+    Stage::page(page).await.titled(&["select: { label: City, value: Oslo }"], "Oslo").await;
 }
