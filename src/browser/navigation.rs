@@ -66,7 +66,10 @@ impl Context {
     }
 
     fn file_in(&self, tab: &Frame) -> Option<(String, u16, Headers)> {
-        self.traffic().lock().answer_to(&tab.loader).filter(|_| tab.loader != tab.document)
+        if tab.loader == tab.document {
+            return None;
+        }
+        self.traffic().lock().answer_to(&tab.loader)
     }
 
     /// A tab that would show a PDF is at that file's address.
