@@ -12,12 +12,13 @@ use crate::skill::{Locator, Target, TextMatch};
 
 const RECHECK: Duration = Duration::from_millis(50);
 
-/// What has been done with the field that narrows the options.
-#[derive(PartialEq)]
-enum Search {
-    Untried,
-    TypedInPopup,
-    Done,
+/// The ways to name an option in an open list.
+struct WantedOption {
+    /// The narrowest first.
+    by_role: Vec<Target>,
+    /// Some lists keep their roles on a copy for screen readers, and draw plain rows beside it.
+    /// Others add a hint to each option's name by a style.
+    row: Target,
 }
 
 impl Context {
@@ -42,55 +43,67 @@ impl Context {
         let within = |css| {
             Some(Box::new(Target { frame: frame.clone(), ..Target::new(Locator::Css { css }) }))
         };
-        let mut search = Search::Untried;
-        let halfway = patience.halfway();
         // Another list, which is closed only by being transparent, may have the same options.
         let own = holder.map(|css| Target { within: within(css), ..Target::role("option", value) });
-        // Some lists keep their roles on a copy for screen readers, and draw plain rows beside it.
-        // Others add a hint to each option's name by a style.
         let row = Target {
             within: within(popup.unwrap_or_else(|| "[role=listbox]".into())),
             ..Target::new(Locator::Text { text: TextMatch::Whole(value.into()) })
         };
+        let wanted = WantedOption { by_role: own.into_iter().chain([option]).collect(), row };
+
+        let mut shown = self.shown_option(&wanted).await;
+        if shown.is_none() && Instant::now() < patience.deadline {
+            if takes_text {
+                self.fill(list, value, true, patience).await?;
+            } else if self.search_popup(list, found, value, patience).await? {
+                let at_first = Patience { deadline: patience.halfway(), ..patience };
+                shown = self.scroll_to_option(found, &wanted, at_first).await?;
+                // The search may know only a part of an option's text.
+                if shown.is_none() {
+                    self.search_popup(list, found, "", patience).await?;
+                }
+            }
+        }
+        if shown.is_none() {
+            shown = self.scroll_to_option(found, &wanted, patience).await?;
+        }
+        let lacking = || Trouble::NothingCame(format!("the list has no option \"{value}\""));
+        self.click(shown.ok_or_else(lacking)?, patience).await
+    }
+
+    async fn shown_option<'a>(&self, wanted: &'a WantedOption) -> Option<&'a Target> {
+        for option in &wanted.by_role {
+            if self.expect_any_seen(option, Patience::none()).await.is_ok() {
+                return Some(option);
+            }
+        }
+        let row = self.look::<()>("expectWholeRow", &wanted.row, Patience::none()).await;
+        row.is_ok().then_some(&wanted.row)
+    }
+
+    /// After the list's end it begins again at the top, as options may still be on their way.
+    async fn scroll_to_option<'a>(
+        &self,
+        list: &Found,
+        wanted: &'a WantedOption,
+        patience: Patience,
+    ) -> Result<Option<&'a Target>, Halt> {
         let (mut is_scrolling, mut is_last_round) = (false, false);
         loop {
-            for option in own.iter().chain([&option]) {
-                if self.expect_any_seen(option, Patience::none()).await.is_ok() {
-                    return self.click(option, patience).await;
-                }
+            let shown = self.shown_option(wanted).await;
+            if shown.is_some() || Instant::now() >= patience.deadline {
+                return Ok(shown);
             }
-            if self.look::<()>("expectWholeRow", &row, Patience::none()).await.is_ok() {
-                return self.click(&row, patience).await;
-            }
-            if Instant::now() >= patience.deadline {
-                break;
-            }
-            if search == Search::Untried {
-                search = Search::Done;
-                if takes_text {
-                    self.fill(list, value, true, patience).await?;
-                } else if self.search_popup(list, found, value, patience).await? {
-                    search = Search::TypedInPopup;
-                }
-                continue;
-            }
-            // The search may know only a part of an option's text.
-            if search == Search::TypedInPopup && Instant::now() >= halfway {
-                search = Search::Done;
-                self.search_popup(list, found, "", patience).await?;
-            }
-            // After its end it begins again at the top, as options may still be on their way.
-            is_scrolling = self.on_chosen(found, "scrollOptions", (!is_scrolling).into()).await?;
+            is_scrolling = self.on_chosen(list, "scrollOptions", (!is_scrolling).into()).await?;
             if !is_scrolling {
                 if is_last_round {
-                    break;
+                    return Ok(None);
                 }
                 is_last_round =
                     patience.ends_when_settled.is_some() && self.settle(patience.deadline).await?;
                 tokio::time::sleep(RECHECK).await;
             }
         }
-        Err(Trouble::NothingCame(format!("the list has no option \"{value}\"")).into())
     }
 
     /// False if the list's popup has no search field.

@@ -5,7 +5,7 @@ use tokio::time::Instant;
 
 use super::context::Context;
 use super::input::{keystroke, last_moment};
-use super::page::{Found, Patience, Purpose};
+use super::page::{Found, ListKind, Patience, Purpose};
 use crate::run::{Halt, Trouble};
 use crate::skill::{Clicking, Key, Keystroke, Target};
 
@@ -139,12 +139,15 @@ impl Context {
         patience: Patience,
     ) -> Result<(), Halt> {
         let mut found = self.find_wired(target, Purpose::Select, patience).await?;
-        if found.is_hollow_list {
+        if found.list == Some(ListKind::Hollow) {
             self.settle(patience.halfway()).await?;
             found = self.find(target, Purpose::Select, patience).await?;
         }
         self.check_destination(value, &found.origin)?;
-        if found.is_custom_list || found.is_hollow_list {
+        if found.list == Some(ListKind::Datalist) {
+            return self.take_suggestion(target, value, patience).await;
+        }
+        if found.list != Some(ListKind::Native) {
             self.on_chosen::<()>(&found, "beginPick", Value::Null).await?;
             self.pick_option(target, &found, value, patience).await?;
             let look = || self.expect_taken(&found, "expectPicked", value);
@@ -156,6 +159,29 @@ impl Context {
         self.touch();
         self.follow(&path[path.len() - 1], patience.deadline).await?;
         self.expect_taken(&found, "expectChosen", value).await
+    }
+
+    /// No input reaches the popup of a `<datalist>`, so the option's value is typed. The page may
+    /// offer its options only once something has been.
+    async fn take_suggestion(
+        &self,
+        field: &Target,
+        wanted: &str,
+        patience: Patience,
+    ) -> Result<(), Halt> {
+        let request = json!(wanted);
+        let suggested = async |patience| {
+            let asked = self.persist::<String>(Some(field), "suggestedValue", &request, patience);
+            asked.await.map(|(value, _)| value)
+        };
+        let value = match suggested(Patience::none()).await {
+            Ok(value) => value,
+            Err(_) => {
+                self.fill(field, wanted, true, patience).await?;
+                suggested(patience).await?
+            }
+        };
+        self.fill(field, &value, false, patience).await.map(drop)
     }
 
     /// `check` names the page's function that fails if the list has not taken `value`. A choice that

@@ -29,6 +29,7 @@ mod settle;
 pub mod sidecar;
 mod snapshot;
 mod socket_guard;
+mod spare;
 mod state;
 mod storage;
 mod survey;

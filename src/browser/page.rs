@@ -45,9 +45,7 @@ pub enum Purpose {
 pub struct Found {
     pub origin: String,
     pub summary: String,
-    pub(super) is_custom_list: bool,
-    /// A restyled `<select>` with no options to choose from.
-    pub(super) is_hollow_list: bool,
+    pub(super) list: Option<ListKind>,
     pub(super) is_plain_link: bool,
     /// Its page's `load` event is still to come, and is not overdue.
     pub(super) is_loading: bool,
@@ -60,6 +58,18 @@ pub struct Found {
     pub(super) frame: String,
     #[serde(skip, default = "Instant::now")]
     pub(super) deadline: Instant,
+}
+
+/// How an element offers its options.
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum ListKind {
+    Native,
+    /// A restyled `<select>` with no options to choose from.
+    Hollow,
+    Drawn,
+    /// A text field with a `<datalist>`.
+    Datalist,
 }
 
 #[derive(Clone, Copy, Deserialize, serde::Serialize)]

@@ -9,7 +9,6 @@ use anyhow::{Context as _, Result, anyhow};
 use serde_json::json;
 use tokio::net::UnixStream;
 use tokio::sync::Mutex;
-use tokio::task::JoinHandle;
 use tokio_util::sync::DropGuard;
 
 use super::connection::Connection;
@@ -19,6 +18,7 @@ use super::launch::{Face, Process, clear_stale_profiles, remedy};
 use super::private_ca::Relay;
 use super::screen::Screen;
 use super::sidecar::Sidecar;
+use super::spare::SpareContext;
 use super::traffic::SharedTraffic;
 use crate::config::Settings;
 
@@ -41,8 +41,7 @@ pub struct Pool {
 
 struct Warm {
     browser: Arc<Browser>,
-    /// The next run's context. Starting its renderer is most of what a context costs.
-    next: Option<JoinHandle<Result<Context>>>,
+    next: Option<SpareContext>,
     runs: usize,
 }
 
@@ -174,10 +173,10 @@ impl Pool {
         if upstream.is_some() {
             return Context::create(warm.browser.clone(), upstream).await;
         }
-        let create = || tokio::spawn(Context::create(warm.browser.clone(), None));
-        let context = warm.next.take().unwrap_or_else(create).await?;
+        let prepare = || SpareContext::prepare(warm.browser.clone());
+        let context = warm.next.take().unwrap_or_else(prepare).take().await;
         if self.warms_ahead.load(Ordering::Relaxed) {
-            warm.next = Some(create());
+            warm.next = Some(prepare());
         }
         context
     }
@@ -210,7 +209,7 @@ impl Pool {
         let _ = tokio::time::timeout(Duration::from_secs(5), browser.connection.closed.cancelled())
             .await;
         if let Some(next) = next {
-            drop(next.await);
+            drop(next.take().await);
         }
     }
 }

@@ -40,6 +40,7 @@ pub static ISOLATED: LazyLock<String> = LazyLock::new(|| {
         include_str!("page/naming.js"),
         include_str!("page/snapshot.js"),
         include_str!("page/vitals.js"),
+        include_str!("page/warm-up.js"),
     ))
 });
 

@@ -97,9 +97,6 @@ impl Context {
         mut endless: BTreeSet<String>,
         deadline: Instant,
     ) -> Result<(), Halt> {
-        if !self.has_overdue_tasks() {
-            return Ok(());
-        }
         endless.extend(self.shared.state().habits.ticks.iter().cloned());
         let request = [json!(endless)];
         while Instant::now() < deadline

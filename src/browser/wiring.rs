@@ -33,8 +33,7 @@ impl Context {
         patience: Patience,
     ) -> Result<Found, Halt> {
         let mut found = self.find(target, purpose, patience).await?;
-        let left = patience.deadline.saturating_duration_since(Instant::now());
-        let limit = Instant::now() + LONGEST_WAIT.min(left / 2);
+        let limit = patience.halfway().min(Instant::now() + LONGEST_WAIT);
         let (mut may_get_wired, mut was_redrawn) = (true, false);
         let mut was_approached = false;
         while !self.is_wired(&found) && Instant::now() < limit {

@@ -61,6 +61,7 @@ impl Attempt<'_> {
                 self.verdicts.extend(verdicts);
                 self.refuse_error_page(contract)?;
                 self.refuse_lost_form(contract)?;
+                self.refuse_lost_write(contract, deadline).await?;
                 return self.refuse_lost_page();
             };
             if self.finds_outcome(contract).await? {

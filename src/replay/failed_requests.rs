@@ -5,7 +5,7 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 use super::attempt::Attempt;
-use super::checks::StandsFor;
+use super::checks::{RECHECK, StandsFor};
 use super::driver::StepCursor;
 use crate::browser::{Context, Sent};
 use crate::run::{Halt, Request, RequestKind, Trouble};
@@ -58,20 +58,50 @@ impl Attempt<'_> {
             let green =
                 self.performed.get(form.step).and_then(|it| self.mode.baseline.get(&it.key));
             let worked = |other: &RequestPrint| other.goes_as(&form.request) && other.succeeded();
-            // The flow may expect these, as in "already subscribed".
-            let is_about_the_values = matches!(form.request.status, Some(400 | 409 | 422));
             form.request.status >= Some(400)
-                && (!is_about_the_values || contract.checks_status())
+                && (!is_about_the_values(&form.request) || contract.checks_status())
                 && green.is_some_and(|it| it.writes.iter().any(worked))
                 && self.performed.get(form.step + 1).is_some_and(|next| !next.is_passive)
                 && !forms().any(|later| later.step > form.step && worked(&later.request))
         };
-        let Some(Sent { request, .. }) = forms().find(is_lost) else { return Ok(()) };
-        let status = request.status.unwrap_or_default();
-        Err(Trouble::BadValue(format!(
-            "{request} answered {status}, and succeeded in the last passing run"
-        ))
-        .into())
+        forms().find(is_lost).map_or(Ok(()), |form| Err(newly_refused(&form.request).into()))
+    }
+
+    /// A page may show a change before the server has taken it, and may never take that back.
+    pub(super) async fn refuse_lost_write(
+        &self,
+        contract: &Contract,
+        deadline: Instant,
+    ) -> Result<(), Halt> {
+        self.await_last_write(contract, deadline).await?;
+        let end_of_retries = deadline.min(Instant::now() + LONGEST_BACK_OFF);
+        while let Some(request) = self.lost_write() {
+            if Instant::now() >= end_of_retries {
+                return Err(newly_refused(&request).into());
+            }
+            tokio::time::sleep(RECHECK).await;
+        }
+        Ok(())
+    }
+
+    /// A script's write that passing runs saw succeed, in a step that got no write through.
+    fn lost_write(&self) -> Option<RequestPrint> {
+        let deeds: Vec<Sent> = self.sent().into_iter().filter(Sent::is_deed).collect();
+        let is_lost = |write: &&Sent| {
+            let is_alike = |other: &&RequestPrint| other.goes_as(&write.request);
+            let green = self.mode.baseline.values().flat_map(|it| &it.writes);
+            let green: Vec<_> = green.filter(is_alike).collect();
+            let makes_up = |other: &Sent| {
+                other.request.succeeded() && (other.step == write.step || is_alike(&&other.request))
+            };
+            write.kind == RequestKind::Fetch
+                && write.request.status >= Some(400)
+                && !is_about_the_values(&write.request)
+                && green.iter().any(|it| it.succeeded())
+                && green.iter().all(|it| it.status < Some(400))
+                && !deeds.iter().any(makes_up)
+        };
+        deeds.iter().find(is_lost).map(|write| write.request.clone())
     }
 
     /// As `refuse_lost_form`, for a page that was opened. A 401 or 403 may be a page to sign in on.
@@ -109,4 +139,14 @@ impl Attempt<'_> {
             _ => Ok(()),
         }
     }
+}
+
+/// A flow may expect these, as in "already subscribed".
+fn is_about_the_values(write: &RequestPrint) -> bool {
+    matches!(write.status, Some(400 | 409 | 422))
+}
+
+fn newly_refused(write: &RequestPrint) -> Trouble {
+    let status = write.status.unwrap_or_default();
+    Trouble::BadValue(format!("{write} answered {status}, and succeeded in the last passing run"))
 }

@@ -81,7 +81,10 @@ impl Attempt<'_> {
     pub(super) async fn await_results(&self, deadline: Instant) -> Result<(), Halt> {
         let Some(page) = &self.browser else { return Ok(()) };
         page.settle(deadline).await?;
-        page.await_jobs(self.habits().ticks, deadline).await
+        if page.has_overdue_tasks() {
+            page.await_jobs(self.habits().ticks, deadline).await?;
+        }
+        Ok(())
     }
 
     /// `step` is the cursor's own, or one that is tried in its place.
@@ -168,6 +171,27 @@ impl Attempt<'_> {
             Some(target) => page.timing_the_lack_of(&target, aftermath).await,
             None => aftermath.await,
         }
+    }
+
+    /// The end of the flow would cut off a write that its last action has put in a timer.
+    pub(super) async fn await_last_write(
+        &self,
+        contract: &Contract,
+        deadline: Instant,
+    ) -> Result<(), Halt> {
+        let last = self.performed.iter().rposition(|step| !step.is_passive);
+        let last = last.filter(|last| self.performed[*last].is_input);
+        let (Some(page), Some(last)) = (&self.browser, last) else { return Ok(()) };
+        if !contract.checks_text() || self.sent().iter().any(|it| it.step >= last && it.is_deed()) {
+            return Ok(());
+        }
+        let green = self.performed[last..].iter().flat_map(|it| self.mode.baseline.get(&it.key));
+        let longest = match green.map(Fingerprint::wrote).max() {
+            Some(true) => AFTERMATH * 2,
+            Some(false) if !self.mode.takes_fingerprints => return Ok(()),
+            _ => AFTERMATH,
+        };
+        page.await_aftermath(longest, false, deadline).await
     }
 
     /// A relay may have the path of its destination, and carry its token after that.

@@ -9,7 +9,7 @@ use super::attempt::Attempt;
 use super::checks::RECHECK;
 use super::paging::{distinct, extend, values};
 use crate::browser::{Item, Patience};
-use crate::run::{Halt, Request, Trouble};
+use crate::run::{ElementSnapshot, Halt, Request, Trouble};
 use crate::skill::{Contract, More, Read, ReadField, Target, Test, read_number};
 
 const MOST_ITEMS: usize = 10_000;
@@ -111,7 +111,7 @@ impl Attempt<'_> {
         Ok(shown)
     }
 
-    /// Waits while it says something like "Calculating…". If it goes, it was a message.
+    /// Waits while it, or one of its fields, says something like "Calculating…". If it goes, it was a message.
     async fn waited_out(
         &self,
         read: &Read,
@@ -127,13 +127,20 @@ impl Attempt<'_> {
             })
         };
         let is_under_way = |items: &[Item]| {
-            items.first().and_then(|it| it.value.as_str()).is_some_and(|text| {
+            let texts = items.iter().flat_map(|item| match &item.value {
+                Value::Object(record) => record.values().collect(),
+                text => vec![text],
+            });
+            texts.filter_map(Value::as_str).any(|text| {
                 trails_off(text) && text.chars().count() <= LONGEST_STATUS && !is_wanted(text)
             })
         };
         let green = self.performed.last().and_then(|step| self.mode.baseline.get(&step.key));
-        let may_change = match green.and_then(|it| it.snapshot(0)).map(|it| &it.element) {
-            Some(was) => was.tag != "select" && !trails_off(&was.text) && !trails_off(&was.content),
+        let was_final = |ElementSnapshot { element, .. }: &ElementSnapshot| {
+            element.tag != "select" && !trails_off(&element.text) && !trails_off(&element.content)
+        };
+        let may_change = match green.filter(|it| it.snapshot(0).is_some()) {
+            Some(green) => green.snapshots.iter().flatten().all(was_final),
             None => page.has_overdue_tasks(),
         };
         if !may_change || !read.value.gives_text() || read.assert {

@@ -180,17 +180,24 @@ function isHollowList(element) {
   return element instanceof HTMLSelectElement && ![...element.options].some(({ value }) => value) && (element.offsetWidth <= 1 || getComputedStyle(element).pointerEvents === "none") && standInFor(element) !== undefined;
 }
 
+/** `ListKind` in Rust. @param {Element} element */
+function listKindOf(element) {
+  if (element instanceof HTMLSelectElement) return isHollowList(element) ? "hollow" : "native";
+  if (element instanceof HTMLInputElement && element.list) return "datalist";
+  return isCustomList(element) ? "drawn" : null;
+}
+
 /** @param {{ target: Target, purpose: Purpose }} request */
 async function prepare({ target, purpose }) {
   const found = only(someOf(target, purpose === "upload" && !matchesOf(target).length));
   const element = ["fill", "select", "upload"].includes(purpose) ? controlOf(found) : found;
   const replaces_the_last = !chosen.isConnected;
   [chosen, chosenFor] = [element, purpose];
-  const ready = { replaces_the_last, origin: self.origin, summary: summarize(element), point: { x: 0, y: 0 }, is_custom_list: isCustomList(element), is_hollow_list: isHollowList(element), is_plain_link: isPlainLink(element), is_loading: isLoading(), listeners: listenersOf(element, purpose === "hover") };
+  const ready = { replaces_the_last, origin: self.origin, summary: summarize(element), point: { x: 0, y: 0 }, list: listKindOf(element), is_plain_link: isPlainLink(element), is_loading: isLoading(), listeners: listenersOf(element, purpose === "hover") };
   // It would load only once it is scrolled to.
   if (element instanceof HTMLIFrameElement && element.loading === "lazy") element.loading = "eager";
   if (purpose === "see" || purpose === "upload") return ready;
-  if (!(element instanceof HTMLSelectElement) && ((purpose === "select" && !ready.is_custom_list) || (purpose === "fill" && !takesText(element)))) {
+  if (!(element instanceof HTMLSelectElement) && ((purpose === "select" && !ready.list) || (purpose === "fill" && !takesText(element)))) {
     throw new NotReady("wrong_kind", ready.summary);
   }
   if (purpose !== "hover" && isDisabled(controlOf(element))) throw new NotReady("disabled");

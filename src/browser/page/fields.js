@@ -136,9 +136,7 @@ function isOffered(option) {
 
 /** @param {HTMLSelectElement} list @param {string} value @param {number} until */
 function choose(list, value, until) {
-  const options = [...list.options].filter(isOffered);
-  const option = options.find(({ label }) => matcher(value)(label)) ?? options.find((it) => it.value === value);
-  if (!option) throw new NotReady("no_option", options.slice(0, 12).map(({ label }) => label));
+  const option = optionAmong([...list.options].filter(isOffered), value);
   if (Date.now() > until) throw new NotReady("moving");
   list.focus();
   list.selectedIndex = option.index;
@@ -177,4 +175,17 @@ function offersSuggestions() {
 
 function isFileInput() {
   return chosen.matches("input[type=file]");
+}
+
+/** By its label, or else by its value. @param {HTMLOptionElement[]} options @param {string} wanted */
+function optionAmong(options, wanted) {
+  const option = options.find(({ label }) => matcher(wanted)(label)) ?? options.find(({ value }) => value === wanted);
+  if (!option) throw new NotReady("no_option", options.slice(0, 12).map(({ label, value }) => label || value));
+  return option;
+}
+
+/** The value of an option of the chosen field's `<datalist>`. @param {string} wanted */
+function suggestedValue(wanted) {
+  const options = [...(/** @type {HTMLInputElement} */ (chosen).list?.options ?? [])];
+  return optionAmong(options.filter(({ disabled }) => !disabled), wanted).value;
 }

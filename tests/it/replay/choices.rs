@@ -248,3 +248,16 @@ async fn plain_list_with_a_drawn_arrow_is_waited_for_until_it_has_options() {
         <script>setTimeout(() => city.innerHTML = '<option><option>Oslo', 2200)</script>";
     Stage::page(page).await.titled(&["select: { label: City, value: Oslo }"], "Oslo").await;
 }
+
+#[tokio::test]
+async fn select_takes_an_option_of_a_datalist_and_no_other_text() {
+    let page = "<label>City <input list=cities oninput='document.title = value;
+        if (value == `Rom`) setTimeout(() => cities.append(new Option(`Rome`, `FCO`)), 300)'></label>
+        <datalist id=cities><option value=OSL>Oslo<option value=Bern disabled></datalist>";
+    let stage = Stage::page(page).await;
+    for (wanted, value) in [("Oslo", "OSL"), ("OSL", "OSL"), ("Rome", "FCO")] {
+        stage.titled(&[&format!("select: {{ label: City, value: {wanted} }}")], value).await;
+    }
+    let step = "select: { label: City, value: Bern }, timeout: 1s";
+    stage.run(&[step]).await.failed("drift").says("the only options are: Oslo");
+}

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU16, Ordering};
+use std::time::Duration;
 
 use axum::http::StatusCode;
 use axum::response::Html;
@@ -63,4 +64,47 @@ async fn page_that_is_newly_gone_fails_the_run_unless_it_is_looked_at() {
     }
     status.store(404, Ordering::Relaxed);
     stage.run(&[visit, "wait: { text: Answer }", home]).await.passed();
+}
+
+#[tokio::test]
+async fn text_that_shows_before_its_write_is_refused_does_not_pass() {
+    for delay in [0, 700] {
+        let page = format!(
+            "<button onclick='textContent = `Following`;
+                setTimeout(() => fetch(`/api`, {{ method: `POST` }}), {delay})'>Follow</button>"
+        );
+        let (stage, status) = site(&page).await;
+        let stage = stage.impatient();
+        stage.run_with(&text(&["contains: Following"]), &["click: { css: button }"]).await.passed();
+        for (answer, cause) in [(500, "outage"), (404, "wrong_result")] {
+            status.store(answer, Ordering::Relaxed);
+            stage.again(&[]).await.failed(cause).says(&format!("POST /api answered {answer}"));
+        }
+        status.store(409, Ordering::Relaxed);
+        stage.again(&[]).await.passed();
+    }
+}
+
+#[tokio::test]
+async fn refused_write_is_made_up_for_by_a_retry_or_by_another_of_its_step() {
+    let post = "const post = (path) => fetch(path, { method: `POST` }); textContent = `Following`";
+    for sending in [
+        "post(`/api`); post(`/`)",
+        "const go = () => post(`/api`).then(({ ok }) => ok || setTimeout(go, 700)); go()",
+    ] {
+        let (stage, status) =
+            site(&format!("<button onclick='{post}; {sending}'>Follow</button>")).await;
+        stage.run_with(&text(&["contains: Following"]), &["click: { css: button }"]).await.passed();
+        let posts = || stage.count("POST /api");
+        let before = posts();
+        status.store(503, Ordering::Relaxed);
+        let recover = async {
+            while posts() == before {
+                tokio::time::sleep(Duration::from_millis(20)).await;
+            }
+            tokio::time::sleep(Duration::from_millis(100)).await;
+            status.store(200, Ordering::Relaxed);
+        };
+        tokio::join!(stage.again(&[]), recover).0.passed();
+    }
 }

@@ -337,6 +337,8 @@ async fn value_that_says_it_is_under_way_is_waited_out_unless_it_is_wanted_or_go
     );
     let stage = async || Stage::page(&page).await;
     stage().await.run(&[PRICE]).await.gave("price", "42");
+    let record = "read: { css: body, fields: { price: { css: b } }, into: offer }";
+    stage().await.run(&[record]).await.gave("offer", serde_json::json!({ "price": "42" }));
     stage().await.run(&["read: { css: i, into: note }"]).await.gave("note", "Leaving…");
     let expect = "expect: [{ output: price, contains: Calculating }]";
     stage().await.run_with(expect, &[PRICE]).await.passed();
