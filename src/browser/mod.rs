@@ -48,7 +48,7 @@ pub use loan::{DropDown, Loan};
 pub use navigation::shows_as_pdf;
 pub use page::{Patience, Purpose};
 pub use pool::Pool;
-pub use reading::{Item, Lookout};
+pub use reading::{Item, Lookout, PendingLook};
 pub use recorder::{Deed, Marked};
 pub use remote::{Remotes, await_releases};
 pub use screen::{Screen, Viewer};

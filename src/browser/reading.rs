@@ -29,10 +29,17 @@ pub struct Lookout {
     pub wants_text: bool,
     /// The action has sent a write, which any new document answers.
     pub follows_write: bool,
-    /// Reads, and the targets of waits.
-    pub reads: Vec<Value>,
+    pub reads: Vec<PendingLook>,
     /// What those reads would have given in the notices of documents that have been left since.
     pub carried: Map<String, Value>,
+}
+
+/// What a later step will look for, and may find gone.
+#[derive(Clone, Serialize)]
+#[serde(untagged)]
+pub enum PendingLook {
+    Read(Box<Read>),
+    Wait(Box<Target>),
 }
 
 impl Lookout {

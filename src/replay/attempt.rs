@@ -88,7 +88,6 @@ pub struct Performed {
     pub(super) expected: String,
     pub(super) timed: Timed,
     pub(super) is_passive: bool,
-    /// It presses something, or sets a value.
     pub(super) is_input: bool,
 }
 
@@ -266,7 +265,7 @@ impl<'r> Attempt<'r> {
             expected,
             timed: Timed { window: None, ids },
             is_passive: cursor.step.action.is_passive(),
-            is_input: cursor.step.action.presses() || cursor.step.action.sets_a_value(),
+            is_input: cursor.step.action.is_input(),
         });
     }
 

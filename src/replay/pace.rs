@@ -3,13 +3,12 @@
 
 use std::time::Duration;
 
-use serde_json::json;
 use tokio::time::Instant;
 use url::Url;
 
 use super::attempt::Attempt;
 use super::driver::StepCursor;
-use crate::browser::{Context, Lookout, Patience, Sent};
+use crate::browser::{Context, Lookout, Patience, PendingLook, Sent};
 use crate::run::{Fingerprint, Habits, Halt};
 use crate::skill::{Action, Contract, Part, Step, Wait};
 
@@ -104,15 +103,15 @@ impl Attempt<'_> {
         });
         if surely_acts(step) && !matches!(step.action, Action::Http(_)) {
             let passive = following(cursor).take_while(|step| !surely_acts(step));
-            let is_input = step.action.presses() || step.action.sets_a_value();
+            let is_input = step.action.is_input();
             let reads = passive.filter_map(|step| match self.render(step).ok()?.action {
                 Action::Read(read)
                     if !read.all || is_input && !read.assert && read.more.is_none() =>
                 {
-                    Some(json!(read))
+                    Some(PendingLook::Read(read.into()))
                 }
                 Action::Wait(Wait::Visible(target)) if is_input && !target.is_blind_to_words() => {
-                    Some(json!(target))
+                    Some(PendingLook::Wait(target.into()))
                 }
                 _ => None,
             });
@@ -137,7 +136,7 @@ impl Attempt<'_> {
         let is_field_next = action.sets_a_value() && next.is_some_and(Action::sets_a_value);
         let may_set_off = match action {
             Action::Fill { .. } => leaves_next || is_field_next,
-            _ => action.presses() || action.sets_a_value(),
+            _ => action.is_input(),
         };
         let is_action_next = next.is_some_and(|next| !next.is_passive());
         let Some(page) = self.browser.as_ref().filter(|_| may_set_off && is_action_next) else {

@@ -375,6 +375,10 @@ impl Action {
         )
     }
 
+    pub fn is_input(&self) -> bool {
+        self.presses() || self.sets_a_value()
+    }
+
     pub fn templates(&mut self) -> Vec<(&mut String, Syntax)> {
         let (targets, texts) = self.split();
         targets.into_iter().flat_map(Target::templates).chain(texts).collect()

@@ -206,7 +206,7 @@ impl Guard<'_> {
         let is_in_other_section =
             old.zip(taken.element.as_ref()).is_some_and(|(old, new)| !new.keeps_section_of(old));
         let is_unsure = self.is_untried(taken)
-            || (taken.step.action.presses() || taken.step.action.sets_a_value())
+            || taken.step.action.is_input()
                 && taken.doubt.is_some_and(|it| match it {
                     Doubt::Displaced => sounds_harmful || is_in_other_section,
                     Doubt::OtherItem => false,
