@@ -145,7 +145,7 @@ impl Context {
         }
         self.check_destination(value, &found.origin)?;
         if found.list == Some(ListKind::Datalist) {
-            return self.take_suggestion(target, value, patience).await;
+            return self.take_suggestion(target, &found, value, patience).await;
         }
         if found.list != Some(ListKind::Native) {
             self.on_chosen::<()>(&found, "beginPick", Value::Null).await?;
@@ -162,10 +162,11 @@ impl Context {
     }
 
     /// No input reaches the popup of a `<datalist>`, so the option's value is typed. The page may
-    /// offer its options only once something has been.
+    /// offer its options only once the field has the focus, or some text.
     async fn take_suggestion(
         &self,
         field: &Target,
+        found: &Found,
         wanted: &str,
         patience: Patience,
     ) -> Result<(), Halt> {
@@ -174,7 +175,9 @@ impl Context {
             let asked = self.persist::<String>(Some(field), "suggestedValue", &request, patience);
             asked.await.map(|(value, _)| value)
         };
-        let value = match suggested(Patience::none()).await {
+        self.touch();
+        self.on_chosen::<()>(found, "focusChosen", Value::Null).await?;
+        let value = match suggested(Patience::until_settled(patience.halfway())).await {
             Ok(value) => value,
             Err(_) => {
                 self.fill(field, wanted, true, patience).await?;

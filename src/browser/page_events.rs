@@ -231,6 +231,9 @@ pub fn on_run_event(state: &mut State, traffic: &SharedTraffic, event: &Message)
             let is_failure = params["canceled"] != true
                 && params.get("blockedReason").is_none()
                 && params.get("corsErrorStatus").is_none();
+            if params.get("corsErrorStatus").is_some() {
+                traffic.lock().answer_was_withheld(id);
+            }
             match is_failure {
                 true => traffic.lock().ended(id, Some(text(&params["errorText"]))),
                 false => traffic.lock().called_off(id),

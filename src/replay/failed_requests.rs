@@ -5,14 +5,14 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 use super::attempt::Attempt;
-use super::checks::{RECHECK, StandsFor};
+use super::checks::StandsFor;
 use super::driver::StepCursor;
 use crate::browser::{Context, Sent};
 use crate::run::{Halt, Request, RequestKind, Trouble};
 use crate::skill::{Check, Contract, Subject, Test};
 use crate::writes::RequestPrint;
 
-const LONGEST_BACK_OFF: Duration = Duration::from_secs(5);
+pub(super) const LONGEST_BACK_OFF: Duration = Duration::from_secs(5);
 
 impl Attempt<'_> {
     /// A page whose data has failed may try again, and show its error only when it gives up.
@@ -64,44 +64,7 @@ impl Attempt<'_> {
                 && self.performed.get(form.step + 1).is_some_and(|next| !next.is_passive)
                 && !forms().any(|later| later.step > form.step && worked(&later.request))
         };
-        forms().find(is_lost).map_or(Ok(()), |form| Err(newly_refused(&form.request).into()))
-    }
-
-    /// A page may show a change before the server has taken it, and may never take that back.
-    pub(super) async fn refuse_lost_write(
-        &self,
-        contract: &Contract,
-        deadline: Instant,
-    ) -> Result<(), Halt> {
-        self.await_last_write(contract, deadline).await?;
-        let end_of_retries = deadline.min(Instant::now() + LONGEST_BACK_OFF);
-        while let Some(request) = self.lost_write() {
-            if Instant::now() >= end_of_retries {
-                return Err(newly_refused(&request).into());
-            }
-            tokio::time::sleep(RECHECK).await;
-        }
-        Ok(())
-    }
-
-    /// A script's write that passing runs saw succeed, in a step that got no write through.
-    fn lost_write(&self) -> Option<RequestPrint> {
-        let deeds: Vec<Sent> = self.sent().into_iter().filter(Sent::is_deed).collect();
-        let is_lost = |write: &&Sent| {
-            let is_alike = |other: &&RequestPrint| other.goes_as(&write.request);
-            let green = self.mode.baseline.values().flat_map(|it| &it.writes);
-            let green: Vec<_> = green.filter(is_alike).collect();
-            let makes_up = |other: &Sent| {
-                other.request.succeeded() && (other.step == write.step || is_alike(&&other.request))
-            };
-            write.kind == RequestKind::Fetch
-                && write.request.status >= Some(400)
-                && !is_about_the_values(&write.request)
-                && green.iter().any(|it| it.succeeded())
-                && green.iter().all(|it| it.status < Some(400))
-                && !deeds.iter().any(makes_up)
-        };
-        deeds.iter().find(is_lost).map(|write| write.request.clone())
+        forms().find(is_lost).map_or(Ok(()), |form| Err(newly_failed(form).into()))
     }
 
     /// As `refuse_lost_form`, for a page that was opened. A 401 or 403 may be a page to sign in on.
@@ -142,11 +105,14 @@ impl Attempt<'_> {
 }
 
 /// A flow may expect these, as in "already subscribed".
-fn is_about_the_values(write: &RequestPrint) -> bool {
+pub(super) fn is_about_the_values(write: &RequestPrint) -> bool {
     matches!(write.status, Some(400 | 409 | 422))
 }
 
-fn newly_refused(write: &RequestPrint) -> Trouble {
-    let status = write.status.unwrap_or_default();
-    Trouble::BadValue(format!("{write} answered {status}, and succeeded in the last passing run"))
+pub(super) fn newly_failed(Sent { request, error, .. }: &Sent) -> Trouble {
+    let fate = match error {
+        Some(error) => format!("failed with {error}"),
+        None => format!("answered {}", request.status.unwrap_or_default()),
+    };
+    Trouble::BadValue(format!("{request} {fate}, and succeeded in the last passing run"))
 }

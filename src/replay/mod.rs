@@ -14,6 +14,7 @@ mod identity;
 mod inputs;
 mod json_path;
 mod judge;
+mod lost_writes;
 mod measures;
 mod naming;
 mod near;

@@ -126,24 +126,26 @@ impl Attempt<'_> {
                 _ => false,
             })
         };
-        let is_under_way = |items: &[Item]| {
-            let texts = items.iter().flat_map(|item| match &item.value {
-                Value::Object(record) => record.values().collect(),
-                text => vec![text],
-            });
-            texts.filter_map(Value::as_str).any(|text| {
+        let green = self.performed.last().and_then(|step| self.mode.baseline.get(&step.key));
+        let is_restless = page.has_overdue_tasks();
+        let may_change = |place: usize| match green.and_then(|it| it.snapshot(place)) {
+            Some(ElementSnapshot { element: was, .. }) => {
+                was.tag != "select" && !trails_off(&was.text) && !trails_off(&was.content)
+            }
+            None => is_restless,
+        };
+        let is_status = |place: usize, value: &Value| {
+            value.as_str().is_some_and(|text| {
                 trails_off(text) && text.chars().count() <= LONGEST_STATUS && !is_wanted(text)
+            }) && may_change(place)
+        };
+        let is_under_way = |items: &[Item]| {
+            items.iter().any(|Item { value, .. }| {
+                let mut fields = (1..).zip(read.fields.keys());
+                is_status(0, value) || fields.any(|(place, name)| is_status(place, &value[name]))
             })
         };
-        let green = self.performed.last().and_then(|step| self.mode.baseline.get(&step.key));
-        let was_final = |ElementSnapshot { element, .. }: &ElementSnapshot| {
-            element.tag != "select" && !trails_off(&element.text) && !trails_off(&element.content)
-        };
-        let may_change = match green.filter(|it| it.snapshot(0).is_some()) {
-            Some(green) => green.snapshots.iter().flatten().all(was_final),
-            None => page.has_overdue_tasks(),
-        };
-        if !may_change || !read.value.gives_text() || read.assert {
+        if !read.value.gives_text() || read.assert {
             return Ok(shown);
         }
         while is_under_way(&shown) && Instant::now() < patience.deadline {

@@ -186,6 +186,7 @@ function optionAmong(options, wanted) {
 
 /** The value of an option of the chosen field's `<datalist>`. @param {string} wanted */
 function suggestedValue(wanted) {
-  const options = [...(/** @type {HTMLInputElement} */ (chosen).list?.options ?? [])];
-  return optionAmong(options.filter(({ disabled }) => !disabled), wanted).value;
+  const options = [...(/** @type {HTMLInputElement} */ (chosen).list?.options ?? [])].filter(({ disabled }) => !disabled);
+  // Unlike a `select`, it shows its values.
+  return (options.find(({ value }) => matcher(wanted)(value)) ?? optionAmong(options, wanted)).value;
 }

@@ -104,6 +104,7 @@ impl Traffic {
         request.path.insert_str(0, host);
         request.is_unasked = self.is_untouched;
         Some(Sent {
+            error: None,
             step: self.cause,
             request,
             kind,

@@ -105,6 +105,8 @@ pub struct Sent {
     pub held: Option<Diff>,
     /// In its body. A header's secret only says who is asking.
     pub posted_secret: bool,
+    /// Why it got no answer that the page could use, if that is the site's fault.
+    pub error: Option<String>,
 }
 
 struct Entry {
@@ -240,9 +242,20 @@ impl Traffic {
         let answered = |entry: &Entry| {
             let mut sent = entry.sent.clone()?;
             sent.request.status = entry.request.status;
+            if entry.request.is_server_failure() {
+                sent.error.clone_from(&entry.request.error);
+            }
             Some(sent)
         };
         self.entries.iter().filter_map(answered).collect()
+    }
+
+    /// A gateway's error page lacks the headers that let a page on another origin see it.
+    pub(super) fn answer_was_withheld(&mut self, id: &str) {
+        let entry = self.entries.iter_mut().rfind(|entry| entry.id == id);
+        if let Some(sent) = entry.and_then(|entry| entry.sent.as_mut()) {
+            sent.error = Some("a CORS error".into());
+        }
     }
 
     /// The browser reports a request twice, in either order: when it begins, and when we may stop it.

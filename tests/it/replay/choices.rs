@@ -255,7 +255,7 @@ async fn select_takes_an_option_of_a_datalist_and_no_other_text() {
         if (value == `Rom`) setTimeout(() => cities.append(new Option(`Rome`, `FCO`)), 300)'></label>
         <datalist id=cities><option value=OSL>Oslo<option value=Bern disabled></datalist>";
     let stage = Stage::page(page).await;
-    for (wanted, value) in [("Oslo", "OSL"), ("OSL", "OSL"), ("Rome", "FCO")] {
+    for (wanted, value) in [("Oslo", "OSL"), ("osl", "OSL"), ("Rome", "FCO")] {
         stage.titled(&[&format!("select: {{ label: City, value: {wanted} }}")], value).await;
     }
     let step = "select: { label: City, value: Bern }, timeout: 1s";

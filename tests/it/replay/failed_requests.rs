@@ -1,14 +1,14 @@
 //! A request fails that passing runs saw succeed, and the page that is checked does not say so yet.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU16, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU16, Ordering};
 use std::time::Duration;
 
 use axum::http::StatusCode;
-use axum::response::Html;
+use axum::response::{Html, IntoResponse};
 use axum::routing::any;
 
-use super::stage::{Stage, pages, text};
+use super::stage::{Run, Stage, pages, text};
 
 /// With the status by which `/api` answers.
 async fn site(page: &str) -> (Stage, Arc<AtomicU16>) {
@@ -86,10 +86,10 @@ async fn text_that_shows_before_its_write_is_refused_does_not_pass() {
 }
 
 #[tokio::test]
-async fn refused_write_is_made_up_for_by_a_retry_or_by_another_of_its_step() {
+async fn refused_write_is_made_up_for_by_a_retry_or_by_other_data_of_its_step() {
     let post = "const post = (path) => fetch(path, { method: `POST` }); textContent = `Following`";
     for sending in [
-        "post(`/api`); post(`/`)",
+        "post(`/api`); fetch(`/?hits`)",
         "const go = () => post(`/api`).then(({ ok }) => ok || setTimeout(go, 700)); go()",
     ] {
         let (stage, status) =
@@ -106,5 +106,52 @@ async fn refused_write_is_made_up_for_by_a_retry_or_by_another_of_its_step() {
             status.store(200, Ordering::Relaxed);
         };
         tokio::join!(stage.again(&[]), recover).0.passed();
+    }
+}
+
+#[tokio::test]
+async fn write_that_the_page_gets_no_answer_to_does_not_pass_beside_a_report() {
+    let save = "fetch(`/`, { method: `POST` });
+        fetch(`$OTHER/api`, { method: `POST`, body: new URLSearchParams({ note: note.value }) })";
+    with_the_gateway_down(save).await.failed("wrong_result").says("/api failed with a CORS error");
+}
+
+#[tokio::test]
+async fn write_whose_preflight_fails_does_not_pass() {
+    let headers = "{ [`content-type`]: `application/json` }";
+    let save = format!("fetch(`$OTHER/api`, {{ method: `POST`, headers: {headers} }})");
+    with_the_gateway_down(&save).await.failed("outage").says("so the write was not sent");
+}
+
+/// The run after a passing one, on a page that says "Saved" whatever comes of `save`.
+async fn with_the_gateway_down(save: &str) -> Run {
+    let is_down = Arc::new(AtomicBool::new(false));
+    let state = is_down.clone();
+    let api = async move || match state.load(Ordering::Relaxed) {
+        true => StatusCode::BAD_GATEWAY.into_response(),
+        false => [("access-control-allow-origin", "*"), ("access-control-allow-headers", "*")]
+            .into_response(),
+    };
+    let page =
+        format!("<input id=note><button onclick='textContent = `Saved`; {save}'>Save</button>");
+    let stage = Stage::serve(pages(&[("/", &page)]).route("/api", any(api))).await.impatient();
+    let steps = ["fill: { css: input, value: '{{ unique }}' }", "click: { css: button }"];
+    stage.run_with(&text(&["contains: Saved"]), &steps).await.passed();
+    is_down.store(true, Ordering::Relaxed);
+    stage.again(&[]).await
+}
+
+#[tokio::test]
+async fn refused_draft_or_report_of_a_tab_does_not_fail_the_run() {
+    let page = "<b role=tab onclick='fetch(`/api`, { method: `POST` })'>Inbox</b>
+        <button onclick='fetch(`/api`, { method: `POST` })'>Draft</button>
+        <button onclick='fetch(`/`, { method: `POST` })'>Send</button>";
+    for steps in
+        [&["click: { role: tab }"][..], &["click: { text: Draft }", "click: { text: Send }"]]
+    {
+        let (stage, status) = site(page).await;
+        stage.run_with(&text(&["contains: Inbox"]), steps).await.passed();
+        status.store(503, Ordering::Relaxed);
+        stage.again(&[]).await.passed();
     }
 }
