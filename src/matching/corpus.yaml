@@ -435,3 +435,37 @@ button with a number in brackets:
   moved:
     - [{ id: go }, Same]
     - [{ name: Pay with Visa (1881) }, unsure Displaced]
+
+heading of a page behind a sign-in:
+  step: "wait: { role: heading, name: Mon espace }"
+  was: { tag: h1, role: heading, name: Mon espace, text: Mon espace }
+  moved:
+    - [{ tag: h6, is_in_navigation: true }, Same]
+    - [{ tag: div, role: generic }, Same]
+    - [{ tag: a, role: link, clickable: true, href: /espace, caption: Connexion }, unsure OtherMessage]
+    - [{ tag: span, role: generic, is_in_navigation: true }, unsure OtherMessage]
+
+figure that was in no card:
+  step: "read: { css: '#stock', into: stock }"
+  was: { tag: dd, text: "14", caption: Bestand, heading: Kessel }
+  beside: [{ caption: Preis }]
+  moved:
+    - [{ text: "31", record: [Bestand, "31", heute] }, Same]
+    - [{ text: "31", record: [Preis, "98 €", Bestand, "31"] }, Same]
+    - [{ text: "31", record: [Kessel, Bestand, "31"] }, Same]
+    - [{ record: [Lager, Bestand, "14"] }, Same]
+    - [{ text: "31", record: [Teekanne, Preis, "22 €", Bestand, "31"] }, unsure OtherHeading]
+
+link that names its row:
+  step: "click: { role: link, name: '{{ item }}' }"
+  was: { tag: a, role: link, name: Mug, text: Mug, href: /items/2, clickable: true, record: [Mug, Paid] }
+  moved:
+    - [{ tag: tr, role: row, name: Mug Paid, text: Mug Paid, href: "" }, Same]
+    - [{ tag: button, role: button, name: Offen, text: Offen, href: "" }, unsure Reworded]
+
+field whose form is now sent elsewhere:
+  step: "fill: { css: '#user', value: ann }"
+  was: { tag: input, role: textbox, name: User, field_name: user, heading: Log in, form: POST /login, neighbor_text: Password }
+  moved:
+    - [{ form: GET /, neighbor_text: Remember me }, Same]
+    - [{ form: GET /, neighbor_text: Remember me, heading: Register }, unsure Displaced]

@@ -66,6 +66,17 @@ pub fn is_same_page(green: &Arrival, now: &Arrival) -> bool {
     is_named_alike || green.path == now.path && !green.path.contains('*')
 }
 
+/// Whether it has another word in one part of its address, as the same page of another region or
+/// account does.
+pub fn is_twin_path(green: &str, now: &str) -> bool {
+    let [then, now] =
+        [green, now].map(|it| it.trim_end_matches('/').split('/').collect::<Vec<_>>());
+    let swapped: Vec<_> = then.iter().zip(&now).filter(|(then, now)| then != now).collect();
+    then.len() == now.len()
+        && then.last() == now.last()
+        && matches!(swapped[..], [(then, now)] if ![then, now].iter().any(|it| it.contains(char::is_numeric)))
+}
+
 /// A link that was there before the search is not its result, nor a text that was there before the
 /// click its answer.
 fn was_there_before(wanted: &Wanted, now: &Element, _: &[Sibling]) -> Option<Reason> {

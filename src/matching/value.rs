@@ -69,7 +69,7 @@ pub fn judge_value(wanted: &Wanted, now: &Element) -> Verdict {
         || wanted.purpose == Purpose::Value
             && wanted.record == Record::Any
             && !old.is_item()
-            && is_in_row(now);
+            && (is_in_row(now) || is_in_anothers_card(wanted, now));
     Verdict::from(if !wanted.is_seen {
         (!keeps_label).then_some(Doubt::NeverSeen)
     } else if !wanted.is_on_record_page && !wanted.record.holds(now) {
@@ -134,10 +134,29 @@ fn is_label_telling(wanted: &Wanted, now: &Element) -> bool {
         && !wanted.green.siblings.iter().any(shares_it)
 }
 
-/// A legend, a scale or a row of filters shows the old words whatever the state is.
+/// A legend, a scale, a row of filters or a link to a page shows the old words whatever the state is.
 fn is_by_chance(old: &Element, now: &Element) -> bool {
-    let is_alone = !old.is_one_of_several && !old.clickable && !old.is_item();
-    is_alone && now.is_one_of_several && now.label().is_none() && !old.shares_a_key_with(now)
+    let is_alone = !old.clickable && !old.is_item() && !old.shares_a_key_with(now);
+    let is_in_a_row = now.is_one_of_several && !old.is_one_of_several && now.label().is_none();
+    let has_joined_navigation =
+        now.is_in_navigation && !old.is_in_navigation && now.role != old.role;
+    let is_control = matches!(&*now.role, "link" | "button" | "tab" | "menuitem");
+    let leads_there =
+        (is_control || has_joined_navigation) && old.role == "heading" && !old.text.contains("{{");
+    is_alone && (is_in_a_row || leads_there)
+}
+
+/// Whether a value that stood in no record is now another, in a card with a title of its own.
+fn is_in_anothers_card(wanted: &Wanted, now: &Element) -> bool {
+    let (old, [title, _, _, ..]) = (wanted.element(), &now.record[..]) else { return false };
+    title.contains(char::is_alphabetic)
+        && !is_figure(title)
+        && !title.contains("{{")
+        && !old.is_under(title)
+        && !old.is_labelled(title)
+        && *title != now.text
+        && !has_its_telling_text(old, now)
+        && !wanted.green.siblings.iter().any(|it| reads_the_same(&it.caption, title))
 }
 
 /// Both are words, or both are figures that are written alike, whatever their numbers.

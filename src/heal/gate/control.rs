@@ -8,7 +8,8 @@ use crate::heal::failure::dead_end;
 use crate::heal::guarded_step::{Awaits, Guard, Scrutiny, Taken};
 use crate::replay::Attempted;
 use crate::run::{Cause, Element, Fingerprint, Report};
-use crate::skill::{Action, Part};
+use crate::skill::{Action, Check, Part};
+use crate::text::fold;
 
 /// What a control run shows of the step that it leaves out.
 #[derive(Clone, Copy, PartialEq)]
@@ -291,6 +292,18 @@ impl Gate<'_> {
         Err(Stop::Refused { reason, kind: Refusal::Final })
     }
 
+    /// Whether a later step or a check names what a step types, in a flow that does not store it.
+    fn is_looked_for(&self, typing: &Taken, guard: &Guard) -> bool {
+        let Action::Fill { value, .. } = &typing.step.action else { return false };
+        let later = || guard.taken.iter().filter(|it| it.first > typing.first);
+        let checks = self.job.flow.skills().flat_map(|skill| &skill.contract.expect);
+        let mut texts = (checks.filter_map(Check::expected_text))
+            .chain(later().map(|it| it.step.action.to_string()));
+        later().all(|it| guard.writes_of(it).is_empty())
+            && texts.any(|text| fold(&text).contains(&fold(value)))
+            && !value.is_empty()
+    }
+
     /// An empty search may well list everything, so a field then gets a word that means nothing.
     async fn run_without(
         &mut self,
@@ -306,6 +319,8 @@ impl Gate<'_> {
                 .element
                 .as_ref()
                 .is_some_and(|it| matches!(&*it.input_type, "" | "text" | "search"));
+        // Without the word there may be no search at all, which says nothing of whether it is heeded.
+        control.types_nonsense = takes_words && self.is_looked_for(step, &proved.guard);
         loop {
             let Replay { attempted: run, guard, has_asked, .. } =
                 self.run(self.job, self.baseline, Scrutiny::Control, Some(&control)).await?;

@@ -255,6 +255,9 @@ impl Guard<'_> {
             .snapshot(which)
             .map(|it| &it.element)
             .filter(|it| !it.is_choice() && !it.is_editable());
+        if old.is_some() && taken.doubt != Some(Doubt::Reworded) && !has_moved {
+            self.weigh_idle_press(attempt, &taken, green).await;
+        }
         let (Some(Doubt::Reworded), true, Some(old), Some(new)) =
             (taken.doubt, is_press, old, &taken.element)
         else {
@@ -303,6 +306,27 @@ impl Guard<'_> {
         };
         self.doubt(attempt, text, &taken.about, awaits).await;
         Ok(())
+    }
+
+    /// A control that says the same may have lost its handler. The old one asked for a page or for data.
+    async fn weigh_idle_press(
+        &mut self,
+        attempt: &Attempt<'_>,
+        taken: &Taken,
+        green: &Fingerprint,
+    ) {
+        let is_idle = matches!(taken.step.action, Action::Click { .. })
+            && !green.reads.is_empty()
+            && !attempt.sent().iter().any(|it| it.step >= taken.first && !it.request.is_unasked)
+            && attempt.shown_text().await == attempt.shown_before_press();
+        if is_idle {
+            let text = format!(
+                "{}, which sends no {} and changes nothing on the page?",
+                self.may_it(taken),
+                green.reads[0]
+            );
+            self.doubt(attempt, text, &taken.about, Awaits::Next).await;
+        }
     }
 
     /// When a skill's checks have held. What the page sends late may still raise a question.

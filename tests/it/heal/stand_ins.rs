@@ -227,3 +227,56 @@ async fn write_whose_answer_reports_a_failure_proves_no_patch() {
         assert_eq!(healed["status"], status, "{healed:#}");
     }
 }
+
+#[tokio::test]
+async fn same_button_on_the_page_of_another_workspace_is_asked_about() {
+    let page = |workspace: &str, id: &str| {
+        format!(
+            "<h1>Sync</h1><script>history.replaceState(0, '', '/w/{workspace}/sync')</script>\
+             <button id={id} onclick='fetch(`/w/{workspace}/run`, {{ method: `POST` }})\
+             .then(() => document.body.append(`Thank you`))'>Run</button>"
+        )
+    };
+    let steps = steps(&["click: { css: '#run' }"]);
+    let healed = refused(CONTRACT, &steps, &page("sandbox", "run"), &page("live", "go")).await;
+    assert_asks(&healed, "POST /w/live/run");
+}
+
+#[tokio::test]
+async fn button_that_says_the_same_and_does_nothing_is_asked_about() {
+    let page = |control: &str| {
+        format!(
+            "{control}<p id=first>Release 1</p>\
+             <script>if (location.search) first.textContent = 'Release 3'</script>"
+        )
+    };
+    let button = |script: &str| page(&format!("<button onclick='{script}'>Newest</button>"));
+    let read = "read: { css: '#first', into: first }";
+    let steps = steps(&["click: { role: link, name: Newest }", read]);
+    let (contract, old) =
+        (checking("output: first, contains: Release"), page("<a href=/?new>Newest</a>"));
+    assert_asks(&refused(&contract, &steps, &old, &button("sort()")).await, "changes nothing");
+    let sorts = button("first.textContent = `Release 3`");
+    assert_has(&patched(&contract, &steps, &old, &sorts).await, "role: button");
+}
+
+#[tokio::test]
+async fn search_that_lists_everything_for_any_word_is_not_healed() {
+    let page = |id: &str, test: &str| {
+        format!(
+            "<form onsubmit='event.preventDefault(); {id}.innerHTML = [`Silva`, `Okafor`]\
+             .filter((name) => {test}).map((name) => `<li>${{name}}`).join(``)'>\
+             <input name=q aria-label=Search></form><h2>Results</h2><ul id={id}></ul>"
+        )
+    };
+    let read = "read: { css: '#found li', all: true, into: names }";
+    let steps = steps(&["fill: { label: Search, value: Okafor }", "press: Enter", read]);
+    let (contract, old) =
+        (checking("output: names, contains: Okafor"), page("found", "name == q.value"));
+    let healed = refused(&contract, &steps, &old, &page("hits", "true")).await;
+    assert!(healed.to_string().contains("the contract also passes"), "{healed}");
+    assert_has(
+        &patched(&contract, &steps, &old, &page("hits", "name == q.value")).await,
+        "into: names",
+    );
+}
