@@ -15,15 +15,8 @@ pub fn judge_press(wanted: &Wanted, now: &Element) -> Verdict {
     let has_other_count = wanted.target.allows_any_number()
         && !old.is_item()
         && reads_the_same_but_for_numbers(old.words(), now.words());
-    // A row may have taken over from the link that was its name.
-    let is_its_row = !wanted.wrote
-        && now.role == "row"
-        && old.is_item()
-        && !old.href.is_empty()
-        && old.record.first() == Some(&old.text)
-        && now.record.first() == Some(&old.text);
     // A tool's description is part of what it says.
-    let is_same = (says_the_same(old, now) || has_other_count || is_its_row)
+    let is_same = (says_the_same(old, now) || has_other_count)
         && (now.role != "tool" || !wanted.is_seen || reads_the_same(&old.lead_in, &now.lead_in));
     let is_vouched_for = old.is_consequential && (is_same || wanted.wrote);
     Verdict::from(match is_same {
@@ -48,12 +41,8 @@ pub fn judge_press(wanted: &Wanted, now: &Element) -> Verdict {
 
 pub fn judge_field(wanted: &Wanted, now: &Element) -> Verdict {
     let old = wanted.element();
-    let is_the_only_one = says_the_same(old, now)
-        && !old.heading.is_empty()
-        && reads_the_same(&old.heading, &now.heading)
-        && !wanted.green.siblings.iter().any(|it| it.field_name == old.field_name);
-    let is_in_other_form = !now.keeps_section_of(old)
-        || old.form != now.form && is_displaced(wanted, now) && !is_the_only_one;
+    let is_in_other_form =
+        !now.keeps_section_of(old) || old.form != now.form && is_displaced(wanted, now);
     Verdict::from(match says_the_same(old, now) {
         // Every search box may be named `q`.
         false if now.is_sent_elsewhere_than(old) => Some(Doubt::Reworded),

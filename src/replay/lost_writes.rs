@@ -6,6 +6,7 @@ use super::attempt::Attempt;
 use super::checks::RECHECK;
 use super::failed_requests::{LONGEST_BACK_OFF, is_about_the_values, newly_failed};
 use crate::browser::Sent;
+use crate::matching::Topic;
 use crate::run::{Fingerprint, Halt, Request, RequestKind, Trouble};
 use crate::skill::Contract;
 use crate::writes::RequestPrint;
@@ -19,13 +20,24 @@ impl Attempt<'_> {
     ) -> Result<(), Halt> {
         self.await_last_write(contract, deadline).await?;
         let end_of_retries = deadline.min(Instant::now() + LONGEST_BACK_OFF);
-        while let Some(trouble) = self.lost_write().or_else(|| self.lost_preflight()) {
-            if Instant::now() >= end_of_retries {
-                return Err(trouble.into());
+        loop {
+            // In this order, so that a write which ends in between is seen.
+            let is_open = self.awaits_an_answer();
+            let lost = self.lost_write().or_else(|| self.lost_preflight());
+            if lost.is_none() && !is_open || Instant::now() >= end_of_retries {
+                return lost.map_or(Ok(()), |trouble| Err(trouble.into()));
             }
             tokio::time::sleep(RECHECK).await;
         }
-        Ok(())
+    }
+
+    /// A write that green runs saw unanswered too is held open on purpose.
+    fn awaits_an_answer(&self) -> bool {
+        let is_held_open = |write: &Sent| {
+            let mut green = self.mode.baseline.values().flat_map(|it| &it.writes);
+            green.any(|it| it.goes_as(&write.request) && it.status.is_none())
+        };
+        self.sent().iter().any(|it| it.is_deed() && it.is_pending && !is_held_open(it))
     }
 
     /// A script's write that passing runs saw succeed, and that has failed with nothing to show for it.
@@ -36,15 +48,14 @@ impl Attempt<'_> {
             let is_refused = request.status >= Some(400) && !is_about_the_values(request);
             let green = self.mode.baseline.values().flat_map(|it| &it.writes);
             let green: Vec<_> = green.filter(|it| it.goes_as(request)).collect();
-            let step =
-                self.performed.get(write.step).and_then(|it| self.mode.baseline.get(&it.key));
             // What a tab or a menu sends is a report of its use.
-            let only_opens = step.and_then(Fingerprint::element).is_some_and(|it| it.opens);
+            let only_opens =
+                self.green_at(write.step).and_then(Fingerprint::element).is_some_and(|it| it.opens);
             (is_refused || write.error.is_some())
                 && green.iter().any(|it| it.succeeded())
                 && green.iter().all(|it| it.status < Some(400))
                 && !only_opens
-                && !sent.iter().any(|other| makes_up_for(write, other))
+                && !sent.iter().any(|it| makes_up_for(write, it) && !self.signs_out(it))
                 && !self.has_new_data_beside(write)
         };
         sent.iter()
@@ -53,12 +64,19 @@ impl Attempt<'_> {
             .map(newly_failed)
     }
 
+    fn green_at(&self, step: usize) -> Option<&Fingerprint> {
+        self.mode.baseline.get(&self.performed.get(step)?.key)
+    }
+
+    fn signs_out(&self, write: &Sent) -> bool {
+        self.green_at(write.step).and_then(Fingerprint::element).is_some_and(Topic::signs_out)
+    }
+
     /// The browser asks another origin before it sends a write there, and sends none if that fails.
     fn lost_preflight(&self) -> Option<Trouble> {
         let (sent, requests) = (self.sent(), self.traffic.lock().requests());
         let is_lost = |asked: &&Request| {
-            let green =
-                self.performed.get(asked.step).and_then(|it| self.mode.baseline.get(&it.key));
+            let green = self.green_at(asked.step);
             asked.method == "OPTIONS"
                 && asked.is_server_failure()
                 && green.is_some_and(|it| it.asked_writes().any(RequestPrint::succeeded))

@@ -183,7 +183,7 @@ function isHollowList(element) {
 /** `ListKind` in Rust. @param {Element} element */
 function listKindOf(element) {
   if (element instanceof HTMLSelectElement) return isHollowList(element) ? "hollow" : "native";
-  if (element instanceof HTMLInputElement && element.list && !element.matches("[aria-controls], [aria-owns]")) return "datalist";
+  if (element instanceof HTMLInputElement && element.list && (element.list.options.length || !isCustomList(element))) return "datalist";
   return isCustomList(element) ? "drawn" : null;
 }
 

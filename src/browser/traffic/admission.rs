@@ -105,6 +105,7 @@ impl Traffic {
         request.is_unasked = self.is_untouched;
         Some(Sent {
             error: None,
+            is_pending: false,
             step: self.cause,
             request,
             kind,

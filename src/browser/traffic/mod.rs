@@ -107,6 +107,8 @@ pub struct Sent {
     pub posted_secret: bool,
     /// Why it got no answer that the page could use, if that is the site's fault.
     pub error: Option<String>,
+    /// Its page still waits for the head of its answer.
+    pub is_pending: bool,
 }
 
 struct Entry {
@@ -242,6 +244,7 @@ impl Traffic {
         let answered = |entry: &Entry| {
             let mut sent = entry.sent.clone()?;
             sent.request.status = entry.request.status;
+            sent.is_pending = entry.awaited.is_some() && entry.request.status.is_none();
             if entry.request.is_server_failure() {
                 sent.error.clone_from(&entry.request.error);
             }

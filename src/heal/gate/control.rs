@@ -6,10 +6,10 @@ use super::prover::Control;
 use crate::browser::Sent;
 use crate::heal::failure::dead_end;
 use crate::heal::guarded_step::{Awaits, Guard, Scrutiny, Taken};
+use crate::matching::Words;
 use crate::replay::Attempted;
 use crate::run::{Cause, Element, Fingerprint, Report};
 use crate::skill::{Action, Check, Part};
-use crate::text::fold;
 
 /// What a control run shows of the step that it leaves out.
 #[derive(Clone, Copy, PartialEq)]
@@ -297,11 +297,14 @@ impl Gate<'_> {
         let Action::Fill { value, .. } = &typing.step.action else { return false };
         let later = || guard.taken.iter().filter(|it| it.first > typing.first);
         let checks = self.job.flow.skills().flat_map(|skill| &skill.contract.expect);
-        let mut texts = (checks.filter_map(Check::expected_text))
-            .chain(later().map(|it| it.step.action.to_string()));
+        let targets = later().flat_map(|it| it.step.action.targets());
+        let named = targets.filter(|it| !it.is_blind_to_words() || it.held_text().is_some());
+        let mut texts =
+            checks.filter_map(Check::expected_text).chain(named.map(|it| it.to_string()));
+        let typed = Words::of_text(value);
         later().all(|it| guard.writes_of(it).is_empty())
-            && texts.any(|text| fold(&text).contains(&fold(value)))
-            && !value.is_empty()
+            && !typed.is_empty()
+            && texts.any(|text| typed.is_within(&Words::of_text(&text)))
     }
 
     /// An empty search may well list everything, so a field then gets a word that means nothing.

@@ -288,7 +288,8 @@ impl<'a> Guard<'a> {
         taken.left = attempt.page().map(|page| page.url()).ok();
         self.has_strayed |= taken.is_changed || taken.doubt.is_some();
         taken.first = attempt.performed().len();
-        self.is_wary |= taken.is_changed && self.is_on_a_twin_page(attempt);
+        self.is_wary |= taken.is_changed && self.is_on_a_twin_page(attempt)
+            || self.may_send_another_form(&taken);
         self.hold(attempt, &taken).await?;
         // What a new step has done to the next write cannot be seen until it is sent.
         let only_opens = taken.element.as_ref().is_some_and(|it| it.opens && it.role != "tab");

@@ -225,6 +225,9 @@ impl Guard<'_> {
         {
             return (self.known_reads(sent), false);
         }
+        if self.may_send_another_form(taken) && !is_answered {
+            return (self.known_reads(sent), true);
+        }
         let Some(new) = taken
             .element
             .as_ref()
@@ -252,6 +255,20 @@ impl Guard<'_> {
             return (Reads::Any, is_known || self.author == Author::Model);
         }
         (self.known_reads(sent), true)
+    }
+
+    /// A key has no words of its own. The field that it sends may be another form's, with the old label.
+    pub(super) fn may_send_another_form(&self, key: &Taken) -> bool {
+        let field = self.acting().map(|(_, it)| it).filter(|it| it.step.action.sets_a_value());
+        let both = field.and_then(|it| self.green_of(it)?.element().zip(it.element.as_ref()));
+        let address = |it: &Element| Words::of_text(it.form.split_once(' ').unwrap_or_default().1);
+        let is_strange = |(old, new): (&Element, &Element)| {
+            let (then, now) = (address(old), address(new));
+            let is_akin = then.is_empty() || now.is_empty() || then.overlap(&now) > 0.0;
+            new.is_sent_elsewhere_than(old)
+                && (!is_akin || field.is_some_and(|it| it.doubt.is_some()))
+        };
+        matches!(key.step.action, Action::Press { .. }) && both.is_some_and(is_strange)
     }
 
     fn known_reads(&self, sent: &[Sent]) -> Reads {

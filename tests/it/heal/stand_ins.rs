@@ -280,3 +280,19 @@ async fn search_that_lists_everything_for_any_word_is_not_healed() {
         "into: names",
     );
 }
+
+#[tokio::test]
+async fn enter_does_not_send_another_form_whose_field_says_the_same() {
+    let page = |action: &str, title: &str, id: &str| {
+        format!(
+            "<h1>Service</h1><form action={action}><p>{title}</p><input id={id} name=email aria-label=Email>\
+             </form><script>location.search && document.write('Thank you')</script>"
+        )
+    };
+    let shop = Shop::open(&page("/tilaukset", "Etsi tilauksesi", "mail")).await;
+    let steps = steps(&["fill: { css: '#mail', value: ann@example.com }", "press: Enter"]);
+    let workspace = shop.watched(CONTRACT, &steps).await;
+    shop.show(&page("/lopeta", "Lopeta viestit", "address"));
+    assert_asks(&heal(&workspace).await, "GET /lopeta");
+    assert!(!shop.pages.lock().unwrap().reads.iter().any(|it| it.starts_with("/lopeta")));
+}

@@ -155,3 +155,30 @@ async fn refused_draft_or_report_of_a_tab_does_not_fail_the_run() {
         stage.again(&[]).await.passed();
     }
 }
+
+#[tokio::test]
+async fn sign_out_does_not_make_up_for_a_failed_write() {
+    let page = "<button onclick='fetch(`/api`, { method: `POST` })'>Follow</button>
+        <button onclick='fetch(`/`, { method: `POST` })'>Sign out</button>";
+    let (stage, status) = site(page).await;
+    let stage = stage.impatient();
+    stage.run(&["click: { text: Follow }", "click: { text: Sign out }"]).await.passed();
+    status.store(500, Ordering::Relaxed);
+    stage.again(&[]).await.failed("outage").says("POST /api answered 500");
+}
+
+#[tokio::test]
+async fn write_that_is_still_under_way_when_the_checks_hold_is_waited_for() {
+    let status = Arc::new(AtomicU16::new(200));
+    let current = status.clone();
+    let slow = async move || {
+        tokio::time::sleep(Duration::from_millis(1500)).await;
+        StatusCode::from_u16(current.load(Ordering::Relaxed)).unwrap()
+    };
+    let page = "<button onclick='setTimeout(() => {
+        fetch(`/api`, { method: `POST` }); setTimeout(() => textContent = `Following`, 200) }, 400)'>Follow</button>";
+    let stage = Stage::serve(pages(&[("/", page)]).route("/api", any(slow))).await;
+    stage.run_with(&text(&["contains: Following"]), &["click: { css: button }"]).await.passed();
+    status.store(500, Ordering::Relaxed);
+    stage.again(&[]).await.failed("outage").says("POST /api answered 500");
+}
