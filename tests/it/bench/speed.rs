@@ -18,10 +18,18 @@ use self::usage::{Usage, load};
 use super::workloads::{app_skills, busy_site, start_app};
 use crate::support::{Site, Workspace, chromium};
 
-const ROUNDS: usize = 3;
+const ON_AN_APP: Sample = Sample { batches: 3, runs: 6 };
+/// Short runs vary by a tenth from one batch to the next.
+const ON_A_SMALL_SITE: Sample = Sample { batches: 11, runs: 20 };
 /// Runs at the start of each batch that are not counted.
 const WARM_UP: usize = 3;
 const MOST_MB: f64 = 40.0;
+
+/// For each side, and the runs that count in each batch.
+struct Sample {
+    batches: usize,
+    runs: usize,
+}
 
 /// Per run, over one batch.
 struct Cost {
@@ -40,7 +48,7 @@ async fn shop_takes_at_most_0_55_of_playwrights_time() {
     let mut lines = BufReader::new(shop.stdout.take().unwrap()).lines();
     let url = lines.next_line().await.unwrap().unwrap();
 
-    let (ours, theirs) = compare(&workspace, "shop/add-to-cart", &url, 20).await;
+    let (ours, theirs) = compare(&workspace, "shop/add-to-cart", &url, ON_A_SMALL_SITE).await;
     assert!(ours.wall_ms <= 0.55 * theirs.wall_ms);
     assert!(ours.cpu_ms < theirs.cpu_ms);
     assert!(ours.peak_mb <= MOST_MB);
@@ -51,7 +59,7 @@ async fn shop_takes_at_most_0_55_of_playwrights_time() {
 async fn busy_page_takes_at_most_1_2_of_playwrights_time() {
     let (site, workspace) = (Site::serve(busy_site()).await, Workspace::new());
     workspace.copy("tests/peer/busy", "skills/busy");
-    let (ours, theirs) = compare(&workspace, "busy", &site.url, 20).await;
+    let (ours, theirs) = compare(&workspace, "busy", &site.url, ON_A_SMALL_SITE).await;
     assert!(ours.wall_ms <= 1.2 * theirs.wall_ms);
 }
 
@@ -61,7 +69,7 @@ async fn real_apps_take_at_most_0_75_of_playwrights_time() {
     let mut ratios = Vec::new();
     for skill in app_skills() {
         let (app, workspace) = start_app(skill).await;
-        let (ours, theirs) = compare(&workspace, skill, &app.url, 6).await;
+        let (ours, theirs) = compare(&workspace, skill, &app.url, ON_AN_APP).await;
         ratios.push(ours.wall_ms / theirs.wall_ms);
     }
     let mean = ratios.iter().product::<f64>().powf(1.0 / ratios.len() as f64);
@@ -124,12 +132,13 @@ fn typical(usage: &[Usage]) -> [f64; 4] {
 }
 
 /// Batches of each side in turn. Gives the median cost of ours and of Playwright's.
-async fn compare(workspace: &Workspace, skill: &str, url: &str, measured: usize) -> (Cost, Cost) {
+async fn compare(workspace: &Workspace, skill: &str, url: &str, sample: Sample) -> (Cost, Cost) {
+    let Sample { batches, runs: measured } = sample;
     // One more, so that the process is still there when the last counted run is sampled.
     let runs = WARM_UP + measured + 1;
     let mut costs = [Vec::new(), Vec::new()];
     println!("\n{skill}\n  side        wall ms  CPU ms  own MB  load");
-    for round in 0..ROUNDS {
+    for round in 0..batches {
         for side in [round % 2, 1 - round % 2] {
             let mut command = match side {
                 0 => replays(workspace, skill, url, runs),
