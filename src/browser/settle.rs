@@ -86,6 +86,12 @@ impl Context {
         }
     }
 
+    /// Whether a wait for it would end at once.
+    pub fn has_nothing_left_to_do(&self) -> bool {
+        let state = self.shared.state();
+        state.is_settled && !state.has_overdue_tasks && self.is_idle(&state)
+    }
+
     pub fn has_overdue_tasks(&self) -> bool {
         self.shared.state().has_overdue_tasks
     }

@@ -64,6 +64,9 @@ impl Attempt<'_> {
     async fn settled_items(&self, read: &Read, patience: Patience) -> Result<Vec<Item>, Halt> {
         let page = self.page()?;
         let mut items = page.read(read, patience).await?;
+        if !read.all && page.has_nothing_left_to_do() {
+            return Ok(items);
+        }
         self.await_results(patience.deadline).await?;
         loop {
             let earlier = items.len();

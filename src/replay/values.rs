@@ -43,7 +43,8 @@ impl Attempt<'_> {
             .scope
             .texts()
             .filter(|(name, _)| !self.outputs.contains_key(name) || self.job.flow.mentions(name));
-        InputMasker::new(inputs, self.traffic.lock().secrets.clone())
+        let traffic = self.traffic.lock();
+        InputMasker::new(inputs, traffic.secrets.clone()).reusing(&traffic.masker)
     }
 
     pub fn redact(&self, text: &str) -> String {

@@ -1,7 +1,7 @@
 //! Turns what one run saw into what any run would see: its input values become `{{ name }}`.
 
 use std::collections::BTreeMap;
-use std::sync::{LazyLock, OnceLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use percent_encoding::percent_decode_str;
 use regex::{Captures, Regex};
@@ -21,7 +21,7 @@ pub struct InputMasker {
     /// It never turns up by chance, so it counts within a word too.
     unique: Option<String>,
     /// Built on first use: most runs never need it.
-    values: OnceLock<Option<Regex>>,
+    values: Arc<OnceLock<Option<Regex>>>,
     secrets: Secrets,
 }
 
@@ -56,7 +56,15 @@ impl InputMasker {
             };
             templates.extend(templates.iter().flat_map(joined).collect::<Vec<_>>());
         }
-        Self { templates, unique, values: OnceLock::new(), secrets }
+        Self { templates, unique, values: Arc::default(), secrets }
+    }
+
+    /// Building the pattern takes longer than most steps' own work, so one for the same values is shared.
+    pub fn reusing(self, earlier: &Self) -> Self {
+        match self.templates == earlier.templates {
+            true => Self { values: earlier.values.clone(), ..self },
+            false => self,
+        }
     }
 
     fn pattern(&self) -> Option<Regex> {
